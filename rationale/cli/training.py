@@ -1,0 +1,194 @@
+"""The commands that train."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rationale.cli import console
+from rationale.cli.console import AsJson
+from rationale.cli.jobs import show_jobs
+from rationale.errors import RationaleError
+from rationale.jobs import experiment, machine, slurm, sweeps
+from rationale.jobs.queue import Queue
+from rationale.jobs.tasks import Train
+from rationale.models.recipe import Recipe, option_groups
+from rationale.models.variants import VARIANTS, find_variant
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+
+class Place(StrEnum):
+    HERE = "here"
+    QUEUE = "queue"
+    SLURM = "slurm"
+
+
+DatasetName = Annotated[str, typer.Option("--dataset", help="A dataset's name.")]
+VariantName = Annotated[str, typer.Option("--variant", help="See: rationale variants")]
+EncoderName = Annotated[str | None, typer.Option("--encoder", help="A hub id or a folder.")]
+ModeName = Annotated[
+    str | None, typer.Option("--mode", help="frozen, or finetune (the default with a GPU).")
+]
+Seed = Annotated[int, typer.Option(help="Decides the head's start and the order of documents.")]
+Epochs = Annotated[int | None, typer.Option(help="The most passes over the training split.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Any option from: rationale variants VARIANT"),
+]
+On = Annotated[Place, typer.Option(help="In this process, in the queue (a job a GPU) or on Slurm.")]
+SlurmParameters = Annotated[
+    list[str] | None,
+    typer.Option("--slurm", metavar="NAME=VALUE", help="For submitit, as gpus_per_node=1."),
+]
+
+
+def variants(
+    name: Annotated[str | None, typer.Argument(help="List this variant's options.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the variants, or the options of one with their defaults in each mode."""
+    rows: list[console.Row] = [
+        {"variant": each.name, "description": each.description} for each in VARIANTS.values()
+    ]
+    if name is not None:
+        frozen, finetune = (
+            [
+                option
+                for group in option_groups(find_variant(name), mode).values()
+                for option in group
+            ]
+            for mode in ("frozen", "finetune")
+        )
+        rows = [
+            {"option": a.name, "frozen": a.default, "finetune": b.default, "meaning": a.help}
+            for a, b in zip(frozen, finetune, strict=True)
+        ]
+    console.show(rows, rows, as_json)
+
+
+def train(
+    dataset: DatasetName,
+    variant: VariantName,
+    encoder: EncoderName = None,
+    mode: ModeName = None,
+    seed: Seed = 1,
+    epochs: Epochs = None,
+    assignments: Assignments = None,
+    on: On = Place.HERE,
+    parameters: SlurmParameters = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train a variant. After a kill or Ctrl-C, the same command goes on from the last epoch."""
+    options = _options(assignments, epochs)
+    recipe = Recipe.make(
+        dataset=dataset,
+        variant=variant,
+        encoder=encoder,
+        mode=mode or _default_mode(options),
+        seed=seed,
+        options=options,
+    )
+    if on == Place.HERE:
+        console.show_run(_train_here(Train(recipe)), as_json)
+    else:
+        _dispatch([Train(recipe)], on, parameters, as_json)
+
+
+def sweep(
+    dataset: DatasetName,
+    variant: VariantName,
+    over: Annotated[
+        list[str],
+        typer.Option(metavar="NAME=A,B,C", help="Any option, or dataset, encoder, mode or seed."),
+    ],
+    encoder: EncoderName = None,
+    mode: ModeName = None,
+    seed: Seed = 1,
+    epochs: Epochs = None,
+    assignments: Assignments = None,
+    on: On = Place.HERE,
+    parameters: SlurmParameters = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train every combination of the given values. Results charts them."""
+    options = _options(assignments, epochs)
+    base = {"dataset": dataset, "variant": variant, "encoder": encoder, "seed": seed, **options}
+    grid = {name: sweeps.split_values(text) for name, text in console.pairs(over).items()}
+    tasks = sweeps.sweep({**base, "mode": mode or _default_mode(options)}, grid)
+    _dispatch(tasks, on, parameters, as_json)
+
+
+def reproduce(
+    mode: Annotated[str, typer.Option(help="finetune is the thesis' full experiment.")] = "frozen",
+    dataset: Annotated[list[str] | None, typer.Option(help="Only these datasets.")] = None,
+    variant: Annotated[list[str] | None, typer.Option(help="Only these variants.")] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="Also write the finished runs here, in their small form.")
+    ] = None,
+    on: On = Place.HERE,
+    parameters: SlurmParameters = None,
+    as_json: AsJson = False,
+) -> None:
+    """Train every variant on the thesis' corpora, with three seeds. Finished runs are skipped."""
+    workspace = Workspace()
+    recipes = experiment.recipes(mode, dataset or (), variant or ())
+    tasks = [Train(recipe) for recipe in recipes if not experiment.finished(workspace, recipe)]
+    try:
+        _dispatch(tasks, on, parameters, as_json)
+    except RationaleError:
+        _ship(workspace, recipes, output)  # one unreachable encoder must not hold back the rest
+        raise
+    _ship(workspace, recipes, output)
+
+
+def _ship(workspace: Workspace, recipes: Sequence[Recipe], output: Path | None) -> None:
+    for recipe in recipes:
+        if output is not None and (run := experiment.finished(workspace, recipe)):
+            experiment.ship(workspace, run, output)
+
+
+def _options(assignments: list[str] | None, epochs: int | None) -> dict[str, object]:
+    return {**console.pairs(assignments), **({} if epochs is None else {"epochs": epochs})}
+
+
+def _default_mode(options: dict[str, object]) -> str:
+    from rationale.training.device import Device
+
+    return (
+        "frozen" if options.get("device") == "cpu" else machine.default_mode(Device.choose().type)
+    )
+
+
+def _train_here(task: Train) -> Run:
+    workspace = Workspace()
+    console.say(str(task))
+    console.show_licence(workspace, task.recipe.dataset)
+    with console.observing() as observer:
+        return task.perform(workspace, observer)
+
+
+def _dispatch(
+    tasks: Sequence[Train], on: Place, parameters: list[str] | None, as_json: bool
+) -> None:
+    if on != Place.HERE:
+        workspace = Workspace()
+        for name in dict.fromkeys(task.recipe.dataset for task in tasks):
+            console.show_licence(workspace, name)
+            workspace.dataset(name)  # once, and here: a cluster's nodes may have no network
+        if on == Place.QUEUE or not tasks:
+            show_jobs(Queue(workspace).submit(*tasks), as_json)
+        else:
+            show_jobs(slurm.submit(workspace, tasks, console.pairs(parameters)), as_json)
+        return
+    rows = []
+    for task in tasks:
+        try:
+            rows.append(_train_here(task).record.summary())
+        except RationaleError as error:
+            console.say(f"Failed: {error}")
+    console.show(rows, rows, as_json)
+    if len(rows) < len(tasks):
+        raise RationaleError(f"{len(tasks) - len(rows)} of {len(tasks)} runs failed; see above.")

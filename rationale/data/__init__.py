@@ -1,0 +1,1 @@
+"""Documents, datasets and the corpora that they are built from."""

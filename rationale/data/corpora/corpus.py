@@ -1,0 +1,20 @@
+"""What every built-in corpus declares."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from rationale.data.dataset import About
+from rationale.data.document import Document
+
+Splits = Mapping[str, Sequence[Document]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Corpus:
+    name: str
+    about: About
+    files: Mapping[str, str]  # a path in the corpora folder -> the publisher's address
+    read: Callable[[Path], Splits]  # takes the corpora folder
+    counts: Mapping[str, int]  # archives get repacked, so counts check them, not checksums
+    comparability: str = ""  # how this build differs from the one behind the published figures

@@ -1,0 +1,89 @@
+"""A text with its words, sentences, label and human evidence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rationale.errors import RationaleError
+
+Marks = NDArray[np.bool_]
+Offsets = NDArray[np.int32]
+
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Span:
+    """One annotation, in characters of the text. An insertion has no width."""
+
+    start: int
+    end: int
+    annotator: str
+    type: str | None = None
+    correction: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Document:
+    id: str
+    text: str
+    word_starts: Offsets
+    word_ends: Offsets
+    sentence_starts: Offsets  # the index of each sentence's first word
+    label: int | None = None
+    # One mark a word for each annotator. Nobody here means "not annotated", not "no evidence".
+    annotations: Mapping[str, Marks] = field(default_factory=dict)
+    spans: Sequence[Span] = ()
+    metadata: Mapping[str, str | int | float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if len(self) == 0:
+            raise RationaleError(f"Document {self.id} has no words. Give it text, or leave it out.")
+        for marks in self.annotations.values():
+            if len(marks) != len(self):
+                raise RationaleError(
+                    f"Document {self.id}: {len(self)} words but {len(marks)} labels. "
+                    "Give one label for each word."
+                )
+
+    def __len__(self) -> int:
+        return len(self.word_starts)
+
+    @cached_property
+    def words(self) -> list[str]:
+        bounds = zip(self.word_starts.tolist(), self.word_ends.tolist(), strict=True)
+        return [self.text[start:end] for start, end in bounds]
+
+    @property
+    def gaps(self) -> list[str]:
+        """The white space after each word."""
+        following = [*self.word_starts[1:].tolist(), len(self.text)]
+        return [self.text[a:b] for a, b in zip(self.word_ends.tolist(), following, strict=True)]
+
+    @property
+    def spaced_words(self) -> list[str]:
+        """Each word, with one space if any white space follows it: the text that encoders read."""
+        return [word + " " * bool(gap) for word, gap in zip(self.words, self.gaps, strict=True)]
+
+    @property
+    def sentences(self) -> list[slice]:
+        """The words of each sentence."""
+        return [slice(*pair) for pair in pairwise([*self.sentence_starts.tolist(), len(self)])]
+
+    @cached_property
+    def evidence(self) -> Marks | None:
+        """The words that any annotator marked, or None if nobody annotated the document."""
+        if not self.annotations:
+            return None
+        return np.asarray(np.any(list(self.annotations.values()), axis=0))
+
+    def words_of(self, span: Span) -> slice:
+        """The words that a span overlaps. A span that overlaps none stands for the next word."""
+        first = int(np.searchsorted(self.word_ends, span.start, side="right"))
+        stop = int(np.searchsorted(self.word_starts, span.end, side="left"))
+        first = min(first, len(self) - 1)
+        return slice(first, max(stop, first + 1))

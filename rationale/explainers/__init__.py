@@ -1,0 +1,1 @@
+"""Word scores that need no training."""

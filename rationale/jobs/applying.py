@@ -1,0 +1,73 @@
+"""Score a dataset with a system that is already trained."""
+
+from rationale.jobs import storing
+from rationale.jobs.training import random_result
+from rationale.models import sources
+from rationale.models.variants.baselines import FRESH_TOPK
+from rationale.progress import Progress, silent
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+_INHERITED = ("variant", "encoder", "mode", "seed", "options", "uses_word_labels", "rule")
+
+
+def apply(workspace: Workspace, run: Run, dataset_name: str, progress: Progress = silent) -> Run:
+    """A new run on the dataset's dev and test splits. It keeps the run's decision rule."""
+    record, dataset = run.record, workspace.dataset(dataset_name, progress)
+    how = {name: getattr(record, name) for name in _INHERITED}
+    if record.encoder is None:
+        return storing.store(workspace, dataset, random_result(dataset, record.seed), **how)
+    if record.mode == storing.PRETRAINED:
+        positive = str(record.options.get("positive"))
+        return apply_classifier(workspace, record.encoder, dataset_name, positive, progress)
+
+    recipe, weights = storing.recipe_of(record, portable=True), storing.weights_of(workspace, run)
+    progress("Loading the encoder", 0, 1)
+    from rationale.training.device import Device, memory_explained
+    from rationale.training.runner import Runner
+    from rationale.training.weights import read_weights
+
+    with memory_explained():
+        runner = Runner(recipe, Device.choose(), workspace.features, record.encoder_revision)
+        runner.load(read_weights(weights))
+        result = runner.score(runner.examples(storing.scored_splits(dataset), progress), progress)
+    return storing.store(
+        workspace,
+        dataset,
+        result,
+        **how,
+        rule_tuned_on_dev=record.rule_tuned_on_dev,
+        trained_on=record.trained_on or record.dataset,
+        weights_from=weights.parent.name,
+    )
+
+
+def apply_classifier(
+    workspace: Workspace,
+    model: str,
+    dataset_name: str,
+    positive: str | None = None,
+    progress: Progress = silent,
+) -> Run:
+    """A FRESH run from a Hugging Face sequence classifier."""
+    dataset, model = workspace.dataset(dataset_name, progress), sources.absolute(model)
+    progress("Loading the classifier", 0, 1)
+    from rationale.explainers.classifier import Classifier
+    from rationale.training.device import memory_explained
+
+    with memory_explained():
+        classifier = Classifier(model)
+        positive = classifier.positive_label(positive, dataset.about.classes[1])
+        result = classifier.score(storing.scored_splits(dataset), positive, progress)
+    return storing.store(
+        workspace,
+        dataset,
+        result,
+        variant=FRESH_TOPK.name,
+        encoder=model,
+        mode=storing.PRETRAINED,
+        seed=0,
+        options={"positive": positive},
+        uses_word_labels=False,
+        rule=FRESH_TOPK.rule,
+    )

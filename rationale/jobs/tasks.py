@@ -1,0 +1,83 @@
+"""The kinds of job. Each is a small record that can be stored, and performed anywhere."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from rationale.errors import RationaleError
+from rationale.jobs import applying, training
+from rationale.models.recipe import Recipe
+from rationale.training.observer import Observer
+from rationale.workspace import transfer
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Train:
+    recipe: Recipe
+    sweep: str | None = None
+    kind: Literal["train"] = "train"
+
+    def __str__(self) -> str:
+        recipe = self.recipe
+        return f"{recipe.definition.title} on {recipe.dataset}, {recipe.mode}, seed {recipe.seed}"
+
+    def perform(self, workspace: Workspace, observer: Observer) -> Run:
+        return training.train(workspace, self.recipe, observer, self.sweep)
+
+
+@dataclass(frozen=True)
+class Apply:
+    run: str
+    dataset: str
+    kind: Literal["apply"] = "apply"
+
+    def __str__(self) -> str:
+        return f"Apply {self.run} to {self.dataset}"
+
+    def perform(self, workspace: Workspace, observer: Observer) -> Run:
+        run = workspace.runs.open(self.run)
+        return applying.apply(workspace, run, self.dataset, observer.progress)
+
+
+@dataclass(frozen=True)
+class Load:
+    """Load a run or a Hugging Face classifier, and apply it if a dataset is named."""
+
+    source: str
+    dataset: str | None = None
+    positive: str | None = None
+    kind: Literal["load"] = "load"
+
+    def __str__(self) -> str:
+        return f"Load {self.source}"
+
+    def perform(self, workspace: Workspace, observer: Observer) -> Run:
+        path = transfer.locate(self.source)
+        if transfer.is_model(path):
+            if self.dataset is None:
+                raise RationaleError(f"{self.source} is a classifier. Name a dataset to score.")
+            return applying.apply_classifier(
+                workspace, self.source, self.dataset, self.positive, observer.progress
+            )
+        run = transfer.load(workspace.runs, path, self.source)
+        if self.dataset in (None, run.record.dataset):
+            return run
+        return Apply(run.id, str(self.dataset)).perform(workspace, observer)
+
+
+@dataclass(frozen=True)
+class Fetch:
+    dataset: str
+    kind: Literal["fetch"] = "fetch"
+
+    def __str__(self) -> str:
+        return f"Get {self.dataset}"
+
+    def perform(self, workspace: Workspace, observer: Observer) -> None:
+        workspace.dataset(self.dataset, observer.progress)
+
+
+Task = Annotated[Train | Apply | Load | Fetch, Field(discriminator="kind")]

@@ -1,0 +1,35 @@
+"""The ways in which an encoder can read a document, and the encoders on offer."""
+
+from enum import StrEnum
+
+
+class Reading(StrEnum):
+    WHOLE = "whole"  # in windows, if the document is longer than the encoder takes
+    SENTENCES = "sentences"  # Bujel 2022, Algorithm 1
+    FIRST_WINDOW = "first-window"  # the rest is unread
+
+    @property
+    def frozen_pass(self) -> "Reading":
+        """The pass whose features serve this reading: a whole one includes the first window."""
+        return Reading.WHOLE if self == Reading.FIRST_WINDOW else self
+
+
+LONGFORMER_FROM = "longformer-from:"
+
+ROBERTA = "FacebookAI/roberta-base"
+LONGFORMER = "allenai/longformer-base-4096"
+BIGBIRD = "google/bigbird-roberta-base"
+MODERNBERT = "answerdotai/ModernBERT-base"
+LONGFORMER_FROM_ROBERTA = LONGFORMER_FROM + ROBERTA
+
+ENCODER_TITLES = {
+    ROBERTA: "RoBERTa",
+    LONGFORMER: "Longformer",
+    BIGBIRD: "BigBird",
+    MODERNBERT: "ModernBERT",
+    LONGFORMER_FROM_ROBERTA: "Longformer initialised from RoBERTa",
+}
+
+
+def encoder_title(name: str | None) -> str:
+    return "no encoder" if name is None else ENCODER_TITLES.get(name, name)

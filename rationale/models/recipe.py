@@ -1,0 +1,127 @@
+"""Everything that decides a training run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, TypeVar
+
+from rationale.data.document import Document
+from rationale.errors import RationaleError
+from rationale.models import sources
+from rationale.models.options import Option, Value, options_of
+from rationale.models.settings import DEFAULT_SETTINGS, MODES, Mode, Settings
+from rationale.models.variants import find_variant
+from rationale.models.variants.variant import Architecture, Variant, WordLoss
+
+T = TypeVar("T")
+
+SEED = Option(name="seed", default=1, high=2**31 - 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    dataset: str
+    variant: str
+    encoder: str | None
+    mode: Mode
+    seed: int
+    options: dict[str, Value]  # every option, defaults included
+
+    @classmethod
+    def make(
+        cls,
+        *,
+        dataset: str,
+        variant: str,
+        encoder: str | None = None,
+        mode: str = "frozen",
+        seed: object = 1,
+        options: Mapping[str, object] | None = None,
+    ) -> "Recipe":
+        """Fill in the defaults, and refuse what is unknown or out of range."""
+        found, given = find_variant(variant), dict(options or {})
+        if mode not in MODES:
+            raise RationaleError(f"There is no mode {mode}. Choose frozen or finetune.")
+        if found.head is None:  # Random reads nothing, so every shared setting is moot
+            encoder, mode = None, "frozen"
+            given = {k: v for k, v in given.items() if not hasattr(Settings, k)}
+        else:
+            encoder = sources.absolute((encoder or "").strip() or found.encoders[mode])
+        groups = option_groups(found, mode, given.get("loss"))
+        known = {option.name: option for group in groups.values() for option in group}
+        if unknown := sorted(given.keys() - known.keys()):
+            raise RationaleError(
+                f"{variant} has no option {unknown[0]}. Its options: {', '.join(known) or 'none'}."
+            )
+        return cls(
+            dataset=dataset,
+            variant=variant,
+            encoder=encoder,
+            mode=mode,
+            seed=int(SEED.parse(seed)),
+            options={
+                name: option.parse(given.get(name, option.default))
+                for name, option in known.items()
+            },
+        )
+
+    @property
+    def definition(self) -> Variant:
+        return find_variant(self.variant)
+
+    @property
+    def settings(self) -> Settings:
+        return self._filled(DEFAULT_SETTINGS[self.mode])
+
+    @property
+    def architecture(self) -> Architecture:
+        assert self.definition.head is not None
+        return self._filled(self.definition.head)
+
+    @property
+    def word_loss(self) -> WordLoss | None:
+        loss = _loss(self.definition, self.options.get("loss"))
+        return None if loss is None else self._filled(loss)
+
+    def layers(self, depth: int) -> list[int]:
+        """The layers whose word vectors the head reads. A classifier reads none."""
+        return sources.layers(str(self.options["layer"]), depth) if "layer" in self.options else []
+
+    def learns_from(self, document: Document) -> bool:
+        """Whether the document has the labels that the variant needs."""
+        has_evidence = document.evidence is not None or not self.definition.uses_word_labels
+        return document.label is not None and has_evidence
+
+    def _filled(self, defaults: T) -> T:
+        record: Any = defaults
+        filled: T = replace(record, **{f.name: self.options[f.name] for f in fields(record)})
+        return filled
+
+
+def option_groups(variant: Variant, mode: Mode, loss: object = None) -> dict[str, list[Option]]:
+    """A variant's options with their defaults: those of its loss, its head and its training."""
+    if variant.head is None:
+        return {}
+    chosen = _loss(variant, loss)
+    groups = {
+        "loss": _loss_choice(variant) + ([] if chosen is None else options_of(chosen)),
+        "head": options_of(variant.head),
+        "training": options_of(DEFAULT_SETTINGS[mode]),
+    }
+    own = variant.frozen_defaults if mode == "frozen" else {}
+    return {
+        name: [replace(option, default=own.get(option.name, option.default)) for option in group]
+        for name, group in groups.items()
+    }
+
+
+def _loss_choice(variant: Variant) -> list[Option]:
+    names = tuple(variant.losses)
+    if len(names) < 2:
+        return []
+    return [Option(name="loss", default=names[0], help="The word loss.", choices=names)]
+
+
+def _loss(variant: Variant, name: object) -> WordLoss | None:
+    if name is not None and (choice := _loss_choice(variant)):
+        return variant.losses[str(choice[0].parse(name))]
+    return next(iter(variant.losses.values()), None)

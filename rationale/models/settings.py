@@ -1,0 +1,45 @@
+"""The settings of the training loop, in each mode."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rationale.models.options import option
+
+Mode = Literal["frozen", "finetune"]
+MODES: tuple[Mode, ...] = ("frozen", "finetune")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The defaults are the thesis' fine-tuning recipe (Bujel 2022, §5.4)."""
+
+    epochs: int = option(20, "The most passes over the training split.", low=1, high=1000)
+    min_epochs: int = option(10, "Early stopping waits for this many epochs.")
+    patience: int = option(5, "Stop after this many epochs with no better dev loss.", low=1)
+    learning_rate: float = option(1e-5, "AdamW's highest learning rate.", low=1e-9, high=1)
+    warmup: float = option(0.06, "The share of steps over which the rate rises.", high=1)
+    weight_decay: float = option(0.01, "AdamW's pull of the weights towards zero.", high=100)
+    batch_size: int = option(32, "Documents in each optimiser step.", low=1)
+    words_per_pass: int = option(
+        512, "Gradients accumulate over passes of this many words. Lower saves memory.", low=1
+    )
+    gradient_checkpointing: bool = option(
+        False, "When fine-tuning, compute activations twice to save memory."
+    )
+    max_minutes: float = option(0.0, "Stop after this much training time. 0 sets no limit.")
+    device: str = option(
+        "auto", "auto takes CUDA, then MPS, then the CPU.", choices=("auto", "cuda", "mps", "cpu")
+    )
+    precision: str = option(
+        "auto",
+        "The encoder's precision. auto takes the fastest that the device supports.",
+        choices=("auto", "fp32", "bf16", "fp16"),
+    )
+
+
+DEFAULT_SETTINGS: dict[Mode, Settings] = {
+    "finetune": Settings(),
+    "frozen": Settings(
+        epochs=6, min_epochs=0, patience=3, learning_rate=1e-3, batch_size=16, words_per_pass=3072
+    ),
+}

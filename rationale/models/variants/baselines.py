@@ -1,0 +1,73 @@
+"""The thesis' baselines (Bujel 2022, §5.1): document classifiers, FRESH and Random."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rationale.evaluation.rules import Rule
+from rationale.models.options import option
+from rationale.models.reading import BIGBIRD, LONGFORMER, ROBERTA, Reading
+from rationale.models.variants.soft_attention import DROPOUT_HELP
+from rationale.models.variants.variant import Variant, WordLoss
+
+if TYPE_CHECKING:
+    from rationale.models.heads.head import Head
+
+# One vector a document costs next to nothing, so a frozen classifier can train for longer.
+_FROZEN = {"epochs": 20, "patience": 5, "words_per_pass": 65536}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classifier:
+    dropout: float = option(0.1, DROPOUT_HELP, high=0.9)
+
+    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+        from rationale.models.heads.classifier import ClassifierHead
+
+        return ClassifierHead(width, self.dropout)
+
+
+def _classifier(name: str, title: str, encoder: str, reading: Reading, reads: str) -> Variant:
+    return Variant(
+        name=name,
+        title=f"{title} classifier",
+        description=f"Labels a document from its first token and scores no words. {reads}",
+        head=Classifier(),
+        reading=reading,
+        encoders={"frozen": encoder, "finetune": encoder},
+        scores="none",
+        frozen_defaults=_FROZEN,
+    )
+
+
+ROBERTA_CLASSIFIER = _classifier(
+    "roberta", "RoBERTa", ROBERTA, Reading.FIRST_WINDOW, "It reads the first 512 subwords only."
+)
+LONGFORMER_CLASSIFIER = _classifier(
+    "longformer", "Longformer", LONGFORMER, Reading.WHOLE, "It reads 4,096 subwords at once."
+)
+BIGBIRD_CLASSIFIER = _classifier(
+    "bigbird", "BigBird", BIGBIRD, Reading.WHOLE, "It reads 4,096 subwords at once."
+)
+FRESH_TOPK = Variant(
+    name="fresh-topk",
+    title="FRESH top-k",
+    description=(
+        "Scores a word by a classifier's last-layer attention from the first token. In frozen "
+        "mode that attention is the pretrained one, the same for every seed."
+    ),
+    head=Classifier(),
+    encoders={"frozen": ROBERTA, "finetune": LONGFORMER},
+    scores="attention",
+    rule=Rule("top-k", 0.1),
+    frozen_defaults=_FROZEN,
+)
+RANDOM = Variant(
+    name="random",
+    title="Random",
+    description="Draws every score uniformly and marks about a tenth of the words.",
+    head=None,
+    encoders={},
+    rule=Rule("threshold", 0.9),
+)

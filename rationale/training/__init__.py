@@ -1,0 +1,1 @@
+"""The training loop, the feature cache and devices. Needs torch, but no stored records."""

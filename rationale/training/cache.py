@@ -1,0 +1,158 @@
+"""Word features from a frozen encoder, kept on disk. It needs no torch."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from filelock import FileLock, Timeout
+from numpy.typing import NDArray
+
+from rationale import atomic
+from rationale.data.document import Document, Marks
+from rationale.errors import RationaleError
+from rationale.models import sources
+from rationale.models.reading import Reading
+from rationale.models.variants import VARIANTS
+from rationale.progress import Progress, silent
+
+FORMAT = 1
+_DOCUMENTS_PER_PIECE = 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class Features:
+    """One document, as heads read it in frozen mode."""
+
+    vectors: Mapping[int, NDArray[np.float16]]  # layer -> (words, hidden), the mean of subwords
+    subword_counts: NDArray[np.int32]  # (words,)
+    # A document read by sentence has no first token of its own, so these three are empty.
+    first_tokens: NDArray[np.float32]  # (windows, hidden)
+    attention: NDArray[np.float32]  # (words,)
+    past_first_window: Marks  # (words,)
+    seconds: float  # this document's share of the encoding time
+
+
+def stored_layers(needed: Sequence[int], depth: int) -> list[int]:
+    """A pass also keeps the layers that any variant reads by default, so that one serves all."""
+    choices = [getattr(variant.head, "layer", "last") for variant in VARIANTS.values()]
+    return sorted({*needed, *sources.layers("+".join(choices), depth)})
+
+
+class FeatureCache:
+    """Features in memory-mapped pieces, each named by its documents' words.
+
+    So an interrupted pass resumes, datasets that differ only in labels share their pieces, and
+    several processes can fill one cache at once.
+    """
+
+    def __init__(
+        self, root: Path, *, encoder: str, revision: str, reading: Reading, precision: str
+    ) -> None:
+        self._reading = reading.frozen_pass
+        key = _digest([encoder, revision])
+        self._folder = root / f"v{FORMAT}-{key}-{self._reading}-{precision}"
+
+    def missing_words(self, documents: Sequence[Document], layers: Sequence[int]) -> int:
+        """How many words a `load` would have to encode."""
+        return sum(
+            sum(map(len, piece))
+            for folder, piece in self._pieces(documents)
+            if not _holds(folder, layers)
+        )
+
+    def load(
+        self,
+        splits: Sequence[Sequence[Document]],
+        layers: Sequence[int],
+        compute: Callable[[Sequence[Document]], list[Features]],
+        progress: Progress = silent,
+    ) -> list[list[Features]]:
+        """The features of each split's documents. `compute` makes those that are missing."""
+        pieces = [self._pieces(documents) for documents in splits]
+        pending = [piece for piece in chain(*pieces) if not _holds(piece[0], layers)]
+        total, done = sum(len(document) for _, piece in pending for document in piece), 0
+        while pending:
+            progress("Encoding", done, total)
+            folder, piece = pending.pop(0)
+            try:
+                with _lock(folder):
+                    if not _holds(folder, layers):
+                        _write(folder, compute(piece))
+                done += sum(map(len, piece))
+            except Timeout:  # another process has it; come back when the others are done
+                pending.append((folder, piece))
+        return [[each for folder, _ in split for each in _read(folder, layers)] for split in pieces]
+
+    def _pieces(self, documents: Sequence[Document]) -> list[tuple[Path, Sequence[Document]]]:
+        pieces = []
+        for start in range(0, len(documents), _DOCUMENTS_PER_PIECE):
+            piece = documents[start : start + _DOCUMENTS_PER_PIECE]
+            content = [(each.spaced_words, each.sentence_starts.tolist()) for each in piece]
+            pieces.append((self._folder / _digest(content), piece))
+        return pieces
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:20]
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder.with_suffix(".lock"), timeout=0.2)
+
+
+def _holds(folder: Path, layers: Sequence[int]) -> bool:
+    names = ["index.npz", *(f"layer-{layer}.npy" for layer in layers)]
+    return all((folder / name).is_file() for name in names)
+
+
+def _write(folder: Path, documents: list[Features]) -> None:
+    for layer in documents[0].vectors:
+        with atomic.writing(folder / f"layer-{layer}.npy") as draft:
+            np.save(draft, np.concatenate([each.vectors[layer] for each in documents]))
+    with atomic.writing(folder / "index.npz") as draft:
+        np.savez(
+            draft,
+            words=[len(each.subword_counts) for each in documents],
+            windows=[len(each.first_tokens) for each in documents],
+            seconds=[each.seconds for each in documents],
+            subword_counts=np.concatenate([each.subword_counts for each in documents]),
+            first_tokens=np.concatenate([each.first_tokens for each in documents]),
+            attention=np.concatenate([each.attention for each in documents]),
+            past_first_window=np.concatenate([each.past_first_window for each in documents]),
+        )
+
+
+def _read(folder: Path, layers: Sequence[int]) -> list[Features]:
+    try:
+        with np.load(folder / "index.npz") as file:
+            index = dict(file)
+        # Copy-on-write, since torch refuses read-only arrays. Nothing writes to them.
+        vectors = {n: np.load(folder / f"layer-{n}.npy", mmap_mode="c") for n in layers}
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise RationaleError(
+            f"The cached features in {folder} were damaged and have been removed. "
+            "Start again to encode that piece anew."
+        ) from error
+    words, windows = _slices(index["words"]), _slices(index["windows"])
+    return [
+        Features(
+            vectors={layer: np.asarray(vectors[layer][span]) for layer in layers},
+            subword_counts=index["subword_counts"][span],
+            first_tokens=index["first_tokens"][window_span],
+            attention=index["attention"][span],
+            past_first_window=index["past_first_window"][span],
+            seconds=float(seconds),
+        )
+        for span, window_span, seconds in zip(words, windows, index["seconds"], strict=True)
+    ]
+
+
+def _slices(sizes: NDArray[np.int64]) -> list[slice]:
+    return [slice(end - size, end) for size, end in zip(sizes, np.cumsum(sizes), strict=True)]

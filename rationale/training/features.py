@@ -1,0 +1,69 @@
+"""Compute word features with a frozen encoder."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from rationale.data.document import Document
+from rationale.models.encoder import Encoded, Encoder
+from rationale.models.pretrained import load_encoder
+from rationale.models.reading import Reading
+from rationale.models.subwords import Subwords
+from rationale.training.cache import Features
+from rationale.training.device import Device, Stopwatch
+
+_HALF_MAX = float(np.finfo(np.float16).max)
+
+
+@lru_cache(maxsize=2)
+def frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
+    """An encoder for inference, shared by everything in this process that reads with it."""
+    encoder = load_encoder(name, revision).requires_grad_(False).to(device.type)
+    if device.precision == "bf16":  # cast once, not at every use; buffers keep their precision
+        for parameter in encoder.parameters():
+            parameter.data = parameter.data.bfloat16()
+    return encoder
+
+
+def encode(
+    encoder: Encoder,
+    documents: Sequence[Document],
+    reading: Reading,
+    layers: Sequence[int],
+    device: Device,
+) -> list[Features]:
+    """One pass of the encoder over the documents."""
+    watch = Stopwatch(device)
+    summary = reading != Reading.SENTENCES
+    split = [encoder.split(document, reading.frozen_pass) for document in documents]
+    with torch.inference_mode(), device.autocast():
+        encoded = encoder(split, layers, summary=summary)
+    seconds_per_word = watch.seconds() / sum(map(len, documents))
+    return [_pool(*pair, seconds_per_word) for pair in zip(split, encoded, strict=True)]
+
+
+def _pool(subwords: Subwords, encoded: Encoded, seconds_per_word: float) -> Features:
+    def halved(vectors: Tensor) -> NDArray[np.float16]:
+        words = subwords.mean_by_word(vectors.float()).clamp(-_HALF_MAX, _HALF_MAX)
+        return words.half().cpu().numpy()
+
+    first_tokens = attention = np.empty(0, np.float32)
+    past_first_window = np.empty(0, bool)
+    if encoded.first_tokens is not None and encoded.attention is not None:
+        first_tokens = encoded.first_tokens.float().cpu().numpy()
+        attention = subwords.max_by_word(encoded.attention).cpu().numpy()
+        keep = subwords.windows[0].keep
+        last_read = subwords.word_index[subwords.subword_index < keep.stop - keep.start].max()
+        past_first_window = np.arange(subwords.words) > int(last_read)
+    return Features(
+        vectors={layer: halved(vectors) for layer, vectors in encoded.vectors.items()},
+        subword_counts=np.bincount(subwords.word_index.numpy()).astype(np.int32),
+        first_tokens=first_tokens,
+        attention=attention,
+        past_first_window=past_first_window,
+        seconds=seconds_per_word * subwords.words,
+    )

@@ -1,0 +1,165 @@
+"""The one training loop, for every variant and both modes."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from rationale.data.prediction import Prediction
+from rationale.errors import RationaleError
+from rationale.evaluation.costs import Epoch
+from rationale.evaluation.metrics import judge_all, summarise
+from rationale.models.settings import Settings
+from rationale.progress import Progress, silent
+from rationale.training.device import Stopwatch
+from rationale.training.observer import Observer
+from rationale.training.state import State
+from rationale.training.systems import Example, System
+
+Examples = Sequence[Example[Any]]
+
+_ADAM_EPSILON = 1e-7
+_MAX_GRADIENT_NORM = 1.0
+
+
+def fit(
+    system: System[Any],
+    train: Examples,
+    dev: Examples,
+    *,
+    settings: Settings,
+    seed: int,
+    observer: Observer,
+    checkpoint: Path | None = None,
+) -> State:
+    """Train, and leave the system with the weights of the epoch with the lowest dev loss."""
+    optimiser = torch.optim.AdamW(
+        system.parameters(), eps=_ADAM_EPSILON, weight_decay=settings.weight_decay, fused=True
+    )
+    scaler = torch.GradScaler(system.device.type, enabled=system.device.precision == "fp16")
+    state = State(system, optimiser, scaler)
+    if checkpoint is not None and checkpoint.exists():
+        state.restore(checkpoint)
+        observer.epoch(state.history, system)
+    steps_per_epoch = math.ceil(len(train) / settings.batch_size)
+    steps = settings.epochs * steps_per_epoch
+
+    while not _finished(state, settings):
+        # Seeding each epoch afresh lets a resumed run draw what an unbroken one would.
+        torch.manual_seed(np.random.SeedSequence([seed, len(state.history)]).generate_state(1)[0])
+        system.train()
+        watch, losses = Stopwatch(system.device), []
+        batches = torch.randperm(len(train)).split(settings.batch_size)
+        for step, indices in enumerate(batches, start=len(state.history) * steps_per_epoch):
+            observer.progress("Training", step, steps)
+            batch = [train[index] for index in indices.tolist()]
+            losses.append(_accumulate(state, batch, settings.words_per_pass))
+            _update(state, settings.learning_rate * _schedule(step, steps, settings.warmup))
+            observer.step((step + 1) / steps_per_epoch, losses[-1])
+            if _out_of_time(state.seconds + watch.seconds(), settings):
+                break
+        epoch = _assess(state, dev, settings, float(np.mean(losses)), watch.seconds())
+        state.end_epoch(replace(epoch, share=len(losses) / steps_per_epoch))
+        if checkpoint is not None:
+            state.save(checkpoint)
+        observer.epoch(state.history, system)
+
+    system.load_state_dict(state.best_weights)
+    return state
+
+
+def _accumulate(state: State, batch: Examples, words_per_pass: int) -> float:
+    total = 0.0
+    for indices in passes(batch, words_per_pass):
+        examples = [batch[index] for index in indices]
+        loss = state.system.loss(examples, state.system(examples)) * len(examples) / len(batch)
+        state.note_memory()
+        torch.autograd.backward(state.scaler.scale(loss))
+        total += loss.item()
+    return _finite(total)
+
+
+def _update(state: State, learning_rate: float) -> None:
+    state.optimiser.param_groups[0]["lr"] = learning_rate
+    state.scaler.unscale_(state.optimiser)
+    torch.nn.utils.clip_grad_norm_(state.system.parameters(), _MAX_GRADIENT_NORM)
+    state.scaler.step(state.optimiser)
+    state.scaler.update()
+    state.optimiser.zero_grad()
+
+
+def _schedule(step: int, steps: int, warmup: float) -> float:
+    """A linear rise, then a linear fall."""
+    rising = math.ceil(warmup * steps)
+    return (step + 1) / rising if step < rising else (steps - step) / (steps - rising)
+
+
+def _finished(state: State, settings: Settings) -> bool:
+    done = len(state.history)
+    stalled = done >= settings.min_epochs and done - state.best_epoch >= settings.patience
+    return done >= settings.epochs or stalled or _out_of_time(state.seconds, settings)
+
+
+def _out_of_time(seconds: float, settings: Settings) -> bool:
+    return 0 < settings.max_minutes * 60 <= seconds
+
+
+def _finite(loss: float) -> float:
+    if not math.isfinite(loss):
+        raise RationaleError(
+            "The loss is no longer a finite number. Lower learning_rate or the loss weights, "
+            "or set precision to fp32."
+        )
+    return loss
+
+
+def _assess(
+    state: State, dev: Examples, settings: Settings, train_loss: float, seconds: float
+) -> Epoch:
+    system, loss, outcomes = state.system.eval(), 0.0, []
+    with torch.no_grad():
+        for indices in passes(dev, settings.words_per_pass):
+            examples = [dev[index] for index in indices]
+            done = system(examples)
+            loss += system.loss(examples, done).item() * len(examples) / len(dev)
+            documents = [example.document for example in examples]
+            outcomes += judge_all(
+                documents, system.predictions(examples, done), system.variant.rule
+            )
+    metrics = summarise(outcomes)
+    return Epoch(
+        number=len(state.history) + 1,
+        train_loss=train_loss,
+        dev_loss=_finite(loss),
+        dev_document_f1=metrics["document_f1"],
+        dev_token_f1=metrics["token_f1"],
+        dev_map=metrics["map"],
+        seconds=seconds,
+    )
+
+
+def predict(
+    system: System[Any], examples: Examples, words_per_pass: int, progress: Progress = silent
+) -> list[Prediction]:
+    system.eval()
+    done: dict[int, Prediction] = {}
+    with torch.no_grad():
+        for indices in passes(examples, words_per_pass):
+            progress("Scoring", len(done), len(examples))
+            some = [examples[index] for index in indices]
+            done.update(zip(indices, system.predictions(some, system(some)), strict=True))
+    return [done[index] for index in range(len(examples))]
+
+
+def passes(examples: Examples, words_per_pass: int) -> Iterator[list[int]]:
+    """Indices of documents of like length, as many as fit a pass with their padding."""
+    order = sorted(range(len(examples)), key=lambda index: -len(examples[index].document))
+    start = 0
+    while start < len(order):
+        size = max(1, words_per_pass // len(examples[order[start]].document))
+        yield order[start : start + size]
+        start += size

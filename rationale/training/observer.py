@@ -1,0 +1,22 @@
+"""How a caller follows a training."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from rationale.evaluation.costs import Epoch
+from rationale.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from rationale.training.systems import System
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observer:
+    """Follows the training. Any of these may raise to end it."""
+
+    progress: Progress = silent
+    step: Callable[[float, float], None] = lambda epochs_done, loss: None
+    epoch: Callable[[Sequence[Epoch], System[Any]], None] = lambda history, system: None

@@ -1,0 +1,23 @@
+"""What a system hands over to be stored as a run."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from rationale.data.prediction import Prediction
+from rationale.evaluation.costs import Costs, Epoch
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    predictions: dict[str, list[Prediction]]
+    costs: Costs
+    encoder_revision: str | None = None
+    weights: Mapping[str, Tensor] = field(default_factory=dict)
+    history: Sequence[Epoch] = ()
+    best_epoch: int | None = None

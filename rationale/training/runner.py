@@ -1,0 +1,137 @@
+"""Carry a recipe from documents to predictions: build its system, feed it, train or apply it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rationale.data.document import Document
+from rationale.errors import RationaleError
+from rationale.evaluation.costs import Costs
+from rationale.models import sources
+from rationale.models.pretrained import load_encoder
+from rationale.models.recipe import Recipe
+from rationale.progress import Progress, silent
+from rationale.training import loop
+from rationale.training.cache import FeatureCache, stored_layers
+from rationale.training.device import Device, Stopwatch
+from rationale.training.features import encode, frozen_encoder
+from rationale.training.observer import Observer
+from rationale.training.result import Result
+from rationale.training.systems import Example, FinetunedSystem, FrozenSystem, System
+
+Splits = Mapping[str, Sequence[Document]]
+
+
+class Runner:
+    def __init__(
+        self, recipe: Recipe, device: Device, cache_root: Path, revision: str | None = None
+    ) -> None:
+        assert recipe.encoder is not None
+        self.recipe, self.device = recipe, device
+        self.system: System[Any]
+        torch.manual_seed(recipe.seed)
+        if recipe.mode == "frozen":
+            revision = revision or sources.revision(recipe.encoder)
+            self.encoder = frozen_encoder(recipe.encoder, revision, device)
+            torch.manual_seed(recipe.seed)  # loading draws numbers, unless the encoder was at hand
+            self.system = FrozenSystem(recipe, self.encoder.depth, self.encoder.width, device)
+        else:
+            self.encoder = load_encoder(recipe.encoder, revision)
+            self.system = FinetunedSystem(recipe, self.encoder, device)
+        self.system.to(device.type)
+        self._cache = FeatureCache(
+            cache_root,
+            encoder=recipe.encoder,
+            revision=self.encoder.revision,
+            reading=recipe.definition.reading,
+            precision=device.precision,
+        )
+
+    def load(self, weights: Mapping[str, Tensor]) -> None:
+        expected = {name: each.shape for name, each in self.system.state_dict().items()}
+        found = {name: each.shape for name, each in weights.items()}
+        if wrong := sorted({name for name, _ in expected.items() ^ found.items()}):
+            raise RationaleError(
+                f"The weights do not fit {self.recipe.variant} on {self.recipe.encoder}: "
+                f"{wrong[0]} is missing, unknown or of another shape. Get the run again."
+            )
+        self.system.load_state_dict(weights)
+
+    def examples(self, splits: Splits, progress: Progress = silent) -> dict[str, loop.Examples]:
+        """In frozen mode, this encodes whatever the cache lacks."""
+        if isinstance(self.system, FinetunedSystem):
+            return {name: self.system.examples(documents) for name, documents in splits.items()}
+        reading, needed = self.system.variant.reading, self.system.layers
+        layers = stored_layers(needed, self.encoder.depth)
+        features = self._cache.load(
+            list(splits.values()),
+            needed,
+            lambda piece: encode(self.encoder, piece, reading, layers, self.device),
+            progress,
+        )
+        return {
+            name: [Example(*pair) for pair in zip(documents, found, strict=True)]
+            for (name, documents), found in zip(splits.items(), features, strict=True)
+        }
+
+    def train(self, splits: Splits, observer: Observer, checkpoint: Path | None = None) -> Result:
+        """Train on `train`, choose the epoch on `dev`, and score every split but `train`."""
+        settings = self.recipe.settings
+        examples = self.examples(splits, observer.progress)
+        train, dev = self._usable(examples, "train"), self._usable(examples, "dev")
+        if isinstance(self.system, FrozenSystem):
+            self.system.standardise_on(train)
+        elif settings.gradient_checkpointing:
+            self.encoder.model.gradient_checkpointing_enable({"use_reentrant": False})
+        state = loop.fit(
+            self.system,
+            train,
+            dev,
+            settings=settings,
+            seed=self.recipe.seed,
+            observer=observer,
+            checkpoint=checkpoint,
+        )
+        scored = {name: each for name, each in examples.items() if name != "train"}
+        result = self.score(scored, observer.progress)
+        costs = replace(
+            result.costs,
+            # A time limit may cut an epoch short, which would flatter this figure.
+            seconds_per_epoch=None if state.cut_short else state.seconds / len(state.history),
+            encoding_seconds=self._encoding_seconds(examples),
+            peak_memory_bytes=state.peak_memory,
+        )
+        return replace(
+            result,
+            costs=costs,
+            weights=state.best_weights,
+            history=state.history,
+            best_epoch=state.best_epoch,
+        )
+
+    def score(self, examples: Mapping[str, loop.Examples], progress: Progress = silent) -> Result:
+        watch, words_per_pass = Stopwatch(self.device), self.recipe.settings.words_per_pass
+        predictions = {
+            name: loop.predict(self.system, each, words_per_pass, progress)
+            for name, each in examples.items()
+        }
+        seconds = watch.seconds() + (self._encoding_seconds(examples) or 0)
+        costs = Costs(
+            hardware=self.device.hardware,
+            precision=self.device.precision,
+            inference_seconds_per_document=seconds / sum(map(len, examples.values())),
+        )
+        return Result(predictions=predictions, costs=costs, encoder_revision=self.encoder.revision)
+
+    def _encoding_seconds(self, examples: Mapping[str, loop.Examples]) -> float | None:
+        if self.recipe.mode != "frozen":
+            return None
+        return float(np.sum([each.source.seconds for split in examples.values() for each in split]))
+
+    def _usable(self, examples: Mapping[str, loop.Examples], split: str) -> loop.Examples:
+        return [each for each in examples[split] if self.recipe.learns_from(each.document)]

@@ -1,0 +1,1 @@
+"""The Streamlit views that the pages are made of."""

@@ -1,0 +1,147 @@
+"""A run: a folder of word scores, with the record of how they were made."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from rationale.data.dataset import Dataset
+from rationale.data.document import Document
+from rationale.data.prediction import Prediction
+from rationale.errors import RationaleError
+from rationale.evaluation.curves import Curves
+from rationale.evaluation.metrics import Metrics, Outcome, judge_all, summarise
+from rationale.evaluation.rules import Rule
+from rationale.workspace import tables
+from rationale.workspace.run_record import RunMetrics, RunRecord
+from rationale.workspace.stored import damaged
+
+RECORD = "run.json"
+METRICS = "metrics.json"
+WEIGHTS = "weights.safetensors"
+SCORES = "scores-{}.parquet"
+OUTCOMES = "documents-{}.parquet"
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    folder: Path
+    record: RunRecord
+    shipped: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @cached_property
+    def _stored(self) -> RunMetrics:
+        stored = RunMetrics.read(self.folder / METRICS)
+        if not stored.metrics.keys() == stored.curves.keys() == self.record.fingerprints.keys():
+            raise damaged(self.folder / METRICS, "its splits are not the run's")
+        return stored
+
+    def metrics(self, split: str) -> Metrics:
+        """The metrics under the run's own rule, as they were when it was made."""
+        return self._stored.metrics[self._scored(split)]
+
+    def curves(self, split: str) -> Curves | None:
+        return self._stored.curves[self._scored(split)]
+
+    def outcomes(self, split: str) -> Sequence[Outcome]:
+        return _outcomes(self, self._scored(split))
+
+    def has_predictions(self, split: str) -> bool:
+        return (self.folder / SCORES.format(split)).is_file()
+
+    def predictions(self, split: str) -> Mapping[str, Prediction]:
+        if not self.has_predictions(self._scored(split)):
+            raise RationaleError(
+                f"The run {self.id} keeps its metrics but not its scores. Choose its first seed, "
+                "or train it again."
+            )
+        return _predictions(self, split)
+
+    def check(self, dataset: Dataset, split: str) -> None:
+        """Refuse a dataset whose words are not the ones that were scored."""
+        dataset.split(split)
+        if dataset.fingerprints[split].words != self.record.fingerprints[self._scored(split)].words:
+            raise RationaleError(
+                f"The {split} words of {dataset.name} are not the ones that the run {self.id} "
+                "scored. Apply the run to this dataset on the Train page, or train it again."
+            )
+
+    def is_stale(self, dataset: Dataset, split: str) -> bool:
+        """Whether the dataset's words, labels or evidence have changed since the run was made."""
+        return dataset.fingerprints.get(split) != self.record.fingerprints[self._scored(split)]
+
+    def aligned(self, dataset: Dataset, split: str) -> tuple[list[Document], list[Prediction]]:
+        """The documents that the run scored, and its prediction for each."""
+        self.check(dataset, split)
+        predictions = self.predictions(split)
+        documents = [each for each in dataset.split(split).documents if each.id in predictions]
+        return documents, [self.prediction(split, document) for document in documents]
+
+    def prediction(self, split: str, document: Document) -> Prediction:
+        """An empty prediction, if the run left the document out."""
+        found = self.predictions(split).get(document.id) or Prediction(id=document.id)
+        for values in (found.scores, found.unread):
+            if values is not None and len(values) != len(document):
+                cause = f"{len(values)} values for the {len(document)} words of {document.id}"
+                raise damaged(self.folder / SCORES.format(split), cause)
+        return found
+
+    def evaluate(self, dataset: Dataset | None, split: str, rule: Rule | None = None) -> Metrics:
+        """From the scores where the dataset is at hand, else from the stored counts."""
+        low, high = self.record.score_range
+        if rule is not None and rule.kind == "threshold" and not low <= rule.value <= high:
+            raise RationaleError(
+                f"The threshold cannot be {rule.value:g}. Give one from {low:g} to {high:g}, the "
+                "range of this run's scores."
+            )
+        if dataset is not None and self.has_predictions(split):
+            return summarise(judge_all(*self.aligned(dataset, split), rule or self.record.rule))
+        curves = self.curves(split)
+        if rule is None or curves is None:
+            return self.metrics(split)
+        if (counts := curves.at(rule)) is None:
+            raise RationaleError(
+                f"Without its scores and its dataset, {self.id} can be evaluated in steps of 0.01 "
+                f"only. Round the value, or run: rationale data get {self.record.dataset}"
+            )
+        return self.metrics(split) | counts.token_metrics()
+
+    def _scored(self, split: str) -> str:
+        if split not in self.record.fingerprints:
+            scored = " or ".join(self.record.fingerprints)
+            raise RationaleError(f"The run {self.id} has no {split} split. Choose {scored}.")
+        return split
+
+
+# Runs never change, so all viewers share what has been read.
+@lru_cache(maxsize=48)
+def _predictions(run: Run, split: str) -> tables.Predictions:
+    return tables.Predictions(run.folder / SCORES.format(split))
+
+
+@lru_cache(maxsize=128)
+def _outcomes(run: Run, split: str) -> list[Outcome]:
+    return tables.read_outcomes(run.folder / OUTCOMES.format(split))
+
+
+def write_run(
+    folder: Path,
+    record: RunRecord,
+    dataset: Dataset,
+    predictions: Mapping[str, Sequence[Prediction]],
+) -> None:
+    """Write the record, the scores and everything that follows from them into a new folder."""
+    folder.mkdir(parents=True)
+    metrics, curves = {}, {}
+    for split, predicted in predictions.items():
+        documents = [dataset.split(split).find(each.id) for each in predicted]
+        outcomes = judge_all(documents, predicted, record.rule)
+        metrics[split], curves[split] = summarise(outcomes), Curves.of(documents, predicted)
+        tables.write_predictions(folder / SCORES.format(split), predicted)
+        tables.write_outcomes(folder / OUTCOMES.format(split), outcomes)
+    RunMetrics(metrics=metrics, curves=curves).write(folder / METRICS)
+    record.write(folder / RECORD)

@@ -1,0 +1,112 @@
+"""The Parquet files of a run: its scores, and its outcome on each document."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as parquet
+
+from rationale.data.dataset import numbers
+from rationale.data.prediction import Prediction
+from rationale.evaluation.metrics import Outcome
+from rationale.workspace.stored import damaged
+
+_FORMAT = {"format": "1"}
+_FLOATS = pa.list_(pa.float32())
+_SCORES = pa.schema(
+    [
+        ("id", pa.string()),
+        ("probability", pa.float64()),
+        ("scores", _FLOATS),
+        ("unread", pa.list_(pa.int8())),
+    ],
+    _FORMAT,
+)
+_OUTCOMES = pa.schema(
+    [
+        ("id", pa.string()),
+        ("label", pa.int8()),
+        ("probability", pa.float64()),
+        *((name, pa.int32()) for name in ("words", "evidence", "marked", "hits")),
+        ("average_precision", pa.float64()),
+    ],
+    _FORMAT,
+)
+
+
+class Predictions(Mapping[str, Prediction]):
+    """A run's predictions for one split, by document id."""
+
+    def __init__(self, path: Path) -> None:
+        self._table = _read(path, _SCORES)
+        self._rows = {id: row for row, id in enumerate(self._table["id"].to_pylist())}
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows)
+
+    def __contains__(self, id: object) -> bool:
+        return id in self._rows
+
+    def __getitem__(self, id: str) -> Prediction:
+        row = {name: self._table[name][self._rows[id]] for name in self._table.column_names}
+        return Prediction(
+            id=id,
+            probability=row["probability"].as_py(),
+            scores=numbers(row["scores"], np.float32) if row["scores"].is_valid else None,
+            unread=numbers(row["unread"], np.bool_) if row["unread"].is_valid else None,
+            arrays={
+                name: numbers(cell, np.float32)
+                for name, cell in row.items()
+                if name not in _SCORES.names and cell.is_valid and cell.type == _FLOATS
+            },
+        )
+
+
+def write_predictions(path: Path, predictions: Sequence[Prediction]) -> None:
+    schema = _SCORES
+    for name in sorted({name for each in predictions for name in each.arrays}):
+        schema = schema.append(pa.field(name, _FLOATS))
+    rows = [
+        {
+            **each.arrays,
+            "id": each.id,
+            "probability": each.probability,
+            "scores": each.scores,
+            "unread": None if each.unread is None else each.unread.astype(np.int8),
+        }
+        for each in predictions
+    ]
+    parquet.write_table(
+        pa.Table.from_pylist(rows, schema),
+        path,
+        compression="zstd",
+        use_dictionary=False,
+        use_byte_stream_split=["scores.list.element"],
+        write_page_checksum=True,
+    )
+
+
+def write_outcomes(path: Path, outcomes: Sequence[Outcome]) -> None:
+    table = pa.Table.from_pylist([asdict(each) for each in outcomes], _OUTCOMES)
+    parquet.write_table(table, path, compression="zstd", write_page_checksum=True)
+
+
+def read_outcomes(path: Path) -> list[Outcome]:
+    return [Outcome(**row) for row in _read(path, _OUTCOMES).select(_OUTCOMES.names).to_pylist()]
+
+
+def _read(path: Path, schema: pa.Schema) -> pa.Table:
+    try:
+        with parquet.ParquetFile(path, page_checksum_verification=True) as file:
+            table = file.read(use_threads=False)
+    except (OSError, pa.ArrowException) as error:
+        raise damaged(path, error) from error
+    for field in schema:
+        if field.name not in table.column_names or table[field.name].type != field.type:
+            raise damaged(path, f"it has no column {field.name} of {field.type}")
+    return table
