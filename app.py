@@ -1,0 +1,5 @@
+"""Start with: streamlit run app.py"""
+
+from rationale.ui import shell
+
+shell.navigate()

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from rationale.cli import data, jobs, runs, serve, training
+from rationale.cli import data, figure, jobs, runs, serve, training
 from rationale.errors import RationaleError
 
 app = typer.Typer(
@@ -26,6 +26,8 @@ app.add_typer(runs.predictions, name="predictions")
 app.command()(runs.load)
 app.command()(runs.apply)
 app.command()(runs.pack)
+app.command()(figure.figure)
+app.command()(data.prepare)
 app.add_typer(jobs.app, name="jobs")
 
 

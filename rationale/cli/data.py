@@ -9,6 +9,7 @@ from rationale.cli.console import AsJson, Output, SplitName
 from rationale.data.dataset import Dataset
 from rationale.data.export import export_documents
 from rationale.data.statistics import Statistics
+from rationale.jobs import preparing
 from rationale.workspace.workspace import Workspace
 
 app = typer.Typer(help="Get, describe and export datasets.", no_args_is_help=True)
@@ -46,3 +47,11 @@ def export(name: str, split: SplitName, output: Output) -> None:
     if dataset.about.restricted:
         console.say(f"This file will hold text of {dataset.about.title}. {dataset.about.licence}")
     export_documents(dataset.split(split), output)
+
+
+def prepare(name: str) -> None:
+    """Fetch a dataset and its runs' encoders, and encode it. A lecture then needs no network."""
+    workspace = Workspace()
+    console.show_licence(workspace, name)
+    with console.observing() as observer:
+        preparing.prepare(workspace, name, observer.progress)

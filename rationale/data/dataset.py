@@ -97,6 +97,10 @@ class Split(Sequence[Document]):
         return list(self.table["id"].to_pylist())
 
     @cached_property
+    def labels(self) -> list[int | None]:
+        return list(self.table["label"].to_pylist())
+
+    @cached_property
     def positions(self) -> dict[str, int]:
         return {id: position for position, id in enumerate(self.ids)}
 
@@ -153,7 +157,7 @@ class About:
     restricted: bool = False  # the licence forbids passing the text on
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Dataset:
     name: str
     about: About

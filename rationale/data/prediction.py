@@ -17,6 +17,7 @@ class Prediction:
     probability: float | None = None  # of label 1; None from a system that only scores words
     scores: Scores | None = None  # one a word; None from a system that only classifies
     unread: Marks | None = None  # None if every word was read
+    subwords: int | None = None  # the whole document's length for the encoder
     arrays: Mapping[str, Scores] = field(default_factory=dict)  # further values, one a word
 
     def ranking(self) -> NDArray[np.float64]:

@@ -72,7 +72,8 @@ def resampled_sums(parts: Floats, resamples: int = RESAMPLES) -> Floats:
     sums = []
     for start in range(0, resamples, size):
         drawn = generator.integers(count, size=(min(size, resamples - start), count))
-        weights = np.stack([np.bincount(row, minlength=count) for row in drawn])
+        cells = drawn + count * np.arange(len(drawn))[:, None]
+        weights = np.bincount(cells.ravel(), minlength=drawn.size).reshape(drawn.shape)
         sums.append(np.tensordot(weights.astype(float), parts, axes=1))
     return np.concatenate(sums)
 

@@ -56,6 +56,7 @@ class Classifier:
             id=document.id,
             probability=probabilities[self.labels.index(positive)].item(),
             scores=relative(subwords.max_by_word(encoded.attention)).cpu().numpy(),
+            subwords=self._encoder.split.count(document),
         )
 
     def score(

@@ -1,6 +1,7 @@
 """Score a dataset with a system that is already trained."""
 
 from rationale.jobs import storing
+from rationale.jobs.scoring import load_runner
 from rationale.jobs.training import random_result
 from rationale.models import sources
 from rationale.models.variants.baselines import FRESH_TOPK
@@ -21,15 +22,12 @@ def apply(workspace: Workspace, run: Run, dataset_name: str, progress: Progress 
         positive = str(record.options.get("positive"))
         return apply_classifier(workspace, record.encoder, dataset_name, positive, progress)
 
-    recipe, weights = storing.recipe_of(record, portable=True), storing.weights_of(workspace, run)
+    weights = storing.weights_of(workspace, run)
     progress("Loading the encoder", 0, 1)
-    from rationale.training.device import Device, memory_explained
-    from rationale.training.runner import Runner
-    from rationale.training.weights import read_weights
+    from rationale.training.device import memory_explained
 
     with memory_explained():
-        runner = Runner(recipe, Device.choose(), workspace.features, record.encoder_revision)
-        runner.load(read_weights(weights))
+        runner = load_runner(run, weights, workspace.features)
         result = runner.score(runner.examples(storing.scored_splits(dataset), progress), progress)
     return storing.store(
         workspace,

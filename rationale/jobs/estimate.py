@@ -1,8 +1,10 @@
 """How long a recipe will take, from its arithmetic and the machine's measured speed."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rationale.data.dataset import Dataset
+from rationale.data.document import Document
 from rationale.jobs.machine import Machine
 from rationale.models import sources
 from rationale.models.reading import Reading
@@ -33,14 +35,8 @@ def estimate(workspace: Workspace, dataset: Dataset, recipe: Recipe, machine: Ma
     forward = 24 * shape.depth * shape.width**2 * _SUBWORDS_PER_WORD * _ENCODER_OVERHEAD
     to_encode = 0
     if recipe.mode == "frozen":
-        cache = FeatureCache(
-            workspace.features,
-            encoder=recipe.encoder,
-            revision=sources.revision(recipe.encoder) or "",
-            reading=recipe.definition.reading,
-            precision=machine.precision if settings.precision == "auto" else settings.precision,
-        )
-        to_encode = sum(cache.missing_words(s.documents, layers) for s in dataset.splits.values())
+        splits = (split.documents for split in dataset.splits.values())
+        to_encode = words_to_encode(workspace, splits, recipe, machine)
         per_word = 2 * shape.width * len(layers) * _HEAD_UNITS * _HEAD_OVERHEAD
         training_passes = 2  # the features need no gradient
     else:
@@ -57,3 +53,19 @@ def estimate(workspace: Workspace, dataset: Dataset, recipe: Recipe, machine: Ma
         encoding_seconds=to_encode * forward / machine.flops,
         training_seconds=training + _STARTING_SECONDS,
     )
+
+
+def words_to_encode(
+    workspace: Workspace, splits: Iterable[Sequence[Document]], recipe: Recipe, machine: Machine
+) -> int:
+    assert recipe.encoder is not None
+    precision = recipe.settings.precision
+    cache = FeatureCache(
+        workspace.features,
+        encoder=recipe.encoder,
+        revision=sources.revision(recipe.encoder) or "",
+        reading=recipe.definition.reading,
+        precision=machine.precision if precision == "auto" else precision,
+    )
+    layers = recipe.layers((sources.shape(recipe.encoder) or sources.Shape()).depth)
+    return sum(cache.missing_words(documents, layers) for documents in splits)

@@ -60,9 +60,9 @@ def recipe_fields(recipe: Recipe) -> dict[str, Any]:
     return {**fields, "uses_word_labels": recipe.definition.uses_word_labels}
 
 
-def recipe_of(record: RunRecord, *, portable: bool = False) -> Recipe:
-    """A portable recipe leaves device and precision to this machine."""
-    anywhere = {"device": Settings.device, "precision": Settings.precision} if portable else {}
+def recipe_of(record: RunRecord) -> Recipe:
+    """It leaves device and precision to this machine."""
+    anywhere = {"device": Settings.device, "precision": Settings.precision}
     return Recipe.make(
         dataset=record.dataset,
         variant=record.variant,

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from rationale.errors import RationaleError
-from rationale.jobs import applying, training
+from rationale.jobs import applying, preparing, training
 from rationale.models.recipe import Recipe
 from rationale.training.observer import Observer
 from rationale.workspace import transfer
@@ -80,4 +80,18 @@ class Fetch:
         workspace.dataset(self.dataset, observer.progress)
 
 
-Task = Annotated[Train | Apply | Load | Fetch, Field(discriminator="kind")]
+@dataclass(frozen=True)
+class Prepare:
+    """Fetch and encode all that a lecture on this dataset needs, so that it needs no network."""
+
+    dataset: str
+    kind: Literal["prepare"] = "prepare"
+
+    def __str__(self) -> str:
+        return f"Prepare {self.dataset} for a lecture"
+
+    def perform(self, workspace: Workspace, observer: Observer) -> None:
+        preparing.prepare(workspace, self.dataset, observer.progress)
+
+
+Task = Annotated[Train | Apply | Load | Fetch | Prepare, Field(discriminator="kind")]

@@ -41,12 +41,13 @@ class Recipe:
         found, given = find_variant(variant), dict(options or {})
         if mode not in MODES:
             raise RationaleError(f"There is no mode {mode}. Choose frozen or finetune.")
+        chosen: Mode = "finetune" if mode == "finetune" and found.head else "frozen"
         if found.head is None:  # Random reads nothing, so every shared setting is moot
-            encoder, mode = None, "frozen"
+            encoder = None
             given = {k: v for k, v in given.items() if not hasattr(Settings, k)}
         else:
-            encoder = sources.absolute((encoder or "").strip() or found.encoders[mode])
-        groups = option_groups(found, mode, given.get("loss"))
+            encoder = sources.absolute((encoder or "").strip() or found.encoders[chosen])
+        groups = option_groups(found, chosen, given.get("loss"), dataset)
         known = {option.name: option for group in groups.values() for option in group}
         if unknown := sorted(given.keys() - known.keys()):
             raise RationaleError(
@@ -56,7 +57,7 @@ class Recipe:
             dataset=dataset,
             variant=variant,
             encoder=encoder,
-            mode=mode,
+            mode=chosen,
             seed=int(SEED.parse(seed)),
             options={
                 name: option.parse(given.get(name, option.default))
@@ -86,6 +87,10 @@ class Recipe:
         """The layers whose word vectors the head reads. A classifier reads none."""
         return sources.layers(str(self.options["layer"]), depth) if "layer" in self.options else []
 
+    @property
+    def reads_surprise(self) -> bool:
+        return bool(self.options.get("surprise_weight"))
+
     def learns_from(self, document: Document) -> bool:
         """Whether the document has the labels that the variant needs."""
         has_evidence = document.evidence is not None or not self.definition.uses_word_labels
@@ -97,7 +102,9 @@ class Recipe:
         return filled
 
 
-def option_groups(variant: Variant, mode: Mode, loss: object = None) -> dict[str, list[Option]]:
+def option_groups(
+    variant: Variant, mode: Mode, loss: object = None, dataset: str = ""
+) -> dict[str, list[Option]]:
     """A variant's options with their defaults: those of its loss, its head and its training."""
     if variant.head is None:
         return {}
@@ -107,7 +114,8 @@ def option_groups(variant: Variant, mode: Mode, loss: object = None) -> dict[str
         "head": options_of(variant.head),
         "training": options_of(DEFAULT_SETTINGS[mode]),
     }
-    own = variant.frozen_defaults if mode == "frozen" else {}
+    own = dict(variant.frozen_defaults if mode == "frozen" else {})
+    own |= variant.dataset_defaults.get(dataset, {})
     return {
         name: [replace(option, default=own.get(option.name, option.default)) for option in group]
         for name, group in groups.items()

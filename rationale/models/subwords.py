@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from threading import Lock
+from typing import Any
 
 import numpy as np
 import torch
@@ -35,7 +36,7 @@ class Subwords:
 
     @property
     def unread(self) -> NDArray[np.bool_]:
-        return np.bincount(self.word_index.numpy(), minlength=self.words) == 0
+        return ~np.isin(np.arange(self.words), self.word_index.numpy())
 
     def mean_by_word(self, vectors: Tensor) -> Tensor:
         # (subwords, hidden) -> (words, hidden)
@@ -72,14 +73,7 @@ class Splitter:
         passages = document.sentences if by_sentence else [slice(0, len(document))]
         pieces = document.spaced_words
         texts = ["".join(pieces[passage]).rstrip(" ") for passage in passages]
-        with self._lock:
-            encoded = self._tokenizer(
-                texts,
-                add_special_tokens=False,
-                return_offsets_mapping=True,
-                split_special_tokens=True,  # "<s>" in a user's text is text
-                verbose=False,
-            )
+        encoded = self._tokenise(texts)
         windows: list[Window] = []
         pairs: list[tuple[int, int]] = []
         before = 0
@@ -99,6 +93,21 @@ class Splitter:
         return Subwords(
             windows=windows, words=len(document), subword_index=subword_index, word_index=word_index
         )
+
+    def count(self, document: Document) -> int:
+        """The document's length if it were read in one piece, special tokens included."""
+        (ids,) = self._tokenise(["".join(document.spaced_words).rstrip(" ")])["input_ids"]
+        return len(self._prefix) + len(ids) + len(self._suffix)
+
+    def _tokenise(self, texts: list[str]) -> Any:
+        with self._lock:
+            return self._tokenizer(
+                texts,
+                add_special_tokens=False,
+                return_offsets_mapping=True,
+                split_special_tokens=True,  # "<s>" in a user's text is text
+                verbose=False,
+            )
 
     def _windows(self, ids: list[int]) -> list[Window]:
         windows = []

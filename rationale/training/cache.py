@@ -3,7 +3,8 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -22,7 +23,9 @@ from rationale.models.variants import VARIANTS
 from rationale.progress import Progress, silent
 
 FORMAT = 1
-_DOCUMENTS_PER_PIECE = 16
+DOCUMENTS_PER_PIECE = 16
+
+Values = NDArray[np.float32]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +44,8 @@ class Features:
 def stored_layers(needed: Sequence[int], depth: int) -> list[int]:
     """A pass also keeps the layers that any variant reads by default, so that one serves all."""
     choices = [getattr(variant.head, "layer", "last") for variant in VARIANTS.values()]
+    for variant in VARIANTS.values():
+        choices += [each["layer"] for each in variant.dataset_defaults.values() if "layer" in each]
     return sorted({*needed, *sources.layers("+".join(choices), depth)})
 
 
@@ -89,10 +94,26 @@ class FeatureCache:
                 pending.append((folder, piece))
         return [[each for folder, _ in split for each in _read(folder, layers)] for split in pieces]
 
+    def derived(
+        self, name: str, documents: Sequence[Document], compute: Callable[[Document], Values]
+    ) -> list[Values]:
+        """One further value a word, computed once from features that are already loaded."""
+        values = []
+        for folder, piece in self._pieces(documents):
+            path = folder / f"{name}.npy"
+            if not path.is_file():
+                with atomic.writing(path) as draft:
+                    np.save(draft, np.concatenate([compute(document) for document in piece]))
+            with _checked(folder):
+                values += np.split(
+                    np.load(path), np.cumsum([len(each) for each in piece[:-1]], dtype=int)
+                )
+        return values
+
     def _pieces(self, documents: Sequence[Document]) -> list[tuple[Path, Sequence[Document]]]:
         pieces = []
-        for start in range(0, len(documents), _DOCUMENTS_PER_PIECE):
-            piece = documents[start : start + _DOCUMENTS_PER_PIECE]
+        for start in range(0, len(documents), DOCUMENTS_PER_PIECE):
+            piece = documents[start : start + DOCUMENTS_PER_PIECE]
             content = [(each.spaced_words, each.sentence_starts.tolist()) for each in piece]
             pieces.append((self._folder / _digest(content), piece))
         return pieces
@@ -128,18 +149,24 @@ def _write(folder: Path, documents: list[Features]) -> None:
         )
 
 
-def _read(folder: Path, layers: Sequence[int]) -> list[Features]:
+@contextmanager
+def _checked(folder: Path) -> Iterator[None]:
     try:
-        with np.load(folder / "index.npz") as file:
-            index = dict(file)
-        # Copy-on-write, since torch refuses read-only arrays. Nothing writes to them.
-        vectors = {n: np.load(folder / f"layer-{n}.npy", mmap_mode="c") for n in layers}
+        yield
     except (OSError, ValueError, EOFError, BadZipFile) as error:
         shutil.rmtree(folder, ignore_errors=True)
         raise RationaleError(
             f"The cached features in {folder} were damaged and have been removed. "
             "Start again to encode that piece anew."
         ) from error
+
+
+def _read(folder: Path, layers: Sequence[int]) -> list[Features]:
+    with _checked(folder):
+        with np.load(folder / "index.npz") as file:
+            index = dict(file)
+        # Copy-on-write, since torch refuses read-only arrays. Nothing writes to them.
+        vectors = {n: np.load(folder / f"layer-{n}.npy", mmap_mode="c") for n in layers}
     words, windows = _slices(index["words"]), _slices(index["windows"])
     return [
         Features(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from rationale.data.document import Document
+from rationale.models import sources
 from rationale.models.encoder import Encoded, Encoder
 from rationale.models.pretrained import load_encoder
 from rationale.models.reading import Reading
@@ -19,9 +20,13 @@ from rationale.training.device import Device, Stopwatch
 _HALF_MAX = float(np.finfo(np.float16).max)
 
 
-@lru_cache(maxsize=2)
 def frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
     """An encoder for inference, shared by everything in this process that reads with it."""
+    return _frozen_encoder(name, revision or sources.revision(name), device)
+
+
+@lru_cache(maxsize=2)
+def _frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
     encoder = load_encoder(name, revision).requires_grad_(False).to(device.type)
     if device.precision == "bf16":  # cast once, not at every use; buffers keep their precision
         for parameter in encoder.parameters():

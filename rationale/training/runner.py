@@ -12,12 +12,13 @@ from torch import Tensor
 from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs
-from rationale.models import sources
+from rationale.models.encoder import Encoder
 from rationale.models.pretrained import load_encoder
 from rationale.models.recipe import Recipe
+from rationale.models.surprise import load_surprise
 from rationale.progress import Progress, silent
 from rationale.training import loop
-from rationale.training.cache import FeatureCache, stored_layers
+from rationale.training.cache import FeatureCache, Features, Values, stored_layers
 from rationale.training.device import Device, Stopwatch
 from rationale.training.features import encode, frozen_encoder
 from rationale.training.observer import Observer
@@ -32,11 +33,10 @@ class Runner:
         self, recipe: Recipe, device: Device, cache_root: Path, revision: str | None = None
     ) -> None:
         assert recipe.encoder is not None
-        self.recipe, self.device = recipe, device
+        self.recipe, self.device, self._encoder_name = recipe, device, recipe.encoder
         self.system: System[Any]
         torch.manual_seed(recipe.seed)
         if recipe.mode == "frozen":
-            revision = revision or sources.revision(recipe.encoder)
             self.encoder = frozen_encoder(recipe.encoder, revision, device)
             torch.manual_seed(recipe.seed)  # loading draws numbers, unless the encoder was at hand
             self.system = FrozenSystem(recipe, self.encoder.depth, self.encoder.width, device)
@@ -63,30 +63,67 @@ class Runner:
         self.system.load_state_dict(weights)
 
     def examples(self, splits: Splits, progress: Progress = silent) -> dict[str, loop.Examples]:
-        """In frozen mode, this encodes whatever the cache lacks."""
-        if isinstance(self.system, FinetunedSystem):
-            return {name: self.system.examples(documents) for name, documents in splits.items()}
-        reading, needed = self.system.variant.reading, self.system.layers
-        layers = stored_layers(needed, self.encoder.depth)
+        """This encodes whatever is needed that the cache lacks."""
+        if not self.frozen_layers and self.recipe.mode != "frozen":
+            return {name: [self.example(d, None) for d in each] for name, each in splits.items()}
+        reading, layers = self.system.variant.reading, self.frozen_layers
+        stored = stored_layers(layers, self.encoder.depth)
         features = self._cache.load(
             list(splits.values()),
-            needed,
-            lambda piece: encode(self.encoder, piece, reading, layers, self.device),
+            layers,
+            lambda piece: encode(self.pretrained, piece, reading, stored, self.device),
             progress,
         )
-        return {
-            name: [Example(*pair) for pair in zip(documents, found, strict=True)]
-            for (name, documents), found in zip(splits.items(), features, strict=True)
-        }
+        examples: dict[str, loop.Examples] = {}
+        for (name, documents), found in zip(splits.items(), features, strict=True):
+            examples[name] = self._from_cache(documents, dict(zip(documents, found, strict=True)))
+        return examples
+
+    @property
+    def pretrained(self) -> Encoder:
+        """The encoder as it was published, whatever fine-tuning does to this run's copy."""
+        return frozen_encoder(self._encoder_name, self.encoder.revision, self.device)
+
+    @property
+    def frozen_layers(self) -> list[int]:
+        """The layers that are needed of the pretrained encoder."""
+        own = self.system.layers if self.recipe.mode == "frozen" else []
+        return sorted({*own, self.encoder.depth}) if self.recipe.reads_surprise else own
+
+    def example(
+        self, document: Document, features: Features | None, surprise: Values | None = None
+    ) -> Example[Any]:
+        if surprise is None and features is not None and self.recipe.reads_surprise:
+            surprise = self._surprise(document, features)
+        if self.recipe.mode == "frozen":
+            assert features is not None
+            return Example(document, features, surprise)
+        return Example(
+            document, self.encoder.split(document, self.system.variant.reading), surprise
+        )
+
+    def _from_cache(
+        self, documents: Sequence[Document], features: Mapping[Document, Features]
+    ) -> loop.Examples:
+        surprises: Sequence[Values | None] = [None] * len(documents)
+        if self.recipe.reads_surprise:
+            surprises = self._cache.derived(
+                "surprise", documents, lambda each: self._surprise(each, features[each])
+            )
+        return [self.example(d, features[d], s) for d, s in zip(documents, surprises, strict=True)]
+
+    def _surprise(self, document: Document, features: Features) -> Values:
+        surprise = load_surprise(self._encoder_name, self.encoder.revision)
+        subwords = self.encoder.split(document, self.system.variant.reading)
+        return surprise(torch.from_numpy(features.vectors[self.encoder.depth]), subwords).numpy()
 
     def train(self, splits: Splits, observer: Observer, checkpoint: Path | None = None) -> Result:
         """Train on `train`, choose the epoch on `dev`, and score every split but `train`."""
         settings = self.recipe.settings
         examples = self.examples(splits, observer.progress)
         train, dev = self._usable(examples, "train"), self._usable(examples, "dev")
-        if isinstance(self.system, FrozenSystem):
-            self.system.standardise_on(train)
-        elif settings.gradient_checkpointing:
+        self.system.standardise_on(train)
+        if self.recipe.mode == "finetune" and settings.gradient_checkpointing:
             self.encoder.model.gradient_checkpointing_enable({"use_reentrant": False})
         state = loop.fit(
             self.system,
@@ -121,6 +158,11 @@ class Runner:
             for name, each in examples.items()
         }
         seconds = watch.seconds() + (self._encoding_seconds(examples) or 0)
+        for name, split in examples.items():
+            predictions[name] = [
+                replace(prediction, subwords=self.encoder.split.count(example.document))
+                for prediction, example in zip(predictions[name], split, strict=True)
+            ]
         costs = Costs(
             hardware=self.device.hardware,
             precision=self.device.precision,

@@ -16,7 +16,7 @@ from rationale.models.heads.head import Output, Targets
 from rationale.models.reading import Reading
 from rationale.models.recipe import Recipe
 from rationale.models.subwords import Subwords
-from rationale.training.cache import Features
+from rationale.training.cache import Features, Values
 from rationale.training.device import Device
 
 Source = TypeVar("Source", Features, Subwords)
@@ -28,6 +28,7 @@ _DOCUMENTS_TO_STANDARDISE = 256
 class Example(Generic[Source]):
     document: Document
     source: Source
+    surprise: Values | None = None  # one a word, for the variants that read it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,8 @@ class Pass:
 
 
 class System(nn.Module, Generic[Source]):
+    surprise_moments: Tensor  # the mean and deviation on the training split
+
     def __init__(self, recipe: Recipe, depth: int, width: int, device: Device) -> None:
         super().__init__()
         self.variant = recipe.definition
@@ -47,6 +50,13 @@ class System(nn.Module, Generic[Source]):
         self.layers = recipe.layers(depth)
         self.width = width * max(1, len(self.layers))
         self.head = recipe.architecture.build(self.width, recipe.word_loss)
+        if recipe.reads_surprise:
+            self.register_buffer("surprise_moments", torch.tensor([0.0, 1.0]))
+
+    def standardise_on(self, examples: Sequence[Example[Source]]) -> None:
+        if found := [each.surprise for each in examples if each.surprise is not None]:
+            surprise = np.concatenate(found)
+            self.surprise_moments.copy_(torch.tensor([surprise.mean(), max(surprise.std(), 1e-6)]))
 
     def forward(self, examples: Sequence[Example[Source]]) -> Pass:
         raise NotImplementedError
@@ -54,7 +64,7 @@ class System(nn.Module, Generic[Source]):
     def _by_word(self, source: Source, scores: Tensor) -> Tensor:
         raise NotImplementedError
 
-    def _by_position(self, source: Source, marks: Tensor) -> Tensor:
+    def _by_position(self, source: Source, values: Tensor) -> Tensor:
         raise NotImplementedError
 
     def _unread(self, source: Source) -> Marks:
@@ -63,15 +73,27 @@ class System(nn.Module, Generic[Source]):
     def _mask(self, lengths: Sequence[int]) -> Tensor:
         return (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).to(self.device.type)
 
+    def _padded(self, examples: Sequence[Example[Source]], by_word: Sequence[object]) -> Tensor:
+        rows = [
+            self._by_position(example.source, torch.tensor(values).float())
+            for example, values in zip(examples, by_word, strict=True)
+        ]
+        return pad_sequence(rows, batch_first=True).to(self.device.type)
+
+    def _head(self, examples: Sequence[Example[Source]], vectors: Tensor, mask: Tensor) -> Output:
+        further = {}
+        if examples[0].surprise is not None:
+            mean, deviation = self.surprise_moments
+            surprise = self._padded(examples, [example.surprise for example in examples])
+            further["surprise"] = (surprise - mean) / deviation
+        output: Output = self.head(vectors, mask, **further)
+        return output
+
     def loss(self, examples: Sequence[Example[Source]], done: Pass) -> Tensor:
         labels = torch.tensor([example.document.label for example in examples], dtype=torch.float32)
         evidence = None
         if self.variant.uses_word_labels:
-            marks = [
-                self._by_position(each.source, torch.tensor(each.document.evidence).float())
-                for each in examples
-            ]
-            evidence = pad_sequence(marks, batch_first=True).to(self.device.type)
+            evidence = self._padded(examples, [each.document.evidence for each in examples])
         targets = Targets(labels=labels.to(self.device.type), evidence=evidence)
         return self.head.loss(done.output, done.mask, targets)
 
@@ -113,6 +135,7 @@ class FrozenSystem(System[Features]):
         self.register_buffer("scale", torch.ones(self.width))
 
     def standardise_on(self, examples: Sequence[Example[Features]]) -> None:
+        super().standardise_on(examples)
         stride = max(1, len(examples) // _DOCUMENTS_TO_STANDARDISE) if self.layers else 1
         count, total, squares = 0, *torch.zeros(2, self.width, dtype=torch.float64)
         for example in examples[::stride]:
@@ -140,13 +163,13 @@ class FrozenSystem(System[Features]):
             words.sub_(self.mean).mul_(self.scale)
             padding.zero_()
         attention = [torch.from_numpy(example.source.attention) for example in examples]
-        return Pass(output=self.head(vectors, mask), mask=mask, attention=attention)
+        return Pass(output=self._head(examples, vectors, mask), mask=mask, attention=attention)
 
     def _by_word(self, source: Features, scores: Tensor) -> Tensor:
         return scores
 
-    def _by_position(self, source: Features, marks: Tensor) -> Tensor:
-        return marks
+    def _by_position(self, source: Features, values: Tensor) -> Tensor:
+        return values
 
     def _unread(self, source: Features) -> Marks:
         truncates = self.variant.reading == Reading.FIRST_WINDOW
@@ -159,9 +182,6 @@ class FinetunedSystem(System[Subwords]):
     def __init__(self, recipe: Recipe, encoder: Encoder, device: Device) -> None:
         super().__init__(recipe, encoder.depth, encoder.width, device)
         self.encoder = encoder
-
-    def examples(self, documents: Sequence[Document]) -> list[Example[Subwords]]:
-        return [Example(each, self.encoder.split(each, self.variant.reading)) for each in documents]
 
     def forward(self, examples: Sequence[Example[Subwords]]) -> Pass:
         sources = [example.source for example in examples]
@@ -177,15 +197,15 @@ class FinetunedSystem(System[Subwords]):
             for source, each in zip(sources, encoded, strict=True)
         ]
         vectors = pad_sequence(documents, batch_first=True).float()
-        return Pass(output=self.head(vectors, mask), mask=mask, attention=attention)
+        return Pass(output=self._head(examples, vectors, mask), mask=mask, attention=attention)
 
     def _by_word(self, source: Subwords, scores: Tensor) -> Tensor:
         return source.max_by_word(scores)
 
-    def _by_position(self, source: Subwords, marks: Tensor) -> Tensor:
+    def _by_position(self, source: Subwords, values: Tensor) -> Tensor:
         subwords = sum(window.keep.stop - window.keep.start for window in source.windows)
-        return marks.new_zeros(subwords).scatter_reduce(
-            0, source.subword_index, marks[source.word_index], "amax"
+        return values.new_zeros(subwords).scatter_reduce(
+            0, source.subword_index, values[source.word_index], "amax", include_self=False
         )
 
     def _unread(self, source: Subwords) -> Marks:

@@ -1,6 +1,6 @@
 """The store of runs: the shipped ones, which are never written to, and the user's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -24,16 +24,22 @@ class RunStore:
         self._own, self._shipped = own, shipped
 
     def scan(self) -> Listing:
+        return self._list([*folders(self._shipped), *folders(self._own)])
+
+    def of(self, dataset: str) -> list[Run]:
+        return [run for run in self.scan().runs if run.record.dataset == dataset]
+
+    def own_datasets(self) -> list[str]:
+        return sorted({run.record.dataset for run in self._list(folders(self._own)).runs})
+
+    def _list(self, found: Iterable[Path]) -> Listing:
         listing = Listing([], [])
-        for folder in (*folders(self._shipped), *folders(self._own)):
+        for folder in found:
             try:
                 listing.runs.append(self._read(folder))
             except RationaleError as error:
                 listing.problems.append(str(error))
         return listing
-
-    def of(self, dataset: str) -> list[Run]:
-        return [run for run in self.scan().runs if run.record.dataset == dataset]
 
     def __contains__(self, id: str) -> bool:
         return self._folder(id) is not None

@@ -30,10 +30,18 @@ class Stored(BaseModel):
             if path.stat().st_size > _MAX_BYTES:
                 raise ValueError("it is larger than 16 MB")
             text = path.read_text(encoding="utf-8-sig")
-            content = json.loads(text)
         except FileNotFoundError as error:
             raise RationaleError(f"{path} is missing. Restore it, or make it again.") from error
-        except (OSError, ValueError, RecursionError) as error:
+        except (OSError, ValueError) as error:
+            raise damaged(path, error) from error
+        return cls.parse(text, path)
+
+    @classmethod
+    def parse(cls, text: str, path: Path | str) -> Self:
+        """`path` names the text in messages."""
+        try:
+            content = json.loads(text)
+        except (ValueError, RecursionError) as error:
             raise damaged(path, error) from error
         version = content.get("format") if isinstance(content, dict) else None
         if not isinstance(version, int):
@@ -52,7 +60,7 @@ class Stored(BaseModel):
             raise damaged(path, error) from error
 
 
-def damaged(path: Path, cause: object) -> RationaleError:
+def damaged(path: Path | str, cause: object) -> RationaleError:
     return RationaleError(f"{path} is damaged ({cause}). Restore it, or make it again.")
 
 

@@ -21,6 +21,7 @@ _SCORES = pa.schema(
         ("probability", pa.float64()),
         ("scores", _FLOATS),
         ("unread", pa.list_(pa.int8())),
+        ("subwords", pa.int32()),
     ],
     _FORMAT,
 )
@@ -59,6 +60,7 @@ class Predictions(Mapping[str, Prediction]):
             probability=row["probability"].as_py(),
             scores=numbers(row["scores"], np.float32) if row["scores"].is_valid else None,
             unread=numbers(row["unread"], np.bool_) if row["unread"].is_valid else None,
+            subwords=row["subwords"].as_py(),
             arrays={
                 name: numbers(cell, np.float32)
                 for name, cell in row.items()
@@ -77,6 +79,7 @@ def write_predictions(path: Path, predictions: Sequence[Prediction]) -> None:
             "id": each.id,
             "probability": each.probability,
             "scores": each.scores,
+            "subwords": each.subwords,
             "unread": None if each.unread is None else each.unread.astype(np.int8),
         }
         for each in predictions

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from safetensors import SafetensorError, safe_open
 
@@ -29,7 +29,7 @@ MAX_ENTRIES = 10_000
 _FILES = (RECORD, METRICS, WEIGHTS, *(f.format(s) for f in (SCORES, OUTCOMES) for s in SPLITS))
 
 # A path inside the source, its size, and how to open it.
-Entry = tuple[PurePosixPath, int, Callable[[], IO[bytes] | None]]
+Entry = tuple[PurePosixPath, int, Callable[[], IO[Any] | None]]
 
 
 def pack(runs: RunStore, run: Run, target: Path) -> None:

@@ -8,6 +8,7 @@ from rationale.data.dataset import About, Dataset
 from rationale.errors import RationaleError
 from rationale.progress import Progress, silent
 from rationale.workspace.datasets import DatasetStore
+from rationale.workspace.notes import NoteStore
 from rationale.workspace.runs import RunStore
 
 
@@ -16,6 +17,7 @@ class Workspace:
         self.home = locations.default_home() if home is None else Path(home).expanduser().resolve()
         self.datasets = DatasetStore(self.home / "datasets", locations.SHIPPED_DATA)
         self.runs = RunStore(self.home / "runs", locations.SHIPPED_RUNS)
+        self.notes = NoteStore(self.home / "notes.sqlite")
         self.features = self.home / "features"
         self.downloads = self.home / "downloads"
         self.unfinished = self.home / "unfinished"

@@ -1,7 +1,7 @@
 """The registry of variants. A line here puts one in the app, the commands and the shared tests."""
 
 from rationale.errors import RationaleError
-from rationale.models.variants import baselines, mean, regularised, topk, weighted
+from rationale.models.variants import baselines, evidence_rate, mean, regularised, topk, weighted
 from rationale.models.variants.compositional import compositional
 from rationale.models.variants.variant import Variant
 
@@ -23,6 +23,8 @@ VARIANTS = {
         baselines.FRESH_TOPK,
         *SOFT_ATTENTION,
         compositional(SOFT_ATTENTION),
+        evidence_rate.EVIDENCE_RATE,
+        evidence_rate.SUPERVISED,
     )
 }
 

@@ -48,4 +48,4 @@ class Variant:
     tunes_rule: bool = False  # it takes the threshold with the best token F1 on dev
     uses_word_labels: bool = False
     frozen_defaults: Mapping[str, Value] = field(default_factory=dict)
-    in_thesis: bool = True
+    dataset_defaults: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)

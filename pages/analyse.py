@@ -1,0 +1,17 @@
+"""Find what the chosen runs get right and wrong, and go to the places."""
+
+from rationale.ui import analysis, shell, url, word_analysis
+
+VIEWS = {
+    "documents": ("Documents worth reading", analysis.documents),
+    "head-to-head": ("Head to head", analysis.head_to_head),
+    "slices": ("Slices", analysis.by_slice),
+    "error-types": ("Error types", analysis.by_error_type),
+    "words": ("Wrong words", word_analysis.wrong_words),
+    "scores": ("Scores", word_analysis.scores),
+}
+
+with shell.page("analyse") as workspace:
+    titles = {name: title for name, (title, _) in VIEWS.items()}
+    view = url.segments("View", "tab", titles, label_visibility="collapsed")
+    VIEWS[view][1](*analysis.choose(workspace))

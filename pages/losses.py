@@ -1,0 +1,9 @@
+"""See what each word loss does to the scores of one document, epoch by epoch."""
+
+from rationale.ui import playground, shell, sidebar
+
+with shell.page("losses") as workspace:
+    dataset = sidebar.choose_dataset(workspace)
+    recipes = playground.choose_recipes(dataset)
+    trained = playground.train(workspace, dataset, recipes)
+    playground.show(dataset, recipes, trained)

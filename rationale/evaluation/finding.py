@@ -1,0 +1,103 @@
+"""Orders that bring the documents worth reading to the top, and the place to start in each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rationale.data.document import Marks
+from rationale.evaluation.metrics import Outcome
+
+_PLACE_WORDS = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    title: str
+    measure: str
+    # From one run's outcome and a second run's. None leaves the document out.
+    key: Callable[[Outcome, Outcome], float | None]
+    # The words to look at, from the evidence and both runs' marks.
+    place: Callable[[Marks, Marks, Marks], Marks]
+    descending: bool = True
+    needs_second: bool = False
+
+
+def is_right(outcome: Outcome) -> bool | None:
+    if outcome.probability is None or outcome.label is None:
+        return None
+    return (outcome.probability >= 0.5) == bool(outcome.label)
+
+
+def _errors(count: int | None, hits: int | None) -> int | None:
+    return None if count is None or hits is None else count - hits
+
+
+def _lead(first: Outcome, second: Outcome) -> float | None:
+    if first.average_precision is None or second.average_precision is None:
+        return None
+    return first.average_precision - second.average_precision
+
+
+def _gap(first: Outcome, second: Outcome) -> float | None:
+    return None if (lead := _lead(first, second)) is None else abs(lead)
+
+
+ORDERS = {
+    "best": Order(
+        title="Best average precision",
+        measure="AP",
+        key=lambda run, other: run.average_precision,
+        place=lambda evidence, marks, other: marks & evidence,
+    ),
+    "worst": Order(
+        title="Worst average precision",
+        measure="AP",
+        key=lambda run, other: run.average_precision,
+        place=lambda evidence, marks, other: marks != evidence,
+        descending=False,
+    ),
+    "false-alarms": Order(
+        title="Most false alarms",
+        measure="false alarms",
+        key=lambda run, other: _errors(run.marked, run.hits),
+        place=lambda evidence, marks, other: marks & ~evidence,
+    ),
+    "misses": Order(
+        title="Most misses",
+        measure="misses",
+        key=lambda run, other: _errors(run.evidence, run.hits),
+        place=lambda evidence, marks, other: ~marks & evidence,
+    ),
+    "wrong-words": Order(
+        title="Right label for the wrong words",
+        measure="AP",
+        key=lambda run, other: run.average_precision if run.label and is_right(run) else None,
+        place=lambda evidence, marks, other: marks & ~evidence,
+        descending=False,
+    ),
+    "lead": Order(
+        title="First run beats the second",
+        measure="AP lead",
+        key=_lead,
+        place=lambda evidence, marks, other: (marks == evidence) & (other != evidence),
+        needs_second=True,
+    ),
+    "disagreement": Order(
+        title="The two runs disagree most",
+        measure="AP gap",
+        key=_gap,
+        place=lambda evidence, marks, other: marks != other,
+        needs_second=True,
+    ),
+}
+
+
+def densest(mask: Marks) -> tuple[int, int] | None:
+    """The short stretch of a document that holds the most of these words."""
+    positions = np.flatnonzero(mask)
+    if not len(positions):
+        return None
+    stops = np.searchsorted(positions, positions + _PLACE_WORDS)
+    best = np.argmax(stops - np.arange(len(positions)))
+    return int(positions[best]), int(positions[stops[best] - 1]) + 1

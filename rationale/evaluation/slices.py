@@ -1,0 +1,162 @@
+"""Cut a split's words into slices, and measure a run on each, with an interval."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from rationale.data.document import Marks
+from rationale.evaluation.significance import resampled_sums
+from rationale.evaluation.words import Integers, Marked, Words
+
+Slices = dict[str, Marks]
+
+SLICE_METRICS = {"f1": "Token F1", "precision": "Token precision", "recall": "Token recall"}
+_WINDOW = 512
+_MAX_SLICES = 20
+_MAX_DISTINCT_NUMBERS = 8
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class SliceFigure:
+    name: str
+    documents: int
+    words: int
+    evidence: int
+    value: float | None  # None where it is a ratio of nothing
+    low: float | None  # the 95% interval, by resampling the slice's documents
+    high: float | None
+
+
+def slicings(
+    words: Words, classes: tuple[str, str], subwords: Sequence[int] | None
+) -> dict[str, Callable[[], Slices]]:
+    """The ways to cut this split. `subwords` holds each document's length for an encoder."""
+    labels = [None if each.label is None else classes[each.label] for each in words.documents]
+    ways: dict[str, Callable[[], Slices]] = {
+        "Document length": partial(_by_length, words, subwords),
+        "Position in the document": partial(_by_position, words),
+        "Position in the sentence": partial(_by_sentence_position, words),
+        "Evidence density": partial(_by_density, words),
+        "Label": partial(_by_document, words, labels),
+    }
+    for key in sorted({key for each in words.documents for key in each.metadata}):
+        ways[f"Metadata: {key}"] = partial(_by_metadata, words, key)
+    return ways
+
+
+def _by_code(codes: Integers, names: Sequence[str]) -> Slices:
+    masks = {name: codes == code for code, name in enumerate(names)}
+    return {name: mask for name, mask in masks.items() if mask.any()}
+
+
+def _by_document(words: Words, values: Sequence[str | None]) -> Slices:
+    """The rarest of very many values are put together."""
+    shown = [value or "not given" for value in values]
+    distinct, counts = np.unique(shown, return_counts=True)
+    names = sorted(distinct[np.argsort(-counts, kind="stable")[:_MAX_SLICES]].tolist())
+    codes = np.array([names.index(each) if each in names else len(names) for each in shown])
+    return _by_code(codes[words.document], [*names, "all other values"])
+
+
+def _by_length(words: Words, subwords: Sequence[int] | None) -> Slices:
+    unit, lengths = ("words", words.lengths) if subwords is None else ("subwords", subwords)
+    beyond = (np.array(lengths) > _WINDOW).astype(np.intp)
+    return _by_code(beyond[words.document], [f"{s} {_WINDOW} {unit}" for s in ("within", "beyond")])
+
+
+def _by_position(words: Words) -> Slices:
+    fifths = 5 * words.position // words.lengths[words.document]
+    return _by_code(fifths, [f"{20 * fifth}–{20 * fifth + 20}%" for fifth in range(5)])
+
+
+def _by_sentence_position(words: Words) -> Slices:
+    firsts = np.concatenate(
+        [
+            each.sentence_starts + start
+            for each, start in zip(words.documents, words.starts, strict=True)
+        ]
+    )
+    sizes = np.diff(firsts, append=len(words.document))
+    position = np.arange(len(words.document)) - np.repeat(firsts, sizes)
+    size = np.repeat(sizes, sizes)
+    codes = np.select([position == 0, position == size - 1], [0, 4], 1 + 3 * position // size)
+    return _by_code(codes, ["first word", "early", "middle", "late", "last word"])
+
+
+def _by_density(words: Words) -> Slices:
+    density = np.bincount(words.document, words.evidence) / words.lengths
+    codes = np.digitize(density, [0, 0.05, 0.1, 0.2], right=True)
+    names = ["no evidence", "up to 5%", "5–10%", "10–20%", "over 20%"]
+    return _by_code(codes[words.document], names)
+
+
+def _by_metadata(words: Words, key: str) -> Slices:
+    values = [each.metadata.get(key) for each in words.documents]
+    numbers = np.array([value for value in values if isinstance(value, int | float)])
+    if len(numbers) < len(values) or len(set(numbers)) <= _MAX_DISTINCT_NUMBERS:
+        return _by_document(words, [None if value is None else str(value) for value in values])
+    quarters = np.digitize(numbers, np.quantile(numbers, [0.25, 0.5, 0.75]), right=True)
+    members = {quarter: numbers[quarters == quarter] for quarter in np.unique(quarters)}
+    return {
+        f"{each.min():g}–{each.max():g}": (quarters == quarter)[words.document]
+        for quarter, each in members.items()
+    }
+
+
+def by_error_type(words: Words) -> Slices:
+    """The evidence words of each annotated type, the commonest first."""
+    masks: Slices = defaultdict(lambda: np.zeros(len(words.document), bool))
+    for document, start in zip(words.documents, words.starts, strict=True):
+        for span in document.spans:
+            if span.type:
+                masks[span.type][start : start + len(document)][document.words_of(span)] = True
+    return dict(sorted(masks.items(), key=lambda item: -item[1].sum()))
+
+
+def measure(
+    words: Words, slices: Slices, runs: Sequence[Marked], metric: str
+) -> list[list[SliceFigure]]:
+    """For each slice, one figure for each run."""
+    return [_measure(words, name, mask, runs, metric) for name, mask in slices.items()]
+
+
+def _measure(
+    words: Words, name: str, mask: Marks, runs: Sequence[Marked], metric: str
+) -> list[SliceFigure]:
+    present = words.sum_by_document(mask, mask) > 0
+    evidence = words.sum_by_document(words.evidence, mask)[present]
+    parts = []
+    for run in runs:
+        hits = words.sum_by_document(run.hits(words), mask)[present]
+        marked = words.sum_by_document(run.marks, mask)[present]
+        ratios = {
+            "f1": (2 * hits, marked + evidence),
+            "precision": (hits, marked),
+            "recall": (hits, evidence),
+        }
+        parts.append(ratios[metric])
+    terms = np.transpose(parts, (2, 0, 1))  # (documents, runs, numerator and denominator)
+    figures = []
+    for (above, below), sums in zip(
+        terms.sum(axis=0), resampled_sums(terms, _RESAMPLES).transpose(1, 0, 2), strict=True
+    ):
+        defined = sums[sums[:, 1] > 0]
+        low = high = None
+        if below and len(terms) > 1:
+            low, high = np.quantile(defined[:, 0] / defined[:, 1], [0.025, 0.975]).tolist()
+        figures.append(
+            SliceFigure(
+                name=name,
+                documents=len(terms),
+                words=int(mask.sum()),
+                evidence=int(evidence.sum()),
+                value=float(above / below) if below else None,
+                low=low,
+                high=high,
+            )
+        )
+    return figures

@@ -1,0 +1,130 @@
+"""A split as one long row of words, so that any group of words is a mask."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rationale.data.document import Document, Marks
+from rationale.data.prediction import Prediction
+from rationale.evaluation.rules import Rule
+
+Integers = NDArray[np.intp]
+
+KINDS = ("punctuation", "function words", "content words")
+# The closed classes of English: determiners, pronouns, prepositions, conjunctions, auxiliaries.
+_FUNCTION_WORDS = """
+a an the this that these those some any no each every either neither both all another such
+i me my mine myself you your yours yourself yourselves he him his himself she her hers herself it
+its itself we us our ours ourselves they them their theirs themselves who whom whose which what
+there about above across after against along among around as at before behind below beside between
+beyond by down during except for from in inside into near of off on onto out outside over since
+through to toward towards under until up upon with within without and or but nor so yet if because
+although though while whereas unless whether than when where why how am is are was were be been
+being have has had having do does did will would shall should can could may might must not ca wo
+n't 's 'm 're 've 'd 'll it's i'm don't doesn't didn't isn't aren't wasn't weren't can't won't
+he's she's that's there's they're we're you're i've
+"""
+
+
+class Words:
+    """Every array has one entry for each word of the annotated documents, in order."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self.documents = [each for each in documents if each.evidence is not None]
+        self.lengths = np.array([len(each) for each in self.documents], np.intp)
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self.document = np.repeat(np.arange(len(self.documents)), self.lengths)
+        self.position = np.arange(len(self.document)) - self.starts[self.document]
+        marks = [each.evidence for each in self.documents if each.evidence is not None]
+        self.evidence: Marks = np.concatenate([np.zeros(0, bool), *marks])
+
+    @cached_property
+    def vocabulary(self) -> tuple[list[str], Integers]:
+        """The distinct words in lower case, and each word's number among them."""
+        numbers: dict[str, int] = {}
+        words = (word.lower() for each in self.documents for word in each.words)
+        codes = np.fromiter((numbers.setdefault(word, len(numbers)) for word in words), np.intp)
+        return list(numbers), codes
+
+    @cached_property
+    def kind(self) -> Integers:
+        """An index into KINDS."""
+        function_words = set(_FUNCTION_WORDS.split())
+
+        def kind_of(word: str) -> int:
+            if all(unicodedata.category(character)[0] in "PS" for character in word):
+                return 0
+            return 1 if word.replace("’", "'") in function_words else 2
+
+        distinct, codes = self.vocabulary
+        return np.array([kind_of(word) for word in distinct], np.intp)[codes]
+
+    def sum_by_document(self, values: NDArray[np.generic], mask: Marks) -> NDArray[np.float64]:
+        weights = values[mask].astype(float)
+        return np.bincount(self.document[mask], weights, len(self.documents)).astype(float)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Marked:
+    """One run's scores and rationale, word by word. Unread words score 0."""
+
+    scores: NDArray[np.float32]
+    marks: Marks
+
+    @classmethod
+    def of(cls, words: Words, predictions: Sequence[Prediction], rule: Rule) -> "Marked":
+        scores = np.zeros(len(words.document), np.float32)
+        marks = np.zeros(len(words.document), bool)
+        for start, length, each in zip(words.starts, words.lengths, predictions, strict=True):
+            if each.scores is not None:
+                scores[start : start + length] = np.nan_to_num(each.ranking(), neginf=0)
+                marks[start : start + length] = rule.mark(each)
+        return cls(scores=scores, marks=marks)
+
+    def false_alarms(self, words: Words) -> Marks:
+        return self.marks & ~words.evidence
+
+    def misses(self, words: Words) -> Marks:
+        return ~self.marks & words.evidence
+
+    def hits(self, words: Words) -> Marks:
+        return self.marks & words.evidence
+
+
+@dataclass(frozen=True, kw_only=True)
+class Frequent:
+    word: str
+    count: int
+    occurrences: int
+
+
+def most_frequent(words: Words, mask: Marks, limit: int) -> list[Frequent]:
+    distinct, codes = words.vocabulary
+    counts, totals = np.bincount(codes[mask], minlength=len(distinct)), np.bincount(codes)
+    return [
+        Frequent(word=distinct[code], count=int(counts[code]), occurrences=int(totals[code]))
+        for code in np.argsort(-counts, kind="stable")[:limit]
+        if counts[code]
+    ]
+
+
+def occurrences(words: Words, word: str) -> Marks:
+    distinct, codes = words.vocabulary
+    return np.asarray(codes == distinct.index(word))
+
+
+def score_shares(words: Words, values: NDArray[np.generic]) -> list[float]:
+    """The share of the values' sum that falls on each of KINDS."""
+    sums = np.bincount(words.kind, values.astype(float), len(KINDS))
+    return list(sums / max(sums.sum(), np.finfo(float).tiny))
+
+
+BINS = 20
+
+
+def score_bins(marked: Marked) -> Integers:
+    return np.asarray((marked.scores.astype(float) * BINS).clip(0, BINS - 1), np.intp)

@@ -1,0 +1,1 @@
+"""Plotly charts, in type large enough for a projector."""

@@ -1,0 +1,26 @@
+"""What all charts share."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+
+_FONT_SIZE = 15
+
+
+def framed(traces: list[Any], *, x: str, y: str, height: int = 420) -> go.Figure:
+    """A figure with titled axes, and its legend below."""
+    axis = {"tickfont": {"size": _FONT_SIZE - 1}, "automargin": True}
+    layout = {
+        "xaxis": {**axis, "title": {"text": x, "font": {"size": _FONT_SIZE}}},
+        "yaxis": {**axis, "title": {"text": y, "font": {"size": _FONT_SIZE}}},
+        "legend": {
+            "orientation": "h",
+            "yref": "container",
+            "y": 0,
+            "font": {"size": _FONT_SIZE - 1},
+        },
+        "font": {"size": _FONT_SIZE},
+        "margin": {"l": 10, "r": 10, "t": 24, "b": 10},
+        "height": height,
+    }
+    return go.Figure(traces, layout)

@@ -1,0 +1,55 @@
+"""Keep users' text as text, in each language that it is written into."""
+
+import re
+
+_LATEX = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "'": r"\textquotesingle{}",
+    "`": r"\textasciigrave{}",
+    # Braces stop ligatures such as -- and ,, and keep [ and * from being read after \\.
+    **{character: "{" + character + "}" for character in "-,[]*"},
+    "≥": r"$\geq$",
+    "±": r"$\pm$",
+    "−": "$-$",
+    "\u00ad": r"\-",
+    "\u200b": r"\hspace{0pt}",
+    "\ufeff": "{}",
+    **dict.fromkeys(map(chr, [*range(32), 127]), " "),
+}
+# What pdflatex reads with the T1 encoding: Latin-1, most of Latin Extended-A, some punctuation.
+_BEYOND_PDFLATEX = re.compile(
+    "[^\x20-\x7e\xa0-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e"
+    "\n–—‘’‚“”„†‡•…‰‹›€™←→]"
+)
+
+
+def latex(text: str) -> str:
+    return "".join(_LATEX.get(character, character) for character in text)
+
+
+def beyond_pdflatex(source: str) -> str:
+    """The characters of a LaTeX source that only a Unicode engine can set."""
+    return "".join(dict.fromkeys(_BEYOND_PDFLATEX.findall(source)))
+
+
+def markdown(text: str) -> str:
+    """Safe in CommonMark, and from Streamlit's maths, colours, emoji codes and smart dashes."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text.strip())
+    return re.sub(r"[ \t]*\r?\n\s*", "  \n", escaped)
+
+
+def plotly(text: str) -> str:
+    """Plotly reads a few HTML tags in its labels."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def spreadsheet(text: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return "'" + text if text.lstrip()[:1] in ("=", "+", "-", "@") else text

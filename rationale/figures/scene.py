@@ -1,0 +1,215 @@
+"""A scene: one document with the runs beside it. The screen, notes and every export draw it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from rationale.data.dataset import About, Dataset
+from rationale.data.document import Document, Span
+from rationale.data.prediction import Prediction
+from rationale.errors import RationaleError
+from rationale.evaluation.curves import Curves
+from rationale.evaluation.rules import Rule, best_first
+from rationale.figures import groups
+from rationale.workspace.run import Run
+from rationale.workspace.stored import Stored
+
+View = Literal["text", "scores", "table"]
+VIEWS: tuple[View, ...] = ("text", "scores", "table")
+State = Literal["plain", "evidence", "marked", "hit", "false", "miss", "unread"]
+
+
+class Column(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    title: str
+    subtitle: str
+    colour: str
+    rule: Rule
+    probability: float | None
+    classes: tuple[str, str]
+    scores: list[float] | None
+    unread: list[int] = []  # positions
+    curves: Curves | None = None  # of the whole split
+    ranks: list[int] | None = None  # in the whole document, if this is an excerpt of it
+
+    @classmethod
+    def of(cls, run: Run, prediction: Prediction, about: About, curves: Curves | None) -> "Column":
+        return cls(
+            title=groups.title(run),
+            subtitle=f"{groups.setup(run.record)}, seed {run.record.seed}",
+            colour=groups.colour(run),
+            rule=run.record.rule,
+            probability=prediction.probability,
+            classes=about.classes,
+            scores=None if prediction.scores is None else prediction.scores.tolist(),
+            unread=[] if prediction.unread is None else prediction.unread.nonzero()[0].tolist(),
+            curves=curves,
+        )
+
+    def prediction(self) -> Prediction:
+        scores = np.array(self.scores, np.float32)
+        return Prediction(id="", scores=scores, unread=np.isin(range(len(scores)), self.unread))
+
+
+class Scene(Stored):
+    """Notes store it as JSON, and the browser reads that same JSON."""
+
+    id: str
+    source: str  # such as "FCE, dev"
+    split: str | None = None
+    credit: str = ""
+    restriction: str = ""  # the licence, if it forbids passing the text on
+    words: list[str]
+    gaps: list[str]
+    sentence_starts: list[int]
+    label: int | None = None
+    label_name: str | None = None
+    evidence_name: str
+    evidence: list[int] | None  # positions; None if the document is not annotated
+    details: dict[int, str] = {}  # by position: an error's type and correction
+    columns: list[Column]
+    rule: Rule | None = None  # one for all runs; None leaves each its own
+    view: View = "text"
+    selection: tuple[int, int] | None = None  # the first word, and the one after the last
+    excerpt_of: int | None = None  # the whole document's length, which top-k goes by
+
+    @classmethod
+    def of_text(cls, document: Document, about: About, columns: Sequence[Column]) -> "Scene":
+        evidence = document.evidence
+        return cls(
+            id=document.id,
+            source=about.title,
+            credit=about.credit,
+            restriction=about.licence if about.restricted else "",
+            words=document.words,
+            gaps=document.gaps,
+            sentence_starts=document.sentence_starts.tolist(),
+            label=document.label,
+            label_name=None if document.label is None else about.classes[document.label],
+            evidence_name=about.evidence_name,
+            evidence=None if evidence is None else evidence.nonzero()[0].tolist(),
+            details=word_details(document),
+            columns=list(columns),
+        )
+
+    @classmethod
+    def of(cls, dataset: Dataset, split: str, id: str, runs: Sequence[Run]) -> "Scene":
+        document, columns = dataset.split(split).find(id), []
+        for run in runs:
+            run.check(dataset, split)
+            curves = run.curves(split)
+            if run.is_stale(dataset, split):
+                curves = Curves.of(*run.aligned(dataset, split))
+            columns.append(Column.of(run, run.prediction(split, document), dataset.about, curves))
+        scene = cls.of_text(document, dataset.about, columns)
+        return scene.having(source=f"{dataset.about.title}, {split}", split=split)
+
+    def having(self, **changes: object) -> "Scene":
+        return self.model_copy(update=changes)
+
+    @property
+    def shown(self) -> range:
+        """The selected words, or all."""
+        start, stop = self.selection or (0, len(self.words))
+        if not 0 <= start < stop <= len(self.words):
+            raise RationaleError(
+                f"{self.id} has words 1 to {len(self.words)}, so {start + 1} to {stop} cannot be "
+                "selected."
+            )
+        return range(start, stop)
+
+    def excerpt(self) -> "Scene":
+        """The selected words alone, for a browser to mark as it would in the whole document."""
+        shown = self.shown
+        if len(shown) == len(self.words):
+            return self.having(selection=None)
+        part = slice(shown.start, shown.stop)
+
+        def within(positions: Sequence[int]) -> list[int]:
+            return [position - shown.start for position in positions if position in shown]
+
+        def cut(column: Column) -> Column:
+            changes: dict[str, object] = {"unread": within(column.unread)}
+            if column.scores is not None:
+                ranks = best_first(column.prediction().ranking()).argsort()
+                changes |= {"scores": column.scores[part], "ranks": ranks[part].tolist()}
+            return column.model_copy(update=changes)
+
+        return self.having(
+            words=self.words[part],
+            gaps=self.gaps[part],
+            sentence_starts=within(self.sentence_starts),
+            evidence=None if self.evidence is None else within(self.evidence),
+            details={n - shown.start: text for n, text in self.details.items() if n in shown},
+            columns=list(map(cut, self.columns)),
+            selection=None,
+            excerpt_of=len(self.words),
+        )
+
+    @property
+    def quote(self) -> str:
+        return "".join(self.words[each] + self.gaps[each] for each in self.shown).strip()
+
+    @property
+    def licence_notice(self) -> str:
+        return self.restriction and f"This holds text of {self.source}. {self.restriction}"
+
+    @property
+    def caption(self) -> str:
+        shown, label = self.shown, self.label_name and f"True label: {self.label_name}."
+        where = f"{self.source}, {self.id}, words {shown.start + 1}–{shown.stop}."
+        return " ".join(filter(None, [where, label, self.credit and f"Data: {self.credit}."]))
+
+    def evidence_states(self) -> list[State]:
+        marked = set(self.evidence or ())
+        return ["evidence" if each in marked else "plain" for each in range(len(self.words))]
+
+    def states(self, column: Column) -> list[State]:
+        """How each word is drawn. `stateOf` in evidence/model.js does the same in the browser."""
+        positions = np.arange(len(self.words))
+        unread, evidence = (
+            np.isin(positions, column.unread),
+            np.isin(positions, self.evidence or []),
+        )
+        states = np.full(len(positions), "plain", object)
+        if column.scores is not None:
+            marks = (self.rule or column.rule).mark(column.prediction())
+            states[evidence] = "miss"
+            states[marks] = "marked" if self.evidence is None else "false"
+            states[marks & evidence] = "hit"
+        states[unread] = "unread"
+        return list(states)
+
+
+@lru_cache(maxsize=512)
+def word_details(document: Document) -> dict[int, str]:
+    """By position, the type and correction of each annotation that has any."""
+    lines = defaultdict(list)
+    for span in filter(_detail, document.spans):
+        for position in range(len(document))[document.words_of(span)]:
+            lines[position].append(_detail(span))
+    return {position: "; ".join(each) for position, each in lines.items()}
+
+
+def _detail(span: Span) -> str:
+    if span.correction is None:
+        change = "no correction given" if span.type else ""
+    elif span.start == span.end:
+        change = f"insert “{span.correction.strip()}” before"
+    else:
+        change = f"→ {span.correction}" if span.correction else "delete"
+    return ": ".join(filter(None, [span.type, change]))
+
+
+def verdict(column: Column) -> str:
+    """The predicted class with its probability."""
+    if column.probability is None:
+        return "no prediction"
+    positive = column.probability >= 0.5
+    chance = column.probability if positive else 1 - column.probability
+    return f"{column.classes[positive]} {chance:.2f}"

@@ -1,0 +1,69 @@
+"""Our label-free variant, and the ceiling that word labels give the same network."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from rationale.models.options import Value, option
+from rationale.models.reading import Reading
+from rationale.models.variants.soft_attention import LAYER_HELP
+from rationale.models.variants.variant import Variant, WordLoss
+
+if TYPE_CHECKING:
+    from rationale.models.heads.head import Head
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvidenceRate:
+    layer: str = option("50%", LAYER_HELP)
+    signed: bool = option(True, "Weigh evidence for the label against evidence for the other.")
+    sharpness: float = option(40.0, "The document's logit is this times the rate.", low=1, high=1e3)
+    surprise_weight: float = option(
+        2.0, "How far a language model's surprise raises a word's logit. It suits errors.", high=20
+    )
+    smoothing: float = option(
+        0.0, "The width in words over which scores are averaged. It suits phrases.", high=20
+    )
+
+    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+        from rationale.models.heads.evidence_rate import EvidenceRateHead
+
+        return EvidenceRateHead(width, self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Supervised(EvidenceRate):
+    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+        from rationale.models.heads.evidence_rate import SupervisedHead
+
+        return SupervisedHead(width, self)
+
+
+# Chosen on dev: evidence in reviews comes in phrases, and is no surprise to a language model.
+_PHRASES: dict[str, Value] = {"layer": "75%", "surprise_weight": 0.0, "smoothing": 3.0}
+
+EVIDENCE_RATE = Variant(
+    name="evidence-rate",
+    title="Evidence rate",
+    description=(
+        "Ours. A document is positive only if its words hold more evidence for the label than "
+        "against it, so the scores are the whole cause of the prediction."
+    ),
+    equation=r"P(y = 1) = \sigma\big(c\,[\mathrm{mean}(s) - \mathrm{mean}(s_{against})]\big)",
+    head=EvidenceRate(),
+    reading=Reading.SENTENCES,
+    tunes_rule=True,
+    frozen_defaults={"epochs": 3},
+    dataset_defaults=dict.fromkeys(("imdb-pos", "imdb-neg", "sample-reviews"), _PHRASES),
+)
+SUPERVISED = replace(
+    EVIDENCE_RATE,
+    name="supervised",
+    title="Supervised ceiling",
+    description="Supervised: the evidence-rate network, trained on word labels too.",
+    equation="",
+    head=Supervised(),
+    uses_word_labels=True,
+    frozen_defaults={"epochs": 4, "learning_rate": 2e-3},
+)

@@ -1,0 +1,69 @@
+"""Describe a dataset, fetch it, and prepare it for a lecture."""
+
+import streamlit as st
+
+from rationale.data.corpora import CORPORA
+from rationale.data.corpora.fetch import local_folder
+from rationale.figures.escaping import markdown
+from rationale.jobs.queue import Queue
+from rationale.jobs.tasks import Fetch, Prepare
+from rationale.ui import queue
+from rationale.ui.shell import Empty
+from rationale.workspace.workspace import Workspace
+
+
+def _terms(workspace: Workspace, name: str) -> None:
+    about = workspace.about(name)
+    for label, text in (("Credit", about.credit), ("Licence", about.licence)):
+        if text:
+            st.markdown(f"**{label}:** {markdown(text)}")
+
+
+def offer_fetch(workspace: Workspace, name: str) -> None:
+    if name not in CORPORA:
+        raise Empty(f"There are runs of {name} here, but not the dataset. Results needs none.")
+    corpus = CORPORA[name]
+    _terms(workspace, name)
+    folder = local_folder(corpus)
+    st.caption(markdown(f"From {folder or ', '.join(corpus.files.values())}"))
+    button = st.empty()
+    busy = queue.show(workspace, lambda task: task == Fetch(name))
+    label = markdown(f"Accept the licence and get {corpus.about.title}")
+    if button.button(label, type="primary", disabled=busy):
+        Queue(workspace).submit(Fetch(name))
+        st.rerun()
+
+
+def describe(workspace: Workspace, name: str) -> None:
+    about = workspace.about(name)
+    st.subheader(markdown(about.title))
+    st.markdown(markdown(about.description))
+    if name not in workspace.datasets:
+        offer_fetch(workspace, name)
+        return
+    from rationale.figures.tables import statistics
+    from rationale.ui import tables
+
+    _terms(workspace, name)
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        caption = f"Statistics of {about.title}, as in Tables 4.1 and 4.2 of Bujel 2022."
+        if name in CORPORA:
+            caption = f"{caption} {CORPORA[name].comparability}".strip()
+        tables.show(
+            statistics(workspace.datasets.open(name)), name=f"{name}-statistics", caption=caption
+        )
+    with right:
+        offer_preparing(workspace, name)
+
+
+def offer_preparing(workspace: Workspace, name: str, reason: str = "") -> None:
+    st.markdown(
+        f"{reason} One step fetches the encoder (500 MB) and encodes the dataset. After that "
+        "nothing needs the network. It goes on in the background, and shows the time left."
+    )
+    button = st.empty()
+    busy = queue.show(workspace, lambda task: task == Prepare(name))
+    if button.button("Prepare for a lecture", type="primary", disabled=busy):
+        Queue(workspace).submit(Prepare(name))
+        st.rerun()

@@ -1,0 +1,61 @@
+"""Show tables, with their downloads."""
+
+import pandas as pd
+import streamlit as st
+
+from rationale.figures import tables
+from rationale.figures.escaping import markdown
+
+_ROW_HEIGHT = 35
+
+
+def show(
+    table: pd.DataFrame, *, name: str, caption: str, exact: pd.DataFrame | None = None
+) -> None:
+    """The CSV holds `exact`, if the table on screen is rounded."""
+    pinned = {str(table.columns[0]): st.column_config.Column(pinned=True)}
+    decimals = st.column_config.NumberColumn(format="%.2f")
+    numbers = {str(column): decimals for column in table.select_dtypes(float).columns}
+    st.dataframe(
+        table,
+        hide_index=True,
+        height=_ROW_HEIGHT * (len(table) + 1) + 3,
+        column_config=pinned | numbers,
+        placeholder="–",
+    )
+    st.caption(markdown(caption))
+    with st.container(horizontal=True):
+        csv = tables.as_csv(table if exact is None else exact)
+        st.download_button(
+            "CSV",
+            csv,
+            f"{name}.csv",
+            "text/csv",
+            key=f"{name}-csv",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        latex = tables.as_booktabs(table, caption)
+        st.download_button(
+            "LaTeX (booktabs)",
+            latex,
+            f"{name}.tex",
+            key=f"{name}-tex",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+
+
+def pick_row(table: pd.DataFrame, key: str, rows: int = 8) -> int | None:
+    """The row that the reader has clicked."""
+    event = st.dataframe(
+        table,
+        key=key,
+        hide_index=True,
+        on_select="rerun",
+        selection_mode="single-cell",
+        height=_ROW_HEIGHT * (min(rows, len(table)) + 1) + 3,
+        placeholder="–",
+    )
+    cells = event.selection.cells
+    return cells[0][0] if cells and cells[0][0] < len(table) else None

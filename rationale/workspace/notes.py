@@ -1,0 +1,126 @@
+"""The store of notes: one SQLite file, which several people can write to at once."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from rationale.errors import RationaleError
+
+FORMAT = 1
+TAGS = ("annotation looks wrong", "right for the wrong reason")
+MAX_REMARK = 20_000
+
+_TABLE = """
+CREATE TABLE IF NOT EXISTS notes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    created TEXT NOT NULL,
+    remark TEXT NOT NULL,
+    tag TEXT NOT NULL,
+    starred INTEGER NOT NULL,
+    link TEXT NOT NULL,
+    scene TEXT NOT NULL
+)
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Note:
+    id: int
+    created: datetime
+    remark: str
+    tag: str
+    starred: bool
+    link: Mapping[str, str]  # the query of the view in Compare; empty for a typed text
+
+
+class NoteStore:
+    """Each note keeps its scene whole, so it outlives the runs and datasets that it shows."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def add(
+        self, *, scene: str, link: Mapping[str, str], remark: str, tag: str, starred: bool
+    ) -> int:
+        _check(remark, tag)
+        row = (datetime.now(UTC).isoformat(), remark, tag, starred, json.dumps(dict(link)), scene)
+        with self._open() as database:
+            columns = "created, remark, tag, starred, link, scene"
+            added = database.execute(f"INSERT INTO notes ({columns}) VALUES (?,?,?,?,?,?)", row)
+            return added.lastrowid or 0
+
+    def all(self) -> list[Note]:
+        """Oldest first."""
+        if not self._path.exists():
+            return []
+        with self._open() as database:
+            query = "SELECT id, created, remark, tag, starred, link FROM notes ORDER BY id"
+            return [
+                Note(
+                    id=id,
+                    created=datetime.fromisoformat(created),
+                    remark=remark,
+                    tag=tag,
+                    starred=bool(starred),
+                    link=json.loads(link),
+                )
+                for id, created, remark, tag, starred, link in database.execute(query)
+            ]
+
+    def scene(self, id: int) -> str:
+        with self._open() as database:
+            row = database.execute("SELECT scene FROM notes WHERE id = ?", (id,)).fetchone()
+        if row is None:
+            raise RationaleError("This note has been deleted. Reload the page.")
+        return str(row[0])
+
+    def star(self, id: int, starred: bool) -> None:
+        with self._open() as database:
+            database.execute("UPDATE notes SET starred = ? WHERE id = ?", (starred, id))
+
+    def edit(self, note: Note, *, remark: str, tag: str) -> None:
+        """Refused if someone else has changed the note since it was read."""
+        _check(remark, tag)
+        with self._open() as database:
+            changed = database.execute(
+                "UPDATE notes SET remark = ?, tag = ? WHERE id = ? AND remark = ? AND tag = ?",
+                (remark, tag, note.id, note.remark, note.tag),
+            )
+        if not changed.rowcount:
+            raise RationaleError(
+                "Someone else has changed or deleted this note. Copy your words, and reload."
+            )
+
+    def delete(self, id: int) -> None:
+        with self._open() as database:
+            database.execute("DELETE FROM notes WHERE id = ?", (id,))
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._path, timeout=15)) as database, database:
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if version > FORMAT:
+                    raise RationaleError(
+                        f"{self._path} is in format {version}, but this release reads up to "
+                        f"format {FORMAT}. Upgrade Rationale to open it."
+                    )
+                if version == 0:
+                    database.execute(_TABLE)
+                    database.execute(f"PRAGMA user_version = {FORMAT}")
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            raise RationaleError(
+                f"The notes in {self._path} could not be used ({error}). Check the free space "
+                "and permissions, or restore the file."
+            ) from error
+
+
+def _check(remark: str, tag: str) -> None:
+    if len(remark) + len(tag) > MAX_REMARK:
+        raise RationaleError(f"A note holds at most {MAX_REMARK:,} characters. Shorten it.")
