@@ -22,7 +22,7 @@ PAGES = {
 }
 
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 3.4rem 1.8rem 1.5rem; }
+[data-testid="stMainBlockContainer"] { padding: 4rem 1.8rem 1rem; }
 [data-testid="stSidebarHeader"] { height: 2.6rem; margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
 [data-testid="stSidebar"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }

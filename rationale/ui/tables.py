@@ -13,14 +13,13 @@ def show(
     table: pd.DataFrame, *, name: str, caption: str, exact: pd.DataFrame | None = None
 ) -> None:
     """The CSV holds `exact`, if the table on screen is rounded."""
-    pinned = {str(table.columns[0]): st.column_config.Column(pinned=True)}
     decimals = st.column_config.NumberColumn(format="%.2f")
     numbers = {str(column): decimals for column in table.select_dtypes(float).columns}
     st.dataframe(
         table,
         hide_index=True,
         height=_ROW_HEIGHT * (len(table) + 1) + 3,
-        column_config=pinned | numbers,
+        column_config=numbers,
         placeholder="–",
     )
     st.caption(markdown(caption))

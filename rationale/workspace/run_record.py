@@ -16,7 +16,7 @@ class RunRecord(Stored):
     id: str = Field(pattern=f"^{NAME}$")
     created: datetime
     dataset: str = Field(pattern=f"^{NAME}$")
-    fingerprints: dict[str, Fingerprint]  # of each split that was scored
+    fingerprints: dict[str, Fingerprint] = Field(min_length=1)  # of each split that was scored
     variant: str
     encoder: str | None
     encoder_revision: str | None

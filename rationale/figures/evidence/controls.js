@@ -70,7 +70,7 @@ class Controls {
       const own = scene.columns.find((column) => column.rule.kind === kind)?.rule.value;
       input.value = Math.round((active ? rule.value : (own ?? (kind === "top-k" ? 0.1 : 0.5))) * 100);
       const shown = kind === "top-k" ? `${input.value}%` : (input.value / 100).toFixed(2);
-      setText(output, active ? shown : "–");
+      setText(output, active ? shown : rule === null && own !== undefined ? "own" : "–");
       element.classList.toggle("active", active);
     }
     this.own.setAttribute("aria-pressed", rule === null);
@@ -97,7 +97,7 @@ class Controls {
     ];
     this.legend.replaceChildren(
       ...(evidence ? [sample("evidence", scene.evidence_name.toLowerCase())] : []),
-      ...(shaded ? [h("span", { class: "ramp" }, "0", h("i"), "1 score")] : []),
+      ...(shaded ? [h("span", { class: "ramp" }, "score 0", h("i"), "1")] : []),
       ...[...(shaded ? [] : judged), ...unread].map((name) => sample(name, LEGEND[name])),
       ...(shaded && options.frames ? pulls : []),
       h("small", {}, options.advice ?? ""),

@@ -1,0 +1,49 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from rationale.models.reading import ROBERTA
+from rationale.workspace.workspace import Workspace
+from tests import tiny
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def encoders(tmp_path_factory):
+    """Folders of tiny random encoders, built when a test first asks for one."""
+    return tiny.Encoders(tmp_path_factory.mktemp("encoders"))
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty workspace, which the commands use too, with the dataset `planted` in it."""
+    monkeypatch.setenv("RATIONALE_HOME", str(tmp_path / "home"))
+    workspace = Workspace()
+    tiny.add_planted(workspace)
+    return workspace
+
+
+@pytest.fixture(scope="session")
+def corpora(tmp_path_factory):
+    """A workspace that builds the real corpora."""
+    if not Path(os.environ.get("RATIONALE_CORPORA", ""), "fce_v2.1.bea19.tar.gz").is_file():
+        pytest.skip("The corpora may not be passed on. Set RATIONALE_CORPORA to their folder.")
+    return Workspace(tmp_path_factory.mktemp("corpora"))
+
+
+@pytest.fixture(scope="session")
+def roberta():
+    from rationale.errors import RationaleError
+    from rationale.models.pretrained import load_encoder
+
+    try:
+        load_encoder(ROBERTA)
+    except RationaleError:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip("RoBERTa's weights are not on this machine, and the hub cannot be reached.")
+    return ROBERTA

@@ -1,0 +1,159 @@
+"""The small archives here are model-written, in the publishers' layouts."""
+
+import io
+import json
+import tarfile
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import numpy as np
+import pytest
+
+from rationale.data.corpora import CORPORA
+from rationale.data.corpora.fetch import fetch
+from rationale.data.dataset import Split
+from rationale.data.document import SPLITS
+from rationale.data.statistics import Statistics
+from rationale.errors import RationaleError
+from rationale.workspace.workspace import Workspace
+
+ARCHIVE = "fce_v2.1.bea19.tar.gz"
+
+
+def answer(id, score, text="Fine.", edits=()):
+    return json.dumps(
+        {"id": id, "script-s": score, "l1": "pl", "text": text, "edits": [[0, edits]]}
+    )
+
+
+SCRIPTS = [
+    answer("weak", "25", "I go shop.", [[5, 5, "to the", "MT"]]),
+    answer("weak", "25", "It were fun.", [[3, 7, None, "AGV"]]),
+    answer("lower bound", "26"),
+    answer("upper bound", "30"),
+    answer("strong", "31"),
+]
+
+
+def write_fce(folder, lines=SCRIPTS):
+    folder.mkdir(exist_ok=True)
+    with tarfile.open(folder / ARCHIVE, "w:gz") as archive:
+        for name in ["fce/m2/extra.m2", *(f"fce/json/fce.{split}.json" for split in SPLITS)]:
+            content, entry = "\n".join(lines).encode(), tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+
+
+@pytest.fixture
+def published(tmp_path, monkeypatch):
+    """FCE, as published by a server on this machine."""
+    monkeypatch.delenv("RATIONALE_CORPORA", raising=False)
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, args=(0.01,)).start()
+        files = {ARCHIVE: f"http://127.0.0.1:{server.server_port}/{ARCHIVE}"}
+        yield replace(CORPORA["fce"], files=files, counts=dict.fromkeys(SPLITS, 2))
+        server.shutdown()
+
+
+def test_fce_is_downloaded_with_progress_and_built_as_the_thesis_builds_it(published, tmp_path):
+    write_fce(tmp_path / "site")
+    reports = []
+    weak, strong = fetch(published, tmp_path / "downloads", lambda *r: reports.append(r))["dev"]
+    size = (tmp_path / "site" / ARCHIVE).stat().st_size
+    assert (f"Downloading {ARCHIVE}", size, size) in reports
+    assert (weak.label, strong.label) == (1, 0)
+    assert (weak.text, weak.metadata) == ("I go shop.\n\nIt were fun.", {"l1": "pl", "score": 25})
+    assert np.array(weak.words)[weak.evidence].tolist() == ["shop", "were"]
+    assert [(span.type, span.correction) for span in weak.spans] == [
+        ("MT", "to the"),
+        ("AGV", None),
+    ]
+
+
+def test_a_failed_download_says_which_file_to_put_where(published, tmp_path):
+    with pytest.raises(RationaleError, match=f"save it as {tmp_path / 'downloads' / ARCHIVE}"):
+        fetch(published, tmp_path / "downloads")
+    assert not list((tmp_path / "downloads").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ([*SCRIPTS, '{"id": "cut'], "fce.train.json, line 6: not an answer"),
+        ([answer("a", "20", "Hi", [[1, 9, "", "S"]])], "line 1: the edit at 1-9 lies outside"),
+        ([answer("a", "high")], "line 1: script-s is not a whole number"),
+        (SCRIPTS[:2], "should have 2 train documents, but the files in .* give 1"),
+    ],
+)
+def test_a_faulty_archive_is_named_with_its_line(published, tmp_path, monkeypatch, lines, message):
+    write_fce(tmp_path / "own", lines)
+    monkeypatch.setenv("RATIONALE_CORPORA", str(tmp_path / "own"))
+    with pytest.raises(RationaleError, match=message):
+        fetch(published, tmp_path / "downloads")
+
+
+def write_reviews(folder, blocks="0 1 1 0 0\n1 0\n-1\n", encoding="utf-8", newline="\n"):
+    reviews = "1\ta <POS> fine film </POS> . yes\n0\t<NEG> dull </NEG> .\n1\tunmarked\n"
+    (folder / "movie_reviews_only_rats").mkdir()
+    for split in SPLITS:
+        for suffix, text in (("txt", reviews), ("txt.block", blocks)):
+            path = folder / "movie_reviews_only_rats" / f"{split}.{suffix}"
+            path.write_text(text, encoding=encoding, newline=newline)
+
+
+@pytest.mark.parametrize("saved", [{}, {"encoding": "utf-8-sig", "newline": "\r\n"}])
+def test_each_imdb_dataset_keeps_one_sentiments_evidence(tmp_path, saved):
+    write_reviews(tmp_path, **saved)
+    found = {
+        name: [
+            (d.label, d.evidence.nonzero()[0].tolist()) for d in CORPORA[name].read(tmp_path)["dev"]
+        ]
+        for name in ("imdb-pos", "imdb-neg")
+    }
+    assert found == {"imdb-pos": [(1, [1, 2]), (0, [])], "imdb-neg": [(0, []), (1, [0])]}
+    assert CORPORA["imdb-pos"].read(tmp_path)["dev"][0].sentence_starts.tolist() == [0, 4]
+
+
+def test_labels_that_do_not_match_the_words_are_named(tmp_path):
+    write_reviews(tmp_path, "0 1 1 0 0\n1\n-1\n")
+    with pytest.raises(RationaleError, match=r"train.txt.block, line 2: 2 words need"):
+        CORPORA["imdb-pos"].read(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["sample-reviews", "sample-essays"])
+def test_the_stored_sample_is_what_its_source_gives(tmp_path, name):
+    stored = Workspace(tmp_path).datasets.open(name)
+    assert stored.about == CORPORA[name].about and "model-labelled" in stored.about.description
+    for split, documents in fetch(CORPORA[name], tmp_path).items():
+        assert stored.split(split).table.to_pylist() == Split.of(documents).table.to_pylist()
+        assert Statistics.of(documents).long_documents >= 2
+
+
+@pytest.mark.corpora
+@pytest.mark.parametrize(
+    ("name", "documents", "positive", "evidence"),
+    [
+        ("fce", [722, 51, 66], [374, 25, 39], [0.135, 0.136, 0.159]),
+        ("bea2019", [1600, 400, 200], [1040, 260, 130], [0.131, 0.133, 0.130]),
+    ],
+)
+def test_the_essays_have_their_known_counts(corpora, name, documents, positive, evidence):
+    found = [Statistics.of(corpora.dataset(name).split(split).documents) for split in SPLITS]
+    assert [each.documents for each in found] == documents
+    assert [each.positive for each in found] == positive
+    assert [round(each.evidence_share, 3) for each in found] == evidence
+
+
+@pytest.mark.corpora
+def test_the_two_imdb_datasets_share_their_words_and_divide_the_evidence(corpora):
+    positive, negative = (corpora.dataset(name) for name in ("imdb-pos", "imdb-neg"))
+    for split, share in zip(SPLITS, (0.085, 0.084, 0.077), strict=True):
+        assert positive.fingerprints[split].words == negative.fingerprints[split].words
+        shares = [
+            Statistics.of(each.split(split).documents).evidence_share
+            for each in (positive, negative)
+        ]
+        assert round(sum(shares), 3) == share

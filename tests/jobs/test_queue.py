@@ -1,0 +1,98 @@
+"""These start real worker processes."""
+
+import os
+import shutil
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from rationale.errors import RationaleError
+from rationale.jobs import machine, slurm, sweeps
+from rationale.jobs.queue import Queue
+from rationale.jobs.tasks import Fetch, Train
+from rationale.training.weights import read_weights
+from tests import tiny
+
+
+def wait(job, reached=lambda status: not status.active):
+    for _ in range(3000):
+        if reached(status := job.status()):
+            return status
+        time.sleep(0.05)
+    raise AssertionError(f"The job still stands at {status}")
+
+
+def worker_of(workspace):
+    command = ["rationale.jobs.worker", str(workspace.home)]
+    children = psutil.Process().children(recursive=True)
+    alive = (each for each in children if each.status() != psutil.STATUS_ZOMBIE)
+    return next(each for each in alive if each.cmdline()[2:4] == command)
+
+
+def test_a_killed_or_cancelled_job_resumes_to_the_same_result(workspace, encoders):
+    queue, choices = Queue(workspace), {"epochs": 60, "patience": 60, "batch_size": 2}
+    faulty = Train(tiny.recipe("mean", encoders["roberta"], layer="9"))
+    first, second = queue.submit(Train(tiny.recipe("mean", encoders["roberta"], **choices)), faulty)
+    assert wait(first, lambda status: len(status.history) >= 2 and status.seconds_left).losses
+    assert second.status().state == "queued"
+    worker_of(workspace).kill()
+    assert wait(first).state == "interrupted"
+    assert "the encoder has layers 1 to 4" in wait(second).message  # so the queue went on
+
+    epochs, again = len(first.status().history), queue.resume(first)
+    wait(again, lambda status: len(status.history) > epochs + 1)
+    again.cancel()
+    assert wait(again).state == "cancelled"
+    assert not workspace.runs.of("planted")
+
+    done = wait(queue.resume(again))
+    assert done.losses[0][0] > epochs
+    runs = (
+        workspace.runs.open(done.run),
+        tiny.train(workspace, "mean", encoders["roberta"], **choices),
+    )
+    resumed, unbroken = (read_weights(workspace.runs.weights(run)) for run in runs)
+    assert all(resumed[name].equal(unbroken[name]) for name in unbroken)
+
+
+def test_each_gpu_gets_a_worker_of_its_own(workspace, monkeypatch):
+    started = []
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
+    monkeypatch.setattr(subprocess, "Popen", lambda command, env, **_: started.append(env))
+    Queue(workspace).submit(Fetch("planted"))
+    assert [env["CUDA_VISIBLE_DEVICES"] for env in started] == machine.gpus() == ["3", "5"]
+
+
+def test_a_job_cancelled_while_waiting_never_starts(workspace):
+    queue = Queue(workspace)
+    job = queue.add(Fetch("planted"))
+    job.cancel()
+    assert (job.status().state, queue.waiting()) == ("cancelled", [])
+
+
+@pytest.mark.parametrize("cluster", ["local", "slurm"])
+def test_a_sweep_runs_through_submitit(workspace, encoders, cluster):
+    if cluster == "slurm" and not (shutil.which("sbatch") and os.environ.get("SLURM_CONF")):
+        pytest.skip("No test cluster is up. Run the tests inside scripts/with-slurm.")
+    base = {"dataset": "planted", "variant": "mean", "encoder": encoders["roberta"], "epochs": 1}
+    jobs = slurm.submit(
+        workspace, sweeps.sweep(base, {"beta": ["1", "3"]}), {"timeout_min": "5"}, cluster
+    )
+    runs = [workspace.runs.open(wait(job).run) for job in jobs]
+    assert [(run.record.options["beta"], run.record.sweep) for run in runs] == [
+        (1, "beta"),
+        (3, "beta"),
+    ]
+
+
+def test_a_sweep_is_checked_whole_before_it_starts():
+    base = {"dataset": "planted", "variant": "topk-rest0"}
+    assert len(sweeps.sweep(base, {"loss_k": ["0.1", ".1", "0.2"], "seed": ["1", "2"]})) == 4
+    for grid, message in (
+        ({"loss_k": ["0.1", "50"]}, "loss_k cannot be 50"),
+        ({"seed": range(501)}, "at most 500"),
+    ):
+        with pytest.raises(RationaleError, match=message):
+            sweeps.sweep(base, grid)

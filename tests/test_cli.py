@@ -1,0 +1,103 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from rationale.cli import main
+
+
+@pytest.fixture
+def rationale(workspace, monkeypatch, capsys):
+    """Run a command. Gives its JSON, or its message if it fails."""
+
+    def run(line, *more):
+        monkeypatch.setattr(sys, "argv", ["rationale", *line.split(), *map(str, more)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        printed = capsys.readouterr().out
+        return ended.value.code or (json.loads(printed) if "--json" in line else printed)
+
+    return run
+
+
+def test_from_training_to_exports(rationale, encoders, tmp_path):
+    run = rationale(
+        "train --dataset planted --variant mean --epochs 1 --json --encoder", encoders["bert"]
+    )
+    keys = ["id", "dataset", "variant", "encoder", "mode", "seed", "uses_word_labels"]
+    assert list(run) == keys and run in rationale("runs --json")
+    counts = rationale("data stats planted --json")["test"]
+    assert list(counts) == ["documents", "positive", "words", "evidence_words"]
+
+    rationale("data export planted --split test --output", tmp_path / "data.jsonl")
+    rationale(f"predictions export {run['id']} --split test --output", tmp_path / "run.jsonl")
+    data, scored = (
+        list(map(json.loads, (tmp_path / f).read_text().splitlines()))
+        for f in ("data.jsonl", "run.jsonl")
+    )
+    labels = [mark for line in data for sentence in line["token_labels"] for mark in sentence]
+    marks = [score >= 0.475 for line in scored for score in line["scores"]]
+    assert (len(labels), sum(labels)) == (counts["words"], counts["evidence_words"])
+    metrics = rationale(f"evaluate {run['id']} --split test --threshold 0.475 --json")
+    agreed = sum(mark == label for mark, label in zip(marks, labels, strict=True))
+    assert metrics["token_accuracy"] == pytest.approx(agreed / len(labels))
+
+    rationale(
+        f"figure {run['id']} --split dev --document dev-1 --words 2-4 --output", tmp_path / "a.SVG"
+    )
+    assert "words" in (tmp_path / "a.SVG").read_text()
+
+
+def test_a_shipped_run_is_evaluated_without_its_corpus(rationale):
+    assert (
+        rationale("evaluate fce-compositional-s2 --split test --top-k 1 --json")["token_recall"]
+        == 1
+    )
+    assert "rationale data get fce" in rationale("evaluate fce-compositional-s2 --threshold 0.123")
+
+
+def test_a_sweep_prints_its_runs(rationale):
+    runs = rationale("sweep --dataset planted --variant random --over seed=4,5 --json")
+    assert [run["seed"] for run in runs] == [4, 5]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train --dataset nope --variant mean", "no dataset nope. Choose one of sample-reviews"),
+        ("train --dataset planted --variant nope", "no variant nope. Choose one of random"),
+        ("train --dataset planted --variant topk-rest0 --set loss_k=2", "loss_k cannot be 2"),
+        ("train --dataset planted --variant mean --set beta", "Write it as NAME=VALUE"),
+        ("train --dataset planted --variant mean --epochs 0", "epochs cannot be 0"),
+        ("evaluate nope", "no run nope"),
+        ("evaluate fce-random-s1 --top-k 10", "k cannot be 10"),
+        ("evaluate fce-random-s1 --threshold 50", "from 0 to 1"),
+        ("evaluate fce-random-s1 --top-k 0.1 --threshold 0.5", "not both"),
+        ("evaluate fce-random-s1 --split train", "has no train split"),
+        ("figure sample-essays-random-s1 --split dev --document x --output a.svg", "no document x"),
+        (
+            "figure sample-essays-random-s1 --split dev --document essay-01 --output a.gif",
+            "cannot be a .gif",
+        ),
+        ("jobs cancel nope", "no job nope"),
+    ],
+)
+def test_bad_input_gets_a_message_and_leaves_no_run(rationale, workspace, line, message):
+    assert message in rationale(line)
+    assert not (workspace.home / "runs").exists()
+
+
+def test_an_unknown_encoder_without_a_network_gets_advice_and_no_traceback(workspace):
+    line = "train --dataset planted --variant mean --encoder nobody/nothing --json"
+    done = subprocess.run(
+        [sys.executable, "-m", "rationale", *line.split()],
+        env=os.environ | {"HF_HUB_OFFLINE": "1"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "Check its spelling and the network" in done.stderr and "Traceback" not in done.stderr
+    assert not (workspace.home / "runs").exists()

@@ -1,0 +1,118 @@
+import pytest
+import torch
+
+from rationale.errors import RationaleError
+from rationale.models.settings import MODES
+from rationale.training import device, loop, runner
+from rationale.training.observer import Observer
+from rationale.training.weights import read_weights
+from tests import tiny
+
+
+def weights(workspace, run):
+    return torch.cat(
+        [each.flatten() for each in read_weights(workspace.runs.weights(run)).values()]
+    )
+
+
+def own_runs(workspace):
+    return list((workspace.home / "runs").glob("*"))
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_an_interrupted_training_resumes_to_the_same_result(workspace, encoders, mode):
+    choices = {"mode": mode, "epochs": 4, "learning_rate": 1e-3}
+    steps = []
+
+    def interrupt(epochs_done, loss):
+        if epochs_done > 2.3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        tiny.train(workspace, "mean", encoders["roberta"], Observer(step=interrupt), **choices)
+    assert not own_runs(workspace)
+    counting = Observer(step=lambda epochs_done, loss: steps.append(epochs_done))
+    resumed = tiny.train(workspace, "mean", encoders["roberta"], counting, **choices)
+    unbroken = tiny.train(workspace, "mean", encoders["roberta"], **choices)
+    assert steps[0] == 2.25
+    assert weights(workspace, resumed).equal(weights(workspace, unbroken))
+    assert [e.dev_loss for e in resumed.record.history] == [
+        e.dev_loss for e in unbroken.record.history
+    ]
+    assert not list(workspace.unfinished.iterdir())
+
+
+@pytest.mark.parametrize(("min_epochs", "trained"), [(0, 4), (6, 6)])
+def test_it_stops_early_and_keeps_the_best_epoch(
+    workspace, encoders, monkeypatch, min_epochs, trained
+):
+    losses, assess, seen = iter([3, 1, 2, 2, 2, 2, 0]), loop._assess, []
+    monkeypatch.setattr(loop, "_assess", lambda *a: loop.replace(assess(*a), dev_loss=next(losses)))
+    observer = Observer(epoch=lambda history, system: seen.append(system.head.score.weight.clone()))
+    choices = {"epochs": 7, "patience": 2, "min_epochs": min_epochs}
+    run = tiny.train(workspace, "mean", encoders["roberta"], observer, **choices)
+    assert (len(run.record.history), run.record.best_epoch) == (trained, 2)
+    assert read_weights(workspace.runs.weights(run))["head.score.weight"].equal(seen[1])
+
+
+def test_the_rate_warms_up_and_then_falls():
+    assert [loop._schedule(step, 6, 0.3) for step in range(6)] == [0.5, 1, 1, 0.75, 0.5, 0.25]
+
+
+def test_accumulating_gradients_equals_one_large_pass(workspace, encoders):
+    small, large = (
+        tiny.train(workspace, "topk-rest0", encoders["roberta"], words_per_pass=size, dropout=0)
+        for size in (1, 10_000)
+    )
+    assert torch.allclose(weights(workspace, small), weights(workspace, large), atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["roberta", "longformer", "big_bird", "modernbert"])
+def test_fine_tuning_with_checkpointing_moves_the_encoder(workspace, encoders, kind):
+    choices = {"mode": "finetune", "epochs": 1, "gradient_checkpointing": True}
+    run = tiny.train(workspace, "weighted", encoders[kind], **choices)
+    trained = read_weights(workspace.runs.weights(run))
+    name, before = next(runner.load_encoder(encoders[kind]).named_parameters())
+    assert not trained[f"encoder.{name}"].equal(before)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("variant", ["fresh-topk", "evidence-rate"])
+def test_bf16_gives_nearly_what_fp32_gives(workspace, encoders, mode, variant):
+    low, full = (
+        tiny.train(
+            workspace, variant, encoders["roberta"], mode=mode, epochs=1, precision=precision
+        )
+        for precision in ("bf16", "fp32")
+    )
+    assert low.record.costs.precision == "bf16"
+    first, second = (run.predictions("dev")["dev-1"].scores for run in (low, full))
+    assert first == pytest.approx(second, abs=0.08) and not (first == second).all()
+
+
+@pytest.mark.parametrize(
+    ("flags", "precision"), [("avx2 fma", "fp32"), ("avx2 avx512_bf16", "bf16")]
+)
+def test_a_cpu_gets_bf16_only_if_it_has_the_instructions(monkeypatch, flags, precision):
+    monkeypatch.setattr(device, "_cpu_field", lambda name: flags)
+    assert device.Device.choose("cpu").precision == precision
+
+
+def test_a_time_limit_ends_the_epoch_and_claims_no_epoch_time(workspace, encoders):
+    run = tiny.train(workspace, "mean", encoders["roberta"], max_minutes=1e-9)
+    assert [epoch.share for epoch in run.record.history] == [0.25]
+    assert run.record.costs.seconds_per_epoch is None
+
+
+def test_running_out_of_memory_gives_advice_and_no_run(workspace, encoders):
+    greedy = Observer(step=lambda *_: torch.empty(1 << 60, dtype=torch.uint8))
+    with pytest.raises(RationaleError, match=r"out of memory.*gradient_checkpointing"):
+        tiny.train(workspace, "mean", encoders["roberta"], greedy)
+    assert not own_runs(workspace)
+
+
+@pytest.mark.parametrize("split", ["train", "dev"])
+def test_an_empty_split_is_named(workspace, encoders, split):
+    tiny.add_planted(workspace, "thin", tiny.planted() | {split: []})
+    with pytest.raises(RationaleError, match=f"The {split} split of thin has no documents"):
+        tiny.train(workspace, "mean", encoders["roberta"], dataset="thin")

@@ -1,0 +1,121 @@
+"""What every variant must do. A new one is tested as soon as it is in the registry."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rationale.errors import RationaleError
+from rationale.jobs import applying
+from rationale.jobs.scoring import Scorer
+from rationale.models.settings import MODES
+from rationale.models.variants import SOFT_ATTENTION, VARIANTS
+from rationale.training.weights import read_weights
+from tests import tiny
+
+LEARNERS = [name for name, variant in VARIANTS.items() if variant.head]
+KINDS = {"longformer": "longformer", "bigbird": "big_bird"}
+
+
+def assert_same(first, second):
+    assert first.probability == pytest.approx(second.probability, abs=2e-3)
+    assert (first.scores is None) == (second.scores is None)
+    if first.scores is not None:
+        assert first.scores == pytest.approx(second.scores, abs=2e-3)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_it_trains_saves_loads_and_predicts_the_same(workspace, encoders, variant, mode):
+    run = tiny.train(
+        workspace, variant, encoders[KINDS.get(variant, "roberta")], mode=mode, epochs=1
+    )
+    again = applying.apply(workspace, run, "planted")
+    documents, predictions = run.aligned(workspace.dataset("planted"), "test")
+    assert len(documents) == 10
+    for document, prediction in zip(documents, predictions, strict=True):
+        assert (prediction.scores is None) == (VARIANTS[variant].scores == "none")
+        assert (
+            prediction.scores is None or ((prediction.scores >= 0) & (prediction.scores <= 1)).all()
+        )
+        assert_same(prediction, again.prediction("test", document))
+        assert_same(prediction, *Scorer(workspace).score([run], document))  # alone, so unpadded
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("variant", LEARNERS)
+def test_word_labels_reach_only_the_supervised_variants(workspace, encoders, variant, mode):
+    splits, draw = tiny.planted(), np.random.default_rng(0)
+    splits["train"] = [
+        replace(each, annotations={"model": draw.permutation(each.evidence)})
+        for each in splits["train"]
+    ]
+    tiny.add_planted(workspace, "shuffled", splits)
+    runs = [
+        tiny.train(workspace, variant, encoders["roberta"], dataset=name, mode=mode, epochs=1)
+        for name in ("planted", "shuffled")
+    ]
+    first, second = (read_weights(workspace.runs.weights(run)) for run in runs)
+    identical = all(first[name].equal(second[name]) for name in first)
+    assert identical != VARIANTS[variant].uses_word_labels
+    assert runs[0].record.uses_word_labels == (variant == "supervised")
+
+
+@pytest.mark.parametrize(
+    ("variant", "mode", "options"),
+    [
+        ("compositional", "frozen", {"loss_k": 0.05}),
+        ("compositional", "finetune", {"loss_k": 0.05}),
+        ("evidence-rate", "frozen", {"surprise_weight": 0}),
+    ],
+)
+def test_it_finds_the_planted_word_from_document_labels(
+    workspace, encoders, variant, mode, options
+):
+    settings = {"epochs": 15, "patience": 15, "learning_rate": 3e-3, "layer": 1, **options}
+    metrics = tiny.train(workspace, variant, encoders["roberta"], mode=mode, **settings).metrics(
+        "test"
+    )
+    assert metrics["map"] > 0.8
+    assert metrics["document_accuracy"] >= 0.8
+
+
+@pytest.mark.parametrize("loss", [variant.name for variant in SOFT_ATTENTION])
+def test_compositional_takes_any_loss(encoders, loss):
+    recipe = tiny.recipe("compositional", encoders["roberta"], loss=loss, extremes_weight=3)
+    assert recipe.word_loss == replace(VARIANTS[loss].losses[loss], extremes_weight=3)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_only_the_roberta_classifier_leaves_words_unread(workspace, encoders, mode):
+    text, tail = "the film was long " * 30, "superb " * 20
+    first, second = tiny.document(text + "the " * 20), tiny.document(text + tail)
+    runs = [
+        tiny.train(workspace, v, encoders["roberta"], mode=mode) for v in ("roberta", "fresh-topk")
+    ]
+    (cut, whole), (cut_again, whole_again) = (
+        Scorer(workspace).score(runs, d) for d in (first, second)
+    )
+    read = int((~cut.unread).sum())
+    assert tiny.LIMIT - 4 <= read <= tiny.LIMIT - 2 and cut.unread[read:].all()
+    assert cut.probability == pytest.approx(cut_again.probability, abs=1e-6)
+    assert whole.unread is None and whole.probability != pytest.approx(
+        whole_again.probability, abs=1e-6
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"loss_k": 5}, "loss_k cannot be 5. Give a number from 0.001 to 1"),
+        ({"epochs": "1.5"}, "Give a whole number"),
+        ({"beta": "nan"}, "beta cannot be nan"),
+        ({"gamma": 1}, "has no option gamma. Its options: loss, loss_k"),
+        ({"loss": "hinge"}, "Give one of topk-rest0"),
+        ({"mode": "thawed"}, "Choose frozen or finetune"),
+        ({"seed": -1}, "seed cannot be -1"),
+    ],
+)
+def test_a_wrong_option_says_what_to_give(options, message):
+    with pytest.raises(RationaleError, match=message):
+        tiny.recipe("compositional", None, **options)

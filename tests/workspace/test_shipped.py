@@ -1,0 +1,60 @@
+"""The runs in checkpoints/ are what they claim to be."""
+
+import pytest
+
+from rationale.data.corpora import THESIS_CORPORA
+from rationale.evaluation.curves import Curves
+from rationale.evaluation.metrics import summarise
+from rationale.jobs import experiment
+from rationale.jobs.scoring import Scorer
+from rationale.locations import SHIPPED_RUNS
+from rationale.training.device import Device
+from rationale.workspace.workspace import Workspace
+
+SAMPLES = list(experiment.SAMPLES.values())
+DATASETS = [*SAMPLES, *(pytest.param(name, marks=pytest.mark.corpora) for name in THESIS_CORPORA)]
+
+
+@pytest.fixture
+def having(request, tmp_path, name):
+    return Workspace(tmp_path) if name in SAMPLES else request.getfixturevalue("corpora")
+
+
+def test_all_open_without_a_corpus_and_their_documents_give_their_metrics(tmp_path):
+    listing = Workspace(tmp_path).runs.scan()
+    assert listing.runs and not listing.problems
+    for run in listing.runs:
+        for split in ("dev", "test"):
+            assert summarise(run.outcomes(split)) == pytest.approx(run.metrics(split), abs=1e-12)
+
+
+def test_they_stay_small():
+    assert sum(path.stat().st_size for path in SHIPPED_RUNS.rglob("*")) < 90e6
+
+
+@pytest.mark.parametrize("name", DATASETS)
+def test_their_scores_give_their_metrics_again(having, name):
+    dataset = having.dataset(name)
+    runs = [run for run in having.runs.of(name) if run.has_predictions("test")]
+    assert runs
+    for run in runs:
+        for split in ("dev", "test"):
+            assert not run.is_stale(dataset, split)
+            assert run.evaluate(dataset, split) == pytest.approx(run.metrics(split), abs=1e-12)
+            assert Curves.of(*run.aligned(dataset, split)) == run.curves(split)
+
+
+@pytest.mark.weights
+@pytest.mark.parametrize("name", DATASETS)
+def test_their_heads_give_their_scores_again(having, roberta, name):
+    document = min(having.dataset(name).split("test")[:8], key=len)
+    runs = [
+        r for r in having.runs.of(name) if r.record.encoder == roberta and having.runs.weights(r)
+    ]
+    assert runs
+    for run, found in zip(runs, Scorer(having).score(runs, document), strict=True):
+        rounding = 0.005 if Device.choose().precision == run.record.costs.precision else 0.15
+        shipped = run.prediction("test", document)
+        assert found.probability == pytest.approx(shipped.probability, abs=rounding)
+        if shipped.scores is not None:
+            assert found.scores == pytest.approx(shipped.scores, abs=rounding)
