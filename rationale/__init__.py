@@ -1,0 +1,29 @@
+"""See whether a document classifier looks at the words that people marked as evidence.
+
+The names in `__all__` are the public interface. They load when first used, so that importing a
+part of the package costs only that part.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rationale.errors import RationaleError
+    from rationale.evaluation.rules import Rule
+    from rationale.library import train
+    from rationale.workspace.workspace import Workspace
+
+__all__ = ["RationaleError", "Rule", "Workspace", "train"]
+
+_HOMES = {
+    "RationaleError": "errors",
+    "Rule": "evaluation.rules",
+    "Workspace": "workspace.workspace",
+    "train": "library",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rationale' has no attribute {name!r}")
+    return getattr(import_module(f"rationale.{_HOMES[name]}"), name)

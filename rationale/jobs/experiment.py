@@ -21,7 +21,7 @@ from rationale.workspace.workspace import Workspace
 
 SEEDS = (1, 2, 3)
 OUR_METHOD = "evidence-rate"
-SAMPLES = {"imdb-pos": "sample-reviews", "bea2019": "sample-essays"}  # whose heads score which
+SAMPLES = {"imdb-pos": "sample-reviews", "fce": "sample-essays"}  # whose heads score which
 _FROZEN_ENCODERS = {"longformer": LONGFORMER_FROM_ROBERTA}
 _SCORE_BITS = 11
 

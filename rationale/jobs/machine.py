@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import rationale
 from rationale.errors import RationaleError
 from rationale.models.settings import Mode
 
@@ -59,5 +58,5 @@ def gpus() -> list[str]:
 
 def import_path() -> dict[str, str]:
     """Lets a child process import this very package, whether or not it is installed."""
-    paths = [str(Path(rationale.__file__).parent.parent), os.environ.get("PYTHONPATH")]
+    paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
     return {"PYTHONPATH": os.pathsep.join(filter(None, paths))}

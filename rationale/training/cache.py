@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from zipfile import BadZipFile
@@ -113,10 +114,14 @@ class FeatureCache:
     def _pieces(self, documents: Sequence[Document]) -> list[tuple[Path, Sequence[Document]]]:
         pieces = []
         for start in range(0, len(documents), DOCUMENTS_PER_PIECE):
-            piece = documents[start : start + DOCUMENTS_PER_PIECE]
-            content = [(each.spaced_words, each.sentence_starts.tolist()) for each in piece]
-            pieces.append((self._folder / _digest(content), piece))
+            piece = tuple(documents[start : start + DOCUMENTS_PER_PIECE])
+            pieces.append((self._folder / _name(piece), piece))
         return pieces
+
+
+@lru_cache(maxsize=1024)  # the Train page asks after every click
+def _name(piece: tuple[Document, ...]) -> str:
+    return _digest([(each.spaced_words, each.sentence_starts.tolist()) for each in piece])
 
 
 def _digest(content: object) -> str:

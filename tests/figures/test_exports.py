@@ -146,6 +146,12 @@ def test_reports_and_tables_hold_the_same_text(workspace, name):
     assert cell == ("'" + text if name == "spreadsheet" else text)
 
 
+def test_a_pdf_takes_words_that_begin_without_width():
+    assert exports.render(scene_of("a \u0301b \u200d \ufe0f \u202ec \x01"), "pdf").startswith(
+        b"%PDF"
+    )
+
+
 def test_an_export_of_a_selection_holds_no_other_word():
     scene = scene_of("alpha beta gamma delta").having(selection=(1, 3))
     for format in ("tex", "svg", "html"):

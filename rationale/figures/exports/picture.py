@@ -39,7 +39,7 @@ def draw(scene: Scene, format: str) -> bytes:
         families = _families(" ".join([scene.quote, scene.caption, *titles]), format)
 
         def font(size: float, bold: bool) -> FontProperties:
-            return FontProperties(families, size=size, weight="bold" if bold else "normal")
+            return FontProperties(family=families, size=size, weight="bold" if bold else "normal")
 
         @cache
         def measure(text: str, size: float, bold: bool) -> float:
@@ -53,7 +53,7 @@ def draw(scene: Scene, format: str) -> bytes:
             figure.axes[0].text(
                 box.x,
                 box.y + 1.08 * box.size,
-                _printable(box.text),
+                _printable(box.text, format),
                 color=f"#{colour}",
                 fontproperties=font(box.size, box.bold),
             )
@@ -95,9 +95,11 @@ def _line(box: Box) -> list[tuple[float, float]]:
     return [*corners, corners[0]] if box.ink.line == "dashed-box" else corners[:2]
 
 
-def _printable(text: str) -> str:
+def _printable(text: str, format: str) -> str:
     # XML cannot hold control characters.
-    return "".join("\ufffd" if unicodedata.category(each) == "Cc" else each for each in text)
+    text = "".join("\ufffd" if unicodedata.category(each) == "Cc" else each for each in text)
+    # Matplotlib's PDF writer fails on a byte-order mark, which is invisible anyway.
+    return text.replace("\ufeff", "") if format == "pdf" else text
 
 
 def _families(text: str, format: str) -> list[str]:

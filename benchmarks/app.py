@@ -1,0 +1,161 @@
+"""The app in Chromium. Run: python -m benchmarks.app [recolouring] [start] [analysis] [typing]"""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from benchmarks.timing import run_chosen
+from rationale.data import words
+from rationale.data.dataset import About
+from rationale.evaluation.rules import Rule
+from rationale.jobs import storing, training
+from rationale.models.recipe import Recipe
+from rationale.workspace.workspace import Workspace
+from tests.browser import driver
+
+# From the handle's move to the end of that frame's style, layout and paint on the main thread.
+DRAG = """async (input, values) => {
+  const times = [];
+  for (const value of values) {
+    await new Promise(requestAnimationFrame);
+    const began = performance.now();
+    input.value = value;
+    input.dispatchEvent(new Event("input"));
+    await new Promise((done) => {
+      const channel = new MessageChannel();
+      channel.port1.onmessage = done;
+      channel.port2.postMessage(null);
+    });
+    times.push(performance.now() - began);
+  }
+  return times;
+}"""
+# From a click to the end of the script's run, and the frame after it.
+ANSWER = """async (element) => {
+  const app = document.querySelector("[data-testid=stApp]");
+  const reach = (state) => new Promise((done) => {
+    const idle = () => app.dataset.testScriptState === "notRunning";
+    const look = () => (idle() === state ? done() : setTimeout(look, 2));
+    look();
+  });
+  const began = performance.now();
+  element.click();
+  await reach(false);
+  await reach(true);
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  return (performance.now() - began) / 1000;
+}"""
+
+
+def six_runs(workspace, dataset):
+    """Uniform scores are the hardest to draw: words change at every step of a slider."""
+    how = storing.recipe_fields(Recipe.make(dataset=dataset.name, variant="random"))
+    runs = [
+        storing.store(
+            workspace,
+            dataset,
+            training.random_result(dataset, number),
+            **how | {"options": {"copy": number}},
+            rule=Rule("threshold", 0.8),
+        )
+        for number in range(6)
+    ]
+    return f"dataset={dataset.name}&runs={','.join(run.id for run in runs)}"
+
+
+def sample_words(count):
+    documents = Workspace().datasets.open("sample-reviews").split("train")
+    return [word for each in documents for word in each.words][:count]
+
+
+def opened(browser, address, path):
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    return driver.App(page, address).open(path)
+
+
+def recolouring():
+    with TemporaryDirectory() as home, driver.chromium() as browser:
+        workspace, text = Workspace(home), sample_words(2700)
+        document = words.from_sentences("long", [text[n : n + 20] for n in range(0, 2700, 20)])
+        document = replace(document, label=1, annotations={"a": np.arange(2700) % 30 < 4})
+        link = six_runs(
+            workspace, workspace.datasets.add("long", About(title="Long"), {"dev": [document]})
+        )
+        with driver.serving(home) as (address, _):
+            for view in ("text", "table"):
+                app = opened(browser, address, f"?{link}&view={view}")
+                for name in ("Threshold", "Top k"):
+                    app.page.wait_for_timeout(1500)
+                    values = [*range(1, 100, 2), *range(99, 0, -2)]
+                    times = app.view.get_by_role("slider", name=name).evaluate(DRAG, values)
+                    slow = np.quantile(times, 0.95)
+                    print(f"{view}, {name}: median {median(times):.1f} ms, p95 {slow:.1f} ms")
+                app.page.close()
+
+
+def start():
+    with TemporaryDirectory() as home, driver.chromium() as browser:
+        bare = Path(home, "bare.py")
+        bare.write_text("import streamlit as st\nst.write('Ready')\n")
+        cases = {"bare": ({"script": bare}, "text=Ready"), "Rationale": ({}, ".run .text .hit")}
+        times = {name: [] for name in cases}
+        for _ in range(5):
+            for name, (script, sign) in cases.items():
+                page, began = browser.new_page(), time.perf_counter()
+                with driver.serving(home, **script) as (address, _):
+                    page.goto(address)
+                    page.locator(sign).first.wait_for()
+                    times[name].append(time.perf_counter() - began)
+                page.close()
+    plain, ours = map(median, times.values())
+    print(f"Median of 5: bare {plain:.2f} s, a coloured document {ours:.2f} s, {ours / plain:.2f}x")
+
+
+def analysis():
+    views = ["Head to head", "Slices", "Wrong words", "Scores", "Documents worth reading"]
+    with TemporaryDirectory() as home, driver.chromium() as browser:
+        workspace = Workspace(home)
+        links = {name: six_runs(workspace, workspace.dataset(name)) for name in ("imdb-pos", "fce")}
+        with driver.serving(home) as (address, _):
+            for name, tabs in (("imdb-pos", views), ("fce", ["Error types", "Slices"])):
+                app = opened(browser, address, f"analyse?{links[name]}&split=test")
+                for visit in ("first", "later"):
+                    times = {}
+                    for view in tabs:
+                        button = app.page.get_by_test_id("stButtonGroup").get_by_text(
+                            view, exact=True
+                        )
+                        times[view] = button.evaluate(ANSWER)
+                        app.page.wait_for_timeout(1500)
+                    print(
+                        f"{name}, {visit}:", ", ".join(f"{k} {v:.2f} s" for k, v in times.items())
+                    )
+
+
+def typing():
+    readings = {"by sentence": "compositional evidence-rate", "whole": "weighted mean topk-rest0"}
+    readings["both"] = " ".join(readings.values())
+    text = sample_words(3000)
+    with (
+        TemporaryDirectory() as home,
+        driver.chromium() as browser,
+        driver.serving(home) as (address, _),
+    ):
+        for name, variants in readings.items():
+            runs = ",".join(f"fce-{variant}-s1" for variant in variants.split())
+            app, times = opened(browser, address, f"try?dataset=fce&runs={runs}"), []
+            for first in range(0, 3000, 500):
+                app.page.get_by_label("Text", exact=True).fill(" ".join(text[first : first + 500]))
+                times.append(
+                    app.page.get_by_role("button", name="Score", exact=True).evaluate(ANSWER)
+                )
+                app.page.wait_for_timeout(500)
+            print(f"500 words, reading {name} ({variants}): median {median(times[1:]):.2f} s")
+
+
+if __name__ == "__main__":
+    run_chosen({"recolouring": recolouring, "start": start, "analysis": analysis, "typing": typing})

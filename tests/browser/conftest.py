@@ -1,0 +1,50 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from rationale.workspace.workspace import Workspace
+from tests import tiny
+from tests.browser import driver
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if driver.find_chromium() is None and not os.environ.get("CI"):
+        pytest.skip("Browser tests need Chromium on the PATH, or its path in CHROMIUM.")
+    with driver.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """The workspace of this module's server."""
+    workspace = Workspace(tmp_path_factory.mktemp("home"))
+    tiny.add_planted(workspace)
+    return workspace
+
+
+@pytest.fixture(scope="module")
+def address(chromium, served):
+    with driver.serving(served.home) as (address, _):
+        yield address
+
+
+@pytest.fixture
+def tab(chromium):
+    """Opens tabs. A script error or a request to any other host fails the test."""
+    apps = []
+    with ExitStack() as stack:
+
+        def open(address, **settings):
+            context = chromium.new_context(viewport={"width": 1280, "height": 720}, **settings)
+            apps.append(driver.App(stack.enter_context(context).new_page(), address))
+            return apps[-1]
+
+        yield open
+    assert not [fault for app in apps for fault in app.faults]
+
+
+@pytest.fixture
+def app(tab, address):
+    return tab(address)

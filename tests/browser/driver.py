@@ -1,0 +1,174 @@
+"""Start the app, and drive it in the system's Chromium. The benchmarks use this too."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import expect, sync_playwright
+
+from rationale.locations import ROOT
+
+PATIENCE_MS = 25_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium():
+    flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def serving(home, script=ROOT / "app.py", **environment):
+    """Yields the address of a fresh `streamlit run`, once it answers."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = ["streamlit", "run", str(script), f"--server.port={port}", "--server.headless=true"]
+    server = subprocess.Popen(
+        [sys.executable, "-m", *command],
+        cwd=ROOT,
+        env=os.environ | {"RATIONALE_HOME": str(home)} | environment,
+        stdout=subprocess.DEVNULL,
+    )
+    try:
+        address = f"http://127.0.0.1:{port}"
+        while server.poll() is None:
+            with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health", timeout=1):
+                break
+            time.sleep(0.02)
+        yield address, server
+    finally:
+        server.terminate()
+        server.wait()
+
+
+class App:
+    """One reader's tab."""
+
+    def __init__(self, page, address):
+        self.page, self.address = page, address
+        self.faults = []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.route(lambda url: url.startswith("http") and not url.startswith(address), self._refuse)
+
+    def _refuse(self, route):
+        self.faults.append(f"It asked the network for {route.request.url}")
+        route.abort()
+
+    def open(self, path=""):
+        self.page.goto(f"{self.address}/{path}")
+        self.page.get_by_text("Loss playground").wait_for()
+        return self.settle()
+
+    def settle(self):
+        idle = self.page.locator("[data-testid=stApp][data-test-script-state=notRunning]")
+        for _ in range(2):
+            self.page.wait_for_timeout(200)
+            idle.wait_for()
+        assert not self.page.get_by_test_id("stException").all_inner_texts()
+        return self
+
+    @property
+    def query(self):
+        self.page.evaluate("0")  # lets Playwright hear of the latest address
+        return dict(parse_qsl(urlsplit(self.page.url).query))
+
+    def until(self, **wanted):
+        check = """wanted => Object.entries(wanted).every(
+            ([name, value]) => new URLSearchParams(location.search).get(name) === value)"""
+        self.page.wait_for_function(check, arg=wanted)
+        return self.settle()
+
+    def visit(self, title):
+        self.page.get_by_role("link", name=title, exact=True).click()
+        expect(self.page).to_have_title(f"{title} · Rationale")
+        return self.settle()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).click()
+        return self.settle()
+
+    def segment(self, name):
+        self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
+        return self.settle()
+
+    def choose(self, label, option, *, new=False):
+        box = self.page.get_by_role("combobox", name=label)
+        box.click()
+        box.fill(option)
+        found = self.page.get_by_role("option", name=option)
+        (found.last if new else found.first).click()
+        return self.settle()
+
+    def fill(self, label, text):
+        box = self.page.get_by_label(label, exact=True)
+        box.fill(text)
+        box.blur()
+        return self.settle()
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+        return self
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=name).click()
+        return download.value.path()
+
+    def click_row(self, row, table=0):
+        canvas = self.page.get_by_test_id("stDataFrame").nth(table)
+        canvas.locator("canvas").first.wait_for()
+        canvas.click(position={"x": 40, "y": 35 * (row + 1) + 17}, delay=50)
+        return self.settle()
+
+    def click_mark(self, selector, index=0):
+        mark = self.page.locator(f".js-plotly-plot {selector}").nth(index)
+        mark.scroll_into_view_if_needed()
+        box = mark.bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+        self.page.wait_for_timeout(200)
+        self.page.mouse.down()
+        self.page.mouse.up()
+        return self.settle()
+
+    @property
+    def view(self):
+        return self.page.locator(".evidence-view").first
+
+    def words(self, panel=0):
+        return self.view.locator(".panel").nth(panel).locator(".text span")
+
+    def drag_over(self, first, last):
+        self.words().nth(first).hover()
+        self.page.mouse.down()
+        self.words().nth(last).hover()
+        self.page.mouse.up()
+        return self.settle()
+
+    def slide(self, name, value):
+        """Move a handle without releasing it."""
+        move = "(input, value) => { input.value = value; input.dispatchEvent(new Event('input')); }"
+        self.view.get_by_role("slider", name=name).evaluate(move, value)
+
+    def states(self, panel):
+        """Each word's state, once the words out of sight have caught up."""
+        self.page.wait_for_function(
+            "root => !root.view.painter.stale.size", arg=self.view.element_handle()
+        )
+        return self.words(panel).evaluate_all("spans => spans.map(span => span.className)")
