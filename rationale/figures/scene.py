@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from rationale.data import error_types
 from rationale.data.dataset import About, Dataset
 from rationale.data.document import Document, Span
 from rationale.data.prediction import Prediction
@@ -203,7 +204,7 @@ def _detail(span: Span) -> str:
         change = f"insert “{span.correction.strip()}” before"
     else:
         change = f"→ {span.correction}" if span.correction else "delete"
-    return ": ".join(filter(None, [span.type, change]))
+    return ": ".join(filter(None, [span.type and error_types.describe(span.type), change]))
 
 
 def verdict(column: Column) -> str:

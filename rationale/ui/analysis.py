@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from rationale.data.error_types import describe
 from rationale.evaluation import slices
 from rationale.evaluation.finding import ORDERS, is_right
 from rationale.evaluation.significance import paired_bootstrap
@@ -20,7 +21,7 @@ from rationale.workspace.judged import Judged
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-_ERROR_TYPES = 12
+_ERROR_TYPES = 9
 
 
 def choose(workspace: Workspace) -> tuple[Judged, list[Run]]:
@@ -89,7 +90,9 @@ def by_error_type(judged: Judged, runs: Sequence[Run]) -> None:
     if not found:
         raise Empty("This dataset has no error types. FCE and the sample essays have.")
     commonest = list(found)[:_ERROR_TYPES]
-    names = st.multiselect("Error types, the commonest first", list(found), commonest, wrap=False)
+    names = st.multiselect(
+        "Error types, the commonest first", list(found), commonest, format_func=describe, wrap=False
+    )
     if not names:
         raise Empty("Choose at least one error type.")
     corrections: dict[str | None, Counter[str]] = defaultdict(Counter)
@@ -99,7 +102,9 @@ def by_error_type(judged: Judged, runs: Sequence[Run]) -> None:
             right = "?" if span.correction is None else span.correction[:30] or "∅"
             corrections[span.type][f"{wrong} → {right}"] += 1
     hints = ["\n".join(text for text, _ in corrections[name].most_common(4)) for name in names]
-    _slice_view(judged, runs, {name: found[name] for name in names}, "Error type", "recall", hints)
+    _slice_view(
+        judged, runs, {describe(name): found[name] for name in names}, "Error type", "recall", hints
+    )
 
 
 def _slice_view(
@@ -178,9 +183,13 @@ def head_to_head(judged: Judged, runs: Sequence[Run]) -> None:
                 st.metric(f"Its lead in {title}, in points", f"{100 * gap.value:+.1f}")
                 st.markdown(
                     f"**{'Significant' if gap.p < 0.05 else 'Not significant'}**: 95% interval "
-                    f"{100 * gap.low:+.1f} to {100 * gap.high:+.1f}, p {markdown(p_value(gap.p))}."
+                    f"{100 * gap.low:+.1f} to {100 * gap.high:+.1f}, {markdown(_p(gap.p))}."
                 )
         st.caption(
             "A paired bootstrap over documents, for these two seeds. Click a point to read it."
         )
     word_analysis.only_one_gets(judged, pair)
+
+
+def _p(value: float) -> str:
+    return f"p = {p_value(value)}".replace("= <", "<")

@@ -8,6 +8,7 @@ import streamlit as st
 from rationale.data.corpora import CORPORA
 from rationale.evaluation import baselines
 from rationale.evaluation.metrics import METRIC_TITLES
+from rationale.evaluation.rules import KINDS
 from rationale.evaluation.significance import RESAMPLES, TESTED_METRICS
 from rationale.figures import groups, results
 from rationale.figures import tables as frames
@@ -73,11 +74,8 @@ def rules(chosen: Sequence[Group], split: str) -> None:
     if split == "test":
         st.warning("These curves are of the test split. Choose a threshold or k on dev.")
     floor = baselines.every_positive_word(chosen[0].runs[0].outcomes(split))["token_f1"]
-    left, right = st.columns(2)
-    with left:
-        charts.show(plots.f1_against(chosen, split, "threshold", floor), "threshold")
-    with right:
-        charts.show(plots.f1_against(chosen, split, "top-k", floor), "top-k")
+    for kind in KINDS:
+        charts.show(plots.f1_against(chosen, split, kind, floor), kind)
     charts.show(plots.precision_recall(chosen, split), "precision-recall")
     st.caption(
         "Means over seeds. Words of all documents are pooled, and thresholds go in steps of 0.01."

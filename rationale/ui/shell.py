@@ -28,7 +28,11 @@ _STYLE = """<style>
 [data-testid="stSidebar"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.85; }
 [data-testid="stMain"] :is(h2, h3, h4) { padding: 0.3rem 0; }
-[data-tag], [data-tag] span { max-width: 100% !important; }
+[data-testid="stSidebar"] :is([data-tag], [data-tag] span) {
+  max-width: 100%; height: auto; white-space: normal; overflow-wrap: anywhere;
+}
+/* A table's own export would let a spreadsheet run a word such as =1+1. */
+[data-testid="stDataFrame"] [aria-label="Download as CSV"] { display: none; }
 </style>"""
 
 

@@ -15,11 +15,13 @@ def show(
     """The CSV holds `exact`, if the table on screen is rounded."""
     decimals = st.column_config.NumberColumn(format="%.2f")
     numbers = {str(column): decimals for column in table.select_dtypes(float).columns}
+    longest = max(len(str(cell)) for cell in [table.columns[0], *table.iloc[:, 0]])
+    names = {str(table.columns[0]): st.column_config.Column(width=min(520, 24 + 7 * longest))}
     st.dataframe(
         table,
         hide_index=True,
         height=_ROW_HEIGHT * (len(table) + 1) + 3,
-        column_config=numbers,
+        column_config=names | numbers,
         placeholder="–",
     )
     st.caption(markdown(caption))

@@ -30,7 +30,7 @@ def test_the_meeting(app, tab, served, tmp_path):
 
     app.open(f"?dataset=sample-essays&runs={','.join(RUNS)}&doc=essay-01")
     app.words().get_by_text("becouse").first.hover()
-    expect(app.view.get_by_role("tooltip")).to_contain_text("S: → because")
+    expect(app.view.get_by_role("tooltip")).to_contain_text("spelling (S): → because")
     app.drag_over(3, 24).until(words="4-25").press("Note")
     remark = "Costs $5 and *more* <b>here</b>"
     app.page.get_by_label("Remark").fill(remark)

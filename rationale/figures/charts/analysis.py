@@ -1,6 +1,7 @@
 """Charts of where runs go right and wrong. A click on a point names its trace and its index."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 
 import numpy as np
 import plotly.graph_objects as go
@@ -13,7 +14,7 @@ from rationale.figures.escaping import plotly as text
 
 Series = Sequence[tuple[str, str]]  # each run's title and colour
 
-EVIDENCE_COLOUR, OTHER_COLOUR = "#e69f00", "#8c8c8c"
+EVIDENCE_COLOUR, OTHER_COLOUR = "#e69f00", "#737373"
 
 
 def slice_bars(
@@ -35,7 +36,7 @@ def slice_bars(
         extra = [text(hint).replace("\n", "<br>") for hint in hints] or [""] * len(counts)
         traces.append(
             go.Bar(
-                x=[f"{text(each.name)}<br><sub>{each.words:,} words</sub>" for each in column],
+                x=[_tick(each, len(column)) for each in column],
                 y=values[:, 0].tolist(),
                 error_y={
                     "array": (values[:, 2] - values[:, 0]).tolist(),
@@ -51,6 +52,11 @@ def slice_bars(
             )
         )
     return framed(traces, x=text(x), y=f"{y} (%)", height=380).update_xaxes(type="category")
+
+
+def _tick(figure: SliceFigure, slices: int) -> str:
+    lines = wrap(figure.name, max(11, 100 // slices), break_long_words=False)
+    return "<br>".join([*map(text, lines), f"{figure.words:,} words"])
 
 
 def share_bars(names: Sequence[str], shares: Sequence[Sequence[float]]) -> go.Figure:
@@ -76,9 +82,9 @@ def share_bars(names: Sequence[str], shares: Sequence[Sequence[float]]) -> go.Fi
 def histogram(words: Words, marked: Marked) -> go.Figure:
     """Evidence words, then the others. Each sums to 100%."""
     bins, traces = score_bins(marked), []
-    for name, mask, colour, shape in (
-        ("evidence", words.evidence, EVIDENCE_COLOUR, ""),
-        ("other words", ~words.evidence, OTHER_COLOUR, "/"),
+    for name, mask, colour in (
+        ("evidence", words.evidence, EVIDENCE_COLOUR),
+        ("other words", ~words.evidence, OTHER_COLOUR),
     ):
         counts = np.bincount(bins[mask], minlength=BINS)
         traces.append(
@@ -87,7 +93,7 @@ def histogram(words: Words, marked: Marked) -> go.Figure:
                 y=(100 * counts / max(1, counts.sum())).tolist(),
                 hovertext=[f"{count:,} words" for count in counts],
                 name=name,
-                marker={"color": colour, "pattern": {"shape": shape}},
+                marker={"color": colour},
             )
         )
     return framed(traces, x="Score", y="Share of words (%)", height=300).update_xaxes(range=[0, 1])

@@ -7,16 +7,16 @@ import plotly.graph_objects as go
 _FONT_SIZE = 15
 
 
-def framed(traces: list[Any], *, x: str, y: str, height: int = 420) -> go.Figure:
-    """A figure with titled axes, and its legend below."""
+def framed(
+    traces: list[Any], *, x: str, y: str, height: int = 420, legend_beside: bool = False
+) -> go.Figure:
+    """A figure with titled axes, and its legend below or, if it is long, beside."""
     axis = {"tickfont": {"size": _FONT_SIZE - 1}, "automargin": True}
     layout = {
         "xaxis": {**axis, "title": {"text": x, "font": {"size": _FONT_SIZE}}},
         "yaxis": {**axis, "title": {"text": y, "font": {"size": _FONT_SIZE}}},
         "legend": {
-            "orientation": "h",
-            "yref": "container",
-            "y": 0,
+            **({} if legend_beside else {"orientation": "h", "yref": "container", "y": 0}),
             "font": {"size": _FONT_SIZE - 1},
         },
         "font": {"size": _FONT_SIZE},

@@ -59,7 +59,9 @@ def cost_bars(table: pd.DataFrame, column: str, colours: dict[str, str]) -> go.F
         hovertext=[text(each) for each in known["Hardware"]],
         orientation="h",
     )
-    return _ranked(bars, names, values, [f"{value:.3g}" for value in values], column)
+    return _ranked(
+        bars, names, values, [f"{v:,.0f}" if v >= 100 else f"{v:.3g}" for v in values], column
+    )
 
 
 def _ranked(
@@ -73,10 +75,13 @@ def _ranked(
         mode="text",
         textposition="middle right",
         hoverinfo="skip",
+        cliponaxis=False,
     )
     chart = framed([bars, figures], x=title, y="", height=90 + 25 * len(names))
     chart.update_xaxes(range=[0, 1.18 * max(ends, default=1)])
-    return chart.update_layout(showlegend=False, yaxis={"autorange": "reversed", "dtick": 1})
+    return chart.update_layout(
+        showlegend=False, margin={"r": 36}, yaxis={"autorange": "reversed", "dtick": 1}
+    )
 
 
 def _along(group: Group, split: str, kind: Kind, figure: str) -> list[float] | None:
@@ -106,7 +111,7 @@ def f1_against(groups: Sequence[Group], split: str, kind: Kind, floor: float | N
         ends = [steps[0], steps[-1]]
         lines.append(go.Scatter(x=ends, y=[100 * floor] * 2, name=name, line=style, mode="lines"))
     x = "Decision rule's k (% of each document's words)" if top_k else "Threshold on the score"
-    return framed(lines, x=x, y="Token F1 (%)", height=480).update_yaxes(rangemode="tozero")
+    return framed(lines, x=x, y="Token F1 (%)", legend_beside=True).update_yaxes(rangemode="tozero")
 
 
 def precision_recall(groups: Sequence[Group], split: str) -> go.Figure:
@@ -118,7 +123,7 @@ def precision_recall(groups: Sequence[Group], split: str) -> go.Figure:
             steps = int(np.all(counts, axis=0).sum())  # precision needs a marked word
             hover = [f"threshold {value:g}" for value in GRID[:steps]]
             lines.append(_line(group, recall[:steps], precision[:steps], hovertext=hover))
-    chart = framed(lines, x="Token recall (%)", y="Token precision (%)", height=480)
+    chart = framed(lines, x="Token recall (%)", y="Token precision (%)", legend_beside=True)
     return chart.update_yaxes(rangemode="tozero")
 
 
@@ -146,7 +151,7 @@ def training_curves(groups: Sequence[Group], name: str) -> go.Figure:
                         showlegend=index == 0,
                     )
                 )
-    return framed(lines, x="Epoch", y=EPOCH_TITLES[name], height=480)
+    return framed(lines, x="Epoch", y=EPOCH_TITLES[name], legend_beside=True)
 
 
 def live_loss(losses: Sequence[tuple[float, float]], history: Sequence[Epoch]) -> go.Figure:
