@@ -81,6 +81,16 @@ def test_the_evidence_rates_scores_are_the_whole_cause_of_its_prediction():
     )
 
 
+def test_gating_scales_the_scores_by_the_probability_and_leaves_that_alone():
+    vectors, outputs = torch.randn(1, 6, 4), []
+    for gated in (False, True):
+        torch.manual_seed(0)
+        outputs.append(EvidenceRate(gated=gated).build(4, None)(vectors, MASK))
+    plain, scaled = outputs
+    assert scaled.logits == plain.logits
+    assert torch.allclose(scaled.scores, plain.scores * plain.logits.sigmoid())
+
+
 def test_smoothing_is_a_gaussian_mean_over_the_documents_own_words():
     weights = torch.tensor([math.exp(-0.5 * distance**2) for distance in (1, 0, 1, 2, 3)])
     expected = (weights * SCORES[0, :5]).sum() / weights.sum()

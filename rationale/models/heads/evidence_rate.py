@@ -28,10 +28,12 @@ class EvidenceRateHead(Head):
         logits = self.network(vectors).transpose(1, 2) + _START
         if surprise is not None:
             logits = logits + self.options.surprise_weight * surprise[:, None]
-        scores = smoothed(logits.sigmoid(), mask, self.options.smoothing)
+        scores = smoothed(logits, mask, self.options.smoothing).sigmoid()
         rates = (scores * mask[:, None]).sum(dim=2) / mask.sum(dim=1, keepdim=True)
         against = rates[:, 1] if self.options.signed else _UNSIGNED_RATE
-        return Output(logits=self.options.sharpness * (rates[:, 0] - against), scores=scores[:, 0])
+        document = self.options.sharpness * (rates[:, 0] - against)
+        gate = document.sigmoid()[:, None] if self.options.gated else 1.0
+        return Output(logits=document, scores=scores[:, 0] * gate)
 
 
 class SupervisedHead(EvidenceRateHead):

@@ -23,7 +23,10 @@ class EvidenceRate:
         2.0, "How far a language model's surprise raises a word's logit. It suits errors.", high=20
     )
     smoothing: float = option(
-        0.0, "The width in words over which scores are averaged. It suits phrases.", high=20
+        0.0, "The width in words over which logits are averaged. It suits phrases.", high=20
+    )
+    gated: bool = option(
+        False, "Scale scores by the document's probability, if only positives hold evidence."
     )
 
     def build(self, width: int, word_loss: WordLoss | None) -> Head:
@@ -40,8 +43,15 @@ class Supervised(EvidenceRate):
         return SupervisedHead(width, self)
 
 
-# Chosen on dev: evidence in reviews comes in phrases, and is no surprise to a language model.
-_PHRASES: dict[str, Value] = {"layer": "75%", "surprise_weight": 0.0, "smoothing": 3.0}
+# Chosen on dev: evidence in reviews comes in phrases, is no surprise to a language model, and
+# is marked in positive documents only.
+_PHRASES: dict[str, Value] = {
+    "layer": "75%",
+    "surprise_weight": 0.0,
+    "smoothing": 2.0,
+    "sharpness": 80.0,
+    "gated": True,
+}
 
 EVIDENCE_RATE = Variant(
     name="evidence-rate",
