@@ -3,7 +3,8 @@
 from rationale.ui import playground, shell, sidebar
 
 with shell.page("losses") as workspace:
-    dataset = sidebar.choose_dataset(workspace)
+    dataset = sidebar.choose_dataset(workspace, described=False)
     recipes = playground.choose_recipes(dataset)
+    playground.explain(recipes)
     trained = playground.train(workspace, dataset, recipes)
     playground.show(dataset, recipes, trained)

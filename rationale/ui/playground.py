@@ -44,12 +44,10 @@ def choose_recipes(dataset: Dataset) -> list[Recipe]:
     if not names:
         raise Empty("Choose at least one loss in the sidebar.")
     shared = {
-        "beta": st.sidebar.slider(
-            "β, how sharply attention follows the scores", 0.0, 8.0, 2.0, 0.5
-        ),
+        "beta": st.sidebar.slider("β, the attention's sharpness", 0.0, 8.0, 2.0, 0.5),
         "initialisation": "normal"
         if st.sidebar.toggle(
-            "Start as the thesis' code does",
+            "The thesis' start",
             help="Weights from N(0, 1), which saturates the scores.",
         )
         else "default",
@@ -58,19 +56,22 @@ def choose_recipes(dataset: Dataset) -> list[Recipe]:
         "batch_size": max(2, len(playground.subset(dataset)["train"]) // _STEPS_PER_EPOCH),
     }
     recipes = []
-    with st.expander("The losses: s is a word's score, y the document's label", expanded=True):
-        for name in names:
-            variant = VARIANTS[name]
-            left, right = st.columns([3, 2], vertical_alignment="center")
-            left.markdown(f"**{variant.title}.** {variant.description}  \n${variant.equation}$")
-            with right.container(horizontal=True):
-                options = {
-                    each.name: _slider(name, each) for each in options_of(variant.losses[name])
-                }
-            recipes.append(
-                Recipe.make(dataset=dataset.name, variant=name, options=shared | options)
-            )
+    for variant in (VARIANTS[name] for name in names):
+        with st.sidebar.expander(variant.title, expanded=True), st.container(horizontal=True):
+            loss = variant.losses[variant.name]
+            options = {each.name: _slider(variant.name, each) for each in options_of(loss)}
+        recipes.append(
+            Recipe.make(dataset=dataset.name, variant=variant.name, options=shared | options)
+        )
     return recipes
+
+
+def explain(recipes: Sequence[Recipe]) -> None:
+    with st.expander("The word losses. s is a word's score, and y the document's label.", True):
+        for variant in (recipe.definition for recipe in recipes):
+            left, right = st.columns(2, vertical_alignment="center")
+            left.markdown(f"**{variant.title}.** {variant.description}")
+            right.markdown(f"${variant.equation}$")
 
 
 def _slider(variant: str, option: Option) -> float:
@@ -118,10 +119,10 @@ def show(dataset: Dataset, recipes: Sequence[Recipe], trained: Sequence[Frames])
     documents = [dataset.split("dev").find(id) for id in trained[0][0]]
     documents.sort(key=lambda document: not document.label)
     titles = {
-        each.id: f"{each.id} ({dataset.about.classes[each.label or 0]})" for each in documents
+        each.id: f"Watching {each.id} ({dataset.about.classes[each.label or 0]})"
+        for each in documents
     }
-    with st.sidebar:
-        id = url.choose("Dev document to watch", "doc", titles)
+    id = url.choose("Dev document to watch", "doc", titles, label_visibility="collapsed")
     frames = [
         {"label": str(epoch or "start"), "columns": [_frame(each[epoch][id]) for each in trained]}
         for epoch in range(len(trained[0]))

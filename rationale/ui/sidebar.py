@@ -32,10 +32,11 @@ def choose_dataset_name(workspace: Workspace, default: str | None = None) -> str
     return name
 
 
-def choose_dataset(workspace: Workspace) -> Dataset:
+def choose_dataset(workspace: Workspace, *, described: bool = True) -> Dataset:
     name = choose_dataset_name(workspace)
     about = workspace.about(name)
-    st.sidebar.caption(markdown(about.description))
+    if described:
+        st.sidebar.caption(markdown(about.description))
     if name not in workspace.datasets:
         from rationale.ui import datasets
 

@@ -21,7 +21,7 @@ from rationale.workspace.workspace import Workspace
 
 _MOVED_WORDS = 4
 _SHOWN_REPLACEMENTS = 6
-_OWN = About(title="Typed text", evidence_name="Your evidence")
+_OWN = About(title="Try a text")
 
 
 @dataclass(frozen=True, kw_only=True)

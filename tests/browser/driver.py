@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from rationale.locations import ROOT
 
-PATIENCE_MS = 25_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

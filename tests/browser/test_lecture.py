@@ -47,7 +47,7 @@ def test_the_lecture(app, tab, served, roberta):
         app.slide("Epoch", 0)
         app.states(3)
         assert app.words(3).evaluate_all(shades) != trained
-        app.page.get_by_role("slider", name="γ", exact=True).first.press("Home")
+        app.page.locator("input[aria-label=γ]").first.press("Home")
         app.sees("supervises 0 of 153 words")
 
 

@@ -41,7 +41,7 @@ class Panel {
     this.canvas = h("canvas", { width: STRIP_BINS, height: 24 });
     this.window = h("i");
     this.text = h("div", { class: "text", tabindex: 0, role: "region" });
-    const title = scored?.column.title ?? scene.evidence_name;
+    const title = scored?.column.title ?? (view.evidence ? scene.evidence_name : "Text");
     const subtitle = scored?.column.subtitle ?? `${scene.source}: ${scene.id}`;
     this.text.setAttribute("aria-label", title);
     this.element = h(
@@ -66,6 +66,7 @@ class Panel {
   figureTable() {
     const { scene } = this.view;
     if (!this.scored.scores) return h("small", {}, "It scores no words.");
+    if (!this.view.evidence) return h("small", {}, this.rule);
     const head = (short, title) => h("th", { scope: "col", title }, short);
     const heads = [head("P", "Precision"), head("R", "Recall"), head("F1", "Token F1")];
     this.rows.document.element.dataset.of = "document";
