@@ -3,6 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from rationale.jobs.queue import Queue
 from rationale.workspace.workspace import Workspace
 from tests import tiny
 from tests.browser import driver
@@ -21,7 +22,9 @@ def served(tmp_path_factory):
     """The workspace of this module's server."""
     workspace = Workspace(tmp_path_factory.mktemp("home"))
     tiny.add_planted(workspace)
-    return workspace
+    yield workspace
+    for job in Queue(workspace).jobs():  # workers outlive the server
+        job.cancel()
 
 
 @pytest.fixture(scope="module")

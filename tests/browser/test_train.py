@@ -45,7 +45,7 @@ def test_a_training_shows_live_curves_survives_a_reload_and_can_be_cancelled(app
     app.page.get_by_text("Training settings").click()
     app.fill("epochs", "0").sees("epochs cannot be 0")
     app.fill("epochs", "900").fill("patience", "900").press("Start training")
-    app.visit("Compare").open("train").sees("left")
+    app.visit("Compare").open("train").sees(re.compile("at most .* left"))
     expect(app.page.locator(".js-plotly-plot")).to_have_count(2)
     app.page.get_by_role("button", name="Cancel").click()
     expect(app.page.get_by_role("button", name="Resume")).to_be_visible()
