@@ -81,7 +81,9 @@ class Marked:
         marks = np.zeros(len(words.document), bool)
         for start, length, each in zip(words.starts, words.lengths, predictions, strict=True):
             if each.scores is not None:
-                scores[start : start + length] = np.nan_to_num(each.ranking(), neginf=0)
+                scores[start : start + length] = each.scores * (
+                    True if each.unread is None else ~each.unread
+                )
                 marks[start : start + length] = rule.mark(each)
         return cls(scores=scores, marks=marks)
 

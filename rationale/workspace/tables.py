@@ -43,6 +43,7 @@ class Predictions(Mapping[str, Prediction]):
     def __init__(self, path: Path) -> None:
         self._table = _read(path, _SCORES)
         self._rows = {id: row for row, id in enumerate(self._table["id"].to_pylist())}
+        self._read: dict[str, Prediction] = {}
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -54,6 +55,11 @@ class Predictions(Mapping[str, Prediction]):
         return id in self._rows
 
     def __getitem__(self, id: str) -> Prediction:
+        if id not in self._read:
+            self._read[id] = self._prediction(id)
+        return self._read[id]
+
+    def _prediction(self, id: str) -> Prediction:
         row = {name: self._table[name][self._rows[id]] for name in self._table.column_names}
         return Prediction(
             id=id,

@@ -68,7 +68,8 @@ class Controls {
     for (const [kind, { input, output, element }] of Object.entries(this.sliders)) {
       const active = rule?.kind === kind;
       const own = scene.columns.find((column) => column.rule.kind === kind)?.rule.value;
-      input.value = Math.round((active ? rule.value : (own ?? (kind === "top-k" ? 0.1 : 0.5))) * 100);
+      const step = Math.round((active ? rule.value : (own ?? (kind === "top-k" ? 0.1 : 0.5))) * 100);
+      if (+input.value !== step) input.value = step;
       const shown = kind === "top-k" ? `${input.value}%` : (input.value / 100).toFixed(2);
       setText(output, active ? shown : rule === null && own !== undefined ? "own" : "–");
       element.classList.toggle("active", active);

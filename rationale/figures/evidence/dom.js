@@ -10,8 +10,12 @@ function h(tag, properties = {}, ...children) {
   return element;
 }
 
+/** Changing a text node in place costs the browser less layout than replacing it. */
 function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.written === text) return;
+  element.written = text;
+  if (text && element.firstChild) element.firstChild.data = text;
+  else element.textContent = text;
 }
 
 const FRAME_BUDGET_MS = 4;

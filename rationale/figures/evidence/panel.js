@@ -71,13 +71,15 @@ class Panel {
     const heads = [head("P", "Precision"), head("R", "Recall"), head("F1", "Token F1")];
     this.rows.document.element.dataset.of = "document";
     this.rows.split.element.dataset.of = "split";
-    return h(
+    const table = h(
       "table",
       { class: "figures" },
       h("tr", {}, h("th", {}, this.rule), ...heads),
       this.rows.document.element,
       scene.split ? this.rows.split.element : null,
     );
+    // In a box of fixed size, a new figure does not make the browser lay out the page again.
+    return h("div", { class: "figure-room" }, h("div", { style: `--lines: ${table.rows.length}` }, table));
   }
 
   buildText(painter, shaded) {
