@@ -149,7 +149,7 @@ def typing():
             runs = ",".join(f"fce-{variant}-s1" for variant in variants.split())
             app, times = opened(browser, address, f"try?dataset=fce&runs={runs}"), []
             for first in range(0, 3000, 500):
-                app.page.get_by_label("Text", exact=True).fill(" ".join(text[first : first + 500]))
+                app.page.get_by_label("Your text").fill(" ".join(text[first : first + 500]))
                 times.append(
                     app.page.get_by_role("button", name="Score", exact=True).evaluate(ANSWER)
                 )

@@ -112,7 +112,7 @@ class FeatureCache:
         return values
 
     def _pieces(self, documents: Sequence[Document]) -> list[tuple[Path, Sequence[Document]]]:
-        pieces = []
+        pieces: list[tuple[Path, Sequence[Document]]] = []
         for start in range(0, len(documents), DOCUMENTS_PER_PIECE):
             piece = tuple(documents[start : start + DOCUMENTS_PER_PIECE])
             pieces.append((self._folder / _name(piece), piece))

@@ -47,7 +47,7 @@ def choose_text(dataset: Dataset | None) -> Draft:
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         text = st.text_area(
-            "Text",
+            "Your text",
             key="typed",
             placeholder=f"Type or paste up to {MAX_WORDS:,} words, then press Score or Ctrl+Enter.",
             label_visibility="collapsed",

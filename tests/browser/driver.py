@@ -169,6 +169,7 @@ class App:
     def states(self, panel):
         """Each word's state, once the words out of sight have caught up."""
         self.page.wait_for_function(
-            "root => !root.view.painter.stale.size", arg=self.view.element_handle()
+            "root => !root.view.painter.stale.size && !root.view.nextFrame",
+            arg=self.view.element_handle(),
         )
         return self.words(panel).evaluate_all("spans => spans.map(span => span.className)")

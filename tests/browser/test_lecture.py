@@ -14,7 +14,7 @@ pytestmark = pytest.mark.browser
 
 
 def score(app, text):
-    app.page.get_by_label("Text", exact=True).fill(text)
+    app.page.get_by_label("Your text").fill(text)
     return app.press(re.compile("^Score$"))
 
 

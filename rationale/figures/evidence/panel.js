@@ -101,7 +101,14 @@ class Panel {
     this.text.replaceChildren(...blocks);
   }
 
-  update() {
+  /** Work out each word's state. */
+  decide() {
+    const { evidence, rule } = this.view;
+    if (this.scored) this.found = this.scored.decide(rule ?? this.scored.column.rule, evidence);
+    else this.states.set(evidence ?? new Uint8Array(this.states.length));
+  }
+
+  drawHeading() {
     const { scene, evidence, rule } = this.view;
     if (this.scored) {
       const { column } = this.scored;
@@ -109,14 +116,13 @@ class Panel {
       const probability = this.probability ?? column.probability;
       setText(this.verdict, verdictOf(probability, column.classes, scene.label) + (this.note ?? ""));
       setText(this.rule, describeRule(used));
-      this.showFigures(this.rows.document, this.scored.decide(used, evidence));
+      this.showFigures(this.rows.document, this.found);
       this.showFigures(this.rows.split, this.scored.splitFigures(used));
     } else {
       const count = evidence?.reduce((sum, mark) => sum + mark, 0);
       const words = scene.words.length.toLocaleString("en");
       const amount = evidence ? `${count} of ${words} words` : `${words} words, not annotated`;
       setText(this.verdict, (scene.label_name ? `True label: ${scene.label_name}\n` : "") + amount);
-      this.states.set(evidence ?? new Uint8Array(this.states.length));
     }
     this.drawStrip();
   }

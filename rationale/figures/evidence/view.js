@@ -10,6 +10,7 @@ class EvidenceView {
     this.root = parent.appendChild(h("div", { class: "evidence-view" }));
     this.root.view = this;
     this.presenting = false;
+    this.staleHeadings = new Set();
     this.onKey = (event) => this.key(event);
     addEventListener("keydown", this.onKey);
     this.resizing = new ResizeObserver(() => this.fit());
@@ -88,8 +89,21 @@ class EvidenceView {
     if (dataset.view !== this.mode) dataset.view = this.mode;
     if (dataset.shows !== shows) dataset.shows = shows;
     this.controls.update();
-    for (const panel of this.panels) panel.update();
+    for (const panel of this.panels) {
+      panel.decide();
+      if (everything) panel.drawHeading();
+      else this.staleHeadings.add(panel);
+    }
     this.painter.repaint(everything);
+    if (!this.nextFrame) this.drawHeadings();
+  }
+
+  /** Figures cost more to draw than colours, so in a drag the panels take turns, one a frame. */
+  drawHeadings() {
+    const [panel] = this.staleHeadings;
+    this.staleHeadings.delete(panel);
+    if (this.panels.includes(panel)) panel.drawHeading();
+    this.nextFrame = panel && requestAnimationFrame(() => this.drawHeadings());
   }
 
   /** Share the room: equal panels in as few rows as fit, as tall as the window allows. */
