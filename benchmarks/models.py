@@ -10,6 +10,7 @@ import sys
 from dataclasses import replace
 
 import torch
+import transformers
 from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.timing import alone, run_chosen, timed
@@ -47,6 +48,7 @@ def _ours(documents):
 
 
 def _plain(documents, batch):
+    transformers.logging.set_verbosity_error()
     model, tokenizer = AutoModel.from_pretrained(ROBERTA), AutoTokenizer.from_pretrained(ROBERTA)
     sentences = [
         "".join(each.spaced_words[s]).strip() for each in documents for s in each.sentences
@@ -78,7 +80,9 @@ def frozen():
     workspace, device = Workspace(), Device.choose("cpu")
     splits = {name: each.documents for name, each in workspace.dataset("bea2019").splits.items()}
     choices = {"dataset": "bea2019", "variant": "compositional"}
-    Runner(Recipe.make(**choices), device, workspace.features).examples(splits)
+    first = Runner(Recipe.make(**choices), device, workspace.features)
+    examples = first.examples(splits)
+    first.score({name: examples[name] for name in ("dev", "test")})  # as the first run would
     line = "train --dataset bea2019 --variant compositional --mode frozen --set device=cpu --json"
     command, printed = [sys.executable, "-m", "rationale", *line.split()], []
     whole = timed(

@@ -1,7 +1,7 @@
 """The one step before a lecture."""
 
 from rationale.jobs import playground
-from rationale.jobs.scoring import Scorer, scorable
+from rationale.jobs.scoring import Scorer, scorable, typed_document
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress
 from rationale.workspace.workspace import Workspace
@@ -23,7 +23,7 @@ def prepare(workspace: Workspace, name: str, progress: Progress) -> None:
         runners[0].examples(playground.subset(dataset), progress)
         for run in workspace.runs.of(name):
             if run.record.mode == "frozen" and scorable(workspace, run):
-                Scorer(workspace).load(run)
+                Scorer(workspace).score([run], typed_document("Ready."))
         splits = {split: documents.documents for split, documents in dataset.splits.items()}
         for runner in runners:
             runner.examples(splits, progress)

@@ -35,7 +35,7 @@ def train(
     device = Device.choose(recipe.settings.device, recipe.settings.precision)
     with memory_explained():
         runner = Runner(recipe, device, workspace.features)
-        identity = [asdict(recipe), str(dataset.fingerprints), runner.encoder.revision, str(device)]
+        identity = [asdict(recipe), str(dataset.fingerprints), runner.revision, str(device)]
         name = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:20]
         checkpoint = workspace.unfinished / f"{name}.safetensors"
         splits = {"train": dataset.split("train").documents, **scored}

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from threading import Lock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from transformers import PreTrainedTokenizerBase
 
 from rationale.data.document import Document
 from rationale.models.reading import Reading
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedTokenizerBase
 
 # A later window starts with this many subwords of the one before, so that its first words
 # have context. Their vectors come from the earlier window.
@@ -59,7 +61,7 @@ class Subwords:
 class Splitter:
     """Cuts documents into windows of at most `limit` subwords, special tokens included."""
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase, limit: int) -> None:
+    def __init__(self, tokenizer: "PreTrainedTokenizerBase", limit: int) -> None:
         self._tokenizer = tokenizer
         self._lock = Lock()  # a fast tokenizer fails when two threads use it at once
         probe = tokenizer("a", return_special_tokens_mask=True)

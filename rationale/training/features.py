@@ -1,7 +1,10 @@
 """Compute word features with a frozen encoder."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -10,12 +13,13 @@ from torch import Tensor
 
 from rationale.data.document import Document
 from rationale.models import sources
-from rationale.models.encoder import Encoded, Encoder
-from rationale.models.pretrained import load_encoder
 from rationale.models.reading import Reading
 from rationale.models.subwords import Subwords
 from rationale.training.cache import Features
 from rationale.training.device import Device, Stopwatch
+
+if TYPE_CHECKING:
+    from rationale.models.encoder import Encoded, Encoder
 
 _HALF_MAX = float(np.finfo(np.float16).max)
 
@@ -27,6 +31,8 @@ def frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
 
 @lru_cache(maxsize=2)
 def _frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
+    from rationale.models.pretrained import load_encoder
+
     encoder = load_encoder(name, revision).requires_grad_(False).to(device.type)
     if device.precision == "bf16":  # cast once, not at every use; buffers keep their precision
         for parameter in encoder.parameters():

@@ -1,9 +1,12 @@
 """Carry a recipe from documents to predictions: build its system, feed it, train or apply it."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -12,10 +15,8 @@ from torch import Tensor
 from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs
-from rationale.models.encoder import Encoder
-from rationale.models.pretrained import load_encoder
+from rationale.models import sources
 from rationale.models.recipe import Recipe
-from rationale.models.surprise import load_surprise
 from rationale.progress import Progress, silent
 from rationale.training import loop
 from rationale.training.cache import FeatureCache, Features, Values, stored_layers
@@ -24,6 +25,9 @@ from rationale.training.features import encode, frozen_encoder
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.training.systems import Example, FinetunedSystem, FrozenSystem, System
+
+if TYPE_CHECKING:
+    from rationale.models.encoder import Encoder
 
 Splits = Mapping[str, Sequence[Document]]
 
@@ -34,23 +38,37 @@ class Runner:
     ) -> None:
         assert recipe.encoder is not None
         self.recipe, self.device, self._encoder_name = recipe, device, recipe.encoder
-        self.system: System[Any]
+        # Importing transformers takes longer than an epoch, so cached features must not need it.
+        here, shape = sources.revision(recipe.encoder), sources.shape(recipe.encoder)
+        self.revision = revision or here or ""
+        if recipe.mode != "frozen" or shape is None or self.revision != here:
+            shape = sources.Shape(self.encoder.depth, self.encoder.width)
+            self.revision = self.encoder.revision
+        self.depth = shape.depth
         torch.manual_seed(recipe.seed)
-        if recipe.mode == "frozen":
-            self.encoder = frozen_encoder(recipe.encoder, revision, device)
-            torch.manual_seed(recipe.seed)  # loading draws numbers, unless the encoder was at hand
-            self.system = FrozenSystem(recipe, self.encoder.depth, self.encoder.width, device)
-        else:
-            self.encoder = load_encoder(recipe.encoder, revision)
-            self.system = FinetunedSystem(recipe, self.encoder, device)
+        self.system: System[Any] = (
+            FrozenSystem(recipe, shape.depth, shape.width, device)
+            if recipe.mode == "frozen"
+            else FinetunedSystem(recipe, self.encoder, device)
+        )
         self.system.to(device.type)
         self._cache = FeatureCache(
             cache_root,
             encoder=recipe.encoder,
-            revision=self.encoder.revision,
+            revision=self.revision,
             reading=recipe.definition.reading,
             precision=device.precision,
         )
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        """In frozen mode the shared one, and in fine-tuning this run's own copy."""
+        if self.recipe.mode == "frozen":
+            return self.pretrained
+        from rationale.models.pretrained import load_encoder
+
+        torch.manual_seed(self.recipe.seed)  # an unused pooler is drawn at random
+        return load_encoder(self._encoder_name, self.revision or None)
 
     def load(self, weights: Mapping[str, Tensor]) -> None:
         expected = {name: each.shape for name, each in self.system.state_dict().items()}
@@ -67,7 +85,7 @@ class Runner:
         if not self.frozen_layers and self.recipe.mode != "frozen":
             return {name: [self.example(d, None) for d in each] for name, each in splits.items()}
         reading, layers = self.system.variant.reading, self.frozen_layers
-        stored = stored_layers(layers, self.encoder.depth)
+        stored = stored_layers(layers, self.depth)
         features = self._cache.load(
             list(splits.values()),
             layers,
@@ -82,13 +100,13 @@ class Runner:
     @property
     def pretrained(self) -> Encoder:
         """The encoder as it was published, whatever fine-tuning does to this run's copy."""
-        return frozen_encoder(self._encoder_name, self.encoder.revision, self.device)
+        return frozen_encoder(self._encoder_name, self.revision or None, self.device)
 
     @property
     def frozen_layers(self) -> list[int]:
         """The layers that are needed of the pretrained encoder."""
         own = self.system.layers if self.recipe.mode == "frozen" else []
-        return sorted({*own, self.encoder.depth}) if self.recipe.reads_surprise else own
+        return sorted({*own, self.depth}) if self.recipe.reads_surprise else own
 
     def example(
         self, document: Document, features: Features | None, surprise: Values | None = None
@@ -113,9 +131,11 @@ class Runner:
         return [self.example(d, features[d], s) for d, s in zip(documents, surprises, strict=True)]
 
     def _surprise(self, document: Document, features: Features) -> Values:
-        surprise = load_surprise(self._encoder_name, self.encoder.revision)
+        from rationale.models.surprise import load_surprise
+
+        surprise = load_surprise(self._encoder_name, self.revision)
         subwords = self.encoder.split(document, self.system.variant.reading)
-        return surprise(torch.from_numpy(features.vectors[self.encoder.depth]), subwords).numpy()
+        return surprise(torch.from_numpy(features.vectors[self.depth]), subwords).numpy()
 
     def train(self, splits: Splits, observer: Observer, checkpoint: Path | None = None) -> Result:
         """Train on `train`, choose the epoch on `dev`, and score every split but `train`."""
@@ -159,16 +179,25 @@ class Runner:
         }
         seconds = watch.seconds() + (self._encoding_seconds(examples) or 0)
         for name, split in examples.items():
-            predictions[name] = [
-                replace(prediction, subwords=self.encoder.split.count(example.document))
-                for prediction, example in zip(predictions[name], split, strict=True)
-            ]
+            lengths = self._lengths([example.document for example in split])
+            pairs = zip(predictions[name], lengths, strict=True)
+            predictions[name] = [replace(each, subwords=length) for each, length in pairs]
         costs = Costs(
             hardware=self.device.hardware,
             precision=self.device.precision,
             inference_seconds_per_document=seconds / sum(map(len, examples.values())),
         )
-        return Result(predictions=predictions, costs=costs, encoder_revision=self.encoder.revision)
+        return Result(predictions=predictions, costs=costs, encoder_revision=self.revision)
+
+    def _lengths(self, documents: Sequence[Document]) -> list[int]:
+        """In subwords. Frozen runs keep them in the cache, once for each word."""
+        if self.recipe.mode != "frozen":
+            return [self.encoder.split.count(document) for document in documents]
+
+        def repeated(document: Document) -> Values:
+            return np.full(len(document), self.encoder.split.count(document), np.float32)
+
+        return [int(each[0]) for each in self._cache.derived("length", documents, repeated)]
 
     def _encoding_seconds(self, examples: Mapping[str, loop.Examples]) -> float | None:
         if self.recipe.mode != "frozen":

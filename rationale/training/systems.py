@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 import torch
@@ -11,13 +11,15 @@ from torch.nn.utils.rnn import pad_sequence
 
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction
-from rationale.models.encoder import Encoder
 from rationale.models.heads.head import Output, Targets
 from rationale.models.reading import Reading
 from rationale.models.recipe import Recipe
 from rationale.models.subwords import Subwords
 from rationale.training.cache import Features, Values
 from rationale.training.device import Device
+
+if TYPE_CHECKING:
+    from rationale.models.encoder import Encoder
 
 Source = TypeVar("Source", Features, Subwords)
 
@@ -179,7 +181,7 @@ class FrozenSystem(System[Features]):
 class FinetunedSystem(System[Subwords]):
     """The head reads subwords, and a word takes the highest score among its own."""
 
-    def __init__(self, recipe: Recipe, encoder: Encoder, device: Device) -> None:
+    def __init__(self, recipe: Recipe, encoder: "Encoder", device: Device) -> None:
         super().__init__(recipe, encoder.depth, encoder.width, device)
         self.encoder = encoder
 

@@ -1,6 +1,7 @@
 """Score a text that the reader types, and show what each edit changes."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -105,7 +106,7 @@ def _edited(draft: Draft | None, document: Document) -> Draft:
 def _score(workspace: Workspace, runs: Sequence[Run], document: Document) -> list[Prediction]:
     known: dict[tuple[Document, str], Prediction] = st.session_state.setdefault("scored", {})
     if missing := [run for run in runs if (document, run.id) not in known]:
-        with st.spinner("Scoring. The first text also loads the encoder, and may download it."):
+        with nullcontext() if known else st.spinner("Loading the encoder, which may download it"):
             predictions = Scorer(workspace).score(missing, document)
         known |= {(document, run.id): each for run, each in zip(missing, predictions, strict=True)}
     return [known[document, run.id] for run in runs]

@@ -2,8 +2,9 @@ import pytest
 import torch
 
 from rationale.errors import RationaleError
+from rationale.models.pretrained import load_encoder
 from rationale.models.settings import MODES
-from rationale.training import device, loop, runner
+from rationale.training import device, loop
 from rationale.training.observer import Observer
 from rationale.training.weights import read_weights
 from tests import tiny
@@ -72,7 +73,7 @@ def test_fine_tuning_with_checkpointing_moves_the_encoder(workspace, encoders, k
     choices = {"mode": "finetune", "epochs": 1, "gradient_checkpointing": True}
     run = tiny.train(workspace, "weighted", encoders[kind], **choices)
     trained = read_weights(workspace.runs.weights(run))
-    name, before = next(runner.load_encoder(encoders[kind]).named_parameters())
+    name, before = next(load_encoder(encoders[kind]).named_parameters())
     assert not trained[f"encoder.{name}"].equal(before)
 
 
