@@ -25,6 +25,8 @@ def choose_groups(workspace: Workspace, dataset: str) -> tuple[list[Group], str]
     runs = workspace.runs.of(dataset)
     if not runs:
         raise Empty("This dataset has no run yet. Train one, or load one.", "train")
+    if "split" not in st.query_params:
+        url.put(split=None)  # Compare opens on dev, but the published figures are of test
     split = sidebar.choose_split([name for run in runs for name in run.record.fingerprints], "test")
     readable = [run for run in runs if split in run.record.fingerprints and _opens(run, split)]
     offered = {group.runs[0].id: group for group in groups.group(readable)}
