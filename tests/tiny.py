@@ -109,7 +109,8 @@ def planted(seed=0):
     def one(id, label):
         sentences = [draw.choices(FILLER, k=draw.randint(3, 9)) for _ in range(draw.randint(1, 14))]
         for sentence in sentences[::2] if label else ():
-            sentence.insert(draw.randrange(len(sentence)), "superb")
+            # Never first: without its leading space, the word has other subwords.
+            sentence.insert(max(1, draw.randrange(len(sentence))), "superb")
         flat = [word for sentence in sentences for word in sentence]
         text = "|".join(" ".join(sentence) for sentence in sentences)
         return document(text, label, [n for n, word in enumerate(flat) if word == "superb"], id)

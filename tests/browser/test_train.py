@@ -29,7 +29,8 @@ def test_every_system_trains_through_the_app_and_outlives_the_tab(tab, address, 
 
     app = tab(address).open("train?dataset=planted")
     app.page.get_by_role("button", name="Open in Compare").first.click()
-    app.sees("Supervised ceiling").visit("Results")
+    expect(app.view).to_contain_text("Supervised ceiling")
+    app.settle().visit("Results")
     for view in ("Threshold and k", "Significance", "Runtime", "Training curves", "Metrics"):
         app.segment(view)
         expect(app.page.locator(".js-plotly-plot, [data-testid=stDataFrame]").first).to_be_visible()
