@@ -21,9 +21,9 @@ from rationale.models.recipe import Recipe
 from rationale.training import loop
 from rationale.training.cache import DOCUMENTS_PER_PIECE, stored_layers
 from rationale.training.device import Device
+from rationale.training.encoder_runner import EncoderRunner
 from rationale.training.features import encode, frozen_encoder
 from rationale.training.observer import Observer
-from rationale.training.runner import Runner
 from rationale.workspace.workspace import Workspace
 
 PLAIN_BATCH = 32
@@ -80,7 +80,7 @@ def frozen():
     workspace, device = Workspace(), Device.choose("cpu")
     splits = {name: each.documents for name, each in workspace.dataset("bea2019").splits.items()}
     choices = {"dataset": "bea2019", "variant": "compositional"}
-    first = Runner(Recipe.make(**choices), device, workspace.features)
+    first = EncoderRunner(Recipe.make(**choices), device, workspace.features)
     examples = first.examples(splits)
     first.score({name: examples[name] for name in ("dev", "test")})  # as the first run would
     line = "train --dataset bea2019 --variant compositional --mode frozen --set device=cpu --json"
@@ -94,7 +94,7 @@ def frozen():
     print(f"{device.hardware}: the whole command {whole:.1f} s, a frozen epoch {epoch:.2f} s")
 
     recipe = Recipe.make(**choices, mode="finetune", options={"epochs": 1})
-    runner, sample = Runner(recipe, device, workspace.features), essays(32)
+    runner, sample = EncoderRunner(recipe, device, workspace.features), essays(32)
     examples = runner.examples({"train": sample})["train"]
     state = loop.fit(
         runner.system, examples, examples[:1], settings=recipe.settings, seed=1, observer=Observer()
@@ -105,7 +105,7 @@ def frozen():
 
 def _step(variant, encoder, document):
     recipe = Recipe.make(dataset="bea2019", variant=variant, encoder=encoder, mode="finetune")
-    runner = Runner(recipe, Device.choose(), Workspace().features)
+    runner = EncoderRunner(recipe, Device.choose(), Workspace().features)
     system = runner.system.train()
     optimiser = torch.optim.AdamW(system.parameters(), fused=True)
 

@@ -12,6 +12,4 @@ VIEWS = {
 }
 
 with shell.page("analyse") as workspace:
-    titles = {name: title for name, (title, _) in VIEWS.items()}
-    view = url.segments("View", "tab", titles, label_visibility="collapsed")
-    VIEWS[view][1](*analysis.choose(workspace))
+    url.view(VIEWS)(*analysis.choose(workspace))

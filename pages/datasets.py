@@ -1,6 +1,12 @@
-"""Each dataset's terms and statistics. Corpora are fetched and prepared here."""
+"""Each dataset's terms and statistics. Corpora are fetched here, and users' own files imported."""
 
-from rationale.ui import datasets, shell, sidebar
+from rationale.ui import datasets, importing, shell, url
+
+VIEWS = {
+    "describe": ("About a dataset", datasets.describe),
+    "import": ("Import a dataset", importing.dataset),
+    "scores": ("Import or export word scores", importing.scores),
+}
 
 with shell.page("datasets") as workspace:
-    datasets.describe(workspace, sidebar.choose_dataset_name(workspace))
+    url.view(VIEWS)(workspace)

@@ -3,6 +3,7 @@
 from rationale.ui import playground, shell, sidebar
 
 with shell.page("losses") as workspace:
+    shell.require_writing("The playground trains, and training")
     dataset = sidebar.choose_dataset(workspace, described=False)
     recipes = playground.choose_recipes(dataset)
     playground.explain(recipes)

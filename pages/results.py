@@ -1,22 +1,27 @@
 """Each dataset's figures: ours, the baselines and the published ones."""
 
-from rationale.ui import results, shell, sidebar, sweeps, url
+from collections.abc import Callable, Sequence
+from functools import partial
 
-VIEWS = {
-    "metrics": ("Metrics", results.metrics),
-    "rules": ("Threshold and k", results.rules),
-    "significance": ("Significance", results.significance),
-    "runtime": ("Runtime", results.runtime),
-    "training": ("Training curves", results.training),
-    "records": ("Run records", results.records),
-}
+from rationale.figures.groups import Group
+from rationale.ui import faithfulness, results, shell, sidebar, sweeps, url
 
 with shell.page("results") as workspace:
-    titles = {name: title for name, (title, _) in VIEWS.items()} | {"sweeps": "Sweeps"}
-    view = url.segments("View", "tab", titles, label_visibility="collapsed")
-    if view == "sweeps":
-        sweeps.show(workspace)
-    else:
+
+    def of_a_dataset(show: Callable[[Sequence[Group], str], None]) -> None:
         dataset = sidebar.choose_dataset_name(workspace, default="fce")
         sidebar.report_problems(workspace)
-        VIEWS[view][1](*results.choose_groups(workspace, dataset))
+        show(*results.choose_groups(workspace, dataset))
+
+    views: dict[str, tuple[str, Callable[[Sequence[Group], str], None]]] = {
+        "metrics": ("Metrics", results.metrics),
+        "plausibility": ("ERASER", results.plausibility),
+        "faithfulness": ("Faithfulness", partial(faithfulness.show, workspace)),
+        "rules": ("Threshold and k", results.rules),
+        "significance": ("Significance", results.significance),
+        "runtime": ("Runtime", results.runtime),
+        "training": ("Training curves", results.training),
+        "records": ("Records", results.records),
+    }
+    shown = {name: (title, partial(of_a_dataset, show)) for name, (title, show) in views.items()}
+    url.view(shown | {"sweeps": ("Sweeps", partial(sweeps.show, workspace))})()

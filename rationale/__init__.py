@@ -10,16 +10,25 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rationale.errors import RationaleError
     from rationale.evaluation.rules import Rule
-    from rationale.library import train
+    from rationale.library import add_scores, explain, import_dataset, show, train
     from rationale.workspace.workspace import Workspace
 
-__all__ = ["RationaleError", "Rule", "Workspace", "train"]
+__all__ = [
+    "RationaleError",
+    "Rule",
+    "Workspace",
+    "add_scores",
+    "explain",
+    "import_dataset",
+    "show",
+    "train",
+]
 
 _HOMES = {
     "RationaleError": "errors",
     "Rule": "evaluation.rules",
     "Workspace": "workspace.workspace",
-    "train": "library",
+    **dict.fromkeys(("add_scores", "explain", "import_dataset", "show", "train"), "library"),
 }
 
 

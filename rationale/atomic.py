@@ -8,6 +8,8 @@ from pathlib import Path
 
 from rationale.errors import RationaleError
 
+DRAFT = ".draft-"
+
 
 @contextmanager
 def writing(target: Path) -> Iterator[Path]:
@@ -23,17 +25,25 @@ def writing(target: Path) -> Iterator[Path]:
 @contextmanager
 def scratch(parent: Path, purpose: Path | None = None) -> Iterator[Path]:
     """A hidden folder in `parent`, removed after the block."""
-    folder = parent / f".draft-{uuid.uuid4().hex[:12]}"
+    folder = parent / f"{DRAFT}{uuid.uuid4().hex[:12]}"
     try:
-        folder.mkdir(parents=True)
-        yield folder
-    except OSError as error:
-        raise RationaleError(
-            f"{purpose or parent} could not be written: {error.strerror or error}. "
-            "Check the free space and the folder's permissions."
-        ) from error
+        with explained(purpose or parent):
+            folder.mkdir(parents=True)
+            yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def explained(target: Path) -> Iterator[None]:
+    """Turn a full disk or a missing permission into a message."""
+    try:
+        yield
+    except OSError as error:
+        raise RationaleError(
+            f"{target} could not be written: {error.strerror or error}. "
+            "Check the free space and the folder's permissions."
+        ) from error
 
 
 def write_text(target: Path, text: str) -> None:

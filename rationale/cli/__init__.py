@@ -4,7 +4,17 @@ import sys
 
 import typer
 
-from rationale.cli import data, figure, jobs, runs, serve, training
+from rationale.cli import (
+    data,
+    explaining,
+    figure,
+    housekeeping,
+    importing,
+    jobs,
+    runs,
+    serve,
+    training,
+)
 from rationale.errors import RationaleError
 
 app = typer.Typer(
@@ -15,6 +25,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("app")(serve.serve)
+data.app.command("import")(importing.import_dataset)
+runs.predictions.command("import")(importing.import_predictions)
 app.add_typer(data.app, name="data")
 app.command()(training.variants)
 app.command()(training.train)
@@ -26,9 +38,16 @@ app.add_typer(runs.predictions, name="predictions")
 app.command()(runs.load)
 app.command()(runs.apply)
 app.command()(runs.pack)
+app.command()(explaining.explain)
+app.command()(explaining.faithfulness)
+app.command()(explaining.fresh)
 app.command()(figure.figure)
 app.command()(data.prepare)
 app.add_typer(jobs.app, name="jobs")
+app.command()(housekeeping.delete)
+app.add_typer(housekeeping.trash, name="trash")
+app.command()(housekeeping.disk)
+app.command()(housekeeping.doctor)
 
 
 def main() -> None:

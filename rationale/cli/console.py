@@ -22,6 +22,12 @@ SplitName = Annotated[str, typer.Option("--split", help="train, dev or test.")]
 Output = Annotated[Path, typer.Option("--output", help="The file to write.", dir_okay=False)]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, from: rationale runs")]
 
+DatasetName = Annotated[str, typer.Option("--dataset", help="A dataset's name.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Any option from: rationale variants VARIANT"),
+]
+
 Row = Mapping[str, object]
 
 
@@ -34,13 +40,13 @@ def show(result: object, rows: Sequence[Row], as_json: bool) -> None:
     if as_json:
         print(json.dumps(result))
     elif rows:
-        table = [list(rows[0]), *([_cell(value) for value in row.values()] for row in rows)]
+        table = [list(rows[0]), *([cell(value) for value in row.values()] for row in rows)]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         for line in table:
             print("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
-def _cell(value: object) -> str:
+def cell(value: object) -> str:
     return "-" if value is None else f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
@@ -82,7 +88,7 @@ def observing() -> Iterator[Observer]:
             last = history[-1]
             say(
                 f"Epoch {last.number}: loss {last.train_loss:.3f}, dev loss {last.dev_loss:.3f}, "
-                f"dev document F1 {_cell(last.dev_document_f1)}, dev MAP {_cell(last.dev_map)}"
+                f"dev document F1 {cell(last.dev_document_f1)}, dev MAP {cell(last.dev_map)}"
             )
 
-        yield Observer(progress=progress, epoch=epoch)
+        yield Observer(progress=progress, epoch=epoch, notice=say)

@@ -1,20 +1,29 @@
 """`rationale data`: get, describe and export datasets."""
 
 from dataclasses import asdict
+from enum import StrEnum
+from typing import Annotated
 
 import typer
 
 from rationale.cli import console
 from rationale.cli.console import AsJson, Output, SplitName
 from rationale.data.dataset import Dataset
-from rationale.data.export import export_documents
+from rationale.data.export import export_dataset, export_documents
 from rationale.data.statistics import Statistics
+from rationale.errors import RationaleError
+from rationale.evaluation.agreement import agreement
 from rationale.jobs import preparing
 from rationale.workspace.workspace import Workspace
 
-app = typer.Typer(help="Get, describe and export datasets.", no_args_is_help=True)
+app = typer.Typer(help="Get, import, describe and export datasets.", no_args_is_help=True)
 
 _COUNTS = ("documents", "positive", "words", "evidence_words")
+
+
+class Format(StrEnum):
+    THESIS = "thesis"
+    RATIONALE = "rationale"
 
 
 def _open(name: str) -> Dataset:
@@ -35,18 +44,57 @@ def stats(name: str, as_json: AsJson = False) -> None:
     """Count each split's documents, positive documents, words and evidence words."""
     counts = {}
     for split, documents in _open(name).splits.items():
-        statistics = asdict(Statistics.of(documents.documents))
+        statistics = asdict(Statistics.of(documents))
         counts[split] = {key: statistics[key] for key in _COUNTS}
     console.show(counts, [{"split": split, **row} for split, row in counts.items()], as_json)
 
 
 @app.command()
-def export(name: str, split: SplitName, output: Output) -> None:
-    """Write a split as JSON Lines, in the thesis' shape."""
+def export(
+    name: str,
+    output: Output,
+    split: Annotated[
+        str | None, typer.Option(help="The format rationale takes all by default.")
+    ] = None,
+    format: Annotated[Format, typer.Option(help="rationale loses nothing.")] = Format.THESIS,
+) -> None:
+    """Write JSON Lines, in the thesis' shape or in Rationale's own."""
     dataset = _open(name)
     if dataset.about.restricted:
         console.say(f"This file will hold text of {dataset.about.title}. {dataset.about.licence}")
-    export_documents(dataset.split(split), output)
+    if format == Format.RATIONALE:
+        return export_dataset(dataset, [split] if split else list(dataset.splits), output)
+    if split is None:
+        raise RationaleError(
+            "The thesis' shape holds one split. Give --split, or --format rationale."
+        )
+    if len(dataset.annotators) > 1:
+        console.say(
+            "The thesis' shape holds the reference alone. --format rationale keeps each annotator."
+        )
+    return export_documents(dataset.split(split), output)
+
+
+@app.command()
+def reference(
+    name: str, whose: Annotated[str, typer.Argument(help="union, majority or an annotator.")]
+) -> None:
+    """Choose whose marks are the evidence, for every page, metric and training."""
+    Workspace().corrections.choose_reference(_open(name), whose)
+
+
+@app.command("agreement")
+def show_agreement(name: str, split: SplitName = "dev", as_json: AsJson = False) -> None:
+    """Print Cohen's κ, Krippendorff's α and pairwise F1 between the annotators."""
+    found = agreement(_open(name).split(split))
+    if found is None:
+        raise RationaleError(f"No {split} document of {name} has two annotators.")
+    result = {
+        "cohen_kappa": found.kappa,
+        "krippendorff_alpha": found.alpha,
+        "pairwise_f1": found.f1,
+    }
+    console.show(result, [result], as_json)
 
 
 def prepare(name: str) -> None:

@@ -1,5 +1,6 @@
 """The commands on stored runs."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -8,15 +9,22 @@ from rationale.cli import console
 from rationale.cli.console import AsJson, Output, RunId, SplitName
 from rationale.data.export import export_predictions
 from rationale.errors import RationaleError
+from rationale.evaluation.eraser import export_results
+from rationale.evaluation.metrics import ERASER_TITLES, METRIC_TITLES
 from rationale.evaluation.rules import Rule
 from rationale.jobs.tasks import Apply, Load
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace
 
-predictions = typer.Typer(help="Export a run's predictions.", no_args_is_help=True)
+predictions = typer.Typer(help="Import or export word scores.", no_args_is_help=True)
 
 Threshold = Annotated[float | None, typer.Option(help="Mark the words that score at least this.")]
 TopK = Annotated[float | None, typer.Option(help="Mark this share of each document, as 0.1.")]
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    ERASER = "eraser"
 
 
 def chosen_rule(threshold: float | None, top_k: float | None) -> Rule | None:
@@ -47,14 +55,26 @@ def evaluate(
     workspace, rule = Workspace(), chosen_rule(threshold, top_k)
     run = workspace.runs.open(id)
     metrics = run.evaluate(workspace.stored_dataset(run.record.dataset), split, rule)
+    metrics = {name: metrics.get(name) for name in METRIC_TITLES | ERASER_TITLES}
     console.say(f"{run.id}, {split} split, {rule or run.record.rule}")
     console.show(metrics, [{"metric": k, "value": v} for k, v in metrics.items()], as_json)
 
 
 @predictions.command()
-def export(id: RunId, split: SplitName, output: Output) -> None:
+def export(
+    id: RunId,
+    split: SplitName,
+    output: Output,
+    format: Annotated[Format, typer.Option(help="eraser is what its scorer reads.")] = Format.JSONL,
+) -> None:
     """Write JSON Lines: each document's id, probability, and one score a word."""
-    export_predictions(Workspace().runs.open(id).predictions(split).values(), output)
+    workspace = Workspace()
+    run = workspace.runs.open(id)
+    found = run.predictions(split).values()
+    if format == Format.ERASER:
+        export_results(found, run.record.rule, workspace.class_codes(run.record.dataset), output)
+    else:
+        export_predictions(found, output)
 
 
 def load(

@@ -1,22 +1,74 @@
 """`rationale app`: start the dashboard from any folder."""
 
 import os
+import socket
 import sys
 import tomllib
 from typing import Annotated
 
+import psutil
 import typer
 
+from rationale import access
+from rationale.cli import console
+from rationale.errors import RationaleError
 from rationale.locations import ROOT
+from rationale.workspace.workspace import Workspace
+
+_EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
-def serve(port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 8501) -> None:
-    """Start the dashboard on this machine's loopback address."""
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 8501,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. 0.0.0.0 is all.")
+    ] = "127.0.0.1",
+    read_only: Annotated[
+        bool, typer.Option("--read-only", help="For a class: nobody can change anything.")
+    ] = False,
+    allow_host: Annotated[
+        list[str] | None, typer.Option(help="A further name by which viewers reach this machine.")
+    ] = None,
+) -> None:
+    """Start the dashboard. Beyond loopback, writing needs a token in RATIONALE_TOKEN."""
+    if read_only:
+        os.environ[access.READ_ONLY] = "1"
     config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
-    flags = [f"--server.port={port}", *_flags(config, "")]
-    os.execv(
-        sys.executable, [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *flags]
+    server = config["server"]
+    server |= {"port": port, "address": host}
+    server["allowedHosts"] = list(
+        dict.fromkeys([*server["allowedHosts"], *_names(host), *(allow_host or ())])
     )
+    if not access.is_loopback(host):
+        _check_exposure(host)
+    os.execv(
+        sys.executable,
+        [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *_flags(config, "")],
+    )
+
+
+def _check_exposure(host: str) -> None:
+    if not access.is_read_only() and access.token() is None:
+        raise RationaleError(
+            f"On {host}, others could change your workspace. Add --read-only, or set "
+            f"{access.TOKEN} to a secret token of at least {access.SHORTEST_TOKEN} characters, "
+            "which the app will ask for."
+        )
+    workspace = Workspace()
+    for about in map(workspace.about, workspace.datasets.names()):
+        if about.restricted:
+            console.say(f"Warning: viewers can read {about.title}. Its licence: {about.licence}")
+
+
+def _names(host: str) -> list[str]:
+    """What a viewer's browser may call this machine."""
+    if access.is_loopback(host):
+        return [host]
+    own = [socket.gethostname(), f"{socket.gethostname()}.local", socket.getfqdn()]
+    if host not in _EVERY_ADDRESS:
+        return [host, *own]
+    cards = psutil.net_if_addrs().values()
+    return own + [each.address for card in cards for each in card if each.family == socket.AF_INET]
 
 
 def _flags(setting: object, name: str) -> list[str]:

@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from rationale.cli import console
-from rationale.cli.console import AsJson
+from rationale.cli.console import AsJson, Assignments, DatasetName
 from rationale.cli.jobs import show_jobs
 from rationale.errors import RationaleError
-from rationale.jobs import experiment, machine, slurm, sweeps
+from rationale.jobs import experiment, machine, plan, showcase, slurm, sweeps
 from rationale.jobs.queue import Queue
 from rationale.jobs.tasks import Train
 from rationale.models.recipe import Recipe, option_groups
@@ -26,7 +26,6 @@ class Place(StrEnum):
     SLURM = "slurm"
 
 
-DatasetName = Annotated[str, typer.Option("--dataset", help="A dataset's name.")]
 VariantName = Annotated[str, typer.Option("--variant", help="See: rationale variants")]
 EncoderName = Annotated[str | None, typer.Option("--encoder", help="A hub id or a folder.")]
 ModeName = Annotated[
@@ -34,10 +33,6 @@ ModeName = Annotated[
 ]
 Seed = Annotated[int, typer.Option(help="Decides the head's start and the order of documents.")]
 Epochs = Annotated[int | None, typer.Option(help="The most passes over the training split.")]
-Assignments = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="NAME=VALUE", help="Any option from: rationale variants VARIANT"),
-]
 On = Annotated[Place, typer.Option(help="In this process, in the queue (a job a GPU) or on Slurm.")]
 SlurmParameters = Annotated[
     list[str] | None,
@@ -132,9 +127,9 @@ def reproduce(
     parameters: SlurmParameters = None,
     as_json: AsJson = False,
 ) -> None:
-    """Train every variant on the thesis' corpora, with three seeds. Finished runs are skipped."""
+    """Make the shipped runs again. Finished runs are skipped."""
     workspace = Workspace()
-    recipes = experiment.recipes(mode, dataset or (), variant or ())
+    recipes = plan.recipes(mode, dataset or (), variant or ())
     tasks = [Train(recipe) for recipe in recipes if not experiment.finished(workspace, recipe)]
     try:
         _dispatch(tasks, on, parameters, as_json)
@@ -147,7 +142,11 @@ def reproduce(
 def _ship(workspace: Workspace, recipes: Sequence[Recipe], output: Path | None) -> None:
     for recipe in recipes:
         if output is not None and (run := experiment.finished(workspace, recipe)):
+            with console.observing() as observer:
+                explained = showcase.explain(workspace, run, observer)
             experiment.ship(workspace, run, output)
+            for each in explained:
+                experiment.write_small(workspace, each, output)
 
 
 def _options(assignments: list[str] | None, epochs: int | None) -> dict[str, object]:

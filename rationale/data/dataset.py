@@ -3,17 +3,19 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, overload
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from rationale.data.document import Document, Span
+from rationale.data.document import UNION, Document, Marks, Span
 from rationale.errors import RationaleError
 
+_ROWS_AT_ONCE = 2000
 _ANNOTATION = pa.struct([("annotator", pa.string()), ("marks", pa.list_(pa.int8()))])
 _SPAN = pa.struct(
     [
@@ -51,12 +53,17 @@ def numbers(cell: pa.ListScalar, dtype: type) -> NDArray[Any]:
 class Split(Sequence[Document]):
     """Documents by position or id, each read from the table when it is asked for."""
 
-    def __init__(self, table: pa.Table) -> None:
-        self.table = table
+    def __init__(
+        self, table: pa.Table, reference: str = UNION, corrected: Mapping[str, Marks] | None = None
+    ) -> None:
+        self.table, self._reference, self.corrected = table, reference, corrected or {}
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> "Split":
-        return cls(pa.Table.from_pylist([_row(document) for document in documents], _SCHEMA))
+        rows, parts = map(_row, documents), [_SCHEMA.empty_table()]
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            parts.append(pa.Table.from_pylist(batch, _SCHEMA))
+        return cls(pa.concat_tables(parts[1:] or parts))
 
     def __len__(self) -> int:
         return int(self.table.num_rows)
@@ -85,6 +92,8 @@ class Split(Sequence[Document]):
             },
             spans=tuple(Span(**span) for span in row["spans"].as_py()),
             metadata=json.loads(row["metadata"].as_py()),
+            reference=self._reference,
+            corrected=self.corrected.get(row["id"].as_py()),
         )
 
     @cached_property
@@ -104,6 +113,11 @@ class Split(Sequence[Document]):
     def positions(self) -> dict[str, int]:
         return {id: position for position, id in enumerate(self.ids)}
 
+    @cached_property
+    def annotators(self) -> list[str]:
+        chunks = self.table["annotations"].chunks
+        return sorted({name for each in chunks for name in each.values.field(0).to_pylist()})
+
     def find(self, id: str) -> Document:
         if id not in self.positions:
             raise RationaleError(f"This split has no document {id}. Check the id and the split.")
@@ -122,7 +136,7 @@ def _row(document: Document) -> dict[str, object]:
             {"annotator": annotator, "marks": marks.astype(np.int8)}
             for annotator, marks in document.annotations.items()
         ],
-        "spans": [asdict(span) for span in document.spans],
+        "spans": [vars(span) for span in document.spans],
         "metadata": json.dumps(dict(document.metadata), ensure_ascii=False),
     }
 
@@ -138,7 +152,7 @@ class Fingerprint:
     def of(cls, documents: Iterable[Document]) -> "Fingerprint":
         words, evidence = hashlib.sha256(), hashlib.sha256()
         for document in documents:
-            words.update(json.dumps([document.id, document.words]).encode())
+            words.update(json.dumps([document.id, document.read_words()]).encode())
             marks = b"-" if document.evidence is None else document.evidence.tobytes()
             evidence.update(f"[{document.label}]".encode() + marks)
         return cls(words=words.hexdigest()[:20], evidence=evidence.hexdigest()[:20])
@@ -163,6 +177,11 @@ class Dataset:
     about: About
     splits: Mapping[str, Split]
     fingerprints: Mapping[str, Fingerprint]
+    reference: str = UNION
+
+    @property
+    def annotators(self) -> list[str]:
+        return sorted({name for split in self.splits.values() for name in split.annotators})
 
     def split(self, name: str) -> Split:
         """The documents of a split that has any."""

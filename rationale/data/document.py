@@ -1,7 +1,7 @@
 """A text with its words, sentences, label and human evidence."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ Marks = NDArray[np.bool_]
 Offsets = NDArray[np.int32]
 
 SPLITS = ("train", "dev", "test")
+UNION, MAJORITY = "(union)", "(majority)"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,8 @@ class Document:
     annotations: Mapping[str, Marks] = field(default_factory=dict)
     spans: Sequence[Span] = ()
     metadata: Mapping[str, str | int | float] = field(default_factory=dict)
+    reference: str = UNION  # whose marks are the evidence: UNION, MAJORITY or one annotator
+    corrected: Marks | None = None  # the user's own marks, which stand in for everyone else's
 
     def __post_init__(self) -> None:
         if len(self) == 0:
@@ -55,6 +58,10 @@ class Document:
 
     @cached_property
     def words(self) -> list[str]:
+        return self.read_words()
+
+    def read_words(self) -> list[str]:
+        """Without keeping them, for a single pass over a large corpus."""
         bounds = zip(self.word_starts.tolist(), self.word_ends.tolist(), strict=True)
         return [self.text[start:end] for start, end in bounds]
 
@@ -76,10 +83,30 @@ class Document:
 
     @cached_property
     def evidence(self) -> Marks | None:
-        """The words that any annotator marked, or None if nobody annotated the document."""
-        if not self.annotations:
-            return None
-        return np.asarray(np.any(list(self.annotations.values()), axis=0))
+        """The reference's marks, or None if the reference did not annotate the document."""
+        if self.corrected is not None:
+            return self.corrected
+        if self.reference not in (UNION, MAJORITY) or not self.annotations:
+            return self.annotations.get(self.reference)
+        if len(self.annotations) == 1:
+            return next(iter(self.annotations.values()))
+        votes = np.sum(list(self.annotations.values()), axis=0)
+        return np.asarray(votes > (0 if self.reference == UNION else len(self.annotations) / 2))
+
+    def first(self, count: int) -> "Document":
+        """The document cut after so many words. A count of 0 keeps them all."""
+        if not 0 < count < len(self):
+            return self
+        return replace(
+            self,
+            text=self.text[: self.word_ends[count - 1]],
+            word_starts=self.word_starts[:count],
+            word_ends=self.word_ends[:count],
+            sentence_starts=self.sentence_starts[self.sentence_starts < count],
+            annotations={name: marks[:count] for name, marks in self.annotations.items()},
+            spans=(),
+            corrected=None if self.corrected is None else self.corrected[:count],
+        )
 
     def words_of(self, span: Span) -> slice:
         """The words that a span overlaps. A span that overlaps none stands for the next word."""

@@ -1,11 +1,13 @@
 """Write documents and predictions as JSON Lines."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from rationale import atomic
+from rationale.data.dataset import Dataset
 from rationale.data.document import Document
+from rationale.data.formats import native
 from rationale.data.prediction import Prediction
 
 
@@ -22,7 +24,7 @@ def export_documents(documents: Iterable[Document], target: Path) -> None:
             "token_labels": labels,
         }
 
-    _write(map(line, documents), target)
+    write_lines(map(line, documents), target)
 
 
 def export_predictions(predictions: Iterable[Prediction], target: Path) -> None:
@@ -37,9 +39,14 @@ def export_predictions(predictions: Iterable[Prediction], target: Path) -> None:
             **({} if unread is None else {"unread": unread.nonzero()[0].tolist()}),
         }
 
-    _write(map(line, predictions), target)
+    write_lines(map(line, predictions), target)
 
 
-def _write(lines: Iterable[dict[str, object]], target: Path) -> None:
+def export_dataset(dataset: Dataset, splits: Sequence[str], target: Path) -> None:
+    """In Rationale's own format, from which an import brings everything back."""
+    write_lines(native.lines(dataset, splits), target)
+
+
+def write_lines(lines: Iterable[dict[str, object]], target: Path) -> None:
     with atomic.writing(target) as draft, draft.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(line) + "\n" for line in lines)

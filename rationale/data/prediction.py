@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from rationale.data.document import Marks
 
 Scores = NDArray[np.float32]
+SPANS = "spans"  # a further array: each word's number among the system's own spans, or 0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,7 +1,8 @@
 """A dataset's statistics, as in Tables 4.1 and 4.2 of Bujel 2022."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rationale.data.document import Document
 
@@ -22,26 +23,30 @@ class Statistics:
     evidence_share_positive: float | None
 
     @classmethod
-    def of(cls, documents: Sequence[Document]) -> "Statistics":
-        lengths = [len(document) for document in documents]
+    def of(cls, documents: Iterable[Document]) -> "Statistics":
+        rows = [
+            _Row(len(each), each.label, None if each.evidence is None else int(each.evidence.sum()))
+            for each in documents
+        ]
         return cls(
-            documents=len(documents),
-            positive=sum(document.label == 1 for document in documents),
-            words=sum(lengths),
-            evidence_words=_counts(documents)[0],
-            longest=max(lengths, default=0),
-            long_documents=sum(length > LONG for length in lengths),
-            evidence_share=_share(documents),
-            evidence_share_negative=_share([each for each in documents if each.label == 0]),
-            evidence_share_positive=_share([each for each in documents if each.label == 1]),
+            documents=len(rows),
+            positive=sum(row.label == 1 for row in rows),
+            words=sum(row.words for row in rows),
+            evidence_words=sum(row.evidence or 0 for row in rows),
+            longest=max((row.words for row in rows), default=0),
+            long_documents=sum(row.words > LONG for row in rows),
+            evidence_share=_share(rows),
+            evidence_share_negative=_share([row for row in rows if row.label == 0]),
+            evidence_share_positive=_share([row for row in rows if row.label == 1]),
         )
 
 
-def _counts(documents: Sequence[Document]) -> tuple[int, int]:
-    marks = [document.evidence for document in documents if document.evidence is not None]
-    return sum(int(each.sum()) for each in marks), sum(map(len, marks))
+class _Row(NamedTuple):
+    words: int
+    label: int | None
+    evidence: int | None
 
 
-def _share(documents: Sequence[Document]) -> float | None:
-    evidence, words = _counts(documents)
-    return evidence / words if words else None
+def _share(rows: Sequence[_Row]) -> float | None:
+    words = sum(row.words for row in rows if row.evidence is not None)
+    return sum(row.evidence or 0 for row in rows) / words if words else None

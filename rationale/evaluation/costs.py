@@ -23,3 +23,13 @@ class Costs:
     encoding_seconds: float | None = None  # the one pass that frozen runs share, whenever it ran
     inference_seconds_per_document: float | None = None  # the encoder's part included
     peak_memory_bytes: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingData:
+    """What was read in training. Its words are what marking each document would have to judge."""
+
+    documents: int
+    words: int
+    distinct_words: int  # in lower case: what marking a vocabulary would have to judge
+    marked_words: int | None = None  # by the attention target

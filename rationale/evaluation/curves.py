@@ -1,31 +1,58 @@
 """A split's counts at every threshold and k, so that sliders and charts need no corpus."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.evaluation.metrics import Counts
 from rationale.evaluation.rules import GRID, KINDS, Kind, Rule, best_first, top_count
 
+Range = tuple[float, float]
+UNIT: Range = (0.0, 1.0)
+
+
+def span_of(predictions: Iterable[Prediction]) -> Range:
+    """0 to 1 if that holds the scores. Else a round bound, on both sides if any is negative."""
+    ends = [
+        (each.scores.min(), each.scores.max()) for each in predictions if each.scores is not None
+    ]
+    lowest, highest = float(np.min(ends, initial=0)), float(np.max(ends, initial=0))
+    if lowest >= 0 and highest <= 1:
+        return UNIT
+    largest = max(-lowest, highest)
+    power = math.floor(math.log10(largest))
+    bound = next(each for n in (1, 2, 5, 10) if (each := float(f"{n}e{power}")) >= largest)
+    return -bound if lowest < 0 else 0.0, bound
+
+
+def grid(kind: Kind, span: Range = UNIT) -> NDArray[np.float64]:
+    """The 101 values that sliders and curves take. `gridValue` in evidence/model.js mirrors it."""
+    low, high = span if kind == "threshold" else UNIT
+    return np.array([float(f"{(100 * low + n * (high - low)) / 100:.12g}") for n in range(101)])
+
 
 @dataclass(frozen=True, kw_only=True)
 class Curves:
     words: int
     evidence: int
-    marked: dict[Kind, list[int]]  # one count for each value of GRID
+    marked: dict[Kind, list[int]]  # one count for each value of the grid
     hits: dict[Kind, list[int]]
+    span: Range = UNIT  # of the thresholds
 
     @classmethod
     def of(
-        cls, documents: Iterable[Document], predictions: Iterable[Prediction]
+        cls, documents: Iterable[Document], predictions: Iterable[Prediction], span: Range = UNIT
     ) -> "Curves | None":
         """None if no document has both evidence and scores."""
         marked = {kind: np.zeros(len(GRID), int) for kind in KINDS}
         hits = {kind: np.zeros(len(GRID), int) for kind in KINDS}
         words = evidence = 0
+        thresholds = grid("threshold", span)
         for document, prediction in zip(documents, predictions, strict=True):
             if document.evidence is None or prediction.scores is None:
                 continue
@@ -34,7 +61,7 @@ class Curves:
             hits_among_best = np.concatenate([[0], np.cumsum(document.evidence[order])])
             top = [0, *(top_count(share, len(order)) for share in GRID[1:].tolist())]
             counts = {
-                "threshold": np.searchsorted(-ranking[order], -GRID, side="right"),
+                "threshold": np.searchsorted(-ranking[order], -thresholds, side="right"),
                 "top-k": np.minimum(top, np.isfinite(ranking).sum()),
             }
             for kind in KINDS:
@@ -45,6 +72,7 @@ class Curves:
         if not words:
             return None
         return cls(
+            span=span,
             words=words,
             evidence=evidence,
             marked={kind: marked[kind].tolist() for kind in KINDS},
@@ -59,9 +87,11 @@ class Curves:
 
     def at(self, rule: Rule) -> Counts | None:
         """None if the rule's value is not on the grid."""
-        steps = np.flatnonzero(rule.value == GRID)
+        if rule.kind == "given":
+            return None
+        steps = np.flatnonzero(rule.value == grid(rule.kind, self.span))
         return self.along(rule.kind)[steps[0]] if len(steps) else None
 
     def best_threshold(self) -> Rule:
         best = np.argmax([counts.f1 for counts in self.along("threshold")])
-        return Rule("threshold", float(GRID[best]))
+        return Rule("threshold", float(grid("threshold", self.span)[best]))

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rationale.data.document import Marks
-from rationale.data.prediction import Prediction
+from rationale.data.prediction import SPANS, Prediction
 from rationale.errors import RationaleError
+from rationale.evaluation.spans import Spans, runs
 
 Kind = Literal["threshold", "top-k"]
 KINDS: tuple[Kind, ...] = ("threshold", "top-k")
@@ -20,13 +21,16 @@ GRID = np.arange(101) / 100
 
 @dataclass(frozen=True)
 class Rule:
-    """Mark the words at or above a threshold, or the top share k of each document."""
+    """Mark the words at or above a threshold, or the top share k of each document.
 
-    kind: Kind
+    A run that came with spans of its own has the rule GIVEN, which marks those.
+    """
+
+    kind: Kind | Literal["given"]
     value: float
 
     def __post_init__(self) -> None:
-        if self.kind not in KINDS:
+        if self.kind not in (*KINDS, "given"):
             raise RationaleError(f"There is no rule {self.kind}. Choose threshold or top-k.")
         if self.kind == "top-k" and not 0 < self.value <= 1:
             raise RationaleError(
@@ -37,15 +41,37 @@ class Rule:
             raise RationaleError(f"The threshold cannot be {self.value}. Give a number.")
 
     def __str__(self) -> str:
+        if self.kind == "given":
+            return "own spans"
         return f"top {self.value * 100:g}%" if self.kind == "top-k" else f"score ≥ {self.value:g}"
 
     def mark(self, prediction: Prediction) -> Marks:
         ranking = prediction.ranking()
+        if self.kind == "given":
+            return prediction.arrays.get(SPANS, np.zeros(len(ranking))) > 0
         if self.kind == "threshold":
             return ranking >= self.value
         marks = np.zeros(len(ranking), bool)
         marks[best_first(ranking)[: top_count(self.value, len(ranking))]] = True
         return marks & (ranking > -np.inf)
+
+    def spans(self, prediction: Prediction) -> Spans:
+        """Given spans stay apart where they touch."""
+        own = prediction.arrays.get(SPANS) if self.kind == "given" else None
+        return runs(self.mark(prediction) if own is None else own)
+
+
+GIVEN = Rule("given", 0)
+
+
+def best_stretch(prediction: Prediction, share: float) -> Marks:
+    """The contiguous words, so many as the top share, whose scores have the highest sum."""
+    ranking = prediction.ranking()
+    count = top_count(share, len(ranking))
+    read = np.isfinite(ranking)
+    sums = np.cumsum([0, *np.where(read, ranking, ranking[read].min(initial=0))])
+    start = int(np.argmax(sums[count:] - sums[:-count]))
+    return np.isin(np.arange(len(ranking)), range(start, start + count)) & read
 
 
 def best_first(ranking: NDArray[np.float64]) -> NDArray[np.intp]:

@@ -10,7 +10,7 @@ from rationale.errors import RationaleError
 from rationale.evaluation.metrics import Outcome
 
 RESAMPLES = 2000
-TESTED_METRICS = ("map", "token_f1", "document_f1")
+TESTED_METRICS = ("map", "token_f1", "document_f1", "document_accuracy")
 _WEIGHTS_AT_ONCE = 4_000_000
 
 Floats = NDArray[np.float64]
@@ -37,12 +37,16 @@ def paired_t_test(first: Mapping[int, float], second: Mapping[int, float]) -> fl
     return float(stats.ttest_rel(a, b).pvalue)
 
 
+def same_documents(runs: Sequence[Sequence[Outcome]]) -> bool:
+    return len({tuple(each.id for each in run) for run in runs}) == 1
+
+
 def paired_bootstrap(
     first: Sequence[Sequence[Outcome]], second: Sequence[Sequence[Outcome]], metric: str
 ) -> Difference | None:
     """Resample documents, the same ones for both systems, and average each over its seeds."""
     runs = [*first, *second]
-    if len({tuple(each.id for each in run) for run in runs}) > 1:
+    if not same_documents(runs):
         raise RationaleError("These runs scored different documents, so they cannot be paired.")
     # (documents, runs, numerator and denominator)
     parts = np.array([[_parts(each, metric) for each in run] for run in runs]).transpose(1, 0, 2)
@@ -84,7 +88,13 @@ def _parts(outcome: Outcome, metric: str) -> tuple[float, float]:
         return outcome.average_precision, 1.0
     if metric == "token_f1" and outcome.marked is not None:
         return 2.0 * (outcome.hits or 0), outcome.marked + (outcome.evidence or 0)
-    if metric == "document_f1" and outcome.probability is not None and outcome.label is not None:
+    if (
+        metric.startswith("document")
+        and outcome.probability is not None
+        and outcome.label is not None
+    ):
         said = outcome.probability >= 0.5
+        if metric == "document_accuracy":
+            return float(said == outcome.label), 1.0
         return 2.0 * said * outcome.label, said + outcome.label
     return 0.0, 0.0

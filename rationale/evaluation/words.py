@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction
+from rationale.evaluation.curves import UNIT, Range, span_of
 from rationale.evaluation.rules import Rule
 
 Integers = NDArray[np.intp]
@@ -74,6 +75,7 @@ class Marked:
 
     scores: NDArray[np.float32]
     marks: Marks
+    span: Range = UNIT  # of the scores
 
     @classmethod
     def of(cls, words: Words, predictions: Sequence[Prediction], rule: Rule) -> "Marked":
@@ -85,7 +87,7 @@ class Marked:
                     True if each.unread is None else ~each.unread
                 )
                 marks[start : start + length] = rule.mark(each)
-        return cls(scores=scores, marks=marks)
+        return cls(scores=scores, marks=marks, span=span_of(predictions))
 
     def false_alarms(self, words: Words) -> Marks:
         return self.marks & ~words.evidence
@@ -120,8 +122,8 @@ def occurrences(words: Words, word: str) -> Marks:
 
 
 def score_shares(words: Words, values: NDArray[np.generic]) -> list[float]:
-    """The share of the values' sum that falls on each of KINDS."""
-    sums = np.bincount(words.kind, values.astype(float), len(KINDS))
+    """The share of the values' summed sizes that falls on each of KINDS."""
+    sums = np.bincount(words.kind, np.abs(values.astype(float)), len(KINDS))
     return list(sums / max(sums.sum(), np.finfo(float).tiny))
 
 
@@ -129,4 +131,10 @@ BINS = 20
 
 
 def score_bins(marked: Marked) -> Integers:
-    return np.asarray((marked.scores.astype(float) * BINS).clip(0, BINS - 1), np.intp)
+    low, high = marked.span
+    shares = (marked.scores.astype(float) - low) / (high - low)
+    return np.asarray((shares * BINS).clip(0, BINS - 1), np.intp)
+
+
+def bin_edges(marked: Marked) -> NDArray[np.float64]:
+    return np.linspace(*marked.span, BINS + 1)

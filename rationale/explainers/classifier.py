@@ -1,76 +1,100 @@
-"""FRESH scores from any Hugging Face sequence classifier, used as it is."""
+"""Any Hugging Face sequence classifier, used as it is, with FRESH scores."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import torch
+from torch import Tensor
 from transformers import AutoModelForSequenceClassification
 
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs
-from rationale.models.encoder import Encoder
+from rationale.models.encoder import Encoded, Encoder
+from rationale.models.gating import GatedReader
 from rationale.models.pretrained import load_encoder
 from rationale.models.reading import Reading
 from rationale.progress import Progress
 from rationale.training.device import Device, Stopwatch
 from rationale.training.result import Result
+from rationale.training.runner import Gated
 from rationale.training.systems import relative
 
 
 @lru_cache(maxsize=1)
 def _load(name: str, revision: str | None, device: Device) -> Encoder:
-    return load_encoder(name, revision, AutoModelForSequenceClassification).to(device.type)
+    encoder = load_encoder(name, revision, AutoModelForSequenceClassification)
+    return encoder.requires_grad_(False).to(device.type)
 
 
 class Classifier:
-    def __init__(self, name: str, revision: str | None = None) -> None:
-        self._name, self._device = name, Device.choose()
-        self._encoder = _load(name, revision, self._device)
-        names = self._encoder.model.config.id2label or {}
-        self.labels = [str(label) for _, label in sorted(names.items())]
+    def __init__(
+        self, name: str, positive: str | None, dataset_class: str = "", revision: str | None = None
+    ) -> None:
+        """Class 1 is `positive`; else the label named like the dataset's; else the last of two."""
+        self.device = Device.choose()
+        self._encoder = _load(name, revision, self.device)
+        self.revision = self._encoder.revision
+        labels = [
+            str(each) for _, each in sorted((self._encoder.model.config.id2label or {}).items())
+        ]
+        named = [each for each in labels if each.lower() == (positive or dataset_class).lower()]
+        if not named and (positive is not None or len(labels) > 2):
+            raise RationaleError(
+                f"Say which label of {name} means {dataset_class}. It has {', '.join(labels)}."
+            )
+        self.positive = (named or labels)[-1]
+        self._index = labels.index(self.positive)
 
-    def positive_label(self, chosen: str | None, dataset_class: str) -> str:
-        """The chosen label; else the one named like the dataset's class 1; else the last of two."""
-        for label in self.labels:
-            if label.lower() == (chosen or dataset_class).lower():
-                return label
-        if chosen is None and len(self.labels) <= 2:
-            return self.labels[-1]
-        raise RationaleError(
-            f"Say which label of {self._name} means {dataset_class}. "
-            f"It has {', '.join(self.labels)}."
-        )
-
-    def predict(self, document: Document, positive: str) -> Prediction:
+    def _log_odds(self, encoded: Encoded) -> Tensor:
         """A long document is read in windows, whose logits are averaged."""
-        subwords = self._encoder.split(document, Reading.WHOLE)
-        with torch.inference_mode(), self._device.autocast():
-            (encoded,) = self._encoder([subwords], [], summary=True)
-        assert encoded.logits is not None and encoded.attention is not None
+        assert encoded.logits is not None
         logits = encoded.logits.float().mean(dim=0)
         several = self._encoder.model.config.problem_type == "multi_label_classification"
-        probabilities = logits.sigmoid() if several or len(logits) == 1 else logits.softmax(dim=0)
+        if several or len(logits) == 1:
+            return logits[self._index]
+        others = torch.cat([logits[: self._index], logits[self._index + 1 :]])
+        return logits[self._index] - others.logsumexp(dim=0)
+
+    def gated(self, document: Document, towards_padding: bool) -> Gated:
+        encoder = self._encoder
+        subwords = encoder.split(document, Reading.WHOLE)
+        read = GatedReader(
+            encoder, subwords, [encoder.depth], summary=False, towards_padding=towards_padding
+        )
+
+        def log_odds(gates: Tensor) -> Tensor:
+            with self.device.autocast():
+                return torch.stack([self._log_odds(each) for each in read(gates)])
+
+        return Gated(log_odds, encoder.versions_at_once(subwords))
+
+    def predict_afresh(self, documents: Sequence[Document]) -> list[Prediction]:
+        return [self.predict(document) for document in documents]
+
+    def predict(self, document: Document) -> Prediction:
+        subwords = self._encoder.split(document, Reading.WHOLE)
+        with torch.inference_mode(), self.device.autocast():
+            (encoded,) = self._encoder([subwords], [], summary=True)
+        assert encoded.attention is not None
         return Prediction(
             id=document.id,
-            probability=probabilities[self.labels.index(positive)].item(),
+            probability=self._log_odds(encoded).sigmoid().item(),
             scores=relative(subwords.max_by_word(encoded.attention)).cpu().numpy(),
             subwords=self._encoder.split.count(document),
         )
 
-    def score(
-        self, splits: Mapping[str, Sequence[Document]], positive: str, progress: Progress
-    ) -> Result:
-        watch, total = Stopwatch(self._device), sum(map(len, splits.values()))
+    def score(self, splits: Mapping[str, Sequence[Document]], progress: Progress) -> Result:
+        watch, total = Stopwatch(self.device), sum(map(len, splits.values()))
         predictions: dict[str, list[Prediction]] = {name: [] for name in splits}
         for name, documents in splits.items():
             for document in documents:
                 progress("Scoring", sum(map(len, predictions.values())), total)
-                predictions[name].append(self.predict(document, positive))
+                predictions[name].append(self.predict(document))
         costs = Costs(
-            hardware=self._device.hardware,
-            precision=self._device.precision,
+            hardware=self.device.hardware,
+            precision=self.device.precision,
             inference_seconds_per_document=watch.seconds() / total,
         )
         return Result(predictions=predictions, costs=costs, encoder_revision=self._encoder.revision)

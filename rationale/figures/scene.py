@@ -1,27 +1,30 @@
 """A scene: one document with the runs beside it. The screen, notes and every export draw it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from rationale.data import error_types
+from rationale.data import error_types, targets
 from rationale.data.dataset import About, Dataset
 from rationale.data.document import Document, Span
-from rationale.data.prediction import Prediction
+from rationale.data.prediction import SPANS, Prediction
 from rationale.errors import RationaleError
-from rationale.evaluation.curves import Curves
-from rationale.evaluation.rules import Rule, best_first
+from rationale.evaluation.curves import UNIT, Curves, Range
+from rationale.evaluation.rules import GIVEN, Rule, best_first
 from rationale.figures import groups
+from rationale.workspace import standing
 from rationale.workspace.run import Run
 from rationale.workspace.stored import Stored
 
 View = Literal["text", "scores", "table"]
 VIEWS: tuple[View, ...] = ("text", "scores", "table")
-State = Literal["plain", "evidence", "marked", "hit", "false", "miss", "unread"]
+State = Literal["plain", "evidence", "marked", "hit", "false", "miss", "unread", "target"]
+
+TARGET_NAME = "Supervision target, not human evidence"
 
 
 class Column(BaseModel):
@@ -36,6 +39,8 @@ class Column(BaseModel):
     scores: list[float] | None
     unread: list[int] = []  # positions
     curves: Curves | None = None  # of the whole split
+    score_range: Range = UNIT
+    given: list[int] = []  # the positions within its own spans, for the rule "given"
     ranks: list[int] | None = None  # in the whole document, if this is an excerpt of it
 
     @classmethod
@@ -50,11 +55,30 @@ class Column(BaseModel):
             scores=None if prediction.scores is None else prediction.scores.tolist(),
             unread=[] if prediction.unread is None else prediction.unread.nonzero()[0].tolist(),
             curves=curves,
+            score_range=run.record.score_range,
+            given=np.flatnonzero(prediction.arrays.get(SPANS, ())).tolist(),
+        )
+
+    @classmethod
+    def of_annotator(cls, name: str, document: Document, about: About) -> "Column":
+        marks = document.annotations.get(name)
+        return cls(
+            title=name,
+            subtitle="did not annotate this document" if marks is None else "annotator",
+            colour=groups.variant_colour(name),
+            rule=GIVEN,
+            probability=None,
+            classes=about.classes,
+            scores=None if marks is None else marks.astype(float).tolist(),
+            given=[] if marks is None else marks.nonzero()[0].tolist(),
         )
 
     def prediction(self) -> Prediction:
         scores = np.array(self.scores, np.float32)
-        return Prediction(id="", scores=scores, unread=np.isin(range(len(scores)), self.unread))
+        unread, given = (np.isin(range(len(scores)), each) for each in (self.unread, self.given))
+        return Prediction(
+            id="", scores=scores, unread=unread, arrays={SPANS: given.astype(np.float32)}
+        )
 
 
 class Scene(Stored):
@@ -72,6 +96,7 @@ class Scene(Stored):
     label_name: str | None = None
     evidence_name: str
     evidence: list[int] | None  # positions; None if the document is not annotated
+    target: list[int] | None = None  # a supervision target, shown where there is no evidence
     details: dict[int, str] = {}  # by position: an error's type and correction
     columns: list[Column]
     rule: Rule | None = None  # one for all runs; None leaves each its own
@@ -92,7 +117,9 @@ class Scene(Stored):
             sentence_starts=document.sentence_starts.tolist(),
             label=document.label,
             label_name=None if document.label is None else about.classes[document.label],
-            evidence_name=about.evidence_name,
+            evidence_name=about.evidence_name
+            if document.corrected is None
+            else "Evidence, corrected",
             evidence=None if evidence is None else evidence.nonzero()[0].tolist(),
             details=word_details(document),
             columns=list(columns),
@@ -101,14 +128,25 @@ class Scene(Stored):
     @classmethod
     def of(cls, dataset: Dataset, split: str, id: str, runs: Sequence[Run]) -> "Scene":
         document, columns = dataset.split(split).find(id), []
+        span, predictions = widest(run.record.score_range for run in runs), []
         for run in runs:
             run.check(dataset, split)
-            curves = run.curves(split)
-            if run.is_stale(dataset, split):
-                curves = Curves.of(*run.aligned(dataset, split))
-            columns.append(Column.of(run, run.prediction(split, document), dataset.about, curves))
-        scene = cls.of_text(document, dataset.about, columns)
+            predictions.append(run.prediction(split, document))
+            curves = standing.curves(run, dataset, split, span)
+            columns.append(Column.of(run, predictions[-1], dataset.about, curves))
+        scene = cls.of_text(document, dataset.about, columns).with_target(predictions)
         return scene.having(source=f"{dataset.about.title}, {split}", split=split)
+
+    def with_target(self, predictions: Sequence[Prediction]) -> "Scene":
+        """Without evidence, the first run's supervision target takes its place."""
+        found = [
+            each.arrays[targets.TARGET] for each in predictions if targets.TARGET in each.arrays
+        ]
+        if self.evidence is not None or not found:
+            return self
+        return self.having(
+            target=targets.marked(found[0]).nonzero()[0].tolist(), evidence_name=TARGET_NAME
+        )
 
     def having(self, **changes: object) -> "Scene":
         return self.model_copy(update=changes)
@@ -135,7 +173,10 @@ class Scene(Stored):
             return [position - shown.start for position in positions if position in shown]
 
         def cut(column: Column) -> Column:
-            changes: dict[str, object] = {"unread": within(column.unread)}
+            changes: dict[str, object] = {
+                "unread": within(column.unread),
+                "given": within(column.given),
+            }
             if column.scores is not None:
                 ranks = best_first(column.prediction().ranking()).argsort()
                 changes |= {"scores": column.scores[part], "ranks": ranks[part].tolist()}
@@ -146,6 +187,7 @@ class Scene(Stored):
             gaps=self.gaps[part],
             sentence_starts=within(self.sentence_starts),
             evidence=None if self.evidence is None else within(self.evidence),
+            target=None if self.target is None else within(self.target),
             details={n - shown.start: text for n, text in self.details.items() if n in shown},
             columns=list(map(cut, self.columns)),
             selection=None,
@@ -167,8 +209,9 @@ class Scene(Stored):
         return " ".join(filter(None, [where, label, self.credit and f"Data: {self.credit}."]))
 
     def evidence_states(self) -> list[State]:
-        marked = set(self.evidence or ())
-        return ["evidence" if each in marked else "plain" for each in range(len(self.words))]
+        marked = set(self.evidence or self.target or ())
+        state: State = "target" if self.evidence is None else "evidence"
+        return [state if each in marked else "plain" for each in range(len(self.words))]
 
     def states(self, column: Column) -> list[State]:
         """How each word is drawn. `stateOf` in evidence/model.js does the same in the browser."""
@@ -185,6 +228,16 @@ class Scene(Stored):
             states[marks & evidence] = "hit"
         states[unread] = "unread"
         return list(states)
+
+
+def widest(ranges: Iterable[Range]) -> Range:
+    """What the threshold's slider spans."""
+    lows, highs = zip(*(list(ranges) or [UNIT]), strict=True)
+    return min(lows), max(highs)
+
+
+def licence_notices(scenes: Iterable[Scene]) -> list[str]:
+    return list(dict.fromkeys(scene.licence_notice for scene in scenes if scene.restriction))
 
 
 @lru_cache(maxsize=512)

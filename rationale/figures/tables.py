@@ -1,6 +1,7 @@
 """Results, costs, significance and statistics as tables, and tables as CSV or booktabs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
@@ -9,8 +10,9 @@ import pandas as pd
 from rationale.data.dataset import Dataset
 from rationale.data.published import published
 from rationale.data.statistics import LONG, Statistics
+from rationale.evaluation.agreement import Agreement
 from rationale.evaluation.metrics import METRIC_TITLES
-from rationale.evaluation.significance import paired_bootstrap, paired_t_test
+from rationale.evaluation.significance import paired_bootstrap, paired_t_test, same_documents
 from rationale.figures import escaping, groups, results
 from rationale.figures.groups import Group
 from rationale.figures.results import Figure, Row
@@ -25,7 +27,14 @@ COST_TITLES = {
 _COST_SCALES = {"peak_memory_bytes": 1e-9, "inference_seconds_per_document": 1e3}
 
 
-def readable(rows: Sequence[Row]) -> pd.DataFrame:
+def measured(rows: Sequence[Row], titles: Mapping[str, str]) -> dict[str, str]:
+    """The metrics that any row has: a dataset without evidence has no word metrics."""
+    return {k: v for k, v in titles.items() if any(row.figures.get(k) for row in rows)} or dict(
+        titles
+    )
+
+
+def readable(rows: Sequence[Row], titles: Mapping[str, str] = METRIC_TITLES) -> pd.DataFrame:
     """Percentages as mean ± deviation."""
 
     def cell(figure: Figure | None) -> str:
@@ -33,20 +42,20 @@ def readable(rows: Sequence[Row]) -> pd.DataFrame:
 
     return pd.DataFrame(
         {"System": row.name}
-        | {title: cell(row.figures.get(name)) for name, title in METRIC_TITLES.items()}
+        | {title: cell(row.figures.get(name)) for name, title in measured(rows, titles).items()}
         | {"Seeds": str(row.seeds or "–"), "Rule": row.rule, "Set-up": row.setup}
         for row in rows
     )
 
 
-def exact(rows: Sequence[Row]) -> pd.DataFrame:
+def exact(rows: Sequence[Row], titles: Mapping[str, str] = METRIC_TITLES) -> pd.DataFrame:
     """Unrounded fractions."""
     described = ("system", "kind", "setup", "seeds", "rule", "hardware")
     return pd.DataFrame(
         {name: getattr(row, name) for name in described}
         | {
             f"{metric}{suffix}": getattr(row.figures.get(metric), part, None)
-            for metric in METRIC_TITLES
+            for metric in titles
             for part, suffix in (("mean", ""), ("deviation", "_deviation"))
         }
         for row in rows
@@ -83,34 +92,48 @@ def published_costs(dataset: str) -> pd.DataFrame:
 def significance(
     reference: Group, others: Sequence[Group], split: str, metric: str
 ) -> pd.DataFrame:
-    """Each of the others less the reference, over all seeds of both."""
+    """Each of the others less the reference."""
+    found = ((group, difference(group, reference, split, metric)) for group in others)
+    return pd.DataFrame({"System": group.title} | cells for group, cells in found if cells)
 
-    def by_seed(group: Group) -> dict[int, float]:
-        figures = {seed: run.metrics(split).get(metric) for seed, run in group.seeds.items()}
-        return {seed: value for seed, value in figures.items() if value is not None}
 
-    records = []
-    for group in others:
-        outcomes = ([run.outcomes(split) for run in g.seeds.values()] for g in (group, reference))
-        if difference := paired_bootstrap(next(outcomes), next(outcomes), metric):
-            p = paired_t_test(by_seed(group), by_seed(reference))
-            records.append(
-                {
-                    "System": group.title,
-                    METRIC_TITLES[metric]: f"{100 * fmean(by_seed(group).values()):.2f}",
-                    "Difference": f"{100 * difference.value:+.2f}",
-                    "95% interval": f"{100 * difference.low:+.2f} to {100 * difference.high:+.2f}",
-                    "p, bootstrap over documents": p_value(difference.p),
-                    "p, paired t-test over seeds": "–" if p is None else p_value(p),
-                }
-            )
-    return pd.DataFrame(records)
+def difference(group: Group, reference: Group, split: str, metric: str) -> dict[str, str]:
+    """Over all seeds of both. Empty if they do not share their documents and this metric."""
+    first, second = group.outcomes(split), reference.outcomes(split)
+    gap = paired_bootstrap(first, second, metric) if same_documents([*first, *second]) else None
+    if gap is None:
+        return {}
+    p = paired_t_test(group.metric(split, metric), reference.metric(split, metric))
+    return {
+        METRIC_TITLES[metric]: f"{100 * fmean(group.metric(split, metric).values()):.2f}",
+        "Difference": f"{100 * gap.value:+.2f}",
+        "95% interval": f"{100 * gap.low:+.2f} to {100 * gap.high:+.2f}",
+        "p, bootstrap over documents": p_value(gap.p),
+        "p, paired t-test over seeds": "–" if p is None else p_value(p),
+    }
+
+
+def agreement_table(found: Agreement) -> pd.DataFrame:
+    def row(name: str, documents: int | None, kappa: float | None, f1: float) -> dict[str, object]:
+        return {
+            "Annotators": name,
+            "Documents": documents,
+            "Cohen's κ": kappa,
+            "Token F1 (%)": 100 * f1,
+        }
+
+    rows = [row(" and ".join(p.annotators), p.documents, p.kappa, p.counts.f1) for p in found.pairs]
+    everyone = row("All (κ and F1: mean over pairs)", None, found.kappa, found.f1)
+    return pd.DataFrame([everyone | {"Krippendorff's α": found.alpha}, *rows]).astype(
+        {"Documents": "Int64"}
+    )
 
 
 def p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
+@lru_cache(maxsize=16)
 def statistics(dataset: Dataset) -> pd.DataFrame:
     def percent(share: float | None) -> str:
         return "–" if share is None else f"{share:.1%}"
@@ -118,7 +141,7 @@ def statistics(dataset: Dataset) -> pd.DataFrame:
     negative, positive = dataset.about.classes
     columns = {}
     for name, split in dataset.splits.items():
-        counts = Statistics.of(split.documents)
+        counts = Statistics.of(split)
         columns[name] = {
             "Documents": f"{counts.documents:,}",
             "Words": f"{counts.words:,}",

@@ -1,7 +1,10 @@
 """Score a dataset with a system that is already trained."""
 
+from rationale import access
 from rationale.jobs import storing
-from rationale.jobs.scoring import load_runner
+from rationale.jobs.loading import load_runner
+from rationale.jobs.scoring import scorable
+from rationale.jobs.targets import targeter
 from rationale.jobs.training import random_result
 from rationale.models import sources
 from rationale.models.variants.baselines import FRESH_TOPK
@@ -14,8 +17,13 @@ _INHERITED = ("variant", "encoder", "mode", "seed", "options", "uses_word_labels
 
 def apply(workspace: Workspace, run: Run, dataset_name: str, progress: Progress = silent) -> Run:
     """A new run on the dataset's dev and test splits. It keeps the run's decision rule."""
+    access.require_writing("Applying a run")
     record, dataset = run.record, workspace.dataset(dataset_name, progress)
+    if not scorable(workspace, run):
+        raise storing.no_weights(run)
     how = {name: getattr(record, name) for name in _INHERITED}
+    if record.options.get("scored_size"):
+        how["options"] = record.options | {"scored_size": 0}
     if record.encoder is None:
         return storing.store(workspace, dataset, random_result(dataset, record.seed), **how)
     if record.mode == storing.PRETRAINED:
@@ -26,9 +34,11 @@ def apply(workspace: Workspace, run: Run, dataset_name: str, progress: Progress 
     progress("Loading the encoder", 0, 1)
     from rationale.training.device import memory_explained
 
-    with memory_explained():
+    with memory_explained(), workspace.using_caches():
         runner = load_runner(run, weights, workspace.features)
-        result = runner.score(runner.examples(storing.scored_splits(dataset), progress), progress)
+        splits = storing.scored_splits(dataset)
+        find = targeter(workspace, runner.recipe, progress)
+        result = runner.score(runner.examples(splits, progress, find), progress)
     return storing.store(
         workspace,
         dataset,
@@ -48,15 +58,15 @@ def apply_classifier(
     progress: Progress = silent,
 ) -> Run:
     """A FRESH run from a Hugging Face sequence classifier."""
+    access.require_writing("Loading a classifier")
     dataset, model = workspace.dataset(dataset_name, progress), sources.absolute(model)
     progress("Loading the classifier", 0, 1)
     from rationale.explainers.classifier import Classifier
     from rationale.training.device import memory_explained
 
-    with memory_explained():
-        classifier = Classifier(model)
-        positive = classifier.positive_label(positive, dataset.about.classes[1])
-        result = classifier.score(storing.scored_splits(dataset), positive, progress)
+    with memory_explained(), workspace.using_caches():
+        classifier = Classifier(model, positive, dataset.about.classes[1])
+        result = classifier.score(storing.scored_splits(dataset), progress)
     return storing.store(
         workspace,
         dataset,
@@ -65,7 +75,7 @@ def apply_classifier(
         encoder=model,
         mode=storing.PRETRAINED,
         seed=0,
-        options={"positive": positive},
+        options={"positive": classifier.positive},
         uses_word_labels=False,
         rule=FRESH_TOPK.rule,
     )

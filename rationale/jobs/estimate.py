@@ -1,11 +1,13 @@
 """How long a recipe will take, from its arithmetic and the machine's measured speed."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
 from rationale.jobs.machine import Machine
+from rationale.jobs.training import splits_of
 from rationale.models import sources
 from rationale.models.reading import Reading
 from rationale.models.recipe import Recipe
@@ -17,6 +19,7 @@ _FIRST_WINDOW_WORDS = 440
 # Work as a multiple of its matrix products, as seen on a CPU.
 _ENCODER_OVERHEAD = 1.15
 _HEAD_OVERHEAD = 2.5
+_RECURRENT_OVERHEAD = 7
 _HEAD_UNITS = 100
 _STARTING_SECONDS = 8.0
 
@@ -30,22 +33,21 @@ class Estimate:
 def estimate(workspace: Workspace, dataset: Dataset, recipe: Recipe, machine: Machine) -> Estimate:
     if recipe.encoder is None:
         return Estimate(encoding_seconds=0, training_seconds=1)
+    if recipe.definition.reading == Reading.VECTORS:
+        return _recurrent(dataset, recipe, machine)
     shape = sources.shape(recipe.encoder) or sources.Shape()
     layers, settings = recipe.layers(shape.depth), recipe.settings
     forward = 24 * shape.depth * shape.width**2 * _SUBWORDS_PER_WORD * _ENCODER_OVERHEAD
     to_encode = 0
     if recipe.mode == "frozen":
-        splits = (split.documents for split in dataset.splits.values())
+        cut = recipe.settings.max_words
+        splits = ([d.first(cut) for d in each] for each in splits_of(dataset, recipe).values())
         to_encode = words_to_encode(workspace, splits, recipe, machine)
         per_word = 2 * shape.width * len(layers) * _HEAD_UNITS * _HEAD_OVERHEAD
         training_passes = 2  # the features need no gradient
     else:
         per_word, training_passes = forward, 3 + settings.gradient_checkpointing
-    truncates = recipe.definition.reading == Reading.FIRST_WINDOW
-    train, dev = (
-        sum(min(len(each), _FIRST_WINDOW_WORDS) if truncates else len(each) for each in documents)
-        for documents in (dataset.split("train").documents, dataset.split("dev").documents)
-    )
+    train, dev = _words_read(dataset, recipe)
     training = settings.epochs * (training_passes * train + dev) * per_word / machine.flops
     if settings.max_minutes:
         training = min(training, settings.max_minutes * 60)
@@ -53,6 +55,24 @@ def estimate(workspace: Workspace, dataset: Dataset, recipe: Recipe, machine: Ma
         encoding_seconds=to_encode * forward / machine.flops,
         training_seconds=training + _STARTING_SECONDS,
     )
+
+
+def _words_read(dataset: Dataset, recipe: Recipe) -> tuple[int, int]:
+    """In an epoch: of train, and of dev."""
+    truncates = recipe.definition.reading == Reading.FIRST_WINDOW
+    most = recipe.settings.max_words or (_FIRST_WINDOW_WORDS if truncates else sys.maxsize)
+    splits = splits_of(dataset, recipe)
+    train, dev = (sum(min(len(each), most) for each in splits[name]) for name in ("train", "dev"))
+    return train, dev
+
+
+def _recurrent(dataset: Dataset, recipe: Recipe, machine: Machine) -> Estimate:
+    """Without the time to find a target's entities, or to train its teacher."""
+    units, size = int(recipe.options["units"]), int(recipe.options["vector_size"])
+    per_word = 12 * units * (units + size) * _RECURRENT_OVERHEAD
+    train, dev = _words_read(dataset, recipe)
+    seconds = recipe.settings.epochs * (3 * train + dev) * per_word / machine.flops
+    return Estimate(encoding_seconds=0, training_seconds=seconds + _STARTING_SECONDS)
 
 
 def words_to_encode(

@@ -1,95 +1,115 @@
-"""The experiment behind the shipped runs, and how they are made small enough to ship."""
+"""Make finished runs small enough to ship."""
 
 import shutil
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
 
 from rationale import atomic
-from rationale.data.corpora import THESIS_CORPORA
-from rationale.data.prediction import Prediction
+from rationale.data import targets
+from rationale.data.dataset import Dataset
+from rationale.data.prediction import SPANS, Prediction, Scores
 from rationale.jobs import applying, storing
-from rationale.models.reading import LONGFORMER_FROM_ROBERTA
+from rationale.jobs.plan import SEEDS
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
-from rationale.workspace.run import SCORES, WEIGHTS, Run, write_run
+from rationale.workspace.run import FAITHFULNESS, SCORES, WEIGHTS, Run, write_run
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace
 
-SEEDS = (1, 2, 3)
 OUR_METHOD = "evidence-rate"
 SAMPLES = {"imdb-pos": "sample-reviews", "fce": "sample-essays"}  # whose heads score which
-_FROZEN_ENCODERS = {"longformer": LONGFORMER_FROM_ROBERTA}
 _SCORE_BITS = 11
-
-
-def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = ()) -> list[Recipe]:
-    """Every variant on the thesis' four corpora, with three seeds."""
-    return [
-        Recipe.make(
-            dataset=dataset,
-            variant=variant,
-            encoder=_FROZEN_ENCODERS.get(variant) if mode == "frozen" else None,
-            mode=mode,
-            seed=seed,
-        )
-        for dataset in datasets or THESIS_CORPORA
-        for variant in variants or VARIANTS
-        for seed in SEEDS
-    ]
+_EXACT = (targets.DECAYS, targets.TARGET, SPANS)
 
 
 def finished(workspace: Workspace, recipe: Recipe) -> Run | None:
     """The user's newest run of exactly this recipe."""
-    wanted = storing.recipe_fields(recipe) | {"trained_on": None, "sweep": None}
-    runs = [
-        run
-        for run in workspace.runs.of(recipe.dataset)
-        if not run.shipped and all(getattr(run.record, k) == v for k, v in wanted.items())
-    ]
-    return max(runs, key=lambda run: run.record.created, default=None)
+    own = (run for run in storing.runs_of(workspace, recipe) if not run.shipped)
+    return next((run for run in own if run.record.sweep is None), None)
 
 
 def ship(workspace: Workspace, run: Run, output: Path) -> None:
-    """Write a run's small form into `output`, and its scores for the sample if it has one."""
-    _write_small(workspace, run, output, None)
-    sample = SAMPLES.get(run.record.dataset)
-    if sample and run.record.seed == SEEDS[0] and run.record.mode == "frozen":
-        applied = applying.apply(workspace, run, sample)
-        _write_small(workspace, applied, output, _shipped_id(run.record))
+    """Write a run's small form into `output`, and its scores on the sample or the edited pairs."""
+    write_small(workspace, run, output)
+    record = run.record
+    other = SAMPLES.get(record.dataset) if _keeps_head(record) else None
+    if record.dataset == "imdb" and record.seed == SEEDS[0] and record.variant.startswith("bigru"):
+        other = "imdb-edited"
+    if other:
+        applied = applying.apply(workspace, run, other)
+        write_small(workspace, applied, output, shipped_id(record) if _keeps_head(record) else None)
         shutil.rmtree(applied.folder)
 
 
-def _shipped_id(record: RunRecord) -> str:
-    mode = "" if record.mode == "frozen" else f"-{record.mode}"
-    return f"{record.dataset}-{record.variant}{mode}-s{record.seed}"
+def shipped_id(record: RunRecord) -> str:
+    parts = [record.dataset, record.variant]
+    parts += [record.explains.variant] if record.explains else []
+    parts += ["contiguous"] if record.options.get("contiguous") else []
+    parts += [record.mode] if record.mode != "frozen" else []
+    parts += [f"n{size}"] if (size := record.options.get("train_size")) else []
+    return "-".join([*parts, f"s{record.seed}"])
 
 
-def _write_small(workspace: Workspace, run: Run, output: Path, weights_from: str | None) -> None:
-    record = run.record.model_copy(
-        update={
-            "id": _shipped_id(run.record),
-            "weights_from": run.record.weights_from and weights_from,
-        }
-    )
-    dataset, first = workspace.dataset(record.dataset), record.seed == SEEDS[0]
-    predictions = {
-        split: [_rounded(each) for each in run.predictions(split).values()]
-        for split in record.fingerprints
+def _is_point_of_a_curve(record: RunRecord) -> bool:
+    """Of accuracy against training-set size. Its metrics are all that it is shipped for."""
+    variant, options = VARIANTS.get(record.variant), record.options
+    smaller = options.get("train_size") and not options.get("scored_size") and not record.trained_on
+    return bool(variant and variant.traces and smaller)
+
+
+def _keeps_head(record: RunRecord) -> bool:
+    sampled = record.options.get("scored_size") or _is_point_of_a_curve(record)
+    return record.seed == SEEDS[0] and record.mode == "frozen" and not sampled
+
+
+def write_small(
+    workspace: Workspace, run: Run, output: Path, weights_from: str | None = None
+) -> None:
+    changes: dict[str, object] = {
+        "id": shipped_id(run.record),
+        "weights_from": run.record.weights_from and weights_from,
     }
+    if _is_point_of_a_curve(run.record):
+        changes["sweep"] = "train_size"
+    if explains := run.record.explains:
+        changes["explains"] = explains.model_copy(
+            update={"run": _id_when_shipped(workspace, explains.run)}
+        )
+    record = run.record.model_copy(update=changes)
+    dataset = workspace.dataset(record.dataset)
+    predictions = {split: _thinned(run, dataset, split) for split in record.fingerprints}
+    keeps_scores = record.seed <= SEEDS[0] and not _is_point_of_a_curve(record)
     with atomic.writing(output / record.id) as folder:
         write_run(folder, record, dataset, predictions)
-        if not first and record.variant != OUR_METHOD:
-            for split in predictions:
+        for split in predictions:
+            if not keeps_scores and record.variant != OUR_METHOD:
                 (folder / SCORES.format(split)).unlink()
-        if first and record.mode == "frozen" and (run.folder / WEIGHTS).exists():
-            weights = load_file(run.folder / WEIGHTS)
-            halved = {k: v.astype(np.float16) if v.ndim > 1 else v for k, v in weights.items()}
-            save_file(halved, folder / WEIGHTS, {"format": "1"})
+            if found := workspace.runs.faithfulness(run, split):
+                found = found.model_copy(update={"model": _id_when_shipped(workspace, found.model)})
+                found.write(folder / FAITHFULNESS.format(split))
+        if _keeps_head(record) and (run.folder / WEIGHTS).exists():
+            from rationale.training.weights import read_weights, write_weights
+
+            weights = read_weights(run.folder / WEIGHTS)
+            halved = {k: v.half() if v.ndim > 1 else v for k, v in weights.items()}
+            write_weights(folder / WEIGHTS, halved)
         shutil.rmtree(output / record.id, ignore_errors=True)
+
+
+def _id_when_shipped(workspace: Workspace, id: str) -> str:
+    return shipped_id(workspace.runs.open(id).record) if id in workspace.runs else id
+
+
+def _thinned(run: Run, dataset: Dataset, split: str) -> list[Prediction]:
+    """Without evidence to judge them by, word scores are kept for the traced documents only."""
+    predictions = list(run.predictions(split).values())
+    sampled = not dataset.annotators and any(each.arrays for each in predictions)
+    return [
+        replace(each, scores=None, unread=None) if sampled and not each.arrays else _rounded(each)
+        for each in predictions
+    ]
 
 
 def _rounded(prediction: Prediction) -> Prediction:
@@ -97,6 +117,16 @@ def _rounded(prediction: Prediction) -> Prediction:
     if prediction.scores is None:
         return prediction
     high = prediction.scores > 0.5
-    mantissa, exponent = np.frexp(np.where(high, 1 - prediction.scores, prediction.scores))
-    distance = np.ldexp(np.round(mantissa * 2**_SCORE_BITS), exponent - _SCORE_BITS)
-    return replace(prediction, scores=np.where(high, 1 - distance, distance).astype(np.float32))
+    distance = _short(np.where(high, 1 - prediction.scores, prediction.scores))
+    return replace(
+        prediction,
+        scores=np.where(high, 1 - distance, distance).astype(np.float32),
+        arrays={k: v if k in _EXACT else _short(v) for k, v in prediction.arrays.items()},
+    )
+
+
+def _short(values: Scores) -> Scores:
+    mantissa, exponent = np.frexp(values)
+    return np.asarray(
+        np.ldexp(np.round(mantissa * 2**_SCORE_BITS), exponent - _SCORE_BITS), np.float32
+    )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
@@ -21,7 +22,8 @@ from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from rationale.training.systems import Example, System
+    from rationale.training.example import Example
+    from rationale.training.systems import System
 
 _WORDS = {"train": 40_000, "dev": 8_000}
 
@@ -50,13 +52,14 @@ def watch_training(
     workspace: Workspace, dataset: Dataset, recipe: Recipe, progress: Progress = silent
 ) -> list[dict[str, Snapshot]]:
     """For the start and each epoch: a snapshot of each dev document of the subset, by id."""
+    access.require_writing("Training")
     check_trainable(dataset, recipe)
     from rationale.training import loop
     from rationale.training.device import Device, memory_explained
-    from rationale.training.runner import Runner
+    from rationale.training.encoder_runner import EncoderRunner
 
-    with TORCH, memory_explained():
-        runner = Runner(recipe, Device.choose(), workspace.features)
+    with TORCH, memory_explained(), workspace.using_caches():
+        runner = EncoderRunner(recipe, Device.choose(), workspace.features)
         examples = runner.examples(subset(dataset), progress)
         train, dev = (
             [each for each in examples[split] if recipe.learns_from(each.document)]

@@ -1,5 +1,6 @@
 """The one step before a lecture."""
 
+from rationale import access
 from rationale.jobs import playground
 from rationale.jobs.scoring import Scorer, scorable, typed_document
 from rationale.models.recipe import Recipe
@@ -9,15 +10,18 @@ from rationale.workspace.workspace import Workspace
 
 def prepare(workspace: Workspace, name: str, progress: Progress) -> None:
     """Encode what the playground reads, fetch each run's encoder, then encode the whole dataset."""
+    access.require_writing("Preparing a dataset")
     dataset = workspace.dataset(name, progress)
     progress("Loading the encoder", 0, 1)
     from rationale.training.device import Device, memory_explained
-    from rationale.training.runner import Runner
+    from rationale.training.encoder_runner import EncoderRunner
 
-    with memory_explained():
+    with memory_explained(), workspace.using_caches():
         # One reads the whole document and the other by sentence, so they fill both caches.
         runners = [
-            Runner(Recipe.make(dataset=name, variant=variant), Device.choose(), workspace.features)
+            EncoderRunner(
+                Recipe.make(dataset=name, variant=variant), Device.choose(), workspace.features
+            )
             for variant in ("weighted", "evidence-rate")
         ]
         runners[0].examples(playground.subset(dataset), progress)

@@ -13,7 +13,7 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
-from rationale import atomic
+from rationale import access, atomic
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
 from rationale.jobs import machine
@@ -69,7 +69,7 @@ class Job:
     def status(self) -> Status:
         status = self.written_status()
         if status.state == "running":
-            with suppress(Timeout), self.lock():
+            with suppress(OSError), self.lock():  # held by its process, or in a read-only folder
                 if (status := self.written_status()).state == "running":
                     return status.model_copy(
                         update={"state": "interrupted", "message": _INTERRUPTED}
@@ -88,6 +88,7 @@ class Job:
         status.write(self.folder / "status.json")
 
     def cancel(self) -> None:
+        access.require_writing("Cancelling a job")
         atomic.write_text(self.folder / "cancel", "")
 
 
@@ -110,6 +111,7 @@ class Queue:
         raise RationaleError(f"There is no job {id}. To list the jobs: rationale jobs")
 
     def add(self, task: Task, *, on_cluster: bool = False) -> Job:
+        access.require_writing("Starting a job")
         id = f"{time.time_ns():x}{uuid.uuid4().hex[:3]}"
         job = Job(self._workspace.jobs / id, Order(task=task, on_cluster=on_cluster))
         with atomic.writing(job.folder) as draft:
@@ -131,6 +133,7 @@ class Queue:
 
     def forget(self, job: Job) -> None:
         """Take an ended job off the list. Its run stays."""
+        access.require_writing("Clearing jobs")
         if not job.status().active:
             shutil.rmtree(job.folder, ignore_errors=True)
 
@@ -143,15 +146,13 @@ class Queue:
 
     def wake(self) -> None:
         """Start a worker for each idle GPU, or one for the CPU, if any job waits."""
-        if not self.waiting():
+        if access.is_read_only() or not self.waiting():
             return
         for slot, gpu in enumerate(machine.gpus() or [None]):
-            try:
+            with atomic.explained(self._workspace.jobs), suppress(Timeout):
                 with self.slot_lock(slot):
                     pass
-            except Timeout:
-                continue
-            self._start_worker(slot, {} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu})
+                self._start_worker(slot, {} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu})
 
     def _start_worker(self, slot: int, environment: dict[str, str]) -> None:
         command = [sys.executable, "-m", "rationale.jobs.supervisor"]

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
+from contextlib import suppress
 from threading import RLock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rationale.data import words
 from rationale.data.document import Document
@@ -15,12 +14,18 @@ from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.explainers.uniform import uniform_scores
 from rationale.jobs import storing
+from rationale.jobs.loading import kept_runner
+from rationale.jobs.targets import targeter
+from rationale.models.variants import VARIANTS
+from rationale.progress import silent
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from rationale.training.cache import Features
+    from rationale.training.encoder_runner import EncoderRunner
+    from rationale.training.example import Example
     from rationale.training.runner import Runner
+    from rationale.training.vector_runner import VectorRunner
 
 MAX_WORDS = 3000
 MAX_CHARACTERS = 30_000
@@ -40,46 +45,67 @@ def typed_document(text: str) -> Document:
     return document
 
 
+def _has_head(run: Run) -> bool:
+    return run.record.encoder is not None and run.record.mode != storing.PRETRAINED
+
+
 def scorable(workspace: Workspace, run: Run) -> bool:
     """Whether the run holds all that it needs to score a new text."""
-    needs_weights = run.record.encoder is not None and run.record.mode != storing.PRETRAINED
-    return not needs_weights or workspace.runs.weights(run) is not None
+    known = run.record.variant in VARIANTS
+    return known and (not _has_head(run) or workspace.runs.weights(run) is not None)
 
 
 class Scorer:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def load(self, run: Run) -> Runner | None:
-        """None for the runs that have no head of their own."""
-        if run.record.encoder is None or run.record.mode == storing.PRETRAINED:
-            return None
-        keep = _frozen_runner if run.record.mode == "frozen" else _finetuned_runner
-        return keep(run, storing.weights_of(self._workspace, run), self._workspace.features)
-
-    def score(self, runs: Sequence[Run], document: Document) -> list[Prediction]:
-        """Runs that read the same way with the same frozen encoder share one pass."""
+    def score(
+        self, runs: Sequence[Run], document: Document, *, traced: bool = False
+    ) -> list[Prediction]:
+        """`traced` adds each word's attention, target and effect, from the runs that have them."""
         from rationale.training import loop
         from rationale.training.device import memory_explained
-        from rationale.training.features import encode
+        from rationale.training.runner import completed
 
         with TORCH, memory_explained():
-            runners = {run: runner for run in runs if (runner := self.load(run))}
-            passes = defaultdict(list)
-            for runner in runners.values():
-                if runner.frozen_layers or runner.recipe.mode == "frozen":
-                    reading = runner.recipe.definition.reading.frozen_pass
-                    passes[runner.pretrained, reading].append(runner)
-            features: dict[Runner, Features] = {}
-            for (encoder, reading), sharing in passes.items():
-                layers = sorted({layer for runner in sharing for layer in runner.frozen_layers})
-                (found,) = encode(encoder, [document], reading, layers, sharing[0].device)
-                features |= dict.fromkeys(sharing, found)
-            predictions = {}
+            runners = {run: kept_runner(self._workspace, run) for run in runs if _has_head(run)}
+            examples, predictions = _examples(list(runners.values()), document), {}
             for run, runner in runners.items():
-                example = runner.example(document, features.get(runner))
+                example, target = examples[runner], None
+                if traced:
+                    # The scores stand even if the target's list or model is out of reach.
+                    with suppress(RationaleError):
+                        if find := targeter(self._workspace, runner.recipe, silent):
+                            (target,) = find([example.document])
+                example = completed(example, document, target, traced=traced)
                 (predictions[run],) = loop.predict(runner.system, [example], len(document))
             return [predictions.get(run) or _without_head(run, document) for run in runs]
+
+
+def _examples(
+    runners: Sequence[EncoderRunner | VectorRunner], document: Document
+) -> dict[Runner, Example[Any]]:
+    """Runs that read the same words in the same way with one frozen encoder share a pass."""
+    from rationale.training.features import encode
+    from rationale.training.vector_runner import VectorRunner
+
+    examples: dict[Runner, Example[Any]] = {}
+    passes = defaultdict(list)
+    for runner in runners:
+        cut = runner.cut(document)
+        if isinstance(runner, VectorRunner):
+            examples[runner] = runner.fresh_example(cut)
+        elif runner.needs_features:
+            reading = runner.recipe.definition.reading.frozen_pass
+            passes[runner.pretrained, reading, len(cut)].append(runner)
+        else:
+            examples[runner] = runner.example(cut, None)
+    for (encoder, reading, length), sharing in passes.items():
+        layers = sorted({layer for runner in sharing for layer in runner.frozen_layers})
+        cut = document.first(length)
+        (found,) = encode(encoder, [cut], reading, layers, sharing[0].device)
+        examples |= {runner: runner.example(cut, found) for runner in sharing}
+    return examples
 
 
 def _without_head(run: Run, document: Document) -> Prediction:
@@ -88,23 +114,5 @@ def _without_head(run: Run, document: Document) -> Prediction:
         return uniform_scores(document, record.seed)
     from rationale.explainers.classifier import Classifier
 
-    classifier = Classifier(record.encoder, record.encoder_revision)
-    return classifier.predict(
-        document, classifier.positive_label(str(record.options["positive"]), "")
-    )
-
-
-def load_runner(run: Run, weights: Path, cache_root: Path) -> Runner:
-    """The run's system on this machine's device, whichever it was trained on."""
-    from rationale.training.device import Device
-    from rationale.training.runner import Runner
-    from rationale.training.weights import read_weights
-
-    recipe = storing.recipe_of(run.record)
-    runner = Runner(recipe, Device.choose(), cache_root, run.record.encoder_revision)
-    runner.load(read_weights(weights))
-    return runner
-
-
-_frozen_runner = lru_cache(maxsize=32)(load_runner)
-_finetuned_runner = lru_cache(maxsize=2)(load_runner)  # each holds an encoder of its own
+    positive = str(record.options["positive"])
+    return Classifier(record.encoder, positive, revision=record.encoder_revision).predict(document)

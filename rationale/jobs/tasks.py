@@ -1,12 +1,15 @@
 """The kinds of job. Each is a small record that can be stored, and performed anywhere."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from rationale.data.formats.choices import Choices
 from rationale.errors import RationaleError
-from rationale.jobs import applying, preparing, training
+from rationale.explainers.methods import METHODS
+from rationale.jobs import applying, explaining, fresh, importing, preparing, training
+from rationale.models.options import Value
 from rationale.models.recipe import Recipe
 from rationale.training.observer import Observer
 from rationale.workspace import transfer
@@ -94,4 +97,100 @@ class Prepare:
         preparing.prepare(workspace, self.dataset, observer.progress)
 
 
-Task = Annotated[Train | Apply | Load | Fetch | Prepare, Field(discriminator="kind")]
+@dataclass(frozen=True, kw_only=True)
+class Import:
+    source: str
+    name: str
+    choices: Choices
+    replacing: bool = False
+    upload: str | None = None  # the file's name for the user, if `source` is an uploaded copy
+    kind: Literal["import"] = "import"
+
+    def __str__(self) -> str:
+        return f"Import {self.upload or self.source} as {self.name}"
+
+    def perform(self, workspace: Workspace, observer: Observer) -> None:
+        importing.import_dataset(
+            workspace,
+            self.source,
+            self.name,
+            self.choices,
+            observer,
+            replacing=self.replacing,
+            shown_as=self.upload,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explain:
+    source: str  # a run's id, or a hub classifier
+    dataset: str
+    method: str
+    split: str | None = None
+    positive: str | None = None
+    options: dict[str, Value] = field(default_factory=dict)
+    kind: Literal["explain"] = "explain"
+
+    def __post_init__(self) -> None:
+        explaining.checked_options(self.method, self.options)
+
+    def __str__(self) -> str:
+        return f"{METHODS[self.method]} of {self.source} on {self.dataset}"
+
+    def perform(self, workspace: Workspace, observer: Observer) -> Run:
+        return explaining.explain(
+            workspace,
+            self.source,
+            self.dataset,
+            self.method,
+            split=self.split,
+            positive=self.positive,
+            options=self.options,
+            progress=observer.progress,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasureFaithfulness:
+    run: str
+    split: str
+    model: str | None = None
+    documents: int = 0
+    kind: Literal["faithfulness"] = "faithfulness"
+
+    def __str__(self) -> str:
+        return f"Faithfulness of {self.run} on {self.split}"
+
+    def perform(self, workspace: Workspace, observer: Observer) -> None:
+        explaining.measure_faithfulness(
+            workspace,
+            workspace.runs.open(self.run),
+            self.split,
+            model=self.model,
+            documents=self.documents,
+            progress=observer.progress,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fresh:
+    extractor: str
+    classifier: Recipe
+    share: float
+    contiguous: bool = False
+    kind: Literal["fresh"] = "fresh"
+
+    def __str__(self) -> str:
+        return f"Full FRESH on {self.classifier.dataset}, with the rationale of {self.extractor}"
+
+    def perform(self, workspace: Workspace, observer: Observer) -> Run:
+        extractor = workspace.runs.open(self.extractor)
+        return fresh.train(
+            workspace, extractor, self.classifier, self.share, self.contiguous, observer
+        )
+
+
+Task = Annotated[
+    Train | Apply | Load | Fetch | Prepare | Import | Explain | MeasureFaithfulness | Fresh,
+    Field(discriminator="kind"),
+]

@@ -3,13 +3,17 @@
 import hashlib
 import json
 from dataclasses import asdict
+from itertools import islice
 
+from rationale import access
 from rationale.data.dataset import Dataset
+from rationale.data.document import Document
+from rationale.data.sampling import sample
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs
 from rationale.evaluation.curves import Curves
 from rationale.explainers.uniform import uniform_scores
-from rationale.jobs import storing
+from rationale.jobs import storing, targets
 from rationale.models.recipe import Recipe
 from rationale.training.observer import Observer
 from rationale.training.result import Result
@@ -21,26 +25,31 @@ def train(
     workspace: Workspace, recipe: Recipe, observer: Observer, sweep: str | None = None
 ) -> Run:
     """If the same recipe was killed or cancelled earlier, it goes on from its last epoch."""
+    access.require_writing("Training")
     dataset = workspace.dataset(recipe.dataset, observer.progress)
     check_trainable(dataset, recipe)
-    scored, variant = storing.scored_splits(dataset), recipe.definition
+    variant = recipe.definition
     how = {**storing.recipe_fields(recipe), "rule": variant.rule, "sweep": sweep}
     if variant.head is None:
         return storing.store(workspace, dataset, random_result(dataset, recipe.seed), **how)
 
+    teacher = targets.teacher_recipe(recipe)
+    if teacher is not None and targets.find_teacher(workspace, recipe) is None:
+        train(workspace, teacher, Observer(progress=observer.progress))
+    targeter = targets.targeter(workspace, recipe, observer.progress)
+    splits = splits_of(dataset, recipe)
     observer.progress("Loading the encoder", 0, 1)
     from rationale.training.device import Device, memory_explained
-    from rationale.training.runner import Runner
+    from rationale.training.runners import make_runner
 
     device = Device.choose(recipe.settings.device, recipe.settings.precision)
-    with memory_explained():
-        runner = Runner(recipe, device, workspace.features)
+    with memory_explained(), workspace.using_caches():
+        runner = make_runner(recipe, device, workspace.features)
         identity = [asdict(recipe), str(dataset.fingerprints), runner.revision, str(device)]
         name = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:20]
         checkpoint = workspace.unfinished / f"{name}.safetensors"
-        splits = {"train": dataset.split("train").documents, **scored}
-        result = runner.train(splits, observer, checkpoint)
-    curves = Curves.of(scored["dev"], result.predictions["dev"]) if variant.tunes_rule else None
+        result = runner.train(splits, observer, checkpoint, targeter)
+    curves = Curves.of(splits["dev"], result.predictions["dev"]) if variant.tunes_rule else None
     if curves is not None and curves.evidence:
         how |= {"rule": curves.best_threshold(), "rule_tuned_on_dev": True}
     run = storing.store(workspace, dataset, result, **how)
@@ -48,12 +57,28 @@ def train(
     return run
 
 
+def splits_of(dataset: Dataset, recipe: Recipe) -> dict[str, list[Document]]:
+    scored = storing.scored_splits(dataset, recipe.settings.scored_size)
+    return {"train": training_documents(dataset, recipe), **scored}
+
+
+def training_documents(dataset: Dataset, recipe: Recipe) -> list[Document]:
+    return sample(dataset.split("train").documents, recipe.settings.train_size)
+
+
 def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
     """Refuse before any long work."""
     if recipe.definition.head is None:
         return
-    for split in ("train", "dev"):
-        if not any(map(recipe.learns_from, dataset.split(split))):
+    settings = recipe.settings
+    used = {
+        "train": training_documents(dataset, recipe)
+        if settings.train_size
+        else dataset.split("train"),
+        "dev": islice(dataset.split("dev"), settings.scored_size or None),
+    }
+    for split, documents in used.items():
+        if not any(map(recipe.learns_from, documents)):
             needs = "a label and evidence" if recipe.definition.uses_word_labels else "a label"
             raise RationaleError(
                 f"No {split} document of {dataset.name} has {needs}, which {recipe.variant} "

@@ -29,7 +29,9 @@ class Reporter:
     def __init__(self, job: Job) -> None:
         self._job, self._status, self._written = job, Status(), 0.0
         self._stage_began = (time.monotonic(), 0.0)
-        self.observer = Observer(progress=self._progress, step=self._step, epoch=self._epoch)
+        self.observer = Observer(
+            progress=self._progress, step=self._step, epoch=self._epoch, notice=self._notice
+        )
 
     def update(self, *, now: bool = True, **changes: Any) -> None:
         self._status = self._status.model_copy(update=changes)
@@ -45,6 +47,9 @@ class Reporter:
         if done > done_before:
             left = (time.monotonic() - began) * (total - done) / (done - done_before)
         self.update(now=new, stage=stage, share=done / max(total, 1), seconds_left=left)
+
+    def _notice(self, message: str) -> None:
+        self.update(message=f"{self._status.message}\n{message}".strip())
 
     def _step(self, epochs_done: float, loss: float) -> None:
         losses = self._status.losses

@@ -27,7 +27,7 @@ class Encoded:
     # These two come from the last layer, and only when a summary is asked for.
     first_tokens: Tensor | None  # (windows, hidden)
     attention: Tensor | None  # (subwords,), from each window's first token
-    logits: Tensor | None  # (windows, classes), if the model is a whole classifier
+    logits: Tensor | None  # (windows, classes) of a classifier, (subwords, classes) of a tagger
 
 
 class _DeepEnoughError(Exception):
@@ -44,7 +44,7 @@ class Encoder(nn.Module):
         self.revision = revision
         self.depth: int = model.config.num_hidden_layers
         self.width: int = model.config.hidden_size
-        self._lock = Lock()  # hooks on a shared model would see another thread's pass
+        self.lock = Lock()  # hooks on a shared model would see another thread's pass
         self.split = Splitter(tokenizer, window_limit(model, tokenizer))
 
     def forward(
@@ -53,14 +53,19 @@ class Encoder(nn.Module):
         """Read the windows of all documents, in batches of like length. Layers count from 1."""
         windows = [window for document in documents for window in document.windows]
         done: dict[int, Encoded] = {}
-        for batch in self._batches(windows):
-            with self._lock:
-                parts = self._read([windows[index] for index in batch], layers, summary)
+        for batch in self.batches(windows):
+            with self.lock:
+                parts = self.read([windows[index] for index in batch], layers, summary)
             done.update(zip(batch, parts, strict=True))
         ordered = (done[index] for index in range(len(windows)))
-        return [_join([next(ordered) for _ in document.windows]) for document in documents]
+        return [join([next(ordered) for _ in document.windows]) for document in documents]
 
-    def _batches(self, windows: Sequence[Window]) -> Iterator[list[int]]:
+    def versions_at_once(self, document: Subwords) -> int:
+        """How many copies of the document fit one batch."""
+        size = sum(len(window.ids) for window in document.windows)
+        return max(1, _SUBWORDS_PER_BATCH[self.model.device.type] // size)
+
+    def batches(self, windows: Sequence[Window]) -> Iterator[list[int]]:
         order = sorted(range(len(windows)), key=lambda index: -len(windows[index].ids))
         budget = _SUBWORDS_PER_BATCH[self.model.device.type]
         # BigBird's random blocks depend on the padded length, so padding would change its output.
@@ -71,7 +76,8 @@ class Encoder(nn.Module):
             yield order[start : start + size]
             start += size
 
-    def _read(self, windows: list[Window], layers: Sequence[int], summary: bool) -> list[Encoded]:
+    def read(self, windows: list[Window], layers: Sequence[int], summary: bool) -> list[Encoded]:
+        """One batch. The caller holds the lock."""
         inputs = self._inputs(windows)
         wanted = {*layers, self.depth} if summary else set(layers)
         attention = None
@@ -93,7 +99,7 @@ class Encoder(nn.Module):
                 vectors={layer: states[layer][row, window.keep] for layer in layers},
                 first_tokens=states[self.depth][row, :1] if summary else None,
                 attention=None if attention is None else attention[row, window.keep].detach(),
-                logits=None if logits is None else logits[row : row + 1],
+                logits=None if logits is None else _own_logits(logits[row], window),
             )
             for row, window in enumerate(windows)
         ]
@@ -155,6 +161,10 @@ class Encoder(nn.Module):
         return next((blocks for blocks in lists if len(blocks) == self.depth), None)
 
 
+def _own_logits(logits: Tensor, window: Window) -> Tensor:
+    return logits[None] if logits.ndim == 1 else logits[window.keep]
+
+
 def window_limit(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> int:
     """The most subwords that the model takes at once."""
     config = model.config
@@ -164,7 +174,7 @@ def window_limit(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> 
     return int(min(positions, tokenizer.model_max_length))
 
 
-def _join(parts: list[Encoded]) -> Encoded:
+def join(parts: list[Encoded]) -> Encoded:
     firsts = [part.first_tokens for part in parts if part.first_tokens is not None]
     rows = [part.attention for part in parts if part.attention is not None]
     logits = [part.logits for part in parts if part.logits is not None]

@@ -10,6 +10,7 @@ import transformers
 from safetensors import SafetensorError
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel, PreTrainedTokenizerBase
 
+from rationale import access
 from rationale.errors import RationaleError
 from rationale.models import longformer, sources
 from rationale.models.encoder import Encoder
@@ -44,6 +45,7 @@ def _load_model(
         try:  # a model that is already here must load at once, with or without a network
             model, tokenizer, missing = _load(name, kind, revision=revision, local_files_only=True)
         except (OSError, ValueError):
+            access.require_writing(f"Downloading {name}")
             model, tokenizer, missing = _load(name, kind, revision=revision, local_files_only=False)
     if missing:
         raise RationaleError(

@@ -7,6 +7,7 @@ class Reading(StrEnum):
     WHOLE = "whole"  # in windows, if the document is longer than the encoder takes
     SENTENCES = "sentences"  # Bujel 2022, Algorithm 1
     FIRST_WINDOW = "first-window"  # the rest is unread
+    VECTORS = "vectors"  # one fixed vector a word, and no transformer
 
     @property
     def frozen_pass(self) -> "Reading":
@@ -17,6 +18,8 @@ class Reading(StrEnum):
 LONGFORMER_FROM = "longformer-from:"
 
 ROBERTA = "FacebookAI/roberta-base"
+BERT = "google-bert/bert-base-uncased"
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 LONGFORMER = "allenai/longformer-base-4096"
 BIGBIRD = "google/bigbird-roberta-base"
 MODERNBERT = "answerdotai/ModernBERT-base"
@@ -24,6 +27,8 @@ LONGFORMER_FROM_ROBERTA = LONGFORMER_FROM + ROBERTA
 
 ENCODER_TITLES = {
     ROBERTA: "RoBERTa",
+    BERT: "BERT",
+    MINILM: "MiniLM",
     LONGFORMER: "Longformer",
     BIGBIRD: "BigBird",
     MODERNBERT: "ModernBERT",

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from rationale.data.document import Document
@@ -10,6 +11,7 @@ from rationale.models import sources
 from rationale.models.options import Option, Value, options_of
 from rationale.models.settings import DEFAULT_SETTINGS, MODES, Mode, Settings
 from rationale.models.variants import find_variant
+from rationale.models.variants.supervision import ENTITIES, SENTIWORDNET, Sana, Supervision, Tracing
 from rationale.models.variants.variant import Architecture, Variant, WordLoss
 
 T = TypeVar("T")
@@ -53,6 +55,9 @@ class Recipe:
             raise RationaleError(
                 f"{variant} has no option {unknown[0]}. Its options: {', '.join(known) or 'none'}."
             )
+        if str(given.get("word_list", ENTITIES)).strip() not in (ENTITIES, SENTIWORDNET):
+            # A worker may have another working directory.
+            given["word_list"] = Path(str(given["word_list"]).strip()).expanduser().absolute()
         return cls(
             dataset=dataset,
             variant=variant,
@@ -83,6 +88,18 @@ class Recipe:
         loss = _loss(self.definition, self.options.get("loss"))
         return None if loss is None else self._filled(loss)
 
+    @property
+    def supervision(self) -> Supervision | None:
+        return self.definition.supervision and self._filled(self.definition.supervision)
+
+    @property
+    def sana(self) -> Sana | None:
+        return self.definition.sana and self._filled(self.definition.sana)
+
+    @property
+    def traced_documents(self) -> int:
+        return self._filled(Tracing()).traced_documents if self.definition.traces else 0
+
     def layers(self, depth: int) -> list[int]:
         """The layers whose word vectors the head reads. A classifier reads none."""
         return sources.layers(str(self.options["layer"]), depth) if "layer" in self.options else []
@@ -98,23 +115,27 @@ class Recipe:
 
     def _filled(self, defaults: T) -> T:
         record: Any = defaults
-        filled: T = replace(record, **{f.name: self.options[f.name] for f in fields(record)})
+        # A job that an earlier release queued lacks the newer options.
+        given = {f.name: self.options[f.name] for f in fields(record) if f.name in self.options}
+        filled: T = replace(record, **given)
         return filled
 
 
 def option_groups(
     variant: Variant, mode: Mode, loss: object = None, dataset: str = ""
 ) -> dict[str, list[Option]]:
-    """A variant's options with their defaults: those of its loss, its head and its training."""
+    """A variant's options with their defaults: of its loss, head, attention and training."""
     if variant.head is None:
         return {}
     chosen = _loss(variant, loss)
+    of_attention = (variant.supervision, variant.sana, variant.traces and Tracing())
     groups = {
         "loss": _loss_choice(variant) + ([] if chosen is None else options_of(chosen)),
         "head": options_of(variant.head),
+        "attention": [option for each in of_attention if each for option in options_of(each)],
         "training": options_of(DEFAULT_SETTINGS[mode]),
     }
-    own = dict(variant.frozen_defaults if mode == "frozen" else {})
+    own = dict(variant.frozen_defaults if mode == "frozen" else variant.finetune_defaults)
     own |= variant.dataset_defaults.get(dataset, {})
     return {
         name: [replace(option, default=own.get(option.name, option.default)) for option in group]

@@ -33,14 +33,16 @@ def _folder(name: str) -> Path | None:
 
 
 def absolute(name: str) -> str:
-    """The name with any folder made absolute, so that it holds in every working directory."""
+    """The name with any path made absolute, so that it holds in every working directory."""
     source = name.removeprefix(LONGFORMER_FROM)
     folder = Path(source).expanduser()
-    return name.removesuffix(source) + str(folder.resolve()) if folder.is_dir() else name
+    return name.removesuffix(source) + str(folder.resolve()) if folder.exists() else name
 
 
 def revision(name: str) -> str | None:
-    """The hub's commit, a digest of a folder's files, or None if the model is not here yet."""
+    """The hub's commit, a digest of local files, or None if the model is not here yet."""
+    if (file := Path(name)).is_file():
+        return _digest(file, file.stat().st_mtime_ns).hex()[:40]
     folder = _folder(name)
     if folder is None:
         return None
@@ -49,6 +51,13 @@ def revision(name: str) -> str | None:
     files = sorted(path for path in folder.iterdir() if path.suffix in _MODEL_FILES)
     digests = b"".join(_digest(path, path.stat().st_mtime_ns) for path in files)
     return hashlib.sha256(digests).hexdigest()[:40]
+
+
+def has_weights(name: str) -> bool:
+    folder = _folder(name)
+    return folder is not None and any(
+        each.suffix in (".safetensors", ".bin") for each in folder.iterdir()
+    )
 
 
 @lru_cache(maxsize=64)

@@ -101,6 +101,10 @@ class Splitter:
         (ids,) = self._tokenise(["".join(document.spaced_words).rstrip(" ")])["input_ids"]
         return len(self._prefix) + len(ids) + len(self._suffix)
 
+    def of_word(self, word: str) -> list[int]:
+        """The word's subwords, as it would have them inside a sentence."""
+        return list(self._tokenise([f" {word}"])["input_ids"][0])
+
     def _tokenise(self, texts: list[str]) -> Any:
         with self._lock:
             return self._tokenizer(

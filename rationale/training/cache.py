@@ -86,13 +86,14 @@ class FeatureCache:
         while pending:
             progress("Encoding", done, total)
             folder, piece = pending.pop(0)
-            try:
-                with _lock(folder):
-                    if not _holds(folder, layers):
-                        _write(folder, compute(piece))
-                done += sum(map(len, piece))
-            except Timeout:  # another process has it; come back when the others are done
-                pending.append((folder, piece))
+            with atomic.explained(folder):
+                try:
+                    with _lock(folder):
+                        if not _holds(folder, layers):
+                            _write(folder, compute(piece))
+                    done += sum(map(len, piece))
+                except Timeout:  # another process has it; come back when the others are done
+                    pending.append((folder, piece))
         return [[each for folder, _ in split for each in _read(folder, layers)] for split in pieces]
 
     def derived(

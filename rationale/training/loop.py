@@ -1,7 +1,6 @@
 """The one training loop, for every variant and both modes."""
 
 import math
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,12 +14,12 @@ from rationale.evaluation.costs import Epoch
 from rationale.evaluation.metrics import judge_all, summarise
 from rationale.models.settings import Settings
 from rationale.progress import Progress, silent
+from rationale.training.batching import Examples, batches, passes
 from rationale.training.device import Stopwatch
 from rationale.training.observer import Observer
+from rationale.training.rounds import Rounds
 from rationale.training.state import State
-from rationale.training.systems import Example, System
-
-Examples = Sequence[Example[Any]]
+from rationale.training.systems import System
 
 _ADAM_EPSILON = 1e-7
 _MAX_GRADIENT_NORM = 1.0
@@ -35,13 +34,17 @@ def fit(
     seed: int,
     observer: Observer,
     checkpoint: Path | None = None,
+    followed: Examples = (),
 ) -> State:
-    """Train, and leave the system with the weights of the epoch with the lowest dev loss."""
+    """Train, and leave the system with the weights of the best epoch by dev loss, or the last.
+
+    SANA's rounds also adapt the targets of `followed`, to be shown and never trained on.
+    """
     optimiser = torch.optim.AdamW(
         system.parameters(), eps=_ADAM_EPSILON, weight_decay=settings.weight_decay, fused=True
     )
     scaler = torch.GradScaler(system.device.type, enabled=system.device.precision == "fp16")
-    state = State(system, optimiser, scaler)
+    state = State(system, optimiser, scaler, Rounds([*train, *followed]), settings.keep_last)
     if checkpoint is not None and checkpoint.exists():
         state.restore(checkpoint)
         observer.epoch(state.history, system)
@@ -51,12 +54,14 @@ def fit(
     while not _finished(state, settings):
         # Seeding each epoch afresh lets a resumed run draw what an unbroken one would.
         torch.manual_seed(np.random.SeedSequence([seed, len(state.history)]).generate_state(1)[0])
-        system.train()
         watch, losses = Stopwatch(system.device), []
-        batches = torch.randperm(len(train)).split(settings.batch_size)
-        for step, indices in enumerate(batches, start=len(state.history) * steps_per_epoch):
+        if state.history:
+            state.rounds.after_epoch(system, len(state.history), settings.words_per_pass)
+        system.train()
+        drawn = batches(train, settings)
+        for step, indices in enumerate(drawn, start=len(state.history) * steps_per_epoch):
             observer.progress("Training", step, steps)
-            batch = [train[index] for index in indices.tolist()]
+            batch = [train[index] for index in indices]
             losses.append(_accumulate(state, batch, settings.words_per_pass))
             _update(state, settings.learning_rate * _schedule(step, steps, settings.warmup))
             observer.step((step + 1) / steps_per_epoch, losses[-1])
@@ -126,10 +131,9 @@ def _assess(
             examples = [dev[index] for index in indices]
             done = system(examples)
             loss += system.loss(examples, done).item() * len(examples) / len(dev)
-            documents = [example.document for example in examples]
-            outcomes += judge_all(
-                documents, system.predictions(examples, done), system.variant.rule
-            )
+            read = [replace(example, traced=False, cut_off=0) for example in examples]
+            documents = [example.document for example in read]
+            outcomes += judge_all(documents, system.predictions(read, done), system.variant.rule)
     metrics = summarise(outcomes)
     return Epoch(
         number=len(state.history) + 1,
@@ -153,13 +157,3 @@ def predict(
             some = [examples[index] for index in indices]
             done.update(zip(indices, system.predictions(some, system(some)), strict=True))
     return [done[index] for index in range(len(examples))]
-
-
-def passes(examples: Examples, words_per_pass: int) -> Iterator[list[int]]:
-    """Indices of documents of like length, as many as fit a pass with their padding."""
-    order = sorted(range(len(examples)), key=lambda index: -len(examples[index].document))
-    start = 0
-    while start < len(order):
-        size = max(1, words_per_pass // len(examples[order[start]].document))
-        yield order[start : start + size]
-        start += size

@@ -18,5 +18,6 @@ class Observer:
     """Follows the training. Any of these may raise to end it."""
 
     progress: Progress = silent
+    notice: Callable[[str], None] = lambda message: None  # what the user should be told
     step: Callable[[float, float], None] = lambda epochs_done, loss: None
     epoch: Callable[[Sequence[Epoch], System[Any]], None] = lambda history, system: None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from rationale.data.prediction import Prediction
-from rationale.evaluation.costs import Costs, Epoch
+from rationale.evaluation.costs import Costs, Epoch, TrainingData
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -21,3 +21,4 @@ class Result:
     weights: Mapping[str, Tensor] = field(default_factory=dict)
     history: Sequence[Epoch] = ()
     best_epoch: int | None = None
+    training_data: TrainingData | None = None

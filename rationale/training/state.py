@@ -12,6 +12,7 @@ from torch import Tensor
 from rationale import atomic
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
+from rationale.training.rounds import Rounds
 from rationale.training.systems import System
 from rationale.training.weights import write_weights
 
@@ -21,13 +22,17 @@ class State:
     system: System[Any]
     optimiser: torch.optim.Optimizer
     scaler: torch.GradScaler
+    rounds: Rounds
+    keep_last: bool
     history: list[Epoch] = field(default_factory=list)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
     peak_memory: int = 0
 
     @property
     def best_epoch(self) -> int:
-        return min(self.history, key=lambda epoch: epoch.dev_loss).number if self.history else 0
+        if self.keep_last or not self.history:
+            return len(self.history)
+        return min(self.history, key=lambda epoch: epoch.dev_loss).number
 
     @property
     def seconds(self) -> float:
@@ -50,6 +55,7 @@ class State:
         groups = {
             "latest": self.system.state_dict(),
             "best": self.best_weights,
+            "rounds": {"decays": self.rounds.state()},
             **{str(index): kept for index, kept in self.optimiser.state_dict()["state"].items()},
         }
         tensors = {
@@ -81,6 +87,8 @@ class State:
             ) from error
         self.system.load_state_dict(groups.pop("latest"))
         self.best_weights = groups.pop("best")
+        if rounds := groups.pop("rounds", None):
+            self.rounds.restore(rounds["decays"])
         moments = {int(index): kept for index, kept in groups.items()}
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": moments})
         self.scaler.load_state_dict(record["scaler"])

@@ -1,36 +1,22 @@
-"""A head with its source of vectors: cached features, or an encoder that learns with it."""
+"""What every system does with its head: the loss, the predictions and the counterfactuals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from rationale.data.document import Document, Marks
-from rationale.data.prediction import Prediction
+from rationale.data import targets
+from rationale.data.document import Marks
+from rationale.data.prediction import Prediction, Scores
+from rationale.models import counterfactuals
 from rationale.models.heads.head import Output, Targets
-from rationale.models.reading import Reading
 from rationale.models.recipe import Recipe
-from rationale.models.subwords import Subwords
-from rationale.training.cache import Features, Values
 from rationale.training.device import Device
-
-if TYPE_CHECKING:
-    from rationale.models.encoder import Encoder
-
-Source = TypeVar("Source", Features, Subwords)
-
-_DOCUMENTS_TO_STANDARDISE = 256
-
-
-@dataclass(frozen=True)
-class Example(Generic[Source]):
-    document: Document
-    source: Source
-    surprise: Values | None = None  # one a word, for the variants that read it
+from rationale.training.example import Example, Source
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,15 +25,17 @@ class Pass:
 
     output: Output
     mask: Tensor  # (documents, positions)
-    attention: Sequence[Tensor | None]  # one value a word for each document, for FRESH
+    attention: Sequence[Tensor | None] = ()  # one value a word for each document, for FRESH
 
 
 class System(nn.Module, Generic[Source]):
+    reads_words = True  # else its positions are subwords
     surprise_moments: Tensor  # the mean and deviation on the training split
 
     def __init__(self, recipe: Recipe, depth: int, width: int, device: Device) -> None:
         super().__init__()
         self.variant = recipe.definition
+        self.supervision, self.sana = recipe.supervision, recipe.sana
         self.device = device
         self.layers = recipe.layers(depth)
         self.width = width * max(1, len(self.layers))
@@ -64,13 +52,13 @@ class System(nn.Module, Generic[Source]):
         raise NotImplementedError
 
     def _by_word(self, source: Source, scores: Tensor) -> Tensor:
-        raise NotImplementedError
+        return scores
 
     def _by_position(self, source: Source, values: Tensor) -> Tensor:
-        raise NotImplementedError
+        return values
 
     def _unread(self, source: Source) -> Marks:
-        raise NotImplementedError
+        return np.zeros(0, bool)
 
     def _mask(self, lengths: Sequence[int]) -> Tensor:
         return (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).to(self.device.type)
@@ -96,24 +84,79 @@ class System(nn.Module, Generic[Source]):
         evidence = None
         if self.variant.uses_word_labels:
             evidence = self._padded(examples, [each.document.evidence for each in examples])
-        targets = Targets(labels=labels.to(self.device.type), evidence=evidence)
-        return self.head.loss(done.output, done.mask, targets)
+        wanted = Targets(labels=labels.to(self.device.type), evidence=evidence)
+        loss = self.head.loss(done.output, done.mask, wanted)
+        # The dev loss leaves the target out, since SANA moves it from one epoch to the next.
+        if self.supervision is not None and self.training:
+            assert done.output.attended is not None
+            target = self._padded(examples, [self._target(example) for example in examples])
+            error = counterfactuals.attention_loss(done.output.attended, target)
+            loss = loss + self.supervision.attention_weight * error
+        return loss
+
+    def _target(self, example: Example[Source]) -> Scores:
+        assert example.target is not None
+        first, decays = example.target.first, example.target.decays
+        return first if self.sana is None else targets.after(first, decays, self.sana.decay)
+
+    def shifts(
+        self, examples: Sequence[Example[Source]], done: Pass, chosen: Sequence[Marks]
+    ) -> list[Scores]:
+        """For each chosen word, how the probability moves when it loses its attention."""
+        assert done.output.attended is not None
+        marks = self._padded(examples, chosen).bool()
+        shifts = counterfactuals.shifts(done.output.attended, self.head.classify, marks)
+        found = []
+        for row, example in enumerate(examples):
+            # Of a word's subwords, the one with the largest shift stands for it.
+            up, down = (
+                self._words(example, each[done.mask[row]]) for each in (shifts[row], -shifts[row])
+            )
+            found.append(np.where(up >= down, up, -down))
+        return found
+
+    def _words(self, example: Example[Source], values: Tensor) -> Scores:
+        return self._by_word(example.source, values).float().cpu().numpy()
+
+    def _traces(self, examples: Sequence[Example[Source]], done: Pass) -> list[dict[str, Scores]]:
+        traces: list[dict[str, Scores]] = [{} for _ in examples]
+        attended = done.output.attended
+        if attended is None or not any(example.traced for example in examples):
+            return traces
+        chosen = [np.full(len(example.document), example.traced) for example in examples]
+        shifts, votes = self.shifts(examples, done, chosen), self.head.votes(attended)
+        for row, (example, trace) in enumerate(zip(examples, traces, strict=True)):
+            if not example.traced:
+                continue
+            attention = self._words(example, attended.attention[row][done.mask[row]])
+            trace |= {targets.ATTENTION: targets.normalised(attention), targets.SHIFT: shifts[row]}
+            if votes is not None and self.reads_words:
+                trace[targets.VOTE] = self._words(example, votes[row][done.mask[row]])
+            if example.target is not None:
+                trace[targets.TARGET] = example.target.first
+                if self.sana is not None:
+                    trace[targets.DECAYS] = example.target.decays.copy()
+        return traces
 
     def predictions(self, examples: Sequence[Example[Source]], done: Pass) -> list[Prediction]:
         predictions = []
-        for row, example in enumerate(examples):
-            scores = None
+        for row, (example, trace) in enumerate(
+            zip(examples, self._traces(examples, done), strict=True)
+        ):
+            scores, tail = None, (0, example.cut_off)
             if done.output.scores is not None:
-                scores = self._by_word(example.source, done.output.scores[row][done.mask[row]])
+                scores = self._words(example, done.output.scores[row][done.mask[row]])
             elif self.variant.scores == "attention":
-                scores = relative(done.attention[row])
-            unread = self._unread(example.source)
+                scores = relative(done.attention[row]).float().cpu().numpy()
+            unread = np.arange(len(example.document) + example.cut_off) >= len(example.document)
+            unread[self._unread(example.source).nonzero()] = True
             predictions.append(
                 Prediction(
                     id=example.document.id,
                     probability=done.output.logits[row].sigmoid().item(),
-                    scores=None if scores is None else scores.float().cpu().numpy(),
+                    scores=None if scores is None else np.pad(scores, tail),
                     unread=unread if unread.any() else None,
+                    arrays={name: np.pad(values, tail) for name, values in trace.items()},
                 )
             )
         return predictions
@@ -123,92 +166,3 @@ def relative(attention: Tensor | None) -> Tensor:
     """Attention as a share of the document's highest, which keeps the order and reads well."""
     assert attention is not None
     return attention / attention.max().clamp(min=torch.finfo(attention.dtype).tiny)
-
-
-class FrozenSystem(System[Features]):
-    """The head reads word features, standardised on the training split."""
-
-    mean: Tensor
-    scale: Tensor
-
-    def __init__(self, recipe: Recipe, depth: int, width: int, device: Device) -> None:
-        super().__init__(recipe, depth, width, device)
-        self.register_buffer("mean", torch.zeros(self.width))
-        self.register_buffer("scale", torch.ones(self.width))
-
-    def standardise_on(self, examples: Sequence[Example[Features]]) -> None:
-        super().standardise_on(examples)
-        stride = max(1, len(examples) // _DOCUMENTS_TO_STANDARDISE) if self.layers else 1
-        count, total, squares = 0, *torch.zeros(2, self.width, dtype=torch.float64)
-        for example in examples[::stride]:
-            vectors = torch.cat(self._parts(example.source), dim=1).double()
-            count += len(vectors)
-            total, squares = total + vectors.sum(dim=0), squares + vectors.square().sum(dim=0)
-        variance = squares / count - (total / count).square()
-        self.mean.copy_(total / count)
-        self.scale.copy_(variance.clamp(min=1e-8).rsqrt())
-
-    def _parts(self, features: Features) -> list[Tensor]:
-        if self.layers:
-            return [torch.from_numpy(features.vectors[layer]) for layer in self.layers]
-        windows = 1 if self.variant.reading == Reading.FIRST_WINDOW else None
-        return [torch.from_numpy(features.first_tokens[:windows])]
-
-    def forward(self, examples: Sequence[Example[Features]]) -> Pass:
-        documents = [self._parts(example.source) for example in examples]
-        mask = self._mask([len(parts[0]) for parts in documents])
-        vectors = self.mean.new_empty(*mask.shape, self.width)
-        for row, parts in zip(vectors, documents, strict=True):
-            words, padding = row[: len(parts[0])], row[len(parts[0]) :]
-            for columns, part in zip(words.chunk(len(parts), dim=1), parts, strict=True):
-                columns.copy_(part)
-            words.sub_(self.mean).mul_(self.scale)
-            padding.zero_()
-        attention = [torch.from_numpy(example.source.attention) for example in examples]
-        return Pass(output=self._head(examples, vectors, mask), mask=mask, attention=attention)
-
-    def _by_word(self, source: Features, scores: Tensor) -> Tensor:
-        return scores
-
-    def _by_position(self, source: Features, values: Tensor) -> Tensor:
-        return values
-
-    def _unread(self, source: Features) -> Marks:
-        truncates = self.variant.reading == Reading.FIRST_WINDOW
-        return source.past_first_window if truncates else np.zeros(0, bool)
-
-
-class FinetunedSystem(System[Subwords]):
-    """The head reads subwords, and a word takes the highest score among its own."""
-
-    def __init__(self, recipe: Recipe, encoder: "Encoder", device: Device) -> None:
-        super().__init__(recipe, encoder.depth, encoder.width, device)
-        self.encoder = encoder
-
-    def forward(self, examples: Sequence[Example[Subwords]]) -> Pass:
-        sources = [example.source for example in examples]
-        with self.device.autocast():
-            encoded = self.encoder(sources, self.layers, summary=not self.layers)
-        documents = [
-            torch.cat(list(each.vectors.values()), dim=1) if self.layers else each.first_tokens
-            for each in encoded
-        ]
-        mask = self._mask([len(vectors) for vectors in documents])
-        attention = [
-            None if each.attention is None else source.max_by_word(each.attention)
-            for source, each in zip(sources, encoded, strict=True)
-        ]
-        vectors = pad_sequence(documents, batch_first=True).float()
-        return Pass(output=self._head(examples, vectors, mask), mask=mask, attention=attention)
-
-    def _by_word(self, source: Subwords, scores: Tensor) -> Tensor:
-        return source.max_by_word(scores)
-
-    def _by_position(self, source: Subwords, values: Tensor) -> Tensor:
-        subwords = sum(window.keep.stop - window.keep.start for window in source.windows)
-        return values.new_zeros(subwords).scatter_reduce(
-            0, source.subword_index, values[source.word_index], "amax", include_self=False
-        )
-
-    def _unread(self, source: Subwords) -> Marks:
-        return source.unread

@@ -28,10 +28,25 @@ def choose(workspace: Workspace) -> tuple[Judged, list[Run]]:
     dataset, split, runs = sidebar.choose_scored(workspace)
     judged = Judged(dataset, split, url.rule())
     st.sidebar.caption(f"Rule: {judged.rule or 'each run’s own'}. Change it in Compare.")
-    if not judged.words.evidence.any():
-        raise Empty("This split has no evidence to judge the runs by. Read them in Compare.")
+    if (
+        not dataset.split(split).annotators and not dataset.split(split).corrected
+    ) or not judged.words.evidence.any():
+        raise Empty(
+            "Nobody marked evidence in this split, so there is nothing to judge the runs by. "
+            "Compare and SANA show them beside their supervision target, which is not human "
+            "evidence.",
+            "compare",
+        )
     if not (scoring := [run for run in runs if run.record.has_word_scores]):
-        raise Empty("Choose at least one run that scores words, in the sidebar.")
+        raise Empty("Choose at least one run that scores words, in the sidebar, or train one.")
+    for run in scoring:
+        if (count := len(run.predictions(split))) < len(dataset.split(split)):
+            st.warning(
+                markdown(
+                    f"{groups.title(run)} scored only {count} documents. Figures over words "
+"count the others' evidence as missed."
+                )
+            )
     return judged, scoring
 
 

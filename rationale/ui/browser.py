@@ -45,7 +45,7 @@ def choose_documents(workspace: Workspace, judged: Judged, runs: Sequence[Run]) 
         "wrong": "A run predicts the wrong label",
         "starred": "Starred",
     }
-    scoring = [run for run in runs if run.record.has_word_scores][:2]
+    scoring = [run for run in runs if run.record.has_word_scores and split.annotators][:2]
     orders = {"dataset": "As in the dataset"} | {
         name: order.title for name, order in ORDERS.items() if len(scoring) > order.needs_second
     }

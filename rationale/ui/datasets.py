@@ -1,14 +1,19 @@
 """Describe a dataset, fetch it, and prepare it for a lecture."""
 
+from functools import partial
+
 import streamlit as st
 
+from rationale import access
 from rationale.data.corpora import CORPORA
 from rationale.data.corpora.fetch import local_folder
+from rationale.data.dataset import Dataset
+from rationale.data.export import export_dataset
 from rationale.figures.escaping import markdown
 from rationale.jobs.queue import Queue
 from rationale.jobs.tasks import Fetch, Prepare
-from rationale.ui import queue
-from rationale.ui.shell import Empty
+from rationale.ui import downloads, gate, queue, sidebar
+from rationale.ui.shell import Empty, require_writing
 from rationale.workspace.workspace import Workspace
 
 
@@ -24,7 +29,8 @@ def offer_fetch(workspace: Workspace, name: str) -> None:
         raise Empty(f"There are runs of {name} here, but not the dataset. Results needs none.")
     corpus = CORPORA[name]
     _terms(workspace, name)
-    folder = local_folder(corpus)
+    require_writing(f"{corpus.about.title} is not on this machine, and fetching")
+    folder = local_folder(corpus.files)
     st.caption(markdown(f"From {folder or ', '.join(corpus.files.values())}"))
     button = st.empty()
     busy = queue.show(workspace, lambda task: task == Fetch(name))
@@ -34,7 +40,8 @@ def offer_fetch(workspace: Workspace, name: str) -> None:
         st.rerun()
 
 
-def describe(workspace: Workspace, name: str) -> None:
+def describe(workspace: Workspace) -> None:
+    name = sidebar.choose_dataset_name(workspace)
     about = workspace.about(name)
     st.subheader(markdown(about.title))
     st.markdown(markdown(about.description))
@@ -54,7 +61,22 @@ def describe(workspace: Workspace, name: str) -> None:
             statistics(workspace.datasets.open(name)), name=f"{name}-statistics", caption=caption
         )
     with right:
-        offer_preparing(workspace, name)
+        _offer_export(workspace.datasets.open(name))
+        if not access.is_read_only():
+            offer_preparing(workspace, name)
+
+
+def _offer_export(dataset: Dataset) -> None:
+    if dataset.about.restricted and (access.is_read_only() or gate.is_exposed()):
+        return
+    st.download_button(
+        "Export the dataset",
+        partial(downloads.content, partial(export_dataset, dataset, list(dataset.splits))),
+        f"{dataset.name}.jsonl",
+        help="With every annotator and your corrections. Importing it brings all of that back.",
+        on_click="ignore",
+        icon=":material/download:",
+    )
 
 
 def offer_preparing(workspace: Workspace, name: str, reason: str = "") -> None:

@@ -37,7 +37,7 @@ class Told:
     rule: Rule | None
     view: View
     selection: tuple[int, int] | None
-    marks: list[int] | None  # the class's own evidence
+    marks: list[int] | None  # the evidence, where the reader may change it
 
 
 @cache
@@ -57,7 +57,7 @@ def show(
     steps: Sequence[int] = (),
     **options: object,
 ) -> None:
-    """`options` go to view.js: advice, caption, frames, marking, present and presentable."""
+    """For view.js: advice, caption, correcting, fixed, frames, marking, present(able)."""
 
     def told() -> None:
         if state := st.session_state[key].get("state"):
@@ -76,7 +76,8 @@ def show(
 
     settings = json.dumps({**options, "steps": list(steps)})
     lasting = scene.model_dump_json(
-        exclude=_STATE | ({"evidence"} if options.get("marking") else set())
+        exclude=_STATE
+        | ({"evidence"} if options.get("marking") and not options.get("correcting") else set())
     )
     content = hashlib.sha256((lasting + settings).encode()).hexdigest()
     # One string, since Streamlit would import pandas to see whether a list is a table.

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from rationale import access
 from rationale.figures import exports
 from rationale.figures.escaping import markdown
 from rationale.figures.scene import Scene
@@ -16,7 +17,7 @@ _FORMAT_TITLES = {"tex": "LaTeX", "svg": "SVG", "png": "PNG", "pdf": "PDF", "htm
 
 
 def buttons(workspace: Workspace, scene: Scene, link: Mapping[str, str]) -> None:
-    if st.button("Note", icon=":material/edit_note:"):
+    if not access.is_read_only() and st.button("Note", icon=":material/edit_note:"):
         _note(workspace, scene, link)
     if st.button("Figure", icon=":material/download:"):
         _figure(scene)

@@ -12,10 +12,9 @@ from rationale.figures.escaping import markdown
 from rationale.jobs.queue import Queue
 from rationale.jobs.scoring import scorable
 from rationale.jobs.tasks import Apply, Load
-from rationale.ui import sidebar
+from rationale.ui import downloads, sidebar
 from rationale.ui.shell import Empty, messages
 from rationale.workspace import transfer
-from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 
@@ -61,13 +60,7 @@ def apply(workspace: Workspace) -> None:
             Queue(workspace).submit(Apply(id, dataset.name))
         st.download_button(
             "Download it as an archive",
-            partial(_packed, workspace, runs[id]),
+            partial(downloads.content, partial(transfer.pack, workspace.runs, runs[id])),
             f"{id}.zip",
             on_click="ignore",
         )
-
-
-def _packed(workspace: Workspace, run: Run) -> bytes:
-    with TemporaryDirectory() as folder:
-        transfer.pack(workspace.runs, run, archive := Path(folder, "run.zip"))
-        return archive.read_bytes()

@@ -6,9 +6,10 @@ from textwrap import shorten
 
 import streamlit as st
 
+from rationale import access
 from rationale.figures.escaping import markdown
 from rationale.figures.exports import report
-from rationale.figures.scene import Scene
+from rationale.figures.scene import Scene, licence_notices
 from rationale.ui import evidence, keeping, url
 from rationale.ui.shell import Empty, messages
 from rationale.workspace.notes import MAX_REMARK, Note
@@ -40,7 +41,7 @@ def _day(note: Note) -> str:
 
 
 def actions(entries: report.Entries) -> None:
-    for notice in dict.fromkeys(scene.licence_notice for _, scene in entries if scene.restriction):
+    for notice in licence_notices(scene for _, scene in entries):
         st.warning(markdown(f"{notice} The same goes for the report."))
     with st.container(horizontal=True):
         starred = any(note.starred for note, _ in entries)
@@ -100,6 +101,8 @@ def _buttons(workspace: Workspace, note: Note, scene: Scene) -> None:
             url.go("compare", note.link)
         if st.button("Show as it was", key=f"show-{note.id}"):
             _as_it_was(scene)
+        if access.is_read_only():
+            return
         if st.button("Unstar" if note.starred else "Star", key=f"star-{note.id}"):
             workspace.notes.star(note.id, not note.starred)
             st.rerun()
@@ -128,7 +131,8 @@ def _edit(workspace: Workspace, note: Note) -> None:
 @st.dialog("Delete this note?")
 def _delete(workspace: Workspace, note: Note) -> None:
     st.text(note.remark or "It has no remark.")
+    st.caption("The Storage page can bring it back.")
     with messages():
-        if st.button("Delete it for good", type="primary"):
+        if st.button("Move it to the trash", type="primary"):
             workspace.notes.delete(note.id)
             st.rerun()

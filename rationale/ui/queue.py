@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from rationale import access
 from rationale.figures.escaping import markdown
 from rationale.jobs.queue import Job, Queue, Status
 from rationale.jobs.tasks import Task
@@ -18,6 +19,8 @@ _WAITING_SHOWN = 5
 
 def show(workspace: Workspace, wanted: Callable[[Task], bool] = lambda task: True) -> bool:
     """Polls while any wanted job is active, and says whether one is."""
+    if access.is_read_only():
+        return False
     queue = Queue(workspace)
 
     def jobs() -> list[tuple[Job, Status]]:
@@ -48,7 +51,7 @@ def _list(workspace: Workspace, queue: Queue, jobs: list[tuple[Job, Status]]) ->
             if status.state == "running":
                 _progress(job, status)
             elif status.message:
-                st.error(markdown(status.message))
+                (st.info if status.state == "done" else st.error)(markdown(status.message))
     with st.container(horizontal=True):
         if len(waiting) > 1 and st.button(f"Cancel all {len(waiting)} waiting jobs"):
             for job, _ in waiting:
@@ -79,6 +82,8 @@ def _heading(workspace: Workspace, queue: Queue, job: Job, status: Status) -> No
         ):
             dataset = workspace.runs.open(status.run).record.dataset
             url.go("compare", {"dataset": dataset, "runs": status.run})
+        elif job.order.task.kind == "import" and st.button("Open in Compare", key=f"open-{job.id}"):
+            url.go("compare", {"dataset": job.order.task.name})
 
 
 def _progress(job: Job, status: Status) -> None:

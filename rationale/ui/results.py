@@ -1,13 +1,14 @@
 """The views of the Results page. They read stored runs only, and need no corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 import streamlit as st
 
 from rationale.data.corpora import CORPORA
+from rationale.data.dataset import Dataset
 from rationale.evaluation import baselines
-from rationale.evaluation.metrics import METRIC_TITLES
+from rationale.evaluation.metrics import ERASER_TITLES, METRIC_TITLES
 from rationale.evaluation.rules import KINDS
 from rationale.evaluation.significance import RESAMPLES, TESTED_METRICS
 from rationale.figures import groups, results
@@ -17,8 +18,11 @@ from rationale.figures.escaping import markdown
 from rationale.figures.groups import Group
 from rationale.ui import charts, sidebar, tables, url
 from rationale.ui.shell import Empty, messages
+from rationale.workspace import standing
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
+
+_TICKED = 30
 
 
 def choose_groups(workspace: Workspace, dataset: str) -> tuple[list[Group], str]:
@@ -28,29 +32,40 @@ def choose_groups(workspace: Workspace, dataset: str) -> tuple[list[Group], str]
     if "split" not in st.query_params:
         url.put(split=None)  # Compare opens on dev, but the published figures are of test
     split = sidebar.choose_split([name for run in runs for name in run.record.fingerprints], "test")
+    stored = _stored(workspace, dataset)
     readable = [run for run in runs if split in run.record.fingerprints and _opens(run, split)]
-    offered = {group.runs[0].id: group for group in groups.group(readable)}
+    offered = {group.runs[0].id: group for group in groups.group(readable, stored)}
     swept = {key for key, group in offered.items() if all(run.record.sweep for run in group.runs)}
-    with st.sidebar.expander(f"Systems ({len(offered)})"):
-        chosen = [
-            group
-            for key, group in offered.items()
-            if st.checkbox(
-                markdown(group.title), key not in swept or swept == offered.keys(), key=key
-            )
-        ]
+    ticked = [key for key in offered if key not in swept or swept == offered.keys()][:_TICKED]
+    with st.sidebar.expander(f"Systems: {len(offered)}"):
+        keys = st.multiselect(
+            "Systems shown",
+            list(offered),
+            ticked,
+            lambda key: offered[key].title,
+            key=f"systems-{dataset}-{len(offered)}-{split}",
+            wrap=True,
+        )
+    chosen = [group for key, group in offered.items() if key in keys]
+    if len(keys) == _TICKED < len(offered):
+        st.caption(f"{len(keys)} of {len(offered)} systems are shown. Choose them in the sidebar.")
     if not chosen:
-        raise Empty("Tick at least one system in the sidebar.")
+        raise Empty("Choose at least one system in the sidebar.")
     if mixed := results.mixture(chosen):
         st.warning(markdown(mixed))
-    stored = workspace.stored_dataset(dataset)
     if stale := [
-        g.title for g in chosen if stored and any(r.is_stale(stored, split) for r in g.runs)
+        g.title for g in chosen if all(standing.is_outdated(r, stored, split) for r in g.runs)
     ]:
         st.warning(
             markdown(f"The dataset has changed since these were scored: {', '.join(stale)}.")
         )
     return chosen, split
+
+
+def _stored(workspace: Workspace, name: str) -> Dataset | None:
+    with messages():
+        return workspace.stored_dataset(name)
+    return None
 
 
 def _opens(run: Run, split: str) -> bool:
@@ -60,27 +75,59 @@ def _opens(run: Run, split: str) -> bool:
     return False
 
 
-def metrics(chosen: Sequence[Group], split: str) -> None:
-    dataset, rows = chosen[0].record.dataset, results.rows(chosen, split)
-    caption = f"{split.capitalize()} split, in percent: mean ± deviation over seeds."
+def metrics(
+    chosen: Sequence[Group], split: str, titles: Mapping[str, str] = METRIC_TITLES, note: str = ""
+) -> None:
+    dataset, rows = chosen[0].record.dataset, results.rows(chosen, split, titles)
+    caption = [f"{split.capitalize()} split, in percent: mean ± deviation over seeds.", note]
+    if any(row.setup.startswith(results.THESIS) for row in rows):
+        caption.append(
+            "Published rows are the thesis' own figures, from fine-tuning on a Tesla T4."
+        )
     if any(row.kind == "published" for row in rows):
-        caption += " Published rows are the thesis' own figures, from fine-tuning on a Tesla T4."
-        caption += f" {CORPORA[dataset].comparability}".rstrip()
-    metric = url.segments("Metric", "metric", METRIC_TITLES, label_visibility="collapsed")
+        caption.append(CORPORA[dataset].comparability)
+    metric = url.segments(
+        "Metric", "metric", frames.measured(rows, titles), label_visibility="collapsed"
+    )
     charts.show(plots.metric_bars(rows, metric))
-    table = frames.readable(rows)
-    tables.show(table, name=f"{dataset}-{split}", caption=caption, exact=frames.exact(rows))
+    tables.show(
+        frames.readable(rows, titles),
+        name=f"{dataset}-{split}",
+        caption=" ".join(filter(None, caption)),
+        exact=frames.exact(rows, titles),
+    )
+    if found := results.agreement_of(chosen[0].dataset, split):
+        st.markdown("**Agreement between annotators**")
+        note = "Word by word, on the documents that both of a pair annotated."
+        tables.show(frames.agreement_table(found), name=f"{dataset}-agreement", caption=note)
+
+
+def plausibility(chosen: Sequence[Group], split: str) -> None:
+    require_evidence(chosen, split)
+    titles = {"auprc": "AUPRC", "map": "Average precision", "token_f1": "Token F1, micro"}
+    note = "Constant scores inflate AUPRC, so read average precision (MAP) beside it."
+    metrics(chosen, split, titles | ERASER_TITLES, note)
+
+
+def require_evidence(chosen: Sequence[Group], split: str) -> None:
+    if not any(group.curves(split) for group in chosen):
+        raise Empty(
+            "This needs word scores and human evidence, and these runs lack one or the other. A "
+            "supervision target is not evidence; the SANA page shows what it does.",
+            "sana",
+        )
 
 
 def rules(chosen: Sequence[Group], split: str) -> None:
+    require_evidence(chosen, split)
     if split == "test":
         st.warning("These curves are of the test split. Choose a threshold or k on dev.")
-    floor = baselines.every_positive_word(chosen[0].runs[0].outcomes(split))["token_f1"]
+    floor = baselines.every_positive_word(results.fullest(chosen, split))["token_f1"]
     for kind in KINDS:
         charts.show(plots.f1_against(chosen, split, kind, floor), kind)
     charts.show(plots.precision_recall(chosen, split), "precision-recall")
     st.caption(
-        "Means over seeds. Words of all documents are pooled, and thresholds go in steps of 0.01."
+        "Means over seeds. Words of all documents are pooled, and thresholds go in hundredths."
     )
 
 
@@ -89,9 +136,12 @@ def significance(chosen: Sequence[Group], split: str) -> None:
     thesis = [
         key for key, g in zip(titles, chosen, strict=True) if g.record.variant == "compositional"
     ]
+    measured = [m for m in TESTED_METRICS if any(group.metric(split, m) for group in chosen)]
     with st.container(horizontal=True):
         key = url.choose("Compare with", "against", titles, default=next(iter(thesis), None))
-        metric = url.segments("Metric", "tested", {m: METRIC_TITLES[m] for m in TESTED_METRICS})
+        metric = url.segments(
+            "Metric", "tested", {m: METRIC_TITLES[m] for m in measured or TESTED_METRICS}
+        )
     reference = chosen[list(titles).index(key)]
     others = [group for group in chosen if group is not reference]
     table = frames.significance(reference, others, split, metric)
@@ -131,13 +181,15 @@ def runtime(chosen: Sequence[Group], split: str) -> None:
 def training(chosen: Sequence[Group], split: str) -> None:
     if not any(run.record.history for group in chosen for run in group.runs):
         raise Empty("These runs were trained on another dataset, or not at all. See that dataset.")
-    name = url.segments(
-        "Curve", "curve", plots.EPOCH_TITLES, default="dev_map", label_visibility="collapsed"
-    )
+    epochs = [epoch for group in chosen for run in group.runs for epoch in run.record.history]
+    titles = {
+        k: v
+        for k, v in plots.EPOCH_TITLES.items()
+        if any(getattr(e, k) is not None for e in epochs)
+    }
+    name = url.segments("Curve", "curve", titles, default="dev_map", label_visibility="collapsed")
     charts.show(plots.training_curves(chosen, name))
-    st.caption(
-        "A line for each seed. The larger point is the epoch that was kept, by its dev loss."
-    )
+    st.caption("A line for each seed. The larger point is the epoch that was kept.")
 
 
 def records(chosen: Sequence[Group], split: str) -> None:

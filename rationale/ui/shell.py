@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from rationale import access
 from rationale.errors import RationaleError
 from rationale.figures.escaping import markdown
-from rationale.ui import tour
+from rationale.ui import gate, tour
 from rationale.workspace.workspace import Workspace
 
 PAGES = {
@@ -17,12 +18,15 @@ PAGES = {
     "notes": "Notes",
     "try": "Try a text",
     "losses": "Loss playground",
+    "sana": "SANA",
     "train": "Train",
     "datasets": "Datasets",
+    "storage": "Storage",
 }
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 4rem 1.8rem 1rem; }
+[data-testid="stTopNavLink"] { padding-inline: 0.35rem; }
 [data-testid="stSidebarHeader"] { height: 2.6rem; margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
 [data-testid="stSidebar"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
@@ -60,6 +64,7 @@ def page(name: str) -> Iterator[Workspace]:
         page_title=f"{PAGES[name]} · Rationale", layout="wide", initial_sidebar_state=280
     )
     st.html(_STYLE)
+    gate.admit()
     workspace = Workspace()
     tour.show(workspace, name)
     with messages():
@@ -77,6 +82,14 @@ def messages() -> Iterator[None]:
         st.info(markdown(str(empty)))
         if empty.page:
             st.page_link(f"pages/{empty.page}.py", label=f"Go to {PAGES[empty.page]}")
+
+
+def require_writing(action: str) -> None:
+    """End the page with a plain notice. The core would refuse in any case."""
+    try:
+        access.require_writing(action)
+    except RationaleError as error:
+        raise Empty(str(error)) from error
 
 
 class Empty(Exception):  # noqa: N818 (it is no error)

@@ -5,16 +5,18 @@ from collections.abc import Callable, Sequence
 import streamlit as st
 
 from rationale.data.dataset import Dataset
+from rationale.data.document import SPLITS
 from rationale.figures import groups
 from rationale.figures.escaping import markdown
 from rationale.figures.groups import Group
-from rationale.ui import url
+from rationale.ui import gate, url
 from rationale.ui.shell import Empty, messages
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 MAX_RUNS = 8
 _FIRST_SHOWN = ("compositional", "evidence-rate")
+_NEXT_SHOWN = ("bigru-task", "bigru-task-sana")
 _OF_A_DATASET = ("runs", "doc", "words", "q")
 
 
@@ -29,6 +31,9 @@ def choose_dataset_name(workspace: Workspace, default: str | None = None) -> str
         name = url.choose("Dataset", "dataset", titles, default=default, resets=_OF_A_DATASET)
     if url.get("dataset"):
         url.put(dataset=name)
+    if workspace.about(name).restricted and name in workspace.datasets and gate.is_exposed():
+        licence = f"Others can read this text through the network. {workspace.about(name).licence}"
+        st.sidebar.warning(markdown(licence))
     return name
 
 
@@ -46,9 +51,10 @@ def choose_dataset(workspace: Workspace, *, described: bool = True) -> Dataset:
 
 
 def choose_split(names: Sequence[str], default: str = "dev") -> str:
-    titles = {name: name for name in ("dev", "test") if name in names}
+    titles = {name: name for name in SPLITS if name in names}
     if not titles:
         raise Empty("This dataset has neither a dev nor a test split, so no run can score it.")
+    default = next((name for name in (default, "dev", "test") if name in titles), "train")
     with st.sidebar:
         split = url.segments("Split", "split", titles, default=default, resets=("doc", "words"))
     if url.get("split"):
@@ -112,7 +118,8 @@ def _explain_missing(workspace: Workspace, ids: Sequence[str]) -> None:
 def _default_rank(group: Group) -> tuple[bool, ...]:
     record = group.record
     first = record.variant in _FIRST_SHOWN and group.runs[0].shipped and record.mode == "frozen"
-    return not first, not record.has_word_scores, record.encoder is None
+    second = record.variant in _NEXT_SHOWN and not record.options.get("train_size")
+    return not first, not second, not record.has_word_scores, record.encoder is None
 
 
 def _label(group: Group) -> str:
@@ -147,8 +154,11 @@ def choose_scored(workspace: Workspace) -> tuple[Dataset, str, list[Run]]:
     """A dataset that is here, a split, and runs whose scores belong to its words."""
     dataset = choose_dataset(workspace)
     split = choose_split(list(dataset.splits))
-    runs = choose_runs(workspace, dataset.name, lambda run: run.has_predictions(split))
     url.put(dataset=dataset.name, split=split)
+    if not any(run.has_predictions(split) for run in workspace.runs.of(dataset.name)):
+        st.sidebar.caption("No run has scored this split, so its evidence stands alone.")
+        return dataset, split, []
+    runs = choose_runs(workspace, dataset.name, lambda run: run.has_predictions(split))
     return dataset, split, [run for run in runs if _opens(run, dataset, split)]
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import streamlit as st
 
-from rationale import atomic
+from rationale import access, atomic
 from rationale.errors import RationaleError
 from rationale.workspace.workspace import Workspace
 
@@ -16,8 +16,9 @@ _STOPS = {
     "results": "Every run's figures on the real corpora, beside baselines and the published ones.",
     "try": "Score any text, or let the class mark its own evidence and then reveal the model's.",
     "losses": "Train a real head in seconds, and scrub through its epochs to see what a loss does.",
-    "datasets": "Get the real corpora here. **Prepare for a lecture** fetches and encodes all that "
-    "is needed, so that nothing needs the network afterwards.",
+    "sana": "Click a word to take its attention away, and watch the prediction move.",
+    "datasets": "Get the real corpora, or import your own. **Prepare for a lecture** "
+    "fetches and encodes a dataset, so that nothing needs the network afterwards.",
 }
 _SEEN = "tour-seen"
 
@@ -51,4 +52,5 @@ def offer(workspace: Workspace) -> None:
 def _end(workspace: Workspace) -> None:
     st.session_state.update({"touring": False, _SEEN: True})
     with suppress(RationaleError):  # in a read-only workspace, it is simply offered again
+        access.require_writing("Ending the tour for everyone")
         atomic.write_text(workspace.home / _SEEN, "")

@@ -28,6 +28,7 @@ _READING_LINES = {
     Reading.WHOLE: "A document longer than it takes is read in windows.",
     Reading.SENTENCES: "It reads a sentence at a time.",
     Reading.FIRST_WINDOW: "Words past its first window stay unread.",
+    Reading.VECTORS: "It lends its word vectors; a GloVe or fastText file works too.",
 }
 
 
@@ -92,7 +93,7 @@ def _options(variant: Variant, mode: Mode, dataset: str) -> dict[str, object]:
     groups = option_groups(variant, mode, loss, dataset)
     choice = [option for option in groups["loss"] if option.name == "loss"]
     with st.expander("Loss and head"):
-        values = forms.ask([*choice, *groups["head"]], scope)
+        values = forms.ask([*choice, *groups["head"], *groups["attention"]], scope)
         values |= forms.ask(groups["loss"][len(choice) :], f"{scope}-{values.get('loss')}")
     with st.expander("Training settings"):
         values |= forms.ask(groups["training"], scope)

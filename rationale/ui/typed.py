@@ -20,6 +20,7 @@ from rationale.ui.shell import Empty
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
+_OFFERED = 2000
 _MOVED_WORDS = 4
 _SHOWN_REPLACEMENTS = 6
 _OWN = About(title="Try a text")
@@ -75,7 +76,7 @@ def _offer_documents(dataset: Dataset) -> None:
             )
 
     st.sidebar.selectbox(
-        "Start from a document", split.ids, None, key="start-from", on_change=start
+        "Start from a document", split.ids[:_OFFERED], None, key="start-from", on_change=start
     )
 
 
@@ -103,24 +104,30 @@ def _edited(draft: Draft | None, document: Document) -> Draft:
     )
 
 
-def _score(workspace: Workspace, runs: Sequence[Run], document: Document) -> list[Prediction]:
-    known: dict[tuple[Document, str], Prediction] = st.session_state.setdefault("scored", {})
+def score(workspace: Workspace, runs: Sequence[Run], document: Document) -> list[Prediction]:
+    """The predictions for the latest text, and for the one before it, are kept."""
+    draft = _draft()
+    current = (document,) if draft is None else (document, draft.document, draft.before)
+    known: dict[tuple[Document, str], Prediction] = {
+        key: each for key, each in st.session_state.get("scored", {}).items() if key[0] in current
+    }
+    st.session_state["scored"] = known
     if missing := [run for run in runs if (document, run.id) not in known]:
         with nullcontext() if known else st.spinner("Loading the encoder, which may download it"):
-            predictions = Scorer(workspace).score(missing, document)
+            predictions = Scorer(workspace).score(missing, document, traced=True)
         known |= {(document, run.id): each for run, each in zip(missing, predictions, strict=True)}
     return [known[document, run.id] for run in runs]
 
 
 def show(workspace: Workspace, dataset: str, runs: Sequence[Run], draft: Draft) -> None:
     about, document = workspace.about(dataset), draft.document
-    kept = st.session_state.get("scored", {}).items()
-    st.session_state["scored"] = {k: v for k, v in kept if k[0] in (document, draft.before)}
-    predictions = _score(workspace, runs, document)
+    predictions = score(workspace, runs, document)
     columns = [
         Column.of(run, each, about, None) for run, each in zip(runs, predictions, strict=True)
     ]
-    scene = evidence.as_in_url(Scene.of_text(document, draft.about, columns))
+    scene = evidence.as_in_url(
+        Scene.of_text(document, draft.about, columns).with_target(predictions)
+    )
     marking = st.sidebar.toggle(
         "Let the class mark first",
         help="Hides the runs until the class has dragged over its own evidence.",
@@ -130,11 +137,12 @@ def show(workspace: Workspace, dataset: str, runs: Sequence[Run], draft: Draft) 
             evidence=list(draft.marks),
             evidence_name="The class's evidence",
             details={},
+            target=None,
             selection=None,
         )
     elif draft.before is not None:
         _changes(
-            draft.before, document, runs, about, _score(workspace, runs, draft.before), predictions
+            draft.before, document, runs, about, score(workspace, runs, draft.before), predictions
         )
     with st.sidebar.container(horizontal=True):
         keeping.buttons(workspace, scene, {})

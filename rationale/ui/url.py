@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import streamlit as st
 
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import Rule
 from rationale.figures.escaping import markdown
+
+Shown = TypeVar("Shown")
 
 # A change of page empties the URL, so these are also kept in the session.
 _CARRIED = ("dataset", "split", "runs", "rule")
@@ -70,6 +72,12 @@ def choose(
 
 def segments(label: str, name: str, titles: Mapping[str, str], **arguments: Any) -> str:
     return choose(label, name, titles, widget=st.segmented_control, required=True, **arguments)
+
+
+def view(views: Mapping[str, tuple[str, Shown]]) -> Shown:
+    """The switch at the top of a page. `views` holds each one's title, and what draws it."""
+    titles = {name: title for name, (title, _) in views.items()}
+    return views[segments("View", "tab", titles, label_visibility="collapsed")][1]
 
 
 def text(label: str, name: str, *, resets: Sequence[str] = (), **arguments: Any) -> str:

@@ -8,7 +8,7 @@ import streamlit as st
 
 from rationale.data.document import Marks
 from rationale.evaluation import words as counting
-from rationale.evaluation.words import BINS, KINDS, Marked
+from rationale.evaluation.words import KINDS, Marked
 from rationale.figures import groups
 from rationale.figures.charts import analysis as plots
 from rationale.figures.escaping import markdown
@@ -91,7 +91,8 @@ def scores(judged: Judged, runs: Sequence[Run]) -> None:
             if point is not None:
                 kind, (trace, bin) = ("evidence", "other words"), point
                 mask = (counting.score_bins(run) == bin) & (words.evidence == (trace == 0))
-                heading = f"{title}: {kind[trace]} from {bin / BINS:g} to {(bin + 1) / BINS:g}"
+                low, high = counting.bin_edges(run)[bin : bin + 2]
+                heading = f"{title}: {kind[trace]} from {low:.3g} to {high:.3g}"
                 places.show(words, mask, run, title=heading, key="histogram")
 
     st.markdown("**Where the score goes**")

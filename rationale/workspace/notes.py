@@ -3,12 +3,15 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from rationale import access, atomic
 from rationale.errors import RationaleError
+from rationale.workspace.stored import damaged, newer
+from rationale.workspace.trash import Item, Trash
 
 FORMAT = 1
 TAGS = ("annotation looks wrong", "right for the wrong reason")
@@ -40,15 +43,15 @@ class Note:
 class NoteStore:
     """Each note keeps its scene whole, so it outlives the runs and datasets that it shows."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, trash: Trash) -> None:
+        self._path, self._trash = path, trash
 
     def add(
         self, *, scene: str, link: Mapping[str, str], remark: str, tag: str, starred: bool
     ) -> int:
         _check(remark, tag)
         row = (datetime.now(UTC).isoformat(), remark, tag, starred, json.dumps(dict(link)), scene)
-        with self._open() as database:
+        with self._writing() as database:
             columns = "created, remark, tag, starred, link, scene"
             added = database.execute(f"INSERT INTO notes ({columns}) VALUES (?,?,?,?,?,?)", row)
             return added.lastrowid or 0
@@ -79,13 +82,13 @@ class NoteStore:
         return str(row[0])
 
     def star(self, id: int, starred: bool) -> None:
-        with self._open() as database:
+        with self._writing() as database:
             database.execute("UPDATE notes SET starred = ? WHERE id = ?", (starred, id))
 
     def edit(self, note: Note, *, remark: str, tag: str) -> None:
         """Refused if someone else has changed the note since it was read."""
         _check(remark, tag)
-        with self._open() as database:
+        with self._writing() as database:
             changed = database.execute(
                 "UPDATE notes SET remark = ?, tag = ? WHERE id = ? AND remark = ? AND tag = ?",
                 (remark, tag, note.id, note.remark, note.tag),
@@ -95,9 +98,33 @@ class NoteStore:
                 "Someone else has changed or deleted this note. Copy your words, and reload."
             )
 
-    def delete(self, id: int) -> None:
-        with self._open() as database:
+    def delete(self, id: int) -> Item:
+        """It reaches the trash before it leaves the notes."""
+        with self._writing() as database, self._trash.taking("note", str(id)) as item:
+            row = database.execute("SELECT * FROM notes WHERE id = ?", (id,)).fetchone()
+            if row is None:
+                raise RationaleError("This note has been deleted. Reload the page.")
+            atomic.write_text(item.content, json.dumps(row))
             database.execute("DELETE FROM notes WHERE id = ?", (id,))
+        return item
+
+    def restore(self, item: Item) -> None:
+        try:
+            id, *row = json.loads(item.content.read_text(encoding="utf-8"))
+        except (OSError, ValueError, TypeError) as error:
+            raise damaged(item.content, error) from error
+        with self._writing() as database:
+            query = "SELECT created FROM notes WHERE id = ?"
+            holder = database.execute(query, (id,)).fetchone()
+            if holder != (row[0],):
+                database.execute(
+                    "INSERT INTO notes VALUES (?,?,?,?,?,?,?)", [None if holder else id, *row]
+                )
+        self._trash.forget(item)
+
+    def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        access.require_writing("Writing notes")
+        return self._open()
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
@@ -106,15 +133,12 @@ class NoteStore:
             with closing(sqlite3.connect(self._path, timeout=15)) as database, database:
                 (version,) = database.execute("PRAGMA user_version").fetchone()
                 if version > FORMAT:
-                    raise RationaleError(
-                        f"{self._path} is in format {version}, but this release reads up to "
-                        f"format {FORMAT}. Upgrade Rationale to open it."
-                    )
+                    raise newer(self._path, version, FORMAT)
                 if version == 0:
                     database.execute(_TABLE)
                     database.execute(f"PRAGMA user_version = {FORMAT}")
                 yield database
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, ValueError) as error:
             raise RationaleError(
                 f"The notes in {self._path} could not be used ({error}). Check the free space "
                 "and permissions, or restore the file."

@@ -10,7 +10,7 @@ from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import Curves
-from rationale.evaluation.metrics import Metrics, Outcome, judge_all, summarise
+from rationale.evaluation.metrics import ERASER_TITLES, Metrics, Outcome, judge_all, summarise
 from rationale.evaluation.rules import Rule
 from rationale.workspace import tables
 from rationale.workspace.run_record import RunMetrics, RunRecord
@@ -20,6 +20,7 @@ RECORD = "run.json"
 METRICS = "metrics.json"
 WEIGHTS = "weights.safetensors"
 SCORES = "scores-{}.parquet"
+FAITHFULNESS = "faithfulness-{}.json"
 OUTCOMES = "documents-{}.parquet"
 
 
@@ -53,7 +54,7 @@ class Run:
     def has_predictions(self, split: str) -> bool:
         return (self.folder / SCORES.format(split)).is_file()
 
-    def predictions(self, split: str) -> Mapping[str, Prediction]:
+    def predictions(self, split: str) -> tables.Predictions:
         if not self.has_predictions(self._scored(split)):
             raise RationaleError(
                 f"The run {self.id} keeps its metrics but not its scores. Choose its first seed, "
@@ -70,6 +71,10 @@ class Run:
                 "scored. Apply the run to this dataset on the Train page, or train it again."
             )
 
+    def has_words_of(self, dataset: Dataset) -> bool:
+        theirs = {split: each.words for split, each in dataset.fingerprints.items()}
+        return all(theirs.get(s) == each.words for s, each in self.record.fingerprints.items())
+
     def is_stale(self, dataset: Dataset, split: str) -> bool:
         """Whether the dataset's words, labels or evidence have changed since the run was made."""
         return dataset.fingerprints.get(split) != self.record.fingerprints[self._scored(split)]
@@ -78,13 +83,17 @@ class Run:
         """The documents that the run scored, and its prediction for each."""
         self.check(dataset, split)
         predictions = self.predictions(split)
-        documents = [each for each in dataset.split(split).documents if each.id in predictions]
+        whole = dataset.split(split)
+        if 2 * len(predictions) < len(whole):
+            documents = [whole.find(id) for id in whole.ids if id in predictions]
+        else:
+            documents = [each for each in whole.documents if each.id in predictions]
         return documents, [self.prediction(split, document) for document in documents]
 
     def prediction(self, split: str, document: Document) -> Prediction:
         """An empty prediction, if the run left the document out."""
         found = self.predictions(split).get(document.id) or Prediction(id=document.id)
-        for values in (found.scores, found.unread):
+        for values in (found.scores, found.unread, *found.arrays.values()):
             if values is not None and len(values) != len(document):
                 cause = f"{len(values)} values for the {len(document)} words of {document.id}"
                 raise damaged(self.folder / SCORES.format(split), cause)
@@ -105,10 +114,11 @@ class Run:
             return self.metrics(split)
         if (counts := curves.at(rule)) is None:
             raise RationaleError(
-                f"Without its scores and its dataset, {self.id} can be evaluated in steps of 0.01 "
+                f"Without its scores and its dataset, {self.id} can be evaluated in hundredths "
                 f"only. Round the value, or run: rationale data get {self.record.dataset}"
             )
-        return self.metrics(split) | counts.token_metrics()
+        of_the_rule = dict.fromkeys(ERASER_TITLES.keys() - {"auprc"})  # they need the scores
+        return self.metrics(split) | of_the_rule | counts.token_metrics()
 
     def _scored(self, split: str) -> str:
         if split not in self.record.fingerprints:
@@ -140,7 +150,10 @@ def write_run(
     for split, predicted in predictions.items():
         documents = [dataset.split(split).find(each.id) for each in predicted]
         outcomes = judge_all(documents, predicted, record.rule)
-        metrics[split], curves[split] = summarise(outcomes), Curves.of(documents, predicted)
+        metrics[split], curves[split] = (
+            summarise(outcomes),
+            Curves.of(documents, predicted, record.score_range),
+        )
         tables.write_predictions(folder / SCORES.format(split), predicted)
         tables.write_outcomes(folder / OUTCOMES.format(split), outcomes)
     RunMetrics(metrics=metrics, curves=curves).write(folder / METRICS)

@@ -5,11 +5,19 @@ from datetime import datetime
 from pydantic import Field
 
 from rationale.data.dataset import Fingerprint
-from rationale.evaluation.costs import Costs, Epoch
+from rationale.evaluation.costs import Costs, Epoch, TrainingData
 from rationale.evaluation.curves import Curves
+from rationale.evaluation.faithfulness import Faithfulness
 from rationale.evaluation.metrics import Metrics
 from rationale.evaluation.rules import Rule
-from rationale.workspace.stored import NAME, Stored
+from rationale.workspace.stored import NAME, Part, Stored
+
+
+class Explained(Part):
+    """The run whose model an explainer read, or whose rationale a second classifier saw."""
+
+    run: str = Field(pattern=f"^{NAME}$")
+    variant: str
 
 
 class RunRecord(Stored):
@@ -20,7 +28,7 @@ class RunRecord(Stored):
     variant: str
     encoder: str | None
     encoder_revision: str | None
-    mode: str  # frozen, finetune, or pretrained for a classifier that was loaded as it is
+    mode: str  # frozen, finetune, imported, or pretrained for a classifier that was loaded as it is
     seed: int
     options: dict[str, bool | int | float | str]
     uses_word_labels: bool
@@ -30,11 +38,13 @@ class RunRecord(Stored):
     score_range: tuple[float, float] = (0.0, 1.0)
     trained_on: str | None = None  # another dataset, if a run was applied to this one
     weights_from: str | None = Field(default=None, pattern=f"^{NAME}$")  # that run's id
+    explains: Explained | None = None
     sweep: str | None = None
     costs: Costs
     versions: dict[str, str]
     history: list[Epoch] = []
     best_epoch: int | None = None
+    training_data: TrainingData | None = None
 
     def summary(self) -> dict[str, object]:
         names = ("id", "dataset", "variant", "encoder", "mode", "seed", "uses_word_labels")
@@ -46,3 +56,8 @@ class RunMetrics(Stored):
 
     metrics: dict[str, Metrics]
     curves: dict[str, Curves | None]
+
+
+class RunFaithfulness(Stored):
+    model: str  # the run or hub classifier whose probabilities were watched
+    figures: Faithfulness

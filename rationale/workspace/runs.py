@@ -1,16 +1,20 @@
 """The store of runs: the shipped ones, which are never written to, and the user's."""
 
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from rationale import atomic
+from rationale import access, atomic
 from rationale.errors import RationaleError
-from rationale.workspace.run import RECORD, WEIGHTS, Run
-from rationale.workspace.run_record import RunRecord
+from rationale.workspace.run import FAITHFULNESS, RECORD, WEIGHTS, Run
+from rationale.workspace.run_record import RunFaithfulness, RunRecord
 from rationale.workspace.stored import damaged, folders, is_name
+from rationale.workspace.trash import Item, Trash
+
+_SETTLED, _KEPT = 2 * 10**9, 10**9  # nanoseconds
 
 
 @dataclass(frozen=True)
@@ -20,17 +24,28 @@ class Listing:
 
 
 class RunStore:
-    def __init__(self, own: Path, shipped: Path) -> None:
-        self._own, self._shipped = own, shipped
+    def __init__(self, own: Path, shipped: Path, trash: Trash) -> None:
+        self._own, self._shipped, self._trash = own, shipped, trash
+        self._scanned: tuple[int, list[int], Listing] = (0, [], Listing([], []))
 
     def scan(self) -> Listing:
-        return self._list([*folders(self._shipped), *folders(self._own)])
+        """A page asks several times, so a listing is kept while the folders stay as they are."""
+        changed = [root.stat().st_mtime_ns for root in (self._shipped, self._own) if root.is_dir()]
+        when, before, listing = self._scanned
+        # A folder's time is coarse, so only a listing of a folder that had come to rest is safe.
+        if (
+            before != changed
+            or not max(changed, default=0) + _SETTLED < when > time.time_ns() - _KEPT
+        ):
+            listing = self._list([*folders(self._shipped), *folders(self._own)])
+            self._scanned = (time.time_ns(), changed, listing)
+        return listing
 
     def of(self, dataset: str) -> list[Run]:
         return [run for run in self.scan().runs if run.record.dataset == dataset]
 
     def own_datasets(self) -> list[str]:
-        return sorted({run.record.dataset for run in self._list(folders(self._own)).runs})
+        return sorted({run.record.dataset for run in self.scan().runs if not run.shipped})
 
     def _list(self, found: Iterable[Path]) -> Listing:
         listing = Listing([], [])
@@ -56,9 +71,36 @@ class RunStore:
         files = (folder / WEIGHTS for folder in owners if folder is not None)
         return next((file for file in files if file.is_file()), None)
 
+    def faithfulness(self, run: Run, split: str) -> RunFaithfulness | None:
+        """The user's latest measurement, or else the one that came with the run."""
+        paths = (self._measured(run, split), run.folder / FAITHFULNESS.format(split))
+        return next((RunFaithfulness.read(path) for path in paths if path.is_file()), None)
+
+    def keep_faithfulness(self, run: Run, split: str, found: RunFaithfulness) -> None:
+        access.require_writing("Measuring faithfulness")
+        found.write(self._measured(run, split))
+
+    def _measured(self, run: Run, split: str) -> Path:
+        folder = self._own.parent / "faithfulness" / run.id if run.shipped else run.folder
+        return folder / FAITHFULNESS.format(split)
+
+    def delete(self, id: str) -> Item:
+        """A damaged run can be deleted too."""
+        folder = self._folder(id) or self.open(id).folder
+        if folder.parent == self._shipped:
+            raise RationaleError(f"The run {id} comes with Rationale, and cannot be deleted.")
+        return self._trash.take("run", folder)
+
+    def restore(self, item: Item) -> None:
+        self._trash.put_back(item, self._own / item.label.name)
+
+    def own_ids(self) -> list[str]:
+        return [folder.name for folder in folders(self._own)]
+
     @contextmanager
     def adding(self, id: str) -> Iterator[Path]:
         """Yield a path to fill. It becomes a run only if the block succeeds."""
+        access.require_writing("Adding a run")
         if id in self:
             raise RationaleError(f"There is already a run {id}.")
         with atomic.writing(self._own / id) as draft:
@@ -66,6 +108,7 @@ class RunStore:
 
     def staging(self) -> AbstractContextManager[Path]:
         """A hidden folder beside the runs, which is gone after the block."""
+        access.require_writing("Loading a run")
         return atomic.scratch(self._own)
 
     def _folder(self, id: str) -> Path | None:
@@ -73,8 +116,10 @@ class RunStore:
         return next((folder for folder in candidates if folder.is_dir()), None)
 
     def _read(self, folder: Path) -> Run:
-        record = folder / RECORD
-        modified = record.stat().st_mtime_ns if record.is_file() else 0
+        try:
+            modified = (folder / RECORD).stat().st_mtime_ns
+        except OSError:
+            modified = 0
         return _read(folder, folder.parent == self._shipped, modified)
 
 

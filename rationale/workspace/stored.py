@@ -1,6 +1,7 @@
 """Versioned JSON records: how they are written, checked and refused."""
 
 import json
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,14 +16,19 @@ NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,119}"
 _MAX_BYTES = 16 << 20
 
 
-class Stored(BaseModel):
+class Part(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
+
+class Stored(Part):
     FORMAT: ClassVar[int] = 1
     format: int = 1
 
     def write(self, path: Path) -> None:
-        atomic.write_text(path, self.model_dump_json() + "\n")
+        text = self.model_dump_json() + "\n"
+        if len(text.encode()) > _MAX_BYTES:
+            raise RationaleError(f"{path} would grow past 16 MB, so it was left as it is.")
+        atomic.write_text(path, text)
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -47,10 +53,7 @@ class Stored(BaseModel):
         if not isinstance(version, int):
             raise RationaleError(f"{path} has no format version, so Rationale did not write it.")
         if version > cls.FORMAT:
-            raise RationaleError(
-                f"{path} is in format {version}, but this release reads up to format "
-                f"{cls.FORMAT}. Upgrade Rationale to open it."
-            )
+            raise newer(path, version, cls.FORMAT)
         try:
             return cls.model_validate_json(text)
         except ValidationError as error:
@@ -64,6 +67,13 @@ def damaged(path: Path | str, cause: object) -> RationaleError:
     return RationaleError(f"{path} is damaged ({cause}). Restore it, or make it again.")
 
 
+def newer(path: Path | str, version: object, known: object) -> RationaleError:
+    return RationaleError(
+        f"{path} is in format {version}, but this release reads up to format {known}. "
+        "Upgrade Rationale to open it."
+    )
+
+
 def is_name(name: str) -> bool:
     """Whether a name is safe as a folder's name on every system, and in a URL."""
     return re.fullmatch(NAME, name) is not None
@@ -72,4 +82,6 @@ def is_name(name: str) -> bool:
 def folders(root: Path) -> Iterator[Path]:
     """The finished entries of a store. Drafts are hidden by their names."""
     if root.is_dir():
-        yield from sorted(path for path in root.iterdir() if is_name(path.name) and path.is_dir())
+        with os.scandir(root) as entries:
+            names = [each.name for each in entries if is_name(each.name) and each.is_dir()]
+        yield from (root / name for name in sorted(names))

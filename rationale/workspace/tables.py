@@ -1,7 +1,6 @@
 """The Parquet files of a run: its scores, and its outcome on each document."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow.parquet as parquet
 from rationale.data.dataset import numbers
 from rationale.data.prediction import Prediction
 from rationale.evaluation.metrics import Outcome
-from rationale.workspace.stored import damaged
+from rationale.workspace.stored import damaged, newer
 
 _FORMAT = {"format": "1"}
 _FLOATS = pa.list_(pa.float32())
@@ -35,6 +34,10 @@ _OUTCOMES = pa.schema(
     ],
     _FORMAT,
 )
+_OPTIONAL_OUTCOMES = [
+    pa.field("auprc", pa.float64()),
+    *(pa.field(name, pa.int32()) for name in ("evidence_spans", "marked_spans", "span_hits")),
+]
 
 
 class Predictions(Mapping[str, Prediction]):
@@ -58,6 +61,13 @@ class Predictions(Mapping[str, Prediction]):
         if id not in self._read:
             self._read[id] = self._prediction(id)
         return self._read[id]
+
+    def having(self, array: str) -> list[str]:
+        """The ids of the predictions that hold this further array."""
+        if array not in self._table.column_names:
+            return []
+        valid = self._table[array].is_valid().to_pylist()
+        return [id for id, row in self._rows.items() if valid[row]]
 
     def _prediction(self, id: str) -> Prediction:
         row = {name: self._table[name][self._rows[id]] for name in self._table.column_names}
@@ -95,18 +105,23 @@ def write_predictions(path: Path, predictions: Sequence[Prediction]) -> None:
         path,
         compression="zstd",
         use_dictionary=False,
-        use_byte_stream_split=["scores.list.element"],
+        use_byte_stream_split=[
+            f"{each.name}.list.element" for each in schema if each.type == _FLOATS
+        ],
         write_page_checksum=True,
     )
 
 
 def write_outcomes(path: Path, outcomes: Sequence[Outcome]) -> None:
-    table = pa.Table.from_pylist([asdict(each) for each in outcomes], _OUTCOMES)
+    schema = pa.schema([*_OUTCOMES, *_OPTIONAL_OUTCOMES], _FORMAT)
+    table = pa.Table.from_pylist([vars(each) for each in outcomes], schema)
     parquet.write_table(table, path, compression="zstd", write_page_checksum=True)
 
 
 def read_outcomes(path: Path) -> list[Outcome]:
-    return [Outcome(**row) for row in _read(path, _OUTCOMES).select(_OUTCOMES.names).to_pylist()]
+    table = _read(path, _OUTCOMES)
+    names = [*_OUTCOMES.names, *(each.name for each in _OPTIONAL_OUTCOMES if each in table.schema)]
+    return [Outcome(**row) for row in table.select(names).to_pylist()]
 
 
 def _read(path: Path, schema: pa.Schema) -> pa.Table:
@@ -115,6 +130,9 @@ def _read(path: Path, schema: pa.Schema) -> pa.Table:
             table = file.read(use_threads=False)
     except (OSError, pa.ArrowException) as error:
         raise damaged(path, error) from error
+    version = (table.schema.metadata or {}).get(b"format", b"1").decode(errors="replace")
+    if version != _FORMAT["format"]:
+        raise newer(path, version, _FORMAT["format"])
     for field in schema:
         if field.name not in table.column_names or table[field.name].type != field.type:
             raise damaged(path, f"it has no column {field.name} of {field.type}")

@@ -16,17 +16,22 @@ from typing import IO, Any
 
 from safetensors import SafetensorError, safe_open
 
-from rationale import atomic
+from rationale import access, atomic
 from rationale.data.document import SPLITS
 from rationale.errors import RationaleError
-from rationale.workspace.run import METRICS, OUTCOMES, RECORD, SCORES, WEIGHTS, Run
+from rationale.workspace.run import FAITHFULNESS, METRICS, OUTCOMES, RECORD, SCORES, WEIGHTS, Run
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.runs import RunStore
 from rationale.workspace.stored import damaged
 
 MAX_BYTES = 8 << 30
 MAX_ENTRIES = 10_000
-_FILES = (RECORD, METRICS, WEIGHTS, *(f.format(s) for f in (SCORES, OUTCOMES) for s in SPLITS))
+_FILES = (
+    RECORD,
+    METRICS,
+    WEIGHTS,
+    *(f.format(s) for f in (SCORES, OUTCOMES, FAITHFULNESS) for s in SPLITS),
+)
 
 # A path inside the source, its size, and how to open it.
 Entry = tuple[PurePosixPath, int, Callable[[], IO[Any] | None]]
@@ -43,6 +48,7 @@ def pack(runs: RunStore, run: Run, target: Path) -> None:
 
 def locate(source: str) -> Path:
     """The file or folder that a path or hub id stands for. Of a hub model, only its config."""
+    access.require_writing("Loading")
     if not source.strip():
         raise RationaleError("Name a folder, an archive or a hub id to load.")
     if (path := Path(source).expanduser()).exists():

@@ -1,23 +1,37 @@
 """The folder that holds a user's datasets, runs, notes, jobs and caches."""
 
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from rationale import locations
+from filelock import FileLock, Timeout
+
+from rationale import access, atomic, locations
 from rationale.data.corpora import CORPORA
 from rationale.data.dataset import About, Dataset
 from rationale.errors import RationaleError
 from rationale.progress import Progress, silent
+from rationale.workspace.corrections import CorrectionStore
 from rationale.workspace.datasets import DatasetStore
 from rationale.workspace.notes import NoteStore
 from rationale.workspace.runs import RunStore
+from rationale.workspace.trash import Item, Trash
+
+_USERS = ".in-use"
 
 
 class Workspace:
     def __init__(self, home: str | Path | None = None) -> None:
         self.home = locations.default_home() if home is None else Path(home).expanduser().resolve()
-        self.datasets = DatasetStore(self.home / "datasets", locations.SHIPPED_DATA)
-        self.runs = RunStore(self.home / "runs", locations.SHIPPED_RUNS)
-        self.notes = NoteStore(self.home / "notes.sqlite")
+        self.trash = Trash(self.home / "trash")
+        self.corrections = CorrectionStore(self.home / "corrections")
+        self.datasets = DatasetStore(
+            self.home / "datasets", locations.SHIPPED_DATA, self.corrections, self.trash
+        )
+        self.runs = RunStore(self.home / "runs", locations.SHIPPED_RUNS, self.trash)
+        self.notes = NoteStore(self.home / "notes.sqlite", self.trash)
+        self.uploads = self.home / "uploads"
         self.features = self.home / "features"
         self.downloads = self.home / "downloads"
         self.unfinished = self.home / "unfinished"
@@ -30,7 +44,46 @@ class Workspace:
     def about(self, name: str) -> About:
         if name in CORPORA:
             return CORPORA[name].about
-        return self.datasets.open(name).about if name in self.datasets else About(title=name)
+        try:
+            return self.datasets.about(name)
+        except RationaleError:  # opening the dataset will say what is wrong with it
+            return About(title=name)
+
+    @contextmanager
+    def using_caches(self) -> Iterator[None]:
+        """While any process is in such a block, the caches are not cleared."""
+        lock = FileLock(self.home / _USERS / f"{uuid.uuid4().hex}.lock")
+        with atomic.explained(self.home):
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+            Path(lock.lock_file).unlink(missing_ok=True)
+
+    def is_in_use(self) -> bool:
+        for path in (self.home / _USERS).glob("*.lock"):
+            try:
+                with FileLock(path, timeout=0):  # the system frees a dead process' lock
+                    path.unlink(missing_ok=True)
+            except Timeout:
+                return True
+        return False
+
+    def restore(self, id: str) -> Item:
+        """Undo a deletion."""
+        item = self.trash.find(id)
+        restore = {
+            "dataset": self.datasets.restore,
+            "run": self.runs.restore,
+            "note": self.notes.restore,
+        }
+        restore[item.label.kind](item)
+        return item
+
+    def class_codes(self, name: str) -> tuple[str, str]:
+        """The labels 0 and 1 as the dataset's own files spell them."""
+        return (CORPORA[name].class_codes if name in CORPORA else None) or self.about(name).classes
 
     def stored_dataset(self, name: str) -> Dataset | None:
         return self.datasets.open(name) if name in self.datasets else None
@@ -42,6 +95,7 @@ class Workspace:
         if name not in CORPORA:
             known = ", ".join(self.dataset_names())
             raise RationaleError(f"There is no dataset {name}. Choose one of {known}.")
+        access.require_writing("Fetching a corpus")
         from rationale.data.corpora.fetch import fetch
 
         splits = fetch(CORPORA[name], self.downloads, progress)

@@ -1,6 +1,15 @@
 """The corpora that Rationale can build by name."""
 
-from rationale.data.corpora import bea2019, fce, imdb_rationales, sample
+from rationale.data.corpora import (
+    bea2019,
+    eraser_movies,
+    fce,
+    imdb,
+    imdb_rationales,
+    newsgroups,
+    sample,
+    sst2,
+)
 
 CORPORA = {
     corpus.name: corpus
@@ -11,6 +20,12 @@ CORPORA = {
         bea2019.BEA_2019,
         imdb_rationales.IMDB_POS,
         imdb_rationales.IMDB_NEG,
+        eraser_movies.ERASER_MOVIES,
+        sst2.SST2,
+        imdb.IMDB,
+        imdb.EDITED,
+        newsgroups.NEWSGROUPS,
     )
 }
 THESIS_CORPORA = ("fce", "bea2019", "imdb-pos", "imdb-neg")
+SANA_CORPORA = ("sst2", "imdb", "20ng")

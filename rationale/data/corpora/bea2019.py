@@ -1,32 +1,26 @@
 """BEA 2019 (Write & Improve): level A against level C essays, with edits as evidence."""
 
-import hashlib
 from pathlib import Path
 
 from rationale.data.corpora import essays
 from rationale.data.corpora.corpus import Corpus, Splits
 from rationale.data.dataset import About
 from rationale.data.document import Document
+from rationale.data.sampling import shuffled
 
 _ARCHIVE = "wi+locness_v2.1.bea19.tar.gz"
 _LABELS = {"A": 1, "C": 0}
-_DEV_SEED = 0
 
 
 def _read(folder: Path) -> Splits:
     splits: dict[str, list[Document]] = {"train": [], "dev": [], "test": []}
     for level in _LABELS:
-        official = sorted(_essays(folder, level, "train"), key=_shuffled)
+        official = shuffled(_essays(folder, level, "train"))
         fifth = len(official) // 5
         splits["dev"] += official[:fifth]
         splits["train"] += official[fifth:]
         splits["test"] += _essays(folder, level, "dev")
     return {name: sorted(split, key=lambda essay: essay.id) for name, split in splits.items()}
-
-
-def _shuffled(document: Document) -> bytes:
-    # A hash gives the same order under every version of Python and NumPy.
-    return hashlib.sha256(f"{_DEV_SEED}:{document.id}".encode()).digest()
 
 
 def _essays(folder: Path, level: str, part: str) -> list[Document]:

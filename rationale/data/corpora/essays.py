@@ -1,13 +1,13 @@
 """The archive layout that FCE and Write & Improve share: JSON Lines of answers with edits."""
 
 import json
-import tarfile
-import zlib
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rationale.data import words
+from rationale.data.corpora.files import members
 from rationale.data.document import Document, Span
 from rationale.errors import RationaleError
 
@@ -55,15 +55,8 @@ def _edit(start: int, end: int, correction: str | None, type: str | None = None)
 
 
 def _read_member(archive: Path, member: str) -> bytes:
-    try:
-        with tarfile.open(archive) as opened:
-            for entry in opened:
-                if entry.name.removeprefix("./") == member and (file := opened.extractfile(entry)):
-                    return file.read()
-    except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
-        raise RationaleError(
-            f"{archive} is damaged or not a tar archive. Delete it and fetch it again."
-        ) from error
+    for _, content in members(archive, re.escape(member)):
+        return content
     raise RationaleError(f"{archive} holds no {member}. Replace it with the publisher's archive.")
 
 

@@ -2,10 +2,11 @@
 
 import os
 import urllib.request
+from collections.abc import Iterable, Mapping
 from http.client import HTTPException
 from pathlib import Path
 
-from rationale import atomic
+from rationale import access, atomic
 from rationale.data.corpora.corpus import Corpus, Splits
 from rationale.errors import RationaleError
 from rationale.progress import Progress, silent
@@ -15,11 +16,7 @@ _MAX_BYTES = 1 << 30
 
 
 def fetch(corpus: Corpus, downloads: Path, progress: Progress = silent) -> Splits:
-    """Read from `RATIONALE_CORPORA` if all the files are there, else from `downloads`."""
-    folder = local_folder(corpus) or downloads
-    for file, address in corpus.files.items():
-        if not (folder / file).is_file():
-            _download(address, folder / file, progress)
+    folder = obtain(corpus.files, downloads, progress)
     progress(f"Splitting {corpus.about.title} into words", 0, 1)
     splits = corpus.read(folder)
     for split, expected in corpus.counts.items():
@@ -32,15 +29,25 @@ def fetch(corpus: Corpus, downloads: Path, progress: Progress = silent) -> Split
     return splits
 
 
-def local_folder(corpus: Corpus) -> Path | None:
+def obtain(files: Mapping[str, str], downloads: Path, progress: Progress = silent) -> Path:
+    """The folder that holds the files: `RATIONALE_CORPORA` if it has them all, else `downloads`."""
+    folder = local_folder(files) or downloads
+    for file, address in files.items():
+        if not (folder / file).is_file():
+            _download(address, folder / file, progress)
+    return folder
+
+
+def local_folder(files: Iterable[str]) -> Path | None:
     chosen = os.environ.get("RATIONALE_CORPORA")
     if not chosen:
         return None
     folder = Path(chosen).expanduser()
-    return folder if all((folder / file).is_file() for file in corpus.files) else None
+    return folder if all((folder / file).is_file() for file in files) else None
 
 
 def _download(address: str, target: Path, progress: Progress) -> None:
+    access.require_writing(f"Downloading {target.name}")
     with atomic.writing(target) as draft, draft.open("wb") as file:
         try:
             with urllib.request.urlopen(address, timeout=_TIMEOUT_SECONDS) as response:

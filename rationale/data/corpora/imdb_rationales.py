@@ -10,6 +10,7 @@ import numpy as np
 
 from rationale.data import words
 from rationale.data.corpora.corpus import Corpus, Splits
+from rationale.data.corpora.files import lines
 from rationale.data.dataset import About
 from rationale.data.document import SPLITS, Document
 from rationale.errors import RationaleError
@@ -29,7 +30,7 @@ def _read(folder: Path, sentiment: int) -> Splits:
 
 def _reviews(folder: Path, split: str, sentiment: int) -> Iterator[Document]:
     text_file, mark_file = folder / f"{split}.txt", folder / f"{split}.txt.block"
-    reviews, blocks = _lines(text_file), _lines(mark_file)
+    reviews, blocks = lines(text_file), lines(mark_file)
     if len(reviews) != len(blocks):
         raise RationaleError(
             f"{text_file} has {len(reviews)} reviews but {mark_file.name} has {len(blocks)} "
@@ -56,17 +57,6 @@ def _reviews(folder: Path, split: str, sentiment: int) -> Iterator[Document]:
             label=int(positive),
             annotations={"annotator": (np.array(marks) == "1") & positive},
         )
-
-
-def _lines(path: Path) -> list[tuple[int, str]]:
-    """The lines that hold anything, with their numbers."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError as error:
-        raise RationaleError(
-            f"{path}, byte {error.start}: not UTF-8. Use the publisher's file as it is."
-        ) from error
-    return [(number, line) for number, line in enumerate(lines, start=1) if line.strip()]
 
 
 def _sentences(tokens: list[str]) -> list[list[str]]:

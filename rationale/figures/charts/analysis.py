@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from rationale.evaluation.metrics import Outcome
 from rationale.evaluation.slices import SliceFigure
-from rationale.evaluation.words import BINS, KINDS, Marked, Words, score_bins
+from rationale.evaluation.words import BINS, KINDS, Marked, Words, bin_edges, score_bins
 from rationale.figures.charts.frame import framed
 from rationale.figures.escaping import plotly as text
 
@@ -81,7 +81,7 @@ def share_bars(names: Sequence[str], shares: Sequence[Sequence[float]]) -> go.Fi
 
 def histogram(words: Words, marked: Marked) -> go.Figure:
     """Evidence words, then the others. Each sums to 100%."""
-    bins, traces = score_bins(marked), []
+    bins, edges, traces = score_bins(marked), bin_edges(marked), []
     for name, mask, colour in (
         ("evidence", words.evidence, EVIDENCE_COLOUR),
         ("other words", ~words.evidence, OTHER_COLOUR),
@@ -89,14 +89,16 @@ def histogram(words: Words, marked: Marked) -> go.Figure:
         counts = np.bincount(bins[mask], minlength=BINS)
         traces.append(
             go.Bar(
-                x=((np.arange(BINS) + 0.5) / BINS).tolist(),
+                x=((edges[1:] + edges[:-1]) / 2).tolist(),
                 y=(100 * counts / max(1, counts.sum())).tolist(),
                 hovertext=[f"{count:,} words" for count in counts],
                 name=name,
                 marker={"color": colour},
             )
         )
-    return framed(traces, x="Score", y="Share of words (%)", height=300).update_xaxes(range=[0, 1])
+    return framed(traces, x="Score", y="Share of words (%)", height=300).update_xaxes(
+        range=marked.span
+    )
 
 
 def head_to_head(pairs: Sequence[tuple[Outcome, Outcome]], series: Series) -> go.Figure:

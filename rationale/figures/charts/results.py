@@ -7,7 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from rationale.evaluation.costs import Epoch
-from rationale.evaluation.metrics import METRIC_TITLES
+from rationale.evaluation.curves import grid
+from rationale.evaluation.metrics import ERASER_TITLES, METRIC_TITLES
 from rationale.evaluation.rules import GRID, Kind
 from rationale.figures.charts.frame import framed
 from rationale.figures.escaping import plotly as text
@@ -42,7 +43,7 @@ def metric_bars(rows: Sequence[Row], metric: str) -> go.Figure:
         hoverinfo="y+text",
         orientation="h",
     )
-    title = f"{METRIC_TITLES[metric]} (%)"
+    title = f"{(METRIC_TITLES | ERASER_TITLES)[metric]} (%)"
     return _ranked(bars, names, np.add(means, spreads).tolist(), [f"{m:.1f}" for m in means], title)
 
 
@@ -86,7 +87,7 @@ def _ranked(
 
 def _along(group: Group, split: str, kind: Kind, figure: str) -> list[float] | None:
     """A token figure at each value of the rule, as the mean over seeds in percent."""
-    curves = [each for run in group.seeds.values() if (each := run.curves(split))]
+    curves = group.curves(split)
     figures = [[getattr(counts, figure) for counts in each.along(kind)] for each in curves]
     return (100 * np.mean(figures, axis=0)).tolist() if figures else None
 
@@ -101,8 +102,12 @@ def f1_against(groups: Sequence[Group], split: str, kind: Kind, floor: float | N
     """`floor` is the F1 of marking every word of each positive document."""
     top_k = kind == "top-k"
     steps = (GRID * 100 if top_k else GRID).tolist()
+
+    def own_steps(group: Group) -> list[float]:
+        return list(steps[1:] if top_k else grid(kind, group.record.score_range).tolist())
+
     lines = [
-        _line(group, steps[top_k:], f1[top_k:])
+        _line(group, own_steps(group), f1[top_k:])
         for group in groups
         if (f1 := _along(group, split, kind, "f1"))
     ]
@@ -118,10 +123,13 @@ def precision_recall(groups: Sequence[Group], split: str) -> go.Figure:
     lines = []
     for group in groups:
         recall, precision = (_along(group, split, "threshold", f) for f in ("recall", "precision"))
-        counts = [curves.marked["threshold"] for run in group.runs if (curves := run.curves(split))]
+        counts = [curves.marked["threshold"] for curves in group.curves(split)]
         if recall and precision:
             steps = int(np.all(counts, axis=0).sum())  # precision needs a marked word
-            hover = [f"threshold {value:g}" for value in GRID[:steps]]
+            hover = [
+                f"threshold {value:g}"
+                for value in grid("threshold", group.record.score_range)[:steps]
+            ]
             lines.append(_line(group, recall[:steps], precision[:steps], hovertext=hover))
     chart = framed(lines, x="Token recall (%)", y="Token precision (%)", legend_beside=True)
     return chart.update_yaxes(rangemode="tozero")

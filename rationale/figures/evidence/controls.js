@@ -25,8 +25,11 @@ class Controls {
   constructor(view) {
     this.view = view;
     const commit = () => view.commit();
+    const ranges = view.scene.columns.map((column) => column.score_range ?? [0, 1]);
+    const widest = [Math.min(0, ...ranges.map(([low]) => low)), Math.max(0, ...ranges.map(([, high]) => high)) || 1];
+    this.spans = { threshold: widest, "top-k": [0, 1] };
     const ruleSlider = (name, kind, min) =>
-      slider(name, min, 100, (step) => view.setRule({ kind, value: step / 100 }), commit);
+      slider(name, min, 100, (step) => view.setRule({ kind, value: gridValue(step, this.spans[kind]) }), commit);
     this.sliders = {
       threshold: ruleSlider("Threshold", "threshold", 0),
       "top-k": ruleSlider("Top k", "top-k", 1),
@@ -53,8 +56,10 @@ class Controls {
         { class: "toolbar" },
         h("div", { class: "segments", role: "group", "aria-label": "View" }, ...this.views),
         this.frames?.element ?? null,
-        h("div", { class: "rules", role: "group", "aria-label": "Decision rule" }, ...rules),
-        marking ? this.reveal : null,
+        view.scene.columns.length && !view.options.fixed
+          ? h("div", { class: "rules", role: "group", "aria-label": "Decision rule" }, ...rules)
+          : null,
+        marking && !view.options.correcting ? this.reveal : null,
         this.hint,
         presentable ? this.present : null,
       ),
@@ -68,9 +73,9 @@ class Controls {
     for (const [kind, { input, output, element }] of Object.entries(this.sliders)) {
       const active = rule?.kind === kind;
       const own = scene.columns.find((column) => column.rule.kind === kind)?.rule.value;
-      const step = Math.round((active ? rule.value : (own ?? (kind === "top-k" ? 0.1 : 0.5))) * 100);
+      const step = gridStep(active ? rule.value : (own ?? (kind === "top-k" ? 0.1 : 0.5)), this.spans[kind]);
       if (+input.value !== step) input.value = step;
-      const shown = kind === "top-k" ? `${input.value}%` : (input.value / 100).toFixed(2);
+      const shown = kind === "top-k" ? `${input.value}%` : scoreFigure(gridValue(+input.value, this.spans[kind]), this.spans[kind]);
       setText(output, active ? shown : rule === null && own !== undefined ? "own" : "–");
       element.classList.toggle("active", active);
     }
@@ -90,6 +95,9 @@ class Controls {
   showLegend(shaded) {
     const { scene, evidence, options } = this.view;
     const sample = (name, text) => h("span", { class: name }, text);
+    const [low, high] = this.spans.threshold;
+    const alike = this.view.panels.slice(1).every(({ scored }) => scored.range[1] === high);
+    const ends = alike ? [`score ${low}`, `${high}`] : ["lowest score", "highest"];
     const judged = evidence ? ["hit", "false", "miss"] : ["marked"];
     const unread = scene.columns.some((column) => column.unread.length) ? ["unread"] : [];
     const pulls = [
@@ -97,9 +105,9 @@ class Controls {
       h("span", { "data-pull": -1, class: "plain" }, "pulls it down"),
     ];
     this.legend.replaceChildren(
-      ...(evidence ? [sample("evidence", scene.evidence_name.toLowerCase())] : []),
-      ...(shaded ? [h("span", { class: "ramp" }, "score 0", h("i"), "1")] : []),
-      ...[...(shaded ? [] : judged), ...unread].map((name) => sample(name, LEGEND[name])),
+      ...(evidence || scene.target ? [sample(evidence ? "evidence" : "target", scene.evidence_name.toLowerCase())] : []),
+      ...(shaded ? [h("span", { class: low < 0 ? "ramp signed" : "ramp" }, ends[0], h("i"), ends[1])] : []),
+      ...[...(shaded || !scene.columns.length ? [] : judged), ...unread].map((name) => sample(name, LEGEND[name])),
       ...(shaded && options.frames ? pulls : []),
       h("small", {}, options.advice ?? ""),
     );

@@ -69,7 +69,7 @@ class Cells {
   constructor(words) {
     this.elements = new Array(words);
     this.drawn = new Uint8Array(words);
-    this.shades = new Int8Array(words).fill(-1);
+    this.shades = new Int8Array(words).fill(127);
     this.pulls = new Int8Array(words);
   }
 
@@ -87,10 +87,13 @@ class Cells {
     }
   }
 
-  shade(start, stop, scores, pulls) {
+  shade(start, stop, { scores, range }, pulls) {
     for (let word = start; word < stop; word++) {
-      const shade = Math.round(Math.min(1, Math.max(0, scores[word])) * 100);
-      if (shade !== this.shades[word]) this.elements[word].style.setProperty("--score", `${shade}%`);
+      const shade = Math.round(Math.min(1, Math.max(-1, scores[word] / range[1])) * 100);
+      if (shade !== this.shades[word]) {
+        this.elements[word].style.setProperty("--score", `${Math.abs(shade)}%`);
+        this.elements[word].toggleAttribute("data-negative", shade < 0);
+      }
       const pull = pulls?.[word] ?? 0;
       if (pull !== this.pulls[word]) this.elements[word].dataset.pull = pull;
       [this.shades[word], this.pulls[word]] = [shade, pull];

@@ -1,7 +1,7 @@
 // The arithmetic of the evidence view. It mirrors rationale/evaluation, and a test holds them equal.
 
-const STATES = ["plain", "evidence", "marked", "hit", "false", "miss", "unread"];
-const [PLAIN, EVIDENCE, MARKED, HIT, FALSE_ALARM, MISS, UNREAD] = STATES.keys();
+const STATES = ["plain", "evidence", "marked", "hit", "false", "miss", "unread", "target"];
+const [PLAIN, EVIDENCE, MARKED, HIT, FALSE_ALARM, MISS, UNREAD, TARGET] = STATES.keys();
 
 function flags(positions, length) {
   const result = new Uint8Array(length);
@@ -26,7 +26,17 @@ function stateOf(marked, isEvidence, annotated) {
   return isEvidence ? MISS : PLAIN;
 }
 
+/** The value at a slider's step, and the nearest step to a value. */
+function gridValue(step, [low, high]) {
+  return +((100 * low + step * (high - low)) / 100).toPrecision(12);
+}
+
+function gridStep(value, [low, high]) {
+  return Math.round((100 * (value - low)) / (high - low));
+}
+
 function describeRule({ kind, value }) {
+  if (kind === "given") return "own spans";
   return kind === "top-k" ? `top ${+(value * 100).toFixed(2)}%` : `score ≥ ${value}`;
 }
 
@@ -36,6 +46,8 @@ class Scored {
     this.column = column;
     this.wholeLength = wholeLength ?? words;
     this.unread = flags(column.unread, words);
+    this.given = flags(column.given, words);
+    this.range = column.score_range ?? [0, 1];
     this.states = new Uint8Array(words);
     this.setScores(column.scores);
   }
@@ -63,7 +75,8 @@ class Scored {
         states[word] = unread[word] ? UNREAD : PLAIN;
         continue;
       }
-      const mark = count === null ? scores[word] >= rule.value : ranks[word] < count;
+      const mark =
+        rule.kind === "given" ? this.given[word] : count === null ? scores[word] >= rule.value : ranks[word] < count;
       states[word] = stateOf(mark, isEvidence, evidence !== null);
       marked += mark;
       hits += mark && isEvidence;
@@ -74,8 +87,10 @@ class Scored {
   /** The split's figures, from counts that were made for each hundredth. */
   splitFigures({ kind, value }) {
     const { curves } = this.column;
-    const step = Math.round(value * 100);
-    if (!curves || step / 100 !== value || !(step in curves.hits[kind])) return null;
+    if (!curves || kind === "given") return null;
+    const span = (kind === "threshold" && curves.span) || [0, 1];
+    const step = gridStep(value, span);
+    if (gridValue(step, span) !== value || !(step in curves.hits[kind])) return null;
     return figures(curves.hits[kind][step], curves.marked[kind][step], curves.evidence);
   }
 }

@@ -8,6 +8,7 @@ const STRIP_COLOURS = [
   [MISS, "#e69f00"],
   [EVIDENCE, "#e69f00"],
   [MARKED, "#3d85d8"],
+  [TARGET, "#8e6bd6"],
   [UNREAD, "#88888866"],
 ];
 
@@ -41,7 +42,7 @@ class Panel {
     this.canvas = h("canvas", { width: STRIP_BINS, height: 24 });
     this.window = h("i");
     this.text = h("div", { class: "text", tabindex: 0, role: "region" });
-    const title = scored?.column.title ?? (view.evidence ? scene.evidence_name : "Text");
+    const title = scored?.column.title ?? (view.evidence || scene.target ? scene.evidence_name : "Text");
     const subtitle = scored?.column.subtitle ?? `${scene.source}: ${scene.id}`;
     this.text.setAttribute("aria-label", title);
     this.element = h(
@@ -52,7 +53,7 @@ class Panel {
       h("div", { class: "strip", title: "The whole document. Click to go there." }, this.canvas, this.window),
       this.text,
     );
-    this.element.style.setProperty("--run", scored?.column.colour ?? "#e69f00");
+    this.element.style.setProperty("--run", scored?.column.colour ?? (scene.target && !view.evidence ? "#8e6bd6" : "#e69f00"));
     this.canvas.addEventListener("pointerdown", (event) => {
       view.scrollTo(Math.floor((event.offsetX / this.canvas.clientWidth) * scene.words.length));
     });
@@ -65,7 +66,7 @@ class Panel {
 
   figureTable() {
     const { scene } = this.view;
-    if (!this.scored.scores) return h("small", {}, "It scores no words.");
+    if (!this.scored.scores) return h("small", {}, "It has no word scores here.");
     if (!this.view.evidence) return h("small", {}, this.rule);
     const head = (short, title) => h("th", { scope: "col", title }, short);
     const heads = [head("P", "Precision"), head("R", "Recall"), head("F1", "Token F1")];
@@ -94,7 +95,7 @@ class Panel {
       }
       painter.add(block, () => {
         this.cells.paint(start, stop, this.states);
-        if (shaded && this.scored?.scores) this.cells.shade(start, stop, this.scored.scores, this.pulls);
+        if (shaded && this.scored?.scores) this.cells.shade(start, stop, this.scored, this.pulls);
       });
       return block;
     });
@@ -103,9 +104,9 @@ class Panel {
 
   /** Work out each word's state. */
   decide() {
-    const { evidence, rule } = this.view;
+    const { scene, evidence, rule } = this.view;
     if (this.scored) this.found = this.scored.decide(rule ?? this.scored.column.rule, evidence);
-    else this.states.set(evidence ?? new Uint8Array(this.states.length));
+    else this.states.set(evidence ?? flags(scene.target, this.states.length).map((mark) => mark * TARGET));
   }
 
   drawHeading() {
@@ -117,11 +118,14 @@ class Panel {
       setText(this.verdict, verdictOf(probability, column.classes, scene.label) + (this.note ?? ""));
       setText(this.rule, describeRule(used));
       this.showFigures(this.rows.document, this.found);
-      this.showFigures(this.rows.split, this.scored.splitFigures(used));
+      const split = this.scored.splitFigures(used);
+      this.rows.split.element.hidden = !column.curves || used.kind === "given";
+      this.showFigures(this.rows.split, split);
     } else {
       const count = evidence?.reduce((sum, mark) => sum + mark, 0);
       const words = scene.words.length.toLocaleString("en");
-      const amount = evidence ? `${count} of ${words} words` : `${words} words, not annotated`;
+      const marked = count ?? scene.target?.length;
+      const amount = marked === undefined ? `${words} words, not annotated` : `${marked} of ${words} words`;
       setText(this.verdict, (scene.label_name ? `True label: ${scene.label_name}\n` : "") + amount);
     }
     this.drawStrip();

@@ -36,6 +36,10 @@ function paintRows({ cells, states, scored }, start, stop) {
   for (let word = start; word < stop; word++) setText(cells.elements[word], scoreText(scored, word));
 }
 
-function scoreText({ scores, unread }, word) {
-  return unread[word] ? "unread" : scores ? scores[word].toFixed(2) : "–";
+function scoreText({ scores, unread, range }, word) {
+  return unread[word] ? "unread" : scores ? scoreFigure(scores[word], range) : "–";
+}
+
+function scoreFigure(score, [, high]) {
+  return high >= 1 && high < 100 ? score.toFixed(2) : score.toPrecision(3);
 }

@@ -33,11 +33,12 @@ class EvidenceView {
     this.told?.delete(wanted);
     this.wanted = wanted;
     if (echo) return;
+    const scrolled = options.correcting && this.scene?.id === scene.id ? this.scroller.scrollTop : 0;
     Object.assign(this, { scene, options, content, told: new Set() });
     Object.assign(this, { rule: scene.rule, mode: scene.view, selection: null });
     const words = scene.words.length;
     this.evidence = scene.evidence || options.marking ? flags(scene.evidence, words) : null;
-    this.revealed = !options.marking;
+    this.revealed = !options.marking || Boolean(options.correcting);
     this.stage = this.backwards ? WITH_RUNS : TEXT_ONLY;
     this.backwards = false;
     this.controls = new Controls(this);
@@ -56,6 +57,7 @@ class EvidenceView {
     if (options.present && !this.presenting) this.present(true);
     this.select(scene.selection);
     if (scene.selection) this.scrollTo(scene.selection[0]);
+    else if (scrolled) this.scroller.scrollTop = scrolled;
   }
 
   get showsEvidence() {
@@ -208,7 +210,7 @@ class EvidenceView {
     const editing = target.closest?.("input, textarea, select, [role=slider], [role=tab], [role=radio], canvas");
     const slide = this.presenting && target.type === "range";
     if (!step || (editing && !slide) || event.altKey || event.ctrlKey || event.metaKey) return;
-    const stage = this.stage + step * (!this.evidence || this.options.marking ? 2 : 1);
+    const stage = this.stage + step * (!(this.evidence || this.scene.target) || this.options.marking ? 2 : 1);
     if (this.presenting && stage >= TEXT_ONLY && stage <= WITH_RUNS) {
       this.stage = stage;
       this.update(true);

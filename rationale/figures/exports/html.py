@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from rationale.figures import evidence
-from rationale.figures.scene import Scene
+from rationale.figures.scene import Scene, licence_notices
 
 _PAGE_STYLE = """
 :root { color-scheme: light dark; }
@@ -32,7 +32,7 @@ def live(scene: Scene) -> str:
 
 
 def page(title: str, scenes: Sequence[Scene], body: str) -> str:
-    notices = dict.fromkeys(scene.licence_notice for scene in scenes if scene.restriction)
+    notices = licence_notices(scenes)
     licences = "".join(f'<p class="licence">{escape(notice)}</p>' for notice in notices)
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'

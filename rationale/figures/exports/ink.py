@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rationale.figures.scene import Column, Scene, State, verdict
+from rationale.figures.scene import Column, Scene, State, verdict, widest
 
 Line = Literal["solid", "dotted", "dashed-box", "strike"]
 
 _ORANGE, _BLUE = "E69F00", (0x3D, 0x85, 0xD8)
+_RED = (0xD7, 0x26, 0x3D)
 _DEEPEST_SHADE = 0.75
 
 
@@ -27,6 +28,7 @@ INKS: dict[State, Ink] = {
     "miss": Ink(None, "dashed-box", _ORANGE),
     "marked": Ink("C4DAF3", "solid", "3D85D8"),
     "unread": Ink(None, "strike", "8C8C8C"),
+    "target": Ink("DDD2F3", "solid", "8E6BD6"),
 }
 
 
@@ -42,7 +44,9 @@ class Inked:
 
 def columns(scene: Scene) -> list[Inked]:
     evidence = Inked(
-        title=scene.evidence_name if scene.evidence is not None else "Text",
+        title=scene.evidence_name
+        if scene.evidence is not None or scene.target is not None
+        else "Text",
         subtitle=scene.label_name or "",
         inks=[INKS[state] for state in scene.evidence_states()],
         cells=scene.words,
@@ -58,7 +62,8 @@ def _run(scene: Scene, column: Column) -> Inked:
         # Adding a trace rounds exact halves up, as the browser does.
         cells = [f"{score + 1e-12:.2f}" for score in column.scores]
         if scene.view == "scores":
-            inks = list(map(_shaded, states, column.scores))
+            bound = column.score_range[1]
+            inks = list(map(_shaded, states, [score / bound for score in column.scores]))
     for position in column.unread:
         cells[position] = "unread"
     rule = f"; {scene.rule or column.rule}" if column.scores and scene.view != "scores" else ""
@@ -68,15 +73,22 @@ def _run(scene: Scene, column: Column) -> Inked:
 def _shaded(state: State, score: float) -> Ink:
     if state == "unread":
         return INKS[state]
-    depth = _DEEPEST_SHADE * min(1, max(0, score))
-    fill = "".join(f"{round(255 + depth * (channel - 255)):02X}" for channel in _BLUE)
+    depth = _DEEPEST_SHADE * min(1, abs(score))
+    fill = "".join(
+        f"{round(255 + depth * (channel - 255)):02X}" for channel in (_RED if score < 0 else _BLUE)
+    )
     return Ink(fill, "solid" if state in ("hit", "miss") else None, _ORANGE)
 
 
 def legend(scene: Scene) -> dict[str, Ink]:
     entries = {} if scene.evidence is None else {scene.evidence_name.lower(): INKS["evidence"]}
+    if scene.target is not None:
+        entries[scene.evidence_name.lower()] = INKS["target"]
     if scene.view == "scores":
-        entries |= {f"score {score:g}": _shaded("plain", score) for score in (0.1, 0.5, 1)}
+        low, high = widest(column.score_range for column in scene.columns)
+        name = "score {:g}" if high == 1 else "{:g} of the highest score"
+        shades = (-1, -0.5, 0.5, 1) if low < 0 else (0.1, 0.5, 1)
+        entries |= {name.format(score): _shaded("plain", score) for score in shades}
     elif scene.evidence is None:
         entries["marked by the run"] = INKS["marked"]
     else:

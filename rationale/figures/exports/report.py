@@ -5,7 +5,7 @@ from html import escape
 
 from rationale.figures.escaping import markdown as text
 from rationale.figures.exports import html
-from rationale.figures.scene import Column, Scene, verdict
+from rationale.figures.scene import Column, Scene, licence_notices, verdict
 from rationale.workspace.notes import Note
 
 Entries = Sequence[tuple[Note, Scene]]
@@ -36,7 +36,7 @@ def as_html(entries: Entries) -> str:
 
 
 def as_markdown(entries: Entries) -> str:
-    notices = dict.fromkeys(scene.licence_notice for _, scene in entries if scene.restriction)
+    notices = licence_notices(scene for _, scene in entries)
     blocks = [*(f"**{text(notice)}**" for notice in notices), f"# {_TITLE}"]
     for note, scene in entries:
         blocks += [

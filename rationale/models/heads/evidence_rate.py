@@ -33,7 +33,10 @@ class EvidenceRateHead(Head):
         against = rates[:, 1] if self.options.signed else _UNSIGNED_RATE
         document = self.options.sharpness * (rates[:, 0] - against)
         gate = document.sigmoid()[:, None] if self.options.gated else 1.0
-        return Output(logits=document, scores=scores[:, 0] * gate)
+        own = scores[:, 0] * gate
+        if self.options.both_classes and self.options.signed:
+            own = torch.lerp(scores[:, 1], scores[:, 0], document.sigmoid()[:, None])
+        return Output(logits=document, scores=own)
 
 
 class SupervisedHead(EvidenceRateHead):

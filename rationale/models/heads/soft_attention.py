@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import torch
 from torch import Tensor, nn
 
-from rationale.models.heads.head import Head, Output, Targets
+from rationale.models.heads.head import Attended, Head, Output, Targets
 
 if TYPE_CHECKING:
     from rationale.models.variants.soft_attention import SoftAttention
@@ -35,10 +35,14 @@ class SoftAttentionHead(Head):
         score_logits = self.score(self.dropout(evidence)).squeeze(-1)  # Eq. 3.2
         # Eq. 3.3. s^β / Σ s^β is a softmax of β log s, which stays finite where s underflows.
         sharpened = self.options.beta * nn.functional.logsigmoid(score_logits)
-        attention = sharpened.masked_fill(~mask, -torch.inf).softmax(dim=1)
-        context = (attention[:, None] @ vectors).squeeze(1)
+        attended = Attended(sharpened.masked_fill(~mask, -torch.inf).log_softmax(dim=1), vectors)
+        logits = self.classify(attended.context)
+        return Output(logits=logits, scores=score_logits.sigmoid(), attended=attended)
+
+    def classify(self, context: Tensor) -> Tensor:
         document = self.document(self.dropout(context)).tanh()  # Eq. 3.4
-        return Output(logits=self.label(document).squeeze(-1), scores=score_logits.sigmoid())
+        logits: Tensor = self.label(document).squeeze(-1)
+        return logits
 
     def loss(self, output: Output, mask: Tensor, targets: Targets) -> Tensor:
         assert output.scores is not None

@@ -1,7 +1,15 @@
 """The registry of variants. A line here puts one in the app, the commands and the shared tests."""
 
 from rationale.errors import RationaleError
-from rationale.models.variants import baselines, evidence_rate, mean, regularised, topk, weighted
+from rationale.models.variants import (
+    baselines,
+    evidence_rate,
+    mean,
+    regularised,
+    sana,
+    topk,
+    weighted,
+)
 from rationale.models.variants.compositional import compositional
 from rationale.models.variants.variant import Variant
 
@@ -25,6 +33,15 @@ VARIANTS = {
         compositional(SOFT_ATTENTION),
         evidence_rate.EVIDENCE_RATE,
         evidence_rate.SUPERVISED,
+        sana.BERT_CLASSIFIER,
+        sana.BIGRU,
+        sana.BIGRU_DISTIL,
+        sana.with_sana(sana.BIGRU_DISTIL),
+        sana.BIGRU_TASK,
+        sana.with_sana(sana.BIGRU_TASK),
+        sana.BIGRU_HUMAN,
+        sana.soft_task(SOFT_ATTENTION),
+        sana.with_sana(sana.soft_task(SOFT_ATTENTION)),
     )
 }
 

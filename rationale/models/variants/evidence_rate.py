@@ -28,6 +28,9 @@ class EvidenceRate:
     gated: bool = option(
         False, "Scale scores by the document's probability, if only positives hold evidence."
     )
+    both_classes: bool = option(
+        False, "Score the evidence for the predicted class, if both hold some. It needs signed."
+    )
 
     def build(self, width: int, word_loss: WordLoss | None) -> Head:
         from rationale.models.heads.evidence_rate import EvidenceRateHead
@@ -65,7 +68,10 @@ EVIDENCE_RATE = Variant(
     reading=Reading.SENTENCES,
     tunes_rule=True,
     frozen_defaults={"epochs": 3},
-    dataset_defaults=dict.fromkeys(("imdb-pos", "imdb-neg", "sample-reviews"), _PHRASES),
+    dataset_defaults={
+        **dict.fromkeys(("imdb-pos", "imdb-neg", "sample-reviews"), _PHRASES),
+        "eraser-movies": _PHRASES | {"gated": False, "both_classes": True},
+    },
 )
 SUPERVISED = replace(
     EVIDENCE_RATE,

@@ -10,6 +10,7 @@ from rationale.evaluation.rules import Rule
 from rationale.models.options import Value
 from rationale.models.reading import ROBERTA, Reading
 from rationale.models.settings import Mode
+from rationale.models.variants.supervision import Sana, Supervision
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -47,5 +48,9 @@ class Variant:
     rule: Rule = field(default_factory=lambda: Rule("threshold", 0.5))
     tunes_rule: bool = False  # it takes the threshold with the best token F1 on dev
     uses_word_labels: bool = False
+    supervision: Supervision | None = None  # of its attention
+    sana: Sana | None = None
+    traces: bool = False  # it keeps each word's attention and effect, for some documents
+    finetune_defaults: Mapping[str, Value] = field(default_factory=dict)
     frozen_defaults: Mapping[str, Value] = field(default_factory=dict)
     dataset_defaults: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)

@@ -1,0 +1,33 @@
+"""ERASER Movies: film reviews with the evidence of both sentiments."""
+
+from pathlib import Path
+
+from rationale.data.corpora.corpus import Corpus, Splits
+from rationale.data.dataset import About
+from rationale.data.formats.building import build
+from rationale.data.formats.choices import Choices
+
+_ARCHIVE = "movies.tar.gz"
+
+
+def _read(folder: Path) -> Splits:
+    return build(folder / _ARCHIVE, Choices(format="eraser", positive="POS")).splits
+
+
+ERASER_MOVIES = Corpus(
+    name="eraser-movies",
+    about=About(
+        title="ERASER Movies",
+        description="Film reviews. The evidence is what makes each one positive or negative.",
+        credit="Zaidan and Eisner 2008; DeYoung et al. 2020",
+        licence="Published for research. The reviews remain their authors'.",
+    ),
+    files={_ARCHIVE: f"http://www.eraserbenchmark.com/zipped/{_ARCHIVE}"},
+    read=_read,
+    counts={"train": 1600, "dev": 200, "test": 199},
+    class_codes=("NEG", "POS"),
+    comparability=(
+        "The test split was annotated exhaustively (30% evidence, against 6.5% on dev), so a "
+        "threshold from dev is too strict for it."
+    ),
+)

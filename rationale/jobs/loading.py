@@ -1,0 +1,38 @@
+"""Bring a stored run's system back to life."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rationale.jobs import storing
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from rationale.training.encoder_runner import EncoderRunner
+    from rationale.training.vector_runner import VectorRunner
+
+
+def load_runner(run: Run, weights: Path, cache_root: Path) -> EncoderRunner | VectorRunner:
+    """On this machine's device, whichever it was trained on."""
+    from rationale.training.device import Device
+    from rationale.training.runners import make_runner
+    from rationale.training.weights import read_weights
+
+    recipe = storing.recipe_of(run.record)
+    runner = make_runner(recipe, Device.choose(), cache_root, run.record.encoder_revision)
+    runner.load(read_weights(weights))
+    runner.system.eval()
+    return runner
+
+
+_frozen_runner = lru_cache(maxsize=32)(load_runner)
+_finetuned_runner = lru_cache(maxsize=2)(load_runner)  # each holds an encoder of its own
+
+
+def kept_runner(workspace: Workspace, run: Run) -> EncoderRunner | VectorRunner:
+    """Loaded once, and shared by everything in this process."""
+    keep = _frozen_runner if run.record.mode == "frozen" else _finetuned_runner
+    return keep(run, storing.weights_of(workspace, run), workspace.features)

@@ -1,0 +1,141 @@
+"""The systems of Choi et al. 2020, and SANA on the thesis' soft attention."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from rationale.evaluation.rules import Rule
+from rationale.models.options import Value, option
+from rationale.models.reading import BERT, Reading
+from rationale.models.variants.soft_attention import DROPOUT_HELP, LAYER_HELP
+from rationale.models.variants.supervision import ENTITIES, Distilled, SampleLevel, Sana, TaskLevel
+from rationale.models.variants.variant import Variant, WordLoss
+from rationale.models.variants.weighted import WEIGHTED
+
+if TYPE_CHECKING:
+    from rationale.models.heads.head import Head
+
+_ATTENTION_LOSS = r"-\mu \sum_t \alpha_t \log \hat\alpha_t"
+_SANA = " After each round, SANA decays the target of words that do not move the prediction."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recurrent:
+    units: int = option(64, "The GRU's units in each direction.", low=1, high=2048)
+    vector_size: int = option(
+        100, "Word vectors are projected to this size before the GRU.", low=1, high=2048
+    )
+    dropout: float = option(0.3, DROPOUT_HELP, high=0.9)
+
+    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+        from rationale.models.heads.attention import RecurrentHead
+
+        return RecurrentHead(self.vector_size, self.units, self.dropout)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attention:
+    layer: str = option("last", LAYER_HELP)
+    dropout: float = option(0.3, DROPOUT_HELP, high=0.9)
+
+    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+        from rationale.models.heads.attention import AttentionHead
+
+        return AttentionHead(width, self.dropout)
+
+
+# The cuts are the slides'. In a long document hardly any one word moves the prediction by ε.
+_LONG: dict[str, Value] = {"epsilon_as_quantile": True, "epsilon": 0.5, "traced_documents": 48}
+_REVIEWS = dict.fromkeys(("imdb-pos", "imdb-neg", "eraser-movies", "sample-reviews"), _LONG)
+_BY_DATASET: Mapping[str, Mapping[str, Value]] = {
+    **_REVIEWS,
+    "sst2": {"max_words": 30, "traced_documents": 2000},
+    "imdb": {"max_words": 180, **_LONG},
+    "20ng": {"max_words": 300, "word_list": ENTITIES, **_LONG},
+}
+# Every variant trains for all its epochs and keeps the last, so that a SANA run holds all its
+# rounds, and so that SANA's gain cannot be longer training.
+_TRAINING: dict[str, Value] = {
+    "epochs": 6,
+    "patience": 1000,
+    "keep_last": True,
+    "learning_rate": 2e-3,
+    "batch_size": 32,
+    "batches_sorted": 20,
+    "words_per_pass": 32768,
+}
+
+BIGRU = Variant(
+    name="bigru",
+    title="BiGRU",
+    description="A BiGRU with additive attention. Its encoder only lends it word vectors.",
+    head=Recurrent(),
+    reading=Reading.VECTORS,
+    encoders={"frozen": BERT, "finetune": BERT},
+    rule=Rule("top-k", 0.1),
+    traces=True,
+    frozen_defaults=_TRAINING,
+    finetune_defaults=_TRAINING,
+    dataset_defaults=_BY_DATASET,
+)
+BERT_CLASSIFIER = replace(
+    BIGRU,
+    name="bert",
+    title="BERT",
+    description="The reference and the teacher: the BiGRU's attention, over BERT's vectors.",
+    head=Attention(),
+    reading=Reading.WHOLE,
+    frozen_defaults={"words_per_pass": 8192},
+    finetune_defaults={"epochs": 3, "min_epochs": 0, "learning_rate": 2e-5},
+)
+BIGRU_HUMAN = replace(
+    BIGRU,
+    name="bigru-human",
+    title="BiGRU, supervised by evidence",
+    description="Supervised: its attention is trained towards each document's evidence.",
+    equation=_ATTENTION_LOSS,
+    supervision=SampleLevel(),
+    uses_word_labels=True,
+)
+BIGRU_TASK = replace(
+    BIGRU,
+    name="bigru-task",
+    title="BiGRU, task-level",
+    description="Its attention is trained towards the words of a list, or named entities.",
+    equation=_ATTENTION_LOSS,
+    supervision=TaskLevel(),
+)
+BIGRU_DISTIL = replace(
+    BIGRU_TASK,
+    name="bigru-distil",
+    title="BiGRU, distilled",
+    description="Its attention is trained towards that of a BERT classifier.",
+    supervision=Distilled(),
+)
+
+
+def with_sana(variant: Variant) -> Variant:
+    return replace(
+        variant,
+        name=f"{variant.name}-sana",
+        title=f"{variant.title} + SANA",
+        description=variant.description + _SANA,
+        sana=Sana(),
+    )
+
+
+def soft_task(others: Iterable[Variant]) -> Variant:
+    """It offers the word loss of each of the other variants."""
+    return replace(
+        WEIGHTED,
+        name="soft-task",
+        title="Soft attention, task-level",
+        description="The thesis' soft attention, also trained towards the words of a list.",
+        equation=WEIGHTED.equation + _ATTENTION_LOSS,
+        losses={name: loss for other in others for name, loss in other.losses.items()},
+        supervision=TaskLevel(),
+        traces=True,
+        dataset_defaults=_REVIEWS,
+    )

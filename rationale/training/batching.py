@@ -1,0 +1,33 @@
+"""Which documents go through a system together."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+
+from rationale.models.settings import Settings
+from rationale.training.example import Example
+
+Examples = Sequence[Example[Any]]
+
+
+def batches(examples: Examples, settings: Settings) -> list[list[int]]:
+    """One epoch's indices, drawn with torch's generator."""
+    size, order = settings.batch_size, torch.randperm(len(examples))
+    if settings.batches_sorted == 1:
+        return [batch.tolist() for batch in order.split(size)]
+    drawn = []
+    for pool in order.split(size * settings.batches_sorted):
+        alike = sorted(pool.tolist(), key=lambda index: len(examples[index].document))
+        drawn += [alike[start : start + size] for start in range(0, len(alike), size)]
+    return [drawn[index] for index in torch.randperm(len(drawn)).tolist()]
+
+
+def passes(examples: Examples, words_per_pass: int) -> Iterator[list[int]]:
+    """Indices of documents of like length, as many as fit a pass with their padding."""
+    order = sorted(range(len(examples)), key=lambda index: -len(examples[index].document))
+    start = 0
+    while start < len(order):
+        size = max(1, words_per_pass // len(examples[order[start]].document))
+        yield order[start : start + size]
+        start += size

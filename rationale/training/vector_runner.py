@@ -1,0 +1,100 @@
+"""Run the BiGRU variants, which read word vectors and no transformer."""
+
+from collections.abc import Sequence
+from itertools import accumulate, chain
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from rationale.data.document import Document
+from rationale.models.recipe import Recipe
+from rationale.models.vectors import WordVectors, load_vectors
+from rationale.progress import Progress
+from rationale.training.batching import Examples
+from rationale.training.device import Device
+from rationale.training.example import Example
+from rationale.training.runner import Gated, Runner, Splits
+from rationale.training.systems import Pass, System
+
+Numbers = NDArray[np.int64]  # each word's place in the system's vocabulary
+
+
+class VectorSystem(System[Numbers]):
+    """In frozen mode the vectors stay as they were published, and are not stored with the run."""
+
+    table: Tensor
+
+    def __init__(self, recipe: Recipe, vectors: WordVectors, device: Device) -> None:
+        super().__init__(recipe, 0, vectors.table.shape[1], device)
+        self._vectors = vectors
+        self._numbers: dict[str, int] = {}
+        self._rows: list[list[int]] = []
+        if recipe.mode == "frozen":
+            self.register_buffer("table", vectors.table, persistent=False)
+        else:
+            self.table = nn.Parameter(vectors.table.clone())
+        self.dropout = nn.Dropout(float(recipe.options["dropout"]))
+        self.projection = nn.Linear(self.width, int(recipe.options["vector_size"]))
+        self._centre = vectors.table.mean(dim=0).to(device.type)
+
+    def numbers(self, document: Document) -> Numbers:
+        for word in document.words:
+            if word not in self._numbers:
+                self._numbers[word] = len(self._rows)
+                self._rows.append(self._vectors.rows(word))
+        return np.array([self._numbers[word] for word in document.words])
+
+    def embedded(self, sources: Sequence[Numbers]) -> Tensor:
+        """(documents, words, vector size). Each distinct word is projected once."""
+        numbers = pad_sequence([torch.from_numpy(each) for each in sources], batch_first=True)
+        distinct, places = numbers.unique(return_inverse=True)
+        rows = [self._rows[number] for number in distinct.tolist()]
+        flat, starts = (
+            torch.tensor(each, dtype=torch.long, device=self.table.device)
+            for each in (list(chain(*rows)), list(accumulate(map(len, rows[:-1]), initial=0)))
+        )
+        vectors = nn.functional.embedding_bag(flat, self.table, starts) - self._centre
+        projected = self.projection(self.dropout(nn.functional.layer_norm(vectors, [self.width])))
+        return nn.functional.embedding(places.to(projected.device), projected)
+
+    def forward(self, examples: Sequence[Example[Numbers]]) -> Pass:
+        sources = [example.source for example in examples]
+        mask = self._mask([len(each) for each in sources])
+        return Pass(output=self._head(examples, self.embedded(sources), mask), mask=mask)
+
+
+class VectorRunner(Runner):
+    system: VectorSystem
+
+    def __init__(self, recipe: Recipe, device: Device, revision: str | None) -> None:
+        assert recipe.encoder is not None
+        vectors = load_vectors(recipe.encoder, revision)
+        self.recipe, self.device = recipe, Device(device.type, "fp32")
+        self.revision = vectors.revision
+        torch.manual_seed(recipe.seed)
+        self.system = VectorSystem(recipe, vectors, self.device).to(device.type)
+
+    def fresh_example(self, document: Document) -> Example[Numbers]:
+        return Example(document, self.system.numbers(document))
+
+    def gated(self, document: Document, towards_padding: bool) -> Gated:
+        """Word vectors have no padding of their own, so the baseline is always zero."""
+        with torch.no_grad():
+            vectors = self.system.embedded([self.system.numbers(self.cut(document))])
+
+        def log_odds(gates: Tensor) -> Tensor:
+            turned_down = vectors * gates[:, : vectors.shape[1], None].to(vectors)
+            mask = torch.ones(turned_down.shape[:2], dtype=torch.bool, device=vectors.device)
+            with torch.backends.cudnn.flags(enabled=False):  # its GRU has no gradient in eval mode
+                logits: Tensor = self.system.head(turned_down, mask).logits
+            return logits
+
+        return Gated(log_odds, max(1, self.recipe.settings.words_per_pass // vectors.shape[1]))
+
+    def _read(self, splits: Splits, progress: Progress) -> dict[str, Examples]:
+        return {
+            name: [self.fresh_example(each) for each in split] for name, split in splits.items()
+        }
