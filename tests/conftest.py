@@ -8,6 +8,10 @@ from rationale.models.reading import ROBERTA
 from rationale.workspace.workspace import Workspace
 from tests import tiny
 
+# Two workers share the machine, and so do the processes that they start.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -25,6 +29,11 @@ def workspace(tmp_path, monkeypatch):
     workspace = Workspace()
     tiny.add_planted(workspace)
     return workspace
+
+
+@pytest.fixture(autouse=True)
+def _writable(monkeypatch):
+    monkeypatch.delenv("RATIONALE_READ_ONLY", raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -2,10 +2,14 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from rationale.cli import main
+from rationale.data.corpora import CORPORA
+from rationale.locations import ROOT
+from tests import tiny
 
 
 @pytest.fixture
@@ -101,3 +105,47 @@ def test_an_unknown_encoder_without_a_network_gets_advice_and_no_traceback(works
     assert (done.returncode, done.stdout) == (1, "")
     assert "Check its spelling and the network" in done.stderr and "Traceback" not in done.stderr
     assert not (workspace.home / "runs").exists()
+
+
+def test_own_data_and_scores_come_in_go_out_and_can_be_deleted(rationale, tmp_path):
+    examples = Path(__file__).parent / "data" / "formats" / "examples"
+    counts = rationale(
+        "data import --name mine --positive positive --split test --json",
+        examples / "doccano.jsonl",
+    )
+    assert counts == {"test": {"documents": 4, "positive": 2, "words": 37, "evidence_words": 10}}
+    (tmp_path / "a.jsonl").write_text('{"id": "3", "probability": 0.9, "spans": [[21, 32, 4.5]]}')
+    run = rationale("predictions import --dataset mine --split test --json", tmp_path / "a.jsonl")
+    metrics = rationale(f"evaluate {run['id']} --split test --threshold 1 --json")
+    assert metrics["iou_f1"] == metrics["auprc"] == metrics["token_f1_macro"] == 1
+    rationale(
+        f"predictions export {run['id']} --split test --format eraser --output",
+        tmp_path / "b.jsonl",
+    )
+    assert json.loads((tmp_path / "b.jsonl").read_text())["classification"] == "positive"
+    rationale("delete dataset mine --yes")
+    assert "There is no dataset mine" in rationale("data stats mine")
+    rationale(f"trash restore {rationale('trash --json')[0]['id']}")
+    assert rationale("data stats mine --json") == counts
+
+
+def test_serving_beyond_loopback_needs_read_only_or_a_token(rationale, workspace, monkeypatch):
+    started, said = [], []
+    monkeypatch.setattr(os, "execv", lambda program, command: started.append(command))
+    monkeypatch.setattr("rationale.cli.console.say", said.append)
+    monkeypatch.setenv("RATIONALE_READ_ONLY", "0")
+    monkeypatch.setenv("RATIONALE_TOKEN", "short")
+    workspace.datasets.add("fce", CORPORA["fce"].about, tiny.planted())
+    rationale("app")
+    assert {"--server.address=127.0.0.1", "--browser.gatherUsageStats=False"} <= set(started[0])
+    assert "RATIONALE_TOKEN" in rationale("app --host 0.0.0.0") and len(started) == 1 and not said
+    rationale("app --host 0.0.0.0 --read-only")
+    assert "--server.address=0.0.0.0" in started[1] and os.environ["RATIONALE_READ_ONLY"] == "1"
+    assert "may not be passed on" in said[0]
+
+
+def test_a_few_kills_lose_nothing():
+    done = subprocess.run(
+        [sys.executable, "-m", "scripts.faults", "8"], cwd=ROOT, capture_output=True, text=True
+    )
+    assert done.returncode == 0 and "interrupted" in done.stdout, done.stderr

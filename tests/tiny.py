@@ -12,11 +12,14 @@ from rationale.data.dataset import About
 from rationale.jobs import training
 from rationale.locations import SHIPPED_DATA
 from rationale.models.recipe import Recipe
+from rationale.models.variants import VARIANTS
+from rationale.models.variants.supervision import TaskLevel
 from rationale.training.observer import Observer
 
 LIMIT = 64  # subwords that the short encoders read at once
 KINDS = ("roberta", "bert", "longformer", "big_bird", "modernbert", "distilbert", "mpnet")
 FILLER = ["the", "film", "was", "and", "a", "story", "of", "with", "long", "night", "house"]
+WORD_LIST = Path(__file__).with_name("word-list.txt")  # the planted word, and one of the filler
 AWKWARD = {
     record["id"]: record["text"]
     for record in map(json.loads, Path(__file__).with_name("awkward-texts.jsonl").open("rb"))
@@ -125,6 +128,8 @@ def add_planted(workspace, name="planted", splits=None):
 
 def recipe(variant, encoder, *, dataset="planted", mode="frozen", seed=1, **options):
     options = {"epochs": 2, "batch_size": 8, "precision": "fp32", "device": "cpu", **options}
+    if isinstance(VARIANTS[variant].supervision, TaskLevel):
+        options.setdefault("word_list", WORD_LIST)
     return Recipe.make(
         dataset=dataset, variant=variant, encoder=encoder, mode=mode, seed=seed, options=options
     )

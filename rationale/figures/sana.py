@@ -66,9 +66,7 @@ def accuracy(chosen: Sequence[Group], datasets: Sequence[str]) -> tuple[pd.DataF
                 remarks = [f"{len(group.seeds)} seed{'s' * (len(group.seeds) > 1)}"]
                 remarks += [f"{name}={value}" for name, value in changed if name != "train_size"]
                 if record.variant == "bert":
-                    remarks.append(
-                        f"the BERT row is {groups.setup(record)}"
-                    )
+                    remarks.append(f"the BERT row is {groups.setup(record)}")
                 notes[setting] |= dict.fromkeys(remarks)
         columns[f"{dataset_title(dataset)} (published)"] = {
             each.variant: Figure(each.value).percent()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rationale.data.corpora import THESIS_CORPORA
-from rationale.models.reading import MINILM, LONGFORMER_FROM_ROBERTA, ROBERTA
+from rationale.models.reading import LONGFORMER_FROM_ROBERTA, MINILM, ROBERTA
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
 

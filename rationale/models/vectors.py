@@ -24,8 +24,12 @@ class WordVectors:
     revision: str
 
 
-@lru_cache(maxsize=2)
 def load_vectors(name: str, revision: str | None) -> WordVectors:
+    return _load(name, revision or sources.revision(name))
+
+
+@lru_cache(maxsize=2)
+def _load(name: str, revision: str | None) -> WordVectors:
     return _from_file(Path(name), revision) if Path(name).is_file() else _from_model(name, revision)
 
 

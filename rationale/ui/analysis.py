@@ -44,7 +44,7 @@ def choose(workspace: Workspace) -> tuple[Judged, list[Run]]:
             st.warning(
                 markdown(
                     f"{groups.title(run)} scored only {count} documents. Figures over words "
-"count the others' evidence as missed."
+                    "count the others' evidence as missed."
                 )
             )
     return judged, scoring

@@ -24,9 +24,7 @@ def show(workspace: Workspace, chosen: Sequence[Group], split: str) -> None:
     if measured:
         _figures(measured, split)
     else:
-        st.info(
-            "None of these runs is measured on this split. See ERASER Movies' test split."
-        )
+        st.info("None of these runs is measured on this split. ERASER Movies has some.")
     if not access.is_read_only():
         with st.expander("Measure a run", expanded=not measured), messages():
             _offer(workspace, chosen, split)
@@ -41,7 +39,8 @@ def _figures(measured: Sequence[figures.Measured], split: str) -> None:
             charts.show(figures.curves(measured, name), name)
     caption = (
         "The fall in the predicted class's probability, in points, without the rationale "
-        "(comprehensiveness) and with it alone (sufficiency). A curve's figure is its mean over the "
+        "(comprehensiveness) and with it alone (sufficiency). A curve's figure is its mean over "
+        "the "
         "top 1, 5, 10, 20 and 50% of the words. Only rows of one model compare directly."
     )
     name = f"{measured[0].run.record.dataset}-{split}-faithfulness"

@@ -1,36 +1,31 @@
-"""Import a dataset, with a preview, and bring word scores in and out."""
+"""Import a dataset, with a preview."""
 
 import re
-import shutil
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from rationale import atomic
 from rationale.data.dataset import About
 from rationale.data.document import SPLITS
-from rationale.data.export import export_predictions
-from rationale.data.formats import building, labels, predictions
+from rationale.data.formats import building, labels
 from rationale.data.formats.building import Entry
 from rationale.data.formats.choices import NO_COLUMN, REPEATED, Choices
 from rationale.data.formats.columns import ROLES
 from rationale.data.formats.reading import FORMATS
 from rationale.data.formats.record import Reading
 from rationale.errors import RationaleError
-from rationale.evaluation.eraser import export_results
-from rationale.figures import groups
 from rationale.figures.escaping import markdown
 from rationale.figures.scene import Scene
 from rationale.jobs import importing
 from rationale.jobs.queue import Queue
 from rationale.jobs.tasks import Import
-from rationale.training.observer import Observer
-from rationale.ui import downloads, evidence, queue, sidebar, url
+from rationale.ui import evidence, queue
 from rationale.ui.shell import Empty, messages, require_writing
+from rationale.ui.uploads import saved
 from rationale.workspace.workspace import Workspace
 
 _DETECT = "Detect"
@@ -39,8 +34,10 @@ _PREVIEWED = 20
 
 def dataset(workspace: Workspace) -> None:
     require_writing("Importing")
-    form = st.container()
-    queue.show(workspace, lambda task: task.kind == "import")
+    left, right = st.columns(2, gap="large")
+    with left:
+        form = st.container()
+        queue.show(workspace, lambda task: task.kind == "import")
     with form, messages():
         source, upload = _choose_source(workspace)
         choices = _choose_reading(source, upload)
@@ -50,37 +47,23 @@ def dataset(workspace: Workspace) -> None:
         choices = _choose_meaning(source, choices, entries, reading)
         entries, reading, _ = _preview(source, replace(choices, split=None, seed=0), upload)
         _offer_import(workspace, source, upload, choices)
-        _show_preview(entries, reading)
-
-
-def _saved(workspace: Workspace, uploads: list[UploadedFile]) -> Path:
-    """A copy that a job can read. Several files make a folder."""
-    folder = (
-        workspace.uploads / re.sub(r"\W", "", "".join(each.file_id[:8] for each in uploads))[:80]
-    )
-    names = [Path(each.name.replace("\\", "/")).name.lstrip(".") or "file" for each in uploads]
-    if len(set(names)) < len(names):
-        raise RationaleError("Two of these files have the same name. Remove or rename one.")
-    if not folder.exists():
-        with atomic.writing(folder) as draft:
-            draft.mkdir()
-            for name, upload in zip(names, uploads, strict=True):
-                upload.seek(0)
-                with (draft / name).open("wb") as file:
-                    shutil.copyfileobj(upload, file)
-    return folder / names[0] if len(names) == 1 else folder
+        with right:
+            _show_preview(entries, reading)
 
 
 def _choose_source(workspace: Workspace) -> tuple[str, str | None]:
-    left, right = st.columns([3, 2])
-    uploads = left.file_uploader(
+    uploads = st.file_uploader(
         "Drop a file or an archive, or a file for each split",
         accept_multiple_files=True,
         max_upload_size=1024,
     )
-    typed = right.text_input("Or a path on this machine, or a Hugging Face dataset's id").strip()
+    typed = (
+        ""
+        if uploads
+        else st.text_input("Or a path on this machine, or a Hugging Face dataset's id").strip()
+    )
     if uploads:
-        return str(_saved(workspace, uploads)), uploads[0].name if len(uploads) == 1 else "upload"
+        return str(saved(workspace, uploads)), uploads[0].name if len(uploads) == 1 else "upload"
     if not typed:
         raise Empty(
             "Rationale reads CSV, TSV, Excel, JSON Lines, the thesis' JSON, CoNLL, MultiGED, "
@@ -111,7 +94,7 @@ def _choose_reading(source: str, upload: str | None) -> Choices:
     """What was detected, to be corrected."""
     _, found, problem = _preview(source, Choices(), upload)
     summary = (
-        f"Detected: {FORMATS[found.format]}. {importing.roles(found)}"
+        f"Detected: {FORMATS[found.format].partition(':')[0]}. {importing.roles(found)}"
         if found.format
         else "Format and columns"
     )
@@ -139,9 +122,7 @@ def _choose_reading(source: str, upload: str | None) -> Choices:
             }.__getitem__,
         )
         chosen: dict[str, Any] = {"format": format, "encoding": encoding, "repeated": repeated}
-        for role, column in (
-            zip(ROLES, st.columns(len(ROLES)), strict=True) if found.columns else ()
-        ):
+        for role, column in zip(ROLES, cycle(st.columns(3)), strict=False) if found.columns else ():
             options = [_DETECT, *found.columns, *[NO_COLUMN] * (role != "text")]
             chosen[f"{role}_column"] = column.selectbox(
                 f"Column of the {role}", options, key=f"{role}-{source}"
@@ -153,7 +134,7 @@ def _choose_meaning(
     source: str, choices: Choices, entries: list[Entry], reading: Reading
 ) -> Choices:
     spellings = labels.spellings(each for entry in entries for each in entry.labels)
-    first, second, third, fourth = st.columns([3, 3, 3, 2])
+    first, second, third = st.columns([3, 4, 2], vertical_alignment="bottom")
     changes: dict[str, Any] = {}
     if spellings:
         names = sorted(spellings.values())
@@ -171,15 +152,13 @@ def _choose_meaning(
             "There are no labels. Call a document positive if it has any evidence", True
         )
     if len(every := list(reading.span_labels)) > 1:
-        kept = second.multiselect(
-            "Span labels that are evidence", every, every, key=f"spans-{source}"
-        )
+        kept = st.multiselect("Span labels that are evidence", every, every, key=f"spans-{source}")
         changes["evidence_labels"] = None if set(kept) == set(every) else tuple(kept)
     titles = {None: "As given; draw what is missing"} | {
         name: f"All into {name}" for name in SPLITS
     }
-    changes["split"] = third.selectbox("Splits", list(titles), format_func=titles.__getitem__)
-    changes["seed"] = fourth.number_input("Seed of the draw", 0, value=0, step=1)
+    changes["split"] = second.selectbox("Splits", list(titles), format_func=titles.__getitem__)
+    changes["seed"] = third.number_input("Seed", 0, value=0, step=1)
     if spellings and changes["positive"] is None:
         raise Empty("Choose the positive label.")
     return replace(choices, **changes)
@@ -199,7 +178,6 @@ def _offer_import(workspace: Workspace, source: str, upload: str | None, choices
                     source=source, name=name, choices=choices, replacing=replacing, upload=upload
                 )
             )
-            st.toast("The import has started. Its progress is below the preview.")
             st.rerun()
 
 
@@ -218,70 +196,3 @@ def _show_preview(entries: list[Entry], reading: Reading) -> None:
         "Preview", range(len(shown)), format_func=lambda n: f"Document {shown[n].id}", width=320
     )
     evidence.show(Scene.of_text(shown[index], about, []), key="preview")
-
-
-def scores(workspace: Workspace) -> None:
-    chosen = sidebar.choose_dataset(workspace)
-    split = sidebar.choose_split(list(chosen.splits), "test")
-    left, right = st.columns(2, gap="large")
-    with left, messages():
-        st.subheader("Import")
-        require_writing("Importing")
-        upload = st.file_uploader(
-            "ERASER's results, or JSON Lines with an id and scores", max_upload_size=1024
-        )
-        st.caption(
-            "A line may bring its own tokens or character spans. Signed and unbounded scores work."
-        )
-        if upload is not None:
-            name = st.text_input("The system's name", Path(upload.name).stem)
-            supervised = st.checkbox("It was trained on word labels")
-            if st.button(
-                markdown(f"Import them for {chosen.about.title}, {split}"), type="primary"
-            ):
-                rows = predictions.rows(_saved(workspace, [upload]), upload.name)
-                observer = Observer(notice=_warn)
-                run = importing.import_predictions(
-                    workspace,
-                    rows,
-                    chosen.name,
-                    split,
-                    observer,
-                    name=name,
-                    uses_word_labels=supervised,
-                )
-                st.success(markdown(f"They are now the run {run.id}."))
-                url.put(dataset=chosen.name, split=split, runs=run.id)
-                st.page_link("pages/compare.py", label="Go to Compare")
-    with right, messages():
-        st.subheader("Export")
-        _offer_exports(workspace, chosen.name, split)
-
-
-def _warn(message: str) -> None:
-    st.warning(markdown(message))
-
-
-def _offer_exports(workspace: Workspace, name: str, split: str) -> None:
-    runs = {run.id: run for run in workspace.runs.of(name) if run.has_predictions(split)}
-    if not runs:
-        raise Empty("No run has scored this split yet.")
-    run = runs[
-        st.selectbox("Run", list(runs), format_func=lambda id: f"{groups.title(runs[id])} ({id})")
-    ]
-    found = run.predictions(split).values()
-    writers = {
-        "ERASER's results": partial(
-            export_results, found, run.record.rule, workspace.class_codes(name)
-        ),
-        "JSON Lines": partial(export_predictions, found),
-    }
-    with st.container(horizontal=True):
-        for label, write in writers.items():
-            st.download_button(
-                label,
-                partial(downloads.content, write),
-                f"{run.id}-{split}.jsonl",
-                on_click="ignore",
-                icon=":material/download:",
-            )

@@ -33,16 +33,20 @@ def chromium():
 
 
 @contextmanager
-def serving(home, script=ROOT / "app.py", **environment):
-    """Yields the address of a fresh `streamlit run`, once it answers."""
+def serving(home, script=ROOT / "app.py", command=None, **environment):
+    """Yields the address of a fresh `streamlit run`, once it answers.
+
+    `command` starts the app in another way, from the current folder. The port is added to it.
+    """
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    command = ["streamlit", "run", str(script), f"--server.port={port}", "--server.headless=true"]
+    usual = [sys.executable, "-m", "streamlit", "run", str(script), "--server.port"]
+    environment |= {"RATIONALE_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"}
     server = subprocess.Popen(
-        [sys.executable, "-m", *command],
-        cwd=ROOT,
-        env=os.environ | {"RATIONALE_HOME": str(home)} | environment,
+        [*(command or usual), str(port)],
+        cwd=None if command else ROOT,
+        env=os.environ | environment,
         stdout=subprocess.DEVNULL,
     )
     try:

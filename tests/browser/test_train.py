@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from rationale.jobs.queue import Queue
 from rationale.models.variants import VARIANTS
+from rationale.models.variants.supervision import TaskLevel
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace
 from tests import tiny
@@ -14,22 +15,41 @@ from tests.jobs.test_queue import wait
 pytestmark = pytest.mark.browser
 
 KINDS = {"longformer": "longformer", "bigbird": "big_bird"}
+# Their forms are those of others here. The teacher, bert, is trained by its student.
+ALIKE = {
+    "bert",
+    "bigru",
+    "bigru-task",
+    "bigru-distil",
+    "bigru-human",
+    "soft-task",
+    "soft-task-sana",
+}
 
 
 def test_every_system_trains_through_the_app_and_outlives_the_tab(tab, address, served, encoders):
     app = tab(address).open("train?dataset=planted&mode=frozen")
     for name, variant in VARIANTS.items():
+        if name in ALIKE:
+            continue
         app.choose("Variant", variant.title).sees(variant.description)
+        if isinstance(variant.supervision, TaskLevel):
+            app.page.get_by_text("Loss and head").click()
+            app.fill("word_list", str(tiny.WORD_LIST))
         if variant.head:
             app.choose("Encoder", encoders[KINDS.get(name, "roberta")], new=True)
         app.sees("Estimate:").press("Start training")
     app.page.close()
-    assert [wait(job).state for job in Queue(served).jobs()] == ["done"] * len(VARIANTS)
-    assert {run.record.variant for run in served.runs.of("planted")} == set(VARIANTS)
+    assert [wait(job).state for job in Queue(served).jobs()] == ["done"] * (
+        len(VARIANTS) - len(ALIKE)
+    )
+    assert {run.record.variant for run in served.runs.of("planted")} == (set(VARIANTS) - ALIKE) | {
+        "bert"
+    }
 
     app = tab(address).open("train?dataset=planted")
     app.page.get_by_role("button", name="Open in Compare").first.click()
-    expect(app.view).to_contain_text("Supervised ceiling")
+    expect(app.view).to_contain_text("BiGRU, task-level + SANA")
     app.settle().visit("Results")
     for view in ("Threshold and k", "Significance", "Runtime", "Training curves", "Metrics"):
         app.segment(view)

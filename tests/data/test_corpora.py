@@ -11,7 +11,7 @@ from threading import Thread
 import numpy as np
 import pytest
 
-from rationale.data.corpora import CORPORA
+from rationale.data.corpora import CORPORA, imdb
 from rationale.data.corpora.fetch import fetch
 from rationale.data.dataset import Split
 from rationale.data.document import SPLITS
@@ -157,3 +157,40 @@ def test_the_two_imdb_datasets_share_their_words_and_divide_the_evidence(corpora
             for each in (positive, negative)
         ]
         assert round(sum(shares), 3) == share
+
+
+@pytest.mark.corpora
+def test_eraser_movies_has_evidence_in_both_classes(corpora):
+    found = [Statistics.of(corpora.dataset("eraser-movies").split(split)) for split in SPLITS]
+    assert [round(each.evidence_share, 2) for each in found] == [0.09, 0.07, 0.30]
+    assert all(each.evidence_share_negative and each.evidence_share_positive for each in found)
+
+
+@pytest.mark.corpora
+def test_newsgroup_posts_have_lost_their_headers(corpora):
+    dataset = corpora.dataset("20ng")
+    assert not dataset.annotators
+    with_header = [each for each in dataset.split("test") if "\nSubject: " in each.text[:200]]
+    assert len(with_header) < 8  # a few posts quote one
+
+
+def test_imdb_leaves_out_the_edited_reviews_and_its_unlabelled_part(tmp_path):
+    reviews = {
+        "train/pos/1_9": 'A "fine"<br /><br />film.',
+        "train/neg/2_1": "Dull.",
+        "train/unsup/3_0": "Any.",
+        "test/pos/1_8": "Warm<br />one.",
+    }
+    with tarfile.open(tmp_path / "aclImdb_v1.tar.gz", "w:gz") as archive:
+        for name, text in reviews.items():
+            entry = tarfile.TarInfo(f"aclImdb/{name}.txt")
+            entry.size = len(text)
+            archive.addfile(entry, io.BytesIO(text.encode()))
+    pair = 'Positive\t"A ""fine"" film."\t7\nNegative\tA poor film.\t7\n'
+    (tmp_path / "test_paired.tsv").write_text(f"Sentiment\tText\tbatch_id\n{pair}")
+    assert imdb.texts(tmp_path) == {
+        "train": {"train-neg-2": (0, "Dull.")},
+        "test": {"test-pos-1": (1, "Warm\none.")},
+    }
+    edited = CORPORA["imdb-edited"].read(tmp_path)["test"]
+    assert [(each.id, each.label) for each in edited] == [("pair-7-a", 1), ("pair-7-b", 0)]

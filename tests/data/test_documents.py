@@ -1,4 +1,5 @@
 import json
+from functools import cache
 
 import datasets
 import numpy as np
@@ -75,3 +76,32 @@ def test_an_edit_keeps_the_evidence_of_the_words_that_stay():
     edit = Edit.between(before, after)
     assert edit.replacements == [(range(0), range(1)), (range(1, 2), range(2, 3))]
     assert edit.carry_evidence(before, after).evidence.nonzero()[0].tolist() == [4]
+
+
+@given(
+    some.lists(some.sampled_from([*"ab.!?\"')( \n…。", "Mr.", "...", "\n\n"]), max_size=25)
+    .map("".join)
+    .filter(str.strip)
+)
+def test_words_and_sentences_are_those_of_spacys_sentenciser(text):
+    sentences = (
+        [word.text for word in each if not word.is_space] for each in sentenciser()(text).sents
+    )
+    document = words.from_text("a", text)
+    assert [document.words[each] for each in document.sentences] == list(filter(None, sentences))
+
+
+@cache
+def sentenciser():
+    import spacy
+
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("sentencizer")
+    return pipeline
+
+
+def test_keeping_some_words_keeps_their_sentences_and_what_touched():
+    kept = words.keeping(
+        words.from_text("a", "It isn't bad. So go."), np.array([0, 1, 1, 0, 1, 0, 1, 1], bool)
+    )
+    assert (kept.text, kept.sentence_starts.tolist()) == ("isn't . go.", [0, 3])

@@ -11,8 +11,9 @@ from rationale.locations import SHIPPED_RUNS
 from rationale.training.device import Device
 from rationale.workspace.workspace import Workspace
 
+QUICK_CORPORA = (*THESIS_CORPORA, "eraser-movies", "sst2", "20ng")  # IMDB takes a minute to split
 SAMPLES = list(experiment.SAMPLES.values())
-DATASETS = [*SAMPLES, *(pytest.param(name, marks=pytest.mark.corpora) for name in THESIS_CORPORA)]
+DATASETS = [*SAMPLES, *(pytest.param(name, marks=pytest.mark.corpora) for name in QUICK_CORPORA)]
 
 
 @pytest.fixture
@@ -20,12 +21,17 @@ def having(request, tmp_path, name):
     return Workspace(tmp_path) if name in SAMPLES else request.getfixturevalue("corpora")
 
 
+def assert_gives(metrics, run, split):
+    stored = run.metrics(split)
+    assert {name: metrics[name] for name in stored} == pytest.approx(stored, abs=1e-12)
+
+
 def test_all_open_without_a_corpus_and_their_documents_give_their_metrics(tmp_path):
     listing = Workspace(tmp_path).runs.scan()
     assert listing.runs and not listing.problems
     for run in listing.runs:
-        for split in ("dev", "test"):
-            assert summarise(run.outcomes(split)) == pytest.approx(run.metrics(split), abs=1e-12)
+        for split in run.record.fingerprints:
+            assert_gives(summarise(run.outcomes(split)), run, split)
 
 
 def test_they_stay_small():
@@ -38,19 +44,19 @@ def test_their_scores_give_their_metrics_again(having, name):
     runs = [run for run in having.runs.of(name) if run.has_predictions("test")]
     assert runs
     for run in runs:
-        for split in ("dev", "test"):
+        for split in run.record.fingerprints:
             assert not run.is_stale(dataset, split)
-            assert run.evaluate(dataset, split) == pytest.approx(run.metrics(split), abs=1e-12)
-            assert Curves.of(*run.aligned(dataset, split)) == run.curves(split)
+            assert_gives(run.evaluate(dataset, split), run, split)
+            assert Curves.of(*run.aligned(dataset, split), run.record.score_range) == run.curves(
+                split
+            )
 
 
 @pytest.mark.weights
 @pytest.mark.parametrize("name", DATASETS)
 def test_their_heads_give_their_scores_again(having, roberta, name):
-    document = min(having.dataset(name).split("test")[:8], key=len)
-    runs = [
-        r for r in having.runs.of(name) if r.record.encoder == roberta and having.runs.weights(r)
-    ]
+    document = min(having.dataset(name).split("test")[:32], key=len)
+    runs = [r for r in having.runs.of(name) if having.runs.weights(r)]
     assert runs
     for run, found in zip(runs, Scorer(having).score(runs, document), strict=True):
         rounding = 0.005 if Device.choose().precision == run.record.costs.precision else 0.15

@@ -132,6 +132,8 @@ def label(entries: Iterable[Entry], reading: Reading) -> tuple[str, str]:
         return "negative", "positive"
     own = reading.format == "rationale"
     positive = labels.positives(spellings, None if own else reading.choices.positive)
+    if len(rest := sorted(spellings[each] for each in spellings.keys() - positive)) > 1:
+        reading.counted[f"{{}} labels count as negative: {', '.join(rest)[:200]}."] = len(rest)
     for entry in entries:
         votes = Counter(labels.plain(each) in positive for each in entry.labels)
         if votes[True] != votes[False]:

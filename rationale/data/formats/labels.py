@@ -1,5 +1,6 @@
 """Turn a file's labels into 0 and 1."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
@@ -13,8 +14,8 @@ _LISTED = 12
 
 
 def plain(label: str) -> str:
-    """Letter case makes no difference, and 1.0 is 1."""
-    label = label.strip().casefold()
+    """Letter case and a closing full stop make no difference, and 1.0 is 1."""
+    label = unicodedata.normalize("NFKC", label).strip().casefold().rstrip(".") or label
     whole, _, fraction = label.replace(",", ".").partition(".")
     return whole if whole.lstrip("-").isdecimal() and not fraction.strip("0") else label
 

@@ -1,17 +1,19 @@
 """Prodigy's `db-out`: an answer a line. Answers with one `_input_hash` are of one document."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rationale.data.formats import cells
 from rationale.data.formats.record import (
     ANNOTATOR,
     UNNAMED,
+    BadRecordError,
     Mark,
     Reading,
     Record,
     plain_fields,
     scalar,
+    shorten,
     whole_number,
 )
 from rationale.data.formats.table import one_label
@@ -35,8 +37,7 @@ def record(place: str, row: Mapping[str, Any], reading: Reading) -> Record | Non
         id=scalar(row.get("id")) or key,
         key=key or row["text"],
         text=row["text"],
-        offsets=tokens
-        and [(whole_number(each["start"]), whole_number(each["end"])) for each in tokens],
+        offsets=tokens and _offsets(tokens, row["text"]),
         labels=one_label(list(map(str, chosen)), reading),
         metadata=plain_fields(row.get("meta") or {}),
     )
@@ -45,6 +46,17 @@ def record(place: str, row: Mapping[str, Any], reading: Reading) -> Record | Non
         spans = row.get("spans") or ()
         made.evidence[annotator] = [mark for each in spans for mark in _marks(each, bool(tokens))]
     return made
+
+
+def _offsets(tokens: Sequence[Mapping[str, Any]], text: str) -> list[tuple[int, int]]:
+    offsets = [(whole_number(each["start"]), whole_number(each["end"])) for each in tokens]
+    for token, (start, end) in zip(tokens, offsets, strict=True):
+        if token.get("text", text[start:end]) != text[start:end]:
+            raise BadRecordError(
+                f"the token {shorten(token['text'])} is not at {start}-{end} of the text, which "
+                "has changed since it was annotated. Export it again."
+            )
+    return offsets
 
 
 def _marks(span: Mapping[str, Any], has_tokens: bool) -> list[Mark]:

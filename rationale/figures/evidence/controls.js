@@ -54,7 +54,9 @@ class Controls {
       h(
         "div",
         { class: "toolbar" },
-        h("div", { class: "segments", role: "group", "aria-label": "View" }, ...this.views),
+        view.scene.columns.length || view.mode !== "text"
+          ? h("div", { class: "segments", role: "group", "aria-label": "View" }, ...this.views)
+          : null,
         this.frames?.element ?? null,
         view.scene.columns.length && !view.options.fixed
           ? h("div", { class: "rules", role: "group", "aria-label": "Decision rule" }, ...rules)

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from rationale.data import targets
+from tests import tiny
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture(scope="module")
+def run(served, encoders):
+    """On documents that nobody annotated."""
+    splits = {
+        name: [tiny.document(d.text, d.label, id=d.id) for d in each]
+        for name, each in tiny.planted().items()
+    }
+    tiny.add_planted(served, "bare", splits)
+    return tiny.train(
+        served,
+        "bigru-task-sana",
+        encoders["roberta"],
+        dataset="bare",
+        epochs=4,
+        max_words=20,
+        epsilon=0.5,
+        epsilon_as_quantile=True,
+    )
+
+
+def test_the_live_view_computes_what_python_does(app, run):
+    prediction = run.predictions("dev")["dev-1"]
+    arrays = {name: each[:20] for name, each in prediction.arrays.items()}
+    view = (
+        app.open("sana?dataset=bare&doc=dev-1")
+        .sees("not human evidence")
+        .page.locator(".counterfactuals")
+    )
+
+    def state(name):
+        return view.evaluate(f"root => root.view.state.{name}")
+
+    def slide(name, value):
+        view.get_by_role("slider", name=name).fill(str(value))
+
+    marks = targets.marked(arrays["target"])
+    for epsilon in (0.5, 0.9):
+        slide("ε", epsilon)
+        assert (
+            state("doomed")
+            == targets.ineffective(np.abs(arrays["shift"]), marks, epsilon, True).tolist()
+        )
+    slide("Round", 2)
+    assert arrays["decays"].any()
+    assert state("target") == pytest.approx(
+        targets.after(arrays["target"], arrays["decays"], 0.5, 2), abs=1e-6
+    )
+
+    words = view.locator(".attention .text span")
+    words.nth(2).click()
+    assert state("probability") == pytest.approx(
+        prediction.probability + arrays["shift"][2], abs=1e-5
+    )
+    words.nth(5).click()
+    left = np.delete(arrays["attention"], [2, 5])
+    logit = left @ np.delete(arrays["vote"], [2, 5]) / left.sum()
+    expect(view.locator(".verdict")).to_contain_text(f"→ {1 / (1 + np.exp(-logit)):.3f}")
+    assert words.nth(20).get_attribute("class") == "unread"
+
+    app.segment("Your text").fill("Your text", "a superb <b>night</b>").press("Score").sees(
+        "Round, simulated"
+    )
+    expect(view.locator(".target .text")).to_have_text("a superb <b>night</b>")
+
+
+def test_every_page_copes_without_evidence(app, run):
+    app.open("?dataset=bare&doc=dev-1").sees("Supervision target, not human evidence")
+    marks = targets.marked(run.predictions("dev")["dev-1"].arrays["target"])
+    assert app.states(0) == ["target" if mark else "plain" for mark in marks]
+    app.visit("Analyse").sees("Nobody marked evidence")
+    app.visit("Results").sees("Document F1")
+    for view in ("ERASER", "Threshold and k"):
+        app.segment(view).sees("A supervision target is not evidence")
+
+
+def test_the_shipped_experiments_open_without_a_corpus(app):
+    app.open("sana?tab=accuracy").sees("What each idea adds")
+    for view in ("Training-set size", "Change in prediction", "Robustness", "Annotation space"):
+        app.segment(view)
+        expect(app.page.locator(".js-plotly-plot, [data-testid=stDataFrame]").first).to_be_visible()
