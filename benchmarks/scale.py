@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import random
 import shutil
 import time
@@ -17,9 +18,9 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-import rationale
 from benchmarks.app import ANSWER, opened, sample_words
 from benchmarks.timing import alone, run_chosen, timed
+from rationale import cli
 from rationale.jobs.queue import Queue
 from rationale.jobs.tasks import Train
 from rationale.models.recipe import Recipe
@@ -60,7 +61,9 @@ def _write(path, count):
 
 
 def _import(home, path, name):
-    return timed(lambda: rationale.import_dataset(Workspace(home), path, name=name, split="dev"))
+    os.environ["RATIONALE_HOME"] = home
+    line = ["data", "import", str(path), "--name", name, "--split", "dev", "--json"]
+    return timed(lambda: cli.app(line, standalone_mode=False))
 
 
 def importing():

@@ -118,6 +118,17 @@ class Split(Sequence[Document]):
         chunks = self.table["annotations"].chunks
         return sorted({name for each in chunks for name in each.values.field(0).to_pylist()})
 
+    def sizes(self) -> Iterator[tuple[int, int | None]]:
+        """Each document's count of words and of evidence words, mostly without building it."""
+        pairs = zip(self.table["word_starts"], self.table["annotations"], strict=True)
+        for index, (starts, annotations) in enumerate(pairs):
+            plain = self._reference == UNION and self.ids[index] not in self.corrected
+            if plain and len(annotations) < 2:
+                marks = numbers(annotations[0]["marks"], np.bool_) if len(annotations) else None
+            else:
+                marks = self[index].evidence
+            yield len(starts), None if marks is None else int(np.count_nonzero(marks))
+
     def find(self, id: str) -> Document:
         if id not in self.positions:
             raise RationaleError(f"This split has no document {id}. Check the id and the split.")

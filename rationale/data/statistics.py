@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rationale.data.dataset import Split
 from rationale.data.document import Document
 
 LONG = 512
@@ -24,10 +25,9 @@ class Statistics:
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> "Statistics":
-        rows = [
-            _Row(len(each), each.label, None if each.evidence is None else int(each.evidence.sum()))
-            for each in documents
-        ]
+        split = documents if isinstance(documents, Split) else Split.of(documents)
+        sizes = zip(split.sizes(), split.labels, strict=True)
+        rows = [_Row(words, label, evidence) for (words, evidence), label in sizes]
         return cls(
             documents=len(rows),
             positive=sum(row.label == 1 for row in rows),

@@ -12,6 +12,7 @@ from rationale.evaluation.metrics import Outcome
 RESAMPLES = 2000
 TESTED_METRICS = ("map", "token_f1", "document_f1", "document_accuracy")
 _WEIGHTS_AT_ONCE = 4_000_000
+_FEW_DOCUMENTS = 500
 
 Floats = NDArray[np.float64]
 
@@ -72,6 +73,13 @@ def paired_bootstrap(
 def resampled_sums(parts: Floats, resamples: int = RESAMPLES) -> Floats:
     """Sums over seeded resamples of the first axis: (documents, ...) -> (resamples, ...)."""
     generator, count = np.random.default_rng(0), len(parts)
+    if count > _FEW_DOCUMENTS:
+        # Right or wrong leaves few kinds of document, and how often each is drawn is multinomial.
+        kinds, sizes = np.unique(parts, axis=0, return_counts=True)
+        if len(kinds) * resamples <= _WEIGHTS_AT_ONCE:
+            return np.tensordot(
+                generator.multinomial(count, sizes / count, resamples), kinds, axes=1
+            )
     size = max(1, _WEIGHTS_AT_ONCE // count)
     sums = []
     for start in range(0, resamples, size):

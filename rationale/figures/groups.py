@@ -54,7 +54,7 @@ _SPARE_COLOURS = ("#3fa7a0", "#7b83eb", "#c2703e", "#6a9f3a", "#b55bd1", "#3d8fb
 MODE_TITLES = {"frozen": "frozen", "finetune": "fine-tuned", "pretrained": "as published"}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True)
 class Group:
     title: str
     colour: str

@@ -64,12 +64,18 @@ def _figure(runs: Sequence[Run], metric: str) -> Figure | None:
     return Figure.of([run.metrics("dev").get(metric) for run in runs])
 
 
+def measured(lines: Points) -> list[str]:
+    """Without evidence there are no word metrics."""
+    runs = [run for line in lines.values() for same in line.values() for run in same]
+    return [metric for metric in METRICS if _figure(runs, metric)] or [METRICS[0]]
+
+
 def _values(lines: Points) -> list[object]:
     return sorted({value for line in lines.values() for value in line}, key=_order)
 
 
 def table(lines: Points, swept: str) -> pd.DataFrame:
-    """A row for each value, and three dev figures for each line."""
+    """A row for each value, and the dev figures for each line."""
 
     def cell(runs: Sequence[Run], metric: str) -> str:
         return figure.percent() if (figure := _figure(runs, metric)) else "–"
@@ -79,7 +85,7 @@ def table(lines: Points, swept: str) -> pd.DataFrame:
         | {
             f"{name}: {METRIC_TITLES[metric]}": cell(line.get(value, []), metric)
             for name, line in lines.items()
-            for metric in METRICS
+            for metric in measured(lines)
         }
         for value in _values(lines)
     )

@@ -97,6 +97,7 @@ def significance(
     return pd.DataFrame({"System": group.title} | cells for group, cells in found if cells)
 
 
+@lru_cache(maxsize=256)
 def difference(group: Group, reference: Group, split: str, metric: str) -> dict[str, str]:
     """Over all seeds of both. Empty if they do not share their documents and this metric."""
     first, second = group.outcomes(split), reference.outcomes(split)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
@@ -11,6 +12,7 @@ from rationale.jobs.training import splits_of
 from rationale.models import sources
 from rationale.models.reading import Reading
 from rationale.models.recipe import Recipe
+from rationale.models.settings import Settings
 from rationale.training.cache import FeatureCache
 from rationale.workspace.workspace import Workspace
 
@@ -40,8 +42,7 @@ def estimate(workspace: Workspace, dataset: Dataset, recipe: Recipe, machine: Ma
     forward = 24 * shape.depth * shape.width**2 * _SUBWORDS_PER_WORD * _ENCODER_OVERHEAD
     to_encode = 0
     if recipe.mode == "frozen":
-        cut = recipe.settings.max_words
-        splits = ([d.first(cut) for d in each] for each in splits_of(dataset, recipe).values())
+        splits = _read_splits(dataset, recipe).values()
         to_encode = words_to_encode(workspace, splits, recipe, machine)
         per_word = 2 * shape.width * len(layers) * _HEAD_UNITS * _HEAD_OVERHEAD
         training_passes = 2  # the features need no gradient
@@ -57,11 +58,24 @@ def estimate(workspace: Workspace, dataset: Dataset, recipe: Recipe, machine: Ma
     )
 
 
+def _read_splits(dataset: Dataset, recipe: Recipe) -> dict[str, list[Document]]:
+    settings = recipe.settings
+    return _cut_splits(dataset, settings.max_words, settings.train_size, settings.scored_size)
+
+
+@lru_cache(maxsize=4)  # the Train page asks after every click
+def _cut_splits(
+    dataset: Dataset, words: int, train_size: int, scored_size: int
+) -> dict[str, list[Document]]:
+    splits = splits_of(dataset, Settings(train_size=train_size, scored_size=scored_size))
+    return {name: [each.first(words) for each in split] for name, split in splits.items()}
+
+
 def _words_read(dataset: Dataset, recipe: Recipe) -> tuple[int, int]:
     """In an epoch: of train, and of dev."""
     truncates = recipe.definition.reading == Reading.FIRST_WINDOW
-    most = recipe.settings.max_words or (_FIRST_WINDOW_WORDS if truncates else sys.maxsize)
-    splits = splits_of(dataset, recipe)
+    most = _FIRST_WINDOW_WORDS if truncates else sys.maxsize
+    splits = _read_splits(dataset, recipe)
     train, dev = (sum(min(len(each), most) for each in splits[name]) for name in ("train", "dev"))
     return train, dev
 

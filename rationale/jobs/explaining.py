@@ -44,7 +44,7 @@ def checked_options(method: str, given: Mapping[str, object]) -> Attribution:
 def has_model(workspace: Workspace, run: Run) -> bool:
     """Whether the run leads to a model that can classify new text."""
     record = run.record
-    if record.explains and record.explains.run:
+    if record.explains and record.variant in METHODS:
         return record.explains.run in workspace.runs
     return record.mode == storing.PRETRAINED or workspace.runs.weights(run) is not None
 
@@ -56,7 +56,7 @@ def open_model(
     if source in workspace.runs:
         run = workspace.runs.open(source)
         record = run.record
-        if record.explains and record.explains.run and record.variant in METHODS:
+        if record.explains and record.variant in METHODS:
             return open_model(workspace, record.explains.run, dataset)
         if record.mode != storing.PRETRAINED:
             how = {

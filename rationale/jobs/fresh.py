@@ -56,7 +56,7 @@ def train(
     check(workspace, extractor, classifier, share)
     dataset = workspace.dataset(classifier.dataset, observer.progress)
     training.check_trainable(dataset, classifier)
-    splits = training.splits_of(dataset, classifier)
+    splits = training.splits_of(dataset, classifier.settings)
     scored = _scores(workspace, dataset, extractor, splits, observer.progress)
 
     def rationale(prediction: Prediction) -> Marks:

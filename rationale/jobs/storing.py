@@ -1,6 +1,7 @@
 """Turn a system's result into a stored run, and a stored run back into its recipe."""
 
 import uuid
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -76,14 +77,16 @@ def recipe_fields(recipe: Recipe) -> dict[str, Any]:
 
 def runs_of(workspace: Workspace, recipe: Recipe) -> list[Run]:
     """The runs that were trained by this recipe, on any device. The newest comes first."""
-    wanted = recipe.options | _ANYWHERE
-    runs = [
-        run
-        for run in workspace.runs.of(recipe.dataset)
-        if run.record.trained_on is None
-        and all(getattr(run.record, name) == getattr(recipe, name) for name in _IDENTITY)
-        and recipe_of(run.record).options | _ANYWHERE == wanted
-    ]
+    runs = []
+    for run in workspace.runs.of(recipe.dataset):
+        record = run.record
+        if not record.trained_on and all(
+            getattr(record, n) == getattr(recipe, n) for n in _IDENTITY
+        ):
+            with suppress(RationaleError):  # it has an option that this release does not know
+                runs += [run] * (
+                    recipe_of(record).options | _ANYWHERE == recipe.options | _ANYWHERE
+                )
     return sorted(runs, key=lambda run: run.record.created, reverse=True)
 
 

@@ -15,6 +15,7 @@ from rationale.evaluation.curves import Curves
 from rationale.explainers.uniform import uniform_scores
 from rationale.jobs import storing, targets
 from rationale.models.recipe import Recipe
+from rationale.models.settings import Settings
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.workspace.run import Run
@@ -37,7 +38,7 @@ def train(
     if teacher is not None and targets.find_teacher(workspace, recipe) is None:
         train(workspace, teacher, Observer(progress=observer.progress))
     targeter = targets.targeter(workspace, recipe, observer.progress)
-    splits = splits_of(dataset, recipe)
+    splits = splits_of(dataset, recipe.settings)
     observer.progress("Loading the encoder", 0, 1)
     from rationale.training.device import Device, memory_explained
     from rationale.training.runners import make_runner
@@ -57,13 +58,9 @@ def train(
     return run
 
 
-def splits_of(dataset: Dataset, recipe: Recipe) -> dict[str, list[Document]]:
-    scored = storing.scored_splits(dataset, recipe.settings.scored_size)
-    return {"train": training_documents(dataset, recipe), **scored}
-
-
-def training_documents(dataset: Dataset, recipe: Recipe) -> list[Document]:
-    return sample(dataset.split("train").documents, recipe.settings.train_size)
+def splits_of(dataset: Dataset, settings: Settings) -> dict[str, list[Document]]:
+    train = sample(dataset.split("train").documents, settings.train_size)
+    return {"train": train, **storing.scored_splits(dataset, settings.scored_size)}
 
 
 def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
@@ -71,10 +68,9 @@ def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
     if recipe.definition.head is None:
         return
     settings = recipe.settings
+    train = dataset.split("train")
     used = {
-        "train": training_documents(dataset, recipe)
-        if settings.train_size
-        else dataset.split("train"),
+        "train": sample(train.documents, settings.train_size) if settings.train_size else train,
         "dev": islice(dataset.split("dev"), settings.scored_size or None),
     }
     for split, documents in used.items():

@@ -120,7 +120,7 @@ class FeatureCache:
         return pieces
 
 
-@lru_cache(maxsize=1024)  # the Train page asks after every click
+@lru_cache(maxsize=4096)  # the Train page asks after every click
 def _name(piece: tuple[Document, ...]) -> str:
     return _digest([(each.spaced_words, each.sentence_starts.tolist()) for each in piece])
 

@@ -9,7 +9,8 @@ from rationale import access
 
 
 def is_exposed() -> bool:
-    return not access.is_loopback(st.get_option("server.address"))
+    has_server = not st.get_option("global.appTest")
+    return has_server and not access.is_loopback(st.get_option("server.address"))
 
 
 def admit() -> None:

@@ -97,7 +97,7 @@ def metrics(
         exact=frames.exact(rows, titles),
     )
     if found := results.agreement_of(chosen[0].dataset, split):
-        st.markdown("**Agreement between annotators**")
+        st.markdown("**Agreement between annotators: the human ceiling**")
         note = "Word by word, on the documents that both of a pair annotated."
         tables.show(frames.agreement_table(found), name=f"{dataset}-agreement", caption=note)
 

@@ -28,7 +28,8 @@ def show(workspace: Workspace) -> None:
     if mixed := results.mixture(group(runs)):
         st.warning(markdown(mixed))
     lines = sweeps.points(runs, swept)
-    for column, metric in zip(st.columns(3), sweeps.METRICS, strict=True):
+    metrics = sweeps.measured(lines)
+    for column, metric in zip(st.columns(len(metrics)), metrics, strict=True):
         with column:
             charts.show(sweeps.chart(lines, swept, metric), METRIC_TITLES[metric])
     caption = "Your runs on dev, in percent: mean ± deviation over seeds."

@@ -29,7 +29,9 @@ def upload(app, path, text):
 
 
 def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_path):
-    upload(app.open("datasets?tab=import"), tmp_path / "mine.csv", TABLE).sees("duplicate id")
+    upload(app.open("datasets?tab=import"), tmp_path / "mine.csv", TABLE).sees(
+        "Detected: A table"
+    ).page.get_by_text("Detected: A table").click()
     app.choose("Column of the evidence", "why").choose("Column of the label", "mood")
     app.choose("Positive label", "joy").choose("Splits", "All into dev")
     expect(app.view.locator(".text .evidence")).to_have_text(["warm", "witty"])
@@ -62,7 +64,7 @@ def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_p
     app.press("Import them").sees("1 words got no score")
     app.open("?dataset=mine").slide("Threshold", 54)  # of -50 to 50
     assert app.states(1) == ["plain", "hit", "plain", "hit", "plain"]
-    app.open("results?dataset=mine").sees("Human ceiling").sees("Agreement between annotators")
+    app.open("results?dataset=mine").sees("the human ceiling")
 
 
 def test_deleting_asks_first_and_is_undone_from_the_trash(app, served):

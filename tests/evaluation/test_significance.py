@@ -6,7 +6,12 @@ from scipy import stats
 
 from rationale.errors import RationaleError
 from rationale.evaluation.metrics import Outcome, summarise
-from rationale.evaluation.significance import TESTED_METRICS, paired_bootstrap, paired_t_test
+from rationale.evaluation.significance import (
+    TESTED_METRICS,
+    paired_bootstrap,
+    paired_t_test,
+    resampled_sums,
+)
 
 
 def outcomes(seed, lead=0.0):
@@ -54,3 +59,9 @@ def test_runs_of_different_documents_are_not_paired():
     other = [replace(each, id=f"x{each.id}") for each in outcomes(1)]
     with pytest.raises(RationaleError, match="different documents"):
         paired_bootstrap([outcomes(1)], [other], "map")
+
+
+def test_many_documents_of_few_kinds_give_the_textbook_interval():
+    right = np.arange(4000) % 5 > 0
+    sums = resampled_sums(right[:, None].astype(float))
+    assert (sums.mean(), sums.std()) == pytest.approx((3200, (4000 * 0.8 * 0.2) ** 0.5), rel=0.05)

@@ -27,6 +27,7 @@ class Entry:
     split: str | None
     document: Document
     labels: list[str] = field(default_factory=list)
+    annotators: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,16 +97,11 @@ def _add(entries: dict[tuple[str | None, str], Entry], record: Record, reading: 
     id = record.id or str(len(entries) + 1)
     new = documents.document(record, id, reading)
     entry = entries.setdefault((split, record.key or id), Entry(record.place, split, new))
-    old = entry.document
+    old, makers = entry.document, set(new.annotations) or {record.annotator}
     if old is not new:
-        again = old.annotations.keys() & new.annotations.keys() or not (
-            old.annotations or new.annotations
-        )
-        if (
-            old.text != new.text
-            or (len(old) != len(new) and new.annotations and old.annotations)
-            or (again and reading.format != "prodigy")
-        ):
+        other_words = old.annotations and new.annotations and len(old) != len(new)
+        again = not makers.isdisjoint(entry.annotators) and reading.format != "prodigy"
+        if old.text != new.text or other_words or again:
             raise BadRecordError(f"duplicate id: {entry.place} has it too. Make the ids unique.")
         if old.annotations.keys() & new.annotations.keys():
             reading.counted["Took the later answer where one annotator gave two ({})."] += 1
@@ -117,6 +113,7 @@ def _add(entries: dict[tuple[str | None, str], Entry], record: Record, reading: 
             spans=(*kept, *new.spans),
         )
     entry.labels += record.labels
+    entry.annotators += tuple(makers)
 
 
 def label(entries: Iterable[Entry], reading: Reading) -> tuple[str, str]:

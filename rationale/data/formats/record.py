@@ -45,6 +45,7 @@ class Record:
     offsets: Sequence[Sequence[int]] | None = None  # given words, within the text
     labels: list[str] = field(default_factory=list)  # one from each annotator who gave one
     evidence: dict[str, Sequence[Mark] | Tags] = field(default_factory=dict)  # by annotator
+    annotator: str = ANNOTATOR  # whose record it is, even without evidence
     metadata: Mapping[str, str | int | float] = field(default_factory=dict)
     # Records with one key and different annotators are one document. By default it is the id.
     key: str | None = None

@@ -78,7 +78,7 @@ def _record(
     named = scalar(cell("annotator"))
     if record.id is None and (named or annotator):
         record.key = text
-    annotator = named or annotator or ANNOTATOR
+    annotator = record.annotator = named or annotator or ANNOTATOR
     if tagged and record.text is not None:
         record.text, record.evidence[annotator] = cells.without_markup(record.text)
     elif roles["evidence"] and (named or reading.format != "label-studio"):

@@ -421,3 +421,13 @@ def test_a_mangled_file_is_read_or_refused_but_never_crashes(
         assert all(map(len, documents(path, positive="positive")))
     except RationaleError as error:
         assert source.name in str(error)
+
+
+def test_the_annotators_labels_are_put_to_a_vote(tmp_path):
+    votes = {"a": "110", "b": "10"}
+    rows = [
+        {"id": id, "text": id, "rater": n, "label": each}
+        for id in votes
+        for n, each in enumerate(votes[id])
+    ]
+    assert [each.label for each in documents(written(tmp_path, rows))] == [1, None]
