@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from rationale.data.corpora import THESIS_CORPORA
-from rationale.models.reading import LONGFORMER_FROM_ROBERTA, MINILM, ROBERTA
+from rationale.models.reading import DISTILROBERTA, LONGFORMER_FROM_ROBERTA, MINILM, ROBERTA
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
 
@@ -82,5 +82,12 @@ def _both_papers() -> Iterator[Recipe]:
 
 def _eraser() -> Iterator[Recipe]:
     yield from _make("eraser-movies", ["random"])
-    yield from _make("eraser-movies", ["evidence-rate", "supervised"], train_size=320, epochs=10)
-    yield from _make("eraser-movies", ["bigru"], [1], epochs=3)
+    yield from _make(
+        "eraser-movies",
+        ["evidence-rate"],
+        SEEDS,
+        DISTILROBERTA,
+        train_size=320,
+        epochs=10,
+    )
+    yield from _make("eraser-movies", ["bigru"], [1], epochs=2)

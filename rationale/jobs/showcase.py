@@ -1,5 +1,6 @@
 """What is shipped on ERASER Movies beside the trained runs: explainers, FRESH and faithfulness."""
 
+from rationale.explainers.methods import FULL_FRESH
 from rationale.jobs import explaining, fresh
 from rationale.jobs.plan import SEEDS
 from rationale.models.recipe import Recipe
@@ -10,12 +11,12 @@ from rationale.workspace.workspace import Workspace
 _DATASET = "eraser-movies"
 # The BiGRU is the one model here whose 199 long reviews a CPU explains in minutes.
 _METHODS: dict[str, dict[str, object]] = {
-    "integrated-gradients": {"steps": 10},
+    "integrated-gradients": {"steps": 8},
     "gradient-x-input": {},
-    "occlusion": {"width": 25},
+    "occlusion": {"width": 40},
 }
 # Faithfulness takes eleven passes over each document.
-_MEASURED_DOCUMENTS = {"bigru": 0, "evidence-rate": 8}
+_MEASURED_DOCUMENTS = {"bigru": 40, "evidence-rate": 6}
 _FRESH_SHARE = 0.1
 
 
@@ -46,8 +47,8 @@ def explain(workspace: Workspace, run: Run, observer: Observer) -> list[Run]:
                 )
             )
         second = Recipe.make(dataset=_DATASET, variant="bigru", options={"epochs": 4})
-        for contiguous in {False, True} - {each.record.options.get("contiguous") for each in made}:
-            made.append(fresh.train(workspace, run, second, _FRESH_SHARE, contiguous, observer))
+        if all(each.record.variant != FULL_FRESH for each in made):
+            made.append(fresh.train(workspace, run, second, _FRESH_SHARE, False, observer))
     for each in [run, *(each for each in made if each.record.variant in _METHODS)]:
         if workspace.runs.faithfulness(each, "test") is None:
             count = _MEASURED_DOCUMENTS[record.variant]

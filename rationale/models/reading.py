@@ -20,6 +20,7 @@ LONGFORMER_FROM = "longformer-from:"
 ROBERTA = "FacebookAI/roberta-base"
 BERT = "google-bert/bert-base-uncased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+DISTILROBERTA = "distilbert/distilroberta-base"
 LONGFORMER = "allenai/longformer-base-4096"
 BIGBIRD = "google/bigbird-roberta-base"
 MODERNBERT = "answerdotai/ModernBERT-base"
@@ -27,6 +28,7 @@ LONGFORMER_FROM_ROBERTA = LONGFORMER_FROM + ROBERTA
 
 ENCODER_TITLES = {
     ROBERTA: "RoBERTa",
+    DISTILROBERTA: "DistilRoBERTa",
     BERT: "BERT",
     MINILM: "MiniLM",
     LONGFORMER: "Longformer",
