@@ -7,7 +7,6 @@ import random
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -35,18 +34,19 @@ VIEWERS, TURNS, READING_SECONDS = 30, 8, (2, 8)
 
 def _write(path, count):
     """The sample's words, then made-up ones, drawn by Zipf's law as in real text."""
-    draw, real = random.Random(0), list(dict.fromkeys(filter(str.isalpha, sample_words(30_000))))
-    words = real + ["".join(draw.choices("aeinorstl", k=8)) for _ in range(VOCABULARY - len(real))]
-    weights = list(accumulate(1 / rank for rank in range(1, VOCABULARY + 1)))
+    draw = np.random.default_rng(0)
+    real = list(dict.fromkeys(filter(str.isalpha, sample_words(30_000))))
+    made_up = draw.choice(list("aeinorstl"), (VOCABULARY - len(real), 8)).tolist()
+    words = np.array(real + list(map("".join, made_up)), object)
+    weights = np.cumsum(1 / np.arange(1, VOCABULARY + 1))
+    weights /= weights[-1]
     with path.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)
         if path.suffix == ".csv":
             table.writerow(["text", "label", "evidence"])
         for number in range(count):
-            sentences = [
-                [*draw.choices(words, cum_weights=weights, k=19), "."]
-                for _ in range(WORDS_PER_DOCUMENT // 20)
-            ]
+            drawn = words[np.searchsorted(weights, draw.random((WORDS_PER_DOCUMENT // 20, 19)))]
+            sentences = [[*each, "."] for each in drawn.tolist()]
             if path.suffix == ".csv":
                 text = " ".join(" ".join(each[:-1]) + "." for each in sentences)
                 table.writerow([text, number % 2, "10-40; 300-350"])
@@ -68,7 +68,7 @@ def _import(home, path, name):
 
 def importing():
     with TemporaryDirectory() as home:
-        for suffix, count in ((".csv", 25_000), (".csv", 100_000), (".jsonl", 100_000)):
+        for suffix, count in ((".csv", 25_000), (".jsonl", 100_000), (".csv", 100_000)):
             _write(path := Path(home, f"data{suffix}"), count)
             seconds, memory = alone(_import, home, path, name := f"{suffix[1:]}-{count}")
             print(

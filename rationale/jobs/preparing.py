@@ -27,7 +27,7 @@ def prepare(workspace: Workspace, name: str, progress: Progress) -> None:
         runners[0].examples(playground.subset(dataset), progress)
         for run in workspace.runs.of(name):
             if run.record.mode == "frozen" and scorable(workspace, run):
-                Scorer(workspace).score([run], typed_document("Ready."))
+                Scorer(workspace).score([run], typed_document("Ready."), traced=True)
         splits = {split: documents.documents for split, documents in dataset.splits.items()}
         for runner in runners:
             runner.examples(splits, progress)

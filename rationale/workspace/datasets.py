@@ -24,10 +24,9 @@ class DatasetRecord(Stored):
 
 
 class DatasetStore:
-    def __init__(
-        self, own: Path, shipped: Path, corrections: CorrectionStore, trash: Trash
-    ) -> None:
-        self._own, self._shipped, self._corrections, self._trash = own, shipped, corrections, trash
+    def __init__(self, own: Path, shipped: Path, corrections: CorrectionStore) -> None:
+        self._own, self._shipped, self._corrections = own, shipped, corrections
+        self._trash = Trash(own.parent)
 
     def names(self) -> list[str]:
         return [folder.name for root in (self._shipped, self._own) for folder in folders(root)]

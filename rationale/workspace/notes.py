@@ -43,8 +43,8 @@ class Note:
 class NoteStore:
     """Each note keeps its scene whole, so it outlives the runs and datasets that it shows."""
 
-    def __init__(self, path: Path, trash: Trash) -> None:
-        self._path, self._trash = path, trash
+    def __init__(self, path: Path) -> None:
+        self._path, self._trash = path, Trash(path.parent)
 
     def add(
         self, *, scene: str, link: Mapping[str, str], remark: str, tag: str, starred: bool

@@ -24,8 +24,8 @@ class Listing:
 
 
 class RunStore:
-    def __init__(self, own: Path, shipped: Path, trash: Trash) -> None:
-        self._own, self._shipped, self._trash = own, shipped, trash
+    def __init__(self, own: Path, shipped: Path) -> None:
+        self._own, self._shipped, self._trash = own, shipped, Trash(own.parent)
         self._scanned: tuple[int, list[int], Listing] = (0, [], Listing([], []))
 
     def scan(self) -> Listing:

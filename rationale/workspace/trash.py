@@ -43,8 +43,8 @@ class Item:
 
 
 class Trash:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, home: Path) -> None:
+        self.folder = home / "trash"
 
     @contextmanager
     def taking(self, kind: Kind, name: str) -> Iterator[Item]:

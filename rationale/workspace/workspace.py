@@ -24,13 +24,13 @@ _USERS = ".in-use"
 class Workspace:
     def __init__(self, home: str | Path | None = None) -> None:
         self.home = locations.default_home() if home is None else Path(home).expanduser().resolve()
-        self.trash = Trash(self.home / "trash")
+        self.trash = Trash(self.home)
         self.corrections = CorrectionStore(self.home / "corrections")
         self.datasets = DatasetStore(
-            self.home / "datasets", locations.SHIPPED_DATA, self.corrections, self.trash
+            self.home / "datasets", locations.SHIPPED_DATA, self.corrections
         )
-        self.runs = RunStore(self.home / "runs", locations.SHIPPED_RUNS, self.trash)
-        self.notes = NoteStore(self.home / "notes.sqlite", self.trash)
+        self.runs = RunStore(self.home / "runs", locations.SHIPPED_RUNS)
+        self.notes = NoteStore(self.home / "notes.sqlite")
         self.uploads = self.home / "uploads"
         self.features = self.home / "features"
         self.downloads = self.home / "downloads"

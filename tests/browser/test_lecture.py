@@ -102,7 +102,7 @@ def test_a_corpus_document_can_be_edited(app, served, encoders):
 
 def test_the_tour_visits_each_stop_and_is_offered_once(app):
     app.open().press("New here? Take the tour")
-    for number in range(1, 6):
-        app.sees(f"Tour, {number} of 6").press("Next stop")
+    for number in range(1, 7):
+        app.sees(f"Tour, {number} of 7").press("Next stop")
     app.sees("Prepare for a lecture").press("End the tour").open()
     expect(app.page.get_by_role("button", name="Take the tour", exact=True)).to_be_visible()

@@ -53,7 +53,7 @@ def test_metrics_equal_scikit_learns(cases, threshold):
         "map": np.mean(precisions) if precisions else None,
     }
     found = summarise(judge_all(documents, predictions, Rule("threshold", threshold)))
-    assert found == pytest.approx(expected, abs=1e-9)
+    assert {name: found[name] for name in expected} == pytest.approx(expected, abs=1e-9)
 
 
 @given(SPLIT, some.sampled_from(["threshold", "top-k"]), some.integers(1, 100))

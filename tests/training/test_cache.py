@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from rationale.errors import RationaleError
-from rationale.training import runner
+from rationale.training import encoder_runner
 from rationale.training.observer import Observer
 from tests import tiny
 
@@ -11,13 +11,13 @@ from tests import tiny
 @pytest.fixture
 def encoded(monkeypatch):
     """The ids of the documents that have gone through an encoder."""
-    ids, encode = [], runner.encode
+    ids, encode = [], encoder_runner.encode
 
     def counting(encoder, documents, *rest):
         ids.extend(each.id for each in documents)
         return encode(encoder, documents, *rest)
 
-    monkeypatch.setattr(runner, "encode", counting)
+    monkeypatch.setattr(encoder_runner, "encode", counting)
     return ids
 
 
