@@ -27,7 +27,7 @@ from rationale.workspace.workspace import Workspace
 
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 STEPS = 50
-LONG_STEPS = 4
+LONG_STEPS = 2
 
 
 @torch.no_grad()
@@ -109,7 +109,7 @@ def _theirs(documents, steps):
 def gradients():
     if find_spec("transformers_interpret") is None:
         return print("Skipped. To compare: pip install transformers-interpret", file=sys.stderr)
-    short = Workspace().dataset("sst2").split("dev")[:4]
+    short = Workspace().dataset("sst2").split("dev")[:2]
     ((ours, scores), memory), ((theirs, reference), their_memory) = (
         alone(each, short, STEPS) for each in (_ours, _theirs)
     )

@@ -23,7 +23,8 @@ def ask(options: Sequence[Option], scope: str) -> dict[str, Value]:
 
 
 def _widget(option: Option, key: str) -> Value:
-    label, default = markdown(option.name), option.default
+    # Underscores within a name are no markup, and a screen reader would read their escapes.
+    label, default = option.name, option.default
     if isinstance(default, bool):
         return st.checkbox(label, default, key=key)
     if isinstance(default, str):

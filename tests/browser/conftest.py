@@ -8,6 +8,8 @@ from rationale.workspace.workspace import Workspace
 from tests import tiny
 from tests.browser import driver
 
+VIEWPORT = {"width": 1280, "height": 720}
+
 
 @pytest.fixture(scope="session")
 def chromium():
@@ -33,15 +35,24 @@ def address(chromium, served):
         yield address
 
 
+@pytest.fixture(scope="module")
+def context(chromium):
+    """Shared, so that the browser compiles Streamlit's scripts once."""
+    with chromium.new_context(viewport=VIEWPORT) as context:
+        yield context
+
+
 @pytest.fixture
-def tab(chromium):
+def tab(chromium, context):
     """Opens tabs. A script error or a request to any other host fails the test."""
     apps = []
     with ExitStack() as stack:
 
         def open(address, **settings):
-            context = chromium.new_context(viewport={"width": 1280, "height": 720}, **settings)
-            apps.append(driver.App(stack.enter_context(context).new_page(), address))
+            own = settings and stack.enter_context(
+                chromium.new_context(viewport=VIEWPORT, **settings)
+            )
+            apps.append(driver.App(stack.enter_context((own or context).new_page()), address))
             return apps[-1]
 
         yield open

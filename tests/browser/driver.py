@@ -26,6 +26,8 @@ def find_chromium():
 @contextmanager
 def chromium():
     flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    # This blocks other hosts and, unlike intercepting requests, leaves the browser its cache.
+    flags.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
         yield browser
@@ -69,11 +71,11 @@ class App:
         self.faults = []
         page.set_default_timeout(PATIENCE_MS)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.route(lambda url: url.startswith("http") and not url.startswith(address), self._refuse)
+        page.on("request", self._note)
 
-    def _refuse(self, route):
-        self.faults.append(f"It asked the network for {route.request.url}")
-        route.abort()
+    def _note(self, request):
+        if request.url.startswith("http") and not request.url.startswith(self.address):
+            self.faults.append(f"It asked the network for {request.url}")
 
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")

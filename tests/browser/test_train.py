@@ -14,38 +14,26 @@ from tests.jobs.test_queue import wait
 
 pytestmark = pytest.mark.browser
 
-KINDS = {"longformer": "longformer", "bigbird": "big_bird"}
-# Their forms are those of others here. The teacher, bert, is trained by its student.
-ALIKE = {
-    "bert",
-    "bigru",
-    "bigru-task",
-    "bigru-distil",
-    "bigru-human",
-    "soft-task",
-    "soft-task-sana",
-}
+# One of each form. The shared tests train every variant.
+THROUGH_THE_APP = ("random", "compositional", "bigru-task-sana")
 
 
-def test_every_system_trains_through_the_app_and_outlives_the_tab(tab, address, served, encoders):
-    app = tab(address).open("train?dataset=planted&mode=frozen")
-    for name, variant in VARIANTS.items():
-        if name in ALIKE:
-            continue
-        app.choose("Variant", variant.title).sees(variant.description)
+def test_each_kind_of_system_trains_through_the_app_and_outlives_the_tab(
+    tab, address, served, encoders
+):
+    app = tab(address)
+    for name in THROUGH_THE_APP:
+        variant = VARIANTS[name]
+        app.open(f"train?dataset=planted&mode=frozen&variant={name}").sees(variant.description)
         if isinstance(variant.supervision, TaskLevel):
             app.page.get_by_text("Loss and head").click()
             app.fill("word_list", str(tiny.WORD_LIST))
         if variant.head:
-            app.choose("Encoder", encoders[KINDS.get(name, "roberta")], new=True)
+            app.choose("Encoder", encoders["roberta"], new=True)
         app.sees("Estimate:").press("Start training")
     app.page.close()
-    assert [wait(job).state for job in Queue(served).jobs()] == ["done"] * (
-        len(VARIANTS) - len(ALIKE)
-    )
-    assert {run.record.variant for run in served.runs.of("planted")} == (set(VARIANTS) - ALIKE) | {
-        "bert"
-    }
+    assert [wait(job).state for job in Queue(served).jobs()] == ["done"] * len(THROUGH_THE_APP)
+    assert {run.record.variant for run in served.runs.of("planted")} == set(THROUGH_THE_APP)
 
     app = tab(address).open("train?dataset=planted")
     app.page.get_by_role("button", name="Open in Compare").first.click()

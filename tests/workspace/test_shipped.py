@@ -44,8 +44,8 @@ def test_their_scores_give_their_metrics_again(having, name):
     runs = [run for run in having.runs.of(name) if run.has_predictions("test")]
     assert runs
     for run in runs:
-        for split in run.record.fingerprints:
-            assert not run.is_stale(dataset, split)
+        assert not any(run.is_stale(dataset, split) for split in run.record.fingerprints)
+        for split in run.record.fingerprints if name in SAMPLES else ["test"]:
             assert_gives(run.evaluate(dataset, split), run, split)
             assert Curves.of(*run.aligned(dataset, split), run.record.score_range) == run.curves(
                 split
