@@ -8,8 +8,7 @@ run: .venv/installed
 	$(BIN)/streamlit run app.py
 
 test: lint
-	$(BIN)/pytest -m "not browser" --numprocesses 2 --dist loadfile
-	$(BIN)/pytest -m browser
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

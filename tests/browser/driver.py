@@ -10,12 +10,24 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from urllib.parse import parse_qsl, urlsplit
 
+from playwright.sync_api import TimeoutError as BrowserTimeoutError
 from playwright.sync_api import expect, sync_playwright
 
 from rationale.locations import ROOT
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
+
+# A busy server looks idle until it has begun to answer, so the page notes when it last asked.
+_NOTE_QUESTIONS = """{
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (message) {
+        window.askedAt = performance.now();
+        this.addEventListener("message", () => (window.askedAt = null), { once: true });
+        send.call(this, message);
+    };
+}"""
+_ANSWERED = "() => !window.askedAt || performance.now() - window.askedAt > 10000"
 
 
 def find_chromium():
@@ -70,6 +82,7 @@ class App:
         self.page, self.address = page, address
         self.faults = []
         page.set_default_timeout(PATIENCE_MS)
+        page.add_init_script(_NOTE_QUESTIONS)
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on("request", self._note)
 
@@ -86,6 +99,7 @@ class App:
         idle = self.page.locator("[data-testid=stApp][data-test-script-state=notRunning]")
         for _ in range(2):
             self.page.wait_for_timeout(200)
+            self.page.wait_for_function(_ANSWERED)
             idle.wait_for()
         assert not self.page.get_by_test_id("stException").all_inner_texts()
         return self
@@ -115,11 +129,29 @@ class App:
         return self.settle()
 
     def choose(self, label, option, *, new=False):
+        """The list closes when the page moves, as it does while a section unfolds."""
         box = self.page.get_by_role("combobox", name=label)
-        box.click()
-        box.fill(option)
         found = self.page.get_by_role("option", name=option)
-        (found.last if new else found.first).click()
+        for tries_left in range(5, -1, -1):
+            box.click()
+            box.fill(option)
+            try:
+                (found.last if new else found.first).click(timeout=PATIENCE_MS / 6)
+                break
+            except BrowserTimeoutError:
+                if not tries_left:
+                    raise
+                box.fill("")
+                box.blur()
+        return self.settle()
+
+    def unfold(self, title):
+        """Open a folded section, and wait until it has stopped moving."""
+        summary = self.page.locator("summary", has_text=title).first
+        summary.click()
+        summary.evaluate(
+            "e => Promise.allSettled(e.parentElement.getAnimations().map(each => each.finished))"
+        )
         return self.settle()
 
     def fill(self, label, text):

@@ -29,9 +29,9 @@ def upload(app, path, text):
 
 
 def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_path):
-    upload(app.open("datasets?tab=import"), tmp_path / "mine.csv", TABLE).sees(
+    upload(app.open("datasets?tab=import"), tmp_path / "mine.csv", TABLE).unfold(
         "Detected: A table"
-    ).page.get_by_text("Detected: A table").click()
+    )
     app.choose("Column of the evidence", "why").choose("Column of the label", "mood")
     app.choose("Positive label", "joy").choose("Splits", "All into dev")
     expect(app.view.locator(".text .evidence")).to_have_text(["warm", "witty"])

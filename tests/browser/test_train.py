@@ -26,7 +26,7 @@ def test_each_kind_of_system_trains_through_the_app_and_outlives_the_tab(
         variant = VARIANTS[name]
         app.open(f"train?dataset=planted&mode=frozen&variant={name}").sees(variant.description)
         if isinstance(variant.supervision, TaskLevel):
-            app.page.get_by_text("Loss and head").click()
+            app.unfold("Loss and head")
             app.fill("word_list", str(tiny.WORD_LIST))
         if variant.head:
             app.choose("Encoder", encoders["roberta"], new=True)
@@ -51,7 +51,7 @@ def test_a_training_shows_live_curves_survives_a_reload_and_can_be_cancelled(app
     app.open("train?dataset=planted&variant=mean&mode=finetune").choose(
         "Encoder", encoders["roberta"], new=True
     )
-    app.page.get_by_text("Training settings").click()
+    app.unfold("Training settings")
     app.fill("epochs", "0").sees("epochs cannot be 0")
     app.fill("epochs", "900").fill("patience", "900").press("Start training")
     app.visit("Compare").open("train").sees(re.compile("at most .* left"))
