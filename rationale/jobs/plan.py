@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from rationale.data.corpora import THESIS_CORPORA
-from rationale.models.reading import DISTILROBERTA, LONGFORMER_FROM_ROBERTA, MINILM, ROBERTA
+from rationale.models.reading import DISTILROBERTA, LONGFORMER_FROM_DISTILROBERTA, MINILM, ROBERTA
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
 
 SEEDS = (1, 2, 3)
 THESIS_VARIANTS = [name for name, variant in VARIANTS.items() if not variant.traces]
-_FROZEN_ENCODERS = {"longformer": LONGFORMER_FROM_ROBERTA}
+_FROZEN_ENCODERS = {"longformer": LONGFORMER_FROM_DISTILROBERTA}
 _LISTED = ("bigru", "bigru-task", "bigru-task-sana")
 _DISTILLED = ("bigru-distil", "bigru-distil-sana")
 _SMALLER_SIZES = {"sst2": (250, 1000, 3000), "20ng": (100, 300)}
@@ -19,7 +19,7 @@ def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = (
     """The plan, narrowed. A dataset or variant that it lacks gets the defaults and three seeds."""
     planned = list(_thesis(mode))
     if mode == "frozen":
-        planned += [*_sana(), *_both_papers(), *_eraser()]
+        planned += [*_short_fine_tuning(), *_sana(), *_both_papers(), *_eraser()]
     chosen = []
     for dataset in datasets or dict.fromkeys(each.dataset for each in planned):
         own = [each for each in planned if each.dataset == dataset]
@@ -54,6 +54,12 @@ def _thesis(mode: str) -> Iterator[Recipe]:
     for dataset in THESIS_CORPORA:
         for variant in THESIS_VARIANTS:
             yield from _defaults(dataset, variant, mode)
+
+
+def _short_fine_tuning() -> list[Recipe]:
+    """What one core manages in an hour. Smaller batches give the one epoch 200 steps."""
+    options = {"epochs": 1, "batch_size": 8, "max_minutes": 60}
+    return _make("bea2019", ["compositional"], [1], DISTILROBERTA, "finetune", **options)
 
 
 def _sana() -> Iterator[Recipe]:

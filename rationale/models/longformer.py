@@ -3,7 +3,11 @@
 It has had none of the published Longformer's further pretraining on long texts.
 """
 
+from copy import deepcopy
+from typing import Any
+
 import torch
+from torch import Tensor, nn
 from transformers import LongformerConfig, LongformerModel, PreTrainedModel
 
 from rationale.errors import RationaleError
@@ -17,6 +21,46 @@ _SHARED = (
 
 
 def from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
+    weights, reserved, window = _lengthened(roberta)
+    config = LongformerConfig(
+        **{name: getattr(roberta.config, name) for name in _SHARED.split()},
+        max_position_embeddings=LENGTH + reserved,
+        attention_window=window,
+    )
+    for name, value in list(weights.items()):
+        for role in ("query", "key", "value"):
+            if f".self.{role}." in name:
+                weights[name.replace(f".{role}.", f".{role}_global.")] = value
+    longformer = LongformerModel(config, add_pooling_layer=False)
+    longformer.load_state_dict(weights)
+    return longformer
+
+
+def frozen_from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
+    """Computes what `from_roberta` does, without padding every text to a multiple of the window.
+
+    Until it is trained, the global attention has the weights of the local one. The Longformer
+    is then a RoBERTa with more positions and a mask.
+    """
+    weights, reserved, window = _lengthened(roberta)
+    config = deepcopy(roberta.config)
+    config.max_position_embeddings = LENGTH + reserved
+    masked = type(roberta)(config, add_pooling_layer=False)
+    masked.load_state_dict(weights)
+
+    def mask(module: nn.Module, args: Any, inputs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+        present = inputs["attention_mask"].bool()
+        at = torch.arange(present.shape[1], device=present.device)
+        seen = (at[:, None] - at).abs() <= window // 2
+        seen[0] = seen[:, 0] = True
+        return args, inputs | {"attention_mask": seen & present[:, None, None]}
+
+    masked.register_forward_pre_hook(mask, with_kwargs=True)
+    return masked
+
+
+def _lengthened(roberta: PreTrainedModel) -> tuple[dict[str, Tensor], int, int]:
+    """The weights with the positions repeated, and how many were reserved and learned."""
     source = roberta.config
     if source.model_type not in ("roberta", "xlm-roberta"):
         raise RationaleError(
@@ -25,19 +69,8 @@ def from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
         )
     reserved = (source.pad_token_id or 0) + 1
     learned = source.max_position_embeddings - reserved
-    config = LongformerConfig(
-        **{name: getattr(source, name) for name in _SHARED.split()},
-        max_position_embeddings=LENGTH + reserved,
-        attention_window=learned,
-    )
     weights = {name: value for name, value in roberta.state_dict().items() if "pooler" not in name}
     positions = weights["embeddings.position_embeddings.weight"]
     repeated = positions[reserved:][torch.arange(LENGTH) % learned]
     weights["embeddings.position_embeddings.weight"] = torch.cat([positions[:reserved], repeated])
-    for name, value in list(weights.items()):
-        for role in ("query", "key", "value"):
-            if f".self.{role}." in name:
-                weights[name.replace(f".{role}.", f".{role}_global.")] = value
-    longformer = LongformerModel(config, add_pooling_layer=False)
-    longformer.load_state_dict(weights)
-    return longformer
+    return weights, reserved, learned

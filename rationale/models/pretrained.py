@@ -17,10 +17,12 @@ from rationale.models.encoder import Encoder
 from rationale.models.reading import LONGFORMER_FROM, LONGFORMER_FROM_ROBERTA, MODERNBERT, ROBERTA
 
 
-def load_encoder(name: str, revision: str | None = None, kind: Any = AutoModel) -> Encoder:
+def load_encoder(
+    name: str, revision: str | None = None, kind: Any = AutoModel, *, frozen: bool = False
+) -> Encoder:
     """A hub id, a local folder, or `longformer-from:` before either.
 
-    `kind` is one of transformers' Auto classes.
+    `kind` is one of transformers' Auto classes. `frozen` promises that it will not be trained.
     """
     source = name.removeprefix(LONGFORMER_FROM)
     current = sources.revision(name)
@@ -31,7 +33,7 @@ def load_encoder(name: str, revision: str | None = None, kind: Any = AutoModel) 
         )
     model, tokenizer = _load_model(source, None if revision == current else revision, kind)
     if source != name:
-        model = longformer.from_roberta(model)
+        model = (longformer.frozen_from_roberta if frozen else longformer.from_roberta)(model)
         tokenizer.model_max_length = longformer.LENGTH
     return Encoder(model, tokenizer, revision or sources.revision(name) or "unknown").eval()
 
