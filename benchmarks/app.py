@@ -1,4 +1,7 @@
-"""The app in Chromium. Run: python -m benchmarks.app [recolouring] [start] [analysis] [typing]"""
+"""The app in Chromium.
+
+Run: python -m benchmarks.app [recolouring] [start] [analysis] [typing] [clicking]
+"""
 
 import time
 from dataclasses import replace
@@ -17,14 +20,13 @@ from rationale.models.recipe import Recipe
 from rationale.workspace.workspace import Workspace
 from tests.browser import driver
 
-# From the handle's move to the end of that frame's style, layout and paint on the main thread.
-DRAG = """async (input, values) => {
+# From an action to the end of that frame's style, layout and paint on the main thread.
+FRAMES = """async (element, values) => {
   const times = [];
   for (const value of values) {
     await new Promise(requestAnimationFrame);
     const began = performance.now();
-    input.value = value;
-    input.dispatchEvent(new Event("input"));
+    ACT;
     await new Promise((done) => {
       const channel = new MessageChannel();
       channel.port1.onmessage = done;
@@ -34,6 +36,8 @@ DRAG = """async (input, values) => {
   }
   return times;
 }"""
+DRAG = FRAMES.replace("ACT", 'element.value = value; element.dispatchEvent(new Event("input"))')
+CLICK = FRAMES.replace("ACT", "element.children[value].click()")
 # From a click to the end of the script's run, and the frame after it.
 ANSWER = """async (element) => {
   const app = document.querySelector("[data-testid=stApp]");
@@ -157,5 +161,26 @@ def typing():
             print(f"500 words, reading {name} ({variants}): median {median(times[1:]):.2f} s")
 
 
+def clicking():
+    """Removing a word's attention on the SANA page, in the median and the longest review."""
+    with TemporaryDirectory() as home, driver.chromium() as browser:
+        workspace = Workspace(home)
+        run, split = "imdb-pos-bigru-task-sana-s1", workspace.dataset("imdb-pos").split("dev")
+        predictions = workspace.runs.open(run).predictions("dev")
+        traced = sorted((each for each in split if predictions[each.id].arrays), key=len)
+        with driver.serving(home) as (address, _):
+            for document in (traced[len(traced) // 2], traced[-1]):
+                app = opened(browser, address, f"sana?dataset=imdb-pos&run={run}&doc={document.id}")
+                text = app.page.locator(".counterfactuals .attention .text")
+                text.wait_for()
+                app.page.wait_for_timeout(1500)
+                times = text.evaluate(CLICK, list(range(0, 120, 3)))
+                assert text.locator("span").count() == len(document)
+                assert text.locator("[data-removed]").count() == len(times)
+                slow = np.quantile(times, 0.95)
+                print(f"{len(document):,} words: median {median(times):.0f} ms, p95 {slow:.0f} ms")
+                app.page.close()
+
+
 if __name__ == "__main__":
-    run_chosen({"recolouring": recolouring, "start": start, "analysis": analysis, "typing": typing})
+    run_chosen({each.__name__: each for each in (recolouring, start, analysis, typing, clicking)})

@@ -46,19 +46,13 @@ def _setting(group: Group) -> str:
     return dataset_title(group.record.dataset) + (f", {size:,} to train on" if size else "")
 
 
-def _is_main(group: Group) -> bool:
-    """Not a mere point of the curve over training-set size."""
-    options = group.record.options
-    return not options.get("train_size") or bool(options.get("scored_size"))
-
-
 def accuracy(chosen: Sequence[Group], datasets: Sequence[str]) -> tuple[pd.DataFrame, str]:
     """The slides' table, and a note of the seeds and of whatever departs from the defaults."""
     columns: dict[str, dict[str, str]] = defaultdict(dict)
     notes: dict[str, dict[str, None]] = defaultdict(dict)
     for dataset in datasets:
         own = [g for g in chosen if g.record.dataset == dataset and g.record.variant in SYSTEMS]
-        for group in sorted(filter(_is_main, own), key=_setting):
+        for group in sorted((g for g in own if not g.record.varies_only_size), key=_setting):
             record, setting, figure = group.record, _setting(group), _accuracy(group)
             if figure and record.variant not in columns[setting]:
                 columns[setting][record.variant] = figure.percent()
@@ -98,7 +92,7 @@ def pairs(chosen: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
 
 def gains(chosen: Sequence[Group], metric: str) -> pd.DataFrame:
     rows = []
-    for group, base in pairs([each for each in chosen if _is_main(each)]):
+    for group, base in pairs([each for each in chosen if not each.record.varies_only_size]):
         seeds = group.seeds.keys() & base.seeds.keys()
         both = [each.of_seeds(seeds) for each in (group, base)] if seeds else [group, base]
         if cells := tables.difference(both[0], both[1], "test", metric):

@@ -20,7 +20,7 @@ from rationale.workspace.workspace import Workspace
 
 OUR_METHOD = "evidence-rate"
 SAMPLES = {"imdb-pos": "sample-reviews", "fce": "sample-essays"}  # whose heads score which
-_SCORE_BITS = 11
+_SCORE_BITS, _TRACED_BITS = 11, 8  # a traced run has several values a word
 _EXACT = (targets.DECAYS, targets.TARGET, SPANS)
 
 
@@ -54,9 +54,11 @@ def shipped_id(record: RunRecord) -> str:
 
 def _is_point_of_a_curve(record: RunRecord) -> bool:
     """Of accuracy against training-set size. Its metrics are all that it is shipped for."""
-    variant, options = VARIANTS.get(record.variant), record.options
-    smaller = options.get("train_size") and not options.get("scored_size") and not record.trained_on
-    return bool(variant and variant.traces and smaller)
+    return _traces(record) and record.varies_only_size and not record.trained_on
+
+
+def _traces(record: RunRecord) -> bool:
+    return record.variant in VARIANTS and VARIANTS[record.variant].traces
 
 
 def _keeps_head(record: RunRecord) -> bool:
@@ -106,27 +108,28 @@ def _thinned(run: Run, dataset: Dataset, split: str) -> list[Prediction]:
     """Without evidence to judge them by, word scores are kept for the traced documents only."""
     predictions = list(run.predictions(split).values())
     sampled = not dataset.annotators and any(each.arrays for each in predictions)
+    bits = _TRACED_BITS if _traces(run.record) else _SCORE_BITS
     return [
-        replace(each, scores=None, unread=None) if sampled and not each.arrays else _rounded(each)
+        replace(each, scores=None, unread=None)
+        if sampled and not each.arrays
+        else _rounded(each, bits)
         for each in predictions
     ]
 
 
-def _rounded(prediction: Prediction) -> Prediction:
-    """Keep 11 bits of the distance to 0 or 1: half the size, and saturated scores keep order."""
+def _rounded(prediction: Prediction, bits: int) -> Prediction:
+    """Keep some bits of the distance to 0 or 1, so that saturated scores keep their order."""
     if prediction.scores is None:
         return prediction
     high = prediction.scores > 0.5
-    distance = _short(np.where(high, 1 - prediction.scores, prediction.scores))
+    distance = _short(np.where(high, 1 - prediction.scores, prediction.scores), bits)
     return replace(
         prediction,
         scores=np.where(high, 1 - distance, distance).astype(np.float32),
-        arrays={k: v if k in _EXACT else _short(v) for k, v in prediction.arrays.items()},
+        arrays={k: v if k in _EXACT else _short(v, bits) for k, v in prediction.arrays.items()},
     )
 
 
-def _short(values: Scores) -> Scores:
+def _short(values: Scores, bits: int) -> Scores:
     mantissa, exponent = np.frexp(values)
-    return np.asarray(
-        np.ldexp(np.round(mantissa * 2**_SCORE_BITS), exponent - _SCORE_BITS), np.float32
-    )
+    return np.asarray(np.ldexp(np.round(mantissa * 2**bits), exponent - bits), np.float32)

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -20,18 +21,30 @@ class Machine:
     hardware: str
     flops: float  # measured on a matrix product of an encoder's size
 
-    @property
-    def default_mode(self) -> Mode:
-        return default_mode(self.device)
-
 
 def default_mode(device: str) -> Mode:
     return "frozen" if device == "cpu" else "finetune"
 
 
-@cache
+def usual_mode() -> Mode:
+    """Waits for the measurement only where there may be a GPU."""
+    return default_mode(measure().device if sys.platform == "darwin" or gpus() else "cpu")
+
+
 def measure() -> Machine:
     """Takes a few seconds, once in a process."""
+    measurement = measuring()
+    if measurement.exception():
+        measuring.cache_clear()
+    return measurement.result()
+
+
+@cache
+def measuring() -> Future[Machine]:
+    return ThreadPoolExecutor(1).submit(_probe)
+
+
+def _probe() -> Machine:
     probe = subprocess.run(
         [sys.executable, "-m", "rationale.training.probe"],
         capture_output=True,

@@ -75,7 +75,7 @@ class Scorer:
                 if traced:
                     # The scores stand even if the target's list or model is out of reach.
                     with suppress(RationaleError):
-                        if find := targeter(self._workspace, runner.recipe, silent):
+                        if find := targeter(self._workspace, runner.recipe, silent, cached=False):
                             (target,) = find([example.document])
                 example = completed(example, document, target, traced=traced)
                 (predictions[run],) = loop.predict(runner.system, [example], len(document))

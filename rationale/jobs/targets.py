@@ -34,26 +34,31 @@ Marker = Callable[[Sequence[Document]], Sequence[Marks | None]]
 _SHARED_WITH_TEACHER = ("max_words", "train_size", "scored_size")
 
 
-def targeter(workspace: Workspace, recipe: Recipe, progress: Progress) -> Targeter | None:
-    """None without supervision, and for a distilled recipe whose teacher is not trained yet."""
+def targeter(
+    workspace: Workspace, recipe: Recipe, progress: Progress, *, cached: bool = True
+) -> Targeter | None:
+    """None without supervision, and for a distilled recipe whose teacher is not trained yet.
+
+    A typed text must not be `cached`, so that it leaves nothing in the workspace.
+    """
     supervision = recipe.supervision
     if isinstance(supervision, SampleLevel):
-        mark = _marker(workspace, supervision, recipe.settings.device, progress)
+        mark = _marker(workspace, supervision, recipe.settings.device, progress, cached)
         return lambda documents: [
             None if marks is None else targets.from_marks(marks, supervision.mark_logit)
             for marks in mark(documents)
         ]
     teacher = find_teacher(workspace, recipe)
-    return None if teacher is None else _attention_of(workspace, teacher, progress)
+    return None if teacher is None else _attention_of(workspace, teacher, progress, cached)
 
 
 def _marker(
-    workspace: Workspace, supervision: SampleLevel, device: str, progress: Progress
+    workspace: Workspace, supervision: SampleLevel, device: str, progress: Progress, cached: bool
 ) -> Marker:
     if not isinstance(supervision, TaskLevel):
         return lambda documents: [document.evidence for document in documents]
     if supervision.word_list == ENTITIES:
-        return _entities(workspace, supervision.entity_model, device, progress)
+        return _entities(workspace, supervision.entity_model, device, progress, cached)
     if supervision.word_list == SENTIWORDNET:
         listed = word_lists.sentiwordnet(supervision.least_sentiment, workspace.downloads, progress)
     else:
@@ -61,7 +66,9 @@ def _marker(
     return lambda documents: [listed(document) for document in documents]
 
 
-def _entities(workspace: Workspace, model: str, device: str, progress: Progress) -> Marker:
+def _entities(
+    workspace: Workspace, model: str, device: str, progress: Progress, cached: bool
+) -> Marker:
     from rationale.models.entities import entity_finder
     from rationale.training.device import Device
 
@@ -77,8 +84,8 @@ def _entities(workspace: Workspace, model: str, device: str, progress: Progress)
     )
 
     def mark(documents: Sequence[Document]) -> list[Marks]:
-        if len(documents) == 1:  # a typed text leaves nothing in the cache
-            return [entity_finder(name, device)(documents[0])]
+        if not cached:
+            return [entity_finder(name, device)(each) for each in documents]
         positions = {document: position for position, document in enumerate(documents)}
 
         def find(document: Document) -> Scores:
@@ -114,7 +121,7 @@ def find_teacher(workspace: Workspace, recipe: Recipe) -> Run | None:
     return next((run for run in current if workspace.runs.weights(run)), None)
 
 
-def _attention_of(workspace: Workspace, teacher: Run, progress: Progress) -> Targeter:
+def _attention_of(workspace: Workspace, teacher: Run, progress: Progress, cached: bool) -> Targeter:
     from rationale.jobs.loading import kept_runner
     from rationale.training import loop
     from rationale.training.encoder_runner import EncoderRunner
@@ -123,10 +130,10 @@ def _attention_of(workspace: Workspace, teacher: Run, progress: Progress) -> Tar
     assert isinstance(runner, EncoderRunner)
 
     def attention(documents: Sequence[Document]) -> list[Scores]:
-        if len(documents) == 1:  # a typed text leaves nothing in the cache
-            examples = [runner.fresh_example(documents[0])]
-        else:
+        if cached:
             examples = list(runner.examples({"train": documents}, progress)["train"])
+        else:
+            examples = [runner.fresh_example(each) for each in documents]
         found = loop.predict(runner.system, examples, runner.recipe.settings.words_per_pass)
         return [targets.normalised(each.scores) for each in found if each.scores is not None]
 

@@ -16,7 +16,7 @@ from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 _PLACE = ("doc", "words")
-_LISTED = 2000  # documents around the current one
+_LISTED = 400  # documents around the current one; the browser is slow to draw a longer list
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ def choose_documents(workspace: Workspace, judged: Judged, runs: Sequence[Run]) 
     if order in ORDERS:
         ranked = judged.ranked(ORDERS[order], scoring)
         notes = {id: f"{ORDERS[order].measure} {figure(key)}" for id, key in ranked.items()}
+    if chosen == "all" and not query:
+        return notes
     kept = _filtered(workspace, judged, runs, chosen) & _matching(dataset, judged.split, query)
     return {id: note for id, note in notes.items() if id in kept}
 
@@ -110,7 +112,7 @@ def choose_position(documents: dict[str, str]) -> Position:
         raise Empty("No document passes the search and the filter. Change them in the sidebar.")
     ids = list(documents)
     position = Position(ids, wanted if wanted in documents and wanted else ids[0])
-    first = max(0, ids.index(position.id) - _LISTED // 2)
+    first = max(0, min(ids.index(position.id) - _LISTED // 2, len(ids) - _LISTED))
     titles = {
         id: " · ".join(filter(None, [f"{number} of {len(ids)}", id, documents[id]]))
         for number, id in enumerate(ids[first : first + _LISTED], start=first + 1)

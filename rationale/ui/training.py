@@ -8,7 +8,6 @@ from rationale.data.dataset import Dataset
 from rationale.figures.escaping import markdown
 from rationale.jobs import machine, sweeps
 from rationale.jobs.estimate import estimate
-from rationale.jobs.machine import Machine
 from rationale.jobs.queue import Queue
 from rationale.jobs.tasks import Train
 from rationale.jobs.training import check_trainable
@@ -18,6 +17,7 @@ from rationale.models.settings import MODES, Mode
 from rationale.models.variants import VARIANTS
 from rationale.models.variants.variant import Variant
 from rationale.ui import forms, sidebar, url
+from rationale.ui.shell import messages
 from rationale.workspace.workspace import Workspace
 
 _MODE_LINES = {
@@ -33,12 +33,12 @@ _READING_LINES = {
 
 
 def train(workspace: Workspace) -> None:
-    dataset, base, here = _ask(workspace)
-    _start(workspace, dataset, sweeps.sweep(base, {}), here)
+    dataset, base = _ask(workspace)
+    _start(workspace, dataset, sweeps.sweep(base, {}))
 
 
 def sweep(workspace: Workspace) -> None:
-    dataset, base, here = _ask(workspace)
+    dataset, base = _ask(workspace)
     names = [name for name in base if name not in ("variant", "dataset", "seed")]
     first, second, third = st.columns(3)
     name = first.selectbox("Sweep over", [*names[2:], *names[:2], "seed"])
@@ -46,13 +46,11 @@ def sweep(workspace: Workspace) -> None:
     grid = {name: sweeps.split_values(values or "")}
     if name != "seed":
         grid["seed"] = sweeps.split_values(third.text_input("Seeds", str(base["seed"])) or "")
-    _start(workspace, dataset, sweeps.sweep(base, grid), here)
+    _start(workspace, dataset, sweeps.sweep(base, grid))
 
 
-def _ask(workspace: Workspace) -> tuple[Dataset, dict[str, object], Machine]:
+def _ask(workspace: Workspace) -> tuple[Dataset, dict[str, object]]:
     dataset = sidebar.choose_dataset(workspace)
-    with st.spinner("Measuring this machine"):
-        here = machine.measure()
     titles = {name: each.title for name, each in VARIANTS.items()}
     first, second, third = (column.container(gap=None) for column in st.columns(3))
     with first:
@@ -63,7 +61,7 @@ def _ask(workspace: Workspace) -> tuple[Dataset, dict[str, object], Machine]:
     if variant.head is not None:
         with second:
             mode = MODES[
-                url.segments("Mode", "mode", {m: m for m in MODES}, default=here.default_mode)
+                url.segments("Mode", "mode", {m: m for m in MODES}, default=machine.usual_mode())
                 == "finetune"
             ]
             st.caption(_MODE_LINES[mode])
@@ -71,7 +69,7 @@ def _ask(workspace: Workspace) -> tuple[Dataset, dict[str, object], Machine]:
             base |= {"mode": mode, "encoder": _encoder(variant, mode)}
         options = _options(variant, mode, dataset.name)
     base["seed"] = st.sidebar.number_input("Seed", 0, value=1, step=1)
-    return dataset, base | options, here
+    return dataset, base | options
 
 
 def _encoder(variant: Variant, mode: Mode) -> str:
@@ -101,18 +99,29 @@ def _options(variant: Variant, mode: Mode, dataset: str) -> dict[str, object]:
     return {name: values[name] for name in order}
 
 
-def _start(workspace: Workspace, dataset: Dataset, tasks: Sequence[Train], here: Machine) -> None:
+def _start(workspace: Workspace, dataset: Dataset, tasks: Sequence[Train]) -> None:
     check_trainable(dataset, tasks[0].recipe)
-    estimates = [estimate(workspace, dataset, task.recipe, here) for task in tasks]
-    encodings = {
-        t.recipe.encoder: e.encoding_seconds for t, e in zip(tasks, estimates, strict=True)
-    }
-    encoding, training = sum(encodings.values()), sum(each.training_seconds for each in estimates)
-    once = f"about {forms.duration(encoding)} to encode, once, then " if encoding else ""
     with st.container(horizontal=True, vertical_alignment="center"):
         label = "Start training" if len(tasks) == 1 else f"Start {len(tasks)} runs"
         if st.button(label, type="primary"):
             Queue(workspace).submit(*tasks)
+        polling = None if machine.measuring().done() else 2
+        st.fragment(_show_estimate, run_every=polling)(workspace, dataset, tasks)
+
+
+def _show_estimate(workspace: Workspace, dataset: Dataset, tasks: Sequence[Train]) -> None:
+    if not machine.measuring().done():
+        st.caption("Measuring this machine, to say how long it will take.")
+        return
+    with messages():
+        here = machine.measure()
+        estimates = [estimate(workspace, dataset, task.recipe, here) for task in tasks]
+        encodings = {
+            t.recipe.encoder: e.encoding_seconds for t, e in zip(tasks, estimates, strict=True)
+        }
+        encoding = sum(encodings.values())
+        training = sum(each.training_seconds for each in estimates)
+        once = f"about {forms.duration(encoding)} to encode, once, then " if encoding else ""
         st.markdown(
             f"**Estimate:** {once}up to about {forms.duration(training)} of training "
             f"({markdown(here.hardware)})."

@@ -12,6 +12,7 @@ from rationale.evaluation.finding import Order, densest
 from rationale.evaluation.metrics import Outcome, judge_all
 from rationale.evaluation.rules import Rule
 from rationale.evaluation.words import Marked, Words
+from rationale.workspace import standing
 from rationale.workspace.run import Run
 
 
@@ -67,8 +68,8 @@ def _words(dataset: Dataset, split: str) -> Words:
 
 @lru_cache(maxsize=64)
 def _outcomes(dataset: Dataset, split: str, run: Run, rule: Rule) -> dict[str, Outcome]:
-    if rule == run.record.rule and not run.is_stale(dataset, split):
-        return {each.id: each for each in run.outcomes(split)}
+    if rule == run.record.rule and not standing.is_outdated(run, dataset, split):
+        return {each.id: each for each in standing.outcomes(run, dataset, split)}
     return {each.id: each for each in judge_all(*run.aligned(dataset, split), rule)}
 
 

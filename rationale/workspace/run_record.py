@@ -46,6 +46,11 @@ class RunRecord(Stored):
     best_epoch: int | None = None
     training_data: TrainingData | None = None
 
+    @property
+    def varies_only_size(self) -> bool:
+        """It learned from a sample of train, yet was scored on all of dev and test."""
+        return bool(self.options.get("train_size")) and not self.options.get("scored_size")
+
     def summary(self) -> dict[str, object]:
         names = ("id", "dataset", "variant", "encoder", "mode", "seed", "uses_word_labels")
         return {name: getattr(self, name) for name in names}

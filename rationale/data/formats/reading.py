@@ -98,8 +98,9 @@ def _of_file(file: File, reading: Reading, maker: str) -> Iterator[Record]:
             "Read {} file as Windows-1252. If its letters look wrong, name its encoding."
         ] += 1
     text = open_text(content, file.name, encoding)
+    start = text.tell()
     head = text.read(1 << 16)
-    text = open_text(content, file.name, encoding)
+    text.seek(start)
     is_json = re.match(r'\s*(\{\s*["}]|\[\s*([\[{\]]|$))', head) or file.suffix in (
         ".json",
         ".jsonl",

@@ -2,6 +2,7 @@
 
 const PLOT = { width: 300, height: 300, left: 52, bottom: 46, top: 14, right: 16 };
 const NAMED_POINTS = 5;
+const SHADE_STEP = 4; // percent; a word whose shade stays needs no redrawing
 
 function svg(tag, attributes, ...children) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -143,7 +144,7 @@ class CounterfactualView {
   paint({ cells, shades, scale }, values, deepest) {
     setText(scale, values && deepest ? ` darkest: ${deepest.toPrecision(2)}` : "");
     this.trace.attention.forEach((_, word) => {
-      const shade = values && deepest ? Math.round(100 * Math.min(1, values[word] / deepest)) : 0;
+      const shade = values && deepest ? SHADE_STEP * Math.round((100 / SHADE_STEP) * Math.min(1, values[word] / deepest)) : 0;
       if (shade !== shades[word]) cells[word].style.setProperty("--shade", `${(shades[word] = shade)}%`);
       cells[word].toggleAttribute("data-removed", this.removed.has(word));
       cells[word].toggleAttribute("data-doomed", this.state.doomed[word]);
@@ -169,10 +170,15 @@ class CounterfactualView {
       parts.push(svg("path", { class: "cut", d: `M${left} ${y(cut)}H${width - right}` }), label("ε", { x: width - 7, y: y(cut) + 4 }));
     }
     const taken = [];
+    const covered = new Set(); // most words lie near the origin, under the dots of others
     const order = [...attention.keys()].filter((word) => attention[word]).sort((a, b) => attention[b] - attention[a]);
     order.forEach((word, rank) => {
       const [cx, cy] = [x(attention[word]), y(effects[word])];
-      const dot = svg("circle", { cx, cy, r: this.marked[word] ? 5 : 3.5, class: doomed[word] ? "doomed" : this.marked[word] ? "marked" : "" });
+      const kind = doomed[word] ? "doomed" : this.marked[word] ? "marked" : "";
+      const spot = `${Math.round(cx / 2)} ${Math.round(cy / 2)} ${kind}`;
+      if (covered.has(spot)) return;
+      covered.add(spot);
+      const dot = svg("circle", { cx, cy, r: this.marked[word] ? 5 : 3.5, class: kind });
       dot.word = word;
       dot.addEventListener("pointerover", () => this.point(word));
       parts.push(dot);
