@@ -96,6 +96,8 @@ def _workspace(workspace: Workspace) -> Iterator[Finding]:
         yield Finding("ok", "notes", f"{len(workspace.notes.all())} open.")
     except RationaleError as error:
         yield Finding("problem", "notes", str(error))
+    for problem in workspace.trash.problems():
+        yield Finding("problem", "trash", problem)
     for job in Queue(workspace).jobs():
         if job.status().state == "interrupted":
             yield Finding(

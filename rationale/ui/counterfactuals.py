@@ -10,6 +10,7 @@ from streamlit.runtime import get_instance
 from rationale.data import targets
 from rationale.figures import counterfactual, groups
 from rationale.figures.counterfactual import Trace
+from rationale.figures.escaping import markdown
 from rationale.jobs.scoring import scorable
 from rationale.models.variants import VARIANTS
 from rationale.ui import browser, sidebar, typed, url
@@ -55,6 +56,7 @@ def _choose_run(runs: Sequence[Run]) -> Run:
     default = next((run.id for run in ordered if run.record.variant == _FIRST), None)
     with st.sidebar:
         id = url.choose("Run", "run", titles, default=default)
+        st.caption(markdown(titles[id]))  # the box is too narrow for most names
     return next(run for run in ordered if run.id == id)
 
 

@@ -79,10 +79,12 @@ def _offer_export(dataset: Dataset) -> None:
     )
 
 
-def offer_preparing(workspace: Workspace, name: str, reason: str = "") -> None:
+def offer_preparing(
+    workspace: Workspace, name: str, reason: str = "A lecture room may have no network."
+) -> None:
     st.markdown(
-        f"{reason} One step fetches the encoder (500 MB) and encodes the dataset. After that "
-        "nothing needs the network. It goes on in the background, and shows the time left."
+        f"{reason} One step fetches the encoder (500 MB) and encodes the dataset, for typed text "
+        "and the loss playground. It goes on in the background, and shows the time left."
     )
     button = st.empty()
     busy = queue.show(workspace, lambda task: task == Prepare(name))

@@ -42,7 +42,7 @@ def show(words: Words, mask: Marks, marked: Marked, *, title: str, key: str) -> 
         }
     )
     shown = table if table["Correction"].any() else table.drop(columns="Correction")
-    if (row := tables.pick_row(shown, f"places-{key}-{title}")) is not None:
+    if (row := tables.pick_row(shown, f"places-{key}-{title}", decimals=2)) is not None:
         document, position = places[row]
         open_document(document.id, (position, position + 1))
 

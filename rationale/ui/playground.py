@@ -69,7 +69,7 @@ def choose_recipes(dataset: Dataset) -> list[Recipe]:
 def explain(recipes: Sequence[Recipe]) -> None:
     with st.expander("The word losses. s is a word's score, and y the document's label.", True):
         for variant in (recipe.definition for recipe in recipes):
-            left, right = st.columns(2, vertical_alignment="center")
+            left, right = st.columns([2, 3], vertical_alignment="center")
             left.markdown(f"**{variant.title}.** {variant.description}")
             right.markdown(f"${variant.equation}$")
 

@@ -81,7 +81,11 @@ def messages() -> Iterator[None]:
     except Empty as empty:
         st.info(markdown(str(empty)))
         if empty.page:
-            st.page_link(f"pages/{empty.page}.py", label=f"Go to {PAGES[empty.page]}")
+            st.page_link(
+                f"pages/{empty.page}.py",
+                label=f"Go to {PAGES[empty.page]}",
+                icon=":material/arrow_forward:",
+            )
 
 
 def require_writing(action: str) -> None:

@@ -71,6 +71,8 @@ def deleting(workspace: Workspace) -> None:
 
 def trash(workspace: Workspace) -> None:
     st.subheader("Trash")
+    for problem in workspace.trash.problems():
+        st.warning(markdown(problem))
     items = workspace.trash.items()
     if not items:
         st.caption("It is empty. Deleted datasets, runs and notes wait here.")

@@ -47,12 +47,17 @@ def show(
         )
 
 
-def pick_row(table: pd.DataFrame, key: str, rows: int = 8) -> int | None:
+def pick_row(table: pd.DataFrame, key: str, rows: int = 8, decimals: int = 1) -> int | None:
     """The row that the reader has clicked."""
     event = st.dataframe(
         table,
         key=key,
         hide_index=True,
+        column_config={
+            str(name): st.column_config.NumberColumn(format=f"%.{decimals}f")
+            for name in table.select_dtypes(float).columns
+            if (table[name].dropna() % 1).any()
+        },
         on_select="rerun",
         selection_mode="single-cell",
         height=_ROW_HEIGHT * (min(rows, len(table)) + 1) + 3,

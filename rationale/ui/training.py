@@ -52,7 +52,7 @@ def sweep(workspace: Workspace) -> None:
 def _ask(workspace: Workspace) -> tuple[Dataset, dict[str, object]]:
     dataset = sidebar.choose_dataset(workspace)
     titles = {name: each.title for name, each in VARIANTS.items()}
-    first, second, third = (column.container(gap=None) for column in st.columns(3))
+    first, second, third = (column.container(gap="xxsmall") for column in st.columns(3))
     with first:
         variant = VARIANTS[url.choose("Variant", "variant", titles, default="compositional")]
         st.caption(markdown(variant.description))

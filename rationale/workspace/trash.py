@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -64,11 +64,19 @@ class Trash:
 
     def items(self) -> list[Item]:
         """Newest first."""
-        found = []
-        for folder in folders(self.folder):
-            with suppress(RationaleError):
-                found.append(Item(folder, Label.read(folder / _RECORD)))
-        return [item for item in reversed(found) if item.content.exists()]
+        return [each for each in self._read() if isinstance(each, Item)]
+
+    def problems(self) -> list[str]:
+        """Why each of the others cannot be restored."""
+        return [str(each) for each in self._read() if not isinstance(each, Item)]
+
+    def _read(self) -> Iterator[Item | RationaleError]:
+        for folder in reversed(list(folders(self.folder))):
+            if (folder / _CONTENT).exists() and (folder / _RECORD).exists():
+                try:
+                    yield Item(folder, Label.read(folder / _RECORD))
+                except RationaleError as error:
+                    yield error
 
     def find(self, id: str) -> Item:
         for item in self.items():
