@@ -149,3 +149,11 @@ def test_a_few_kills_lose_nothing():
         [sys.executable, "-m", "scripts.faults", "8"], cwd=ROOT, capture_output=True, text=True
     )
     assert done.returncode == 0 and "interrupted" in done.stdout, done.stderr
+
+
+def test_reproduce_skips_finished_runs_and_writes_their_small_form(rationale, workspace, tmp_path):
+    tiny.train(workspace, "random", None, seed=2)
+    made = rationale("reproduce --dataset planted --variant random --json --output", tmp_path / "o")
+    assert [run["seed"] for run in made] == [1, 3]
+    scored = {each.name: any(each.glob("scores-*")) for each in (tmp_path / "o").iterdir()}
+    assert scored == {f"planted-random-s{seed}": seed == 1 for seed in (1, 2, 3)}

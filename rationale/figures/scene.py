@@ -14,6 +14,7 @@ from rationale.data.document import Document, Span
 from rationale.data.prediction import SPANS, Prediction
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import UNIT, Curves, Range
+from rationale.evaluation.metrics import Outcome
 from rationale.evaluation.rules import GIVEN, Rule, best_first
 from rationale.figures import groups
 from rationale.workspace import standing
@@ -39,6 +40,7 @@ class Column(BaseModel):
     scores: list[float] | None
     unread: list[int] = []  # positions
     curves: Curves | None = None  # of the whole split
+    off_grid: tuple[int, int] | None = None  # the split's hits and marks, if `curves` lacks `rule`
     score_range: Range = UNIT
     given: list[int] = []  # the positions within its own spans, for the rule "given"
     ranks: list[int] | None = None  # in the whole document, if this is an excerpt of it
@@ -72,6 +74,11 @@ class Column(BaseModel):
             scores=None if marks is None else marks.astype(float).tolist(),
             given=[] if marks is None else marks.nonzero()[0].tolist(),
         )
+
+    def with_counts(self, outcomes: Sequence[Outcome]) -> "Column":
+        hits = sum(each.hits or 0 for each in outcomes)
+        marked = sum(each.marked or 0 for each in outcomes)
+        return self.model_copy(update={"off_grid": (hits, marked)})
 
     def prediction(self) -> Prediction:
         scores = np.array(self.scores, np.float32)
@@ -133,7 +140,10 @@ class Scene(Stored):
             run.check(dataset, split)
             predictions.append(run.prediction(split, document))
             curves = standing.curves(run, dataset, split, span)
-            columns.append(Column.of(run, predictions[-1], dataset.about, curves))
+            column = Column.of(run, predictions[-1], dataset.about, curves)
+            if curves and column.rule != GIVEN and curves.at(column.rule) is None:
+                column = column.with_counts(standing.outcomes(run, dataset, split))
+            columns.append(column)
         scene = cls.of_text(document, dataset.about, columns).with_target(predictions)
         return scene.having(source=f"{dataset.about.title}, {split}", split=split)
 

@@ -53,7 +53,8 @@ def _defaults(dataset: str, variant: str, mode: str) -> list[Recipe]:
 def _thesis(mode: str) -> Iterator[Recipe]:
     for dataset in THESIS_CORPORA:
         for variant in THESIS_VARIANTS:
-            yield from _defaults(dataset, variant, mode)
+            if (variant, mode) != ("bigbird", "frozen"):  # the thesis has no figures for it either
+                yield from _defaults(dataset, variant, mode)
 
 
 def _short_fine_tuning() -> list[Recipe]:

@@ -78,6 +78,17 @@ def test_deleting_asks_first_and_is_undone_from_the_trash(app, served):
     assert served.runs.open(run.id).metrics("dev") == run.metrics("dev")
 
 
+def test_beside_a_signed_run_each_keeps_the_figures_of_its_own_rule(app, served):
+    dev = served.dataset("planted").split("dev")
+    scores = {each.id: np.where(each.evidence, 40.0, -40.0) for each in dev}
+    signed = rationale.add_scores(served, dataset="planted", split="dev", scores=scores)
+    unit = rationale.train(served, dataset="planted", variant="random")
+    app.open(f"?dataset=planted&runs={unit.id},{signed.id}")
+    shown = app.view.locator(".run [data-of=split] [data-metric=f1]")
+    f1 = [run.metrics("dev")["token_f1"] for run in (unit, signed)]
+    expect(shown).to_have_text([f"{100 * each:.1f}" for each in f1])
+
+
 def test_a_notebook_shows_the_comparison_inline(app, served):
     dataset = served.dataset("planted")
     scores = {each.id: each.evidence.astype(np.float32) for each in dataset.split("dev")}

@@ -86,8 +86,9 @@ class Scored {
 
   /** The split's figures, from counts that were made for each hundredth. */
   splitFigures({ kind, value }) {
-    const { curves } = this.column;
+    const { curves, rule, off_grid: own } = this.column;
     if (!curves || kind === "given") return null;
+    if (own && kind === rule.kind && value === rule.value) return figures(...own, curves.evidence);
     const span = (kind === "threshold" && curves.span) || [0, 1];
     const step = gridStep(value, span);
     if (gridValue(step, span) !== value || !(step in curves.hits[kind])) return null;
