@@ -10,7 +10,8 @@ import streamlit as st
 from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.data.document import MAJORITY, UNION, Document, Marks
-from rationale.figures.scene import Column, Scene
+from rationale.figures.column import Column
+from rationale.figures.scene import Scene
 from rationale.ui import evidence, url
 from rationale.ui.shell import messages
 from rationale.ui.sidebar import MAX_RUNS

@@ -8,8 +8,9 @@ import streamlit as st
 
 from rationale.data.dataset import Dataset
 from rationale.figures import groups
+from rationale.figures.column import Column
 from rationale.figures.escaping import markdown
-from rationale.figures.scene import Column, Scene
+from rationale.figures.scene import Scene
 from rationale.jobs import machine, playground
 from rationale.jobs.estimate import words_to_encode
 from rationale.jobs.playground import Snapshot

@@ -12,8 +12,9 @@ from rationale.data.document import Document
 from rationale.data.edits import Edit
 from rationale.data.prediction import Prediction
 from rationale.figures import groups
+from rationale.figures.column import Column
 from rationale.figures.escaping import markdown
-from rationale.figures.scene import Column, Scene
+from rationale.figures.scene import Scene
 from rationale.jobs.scoring import MAX_WORDS, Scorer, typed_document
 from rationale.ui import evidence, keeping
 from rationale.ui.shell import Empty

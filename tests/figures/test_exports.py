@@ -21,8 +21,9 @@ from rationale.data.document import Span
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import Rule
 from rationale.figures import exports, tables
+from rationale.figures.column import Column
 from rationale.figures.exports import ink, report
-from rationale.figures.scene import Column, Scene
+from rationale.figures.scene import Scene
 from rationale.workspace.notes import Note
 from tests.tiny import AWKWARD
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rationale.figures.scene import Column, Scene, State, verdict, widest
+from rationale.figures.column import Column
+from rationale.figures.scene import Scene, State, verdict, widest
 
 Line = Literal["solid", "dotted", "dashed-box", "strike"]
 

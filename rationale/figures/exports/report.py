@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from html import escape
 
+from rationale.figures.column import Column
 from rationale.figures.escaping import markdown as text
 from rationale.figures.exports import html
-from rationale.figures.scene import Column, Scene, licence_notices, verdict
+from rationale.figures.scene import Scene, licence_notices, verdict
 from rationale.workspace.notes import Note
 
 Entries = Sequence[tuple[Note, Scene]]
