@@ -7,6 +7,7 @@ import random
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -168,16 +169,14 @@ def _teach(pool, address, server, ids):
 
     stream = address.replace("http", "ws") + "/_stcore/stream"
     draws = [random.Random(seed) for seed in range(VIEWERS)]
-    sockets = [
-        connect(stream, subprotocols=["streamlit"], max_size=None, compression=None) for _ in draws
-    ]
-    _ask(sockets[0], query(draws[0]))
-    alone_bytes = server.memory_info().rss
-    times = np.concatenate(list(pool.map(browse, sockets, draws)))
-    together = list(pool.map(_ask, sockets, map(query, draws)))
-    grown = server.memory_info().rss - alone_bytes
-    for socket in sockets:
-        socket.close()
+    settings = {"subprotocols": ["streamlit"], "max_size": None, "compression": None}
+    with ExitStack() as stack:
+        sockets = [stack.enter_context(connect(stream, **settings)) for _ in draws]
+        _ask(sockets[0], query(draws[0]))
+        alone_bytes = server.memory_info().rss
+        times = np.concatenate(list(pool.map(browse, sockets, draws)))
+        together = list(pool.map(_ask, sockets, map(query, draws)))
+        grown = server.memory_info().rss - alone_bytes
     print(
         f"{len(times)} documents, no errors: median {np.median(times):.2f} s, p95 "
         f"{np.quantile(times, 0.95):.2f} s"

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 
 import streamlit as st
 
-from rationale import access
+from rationale import access, locations
 from rationale.errors import RationaleError
 from rationale.figures.escaping import markdown
 from rationale.ui import gate, tour
@@ -53,6 +55,12 @@ def navigate() -> None:
     _navigation().run()
 
 
+@cache
+def _shared(home: Path) -> Workspace:
+    """One for all viewers, so that they share its listing of the runs."""
+    return Workspace(home)
+
+
 @contextmanager
 def page(name: str) -> Iterator[Workspace]:
     """Whatever a user can put right ends the page with a message, not a traceback."""
@@ -65,7 +73,7 @@ def page(name: str) -> Iterator[Workspace]:
     )
     st.html(_STYLE)
     gate.admit()
-    workspace = Workspace()
+    workspace = _shared(locations.default_home())
     tour.show(workspace, name)
     with messages():
         yield workspace
