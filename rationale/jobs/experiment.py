@@ -84,7 +84,7 @@ def write_small(
     predictions = {split: _thinned(run, dataset, split) for split in record.fingerprints}
     keeps_scores = record.seed <= SEEDS[0] and not _is_point_of_a_curve(record)
     with atomic.writing(output / record.id) as folder:
-        write_run(folder, record, dataset, predictions)
+        write_run(folder, record, dataset, predictions, tight=True)
         for split in predictions:
             if not keeps_scores and record.variant != OUR_METHOD:
                 (folder / SCORES.format(split)).unlink()

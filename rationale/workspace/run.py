@@ -143,6 +143,8 @@ def write_run(
     record: RunRecord,
     dataset: Dataset,
     predictions: Mapping[str, Sequence[Prediction]],
+    *,
+    tight: bool = False,
 ) -> None:
     """Write the record, the scores and everything that follows from them into a new folder."""
     folder.mkdir(parents=True)
@@ -154,7 +156,7 @@ def write_run(
             summarise(outcomes),
             Curves.of(documents, predicted, record.score_range),
         )
-        tables.write_predictions(folder / SCORES.format(split), predicted)
+        tables.write_predictions(folder / SCORES.format(split), predicted, tight=tight)
         tables.write_outcomes(folder / OUTCOMES.format(split), outcomes)
     RunMetrics(metrics=metrics, curves=curves).write(folder / METRICS)
     record.write(folder / RECORD)
