@@ -77,7 +77,7 @@ def _record(
     marks = []
     for name in names:
         before = sum(map(len, sentences))
-        lines = (line.strip() for line in text_of(name).split("\n"))
+        lines = (line.strip() for line in text_of(name).replace("\r", "\n").split("\n"))
         sentences += [[word for word in line.split(" ") if word] for line in lines if line]
         length = sum(map(len, sentences)) - before
         for each in (each for each in spans if each["docid"] == name):

@@ -284,6 +284,14 @@ def test_an_eraser_archive_is_read_and_writes_nothing(tmp_path):
     assert {each.name for each in tmp_path.rglob("*")} == {"inner", "set.tar.gz"}
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_an_eraser_document_has_a_sentence_a_line_whatever_ends_it(tmp_path, end):
+    path = eraser_archive(tmp_path / "set.tgz", {"set/docs/a.txt": f"It is{end}very good .{end}"})
+    (document,) = build(path, Choices()).splits["dev"]
+    sentences = [document.words[each] for each in document.sentences]
+    assert sentences == [["It", "is"], ["very", "good", "."]]
+
+
 def test_missing_splits_are_drawn_by_seed_with_labels_in_proportion(tmp_path):
     path = written(tmp_path, [{"tokens": ["a"], "label": n % 4 == 0} for n in range(80)])
     first, again, other = (build(path, Choices(seed=seed)).splits for seed in (1, 1, 2))
