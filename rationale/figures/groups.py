@@ -48,6 +48,7 @@ _COLOURS = {
     "integrated-gradients": "#3d8fb0",
     "gradient-x-input": "#6a9f3a",
     "occlusion": "#bfa70a",
+    FULL_FRESH: "#a0569b",
 }
 _OTHER_TITLES = METHODS | {FULL_FRESH: "Full FRESH", "rtp": "Rationalized Transformer Predictor"}
 _SPARE_COLOURS = ("#3fa7a0", "#7b83eb", "#c2703e", "#6a9f3a", "#b55bd1", "#3d8fb0", "#9c8f3c")

@@ -84,7 +84,7 @@ def full_fresh(workspace: Workspace) -> None:
         "A second classifier is trained and tested on a run's rationale alone. Its accuracy, in "
         "Results, is how much of the label those words carry."
     )
-    first, second, third, fourth = st.columns([3, 2, 2, 2], vertical_alignment="bottom")
+    first, second, third, fourth = st.columns([3, 2, 2, 2])
     id = first.selectbox("Rationale of", list(titles), format_func=titles.__getitem__)
     share = second.slider("Words kept (%)", 1, 100, 20) / 100
     contiguous = (

@@ -161,16 +161,13 @@ def runtime(chosen: Sequence[Group], split: str) -> None:
         raise Empty("None of the chosen systems has an encoder, so there is nothing to time.")
     theirs, colours = frames.published_costs(dataset), {g.title: g.colour for g in chosen}
     st.caption(markdown(f"Hardware: {'; '.join(dict.fromkeys(ours['Hardware']))}."))
-    columns = [*st.columns(2), *st.columns(2)]
-    for column, title in zip(columns, frames.COST_TITLES.values(), strict=True):
-        if ours[title].notna().any():
-            with column:
-                charts.show(plots.cost_bars(ours, title, colours), title)
-    if not theirs.empty:
+    titles = {k: v for k, v in frames.COST_TITLES.items() if ours[v].notna().any()}
+    titles = titles or frames.COST_TITLES
+    title = titles[url.segments("Cost", "cost", titles, label_visibility="collapsed")]
+    charts.show(plots.cost_bars(ours, title, colours), "ours")
+    if title in theirs:
         st.markdown("**Published**, from fine-tuning on a Tesla T4. They do not compare with ours.")
-        charts.show(
-            plots.cost_bars(theirs, frames.COST_TITLES["seconds_per_epoch"], {}), "published"
-        )
+        charts.show(plots.cost_bars(theirs, title, {}), "published")
     caption = (
         "Means over seeds. A frozen epoch trains the head alone, after one encoding that all heads "
         "share. Inference includes the encoder. Memory is that of training, without the disk cache."

@@ -124,7 +124,7 @@ def robustness(workspace: Workspace) -> None:
 def annotation_space(workspace: Workspace) -> None:
     caption = (
         "The judgements that each kind of supervision takes. Ours count the words that are read "
-        "of the training split, in lower case. Published: Choi et al. 2020, slides, in thousands."
+        "of the training split, in lower case. Published: Choi et al. 2020, slides, rounded."
     )
     table = sana.annotation_space(_choose(workspace), SANA_CORPORA)
     tables.show(table, name="sana-annotation-space", caption=caption)

@@ -92,7 +92,7 @@ class App:
 
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")
-        self.page.get_by_text("Loss playground").wait_for()
+        self.page.get_by_role("link", name="Loss playground", exact=True).wait_for()
         return self.settle()
 
     def settle(self):

@@ -5,12 +5,16 @@ from typing import Any
 import plotly.graph_objects as go
 
 _FONT_SIZE = 15
+_LEGEND_ROW, _TALLEST = 22, 600
 
 
 def framed(
     traces: list[Any], *, x: str, y: str, height: int = 420, legend_beside: bool = False
 ) -> go.Figure:
     """A figure with titled axes, and its legend below or, if it is long, beside."""
+    if legend_beside:
+        named = sum(trace.showlegend is not False for trace in traces)
+        height = max(height, min(120 + _LEGEND_ROW * named, _TALLEST))
     axis = {"tickfont": {"size": _FONT_SIZE - 1}, "automargin": True}
     layout = {
         "xaxis": {**axis, "title": {"text": x, "font": {"size": _FONT_SIZE}}},
@@ -18,6 +22,7 @@ def framed(
         "legend": {
             **({} if legend_beside else {"orientation": "h", "yref": "container", "y": 0}),
             "font": {"size": _FONT_SIZE - 1},
+            "tracegroupgap": 0,
         },
         "font": {"size": _FONT_SIZE},
         "margin": {"l": 10, "r": 10, "t": 24, "b": 10},

@@ -80,9 +80,8 @@ def _ranked(
     )
     chart = framed([bars, figures], x=title, y="", height=90 + 25 * len(names))
     chart.update_xaxes(range=[0, 1.18 * max(ends, default=1)])
-    return chart.update_layout(
-        showlegend=False, margin={"r": 36}, yaxis={"autorange": "reversed", "dtick": 1}
-    )
+    chart.update_yaxes(range=[len(names) - 0.5, -0.5], dtick=1)
+    return chart.update_layout(showlegend=False, margin={"r": 36, "t": 8})
 
 
 def _along(group: Group, split: str, kind: Kind, figure: str) -> list[float] | None:
