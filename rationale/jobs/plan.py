@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from rationale.data.corpora import THESIS_CORPORA
-from rationale.models.reading import DISTILROBERTA, LONGFORMER_FROM_DISTILROBERTA, MINILM, ROBERTA
+from rationale.models.reading import DISTILROBERTA, LONGFORMER_FROM_ROBERTA, MINILM, ROBERTA
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
 
 SEEDS = (1, 2, 3)
 THESIS_VARIANTS = [name for name, variant in VARIANTS.items() if not variant.traces]
-_FROZEN_ENCODERS = {"longformer": LONGFORMER_FROM_DISTILROBERTA}
+_FROZEN_ENCODERS = {"longformer": LONGFORMER_FROM_ROBERTA}
 _LISTED = ("bigru", "bigru-task", "bigru-task-sana")
 _DISTILLED = ("bigru-distil", "bigru-distil-sana")
 _SMALLER_SIZES = {"sst2": (250, 1000, 3000), "20ng": (100, 300)}
@@ -58,9 +58,9 @@ def _thesis(mode: str) -> Iterator[Recipe]:
 
 
 def _short_fine_tuning() -> list[Recipe]:
-    """What one core manages in an hour. Smaller batches give the one epoch 200 steps."""
-    options = {"epochs": 1, "batch_size": 8, "max_minutes": 60}
-    return _make("bea2019", ["compositional"], [1], DISTILROBERTA, "finetune", **options)
+    """What one core with bf16 manages in an hour. Smaller batches give an epoch 200 steps."""
+    options = {"epochs": 2, "batch_size": 8, "max_minutes": 60}
+    return _make("bea2019", ["compositional"], [1], mode="finetune", **options)
 
 
 def _sana() -> Iterator[Recipe]:

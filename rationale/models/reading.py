@@ -25,7 +25,6 @@ LONGFORMER = "allenai/longformer-base-4096"
 BIGBIRD = "google/bigbird-roberta-base"
 MODERNBERT = "answerdotai/ModernBERT-base"
 LONGFORMER_FROM_ROBERTA = LONGFORMER_FROM + ROBERTA
-LONGFORMER_FROM_DISTILROBERTA = LONGFORMER_FROM + DISTILROBERTA
 
 ENCODER_TITLES = {
     ROBERTA: "RoBERTa",
@@ -36,7 +35,6 @@ ENCODER_TITLES = {
     BIGBIRD: "BigBird",
     MODERNBERT: "ModernBERT",
     LONGFORMER_FROM_ROBERTA: "Longformer initialised from RoBERTa",
-    LONGFORMER_FROM_DISTILROBERTA: "Longformer initialised from DistilRoBERTa",
 }
 
 

@@ -5,7 +5,7 @@ import pytest
 from rationale.data.corpora import THESIS_CORPORA
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.metrics import summarise
-from rationale.jobs import experiment
+from rationale.jobs import experiment, plan, storing
 from rationale.jobs.scoring import Scorer
 from rationale.locations import SHIPPED_RUNS
 from rationale.training.device import Device
@@ -32,6 +32,14 @@ def test_all_open_without_a_corpus_and_their_documents_give_their_metrics(tmp_pa
     for run in listing.runs:
         for split in run.record.fingerprints:
             assert_gives(summarise(run.outcomes(split)), run, split)
+
+
+def test_they_are_exactly_what_reproduce_would_train(tmp_path):
+    workspace = Workspace(tmp_path)
+    planned = [storing.runs_of(workspace, recipe) for recipe in plan.recipes("frozen")]
+    records = [run.record for run in workspace.runs.scan().runs]
+    trained = [each.id for each in records if not each.trained_on and not each.explains]
+    assert all(planned) and sorted(run.id for (run,) in planned) == sorted(trained)
 
 
 def test_they_stay_small():
