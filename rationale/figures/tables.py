@@ -40,10 +40,12 @@ def readable(rows: Sequence[Row], titles: Mapping[str, str] = METRIC_TITLES) -> 
     def cell(figure: Figure | None) -> str:
         return "–" if figure is None else figure.percent()
 
+    mixed = len({row.hardware for row in rows} - {""}) > 1
     return pd.DataFrame(
         {"System": row.name}
         | {title: cell(row.figures.get(name)) for name, title in measured(rows, titles).items()}
         | {"Seeds": str(row.seeds or "–"), "Rule": row.rule, "Set-up": row.setup}
+        | ({"Hardware": row.hardware} if mixed else {})
         for row in rows
     )
 

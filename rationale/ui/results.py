@@ -52,7 +52,7 @@ def choose_groups(workspace: Workspace, dataset: str) -> tuple[list[Group], str]
     if not chosen:
         raise Empty("Choose at least one system in the sidebar.")
     if mixed := results.mixture(chosen):
-        st.warning(markdown(mixed))
+        st.markdown(f":orange[:material/warning:] {markdown(mixed)}")
     if stale := [
         g.title for g in chosen if all(standing.is_outdated(r, stored, split) for r in g.runs)
     ]:

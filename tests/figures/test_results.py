@@ -42,6 +42,19 @@ def test_a_comparison_across_modes_says_so_and_supervision_is_named(workspace, e
     )
 
 
+def test_the_table_names_each_systems_hardware_only_where_it_differs(tmp_path):
+    runs = Workspace(tmp_path).runs
+    roberta, mean, longformer = (
+        runs.open(f"fce-{v}-s1") for v in ("roberta", "mean", "longformer")
+    )
+    alike, mixed = (
+        tables.readable(results.rows(groups.group([roberta, other]), "dev"))
+        for other in (mean, longformer)
+    )
+    assert "Hardware" not in alike
+    assert [each[-4:] for each in mixed["Hardware"] if each] == ["fp32", "bf16"]
+
+
 def test_a_sweep_averages_seeds_and_keeps_other_settings_apart(workspace, encoders):
     grid = [(10, 1, 1), (10, 2, 1), (2, 1, 1), (2, 1, 2)]
     runs = [
