@@ -60,7 +60,7 @@ def _thesis(mode: str) -> Iterator[Recipe]:
 def _short_fine_tuning() -> list[Recipe]:
     """What one core with bf16 manages in an hour. Smaller batches give an epoch 200 steps."""
     options = {"epochs": 2, "batch_size": 8, "max_minutes": 60}
-    return _make("bea2019", ["compositional"], [1], mode="finetune", **options)
+    return _make("bea2019", ["compositional"], [1], ROBERTA, "finetune", **options)
 
 
 def _sana() -> Iterator[Recipe]:
