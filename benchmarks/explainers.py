@@ -73,7 +73,8 @@ def _three_ways(system, examples, size):
 
 
 def _ours(documents, steps):
-    classifier, options, found = Classifier(CLASSIFIER, None), Attribution(steps=steps), []
+    classifier = Classifier(CLASSIFIER, None, precision="fp32")
+    options, found = Attribution(steps=steps), []
     explain(classifier, documents[0].first(3), "integrated-gradients", Attribution(steps=2))
     seconds = timed(
         lambda: found.extend(

@@ -36,6 +36,12 @@ def _writable(monkeypatch):
     monkeypatch.delenv("RATIONALE_READ_ONLY", raising=False)
 
 
+@pytest.fixture
+def full_precision(monkeypatch):
+    """As on a CPU without bf16."""
+    monkeypatch.setattr("rationale.training.device._fastest_precision", lambda type: "fp32")
+
+
 @pytest.fixture(scope="session")
 def corpora(tmp_path_factory):
     """A workspace that builds the real corpora."""

@@ -30,10 +30,15 @@ def _load(name: str, revision: str | None, device: Device) -> Encoder:
 
 class Classifier:
     def __init__(
-        self, name: str, positive: str | None, dataset_class: str = "", revision: str | None = None
+        self,
+        name: str,
+        positive: str | None,
+        dataset_class: str = "",
+        revision: str | None = None,
+        precision: str = "auto",
     ) -> None:
         """Class 1 is `positive`; else the label named like the dataset's; else the last of two."""
-        self.device = Device.choose()
+        self.device = Device.choose(precision=precision)
         self._encoder = _load(name, revision, self.device)
         self.revision = self._encoder.revision
         labels = [

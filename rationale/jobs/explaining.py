@@ -50,26 +50,30 @@ def has_model(workspace: Workspace, run: Run) -> bool:
 
 
 def open_model(
-    workspace: Workspace, source: str, dataset: Dataset, positive: str | None = None
+    workspace: Workspace,
+    source: str,
+    dataset: Dataset,
+    positive: str | None = None,
+    precision: str = "auto",
 ) -> tuple[Model, dict[str, Any]]:
     """A run's model or a hub classifier, and the fields that describe it in a record."""
     if source in workspace.runs:
         run = workspace.runs.open(source)
         record = run.record
         if record.explains and record.variant in METHODS:
-            return open_model(workspace, record.explains.run, dataset)
+            return open_model(workspace, record.explains.run, dataset, precision=precision)
         if record.mode != storing.PRETRAINED:
             how = {
                 name: getattr(record, name)
                 for name in ("encoder", "mode", "seed", "uses_word_labels")
             }
             how["explains"] = Explained(run=run.id, variant=record.variant)
-            return kept_runner(workspace, run), how
+            return kept_runner(workspace, run, precision), how
         source, positive = str(record.encoder), str(record.options["positive"])
     from rationale.explainers.classifier import Classifier
 
     name = sources.absolute(source)
-    classifier = Classifier(name, positive, dataset.about.classes[1])
+    classifier = Classifier(name, positive, dataset.about.classes[1], precision=precision)
     how = {"encoder": name, "mode": storing.PRETRAINED, "seed": 0, "uses_word_labels": False}
     return classifier, how | {"options": {"positive": classifier.positive}}
 
@@ -97,7 +101,8 @@ def explain(
     from rationale.training.device import Stopwatch, memory_explained
 
     with memory_explained():
-        model, how = open_model(workspace, source, dataset, positive)
+        # One word changes the prediction by less than bf16 can tell apart.
+        model, how = open_model(workspace, source, dataset, positive, "fp32")
         watch, total, done = (
             Stopwatch(model.device),
             sum(len(d) for s in splits.values() for d in s),

@@ -15,14 +15,18 @@ if TYPE_CHECKING:
     from rationale.training.vector_runner import VectorRunner
 
 
-def load_runner(run: Run, weights: Path, cache_root: Path) -> EncoderRunner | VectorRunner:
-    """On this machine's device, whichever it was trained on."""
+def load_runner(
+    run: Run, weights: Path, cache_root: Path, precision: str = "auto"
+) -> EncoderRunner | VectorRunner:
+    """On this machine's device, whichever it was trained on. Every device has fp32, if asked."""
     from rationale.training.device import Device
     from rationale.training.runners import make_runner
     from rationale.training.weights import read_weights
 
     recipe = storing.recipe_of(run.record)
-    runner = make_runner(recipe, Device.choose(), cache_root, run.record.encoder_revision)
+    asked = run.record.options.get("precision") == "fp32"
+    device = Device.choose(precision="fp32" if asked else precision)
+    runner = make_runner(recipe, device, cache_root, run.record.encoder_revision)
     runner.load(read_weights(weights))
     runner.system.eval()
     return runner
@@ -32,7 +36,9 @@ _frozen_runner = lru_cache(maxsize=32)(load_runner)
 _finetuned_runner = lru_cache(maxsize=2)(load_runner)  # each holds an encoder of its own
 
 
-def kept_runner(workspace: Workspace, run: Run) -> EncoderRunner | VectorRunner:
+def kept_runner(
+    workspace: Workspace, run: Run, precision: str = "auto"
+) -> EncoderRunner | VectorRunner:
     """Loaded once, and shared by everything in this process."""
     keep = _frozen_runner if run.record.mode == "frozen" else _finetuned_runner
-    return keep(run, storing.weights_of(workspace, run), workspace.features)
+    return keep(run, storing.weights_of(workspace, run), workspace.features, precision)

@@ -60,6 +60,10 @@ class Encoder(nn.Module):
         ordered = (done[index] for index in range(len(windows)))
         return [join([next(ordered) for _ in document.windows]) for document in documents]
 
+    def mixes_precisions_on(self, device: str) -> bool:
+        """BigBird's sparse attention fails unless autocast keeps softmax in fp32, as on CUDA."""
+        return device == "cuda" or self.model.config.model_type != "big_bird"
+
     def versions_at_once(self, document: Subwords) -> int:
         """How many copies of the document fit one batch."""
         size = sum(len(window.ids) for window in document.windows)

@@ -42,6 +42,8 @@ class EncoderRunner(Runner):
             shape = sources.Shape(self.encoder.depth, self.encoder.width)
             self.revision = self.encoder.revision
         self.depth = shape.depth
+        if recipe.mode == "finetune" and not self.encoder.mixes_precisions_on(device.type):
+            self.device = device = Device(device.type, "fp32")
         torch.manual_seed(recipe.seed)
         self.system = (
             FrozenSystem(recipe, shape.depth, shape.width, device)

@@ -17,10 +17,7 @@ from tests import tiny
 LABELS = ("negative", "positive")
 LONG = tiny.document("the film was a long story of the night | " * 20 + "superb")
 
-
-@pytest.fixture(autouse=True)
-def _full_precision(monkeypatch):
-    monkeypatch.setattr("rationale.training.device._fastest_precision", lambda type: "fp32")
+pytestmark = pytest.mark.usefixtures("full_precision")
 
 
 @pytest.mark.parametrize("method", ["integrated-gradients", "gradient-x-input"])
@@ -128,3 +125,18 @@ def test_the_second_classifier_sees_only_the_rationale(workspace, encoders, lear
     )
     stretch = fresh.train(workspace, learned, second, 0.2, True, Observer())
     assert {each.marked_spans for each in stretch.outcomes("test")} == {1}
+
+
+def test_explaining_takes_fp32_where_bf16_is_faster(workspace, encoders, monkeypatch):
+    monkeypatch.setattr("rationale.training.device._fastest_precision", lambda type: "bf16")
+    run = tiny.train(workspace, "weighted", encoders["roberta"], epochs=1, precision="auto")
+    for source in (run.id, encoders.make("bert", LABELS)):
+        explained = explaining.explain(
+            workspace,
+            source,
+            "planted",
+            "gradient-x-input",
+            split="dev",
+            options={"scored_size": 1},
+        )
+        assert explained.record.costs.precision == "fp32"

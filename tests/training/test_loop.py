@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from rationale.errors import RationaleError
+from rationale.jobs import applying
 from rationale.models.pretrained import load_encoder
 from rationale.models.settings import MODES
 from rationale.training import device, loop
@@ -89,6 +90,21 @@ def test_bf16_gives_nearly_what_fp32_gives(workspace, encoders, mode, variant):
     assert low.record.costs.precision == "bf16"
     first, second = (run.predictions("dev")["dev-1"].scores for run in (low, full))
     assert first == pytest.approx(second, abs=0.08) and not (first == second).all()
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("kind", tiny.KINDS)
+def test_every_kind_of_encoder_trains_when_bf16_is_asked_for(workspace, encoders, kind, mode):
+    run = tiny.train(workspace, "fresh-topk", encoders[kind], mode=mode, epochs=1, precision="bf16")
+    expected = "fp32" if (kind, mode) == ("big_bird", "finetune") else "bf16"
+    assert run.record.costs.precision == expected
+
+
+@pytest.mark.parametrize(("asked", "used"), [("fp32", "fp32"), ("auto", "bf16")])
+def test_a_run_that_asked_for_fp32_is_applied_in_it(workspace, encoders, monkeypatch, asked, used):
+    monkeypatch.setattr(device, "_fastest_precision", lambda type: "bf16")
+    run = tiny.train(workspace, "weighted", encoders["roberta"], epochs=1, precision=asked)
+    assert applying.apply(workspace, run, "planted").record.costs.precision == used
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from rationale.evaluation.metrics import summarise
 from rationale.jobs import experiment, plan, storing
 from rationale.jobs.scoring import Scorer
 from rationale.locations import SHIPPED_RUNS
-from rationale.training.device import Device
 from rationale.workspace.workspace import Workspace
 
 QUICK_CORPORA = (*THESIS_CORPORA, "eraser-movies", "sst2", "20ng")  # IMDB takes a minute to split
@@ -38,7 +37,8 @@ def test_they_are_exactly_what_reproduce_would_train(tmp_path):
     workspace = Workspace(tmp_path)
     planned = [storing.runs_of(workspace, recipe) for recipe in plan.recipes("frozen")]
     records = [run.record for run in workspace.runs.scan().runs]
-    trained = [each.id for each in records if not each.trained_on and not each.explains]
+    derived = [each for each in records if each.trained_on or each.explains]
+    trained = [each.id for each in records if each not in derived and each.dataset not in SAMPLES]
     assert all(planned) and sorted(run.id for (run,) in planned) == sorted(trained)
 
 
@@ -62,12 +62,13 @@ def test_their_scores_give_their_metrics_again(having, name):
 
 @pytest.mark.weights
 @pytest.mark.parametrize("name", DATASETS)
+@pytest.mark.usefixtures("full_precision")
 def test_their_heads_give_their_scores_again(having, roberta, name):
     document = min(having.dataset(name).split("test")[:32], key=len)
     runs = [r for r in having.runs.of(name) if having.runs.weights(r)]
     assert runs
     for run, found in zip(runs, Scorer(having).score(runs, document), strict=True):
-        rounding = 0.005 if Device.choose().precision == run.record.costs.precision else 0.15
+        rounding = 0.005 if run.record.costs.precision == "fp32" else 0.05
         shipped = run.prediction("test", document)
         assert found.probability == pytest.approx(shipped.probability, abs=rounding)
         if shipped.scores is not None:
