@@ -4,6 +4,7 @@ It uses BEA 2019 from the workspace, and encodes it first if need be.
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -116,14 +117,15 @@ def _step(variant, encoder, document):
         optimiser.zero_grad()
         return next(system.parameters()).flatten()[0].item()  # waits for a GPU
 
-    step(replace(words.from_sentences("warm-up", [["A", "start", "."]]), label=1))
-    return timed(lambda: step(document)), system.device.type == "cuda" and system.device.memory()
+    fastest = min(timed(lambda: step(document)) for _ in range(3))  # the first takes its memory
+    return fastest, system.device.type == "cuda" and system.device.memory()
 
 
 def compositional():
+    os.environ["THP_MEM_ALLOC_ENABLE"] = "1"  # else page faults blur a CPU's times
     splitter = load_encoder(ROBERTA).split
     sentences = [each.words[sentence] for each in essays(100) for sentence in each.sentences]
-    print(f"{Device.choose().hardware}; one training step on one document, without checkpointing")
+    print(f"{Device.choose().hardware}; the best of three training steps on one document")
     print("| Subwords | Compositional | Longformer | Time saved |")
     for limit in (256, 512, 1024, 2048, 4096):
         count = 1

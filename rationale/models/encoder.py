@@ -16,6 +16,7 @@ from rationale.models.first_row import FirstRow
 from rationale.models.subwords import Splitter, Subwords, Window
 
 _SUBWORDS_PER_BATCH = {"cpu": 1024, "mps": 4096, "cuda": 8192}
+_PADDING_SHARE = 1 / 8  # of a full batch; about what one more batch costs
 _POSITIONS_FOLLOW_PADDING = {"roberta", "xlm-roberta", "longformer", "camembert", "mpnet"}
 
 
@@ -70,15 +71,22 @@ class Encoder(nn.Module):
         return max(1, _SUBWORDS_PER_BATCH[self.model.device.type] // size)
 
     def batches(self, windows: Sequence[Window]) -> Iterator[list[int]]:
-        order = sorted(range(len(windows)), key=lambda index: -len(windows[index].ids))
+        """Longest first. A batch ends when it is full, or would hold too much padding."""
+        lengths = [len(window.ids) for window in windows]
         budget = _SUBWORDS_PER_BATCH[self.model.device.type]
         # BigBird's random blocks depend on the padded length, so padding would change its output.
         alone = self.model.config.model_type == "big_bird"
-        start = 0
-        while start < len(order):
-            size = 1 if alone else max(1, budget // len(windows[order[start]].ids))
-            yield order[start : start + size]
-            start += size
+        batch: list[int] = []
+        size = padding = 0
+        for index in sorted(range(len(windows)), key=lambda index: -lengths[index]):
+            longest = lengths[batch[0] if batch else index]
+            size, padding = size + longest, padding + longest - lengths[index]
+            if batch and (alone or size > budget or padding > budget * _PADDING_SHARE):
+                yield batch
+                batch, size, padding = [], lengths[index], 0
+            batch.append(index)
+        if batch:
+            yield batch
 
     def read(self, windows: list[Window], layers: Sequence[int], summary: bool) -> list[Encoded]:
         """One batch. The caller holds the lock."""

@@ -118,8 +118,7 @@ class Runner:
         result = self.score(scored, observer.progress)
         costs = replace(
             result.costs,
-            # A time limit may cut an epoch short, which would flatter this figure.
-            seconds_per_epoch=None if state.cut_short else state.seconds / len(state.history),
+            seconds_per_epoch=state.seconds_per_epoch,
             encoding_seconds=self._encoding_seconds(examples),
             peak_memory_bytes=state.peak_memory,
         )

@@ -39,8 +39,10 @@ class State:
         return sum(epoch.seconds for epoch in self.history)
 
     @property
-    def cut_short(self) -> bool:
-        return any(epoch.share < 1 for epoch in self.history)
+    def seconds_per_epoch(self) -> float | None:
+        """Without an epoch that a time limit cut short, which would flatter it."""
+        whole = [epoch.seconds for epoch in self.history if epoch.share == 1]
+        return sum(whole) / len(whole) if whole else None
 
     def note_memory(self) -> None:
         self.peak_memory = max(self.peak_memory, self.system.device.memory())

@@ -9,6 +9,7 @@ from rationale.errors import RationaleError
 from rationale.models import sources
 from rationale.models.pretrained import load_encoder
 from rationale.models.reading import LONGFORMER_FROM, Reading
+from rationale.models.subwords import Window
 from rationale.models.surprise import load_surprise
 from tests.tiny import AWKWARD, KINDS, LIMIT, document
 
@@ -155,3 +156,17 @@ def test_layers_are_chosen_by_number_share_or_name():
     for wrong in ("13", "0", "top", "150%", ""):
         with pytest.raises(RationaleError, match="layers 1 to 12"):
             sources.layers(wrong, 12)
+
+
+@given(some.lists(some.integers(3, 1500) | some.integers(3, 60), max_size=80))
+def test_batches_hold_each_window_once_with_little_padding(loaded, lengths):
+    batches = list(loaded["roberta"].batches([Window([0] * n, slice(0, n)) for n in lengths]))
+    assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
+    for batch in batches:
+        own = [lengths[index] for index in batch]
+        assert len(own) == 1 or len(own) * max(own) <= min(1024, sum(own) + 128)
+
+
+def test_windows_of_like_length_share_a_batch(loaded):
+    windows = [Window([0] * n, slice(0, n)) for n in (20, 200, 22, 21, 190)]
+    assert list(loaded["roberta"].batches(windows)) == [[1, 4], [2, 3, 0]]

@@ -121,6 +121,14 @@ def test_a_time_limit_ends_the_epoch_and_claims_no_epoch_time(workspace, encoder
     assert run.record.costs.seconds_per_epoch is None
 
 
+def test_the_epochs_before_a_time_limit_give_the_epoch_time(workspace, encoders, monkeypatch):
+    checks = iter([False] * 6)  # before the first epoch, after its four steps, before the second
+    monkeypatch.setattr(loop, "_out_of_time", lambda seconds, settings: next(checks, True))
+    record = tiny.train(workspace, "mean", encoders["roberta"]).record
+    assert [epoch.share for epoch in record.history] == [1, 0.25]
+    assert record.costs.seconds_per_epoch == record.history[0].seconds
+
+
 def test_running_out_of_memory_gives_advice_and_no_run(workspace, encoders):
     greedy = Observer(step=lambda *_: torch.empty(1 << 60, dtype=torch.uint8))
     with pytest.raises(RationaleError, match=r"out of memory.*gradient_checkpointing"):
