@@ -77,13 +77,14 @@ class Encoder(nn.Module):
         # BigBird's random blocks depend on the padded length, so padding would change its output.
         alone = self.model.config.model_type == "big_bird"
         batch: list[int] = []
-        size = padding = 0
+        padding = 0
         for index in sorted(range(len(windows)), key=lambda index: -lengths[index]):
             longest = lengths[batch[0] if batch else index]
-            size, padding = size + longest, padding + longest - lengths[index]
-            if batch and (alone or size > budget or padding > budget * _PADDING_SHARE):
+            padding += longest - lengths[index]
+            full = (len(batch) + 1) * longest > budget
+            if batch and (alone or full or padding > budget * _PADDING_SHARE):
                 yield batch
-                batch, size, padding = [], lengths[index], 0
+                batch, padding = [], 0
             batch.append(index)
         if batch:
             yield batch

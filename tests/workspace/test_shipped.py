@@ -37,13 +37,12 @@ def test_they_are_exactly_what_reproduce_would_train(tmp_path):
     workspace = Workspace(tmp_path)
     planned = [storing.runs_of(workspace, recipe) for recipe in plan.recipes("frozen")]
     records = [run.record for run in workspace.runs.scan().runs]
-    derived = [each for each in records if each.trained_on or each.explains]
-    trained = [each.id for each in records if each not in derived and each.dataset not in SAMPLES]
+    trained = [r.id for r in records if not (r.trained_on or r.explains or r.dataset in SAMPLES)]
     assert all(planned) and sorted(run.id for (run,) in planned) == sorted(trained)
 
 
 def test_they_stay_small():
-    assert sum(path.stat().st_size for path in SHIPPED_RUNS.glob("*/*")) < 90e6
+    assert sum(path.stat().st_size for path in SHIPPED_RUNS.rglob("*")) < 90e6
 
 
 @pytest.mark.parametrize("name", DATASETS)
