@@ -11,7 +11,7 @@ from rationale.evaluation import slices
 from rationale.evaluation.finding import ORDERS, is_right
 from rationale.evaluation.significance import paired_bootstrap
 from rationale.evaluation.slices import SLICE_METRICS, Slices
-from rationale.figures import groups, results
+from rationale.figures import groups
 from rationale.figures.charts import analysis as plots
 from rationale.figures.escaping import markdown
 from rationale.figures.tables import p_value
@@ -177,8 +177,7 @@ def head_to_head(judged: Judged, runs: Sequence[Run]) -> None:
         raise Empty("Choose two runs that score words, in the sidebar.")
     with st.container(horizontal=True):
         pair = word_analysis.choose_pair(runs)
-    if mixed := results.mixture(groups.group(pair)):
-        st.warning(markdown(mixed))
+    tables.warn_if_mixed(groups.group(pair))
     first, second = map(judged.outcomes, pair)
     pairs = [(each, second[id]) for id, each in first.items() if id in second]
     ranked = [(a, b) for a, b in pairs if a.average_precision is not None]

@@ -51,8 +51,7 @@ def choose_groups(workspace: Workspace, dataset: str) -> tuple[list[Group], str]
         st.caption(f"{len(keys)} of {len(offered)} systems are shown. Choose them in the sidebar.")
     if not chosen:
         raise Empty("Choose at least one system in the sidebar.")
-    if mixed := results.mixture(chosen):
-        st.markdown(f":orange[:material/warning:] {markdown(mixed)}")
+    tables.warn_if_mixed(chosen)
     if stale := [
         g.title for g in chosen if all(standing.is_outdated(r, stored, split) for r in g.runs)
     ]:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rationale.data.corpora import SANA_CORPORA
-from rationale.figures import groups, results, sana
-from rationale.figures.escaping import markdown
+from rationale.figures import groups, sana
 from rationale.figures.groups import Group
 from rationale.ui import charts, tables, url
 from rationale.ui.shell import Empty
@@ -31,10 +30,7 @@ def _choose(workspace: Workspace, edited: bool = False) -> list[Group]:
         )
     ]
     chosen = groups.group(runs)
-    if mixed := results.mixture(
-        [each for each in chosen if edited or each.record.variant != "weighted"]
-    ):
-        st.warning(markdown(mixed))
+    tables.warn_if_mixed([each for each in chosen if edited or each.record.variant != "weighted"])
     return chosen
 
 

@@ -3,8 +3,7 @@
 import streamlit as st
 
 from rationale.evaluation.metrics import METRIC_TITLES
-from rationale.figures import results, sweeps
-from rationale.figures.escaping import markdown
+from rationale.figures import sweeps
 from rationale.figures.groups import group
 from rationale.ui import charts, tables, url
 from rationale.ui.shell import Empty
@@ -25,8 +24,7 @@ def show(workspace: Workspace) -> None:
         titles = {name: sweeps.variant_title(same[0]) for name, same in varied.items()}
         runs = varied[url.choose("Variant", "variant", titles)]
         swept = url.choose("Setting", "swept", {name: name for name in sweeps.varied(runs)})
-    if mixed := results.mixture(group(runs)):
-        st.warning(markdown(mixed))
+    tables.warn_if_mixed(group(runs))
     lines = sweeps.points(runs, swept)
     metrics = sweeps.measured(lines)
     for column, metric in zip(st.columns(len(metrics)), metrics, strict=True):

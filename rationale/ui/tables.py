@@ -1,10 +1,13 @@
-"""Show tables, with their downloads."""
+"""Show tables, with their downloads and caveats."""
+
+from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
 
-from rationale.figures import tables
+from rationale.figures import results, tables
 from rationale.figures.escaping import markdown
+from rationale.figures.groups import Group
 
 _ROW_HEIGHT = 35
 
@@ -45,6 +48,11 @@ def show(
             on_click="ignore",
             icon=":material/download:",
         )
+
+
+def warn_if_mixed(compared: Sequence[Group]) -> None:
+    if mixed := results.mixture(compared):
+        st.markdown(f":orange[:material/warning:] {markdown(mixed)}")
 
 
 def pick_row(table: pd.DataFrame, key: str, rows: int = 8, decimals: int = 1) -> int | None:
