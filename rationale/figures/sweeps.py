@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from textwrap import wrap
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -15,6 +16,7 @@ from rationale.models.reading import encoder_title
 from rationale.workspace.run import Run
 
 METRICS = ("document_f1", "token_f1", "map")
+_LEGEND_CHARACTERS = 30  # what fits under one of three charts on a projector
 
 Points = dict[str, dict[object, list[Run]]]  # line -> swept value -> runs of different seeds
 
@@ -100,12 +102,13 @@ def chart(lines: Points, swept: str, metric: str) -> go.Figure:
                 x=[text(str(value)) for value in figures],
                 y=[100 * each.mean for each in figures.values()],
                 error_y={"array": [100 * (each.deviation or 0) for each in figures.values()]},
-                name=text(name),
+                name="<br>".join(map(text, wrap(name, _LEGEND_CHARACTERS))),
                 mode="lines+markers",
                 showlegend=True,
             )
         )
-    figure = framed(traces, x=text(swept), y=f"Dev {METRIC_TITLES[metric]} (%)", height=360)
+    height = 320 + 20 * sum(trace.name.count("<br>") + 1 for trace in traces)
+    figure = framed(traces, x=text(swept), y=f"Dev {METRIC_TITLES[metric]} (%)", height=height)
     order = [text(str(value)) for value in _values(lines)]
     return figure.update_xaxes(type="category", categoryorder="array", categoryarray=order)
 

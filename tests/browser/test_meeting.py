@@ -78,3 +78,7 @@ def test_a_bar_leads_to_its_words_and_those_to_their_place(app, view):
 def test_a_point_leads_to_its_document(app):
     app.open(f"{LINK}&tab=head-to-head").click_mark(".scatterlayer .point").until(doc="essay-01")
     expect(app.view.locator(".human [data-selected]").first).to_be_in_viewport()
+
+
+def test_results_say_when_they_mix_modes(app):
+    app.open("results?dataset=bea2019").sees("This comparison mixes modes (fine-tuned; frozen)")

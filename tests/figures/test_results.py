@@ -67,3 +67,10 @@ def test_a_sweep_averages_seeds_and_keeps_other_settings_apart(workspace, encode
     assert table["beta"].tolist() == ["2.0", "10.0"]
     assert table["planted, epochs=1: MAP"][1].startswith(f"{np.mean(maps[:2]):.2f} ±")
     assert table["planted, epochs=2: MAP"].tolist() == [f"{maps[3]:.2f}", "–"]
+
+
+def test_a_long_name_in_a_sweeps_legend_is_broken_into_lines(workspace):
+    run = tiny.train(workspace, "random", None)
+    lines = {"sample-essays, min_epochs=10, encoder=<b>mine": {1: [run]}}
+    (trace,) = sweeps.chart(lines, "epochs", "map").data
+    assert trace.name == "sample-essays, min_epochs=10,<br>encoder=&lt;b&gt;mine"
