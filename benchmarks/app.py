@@ -15,8 +15,8 @@ from benchmarks.timing import run_chosen
 from rationale.data import words
 from rationale.data.dataset import About
 from rationale.evaluation.rules import Rule
-from rationale.jobs import storing, training
 from rationale.models.recipe import Recipe
+from rationale.operations import storing, training
 from rationale.workspace.workspace import Workspace
 from tests.browser import driver
 

@@ -11,17 +11,17 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.timing import alone, run_chosen, timed
-from rationale.data import targets
-from rationale.explainers.attribution import explain
-from rationale.explainers.classifier import Classifier
-from rationale.explainers.methods import Attribution
-from rationale.jobs.targets import targeter
 from rationale.models.recipe import Recipe
+from rationale.operations.attention_targets import targeter
 from rationale.progress import silent
+from rationale.sana import targets
+from rationale.sana.rounds import Rounds
+from rationale.systems.attribution import explain
+from rationale.systems.explainer_methods import Attribution
+from rationale.systems.hub_classifier import Classifier
 from rationale.training import loop
 from rationale.training.batching import passes
 from rationale.training.device import Device
-from rationale.training.rounds import Rounds
 from rationale.training.runners import make_runner
 from rationale.workspace.workspace import Workspace
 
@@ -56,7 +56,7 @@ def counterfactuals():
         )["train"]
         print(
             f"{runner.device.hardware}, {variant}: "
-            f"{_three_ways(runner.system.eval(), examples, recipe.settings.words_per_pass)}"
+            f"{_three_ways(runner.network.eval(), examples, recipe.settings.words_per_pass)}"
         )
 
 

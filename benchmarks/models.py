@@ -16,8 +16,8 @@ from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.timing import alone, run_chosen, timed
 from rationale.data import words
-from rationale.models.pretrained import load_encoder
-from rationale.models.reading import LONGFORMER_FROM_ROBERTA, ROBERTA, Reading
+from rationale.models.encoders.pretrained import load_encoder
+from rationale.models.encoders.reading import LONGFORMER_FROM_ROBERTA, ROBERTA, Reading
 from rationale.models.recipe import Recipe
 from rationale.training import loop
 from rationale.training.cache import DOCUMENTS_PER_PIECE, stored_layers
@@ -98,7 +98,12 @@ def frozen():
     runner, sample = EncoderRunner(recipe, device, workspace.features), essays(32)
     examples = runner.examples({"train": sample})["train"]
     state = loop.fit(
-        runner.system, examples, examples[:1], settings=recipe.settings, seed=1, observer=Observer()
+        runner.network,
+        examples,
+        examples[:1],
+        settings=recipe.settings,
+        seed=1,
+        observer=Observer(),
     )
     tuned = state.seconds * sum(map(len, splits["train"])) / sum(map(len, sample))
     print(f"A fine-tuning epoch, scaled up from 32 essays: {tuned:.0f} s, {tuned / epoch:.0f}x")
@@ -107,7 +112,7 @@ def frozen():
 def _step(variant, encoder, document):
     recipe = Recipe.make(dataset="bea2019", variant=variant, encoder=encoder, mode="finetune")
     runner = EncoderRunner(recipe, Device.choose(), Workspace().features)
-    system = runner.system.train()
+    system = runner.network.train()
     optimiser = torch.optim.AdamW(system.parameters(), fused=True)
 
     def step(text):

@@ -22,7 +22,7 @@ from benchmarks.app import ANSWER, opened, sample_words
 from benchmarks.timing import alone, run_chosen, timed
 from rationale import cli
 from rationale.jobs.queue import Queue
-from rationale.jobs.tasks import Train
+from rationale.jobs.requests import Train
 from rationale.models.recipe import Recipe
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace

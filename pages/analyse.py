@@ -1,6 +1,8 @@
 """Find what the chosen runs get right and wrong, and go to the places."""
 
-from rationale.ui import analysis, shell, url, word_analysis
+from rationale.ui import shell
+from rationale.ui.analyse import analysis, word_analysis
+from rationale.ui.widgets import url
 
 VIEWS = {
     "documents": ("Documents worth reading", analysis.documents),

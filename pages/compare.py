@@ -2,25 +2,27 @@
 
 import streamlit as st
 
-from rationale.figures.scene import Scene
-from rationale.ui import annotating, browser, evidence, keeping, shell, sidebar, url
-from rationale.workspace.judged import Judged
+from rationale.ui import shell
+from rationale.ui.compare import correcting
+from rationale.ui.widgets import document_browser, evidence, note_dialog, sidebar, url
+from rationale.viewer.scene import Scene
+from rationale.workspace.scored_split import ScoredSplit
 
 with shell.page("compare") as workspace:
     dataset, split, runs = sidebar.choose_scored(workspace)
-    judged = Judged(dataset, split, url.rule())
-    documents = browser.choose_documents(workspace, judged, runs)
-    mode = annotating.choose_mode(workspace, dataset)
+    judged = ScoredSplit(dataset, split, url.rule())
+    documents = document_browser.choose_documents(workspace, judged, runs)
+    mode = correcting.choose_mode(workspace, dataset)
     sidebar.report_problems(workspace)
-    browser.check_link(judged)
+    document_browser.check_link(judged)
     with st.container(horizontal=True, vertical_alignment="center"):
-        position = browser.choose_position(documents)
-        place = annotating.Place(workspace, dataset, split, position.id, mode)
+        position = document_browser.choose_position(documents)
+        place = correcting.Place(workspace, dataset, split, position.id, mode)
         scene = place.adapt(evidence.as_in_url(Scene.of(dataset, split, position.id, runs)))
         if mode.correcting:
             place.buttons()
         else:
-            keeping.buttons(workspace, scene, st.query_params.to_dict())
+            note_dialog.buttons(workspace, scene, st.query_params.to_dict())
     evidence.show(
         scene,
         key="compare",

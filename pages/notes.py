@@ -1,9 +1,10 @@
 """The notes of a meeting, its report, and the starred examples as slides."""
 
-from rationale.ui import notes, shell
+from rationale.ui import shell
+from rationale.ui.notes import note_list
 
 with shell.page("notes") as workspace:
-    entries = notes.choose(workspace)
-    notes.actions(entries)
-    notes.present(entries)
-    notes.show(workspace, entries)
+    entries = note_list.choose(workspace)
+    note_list.actions(entries)
+    note_list.present(entries)
+    note_list.show(workspace, entries)

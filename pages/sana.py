@@ -1,6 +1,8 @@
 """SANA: what a word's attention does to the prediction, and the slides' experiments."""
 
-from rationale.ui import counterfactuals, sana_results, shell, url
+from rationale.ui import shell
+from rationale.ui.sana import counterfactuals, sana_results
+from rationale.ui.widgets import url
 
 VIEWS = {
     "document": ("A document", counterfactuals.of_document),

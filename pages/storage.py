@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from rationale.ui import shell, storage
+from rationale.ui import shell
+from rationale.ui.runs import storage
 
 with shell.page("storage") as workspace:
     shell.require_writing("Deleting")

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from rationale.ui import explaining, loading, queue, shell, training, url
+from rationale.ui import shell
+from rationale.ui.runs import explaining, loading, training
+from rationale.ui.widgets import queue, url
 
 VIEWS = {
     "train": ("Train a run", training.train),

@@ -10,7 +10,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rationale.errors import RationaleError
     from rationale.evaluation.rules import Rule
-    from rationale.library import add_scores, explain, import_dataset, show, train
+    from rationale.library.datasets import import_dataset
+    from rationale.library.running import explain, train
+    from rationale.library.scores import add_scores
+    from rationale.library.showing import show
     from rationale.workspace.workspace import Workspace
 
 __all__ = [
@@ -28,7 +31,11 @@ _HOMES = {
     "RationaleError": "errors",
     "Rule": "evaluation.rules",
     "Workspace": "workspace.workspace",
-    **dict.fromkeys(("add_scores", "explain", "import_dataset", "show", "train"), "library"),
+    "add_scores": "library.scores",
+    "explain": "library.running",
+    "import_dataset": "library.datasets",
+    "show": "library.showing",
+    "train": "library.running",
 }
 
 

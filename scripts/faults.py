@@ -18,10 +18,10 @@ from tempfile import TemporaryDirectory
 
 import torch
 
-from rationale.data.formats.choices import Choices
+from rationale.data.importers.choices import Choices
 from rationale.jobs import worker
 from rationale.jobs.queue import Queue
-from rationale.jobs.tasks import Import, Train
+from rationale.jobs.requests import Import, Train
 from rationale.training.observer import Observer
 from rationale.training.weights import read_weights
 from rationale.workspace.workspace import Workspace

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from rationale.models.reading import ROBERTA
+from rationale.models.encoders.reading import ROBERTA
 from rationale.workspace.workspace import Workspace
 from tests import tiny
 
@@ -53,7 +53,7 @@ def corpora(tmp_path_factory):
 @pytest.fixture(scope="session")
 def roberta():
     from rationale.errors import RationaleError
-    from rationale.models.pretrained import load_encoder
+    from rationale.models.encoders.pretrained import load_encoder
 
     try:
         load_encoder(ROBERTA)

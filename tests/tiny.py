@@ -9,11 +9,11 @@ import numpy as np
 
 from rationale.data import words
 from rationale.data.dataset import About
-from rationale.jobs import training
 from rationale.locations import SHIPPED_DATA
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
 from rationale.models.variants.supervision import TaskLevel
+from rationale.operations import training
 from rationale.training.observer import Observer
 
 LIMIT = 64  # subwords that the short encoders read at once

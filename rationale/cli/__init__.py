@@ -6,12 +6,13 @@ import typer
 
 from rationale.cli import (
     data,
+    evaluation,
     explaining,
     figure,
     housekeeping,
-    importing,
     jobs,
     runs,
+    scores,
     serve,
     training,
 )
@@ -24,30 +25,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command("app")(serve.serve)
-data.app.command("import")(importing.import_dataset)
-runs.predictions.command("import")(importing.import_predictions)
-app.add_typer(data.app, name="data")
-app.command()(training.variants)
-app.command()(training.train)
-app.command()(training.sweep)
-app.command()(training.reproduce)
-app.command("runs")(runs.list_runs)
-app.command()(runs.evaluate)
-app.add_typer(runs.predictions, name="predictions")
-app.command()(runs.load)
-app.command()(runs.apply)
-app.command()(runs.pack)
-app.command()(explaining.explain)
-app.command()(explaining.faithfulness)
-app.command()(explaining.fresh)
-app.command()(figure.figure)
-app.command()(data.prepare)
-app.add_typer(jobs.app, name="jobs")
-app.command()(housekeeping.delete)
-app.add_typer(housekeeping.trash, name="trash")
-app.command()(housekeeping.disk)
-app.command()(housekeeping.doctor)
+for commands in (
+    serve,
+    data,
+    training,
+    runs,
+    evaluation,
+    scores,
+    explaining,
+    figure,
+    jobs,
+    housekeeping,
+):
+    commands.add_commands(app)
 
 
 def main() -> None:

@@ -8,15 +8,16 @@ import typer
 
 from rationale.cli import console
 from rationale.cli.console import AsJson, Output, SplitName
+from rationale.cli.importing import import_dataset
 from rationale.data.dataset import Dataset
 from rationale.data.export import export_dataset, export_documents
 from rationale.data.statistics import Statistics
 from rationale.errors import RationaleError
 from rationale.evaluation.agreement import agreement
-from rationale.jobs import preparing
+from rationale.operations import preparing
 from rationale.workspace.workspace import Workspace
 
-app = typer.Typer(help="Get, import, describe and export datasets.", no_args_is_help=True)
+data_commands = typer.Typer(help="Get, import, describe and export datasets.", no_args_is_help=True)
 
 _COUNTS = ("documents", "positive", "words", "evidence_words")
 
@@ -33,13 +34,13 @@ def _open(name: str) -> Dataset:
         return workspace.dataset(name, observer.progress)
 
 
-@app.command()
+@data_commands.command()
 def get(name: str, as_json: AsJson = False) -> None:
-    """Build a corpus from RATIONALE_CORPORA, or else download it from its publisher."""
+    """Build a corpus from rationale_CORPORA, or else download it from its publisher."""
     stats(name, as_json)
 
 
-@app.command()
+@data_commands.command()
 def stats(name: str, as_json: AsJson = False) -> None:
     """Count each split's documents, positive documents, words and evidence words."""
     counts = {}
@@ -49,7 +50,7 @@ def stats(name: str, as_json: AsJson = False) -> None:
     console.show(counts, [{"split": split, **row} for split, row in counts.items()], as_json)
 
 
-@app.command()
+@data_commands.command()
 def export(
     name: str,
     output: Output,
@@ -75,7 +76,7 @@ def export(
     return export_documents(dataset.split(split), output)
 
 
-@app.command()
+@data_commands.command()
 def reference(
     name: str, whose: Annotated[str, typer.Argument(help="union, majority or an annotator.")]
 ) -> None:
@@ -83,7 +84,7 @@ def reference(
     Workspace().corrections.choose_reference(_open(name), whose)
 
 
-@app.command("agreement")
+@data_commands.command("agreement")
 def show_agreement(name: str, split: SplitName = "dev", as_json: AsJson = False) -> None:
     """Print Cohen's κ, Krippendorff's α and pairwise F1 between the annotators."""
     found = agreement(_open(name).split(split))
@@ -103,3 +104,9 @@ def prepare(name: str) -> None:
     console.show_licence(workspace, name)
     with console.observing() as observer:
         preparing.prepare(workspace, name, observer.progress)
+
+
+def add_commands(app: typer.Typer) -> None:
+    data_commands.command("import")(import_dataset)
+    app.add_typer(data_commands, name="data")
+    app.command()(prepare)

@@ -9,10 +9,10 @@ from rationale.cli import console
 from rationale.cli.console import AsJson, Assignments, DatasetName, RunId, SplitName
 from rationale.cli.jobs import show_jobs
 from rationale.evaluation.faithfulness import SHARES, Faithfulness
-from rationale.explainers.methods import METHODS
 from rationale.jobs.queue import Queue
-from rationale.jobs.tasks import Explain, Fresh, MeasureFaithfulness
+from rationale.jobs.requests import Explain, Fresh, MeasureFaithfulness
 from rationale.models.recipe import Recipe
+from rationale.systems.explainer_methods import METHODS
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -131,3 +131,9 @@ def fresh(
             for each in (run, extractor)
         )
         console.say(f"Accuracy on {split}: {left} from the rationale alone; {id} has {whole}.")
+
+
+def add_commands(app: typer.Typer) -> None:
+    app.command()(explain)
+    app.command()(faithfulness)
+    app.command()(fresh)

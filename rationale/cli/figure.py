@@ -8,10 +8,10 @@ import typer
 
 from rationale.cli import console
 from rationale.cli.console import Output, SplitName
-from rationale.cli.runs import Threshold, TopK, chosen_rule
+from rationale.cli.evaluation import Threshold, TopK, chosen_rule
 from rationale.errors import RationaleError
-from rationale.figures import exports
-from rationale.figures.scene import Scene
+from rationale.viewer import exports
+from rationale.viewer.scene import Scene
 from rationale.workspace.workspace import Workspace
 
 
@@ -53,3 +53,7 @@ def _selection(words: str | None) -> tuple[int, int] | None:
     if (match := re.fullmatch(r"(\d{1,9})-(\d{1,9})", words.strip())) is None:
         raise RationaleError(f"--words cannot be {words}. Give the first and the last, as 12-30.")
     return int(match[1]) - 1, int(match[2])
+
+
+def add_commands(app: typer.Typer) -> None:
+    app.command()(figure)

@@ -9,8 +9,8 @@ import typer
 from rationale.cli import console
 from rationale.cli.console import AsJson
 from rationale.errors import RationaleError
-from rationale.jobs import doctor as checks
-from rationale.jobs import storage
+from rationale.operations import disk_use
+from rationale.operations import doctor as checks
 from rationale.workspace.workspace import Workspace
 
 trash = typer.Typer(help="List, restore or empty what has been deleted.")
@@ -67,10 +67,10 @@ def disk(
     """Show the workspace's disk use."""
     workspace = Workspace()
     if clear:
-        storage.clear_caches(workspace)
-    uses = storage.disk_use(workspace)
+        disk_use.clear_caches(workspace)
+    uses = disk_use.disk_use(workspace)
     rows = [
-        {"part": each.title, "size": storage.size(each.bytes), "cache": each.is_cache}
+        {"part": each.title, "size": disk_use.size(each.bytes), "cache": each.is_cache}
         for each in uses
     ]
     console.show(list(map(asdict, uses)), rows, as_json)
@@ -86,3 +86,10 @@ def doctor(as_json: AsJson = False) -> None:
     console.show(list(map(asdict, findings)), rows, as_json)
     if problems := sum(each.state == "problem" for each in findings):
         raise RationaleError(f"{problems} of these need mending; see above.")
+
+
+def add_commands(app: typer.Typer) -> None:
+    app.command()(delete)
+    app.add_typer(trash, name="trash")
+    app.command()(disk)
+    app.command()(doctor)

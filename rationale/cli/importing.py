@@ -1,15 +1,13 @@
 """The commands that bring datasets and predictions in."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rationale.cli import console, data
-from rationale.cli.console import AsJson, DatasetName, SplitName
-from rationale.data.formats import predictions
-from rationale.data.formats.choices import NO_COLUMN, Choices
-from rationale.jobs import importing
+from rationale.cli.console import AsJson
+from rationale.data.importers.choices import NO_COLUMN, Choices
+from rationale.operations import dataset_import
 from rationale.workspace.workspace import Workspace
 
 _FORMATS = "table, thesis, conll, eraser, label-studio, doccano, prodigy or rationale"
@@ -63,34 +61,7 @@ def import_dataset(
         seed=seed,
     )
     with console.observing() as observer:
-        importing.import_dataset(Workspace(), source, name, choices, observer, replacing=replace)
-    data.stats(name, as_json)
-
-
-def import_predictions(
-    file: Annotated[Path, typer.Argument(help="ERASER's results, or JSON Lines.")],
-    dataset: DatasetName,
-    split: SplitName,
-    name: Annotated[
-        str | None, typer.Option(help="The system's name. By default the file's.")
-    ] = None,
-    supervised: Annotated[
-        bool, typer.Option("--supervised", help="The system was trained on word labels.")
-    ] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Store another system's word scores as a run, and report what did not align."""
-    workspace = Workspace()
-    console.show_licence(workspace, dataset)
-    with console.observing() as observer:
-        rows = predictions.rows(file, str(file))
-        run = importing.import_predictions(
-            workspace,
-            rows,
-            dataset,
-            split,
-            observer,
-            name=name or file.stem,
-            uses_word_labels=supervised,
+        dataset_import.import_dataset(
+            Workspace(), source, name, choices, observer, replacing=replace
         )
-    console.show_run(run, as_json)
+    data.stats(name, as_json)

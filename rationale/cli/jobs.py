@@ -9,7 +9,7 @@ from rationale.cli.console import AsJson
 from rationale.jobs.queue import Job, Queue
 from rationale.workspace.workspace import Workspace
 
-app = typer.Typer(help="List, cancel and resume queued jobs.")
+jobs_commands = typer.Typer(help="List, cancel and resume queued jobs.")
 
 
 def show_jobs(jobs: Sequence[Job], as_json: bool) -> None:
@@ -21,20 +21,24 @@ def show_jobs(jobs: Sequence[Job], as_json: bool) -> None:
     console.show(rows, rows, as_json)
 
 
-@app.callback(invoke_without_command=True)
+@jobs_commands.callback(invoke_without_command=True)
 def list_jobs(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand is None:
         show_jobs(Queue(Workspace()).jobs(), as_json)
 
 
-@app.command()
+@jobs_commands.command()
 def cancel(id: str) -> None:
     """Stop a job. Its whole epochs are kept for resuming."""
     Queue(Workspace()).find(id).cancel()
 
 
-@app.command()
+@jobs_commands.command()
 def resume(id: str, as_json: AsJson = False) -> None:
     """Queue a cancelled, failed or interrupted job again."""
     queue = Queue(Workspace())
     show_jobs([queue.resume(queue.find(id))], as_json)
+
+
+def add_commands(app: typer.Typer) -> None:
+    app.add_typer(jobs_commands, name="jobs")

@@ -1,38 +1,14 @@
 """The commands on stored runs."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from rationale.cli import console
-from rationale.cli.console import AsJson, Output, RunId, SplitName
-from rationale.data.export import export_predictions
-from rationale.errors import RationaleError
-from rationale.evaluation.eraser import export_results
-from rationale.evaluation.metrics import ERASER_TITLES, METRIC_TITLES
-from rationale.evaluation.rules import Rule
-from rationale.jobs.tasks import Apply, Load
+from rationale.cli.console import AsJson, Output, RunId
+from rationale.jobs.requests import Apply, Load
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace
-
-predictions = typer.Typer(help="Import or export word scores.", no_args_is_help=True)
-
-Threshold = Annotated[float | None, typer.Option(help="Mark the words that score at least this.")]
-TopK = Annotated[float | None, typer.Option(help="Mark this share of each document, as 0.1.")]
-
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    ERASER = "eraser"
-
-
-def chosen_rule(threshold: float | None, top_k: float | None) -> Rule | None:
-    if threshold is not None and top_k is not None:
-        raise RationaleError("Give either --threshold or --top-k, not both.")
-    if top_k is not None:
-        return Rule("top-k", top_k)
-    return None if threshold is None else Rule("threshold", threshold)
 
 
 def list_runs(as_json: AsJson = False) -> None:
@@ -42,39 +18,6 @@ def list_runs(as_json: AsJson = False) -> None:
         console.say(f"Left out: {problem}")
     rows = [run.record.summary() for run in listing.runs]
     console.show(rows, rows, as_json)
-
-
-def evaluate(
-    id: RunId,
-    split: SplitName = "dev",
-    threshold: Threshold = None,
-    top_k: TopK = None,
-    as_json: AsJson = False,
-) -> None:
-    """Print a run's metrics, as fractions. Without a rule, the run's own is used."""
-    workspace, rule = Workspace(), chosen_rule(threshold, top_k)
-    run = workspace.runs.open(id)
-    metrics = run.evaluate(workspace.stored_dataset(run.record.dataset), split, rule)
-    metrics = {name: metrics.get(name) for name in METRIC_TITLES | ERASER_TITLES}
-    console.say(f"{run.id}, {split} split, {rule or run.record.rule}")
-    console.show(metrics, [{"metric": k, "value": v} for k, v in metrics.items()], as_json)
-
-
-@predictions.command()
-def export(
-    id: RunId,
-    split: SplitName,
-    output: Output,
-    format: Annotated[Format, typer.Option(help="eraser is what its scorer reads.")] = Format.JSONL,
-) -> None:
-    """Write JSON Lines: each document's id, probability, and one score a word."""
-    workspace = Workspace()
-    run = workspace.runs.open(id)
-    found = run.predictions(split).values()
-    if format == Format.ERASER:
-        export_results(found, run.record.rule, workspace.class_codes(run.record.dataset), output)
-    else:
-        export_predictions(found, output)
 
 
 def load(
@@ -108,3 +51,10 @@ def pack(id: RunId, output: Output) -> None:
     """Write a run as a zip archive, for `rationale load` elsewhere."""
     runs = Workspace().runs
     transfer.pack(runs, runs.open(id), output)
+
+
+def add_commands(app: typer.Typer) -> None:
+    app.command("runs")(list_runs)
+    app.command()(load)
+    app.command()(apply)
+    app.command()(pack)

@@ -78,3 +78,7 @@ def _flags(setting: object, name: str) -> list[str]:
     return [
         f"--{name[1:]}={each}" for each in (setting if isinstance(setting, list) else [setting])
     ]
+
+
+def add_commands(app: typer.Typer) -> None:
+    app.command("app")(serve)

@@ -11,11 +11,13 @@ from rationale.cli import console
 from rationale.cli.console import AsJson, Assignments, DatasetName
 from rationale.cli.jobs import show_jobs
 from rationale.errors import RationaleError
-from rationale.jobs import experiment, machine, plan, showcase, slurm, sweeps
+from rationale.jobs import slurm
 from rationale.jobs.queue import Queue
-from rationale.jobs.tasks import Train
+from rationale.jobs.requests import Train
 from rationale.models.recipe import Recipe, option_groups
 from rationale.models.variants import VARIANTS, find_variant
+from rationale.operations import machine, sweeps
+from rationale.reproduce import plan, shipping, showcase
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -130,7 +132,7 @@ def reproduce(
     """Make the shipped runs again. Finished runs are skipped."""
     workspace = Workspace()
     recipes = plan.recipes(mode, dataset or (), variant or ())
-    tasks = [Train(recipe) for recipe in recipes if not experiment.finished(workspace, recipe)]
+    tasks = [Train(recipe) for recipe in recipes if not shipping.finished(workspace, recipe)]
     try:
         _dispatch(tasks, on, parameters, as_json)
     except RationaleError:
@@ -141,12 +143,12 @@ def reproduce(
 
 def _ship(workspace: Workspace, recipes: Sequence[Recipe], output: Path | None) -> None:
     for recipe in recipes:
-        if output is not None and (run := experiment.finished(workspace, recipe)):
+        if output is not None and (run := shipping.finished(workspace, recipe)):
             with console.observing() as observer:
                 explained = showcase.explain(workspace, run, observer)
-            experiment.ship(workspace, run, output)
+            shipping.ship(workspace, run, output)
             for each in explained:
-                experiment.write_small(workspace, each, output)
+                shipping.write_small(workspace, each, output)
 
 
 def _options(assignments: list[str] | None, epochs: int | None) -> dict[str, object]:
@@ -191,3 +193,10 @@ def _dispatch(
     console.show(rows, rows, as_json)
     if len(rows) < len(tasks):
         raise RationaleError(f"{len(tasks) - len(rows)} of {len(tasks)} runs failed; see above.")
+
+
+def add_commands(app: typer.Typer) -> None:
+    app.command()(variants)
+    app.command()(train)
+    app.command()(sweep)
+    app.command()(reproduce)

@@ -13,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from rationale.data.document import UNION, Document, Marks, Span
+from rationale.data.task import Task
 from rationale.errors import RationaleError
 
 _ROWS_AT_ONCE = 2000
@@ -175,11 +176,22 @@ class About:
 
     title: str
     description: str = ""
-    classes: tuple[str, str] = ("negative", "positive")  # the names of labels 0 and 1
+    classes: tuple[str, ...] = Task.classes  # in the order of `Document.label`
+    evidence_classes: tuple[int, ...] = Task.evidence_classes
+    has_query: bool = False
+    query_name: str = "Query"  # such as "Premise"
+    preset: str = ""  # the name of the settings that suit this kind of data, if it is known
+    content_warning: str = ""  # said before the text is shown
     evidence_name: str = "Human evidence"
     credit: str = ""
     licence: str = ""
     restricted: bool = False  # the licence forbids passing the text on
+
+    @property
+    def task(self) -> Task:
+        return Task(
+            classes=self.classes, evidence_classes=self.evidence_classes, has_query=self.has_query
+        )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -189,6 +201,14 @@ class Dataset:
     splits: Mapping[str, Split]
     fingerprints: Mapping[str, Fingerprint]
     reference: str = UNION
+
+    @property
+    def task(self) -> Task:
+        return self.about.task
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.about.classes
 
     @property
     def annotators(self) -> list[str]:

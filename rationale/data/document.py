@@ -42,6 +42,8 @@ class Document:
     metadata: Mapping[str, str | int | float] = field(default_factory=dict)
     reference: str = UNION  # whose marks are the evidence: UNION, MAJORITY or one annotator
     corrected: Marks | None = None  # the user's own marks, which stand in for everyone else's
+    # A premise, claim or question that is read with the text, with words and marks of its own.
+    query_part: "Document | None" = None
 
     def __post_init__(self) -> None:
         if len(self) == 0:
@@ -59,6 +61,18 @@ class Document:
     @cached_property
     def words(self) -> list[str]:
         return self.read_words()
+
+    @property
+    def query(self) -> str | None:
+        return None if self.query_part is None else self.query_part.text
+
+    @property
+    def query_words(self) -> list[str] | None:
+        return None if self.query_part is None else self.query_part.words
+
+    @property
+    def query_evidence(self) -> Marks | None:
+        return None if self.query_part is None else self.query_part.evidence
 
     def read_words(self) -> list[str]:
         """Without keeping them, for a single pass over a large corpus."""

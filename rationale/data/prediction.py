@@ -1,12 +1,13 @@
 """What a system says of one document."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rationale.data.document import Marks
+from rationale.data.task import Probabilities, predicted_class
 
 Scores = NDArray[np.float32]
 SPANS = "spans"  # a further array: each word's number among the system's own spans, or 0
@@ -14,15 +15,53 @@ SPANS = "spans"  # a further array: each word's number among the system's own sp
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Prediction:
+    """`scores` is the one row that rules, metrics and the viewer read.
+
+    A system that scores the words for each class apart also gives `class_scores`. Its `scores`
+    are then the row of the most probable class among those that hold evidence.
+    """
+
     id: str
-    probability: float | None = None  # of label 1; None from a system that only scores words
-    scores: Scores | None = None  # one a word; None from a system that only classifies
+    probabilities: Probabilities | None = None  # None from a system that only scores words
+    scores: Scores | None = None  # (words,); None from a system that only classifies
+    class_scores: Scores | None = None  # (classes, words)
+    query_scores: Scores | None = None  # (query words,)
+    query_class_scores: Scores | None = None  # (classes, query words)
     unread: Marks | None = None  # None if every word was read
     subwords: int | None = None  # the whole document's length for the encoder
     arrays: Mapping[str, Scores] = field(default_factory=dict)  # further values, one a word
+    # What the reader should be told beside this document, such as a quote that is not in it.
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def probability(self) -> float | None:
+        """The probability of label 1 where there are two classes, and otherwise None."""
+        two = self.probabilities is not None and len(self.probabilities) == 2
+        return self.probabilities[1] if self.probabilities and two else None
+
+    @property
+    def label(self) -> int | None:
+        """The predicted class, or None from a system that only scores words."""
+        return None if self.probabilities is None else predicted_class(self.probabilities)
+
+    def for_class(self, label: int) -> "Prediction":
+        """Return the prediction with one class's scores as its row, if it has them by class."""
+        if self.class_scores is None:
+            return self
+        of_query = None if self.query_class_scores is None else self.query_class_scores[label]
+        return replace(self, scores=self.class_scores[label], query_scores=of_query)
+
+    def of_query(self) -> "Prediction":
+        """Return the prediction for `Document.query_part`, to be measured like any other."""
+        return Prediction(
+            id=self.id,
+            probabilities=self.probabilities,
+            scores=self.query_scores,
+            class_scores=self.query_class_scores,
+        )
 
     def ranking(self) -> NDArray[np.float64]:
-        """The scores as rules and metrics compare them: unread words below all others."""
+        """Return the scores as rules and metrics compare them: unread words below all others."""
         assert self.scores is not None
         scores = self.scores.astype(np.float64)
         return scores if self.unread is None else np.where(self.unread, -np.inf, scores)

@@ -11,7 +11,7 @@ from rationale.evaluation.rules import Rule
 
 
 def export_results(
-    predictions: Iterable[Prediction], rule: Rule, classes: tuple[str, str], target: Path
+    predictions: Iterable[Prediction], rule: Rule, classes: tuple[str, ...], target: Path
 ) -> None:
     """Its scorer skips the hard metrics if the first line has no span, so such lines come last."""
     pairs = [
@@ -22,7 +22,7 @@ def export_results(
 
 
 def _line(
-    prediction: Prediction, spans: list[list[int]], classes: tuple[str, str]
+    prediction: Prediction, spans: list[list[int]], classes: tuple[str, ...]
 ) -> dict[str, object]:
     rationale: dict[str, object] = {"docid": prediction.id}
     if prediction.scores is not None:

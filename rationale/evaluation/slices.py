@@ -32,7 +32,7 @@ class SliceFigure:
 
 
 def slicings(
-    words: Words, classes: tuple[str, str], subwords: Sequence[int] | None
+    words: Words, classes: tuple[str, ...], subwords: Sequence[int] | None
 ) -> dict[str, Callable[[], Slices]]:
     """The ways to cut this split. `subwords` holds each document's length for an encoder."""
     labels = [None if each.label is None else classes[each.label] for each in words.documents]

@@ -1,1 +1,1 @@
-"""Long work: what each job does, the queue that holds it and the worker that runs it."""
+"""The queue of long work, its workers, and Slurm."""

@@ -16,8 +16,8 @@ from filelock import FileLock, Timeout
 from rationale import access, atomic
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
-from rationale.jobs import machine
-from rationale.jobs.tasks import Task
+from rationale.jobs.requests import Request
+from rationale.operations import machine
 from rationale.workspace.stored import Stored, folders
 from rationale.workspace.workspace import Workspace
 
@@ -30,7 +30,7 @@ _INTERRUPTED = (
 
 
 class Order(Stored):
-    task: Task
+    task: Request
     on_cluster: bool = False  # then the local workers leave it alone
 
 
@@ -110,7 +110,7 @@ class Queue:
                 return job
         raise RationaleError(f"There is no job {id}. To list the jobs: rationale jobs")
 
-    def add(self, task: Task, *, on_cluster: bool = False) -> Job:
+    def add(self, task: Request, *, on_cluster: bool = False) -> Job:
         access.require_writing("Starting a job")
         id = f"{time.time_ns():x}{uuid.uuid4().hex[:3]}"
         job = Job(self._workspace.jobs / id, Order(task=task, on_cluster=on_cluster))
@@ -118,7 +118,7 @@ class Queue:
             job.order.write(draft / "order.json")
         return job
 
-    def submit(self, *tasks: Task) -> list[Job]:
+    def submit(self, *tasks: Request) -> list[Job]:
         jobs = [self.add(task) for task in tasks]
         self.wake()
         return jobs

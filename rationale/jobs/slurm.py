@@ -8,7 +8,7 @@ from typing import Any
 from rationale.errors import RationaleError
 from rationale.jobs import worker
 from rationale.jobs.queue import Job, Queue
-from rationale.jobs.tasks import Task
+from rationale.jobs.requests import Request
 from rationale.workspace.workspace import Workspace
 
 _DEFAULTS = {"name": "rationale", "timeout_min": 24 * 60}
@@ -35,7 +35,7 @@ class _Remote:
 
 def submit(
     workspace: Workspace,
-    tasks: Sequence[Task],
+    tasks: Sequence[Request],
     parameters: Mapping[str, str],
     cluster: str = "slurm",
 ) -> list[Job]:

@@ -56,7 +56,7 @@ class Reporter:
         thinned = losses[::2] if len(losses) >= _MAX_LOSS_POINTS else losses
         self.update(now=False, losses=[*thinned, (epochs_done, loss)])
 
-    def _epoch(self, history: Sequence[Epoch], system: object) -> None:
+    def _epoch(self, history: Sequence[Epoch], network: object) -> None:
         self.update(history=list(history))
 
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from rationale.data.document import Document
 from rationale.errors import RationaleError
-from rationale.models import sources
+from rationale.models.encoders import sources
 from rationale.models.options import Option, Value, options_of
 from rationale.models.settings import DEFAULT_SETTINGS, MODES, Mode, Settings
 from rationale.models.variants import find_variant

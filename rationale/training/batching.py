@@ -1,4 +1,4 @@
-"""Which documents go through a system together."""
+"""Which documents go through a network together."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from rationale import atomic
 from rationale.data.document import Document, Marks
 from rationale.errors import RationaleError
-from rationale.models import sources
-from rationale.models.reading import Reading
+from rationale.models.encoders import sources
+from rationale.models.encoders.reading import Reading
 from rationale.models.variants import VARIANTS
 from rationale.progress import Progress, silent
 

@@ -12,23 +12,23 @@ import torch
 from torch import Tensor
 
 from rationale.data.document import Document
-from rationale.models import sources
+from rationale.models.encoders import sources
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress
 from rationale.training.batching import Examples
 from rationale.training.cache import FeatureCache, Features, Values, stored_layers
 from rationale.training.device import Device
-from rationale.training.encoder_systems import FinetunedSystem, FrozenSystem
+from rationale.training.encoder_networks import FinetunedNetwork, FrozenNetwork
 from rationale.training.example import Example
 from rationale.training.features import encode, frozen_encoder
 from rationale.training.runner import Gated, Runner, Splits
 
 if TYPE_CHECKING:
-    from rationale.models.encoder import Encoder
+    from rationale.models.encoders.encoder import Encoder
 
 
 class EncoderRunner(Runner):
-    system: FrozenSystem | FinetunedSystem
+    network: FrozenNetwork | FinetunedNetwork
 
     def __init__(
         self, recipe: Recipe, device: Device, cache_root: Path, revision: str | None = None
@@ -45,12 +45,12 @@ class EncoderRunner(Runner):
         if recipe.mode == "finetune" and not self.encoder.mixes_precisions_on(device.type):
             self.device = device = Device(device.type, "fp32")
         torch.manual_seed(recipe.seed)
-        self.system = (
-            FrozenSystem(recipe, shape.depth, shape.width, device)
+        self.network = (
+            FrozenNetwork(recipe, shape.depth, shape.width, device)
             if recipe.mode == "frozen"
-            else FinetunedSystem(recipe, self.encoder, device)
+            else FinetunedNetwork(recipe, self.encoder, device)
         )
-        self.system.to(device.type)
+        self.network.to(device.type)
         if recipe.mode == "finetune" and recipe.settings.gradient_checkpointing:
             self.encoder.model.gradient_checkpointing_enable({"use_reentrant": False})
         self._cache = FeatureCache(
@@ -66,7 +66,7 @@ class EncoderRunner(Runner):
         """In frozen mode the shared one, and in fine-tuning this run's own copy."""
         if self.recipe.mode == "frozen":
             return self.pretrained
-        from rationale.models.pretrained import load_encoder
+        from rationale.models.encoders.pretrained import load_encoder
 
         torch.manual_seed(self.recipe.seed)  # an unused pooler is drawn at random
         return load_encoder(self._encoder_name, self.revision or None)
@@ -74,7 +74,7 @@ class EncoderRunner(Runner):
     def _read(self, splits: Splits, progress: Progress) -> dict[str, Examples]:
         if not self.needs_features:
             return {name: [self.example(d, None) for d in each] for name, each in splits.items()}
-        reading, layers = self.system.variant.reading, self.frozen_layers
+        reading, layers = self.network.variant.reading, self.frozen_layers
         stored = stored_layers(layers, self.depth)
         features = self._cache.load(
             list(splits.values()),
@@ -95,7 +95,7 @@ class EncoderRunner(Runner):
     @property
     def frozen_layers(self) -> list[int]:
         """The layers that are needed of the pretrained encoder."""
-        own = self.system.layers if self.recipe.mode == "frozen" else []
+        own = self.network.layers if self.recipe.mode == "frozen" else []
         return sorted({*own, self.depth}) if self.recipe.reads_surprise else own
 
     @property
@@ -103,7 +103,7 @@ class EncoderRunner(Runner):
         return self.recipe.mode == "frozen" or bool(self.frozen_layers)
 
     def fresh_example(self, document: Document) -> Example[Any]:
-        features, reading = None, self.system.variant.reading
+        features, reading = None, self.network.variant.reading
         if self.needs_features:
             (features,) = encode(
                 self.pretrained, [document], reading, self.frozen_layers, self.device
@@ -112,22 +112,22 @@ class EncoderRunner(Runner):
 
     def gated(self, document: Document, towards_padding: bool) -> Gated:
         """A word's surprise stays what it was in the whole text."""
-        from rationale.models.gating import GatedReader
+        from rationale.models.encoders.gating import GatedReader
 
-        system, example = self.system, self.fresh_example(self.cut(document))
-        subwords = self.encoder.split(example.document, system.variant.reading)
+        network, example = self.network, self.fresh_example(self.cut(document))
+        subwords = self.encoder.split(example.document, network.variant.reading)
         read = GatedReader(
             self.encoder,
             subwords,
-            system.layers,
-            summary=not system.layers,
+            network.layers,
+            summary=not network.layers,
             towards_padding=towards_padding,
         )
 
         def log_odds(gates: Tensor) -> Tensor:
             with self.device.autocast():
                 encoded = read(gates)
-            return system.on_encoded(
+            return network.on_encoded(
                 [example] * len(gates), [subwords] * len(gates), encoded
             ).output.logits
 
@@ -142,7 +142,7 @@ class EncoderRunner(Runner):
             assert features is not None
             return Example(document, features, surprise)
         return Example(
-            document, self.encoder.split(document, self.system.variant.reading), surprise
+            document, self.encoder.split(document, self.network.variant.reading), surprise
         )
 
     def _from_cache(
@@ -156,10 +156,10 @@ class EncoderRunner(Runner):
         return [self.example(d, features[d], s) for d, s in zip(documents, surprises, strict=True)]
 
     def _surprise(self, document: Document, features: Features) -> Values:
-        from rationale.models.surprise import load_surprise
+        from rationale.models.encoders.surprise import load_surprise
 
         surprise = load_surprise(self._encoder_name, self.revision)
-        subwords = self.encoder.split(document, self.system.variant.reading)
+        subwords = self.encoder.split(document, self.network.variant.reading)
         return surprise(torch.from_numpy(features.vectors[self.depth]), subwords).numpy()
 
     def _lengths(self, documents: Sequence[Document]) -> list[int]:

@@ -1,4 +1,4 @@
-"""A document, ready for a system to read."""
+"""A document, ready for a network to read."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar

@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from rationale.data.document import Document
-from rationale.models import sources
-from rationale.models.reading import Reading
-from rationale.models.subwords import Subwords
+from rationale.models.encoders import sources
+from rationale.models.encoders.reading import Reading
+from rationale.models.encoders.subwords import Subwords
 from rationale.training.cache import Features
 from rationale.training.device import Device, Stopwatch
 
 if TYPE_CHECKING:
-    from rationale.models.encoder import Encoded, Encoder
+    from rationale.models.encoders.encoder import Encoded, Encoder
 
 _HALF_MAX = float(np.finfo(np.float16).max)
 
@@ -31,7 +31,7 @@ def frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
 
 @lru_cache(maxsize=2)
 def _frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
-    from rationale.models.pretrained import load_encoder
+    from rationale.models.encoders.pretrained import load_encoder
 
     encoder = load_encoder(name, revision, frozen=True).requires_grad_(False).to(device.type)
     if device.precision == "bf16":  # cast once, not at every use; buffers keep their precision

@@ -14,19 +14,19 @@ from rationale.evaluation.costs import Epoch
 from rationale.evaluation.metrics import judge_all, summarise
 from rationale.models.settings import Settings
 from rationale.progress import Progress, silent
+from rationale.sana.rounds import Rounds
 from rationale.training.batching import Examples, batches, passes
 from rationale.training.device import Stopwatch
+from rationale.training.network import Network
 from rationale.training.observer import Observer
-from rationale.training.rounds import Rounds
 from rationale.training.state import State
-from rationale.training.systems import System
 
 _ADAM_EPSILON = 1e-7
 _MAX_GRADIENT_NORM = 1.0
 
 
 def fit(
-    system: System[Any],
+    network: Network[Any],
     train: Examples,
     dev: Examples,
     *,
@@ -36,28 +36,28 @@ def fit(
     checkpoint: Path | None = None,
     followed: Examples = (),
 ) -> State:
-    """Train, and leave the system with the weights of the best epoch by dev loss, or the last.
+    """Train, and leave the network with the weights of the best epoch by dev loss, or the last.
 
     SANA's rounds also adapt the targets of `followed`, to be shown and never trained on.
     """
     optimiser = torch.optim.AdamW(
-        system.parameters(), eps=_ADAM_EPSILON, weight_decay=settings.weight_decay, fused=True
+        network.parameters(), eps=_ADAM_EPSILON, weight_decay=settings.weight_decay, fused=True
     )
-    scaler = torch.GradScaler(system.device.type, enabled=system.device.precision == "fp16")
-    state = State(system, optimiser, scaler, Rounds([*train, *followed]), settings.keep_last)
+    scaler = torch.GradScaler(network.device.type, enabled=network.device.precision == "fp16")
+    state = State(network, optimiser, scaler, Rounds([*train, *followed]), settings.keep_last)
     if checkpoint is not None and checkpoint.exists():
         state.restore(checkpoint)
-        observer.epoch(state.history, system)
+        observer.epoch(state.history, network)
     steps_per_epoch = math.ceil(len(train) / settings.batch_size)
     steps = settings.epochs * steps_per_epoch
 
     while not _finished(state, settings):
         # Seeding each epoch afresh lets a resumed run draw what an unbroken one would.
         torch.manual_seed(np.random.SeedSequence([seed, len(state.history)]).generate_state(1)[0])
-        watch, losses = Stopwatch(system.device), []
+        watch, losses = Stopwatch(network.device), []
         if state.history:
-            state.rounds.after_epoch(system, len(state.history), settings.words_per_pass)
-        system.train()
+            state.rounds.after_epoch(network, len(state.history), settings.words_per_pass)
+        network.train()
         drawn = batches(train, settings)
         for step, indices in enumerate(drawn, start=len(state.history) * steps_per_epoch):
             observer.progress("Training", step, steps)
@@ -71,9 +71,9 @@ def fit(
         state.end_epoch(replace(epoch, share=len(losses) / steps_per_epoch))
         if checkpoint is not None:
             state.save(checkpoint)
-        observer.epoch(state.history, system)
+        observer.epoch(state.history, network)
 
-    system.load_state_dict(state.best_weights)
+    network.load_state_dict(state.best_weights)
     return state
 
 
@@ -81,7 +81,7 @@ def _accumulate(state: State, batch: Examples, words_per_pass: int) -> float:
     total = 0.0
     for indices in passes(batch, words_per_pass):
         examples = [batch[index] for index in indices]
-        loss = state.system.loss(examples, state.system(examples)) * len(examples) / len(batch)
+        loss = state.network.loss(examples, state.network(examples)) * len(examples) / len(batch)
         state.note_memory()
         torch.autograd.backward(state.scaler.scale(loss))
         total += loss.item()
@@ -91,7 +91,7 @@ def _accumulate(state: State, batch: Examples, words_per_pass: int) -> float:
 def _update(state: State, learning_rate: float) -> None:
     state.optimiser.param_groups[0]["lr"] = learning_rate
     state.scaler.unscale_(state.optimiser)
-    torch.nn.utils.clip_grad_norm_(state.system.parameters(), _MAX_GRADIENT_NORM)
+    torch.nn.utils.clip_grad_norm_(state.network.parameters(), _MAX_GRADIENT_NORM)
     state.scaler.step(state.optimiser)
     state.scaler.update()
     state.optimiser.zero_grad()
@@ -125,15 +125,15 @@ def _finite(loss: float) -> float:
 def _assess(
     state: State, dev: Examples, settings: Settings, train_loss: float, seconds: float
 ) -> Epoch:
-    system, loss, outcomes = state.system.eval(), 0.0, []
+    network, loss, outcomes = state.network.eval(), 0.0, []
     with torch.no_grad():
         for indices in passes(dev, settings.words_per_pass):
             examples = [dev[index] for index in indices]
-            done = system(examples)
-            loss += system.loss(examples, done).item() * len(examples) / len(dev)
+            done = network(examples)
+            loss += network.loss(examples, done).item() * len(examples) / len(dev)
             read = [replace(example, traced=False, cut_off=0) for example in examples]
             documents = [example.document for example in read]
-            outcomes += judge_all(documents, system.predictions(read, done), system.variant.rule)
+            outcomes += judge_all(documents, network.predictions(read, done), network.variant.rule)
     metrics = summarise(outcomes)
     return Epoch(
         number=len(state.history) + 1,
@@ -147,13 +147,13 @@ def _assess(
 
 
 def predict(
-    system: System[Any], examples: Examples, words_per_pass: int, progress: Progress = silent
+    network: Network[Any], examples: Examples, words_per_pass: int, progress: Progress = silent
 ) -> list[Prediction]:
-    system.eval()
+    network.eval()
     done: dict[int, Prediction] = {}
     with torch.no_grad():
         for indices in passes(examples, words_per_pass):
             progress("Scoring", len(done), len(examples))
             some = [examples[index] for index in indices]
-            done.update(zip(indices, system.predictions(some, system(some)), strict=True))
+            done.update(zip(indices, network.predictions(some, network(some)), strict=True))
     return [done[index] for index in range(len(examples))]

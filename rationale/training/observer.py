@@ -10,7 +10,7 @@ from rationale.evaluation.costs import Epoch
 from rationale.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from rationale.training.systems import System
+    from rationale.training.network import Network
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,4 +20,4 @@ class Observer:
     progress: Progress = silent
     notice: Callable[[str], None] = lambda message: None  # what the user should be told
     step: Callable[[float, float], None] = lambda epochs_done, loss: None
-    epoch: Callable[[Sequence[Epoch], System[Any]], None] = lambda history, system: None
+    epoch: Callable[[Sequence[Epoch], Network[Any]], None] = lambda history, network: None

@@ -1,4 +1,4 @@
-"""What a system hands over to be stored as a run."""
+"""What a network hands over to be stored as a run."""
 
 from __future__ import annotations
 

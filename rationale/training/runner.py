@@ -1,4 +1,4 @@
-"""Carry a recipe from documents to predictions: feed its system, then train or apply it."""
+"""Carry a recipe from documents to predictions: feed its network, then train or apply it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from rationale.data import targets
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction, Scores
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs, TrainingData
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
+from rationale.sana import targets
 from rationale.training import loop
 from rationale.training.batching import Examples
 from rationale.training.device import Device, Stopwatch
 from rationale.training.example import Example, Target
+from rationale.training.network import Network
 from rationale.training.observer import Observer
 from rationale.training.result import Result
-from rationale.training.systems import System
 
 Splits = Mapping[str, Sequence[Document]]
 # The first attention target of each document of a split, if that can be had.
@@ -41,7 +41,7 @@ class Runner:
     recipe: Recipe
     device: Device
     revision: str
-    system: System[Any]
+    network: Network[Any]
 
     def _read(self, splits: Splits, progress: Progress) -> dict[str, Examples]:
         """Examples of documents that are already cut."""
@@ -55,7 +55,7 @@ class Runner:
         examples = [
             completed(self.fresh_example(self.cut(d)), d, None, traced=False) for d in documents
         ]
-        return loop.predict(self.system, examples, self.recipe.settings.words_per_pass)
+        return loop.predict(self.network, examples, self.recipe.settings.words_per_pass)
 
     def _lengths(self, documents: Sequence[Document]) -> Sequence[int | None]:
         """In subwords."""
@@ -65,14 +65,14 @@ class Runner:
         return None
 
     def load(self, weights: Mapping[str, Tensor]) -> None:
-        expected = {name: each.shape for name, each in self.system.state_dict().items()}
+        expected = {name: each.shape for name, each in self.network.state_dict().items()}
         found = {name: each.shape for name, each in weights.items()}
         if wrong := sorted({name for name, _ in expected.items() ^ found.items()}):
             raise RationaleError(
                 f"The weights do not fit {self.recipe.variant} on {self.recipe.encoder}: "
                 f"{wrong[0]} is missing, unknown or of another shape. Get the run again."
             )
-        self.system.load_state_dict(weights)
+        self.network.load_state_dict(weights)
 
     def cut(self, document: Document) -> Document:
         return document.first(self.recipe.settings.max_words)
@@ -104,9 +104,9 @@ class Runner:
         examples = self.examples(splits, observer.progress, targeter)
         train, dev = self._usable(examples, "train"), self._usable(examples, "dev")
         scored = {name: each for name, each in examples.items() if name != "train"}
-        self.system.standardise_on(train)
+        self.network.standardise_on(train)
         state = loop.fit(
-            self.system,
+            self.network,
             train,
             dev,
             settings=self.recipe.settings,
@@ -134,7 +134,7 @@ class Runner:
     def score(self, examples: Mapping[str, Examples], progress: Progress = silent) -> Result:
         watch, words_per_pass = Stopwatch(self.device), self.recipe.settings.words_per_pass
         predictions = {
-            name: loop.predict(self.system, each, words_per_pass, progress)
+            name: loop.predict(self.network, each, words_per_pass, progress)
             for name, each in examples.items()
         }
         seconds = watch.seconds() + (self._encoding_seconds(examples) or 0)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rationale.models.reading import Reading
+from rationale.models.encoders.reading import Reading
 from rationale.models.recipe import Recipe
 from rationale.training.device import Device
 from rationale.training.encoder_runner import EncoderRunner

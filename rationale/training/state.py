@@ -12,14 +12,14 @@ from torch import Tensor
 from rationale import atomic
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
-from rationale.training.rounds import Rounds
-from rationale.training.systems import System
+from rationale.sana.rounds import Rounds
+from rationale.training.network import Network
 from rationale.training.weights import write_weights
 
 
 @dataclass
 class State:
-    system: System[Any]
+    network: Network[Any]
     optimiser: torch.optim.Optimizer
     scaler: torch.GradScaler
     rounds: Rounds
@@ -45,17 +45,17 @@ class State:
         return sum(whole) / len(whole) if whole else None
 
     def note_memory(self) -> None:
-        self.peak_memory = max(self.peak_memory, self.system.device.memory())
+        self.peak_memory = max(self.peak_memory, self.network.device.memory())
 
     def end_epoch(self, epoch: Epoch) -> None:
         self.history.append(epoch)
         if self.best_epoch == epoch.number:
-            weights = self.system.state_dict()
+            weights = self.network.state_dict()
             self.best_weights = {name: each.to("cpu", copy=True) for name, each in weights.items()}
 
     def save(self, path: Path) -> None:
         groups = {
-            "latest": self.system.state_dict(),
+            "latest": self.network.state_dict(),
             "best": self.best_weights,
             "rounds": {"decays": self.rounds.state()},
             **{str(index): kept for index, kept in self.optimiser.state_dict()["state"].items()},
@@ -87,7 +87,7 @@ class State:
                 f"The saved epoch in {path} was damaged and has been removed. "
                 "Start again to train from the first epoch."
             ) from error
-        self.system.load_state_dict(groups.pop("latest"))
+        self.network.load_state_dict(groups.pop("latest"))
         self.best_weights = groups.pop("best")
         if rounds := groups.pop("rounds", None):
             self.rounds.restore(rounds["decays"])

@@ -10,19 +10,19 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from rationale.data.document import Document
+from rationale.models.encoders.vectors import WordVectors, load_vectors
 from rationale.models.recipe import Recipe
-from rationale.models.vectors import WordVectors, load_vectors
 from rationale.progress import Progress
 from rationale.training.batching import Examples
 from rationale.training.device import Device
 from rationale.training.example import Example
+from rationale.training.network import Network, Pass
 from rationale.training.runner import Gated, Runner, Splits
-from rationale.training.systems import Pass, System
 
-Numbers = NDArray[np.int64]  # each word's place in the system's vocabulary
+Numbers = NDArray[np.int64]  # each word's place in the network's vocabulary
 
 
-class VectorSystem(System[Numbers]):
+class VectorNetwork(Network[Numbers]):
     """In frozen mode the vectors stay as they were published, and are not stored with the run."""
 
     table: Tensor
@@ -67,7 +67,7 @@ class VectorSystem(System[Numbers]):
 
 
 class VectorRunner(Runner):
-    system: VectorSystem
+    network: VectorNetwork
 
     def __init__(self, recipe: Recipe, device: Device, revision: str | None) -> None:
         assert recipe.encoder is not None
@@ -75,21 +75,21 @@ class VectorRunner(Runner):
         self.recipe, self.device = recipe, Device(device.type, "fp32")
         self.revision = vectors.revision
         torch.manual_seed(recipe.seed)
-        self.system = VectorSystem(recipe, vectors, self.device).to(device.type)
+        self.network = VectorNetwork(recipe, vectors, self.device).to(device.type)
 
     def fresh_example(self, document: Document) -> Example[Numbers]:
-        return Example(document, self.system.numbers(document))
+        return Example(document, self.network.numbers(document))
 
     def gated(self, document: Document, towards_padding: bool) -> Gated:
         """Word vectors have no padding of their own, so the baseline is always zero."""
         with torch.no_grad():
-            vectors = self.system.embedded([self.system.numbers(self.cut(document))])
+            vectors = self.network.embedded([self.network.numbers(self.cut(document))])
 
         def log_odds(gates: Tensor) -> Tensor:
             turned_down = vectors * gates[:, : vectors.shape[1], None].to(vectors)
             mask = torch.ones(turned_down.shape[:2], dtype=torch.bool, device=vectors.device)
             with torch.backends.cudnn.flags(enabled=False):  # its GRU has no gradient in eval mode
-                logits: Tensor = self.system.head(turned_down, mask).logits
+                logits: Tensor = self.network.head(turned_down, mask).logits
             return logits
 
         return Gated(log_odds, max(1, self.recipe.settings.words_per_pass // vectors.shape[1]))

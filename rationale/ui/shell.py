@@ -9,7 +9,7 @@ import streamlit as st
 
 from rationale import access, locations
 from rationale.errors import RationaleError
-from rationale.figures.escaping import markdown
+from rationale.reports.escaping import markdown
 from rationale.ui import gate, tour
 from rationale.workspace.workspace import Workspace
 

@@ -9,6 +9,7 @@ import pyarrow.parquet as parquet
 
 from rationale.data.dataset import numbers
 from rationale.data.prediction import Prediction
+from rationale.data.task import two_classes
 from rationale.evaluation.metrics import Outcome
 from rationale.workspace.stored import damaged, newer
 
@@ -73,7 +74,7 @@ class Predictions(Mapping[str, Prediction]):
         row = {name: self._table[name][self._rows[id]] for name in self._table.column_names}
         return Prediction(
             id=id,
-            probability=row["probability"].as_py(),
+            probabilities=two_classes(row["probability"].as_py()),
             scores=numbers(row["scores"], np.float32) if row["scores"].is_valid else None,
             unread=numbers(row["unread"], np.bool_) if row["unread"].is_valid else None,
             subwords=row["subwords"].as_py(),

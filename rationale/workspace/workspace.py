@@ -81,7 +81,7 @@ class Workspace:
         restore[item.label.kind](item)
         return item
 
-    def class_codes(self, name: str) -> tuple[str, str]:
+    def class_codes(self, name: str) -> tuple[str, ...]:
         """The labels 0 and 1 as the dataset's own files spell them."""
         return (CORPORA[name].class_codes if name in CORPORA else None) or self.about(name).classes
 

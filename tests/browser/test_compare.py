@@ -12,9 +12,9 @@ from rationale.data.prediction import Prediction
 from rationale.evaluation.costs import Costs
 from rationale.evaluation.metrics import judge, summarise
 from rationale.evaluation.rules import Rule
-from rationale.figures.scene import Scene
-from rationale.jobs import storing
+from rationale.operations import storing
 from rationale.training.result import Result
+from rationale.viewer.scene import Scene
 from tests import tiny
 from tests.browser import driver
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rationale.data import words
-from rationale.figures.scene import Scene
+from rationale.viewer.scene import Scene
 from tests import tiny
 from tests.browser import driver
 

@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from rationale.evaluation.finding import ORDERS
 from rationale.evaluation.rules import Rule
-from rationale.figures.scene import Scene
-from rationale.workspace.judged import Judged
+from rationale.viewer.scene import Scene
+from rationale.workspace.scored_split import ScoredSplit
 from tests.browser import driver
 from tests.figures.test_exports import compiled, squeezed
 
@@ -20,7 +20,7 @@ def test_the_meeting(app, tab, served, tmp_path):
     dataset, runs = served.dataset("sample-essays"), list(map(served.runs.open, RUNS))
     app.open(LINK).segment("Head to head").sees("documents with evidence").sees("95% interval")
     app.segment("Documents worth reading").choose("Find", "First run beats the second").click_row(0)
-    best = next(iter(Judged(dataset, "dev").ranked(ORDERS["lead"], runs)))
+    best = next(iter(ScoredSplit(dataset, "dev").ranked(ORDERS["lead"], runs)))
     app.until(doc=best, order="lead")
     expect(app.view.locator(".human [data-selected]").first).to_be_in_viewport()
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from rationale.data import targets
+from rationale.sana import targets
 from tests import tiny
 
 pytestmark = pytest.mark.browser

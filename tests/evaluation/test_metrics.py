@@ -7,6 +7,7 @@ from hypothesis import strategies as some
 from sklearn import metrics as sklearn
 
 from rationale.data.prediction import Prediction
+from rationale.data.task import two_classes
 from rationale.errors import RationaleError
 from rationale.evaluation import baselines
 from rationale.evaluation.curves import Curves
@@ -26,7 +27,7 @@ def build(cases):
         scores, evidence = zip(*words, strict=True)
         documents.append(document("w " * len(words), int(label), np.flatnonzero(evidence), number))
         predictions.append(
-            Prediction(id=number, probability=probability, scores=np.float32(scores))
+            Prediction(id=number, probabilities=two_classes(probability), scores=np.float32(scores))
         )
     return documents, predictions
 

@@ -8,7 +8,7 @@ from rationale.evaluation import words as counting
 from rationale.evaluation.metrics import Outcome
 from rationale.evaluation.rules import Rule
 from rationale.evaluation.words import Marked, Words
-from rationale.explainers.uniform import uniform_scores
+from rationale.systems.random_scores import uniform_scores
 from rationale.workspace.workspace import Workspace
 from tests.tiny import document
 

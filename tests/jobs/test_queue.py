@@ -9,9 +9,10 @@ import psutil
 import pytest
 
 from rationale.errors import RationaleError
-from rationale.jobs import machine, slurm, sweeps
+from rationale.jobs import slurm
 from rationale.jobs.queue import Queue
-from rationale.jobs.tasks import Fetch, Train
+from rationale.jobs.requests import Fetch, Train
+from rationale.operations import machine, sweeps
 from rationale.training.weights import read_weights
 from tests import tiny
 

@@ -6,11 +6,11 @@ from transformers import AutoModel, AutoModelForMaskedLM
 
 from rationale.data import words
 from rationale.errors import RationaleError
-from rationale.models import sources
-from rationale.models.pretrained import load_encoder
-from rationale.models.reading import LONGFORMER_FROM, Reading
-from rationale.models.subwords import Window
-from rationale.models.surprise import load_surprise
+from rationale.models.encoders import sources
+from rationale.models.encoders.pretrained import load_encoder
+from rationale.models.encoders.reading import LONGFORMER_FROM, Reading
+from rationale.models.encoders.subwords import Window
+from rationale.models.encoders.surprise import load_surprise
 from tests.tiny import AWKWARD, KINDS, LIMIT, document
 
 SHORT = document("the film was long")

@@ -2,9 +2,9 @@ import pytest
 import torch
 
 from rationale.errors import RationaleError
-from rationale.jobs import applying
-from rationale.models.pretrained import load_encoder
+from rationale.models.encoders.pretrained import load_encoder
 from rationale.models.settings import MODES
+from rationale.operations import applying
 from rationale.training import device, loop
 from rationale.training.observer import Observer
 from rationale.training.weights import read_weights

@@ -5,13 +5,12 @@ import pytest
 import torch
 from torch import nn
 
-from rationale.data import targets, word_lists
 from rationale.errors import RationaleError
-from rationale.jobs.scoring import Scorer
-from rationale.models import counterfactuals
-from rationale.models.gru import BiGRU
+from rationale.models.heads.gru import BiGRU
 from rationale.models.heads.head import Attended
+from rationale.operations.text_scoring import Scorer
 from rationale.progress import silent
+from rationale.sana import counterfactuals, targets, word_lists
 from rationale.training.observer import Observer
 from rationale.training.weights import read_weights
 from tests import tiny

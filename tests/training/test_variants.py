@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from rationale.errors import RationaleError
-from rationale.jobs import applying
-from rationale.jobs.scoring import Scorer
 from rationale.models.settings import MODES
 from rationale.models.variants import SOFT_ATTENTION, VARIANTS
+from rationale.operations import applying
+from rationale.operations.text_scoring import Scorer
 from rationale.training.weights import read_weights
 from tests import tiny
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from rationale.figures import exports
-from rationale.figures.scene import Scene
-from rationale.jobs import doctor
+from rationale.operations import doctor
 from rationale.training.weights import read_weights
+from rationale.viewer import exports
+from rationale.viewer.scene import Scene
 from rationale.workspace.workspace import Workspace
 
 

@@ -9,16 +9,16 @@ import pytest
 
 import rationale
 from rationale.errors import RationaleError
-from rationale.figures import groups
-from rationale.jobs import applying, doctor, explaining, playground, storage
 from rationale.jobs.queue import Queue
-from rationale.jobs.tasks import Fetch, Load
+from rationale.jobs.requests import Fetch, Load
+from rationale.operations import applying, disk_use, doctor, explaining, playground
+from rationale.reports import groups
 from rationale.training.observer import Observer
 from rationale.workspace import transfer
 from rationale.workspace.corrections import correction
 from rationale.workspace.workspace import Workspace
 from tests import tiny
-from tests.data.formats.test_importing import EXAMPLES
+from tests.data.importers.test_importing import EXAMPLES
 
 NOTE = {"scene": "{}", "link": {}, "remark": "Look.", "tag": "", "starred": False}
 
@@ -88,10 +88,10 @@ def test_whatever_is_deleted_comes_back_whole(workspace):
 def test_caches_are_cleared_only_when_idle_and_nothing_else_goes(workspace, encoders):
     run = tiny.train(workspace, "weighted", encoders["roberta"])
     with workspace.using_caches(), pytest.raises(RationaleError, match="is using the caches"):
-        storage.clear_caches(workspace)
-    assert any(use.bytes for use in storage.disk_use(workspace) if use.is_cache)
-    storage.clear_caches(workspace)
-    assert not any(use.bytes for use in storage.disk_use(workspace) if use.is_cache)
+        disk_use.clear_caches(workspace)
+    assert any(use.bytes for use in disk_use.disk_use(workspace) if use.is_cache)
+    disk_use.clear_caches(workspace)
+    assert not any(use.bytes for use in disk_use.disk_use(workspace) if use.is_cache)
     assert applying.apply(workspace, run, "planted").metrics("test") == run.metrics("test")
 
 
@@ -125,7 +125,7 @@ def test_read_only_is_enforced_in_the_core(workspace, encoders, monkeypatch, tmp
         lambda: workspace.corrections.choose_reference(dataset, "majority"),
         lambda: Queue(workspace).submit(Fetch("fce")),
         job.cancel,
-        lambda: storage.clear_caches(workspace),
+        lambda: disk_use.clear_caches(workspace),
     ):
         with pytest.raises(RationaleError, match="read-only"):
             action()

@@ -5,13 +5,14 @@ import pytest
 from rationale.data.corpora import THESIS_CORPORA
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.metrics import summarise
-from rationale.jobs import experiment, plan, storing
-from rationale.jobs.scoring import Scorer
 from rationale.locations import SHIPPED_RUNS
+from rationale.operations import storing
+from rationale.operations.text_scoring import Scorer
+from rationale.reproduce import plan, shipping
 from rationale.workspace.workspace import Workspace
 
 QUICK_CORPORA = (*THESIS_CORPORA, "eraser-movies", "sst2", "20ng")  # IMDB takes a minute to split
-SAMPLES = list(experiment.SAMPLES.values())
+SAMPLES = list(shipping.SAMPLES.values())
 DATASETS = [*SAMPLES, *(pytest.param(name, marks=pytest.mark.corpora) for name in QUICK_CORPORA)]
 
 

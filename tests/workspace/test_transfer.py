@@ -10,8 +10,8 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from rationale.data.dataset import About
 from rationale.errors import RationaleError
-from rationale.jobs.scoring import Scorer
-from rationale.jobs.tasks import Apply, Load
+from rationale.jobs.requests import Apply, Load
+from rationale.operations.text_scoring import Scorer
 from rationale.training.observer import Observer
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace

@@ -17,5 +17,5 @@ class Corpus:
     files: Mapping[str, str]  # a path in the corpora folder -> the publisher's address
     read: Callable[[Path], Splits]  # takes the corpora folder
     counts: Mapping[str, int]  # archives get repacked, so counts check them, not checksums
-    class_codes: tuple[str, str] | None = None  # what the publisher's scorer calls 0 and 1
+    class_codes: tuple[str, ...] | None = None  # what the publisher's scorer calls 0 and 1
     comparability: str = ""  # how this build differs from the one behind the published figures

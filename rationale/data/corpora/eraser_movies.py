@@ -4,8 +4,8 @@ from pathlib import Path
 
 from rationale.data.corpora.corpus import Corpus, Splits
 from rationale.data.dataset import About
-from rationale.data.formats.building import build
-from rationale.data.formats.choices import Choices
+from rationale.data.importers.building import build
+from rationale.data.importers.choices import Choices
 
 _ARCHIVE = "movies.tar.gz"
 

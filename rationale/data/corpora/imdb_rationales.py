@@ -68,7 +68,7 @@ def _sentences(tokens: list[str]) -> list[list[str]]:
     return sentences
 
 
-def _corpus(name: str, title: str, sentiment: int, classes: tuple[str, str]) -> Corpus:
+def _corpus(name: str, title: str, sentiment: int, classes: tuple[str, ...]) -> Corpus:
     return Corpus(
         name=name,
         about=About(

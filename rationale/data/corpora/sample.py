@@ -41,7 +41,7 @@ def _unmark(id: str, marked: str) -> Document:
     return words.annotate(words.from_text(id, text), _ANNOTATOR, spans)
 
 
-def _corpus(name: str, title: str, description: str, classes: tuple[str, str]) -> Corpus:
+def _corpus(name: str, title: str, description: str, classes: tuple[str, ...]) -> Corpus:
     return Corpus(
         name=name,
         about=About(

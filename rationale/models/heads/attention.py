@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from rationale.models.gru import BiGRU
+from rationale.models.heads.gru import BiGRU
 from rationale.models.heads.head import Attended, Head, Output
 
 _ATTENTION_SIZE = 64

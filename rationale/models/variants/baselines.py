@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rationale.evaluation.rules import Rule
+from rationale.models.encoders.reading import BIGBIRD, LONGFORMER, ROBERTA, Reading
 from rationale.models.options import option
-from rationale.models.reading import BIGBIRD, LONGFORMER, ROBERTA, Reading
 from rationale.models.variants.soft_attention import DROPOUT_HELP
 from rationale.models.variants.variant import Variant, WordLoss
 

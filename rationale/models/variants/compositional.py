@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rationale.models.reading import Reading
+from rationale.models.encoders.reading import Reading
 from rationale.models.variants.soft_attention import SoftAttention
 from rationale.models.variants.topk import TOPK_REST0
 from rationale.models.variants.variant import Variant

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from rationale.models.encoders.reading import Reading
 from rationale.models.options import Value, option
-from rationale.models.reading import Reading
 from rationale.models.variants.soft_attention import LAYER_HELP
 from rationale.models.variants.variant import Variant, WordLoss
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from rationale.evaluation.rules import Rule
+from rationale.models.encoders.reading import BERT, Reading
 from rationale.models.options import Value, option
-from rationale.models.reading import BERT, Reading
 from rationale.models.variants.soft_attention import DROPOUT_HELP, LAYER_HELP
 from rationale.models.variants.supervision import ENTITIES, Distilled, SampleLevel, Sana, TaskLevel
 from rationale.models.variants.variant import Variant, WordLoss

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rationale.evaluation.rules import top_count
+from rationale.models.encoders.reading import LONGFORMER, ROBERTA
 from rationale.models.options import option
-from rationale.models.reading import LONGFORMER, ROBERTA
 from rationale.models.variants.variant import Variant, WordLoss
 
 if TYPE_CHECKING:

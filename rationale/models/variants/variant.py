@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from rationale.evaluation.rules import Rule
+from rationale.models.encoders.reading import ROBERTA, Reading
 from rationale.models.options import Value
-from rationale.models.reading import ROBERTA, Reading
 from rationale.models.settings import Mode
 from rationale.models.variants.supervision import Sana, Supervision
 

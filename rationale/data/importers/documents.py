@@ -1,0 +1,193 @@
+"""Make a record into a document: its words, and each annotator's marks on them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+
+from rationale.data import words
+from rationale.data.document import Document, Marks, Span
+from rationale.data.importers import native
+from rationale.data.importers.record import (
+    UNNAMED,
+    BadRecordError,
+    Mark,
+    Reading,
+    Record,
+    Tags,
+    shorten,
+)
+
+MAX_CHARACTERS = 1_000_000  # of a document
+_LONGEST_WORD = 5000  # spaCy's time grows with the square of a run of signs
+_TOO_LONG = re.compile(rf"(?<!\S)\S{{{_LONGEST_WORD + 1}}}")
+_UNMARKED = ("", "0", "0.0", "o", "c", "na", "false", "_", "-")
+_MARKED = ("1", "1.0", "i", "b", "true")
+
+
+def document(record: Record, id: str, reading: Reading) -> Document:
+    if record.whole is not None:
+        return _encodable(native.document(record.whole))
+    made, kept = _words(record, id)
+    annotations, spans = {}, []
+    for annotator, given in record.evidence.items():
+        if isinstance(given, Tags):
+            annotations[annotator] = _from_tags(given, kept, reading)
+            continue
+        own = [_span(made, kept, mark, annotator, reading) for mark in given]
+        reading.span_labels.update(mark.label for mark in given)
+        own = [span for span, mark in zip(own, given, strict=True) if _counts(mark.label, reading)]
+        annotations[annotator] = words.annotate(made, annotator, own).annotations[annotator]
+        spans += own
+    return _encodable(
+        replace(made, annotations=annotations, spans=tuple(spans), metadata=record.metadata)
+    )
+
+
+def _encodable(made: Document) -> Document:
+    details = (span.type or "" for span in made.spans)
+    try:
+        "".join(
+            [
+                made.id,
+                made.text,
+                *made.annotations,
+                *details,
+                *map(str, chain(*made.metadata.items())),
+            ]
+        ).encode()
+    except UnicodeEncodeError as error:
+        raise BadRecordError("it holds half of a Unicode character (a lone surrogate).") from error
+    return made
+
+
+def _words(record: Record, id: str) -> tuple[Document, Marks]:
+    """The document, and which of the given words it keeps: white space alone is no word."""
+    if record.sentences is not None:
+        given = list(chain(*record.sentences))
+        _check_length(" ".join(given))
+        kept = np.fromiter(map(bool, map(str.strip, given)), bool, len(given))
+        sentences = (
+            record.sentences
+            if kept.all()
+            else [list(filter(str.strip, s)) for s in record.sentences]
+        )
+        made = words.from_sentences(id, sentences)
+        return replace(
+            made, sentence_starts=words.sentence_starts(sentences[0])
+        ) if record.flat else made, kept
+    if not isinstance(text := record.text, str):
+        raise BadRecordError("its text is missing.")
+    _check_length(text)
+    offsets = record.offsets or _spaced_offsets(record, text)
+    if offsets is None:
+        if _TOO_LONG.search(text):
+            raise BadRecordError(
+                f"it holds over {_LONGEST_WORD:,} characters without a space. Give its words."
+            )
+        made = words.from_text(id, text.encode("utf-8", "replace").decode())
+        return replace(made, text=text), np.ones(len(made), bool)
+    bounds = np.array(offsets, np.int32)
+    if (np.diff([0, *bounds.ravel(), len(text)]) < 0).any():
+        raise BadRecordError("its tokens are out of order, or lie outside the text.")
+    kept = np.array([bool(text[start:end].strip()) for start, end in offsets])
+    starts, ends = bounds[kept].T.copy()
+    sentence_starts = words.sentence_starts([text[a:b] for a, b in zip(starts, ends, strict=True)])
+    return Document(
+        id=id, text=text, word_starts=starts, word_ends=ends, sentence_starts=sentence_starts
+    ), kept
+
+
+def _check_length(text: str) -> None:
+    if not text.strip():
+        raise BadRecordError("it has no words. Give it a text, or remove it.")
+    if len(text) > MAX_CHARACTERS:
+        raise BadRecordError(f"it is longer than {MAX_CHARACTERS:,} characters. Split it.")
+
+
+def _spaced_offsets(record: Record, text: str) -> list[tuple[int, int]] | None:
+    """With one label a word, the words are those between spaces."""
+    if any(isinstance(each, Tags) for each in record.evidence.values()):
+        return [match.span() for match in re.finditer(r"\S+", text)]
+    return None
+
+
+def _counts(label: str, reading: Reading) -> bool:
+    wanted = reading.choices.evidence_labels
+    return wanted is None or label.casefold() in map(str.casefold, wanted)
+
+
+@lru_cache(maxsize=4096)
+def _label_of(tag: object) -> str | None:
+    text = str(tag).strip()
+    if text.lower() in _UNMARKED:
+        return None
+    if (not isinstance(tag, str | int) and text not in _MARKED) or text.startswith("-"):
+        raise BadRecordError(f"the word label {shorten(tag)} is neither 0, 1 nor a tag.")
+    return UNNAMED if text.lower() in _MARKED else re.sub(r"^[BIESLUbieslu]-", "", text)
+
+
+def _from_tags(tags: Tags, kept: Marks, reading: Reading) -> Marks:
+    if len(tags.values) != len(kept):
+        raise BadRecordError(
+            f"{len(kept)} words but {len(tags.values)} labels. Give one label for each word."
+        )
+    marked = {}
+    for tag, count in Counter(tags.values).items():
+        if (label := _label_of(tag)) is not None:
+            reading.span_labels[label] += count
+        marked[tag] = label is not None and _counts(label, reading)
+    return np.asarray(np.fromiter(map(marked.__getitem__, tags.values), bool, len(kept))[kept])
+
+
+def _span(made: Document, kept: Marks, mark: Mark, annotator: str, reading: Reading) -> Span:
+    start, end = mark.start, mark.end
+    if mark.in_words:
+        if not 0 <= start < end <= len(kept) or not kept[start:end].any():
+            raise BadRecordError(f"the span {start}-{end} lies outside the {len(kept)} words.")
+        first, stop = int(kept[:start].sum()), int(kept[:end].sum())
+        start, end = int(made.word_starts[first]), int(made.word_ends[stop - 1])
+    elif mark.quote is not None and not _covers(made.text, start, end, mark.quote):
+        start, end = _repaired(made.text, mark)
+        reading.counted["Moved {} spans to where their own text stands."] += 1
+    if not 0 <= start <= end <= len(made.text):
+        raise BadRecordError(
+            f"the span {start}-{end} lies outside the text of {len(made.text)} characters."
+        )
+    named = mark.label.casefold() != UNNAMED
+    return Span(start=start, end=end, annotator=annotator, type=mark.label if named else None)
+
+
+def _covers(text: str, start: int, end: int, quote: str) -> bool:
+    # Label Studio writes a line break within a span as \n.
+    forms = (quote.split(), quote.replace("\\n", " ").split())
+    return 0 <= start <= end <= len(text) and text[start:end].split() in forms
+
+
+def _repaired(text: str, mark: Mark) -> tuple[int, int]:
+    """Where the quote stands, if that is certain."""
+    quote = mark.quote or ""
+    for start, end in _recounted(text, [mark.start, mark.end]):
+        if _covers(text, start, end, quote):
+            return start, end
+    if quote and text.count(quote) == 1:
+        return text.index(quote), text.index(quote) + len(quote)
+    raise BadRecordError(
+        f"the span {mark.start}-{mark.end} should cover {shorten(quote)}, but covers "
+        f"{shorten(text[max(0, mark.start) : mark.end])} of a text of {len(text)} characters."
+    )
+
+
+def _recounted(text: str, offsets: Sequence[int]) -> Iterator[list[int]]:
+    """The offsets, if they counted UTF-16 units, or a line break as one or two, or both."""
+    codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+    wide = (codes > 0xFFFF).astype(int)
+    before_feed = ((codes == 13) & (np.roll(codes, -1) == 10)).astype(int)
+    bare_feed = ((codes == 10) & (np.roll(codes, 1) != 13)).astype(int)
+    for extra in (wide, -before_feed, wide - before_feed, bare_feed, wide + bare_feed):
+        counted = np.concatenate([[0], np.cumsum(1 + extra)])
+        yield np.searchsorted(counted, offsets).tolist()

@@ -1,0 +1,161 @@
+"""The rows of CSV, TSV and Excel files. Every cell stays text, and the header is looked for."""
+
+import csv
+import io
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any, TextIO
+
+from rationale.data.importers.columns import names_a_text
+from rationale.data.importers.files import check_size, split_named
+from rationale.data.importers.json_rows import MAX_CHARACTERS, Row
+from rationale.data.importers.record import scalar
+from rationale.errors import RationaleError
+
+_SEPARATORS = "\t,;|"
+_ROWS_TO_LOOK_AT = 30
+
+Cells = tuple[str, Sequence[str]]  # the place, and the cells
+
+csv.field_size_limit(MAX_CHARACTERS)
+
+
+def csv_rows(text: TextIO, name: str, text_column: str | None) -> Iterator[Row]:
+    head = list(islice(text, 10 * _ROWS_TO_LOOK_AT))
+    separator = max(_SEPARATORS, key=lambda each: _fit(head, each, text_column))
+    # Most programs that write tabs quote nothing, and then a text may begin with a quote.
+    lines = [*head, *text] if separator == "\t" else None
+    bare = lines is not None and not _is_quoted(lines)
+    yield from _named(_cells(lines or chain(head, text), name, separator, bare), name, text_column)
+
+
+def _is_quoted(lines: Sequence[str]) -> bool:
+    """False if the lines make a table as they stand, and quoting rules would break them."""
+    try:
+        rows = sum(1 for _ in csv.reader(lines, delimiter="\t", strict=True))
+    except csv.Error:
+        rows = -1
+    tabs = {line.count("\t") for line in lines} - {0}
+    every_line_is_a_row = len(tabs) == 1 and all(
+        "\t" in line for line in lines[_ROWS_TO_LOOK_AT:] if line.strip()
+    )
+    return rows == len(lines) or not every_line_is_a_row or (rows > 0 and _any_short(lines))
+
+
+def _any_short(lines: Sequence[str]) -> bool:
+    body = [line for line in lines if line.strip()]
+    first = next(index for index, line in enumerate(body) if "\t" in line)
+    return any("\t" not in line for line in body[first:])
+
+
+def _fit(head: Sequence[str], separator: str, text_column: str | None) -> tuple[bool, int, int]:
+    """Whether a header names the text, and how many rows share a width of two or more."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):
+        rows += islice(csv.reader(head, delimiter=separator), _ROWS_TO_LOOK_AT)
+    named = [row for row in rows if any(names_a_text(cell, text_column) for cell in row)]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if named and len(named[0]) == 1:  # a table of one column has no separator to go by
+        return True, -sum(widths.values()), 0
+    width, count = widths.most_common(1)[0] if widths else (0, 0)
+    return bool(named), count, width
+
+
+def _cells(lines: Iterable[str], name: str, separator: str, bare: bool) -> Iterator[Cells]:
+    last = ""
+
+    def remembered() -> Iterator[str]:
+        nonlocal last
+        for last in lines:  # noqa: UP028 (the loop keeps the last line)
+            yield last
+
+    reader = csv.reader(
+        remembered(),
+        delimiter=separator,
+        quotechar=None if bare else '"',
+        strict=True,
+        skipinitialspace=True,
+    )
+    line, width = 1, 0
+    try:
+        for cells in reader:
+            if any(cells) and len(cells) < width and not last.endswith(("\n", "\r")):
+                raise csv.Error("unexpected end of data")
+            yield f"{name}, line {line}", cells
+            line, width = reader.line_num + 1, len(cells) or width
+    except csv.Error as error:
+        cause = (
+            "the file is cut off"
+            if "end of data" in str(error)
+            else f"a quote is out of place ({error})"
+        )
+        raise RationaleError(f"{name}, line {line}: {cause}. Save the table again.") from error
+
+
+def excel_rows(content: bytes, name: str, text_column: str | None) -> Iterator[Row]:
+    """The sheets that are named for splits, or else the first that has a column of texts."""
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as zipped:
+            check_size((each.file_size for each in zipped.infolist()), name)
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs state the wrong ones
+        of_splits = [sheet for sheet in book.worksheets if split_named(sheet.title)]
+        with_texts = [sheet for sheet in book.worksheets if _has_texts(sheet, text_column)]
+        for sheet in of_splits or with_texts[:1] or book.worksheets[:1]:
+            split = {"split": sheet.title} if len(of_splits) > 1 else {}
+            for place, row in _named(_sheet(sheet, name), name, text_column):
+                yield place, split | row
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, EOFError, OSError) as error:
+        raise RationaleError(
+            f"{name} is a damaged or cut-off Excel file ({error}). Save it again as .xlsx."
+        ) from error
+
+
+def _has_texts(sheet: Any, text_column: str | None) -> bool:
+    head = islice(_sheet(sheet, ""), _ROWS_TO_LOOK_AT)
+    return any(names_a_text(cell, text_column) for _, cells in head for cell in cells)
+
+
+def _sheet(sheet: Any, name: str) -> Iterator[Cells]:
+    def text(cell: Any) -> str:
+        if isinstance(cell.value, str):
+            return cell.value.replace("_x000D_", "\r")
+        shown = scalar(cell.value) or ""
+        padded = shown and set(cell.number_format) == {"0"}  # an id that is shown as 007
+        return shown.zfill(len(cell.number_format)) if padded else shown
+
+    for number, cells in enumerate(sheet.iter_rows(), start=1):
+        yield f"{name}, sheet {sheet.title}, row {number}", [text(cell) for cell in cells]
+
+
+def _named(rows: Iterable[Cells], name: str, text_column: str | None) -> Iterator[Row]:
+    filled = (row for row in rows if any(cell.strip() for cell in row[1]))
+    head = list(islice(filled, _ROWS_TO_LOOK_AT))
+    if not head:
+        return
+
+    def rank(index: int) -> tuple[bool, int]:
+        cells = head[index][1]
+        return any(names_a_text(cell, text_column) for cell in cells), sum(map(bool, cells))
+
+    first = max(range(len(head)), key=rank)
+    header = [cell.strip() for cell in head[first][1]]
+    if twice := [
+        each for each, count in Counter(map(str.lower, header)).items() if each and count > 1
+    ]:
+        raise RationaleError(f"{head[first][0]}: two columns are named {twice[0]}. Rename one.")
+    for place, cells in chain(head[first + 1 :], filled):
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise RationaleError(
+                f"{place}: {len(cells)} cells under a header of {len(header)}. Put quotes around "
+                "a text that holds the separator."
+            )
+        if [cell.strip() for cell in cells] != header:  # joined files repeat their header
+            padded = chain(cells, [""] * len(header))
+            yield place, {each: cell for each, cell in zip(header, padded, strict=False) if each}

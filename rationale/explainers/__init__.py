@@ -1,1 +1,0 @@
-"""Word scores that need no training."""

@@ -1,0 +1,1 @@
+"""Load pretrained encoders, and turn documents into their subwords and vectors."""

@@ -1,0 +1,203 @@
+"""A pretrained transformer that reads documents of any length."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+from rationale.models.encoders.first_row import FirstRow
+from rationale.models.encoders.subwords import Splitter, Subwords, Window
+
+_SUBWORDS_PER_BATCH = {"cpu": 1024, "mps": 4096, "cuda": 8192}
+_PADDING_SHARE = 1 / 8  # of a full batch; about what one more batch costs
+_POSITIONS_FOLLOW_PADDING = {"roberta", "xlm-roberta", "longformer", "camembert", "mpnet"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Encoded:
+    """What the encoder made of one document, special tokens and padding left out."""
+
+    vectors: dict[int, Tensor]  # layer -> (subwords, hidden)
+    # These two come from the last layer, and only when a summary is asked for.
+    first_tokens: Tensor | None  # (windows, hidden)
+    attention: Tensor | None  # (subwords,), from each window's first token
+    logits: Tensor | None  # (windows, classes) of a classifier, (subwords, classes) of a tagger
+
+
+class _DeepEnoughError(Exception):
+    """Ends a forward pass after the last layer that is needed."""
+
+
+class Encoder(nn.Module):
+    def __init__(
+        self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, revision: str
+    ) -> None:
+        super().__init__()
+        self.model = model
+        self.tokenizer = tokenizer
+        self.revision = revision
+        self.depth: int = model.config.num_hidden_layers
+        self.width: int = model.config.hidden_size
+        self.lock = Lock()  # hooks on a shared model would see another thread's pass
+        self.split = Splitter(tokenizer, window_limit(model, tokenizer))
+
+    def forward(
+        self, documents: Sequence[Subwords], layers: Sequence[int], *, summary: bool = False
+    ) -> list[Encoded]:
+        """Read the windows of all documents, in batches of like length. Layers count from 1."""
+        windows = [window for document in documents for window in document.windows]
+        done: dict[int, Encoded] = {}
+        for batch in self.batches(windows):
+            with self.lock:
+                parts = self.read([windows[index] for index in batch], layers, summary)
+            done.update(zip(batch, parts, strict=True))
+        ordered = (done[index] for index in range(len(windows)))
+        return [join([next(ordered) for _ in document.windows]) for document in documents]
+
+    def mixes_precisions_on(self, device: str) -> bool:
+        """BigBird's sparse attention fails unless autocast keeps softmax in fp32, as on CUDA."""
+        return device == "cuda" or self.model.config.model_type != "big_bird"
+
+    def versions_at_once(self, document: Subwords) -> int:
+        """How many copies of the document fit one batch."""
+        size = sum(len(window.ids) for window in document.windows)
+        return max(1, _SUBWORDS_PER_BATCH[self.model.device.type] // size)
+
+    def batches(self, windows: Sequence[Window]) -> Iterator[list[int]]:
+        """Longest first. A batch ends when it is full, or would hold too much padding."""
+        lengths = [len(window.ids) for window in windows]
+        budget = _SUBWORDS_PER_BATCH[self.model.device.type]
+        # BigBird's random blocks depend on the padded length, so padding would change its output.
+        alone = self.model.config.model_type == "big_bird"
+        batch: list[int] = []
+        padding = 0
+        for index in sorted(range(len(windows)), key=lambda index: -lengths[index]):
+            longest = lengths[batch[0] if batch else index]
+            padding += longest - lengths[index]
+            full = (len(batch) + 1) * longest > budget
+            if batch and (alone or full or padding > budget * _PADDING_SHARE):
+                yield batch
+                batch, padding = [], 0
+            batch.append(index)
+        if batch:
+            yield batch
+
+    def read(self, windows: list[Window], layers: Sequence[int], summary: bool) -> list[Encoded]:
+        """One batch. The caller holds the lock."""
+        inputs = self._inputs(windows)
+        wanted = {*layers, self.depth} if summary else set(layers)
+        attention = None
+        if summary:
+            first_row = FirstRow(self.model)
+            if first_row.needs_matrices:
+                states, output = self._states({**inputs, "output_attentions": True}, wanted)
+                attention = output.attentions[-1][:, :, 0].float().mean(dim=1)
+            else:
+                with first_row.watching():
+                    states, output = self._states(inputs, wanted)
+                with torch.no_grad(), torch.autocast(self.model.device.type, enabled=False):
+                    attention = first_row.row(inputs["attention_mask"].bool())
+        else:
+            states, output = self._states(inputs, wanted)
+        logits = getattr(output, "logits", None)
+        return [
+            Encoded(
+                vectors={layer: states[layer][row, window.keep] for layer in layers},
+                first_tokens=states[self.depth][row, :1] if summary else None,
+                attention=None if attention is None else attention[row, window.keep].detach(),
+                logits=None if logits is None else _own_logits(logits[row], window),
+            )
+            for row, window in enumerate(windows)
+        ]
+
+    def _inputs(self, windows: list[Window]) -> dict[str, Tensor]:
+        ids = [torch.tensor(window.ids) for window in windows]
+        padding = self.tokenizer.pad_token_id or 0
+        inputs = {
+            "input_ids": pad_sequence(ids, batch_first=True, padding_value=padding),
+            "attention_mask": pad_sequence([torch.ones_like(row) for row in ids], batch_first=True),
+        }
+        config = self.model.config
+        if config.model_type == "longformer":
+            inputs["global_attention_mask"] = torch.zeros_like(inputs["input_ids"])
+            inputs["global_attention_mask"][:, 0] = 1
+        if config.model_type == "big_bird" and config.attention_type == "block_sparse":
+            inputs = self._prepare_big_bird(inputs)
+        return {name: tensor.to(self.model.device) for name, tensor in inputs.items()}
+
+    def _prepare_big_bird(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        """After one short text, transformers keeps full attention for good. Undo that."""
+        model: Any = self.model.base_model
+        too_short = (5 + 2 * model.config.num_random_blocks) * model.config.block_size
+        lacking = max(0, too_short + 1 - inputs["input_ids"].shape[1])
+        if self.training and model.is_gradient_checkpointing:
+            # The backward pass computes each layer again, so its kind must not change.
+            inputs = {name: nn.functional.pad(each, (0, lacking)) for name, each in inputs.items()}
+            lacking = 0
+        model.set_attention_type("original_full" if lacking else "block_sparse")
+        return inputs
+
+    def _states(self, inputs: dict[str, Any], layers: set[int]) -> tuple[dict[int, Tensor], Any]:
+        """The outputs of the given layers, computing none above the highest."""
+        if self._blocks is None:
+            output = self.model(**inputs, output_hidden_states=True)
+            return {layer: output.hidden_states[layer] for layer in layers}, output
+        states: dict[int, Tensor] = {}
+
+        def keeper(layer: int) -> Callable[[nn.Module, object, Any], None]:
+            def keep(module: nn.Module, inputs: object, output: Any) -> None:
+                states[layer] = output if isinstance(output, Tensor) else output[0]
+                if layer == max(layers) < self.depth and not self.training:
+                    raise _DeepEnoughError
+
+            return keep
+
+        output = None
+        with ExitStack() as hooks, suppress(_DeepEnoughError):
+            for layer in layers:
+                # The last layer is taken from the model, since some normalise it once more.
+                module = self.model.base_model if layer == self.depth else self._blocks[layer - 1]
+                hooks.enter_context(module.register_forward_hook(keeper(layer)))
+            output = self.model(**inputs)
+        return states, output
+
+    @cached_property
+    def _blocks(self) -> nn.ModuleList | None:
+        lists = (module for module in self.model.modules() if isinstance(module, nn.ModuleList))
+        return next((blocks for blocks in lists if len(blocks) == self.depth), None)
+
+
+def _own_logits(logits: Tensor, window: Window) -> Tensor:
+    return logits[None] if logits.ndim == 1 else logits[window.keep]
+
+
+def window_limit(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> int:
+    """The most subwords that the model takes at once."""
+    config = model.config
+    positions = getattr(config, "max_position_embeddings", 512)
+    if config.model_type in _POSITIONS_FOLLOW_PADDING:
+        positions -= (config.pad_token_id or 0) + 1
+    return int(min(positions, tokenizer.model_max_length))
+
+
+def join(parts: list[Encoded]) -> Encoded:
+    firsts = [part.first_tokens for part in parts if part.first_tokens is not None]
+    rows = [part.attention for part in parts if part.attention is not None]
+    logits = [part.logits for part in parts if part.logits is not None]
+    return Encoded(
+        vectors={
+            layer: torch.cat([part.vectors[layer] for part in parts]) for layer in parts[0].vectors
+        },
+        first_tokens=torch.cat(firsts) if firsts else None,
+        # Every window's row sums to about 1. Weighting it by its length keeps a short last
+        # window from outranking the others.
+        attention=torch.cat([row * len(row) for row in rows]) if rows else None,
+        logits=torch.cat(logits) if logits else None,
+    )

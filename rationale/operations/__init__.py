@@ -1,0 +1,1 @@
+"""What a user asks for: train, apply, explain, import, prepare and check."""

@@ -1,0 +1,105 @@
+"""The runs that are shipped: which variants, on which datasets, with which settings."""
+
+from collections.abc import Iterator, Sequence
+
+from rationale.data.corpora import THESIS_CORPORA
+from rationale.models.encoders.reading import (
+    DISTILROBERTA,
+    LONGFORMER_FROM_ROBERTA,
+    MINILM,
+    ROBERTA,
+)
+from rationale.models.recipe import Recipe
+from rationale.models.variants import VARIANTS
+
+SEEDS = (1, 2, 3)
+THESIS_VARIANTS = [name for name, variant in VARIANTS.items() if not variant.traces]
+_FROZEN_ENCODERS = {"longformer": LONGFORMER_FROM_ROBERTA}
+_LISTED = ("bigru", "bigru-task", "bigru-task-sana")
+_DISTILLED = ("bigru-distil", "bigru-distil-sana")
+_SMALLER_SIZES = {"sst2": (250, 1000, 3000), "20ng": (100, 300)}
+
+
+def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = ()) -> list[Recipe]:
+    """The plan, narrowed. A dataset or variant that it lacks gets the defaults and three seeds."""
+    planned = list(_thesis(mode))
+    if mode == "frozen":
+        planned += [*_short_fine_tuning(), *_sana(), *_both_papers(), *_eraser()]
+    chosen = []
+    for dataset in datasets or dict.fromkeys(each.dataset for each in planned):
+        own = [each for each in planned if each.dataset == dataset]
+        for variant in variants or dict.fromkeys(each.variant for each in own) or THESIS_VARIANTS:
+            found = [each for each in own if each.variant == variant]
+            unplanned = datasets or not any(each.variant == variant for each in planned)
+            chosen += found or (_defaults(dataset, variant, mode) if unplanned else [])
+    return chosen
+
+
+def _make(
+    dataset: str,
+    variants: Sequence[str],
+    seeds: Sequence[int] = SEEDS,
+    encoder: str | None = None,
+    mode: str = "frozen",
+    **options: object,
+) -> list[Recipe]:
+    return [
+        Recipe.make(dataset=dataset, variant=v, encoder=encoder, mode=mode, seed=s, options=options)
+        for v in variants
+        for s in seeds
+    ]
+
+
+def _defaults(dataset: str, variant: str, mode: str) -> list[Recipe]:
+    encoder = _FROZEN_ENCODERS.get(variant) if mode == "frozen" else None
+    return _make(dataset, [variant], encoder=encoder, mode=mode)
+
+
+def _thesis(mode: str) -> Iterator[Recipe]:
+    for dataset in THESIS_CORPORA:
+        for variant in THESIS_VARIANTS:
+            if (variant, mode) != ("bigbird", "frozen"):  # the thesis has no figures for it either
+                yield from _defaults(dataset, variant, mode)
+
+
+def _short_fine_tuning() -> list[Recipe]:
+    """What one core with bf16 manages in an hour. Smaller batches give an epoch 200 steps."""
+    options = {"epochs": 2, "batch_size": 8, "max_minutes": 60}
+    return _make("bea2019", ["compositional"], [1], ROBERTA, "finetune", **options)
+
+
+def _sana() -> Iterator[Recipe]:
+    """Smaller teachers, samples and fewer epochs keep the longer corpora within reach of a CPU."""
+    yield from _make("sst2", ["bert", *_LISTED, *_DISTILLED])
+    yield from _make("20ng", ["bert"], encoder=MINILM)
+    yield from _make("20ng", _LISTED)
+    yield from _make("20ng", _DISTILLED, teacher_encoder=MINILM)
+    for dataset, sizes in _SMALLER_SIZES.items():
+        for size in sizes:
+            yield from _make(dataset, _LISTED, train_size=size)
+    yield from _make("imdb", _LISTED, [1], epochs=2)
+    sampled = {"train_size": 800, "scored_size": 400}
+    yield from _make("imdb", ["bert"], [1], MINILM, "frozen", **sampled)
+    yield from _make("imdb", _LISTED, [1], None, "frozen", **sampled)
+    yield from _make("imdb", _DISTILLED, [1], None, "frozen", teacher_encoder=MINILM, **sampled)
+
+
+def _both_papers() -> Iterator[Recipe]:
+    for dataset in ("imdb-pos", "imdb-neg"):
+        yield from _make(dataset, ["soft-task", "soft-task-sana"], [1])
+        yield from _make(dataset, ["bert"], [1], ROBERTA)
+        yield from _make(dataset, [*_LISTED, "bigru-human"], [1], epochs=3)
+        yield from _make(dataset, _DISTILLED, [1], epochs=3, teacher_encoder=ROBERTA)
+
+
+def _eraser() -> Iterator[Recipe]:
+    yield from _make("eraser-movies", ["random"])
+    yield from _make(
+        "eraser-movies",
+        ["evidence-rate"],
+        SEEDS,
+        DISTILROBERTA,
+        train_size=320,
+        epochs=10,
+    )
+    yield from _make("eraser-movies", ["bigru"], [1], epochs=2)

@@ -1,0 +1,135 @@
+"""Make finished runs small enough to ship."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rationale import atomic
+from rationale.data.dataset import Dataset
+from rationale.data.prediction import SPANS, Prediction, Scores
+from rationale.models.recipe import Recipe
+from rationale.models.variants import VARIANTS
+from rationale.operations import applying, storing
+from rationale.reproduce.plan import SEEDS
+from rationale.sana import targets
+from rationale.workspace.run import FAITHFULNESS, SCORES, WEIGHTS, Run, write_run
+from rationale.workspace.run_record import RunRecord
+from rationale.workspace.workspace import Workspace
+
+OUR_METHOD = "evidence-rate"
+SAMPLES = {"imdb-pos": "sample-reviews", "fce": "sample-essays"}  # whose heads score which
+_SCORE_BITS, _TRACED_BITS = 11, 8  # a traced run has several values a word
+_EXACT = (targets.DECAYS, targets.TARGET, SPANS)
+
+
+def finished(workspace: Workspace, recipe: Recipe) -> Run | None:
+    """The user's newest run of exactly this recipe."""
+    own = (run for run in storing.runs_of(workspace, recipe) if not run.shipped)
+    return next((run for run in own if run.record.sweep is None), None)
+
+
+def ship(workspace: Workspace, run: Run, output: Path) -> None:
+    """Write a run's small form into `output`, and its scores on the sample or the edited pairs."""
+    write_small(workspace, run, output)
+    record = run.record
+    other = SAMPLES.get(record.dataset) if _keeps_head(record) else None
+    if record.dataset == "imdb" and record.seed == SEEDS[0] and record.variant.startswith("bigru"):
+        other = "imdb-edited"
+    if other:
+        applied = applying.apply(workspace, run, other)
+        write_small(workspace, applied, output, shipped_id(record) if _keeps_head(record) else None)
+        shutil.rmtree(applied.folder)
+
+
+def shipped_id(record: RunRecord) -> str:
+    parts = [record.dataset, record.variant]
+    parts += [record.explains.variant] if record.explains else []
+    parts += ["contiguous"] if record.options.get("contiguous") else []
+    parts += [record.mode] if record.mode != "frozen" else []
+    parts += [f"n{size}"] if (size := record.options.get("train_size")) else []
+    return "-".join([*parts, f"s{record.seed}"])
+
+
+def _is_point_of_a_curve(record: RunRecord) -> bool:
+    """Of accuracy against training-set size. Its metrics are all that it is shipped for."""
+    return _traces(record) and record.varies_only_size and not record.trained_on
+
+
+def _traces(record: RunRecord) -> bool:
+    return record.variant in VARIANTS and VARIANTS[record.variant].traces
+
+
+def _keeps_head(record: RunRecord) -> bool:
+    sampled = record.options.get("scored_size") or _is_point_of_a_curve(record)
+    return record.seed == SEEDS[0] and record.mode == "frozen" and not sampled
+
+
+def write_small(
+    workspace: Workspace, run: Run, output: Path, weights_from: str | None = None
+) -> None:
+    changes: dict[str, object] = {
+        "id": shipped_id(run.record),
+        "weights_from": run.record.weights_from and weights_from,
+    }
+    if _is_point_of_a_curve(run.record):
+        changes["sweep"] = "train_size"
+    if explains := run.record.explains:
+        changes["explains"] = explains.model_copy(
+            update={"run": _id_when_shipped(workspace, explains.run)}
+        )
+    record = run.record.model_copy(update=changes)
+    dataset = workspace.dataset(record.dataset)
+    predictions = {split: _thinned(run, dataset, split) for split in record.fingerprints}
+    keeps_scores = record.seed <= SEEDS[0] and not _is_point_of_a_curve(record)
+    with atomic.writing(output / record.id) as folder:
+        write_run(folder, record, dataset, predictions, tight=True)
+        for split in predictions:
+            if not keeps_scores and record.variant != OUR_METHOD:
+                (folder / SCORES.format(split)).unlink()
+            if found := workspace.runs.faithfulness(run, split):
+                found = found.model_copy(update={"model": _id_when_shipped(workspace, found.model)})
+                found.write(folder / FAITHFULNESS.format(split))
+        if _keeps_head(record) and (run.folder / WEIGHTS).exists():
+            from rationale.training.weights import read_weights, write_weights
+
+            weights = read_weights(run.folder / WEIGHTS)
+            halved = {k: v.half() if v.ndim > 1 else v for k, v in weights.items()}
+            write_weights(folder / WEIGHTS, halved)
+        shutil.rmtree(output / record.id, ignore_errors=True)
+
+
+def _id_when_shipped(workspace: Workspace, id: str) -> str:
+    return shipped_id(workspace.runs.open(id).record) if id in workspace.runs else id
+
+
+def _thinned(run: Run, dataset: Dataset, split: str) -> list[Prediction]:
+    """Without evidence to judge them by, word scores are kept for the traced documents only."""
+    predictions = list(run.predictions(split).values())
+    sampled = not dataset.annotators and any(each.arrays for each in predictions)
+    bits = _TRACED_BITS if _traces(run.record) else _SCORE_BITS
+    return [
+        replace(each, scores=None, unread=None)
+        if sampled and not each.arrays
+        else _rounded(each, bits)
+        for each in predictions
+    ]
+
+
+def _rounded(prediction: Prediction, bits: int) -> Prediction:
+    """Keep some bits of the distance to 0 or 1, so that saturated scores keep their order."""
+    if prediction.scores is None:
+        return prediction
+    high = prediction.scores > 0.5
+    distance = _short(np.where(high, 1 - prediction.scores, prediction.scores), bits)
+    return replace(
+        prediction,
+        scores=np.where(high, 1 - distance, distance).astype(np.float32),
+        arrays={k: v if k in _EXACT else _short(v, bits) for k, v in prediction.arrays.items()},
+    )
+
+
+def _short(values: Scores, bits: int) -> Scores:
+    mantissa, exponent = np.frexp(values)
+    return np.asarray(np.ldexp(np.round(mantissa * 2**bits), exponent - bits), np.float32)

@@ -1,0 +1,1 @@
+"""The things that predict: trained models, hub classifiers, explainers and more."""

@@ -1,0 +1,126 @@
+"""The SANA page's experiments. They read stored runs only, and need no corpus."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from rationale.data.corpora import SANA_CORPORA
+from rationale.reports import groups, sana
+from rationale.reports.groups import Group
+from rationale.ui.shell import Empty
+from rationale.ui.widgets import charts, tables, url
+from rationale.workspace.workspace import Workspace
+
+_SHOWN = {*sana.SYSTEMS, *sana.BASES, *sana.BASES.values(), "bigru-human"}
+_EDITED = "imdb-edited"
+
+
+def _choose(workspace: Workspace, edited: bool = False) -> list[Group]:
+    with st.sidebar:
+        shipped = url.segments("Runs", "whose", {"shipped": "Shipped", "own": "Yours"}) == "shipped"
+    runs = [
+        run
+        for run in workspace.runs.scan().runs
+        if run.shipped == shipped
+        and "test" in run.record.fingerprints
+        and (
+            run.record.dataset == _EDITED
+            if edited
+            else run.record.variant in _SHOWN and not run.record.trained_on
+        )
+    ]
+    chosen = groups.group(runs)
+    tables.warn_if_mixed([each for each in chosen if edited or each.record.variant != "weighted"])
+    return chosen
+
+
+def _choose_dataset(names: Sequence[str]) -> str:
+    order = sorted(set(names), key=lambda name: (name != "sst2", name not in SANA_CORPORA, name))
+    with st.sidebar:
+        return url.choose("Dataset", "corpus", {name: sana.dataset_title(name) for name in order})
+
+
+def accuracy(workspace: Workspace) -> None:
+    chosen = _choose(workspace)
+    table, note = sana.accuracy(chosen, SANA_CORPORA)
+    caption = "Test accuracy in percent, as mean ± deviation. Published: Choi et al. 2020, slides."
+    tables.show(table, name="sana-accuracy", caption=f"{caption} {note}")
+    st.markdown("**What each idea adds**")
+    titles = {"document_accuracy": "Accuracy", "map": "MAP, where there is evidence"}
+    metric = url.segments("Metric", "tested", titles, label_visibility="collapsed")
+    if (gains := sana.gains(chosen, metric)).empty:
+        raise Empty("This needs a SANA run, and one trained alike without SANA.", "train")
+    caption = "Test, in points, by a paired bootstrap. An interval that holds 0 shows no gain."
+    tables.show(gains, name="sana-gains", caption=caption)
+
+
+def by_size(workspace: Workspace) -> None:
+    chosen = _choose(workspace)
+    names = {group.record.dataset for group in chosen}
+    found = {
+        name: chart
+        for name in names
+        if (chart := sana.by_size([g for g in chosen if g.record.dataset == name]))
+    }
+    if not found:
+        raise Empty("Sweep a BiGRU variant over train_size to fill this chart.", "train")
+    charts.show(found[_choose_dataset(list(found))])
+    st.caption(
+        "Mean ± deviation over seeds. A smaller sample is part of each larger one, and trains for "
+        "as many epochs. The slides give this as a picture only, so there are no published figures."
+    )
+
+
+def changes(workspace: Workspace) -> None:
+    pairs = [
+        pair
+        for pair in sana.pairs(_choose(workspace))
+        if pair[0].record.variant.endswith("-sana")
+        and all(g.runs[0].has_predictions("test") for g in pair)
+    ]
+    if not pairs:
+        raise Empty("This needs a SANA run, and one trained alike without SANA.", "train")
+    dataset = _choose_dataset([after.record.dataset for after, _ in pairs])
+    own = {
+        after.runs[0].id: (before, after)
+        for after, before in pairs
+        if after.record.dataset == dataset
+    }
+    with st.sidebar:
+        pair = own[url.choose("System", "system", {id: each[1].title for id, each in own.items()})]
+    titles = {
+        "marked": "Each word that the target marks",
+        "top": "Each document's most attended word",
+    }
+    which = url.segments("Remove the attention of", "removed", titles)
+    values = {
+        name: sana.effects(g.runs[0], "test", which)
+        for name, g in zip(("Without SANA", "With SANA"), pair, strict=True)
+    }
+    if not all(map(len, values.values())):
+        raise Empty("These runs traced no marked word.")
+    charts.show(sana.histogram(values, [group.colour for group in pair]))
+    st.caption(
+        "The first seed, on the traced test documents. The further right, the more the prediction "
+        "hangs on the words that attention points to."
+    )
+
+
+def robustness(workspace: Workspace) -> None:
+    table = sana.robustness(_choose(workspace, edited=True))
+    if table.empty:
+        raise Empty("Apply a run to “IMDB, edited pairs” to fill this table.", "train")
+    caption = (
+        "In percent, on 488 reviews and their edits that flip the sentiment (Kaushik, Hovy and "
+        "Lipton 2020). No run on IMDB trains on those reviews. The slides give no figures for this."
+    )
+    tables.show(table, name="sana-robustness", caption=caption)
+
+
+def annotation_space(workspace: Workspace) -> None:
+    caption = (
+        "The judgements that each kind of supervision takes. Ours count the words that are read "
+        "of the training split, in lower case. Published: Choi et al. 2020, slides, rounded."
+    )
+    table = sana.annotation_space(_choose(workspace), SANA_CORPORA)
+    tables.show(table, name="sana-annotation-space", caption=caption)

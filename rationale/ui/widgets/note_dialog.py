@@ -1,0 +1,87 @@
+"""Keep what is on screen: as a note, or as a figure."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import streamlit as st
+
+from rationale import access
+from rationale.reports.escaping import markdown
+from rationale.ui.shell import messages
+from rationale.viewer import exports
+from rationale.viewer.scene import Scene
+from rationale.workspace.notes import MAX_REMARK, TAGS
+from rationale.workspace.workspace import Workspace
+
+_FORMAT_TITLES = {"tex": "LaTeX", "svg": "SVG", "png": "PNG", "pdf": "PDF", "html": "HTML"}
+
+
+def buttons(workspace: Workspace, scene: Scene, link: Mapping[str, str]) -> None:
+    if not access.is_read_only() and st.button("Note", icon=":material/edit_note:"):
+        _note(workspace, scene, link)
+    if st.button("Figure", icon=":material/download:"):
+        _figure(scene)
+
+
+def _subject(scene: Scene) -> None:
+    if scene.selection is None:
+        st.caption("The whole document. To take only some words, drag over them first.")
+    else:
+        st.text(scene.quote if len(scene.quote) < 400 else scene.caption)
+
+
+def tags(workspace: Workspace) -> list[str]:
+    used = (note.tag for note in workspace.notes.all() if note.tag)
+    return list(dict.fromkeys([*TAGS, *used]))
+
+
+@st.dialog("Add a note")
+def _note(workspace: Workspace, scene: Scene, link: Mapping[str, str]) -> None:
+    _subject(scene)
+    with messages(), st.form("note", border=False):
+        remark = st.text_area("Remark", max_chars=MAX_REMARK)
+        tag = st.selectbox(
+            "Tag",
+            tags(workspace),
+            None,
+            placeholder="Choose one, or type your own",
+            accept_new_options=True,
+        )
+        starred = st.checkbox("Star it, to present it later")
+        if st.form_submit_button("Save the note", type="primary"):
+            workspace.notes.add(
+                scene=scene.model_dump_json(),
+                link=link,
+                remark=remark,
+                tag=tag or "",
+                starred=starred,
+            )
+            st.toast("The note is saved. It is on the Notes page.")
+            st.rerun()
+
+
+@st.dialog("Export a figure", width="medium")
+def _figure(scene: Scene) -> None:
+    _subject(scene)
+    format = st.segmented_control(
+        "Format",
+        list(_FORMAT_TITLES),
+        format_func=_FORMAT_TITLES.__getitem__,
+        default="tex",
+        required=True,
+    )
+    for notice in exports.notices(scene, format):
+        st.warning(markdown(notice))
+    with messages():
+        with st.spinner("Drawing"):
+            content = exports.render(scene, format)
+        name = "".join(each if each.isalnum() else "-" for each in scene.id)
+        download = partial(st.download_button, type="primary", on_click="ignore")
+        download(
+            f"Download the {_FORMAT_TITLES[format]}",
+            content,
+            f"{name}.{format}",
+            exports.FORMATS[format],
+        )
+        if format == "png":
+            st.image(content)

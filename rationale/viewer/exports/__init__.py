@@ -1,0 +1,41 @@
+"""A scene as a file for a paper."""
+
+from pathlib import Path
+
+from rationale import atomic
+from rationale.errors import RationaleError
+from rationale.viewer.exports import html, latex
+from rationale.viewer.scene import Scene
+
+FORMATS = {
+    "tex": "application/x-tex",
+    "svg": "image/svg+xml",
+    "png": "image/png",
+    "pdf": "application/pdf",
+    "html": "text/html",
+}
+
+
+def render(scene: Scene, format: str) -> bytes:
+    """The scene's selection, or its whole document, in its view and under its rule."""
+    if format not in FORMATS:
+        raise RationaleError(f"A figure cannot be a .{format}. Use one of {', '.join(FORMATS)}.")
+    if format == "tex":
+        return latex.document(scene).encode()
+    if format == "html":
+        return html.figure(scene).encode()
+    from rationale.viewer.exports import picture
+
+    return picture.draw(scene, format)
+
+
+def notices(scene: Scene, format: str) -> list[str]:
+    """What a user must be told before taking the file."""
+    engine = latex.engine_notice(scene) if format == "tex" else ""
+    return list(filter(None, [scene.licence_notice, engine]))
+
+
+def save(scene: Scene, target: Path) -> None:
+    content = render(scene, target.suffix.lower().removeprefix("."))
+    with atomic.writing(target) as draft:
+        draft.write_bytes(content)

@@ -1,0 +1,123 @@
+"""A scene as a LaTeX document, whose macros and table can be pasted into a paper."""
+
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from rationale.reports import escaping
+from rationale.viewer.exports import ink
+from rationale.viewer.exports.ink import Ink, Inked
+from rationale.viewer.scene import Scene
+
+_PIECE = 14  # a longer word is boxed in pieces, so that a line can break inside it
+_WORDS_PER_ROW = 40  # a row cannot break across pages
+
+_PREAMBLE = r"""\documentclass{article}
+\usepackage{iftex}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \usepackage{lmodern}
+\else
+  \usepackage{fontspec}
+\fi
+\usepackage[margin=2cm]{geometry}
+\usepackage{xcolor,array,booktabs,longtable}
+\pagestyle{empty}
+
+% Copy these macros into your paper's preamble. Each takes a colour as RRGGBB, then a word.
+\newsavebox{\rword}
+\newcommand{\rfill}[2]{{\setlength{\fboxsep}{0pt}\colorbox[HTML]{#1}{\strut#2}}}
+\newcommand{\rover}[3]{\sbox{\rword}{#2}\leavevmode
+  \hbox{\copy\rword\llap{\textcolor[HTML]{#1}{#3}}}}
+\newcommand{\rdashes}[3]{\raisebox{#1}{\hbox to\wd\rword{%
+  \xleaders\hbox{\rule{#2}{#3}\kern1pt}\hfill}}}
+\newcommand{\rsolid}[2]{\rover{#1}{#2}{\rule[-\dp\strutbox]{\wd\rword}{1pt}}}
+\newcommand{\rdotted}[2]{\rover{#1}{#2}{\rdashes{-\dp\strutbox}{1pt}{1pt}}}
+\newcommand{\rstrike}[2]{\rover{#1}{\textcolor[HTML]{#1}{#2}}{\rule[.5ex]{\wd\rword}{.5pt}}}
+\newcommand{\rside}{\rule[-\dp\strutbox]{.6pt}{\dimexpr\ht\strutbox+\dp\strutbox}}
+\newcommand{\rbox}[2]{\rover{#1}{\kern1pt#2\kern1pt}{\rlap{\rside}%
+  \rlap{\rdashes{-\dp\strutbox}{2pt}{.6pt}}%
+  \rdashes{\dimexpr\ht\strutbox-.6pt}{2pt}{.6pt}\llap{\rside}}}
+"""
+_MACROS = {"solid": "rsolid", "dotted": "rdotted", "dashed-box": "rbox", "strike": "rstrike"}
+
+
+def document(scene: Scene) -> str:
+    comments = [scene.licence_notice, engine_notice(scene)]
+    head = "".join(f"% {' '.join(line.split())}\n" for line in comments if line)
+    return f"{head}{_PREAMBLE}\n\\begin{{document}}\n{_body(scene)}\\end{{document}}\n"
+
+
+def engine_notice(scene: Scene) -> str:
+    characters = escaping.beyond_pdflatex(_body(scene))
+    codes = ", ".join(f"U+{ord(character):04X}" for character in characters[:4])
+    return characters and (
+        f"This needs a Unicode engine, since pdflatex cannot set {codes}. Compile it with "
+        r"lualatex or xelatex, and name a font that has these characters with \setmainfont."
+    )
+
+
+def _body(scene: Scene) -> str:
+    columns = ink.columns(scene)
+    if scene.view == "table":
+        shape = "l" + "c" * len(scene.columns)
+        rows = [[_inked(c.cells[word], c.inks[word]) for c in columns] for word in scene.shown]
+        width = rf"{0.8 / len(columns):.3f}\linewidth"
+        heads = [rf"\parbox[b]{{{width}}}{{\centering {_heading(each)}}}" for each in columns]
+        heads[0] = heads[0].replace(r"\centering", r"\raggedright")
+    else:
+        width = rf"\dimexpr\linewidth/{len(columns)}-2\tabcolsep\relax"
+        shape = rf">{{\raggedright\arraybackslash}}p{{{width}}}" * len(columns)
+        rows = [[_passage(scene, each, words) for each in columns] for words in _passages(scene)]
+        heads = [_heading(each) for each in columns]
+    legend = r" \quad ".join(_inked(name, each) for name, each in ink.legend(scene).items())
+    return "\n".join(
+        [
+            r"\begingroup\small",
+            rf"\begin{{longtable}}{{{shape}}}",
+            r"\toprule",
+            " & ".join(heads) + r" \\ \midrule \endhead",
+            *(" &\n  ".join(row) + r" \\" for row in rows),
+            r"\bottomrule",
+            r"\end{longtable}",
+            rf"\noindent {legend}\par\smallskip",
+            rf"\noindent {_escaped(scene.caption)}",
+            r"\par\endgroup",
+            "",
+        ]
+    )
+
+
+def _heading(column: Inked) -> str:
+    title, subtitle = _escaped(column.title), _escaped(column.subtitle)
+    return rf"\textbf{{{title}}}\par{{\footnotesize\strut {subtitle}}}"
+
+
+def _passages(scene: Scene) -> Iterator[range]:
+    shown = scene.shown
+    inner = [start for start in scene.sentence_starts if shown.start < start < shown.stop]
+    for start, stop in pairwise([shown.start, *inner, shown.stop]):
+        for first in range(start, stop, _WORDS_PER_ROW):
+            yield range(first, min(first + _WORDS_PER_ROW, stop))
+
+
+def _passage(scene: Scene, column: Inked, words: range) -> str:
+    parts = []
+    for position in words:
+        word = unicodedata.normalize("NFC", scene.words[position])
+        pieces = (word[start : start + _PIECE] for start in range(0, len(word), _PIECE))
+        parts.append(r"\allowbreak{}".join(_inked(each, column.inks[position]) for each in pieces))
+        parts.append("\n  " if scene.gaps[position] else "")
+    return "".join(parts).rstrip()
+
+
+def _inked(text: str, each: Ink) -> str:
+    result = _escaped(text)
+    if each.fill:
+        result = rf"\rfill{{{each.fill}}}{{{result}}}"
+    return rf"\{_MACROS[each.line]}{{{each.line_colour}}}{{{result}}}" if each.line else result
+
+
+def _escaped(text: str) -> str:
+    # pdflatex knows é, but not e followed by an accent.
+    return escaping.latex(unicodedata.normalize("NFC", text))

@@ -1,0 +1,124 @@
+"""A scene as SVG, PNG or PDF, drawn by Matplotlib."""
+
+import io
+import unicodedata
+import warnings
+from functools import cache
+from threading import Lock
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from rationale.errors import RationaleError
+from rationale.viewer.exports.layout import LINE, SIZE, Box, Page
+from rationale.viewer.scene import Scene
+
+MAX_BOXES = 25_000
+_FAMILY = "DejaVu Sans"  # comes with Matplotlib
+_DOTS_PER_INCH = 220
+_MAX_PIXELS_HIGH = 30_000
+_DASHES = {"solid": None, "strike": None, "dotted": (1, 1), "dashed-box": (3, 2)}
+_SETTINGS: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "text.parse_math": False}
+_ONE_AT_A_TIME = Lock()  # Matplotlib's settings and fonts are shared between threads
+
+
+def draw(scene: Scene, format: str) -> bytes:
+    if len(scene.shown) * (len(scene.columns) + 1) > MAX_BOXES:
+        raise RationaleError(
+            f"A picture holds at most {MAX_BOXES:,} words over all its columns. Select fewer "
+            "words, or export HTML or LaTeX."
+        )
+    with _ONE_AT_A_TIME, mpl.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # `_families` has looked at that
+        titles = [column.title for column in scene.columns]
+        families = _families(" ".join([scene.quote, scene.caption, *titles]), format)
+
+        def font(size: float, bold: bool) -> FontProperties:
+            return FontProperties(family=families, size=size, weight="bold" if bold else "normal")
+
+        @cache
+        def measure(text: str, size: float, bold: bool) -> float:
+            extent = text_to_path.get_text_width_height_descent(text, font(size, bold), False)
+            return float(extent[0])
+
+        page = Page(scene, measure)
+        figure = _backdrop(page)
+        for box in page.boxes:
+            colour = box.ink.line_colour if box.ink.line == "strike" else "1A1A1A"
+            figure.axes[0].text(
+                box.x,
+                box.y + 1.08 * box.size,
+                _printable(box.text, format),
+                color=f"#{colour}",
+                fontproperties=font(box.size, box.bold),
+            )
+        output = io.BytesIO()
+        dots = min(_DOTS_PER_INCH, 72 * _MAX_PIXELS_HIGH / page.height)
+        figure.savefig(output, format=format, dpi=dots, metadata={"Title": scene.caption})
+        return output.getvalue()
+
+
+def _backdrop(page: Page) -> Figure:
+    """The page with its fills and lines, and no text yet."""
+    figure = Figure(figsize=(page.width / 72, page.height / 72))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, page.width), ylim=(page.height, 0))
+    axes.set_axis_off()
+    filled = [box for box in page.boxes if box.ink.fill]
+    fills = [f"#{box.ink.fill}" for box in filled]
+    axes.add_collection(PolyCollection(list(map(_corners, filled)), facecolors=fills, linewidths=0))
+    for kind, dashes in _DASHES.items():
+        lined = [box for box in page.boxes if box.ink.line == kind]
+        colours = [f"#{box.ink.line_colour}" for box in lined]
+        width = 1.2 if kind in ("solid", "dotted") else 0.7
+        lines = LineCollection(list(map(_line, lined)), colors=colours, linewidths=width)
+        lines.set_linestyle((0, dashes) if dashes else "solid")
+        axes.add_collection(lines)
+    axes.hlines(page.rules, 8, page.width - 8, colors="#555555", linewidths=0.6)
+    return figure
+
+
+def _corners(box: Box) -> list[tuple[float, float]]:
+    left, right = box.x - 0.6, box.x + box.width + 0.6
+    top, bottom = box.y + 1, box.y + (LINE - 1.8) * box.size / SIZE
+    return [(left, bottom), (right, bottom), (right, top), (left, top)]
+
+
+def _line(box: Box) -> list[tuple[float, float]]:
+    corners = _corners(box)
+    if box.ink.line == "strike":
+        return [(x, box.y + 0.8 * box.size) for x, _ in corners[:2]]
+    return [*corners, corners[0]] if box.ink.line == "dashed-box" else corners[:2]
+
+
+def _printable(text: str, format: str) -> str:
+    # XML cannot hold control characters.
+    text = "".join("\ufffd" if unicodedata.category(each) == "Cc" else each for each in text)
+    # Matplotlib's PDF writer fails on a byte-order mark, which is invisible anyway.
+    return text.replace("\ufeff", "") if format == "pdf" else text
+
+
+def _families(text: str, format: str) -> list[str]:
+    """The default font, and such installed ones as the text's other characters need."""
+    missing = {each for each in text if unicodedata.category(each)[0] not in "CZ"} - {"\ufe0f"}
+    families: list[str] = []
+    installed = font_manager.fontManager.ttflist
+    for entry in sorted(installed, key=lambda entry: (entry.name != _FAMILY, entry.name)):
+        if families and not missing:
+            break
+        if entry.style == "normal" and entry.weight == 400 and "Last Resort" not in entry.name:
+            font = font_manager.get_font(entry.fname)
+            found = {each for each in missing if font.get_char_index(ord(each))}
+            if found or not families:
+                families.append(entry.name)
+                missing -= found
+    if missing and format != "svg":  # an SVG's viewer finds fonts of its own
+        raise RationaleError(
+            f"No font on this machine can draw {' '.join(sorted(missing)[:5])}. Export SVG or "
+            "HTML, or install a font that has them."
+        )
+    return [*families, "sans-serif"]

@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+
+from rationale.errors import RationaleError
+from rationale.models.encoders.encoder import Encoder
+from rationale.operations import playground, text_scoring
+from rationale.reproduce import shipping
+from rationale.workspace.runs import RunStore
+from tests import tiny
+
+
+def test_runs_that_share_an_encoder_share_one_pass(workspace, encoders, monkeypatch):
+    variants = (
+        "weighted",
+        "mean",
+        "roberta",
+        "fresh-topk",
+        "compositional",
+        "evidence-rate",
+        "random",
+    )
+    runs = [tiny.train(workspace, variant, encoders["roberta"], epochs=1) for variant in variants]
+    scorer, passes, forward = text_scoring.Scorer(workspace), [], Encoder.forward
+    monkeypatch.setattr(Encoder, "forward", lambda *a, **k: passes.append(1) or forward(*a, **k))
+    for text in tiny.AWKWARD.values():
+        passes.clear()
+        document = text_scoring.typed_document(text)
+        for run, prediction in zip(runs, scorer.score(runs, document), strict=True):
+            if run.record.has_word_scores:
+                assert np.isfinite(prediction.scores).sum() == len(document)
+        assert document.text == text
+        assert len(passes) == 2  # one over the whole text, and one by sentence
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        (" \n\t", "is empty"),
+        ("a " * 3001, "3,000 words"),
+        ("a" * 30_001, "30,000"),
+    ],
+    ids=["empty", "blank", "many words", "many characters"],
+)
+def test_a_text_outside_the_limits_is_refused(text, message):
+    with pytest.raises(RationaleError, match=message):
+        text_scoring.typed_document(text)
+
+
+def test_the_playground_shows_which_words_each_loss_supervises(workspace, encoders):
+    dataset, pulls = workspace.dataset("planted"), {}
+    for variant in ("weighted", "mean", "topk-rest0"):
+        frames = playground.watch_training(
+            workspace, dataset, tiny.recipe(variant, encoders["roberta"])
+        )
+        assert len(frames) == 3
+        assert not np.array_equal(*(frames[n]["dev-1"].prediction.scores for n in (0, 2)))
+        pulls[variant] = frames[-1]["dev-1"].pulls
+    words = len(dataset.split("dev").find("dev-1"))
+    assert sorted(pulls["weighted"][pulls["weighted"] != 0]) == [-1, 1]
+    assert (pulls["mean"] == 1).sum() == words - 1
+    assert ((pulls["topk-rest0"] == 1).sum(), (pulls["topk-rest0"] == -1).sum()) == (
+        words // 2,
+        words - words // 2,
+    )
+
+
+def test_shipping_keeps_one_seeds_scores_and_head_and_every_seeds_metrics(
+    workspace, encoders, tmp_path
+):
+    for seed in (1, 2):
+        run = tiny.train(workspace, "mean", encoders["roberta"], seed=seed)
+        assert (
+            shipping.finished(workspace, tiny.recipe("mean", encoders["roberta"], seed=seed)) is run
+        )
+        shipping.ship(workspace, run, tmp_path / "out")
+    store = RunStore(tmp_path / "none", tmp_path / "out")
+    first, second = store.open("planted-mean-s1"), store.open("planted-mean-s2")
+    assert first.has_predictions("dev") and store.weights(first)
+    assert not second.has_predictions("dev") and not store.weights(second)
+    assert second.metrics("test") == pytest.approx(run.metrics("test"), abs=0.01)

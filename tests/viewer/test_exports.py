@@ -1,0 +1,181 @@
+import csv
+import io
+import json
+import re
+import shutil
+import subprocess
+import unicodedata
+from datetime import UTC, datetime
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+from PIL import Image
+
+from rationale.data import words
+from rationale.data.dataset import About
+from rationale.data.document import Span
+from rationale.errors import RationaleError
+from rationale.evaluation.rules import Rule
+from rationale.reports import tables
+from rationale.viewer import exports
+from rationale.viewer.column import Column
+from rationale.viewer.exports import ink, report
+from rationale.viewer.scene import Scene
+from rationale.workspace.notes import Note
+from tests.tiny import AWKWARD
+
+NEEDS_UNICODE = {"emoji", "chinese", "right-to-left"}
+
+
+def scene_of(text, title="Run"):
+    document = words.annotate(
+        words.from_text("doc", text), "a", [Span(start=0, end=9, annotator="a")]
+    )
+    column = Column(
+        title=title,
+        subtitle="",
+        colour="#000000",
+        rule=Rule("threshold", 0.5),
+        probability=0.75,
+        classes=("bad", "good"),
+        scores=np.float32([0.9, 0.1, 0.6] * len(document))[: len(document)].tolist(),
+    )
+    return Scene.of_text(document, About(title="Typed"), [column])
+
+
+def squeezed(text):
+    return re.sub("[\\s\u200b\u00ad\ufeff]", "", unicodedata.normalize("NFKC", text))
+
+
+def compiled(source, folder):
+    """The text of the PDF that pdflatex makes."""
+    if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
+        pytest.skip("This needs pdflatex and pdftotext.")
+    (folder / "figure.tex").write_bytes(source)
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "figure.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+    assert done.returncode == 0, done.stdout[-1500:]
+    assert b"Overfull \\vbox" not in done.stdout
+    return subprocess.check_output(["pdftotext", "-raw", "figure.pdf", "-"], cwd=folder, text=True)
+
+
+class Parsed(HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        self.texts.append((self.tags[-1] if self.tags else "", data))
+
+    def within(self, *tags):
+        return [text for tag, text in self.texts if tag in tags and text.strip()]
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_latex_compiles_to_the_same_text_or_says_that_it_needs_unicode(name, tmp_path):
+    scene = scene_of(AWKWARD[name]).having(columns=[])
+    source = exports.render(scene, "tex")
+    assert (
+        bool(exports.notices(scene, "tex"))
+        == (b"Unicode engine" in source)
+        == (name in NEEDS_UNICODE)
+    )
+    if name not in NEEDS_UNICODE:
+        found = re.sub(r"Model|Human evidence", "", compiled(source, tmp_path))
+        assert squeezed(AWKWARD[name]) in squeezed(found)
+
+
+@pytest.mark.parametrize("view", ["text", "scores", "table"])
+def test_each_view_compiles_with_an_awkward_title(view, tmp_path):
+    scene = scene_of(AWKWARD["latex"], title="loss_k=10% & more").having(view=view)
+    found = compiled(exports.render(scene, "tex"), tmp_path)
+    assert "loss_k=10% & more" in found and "good 0.75" in found
+    assert ("0.90" in found) == (view == "table")
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_pictures_and_html_hold_the_same_text(name):
+    scene = scene_of(AWKWARD[name])
+    svg = ElementTree.fromstring(exports.render(scene, "svg"))
+    drawn = "".join(each.text for each in svg.iter("{http://www.w3.org/2000/svg}text"))
+    assert drawn.count("".join(scene.words)) >= 2
+    page = Parsed(exports.render(scene, "html").decode())
+    assert not {"img", "b", "s"} & set(page.tags)
+    assert json.loads(page.within("script")[0])["words"] == scene.words
+
+
+@pytest.mark.parametrize("name", [name for name in AWKWARD if len(AWKWARD[name]) < 500])
+def test_png_and_pdf_draw_every_character_or_say_which_they_cannot(name):
+    try:
+        png, pdf = (exports.render(scene_of(AWKWARD[name]), format) for format in ("png", "pdf"))
+    except RationaleError as error:
+        assert name in NEEDS_UNICODE and "No font on this machine" in str(error)
+        pytest.skip(str(error))
+    colours = {
+        bytes(c).hex().upper()
+        for _, c in Image.open(io.BytesIO(png)).convert("RGB").getcolors(1 << 24)
+    }
+    assert {ink.INKS[state].fill for state in ("evidence", "hit", "false")} <= colours
+    if shutil.which("pdftotext") and name not in NEEDS_UNICODE:
+        found = subprocess.check_output(["pdftotext", "-raw", "-", "-"], input=pdf).decode()
+        assert squeezed(AWKWARD[name]) in squeezed(found)
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_reports_and_tables_hold_the_same_text(workspace, name):
+    text = AWKWARD[name]
+    workspace.notes.add(
+        scene=scene_of(text).model_dump_json(), link={}, remark=text, tag=text, starred=True
+    )
+    (note,) = workspace.notes.all()
+    entries = [(note, Scene.parse(workspace.notes.scene(note.id), "note"))]
+    assert entries[0][1] == scene_of(text) and note.remark == text
+    assert text in Parsed(report.as_html(entries)).within("p")
+    rendered = Parsed(MarkdownIt().enable("table").render(report.as_markdown(entries)))
+    assert not {"em", "a", "code", "img", "b", "strong"} & set(rendered.tags)
+    assert squeezed("".join(part for _, part in rendered.texts)).count(squeezed(text)) == 3
+    (_, (cell,)) = csv.reader(
+        io.StringIO(tables.as_csv(pd.DataFrame({"a": [text]})).decode("utf-8-sig"), newline="")
+    )
+    assert cell == ("'" + text if name == "spreadsheet" else text)
+
+
+def test_a_pdf_takes_words_that_begin_without_width():
+    assert exports.render(scene_of("a \u0301b \u200d \ufe0f \u202ec \x01"), "pdf").startswith(
+        b"%PDF"
+    )
+
+
+def test_an_export_of_a_selection_holds_no_other_word():
+    scene = scene_of("alpha beta gamma delta").having(selection=(1, 3))
+    for format in ("tex", "svg", "html"):
+        content = exports.render(scene, format).decode()
+        assert "gamma" in content and "delta" not in content
+
+
+def test_restricted_text_is_announced_first():
+    scene = scene_of("Some text").having(restriction="It may not be passed on.")
+    note = Note(id=1, created=datetime.now(UTC), remark="", tag="", starred=False, link={})
+    for format in exports.FORMATS:
+        assert "may not be passed on" in exports.notices(scene, format)[0]
+    assert "may not be passed on" in exports.render(scene, "tex").decode().splitlines()[0]
+    assert "may not be passed on" in report.as_markdown([(note, scene)]).splitlines()[0]
+    assert "may not be passed on" in Parsed(report.as_html([(note, scene)])).within("p")[0]
+
+
+def test_a_booktabs_table_compiles(tmp_path):
+    table = pd.DataFrame(
+        {"System": ["Mean (loss_k=0.1)"], "MAP": ["20.00 ± 1.00"], "Time": [np.nan]}
+    )
+    body = tables.as_booktabs(table, "100% ours")
+    head = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{lmodern,booktabs,graphicx}"
+    found = compiled(f"{head}\\begin{{document}}\n{body}\\end{{document}}".encode(), tmp_path)
+    assert "Mean(loss_k=0.1)20.00±1.00–" in squeezed(found) and "100% ours" in found
