@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as parquet
 
-from rationale.data.importers.files import check_size, split_named
+from rationale.data.importers.files import LIMIT, split_named
 from rationale.data.importers.json_rows import Row
 from rationale.errors import RationaleError
 
@@ -19,7 +19,7 @@ def parquet_rows(content: bytes, name: str) -> Iterator[Row]:
     try:
         file = parquet.ParquetFile(io.BytesIO(content))
         groups = map(file.metadata.row_group, range(file.num_row_groups))
-        check_size((group.total_byte_size for group in groups), name)
+        LIMIT.check(name, sum(group.total_byte_size for group in groups))
         yield from _rows(file.schema_arrow, file.iter_batches(_BATCH), name)
     except (OSError, pa.ArrowException) as error:
         raise RationaleError(f"{name} is a damaged or cut-off Parquet file ({error}).") from error
@@ -47,7 +47,7 @@ def dataset_rows(source: str, name: str) -> Iterator[Row]:
         ) from error
     parts = loaded if isinstance(loaded, dict) else {"": loaded}
     parts = {key: each for key, each in parts.items() if split_named(key)} or parts
-    check_size((each.data.nbytes for each in parts.values()), name)
+    LIMIT.check(name, sum(each.data.nbytes for each in parts.values()))
     for key, each in parts.items():
         batches = each.with_format("arrow").iter(_BATCH)
         for place, row in _rows(each.features.arrow_schema, batches, f"{name}, {key}".rstrip(", ")):

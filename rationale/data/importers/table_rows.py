@@ -10,8 +10,8 @@ from itertools import chain, islice
 from typing import Any, TextIO
 
 from rationale.data.importers.columns import names_a_text
-from rationale.data.importers.files import check_size, split_named
-from rationale.data.importers.json_rows import MAX_CHARACTERS, Row
+from rationale.data.importers.files import LIMIT, split_named
+from rationale.data.importers.json_rows import Row
 from rationale.data.importers.record import scalar
 from rationale.errors import RationaleError
 
@@ -20,7 +20,7 @@ _ROWS_TO_LOOK_AT = 30
 
 Cells = tuple[str, Sequence[str]]  # the place, and the cells
 
-csv.field_size_limit(MAX_CHARACTERS)
+csv.field_size_limit(64_000_000)
 
 
 def csv_rows(text: TextIO, name: str, text_column: str | None) -> Iterator[Row]:
@@ -101,7 +101,7 @@ def excel_rows(content: bytes, name: str, text_column: str | None) -> Iterator[R
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as zipped:
-            check_size((each.file_size for each in zipped.infolist()), name)
+            LIMIT.check(name, sum(each.file_size for each in zipped.infolist()))
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs state the wrong ones

@@ -6,6 +6,7 @@ import io
 import json
 import tarfile
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -347,7 +348,7 @@ def test_bad_input_is_named_and_leaves_nothing(workspace, tmp_path, content, mes
 
 
 def test_too_much_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_BYTES", 5000)
+    monkeypatch.setattr(files, "LIMIT", replace(files.LIMIT, bytes=5000))
     with zipfile.ZipFile(tmp_path / "big.zip", "w", zipfile.ZIP_DEFLATED) as zipped:
         zipped.writestr("a.csv", "a" * 6000)
     packed = written(tmp_path, gzip.compress(b"a" * 6000), "big.gz")
