@@ -17,6 +17,7 @@ def every_positive_word(outcomes: Sequence[Outcome]) -> Metrics:
             replace(
                 each,
                 probability=None,
+                probabilities=None,
                 span_hits=None,
                 marked=each.words * (each.label == 1),
                 hits=each.evidence * (each.label == 1),

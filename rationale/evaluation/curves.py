@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.evaluation.metrics import Counts
-from rationale.evaluation.rules import GRID, KINDS, Kind, Rule, best_first, top_count
+from rationale.evaluation.rules import GRID, KINDS, Kind, Rule, as_score, best_first, top_count
 
 Range = tuple[float, float]
 UNIT: Range = (0.0, 1.0)
+# Revision 1 missed scores equal to a threshold such as 0.7, and human spans of no width.
+REVISION = 2
 
 
 def span_of(predictions: Iterable[Prediction]) -> Range:
-    """0 to 1 if that holds the scores. Else a round bound, on both sides if any is negative."""
+    """Return 0 to 1 if that holds the scores, or else a range with round ends that does."""
     ends = [
         (each.scores.min(), each.scores.max()) for each in predictions if each.scores is not None
     ]
@@ -31,7 +33,7 @@ def span_of(predictions: Iterable[Prediction]) -> Range:
 
 
 def grid(kind: Kind, span: Range = UNIT) -> NDArray[np.float64]:
-    """The 101 values that sliders and curves take. `gridValue` in evidence/model.js mirrors it."""
+    """Return the 101 values that sliders and curves take. The viewer's `gridValue` mirrors it."""
     low, high = span if kind == "threshold" else UNIT
     return np.array([float(f"{(100 * low + n * (high - low)) / 100:.12g}") for n in range(101)])
 
@@ -43,16 +45,17 @@ class Curves:
     marked: dict[Kind, list[int]]  # one count for each value of the grid
     hits: dict[Kind, list[int]]
     span: Range = UNIT  # of the thresholds
+    revision: int = 1  # of the arithmetic behind these counts, and the metrics stored with them
 
     @classmethod
     def of(
         cls, documents: Iterable[Document], predictions: Iterable[Prediction], span: Range = UNIT
     ) -> "Curves | None":
-        """None if no document has both evidence and scores."""
+        """Count at every step. Return None if no document has both evidence and scores."""
         marked = {kind: np.zeros(len(GRID), int) for kind in KINDS}
         hits = {kind: np.zeros(len(GRID), int) for kind in KINDS}
         words = evidence = 0
-        thresholds = grid("threshold", span)
+        thresholds = as_score(grid("threshold", span))
         for document, prediction in zip(documents, predictions, strict=True):
             if document.evidence is None or prediction.scores is None:
                 continue
@@ -73,6 +76,7 @@ class Curves:
             return None
         return cls(
             span=span,
+            revision=REVISION,
             words=words,
             evidence=evidence,
             marked={kind: marked[kind].tolist() for kind in KINDS},
@@ -86,7 +90,7 @@ class Curves:
         ]
 
     def at(self, rule: Rule) -> Counts | None:
-        """None if the rule's value is not on the grid."""
+        """Return the counts under a rule, or None if its value is not on the grid."""
         if rule.kind == "given":
             return None
         steps = np.flatnonzero(rule.value == grid(rule.kind, self.span))

@@ -1,5 +1,6 @@
 """The thesis' metrics (Bujel 2022, §5.3), and ERASER's of plausibility (DeYoung et al. 2020)."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -9,31 +10,20 @@ from numpy.typing import NDArray
 
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction
+from rationale.data.task import Probabilities, predicted_class, two_classes
 from rationale.evaluation import spans
+from rationale.evaluation.glossary import ERASER_METRICS, QUERY_PREFIX, THESIS_METRICS
 from rationale.evaluation.rules import Rule, best_first
 
 Metrics = dict[str, float | None]  # None where a run or a dataset gives nothing to measure
 
-METRIC_TITLES = {
-    "map": "MAP",
-    "token_f1": "Token F1",
-    "token_precision": "Token precision",
-    "token_recall": "Token recall",
-    "token_accuracy": "Token accuracy",
-    "document_f1": "Document F1",
-    "document_accuracy": "Document accuracy",
-}
-ERASER_TITLES = {
-    "auprc": "AUPRC",
-    "token_f1_macro": "Token F1, macro",
-    "iou_f1": "IOU F1",
-    "iou_f1_macro": "IOU F1, macro",
-}
+METRIC_TITLES = {name: metric.title for name, metric in THESIS_METRICS.items()}
+ERASER_TITLES = {name: metric.title for name, metric in ERASER_METRICS.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Counts:
-    """A confusion matrix. A ratio of nothing is 0, as in scikit-learn."""
+    """The counts behind precision and recall. A ratio of nothing is 0, as in scikit-learn."""
 
     hits: int
     marked: int
@@ -67,7 +57,8 @@ class Outcome:
 
     id: str
     label: int | None
-    probability: float | None
+    probabilities: Probabilities | None = None  # None if the run gave no class
+    probability: float | None = None
     words: int
     evidence: int | None  # None if the document is not annotated
     marked: int | None  # these three are None without evidence or without scores
@@ -77,10 +68,44 @@ class Outcome:
     evidence_spans: int | None = None
     marked_spans: int | None = None
     span_hits: int | None = None
+    query: "Outcome | None" = None  # the same for the query's words, if the document has a query
+
+    def __post_init__(self) -> None:
+        if self.probabilities is None:
+            object.__setattr__(self, "probabilities", two_classes(self.probability))
+        elif len(self.probabilities) == 2:
+            object.__setattr__(self, "probability", self.probabilities[1])
+
+    @property
+    def predicted(self) -> int | None:
+        """The predicted class, or None if the run gave none."""
+        return None if self.probabilities is None else predicted_class(self.probabilities)
+
+    @property
+    def is_right(self) -> bool | None:
+        """Whether the predicted class is the label. None if either is missing."""
+        return None if None in (self.predicted, self.label) else self.predicted == self.label
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How much of a split a run scored."""
+
+    documents: int
+    in_split: int | None = None  # None if the size of the split was not recorded
+    without_class: int = 0  # labelled documents, in a run that classifies others
+    without_scores: int = 0  # annotated documents, in a run that scores the words of others
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Outcome], in_split: int | None = None) -> "Coverage":
+        classified = [each.probabilities is not None for each in outcomes if each.label is not None]
+        scored = [each.marked is not None for each in outcomes if each.evidence is not None]
+        missing = (given.count(False) if any(given) else 0 for given in (classified, scored))
+        return cls(len(outcomes), in_split, *missing)
 
 
 def average_precision(ranking: NDArray[np.float64], evidence: Marks) -> float | None:
-    """Eq. 5.4. Words with equal scores count as one step, as in scikit-learn."""
+    """Return Eq. 5.4. Words with equal scores count as one step, as in scikit-learn."""
     if not evidence.any():
         return None
     # For each evidence word, the precision among all the words that score at least as high.
@@ -91,7 +116,7 @@ def average_precision(ranking: NDArray[np.float64], evidence: Marks) -> float | 
 
 
 def auprc(ranking: NDArray[np.float64], evidence: Marks) -> float | None:
-    """The trapezoid area under the precision-recall curve. Constant scores inflate it."""
+    """Return the trapezoid area under the precision-recall curve."""
     if not evidence.any():
         return None
     order = best_first(ranking)
@@ -102,16 +127,18 @@ def auprc(ranking: NDArray[np.float64], evidence: Marks) -> float | None:
 
 
 def judge(document: Document, prediction: Prediction, rule: Rule) -> Outcome:
-    evidence = document.evidence
+    """Compare a prediction with the document's label and evidence."""
+    evidence, query = document.evidence, document.query_part
     outcome = Outcome(
         id=document.id,
         label=document.label,
-        probability=prediction.probability,
+        probabilities=prediction.probabilities,
         words=len(document),
         evidence=None if evidence is None else int(evidence.sum()),
         marked=None,
         hits=None,
         average_precision=None,
+        query=None if query is None else judge(query, prediction.of_query(), rule),
     )
     if evidence is None or prediction.scores is None:
         return outcome
@@ -135,22 +162,55 @@ def judge_all(
     return [judge(*pair, rule) for pair in zip(documents, predictions, strict=True)]
 
 
-def summarise(outcomes: Sequence[Outcome]) -> Metrics:
-    """Token figures pool the words of all documents; MAP averages those with evidence."""
-    metrics: Metrics = dict.fromkeys(METRIC_TITLES)
-    pairs = [
-        (each.probability >= 0.5, each.label == 1)
-        for each in outcomes
-        if each.probability is not None and each.label is not None
-    ]
-    if pairs:
-        labels = Counts(
-            hits=sum(said and true for said, true in pairs),
-            marked=sum(said for said, _ in pairs),
-            relevant=sum(true for _, true in pairs),
-            total=len(pairs),
+def count_classes(outcomes: Sequence[Outcome]) -> int:
+    """Return how many classes the run chooses among, or 0 if it does not classify."""
+    return next((len(each.probabilities) for each in outcomes if each.probabilities), 0)
+
+
+def confusion(outcomes: Sequence[Outcome]) -> Counter[tuple[int, int | None]]:
+    """Count the labelled documents by label and predicted class, which may be None."""
+    return Counter((each.label, each.predicted) for each in outcomes if each.label is not None)
+
+
+def class_counts(outcomes: Sequence[Outcome]) -> list[Counts]:
+    """Return each class's counts of documents. One with no predicted class is a miss."""
+    cells = confusion(outcomes)
+    return [
+        Counts(
+            hits=cells[label, label],
+            marked=sum(count for (_, said), count in cells.items() if said == label),
+            relevant=sum(count for (true, _), count in cells.items() if true == label),
+            total=cells.total(),
         )
-        metrics |= {"document_accuracy": labels.accuracy, "document_f1": labels.f1}
+        for label in range(count_classes(outcomes))
+    ]
+
+
+def summarise(outcomes: Sequence[Outcome]) -> Metrics:
+    """Return the metrics of a split, with those of the query's words under their own names."""
+    metrics: Metrics = dict.fromkeys(THESIS_METRICS)
+    metrics |= _document_metrics(outcomes) | word_metrics(outcomes)
+    if queries := [each.query for each in outcomes if each.query]:
+        metrics |= {QUERY_PREFIX + name: value for name, value in word_metrics(queries).items()}
+    return metrics
+
+
+def _document_metrics(outcomes: Sequence[Outcome]) -> Metrics:
+    counts = class_counts(outcomes)
+    if not any(each.marked for each in counts):
+        return {}
+    wrong = counts[0].total - sum(each.hits for each in counts)
+    metrics: Metrics = {"document_accuracy": 1 - wrong / counts[0].total}
+    if len(counts) == 2:
+        return metrics | {"document_f1": counts[1].f1}
+    # As in scikit-learn, a class that is neither present nor predicted is left out.
+    macro = fmean(each.f1 for each in counts if each.marked or each.relevant)
+    return metrics | {"document_f1": macro, "document_f1_macro": macro}
+
+
+def word_metrics(outcomes: Sequence[Outcome]) -> Metrics:
+    """Pool the words of all documents, and average MAP over the documents with evidence."""
+    metrics: Metrics = {name: None for name in THESIS_METRICS if not name.startswith("document")}
     if scored := [each for each in outcomes if each.marked is not None]:
         metrics |= Counts(
             hits=sum(each.hits or 0 for each in scored),
@@ -165,9 +225,9 @@ def summarise(outcomes: Sequence[Outcome]) -> Metrics:
 
 
 def _eraser(scored: Sequence[Outcome]) -> Metrics:
-    """As in ERASER's scorer, a mean leaves out the documents for which it is not defined."""
+    """Return ERASER's metrics. Each mean leaves out the documents for which it is not defined."""
     if not scored or scored[0].span_hits is None:  # a stored run may lack the counts
-        return dict.fromkeys(ERASER_TITLES)
+        return dict.fromkeys(ERASER_METRICS)
     hits, marked, evidence, span_hits, marked_spans, evidence_spans = (
         np.array([getattr(each, name) for each in scored])
         for name in ("hits", "marked", "evidence", "span_hits", "marked_spans", "evidence_spans")

@@ -15,6 +15,8 @@ from rationale.evaluation.spans import Spans, runs
 Kind = Literal["threshold", "top-k"]
 KINDS: tuple[Kind, ...] = ("threshold", "top-k")
 
+DEFAULT_THRESHOLD = 0.5
+
 # The values that sliders and stored curves take.
 GRID = np.arange(101) / 100
 
@@ -50,22 +52,29 @@ class Rule:
         if self.kind == "given":
             return prediction.arrays.get(SPANS, np.zeros(len(ranking))) > 0
         if self.kind == "threshold":
-            return ranking >= self.value
+            return ranking >= as_score(self.value)
         marks = np.zeros(len(ranking), bool)
         marks[best_first(ranking)[: top_count(self.value, len(ranking))]] = True
         return marks & (ranking > -np.inf)
 
     def spans(self, prediction: Prediction) -> Spans:
-        """Given spans stay apart where they touch."""
+        """Return the marked spans. A run's own spans stay apart where they touch."""
         own = prediction.arrays.get(SPANS) if self.kind == "given" else None
         return runs(self.mark(prediction) if own is None else own)
 
 
 GIVEN = Rule("given", 0)
+DEFAULT_RULE = Rule("threshold", DEFAULT_THRESHOLD)
+
+
+def as_score(threshold: float | NDArray[np.float64]) -> NDArray[np.float64]:
+    """Round thresholds to float32, as scores are, so that a score of 0.7 reaches 0.7."""
+    largest = np.finfo(np.float32).max.item()
+    return np.asarray(np.clip(threshold, -largest, largest), np.float32).astype(np.float64)
 
 
 def best_stretch(prediction: Prediction, share: float) -> Marks:
-    """The contiguous words, so many as the top share, whose scores have the highest sum."""
+    """Mark the unbroken stretch of this share of the words whose scores have the highest sum."""
     ranking = prediction.ranking()
     count = top_count(share, len(ranking))
     read = np.isfinite(ranking)
@@ -75,7 +84,7 @@ def best_stretch(prediction: Prediction, share: float) -> Marks:
 
 
 def best_first(ranking: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Word positions by falling score. Of equal scores, the earlier word comes first."""
+    """Return word positions by falling score. Of equal scores, the earlier word comes first."""
     return np.argsort(-ranking, kind="stable")
 
 

@@ -1,16 +1,16 @@
-"""Runs of words, and how ERASER matches them (DeYoung et al. 2020)."""
+"""Spans of words, and how ERASER matches them (DeYoung et al. 2020)."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rationale.data.document import Document
+from rationale.data.document import Document, Span
 
 Spans = NDArray[np.intp]  # (spans, 2): the first word, and the one after the last
 LEAST_OVERLAP = 0.5
 
 
 def runs(values: NDArray[np.generic]) -> Spans:
-    """Stretches of one value other than 0."""
+    """Return the stretches of one value other than 0."""
     padded = np.concatenate([[0], values.astype(float), [0]])
     edges = np.flatnonzero(np.diff(padded))
     stretches = np.column_stack([edges[:-1], edges[1:]])
@@ -18,18 +18,34 @@ def runs(values: NDArray[np.generic]) -> Spans:
 
 
 def human(document: Document) -> Spans:
-    """As one annotator drew them, even where two touch. Marks of several are joined."""
+    """Return the spans as a lone annotator drew them, or else the stretches of evidence."""
     assert document.evidence is not None
     alone = len(document.annotations) == 1 and document.corrected is None
     if not (alone and document.spans):
         return runs(document.evidence)
-    drawn = {(each.start, each.stop) for each in map(document.words_of, document.spans)}
-    return np.array(sorted(drawn))
+    return np.array(sorted({_words_of(document, span) for span in document.spans}))
+
+
+def _words_of(document: Document, span: Span) -> tuple[int, int]:
+    if span.start == span.end and span.type is None and span.correction is None:
+        # It is no insertion, and covers nothing. ERASER's scorer counts it as a span all the same.
+        position = int(np.searchsorted(document.word_ends, span.start, side="right"))
+        return position, position
+    words = document.words_of(span)
+    return words.start, words.stop
 
 
 def hits(predicted: Spans, true: Spans) -> int:
-    """How many predicted spans have an intersection over union of 0.5 with a true one."""
-    first, second = predicted[:, None], true[None]
-    shared = np.minimum(first[..., 1], second[..., 1]) - np.maximum(first[..., 0], second[..., 0])
-    union = np.diff(first)[..., 0] + np.diff(second)[..., 0] - shared
-    return int((shared >= LEAST_OVERLAP * union).any(axis=1).sum())
+    """Count the predicted spans whose intersection over union with a true one is at least half.
+
+    Predicted spans are in order and never overlap, though true ones may. A hit covers half of a
+    true span, and so reaches its middle, which at most two predicted spans can do.
+    """
+    if not len(predicted) or not len(true):
+        return 0
+    first_to_reach = np.searchsorted(predicted[:, 1], true.mean(axis=1))
+    candidates = (first_to_reach[:, None] + [0, 1]).clip(max=len(predicted) - 1)
+    ours, theirs = predicted[candidates], true[:, None]  # (true spans, 2 or 1, start and stop)
+    shared = np.minimum(ours[..., 1], theirs[..., 1]) - np.maximum(ours[..., 0], theirs[..., 0])
+    union = np.diff(ours)[..., 0] + np.diff(theirs)[..., 0] - shared
+    return len(np.unique(candidates[shared >= LEAST_OVERLAP * union]))

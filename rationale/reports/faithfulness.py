@@ -27,7 +27,7 @@ class Measured:
     found: RunFaithfulness
 
     def plausibility(self, split: str) -> float | None:
-        return current_metrics.metrics(self.run, self.group.dataset, split).get("map")
+        return current_metrics.measure(self.run, self.group.dataset, split).get("map")
 
 
 def _points(curve: Sequence[Drop], name: str) -> float:

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
@@ -11,6 +11,7 @@ from functools import lru_cache
 from rationale.data.dataset import Dataset
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import Curves
+from rationale.evaluation.glossary import ERASER_METRICS
 from rationale.evaluation.metrics import Outcome
 from rationale.models.encoders.reading import ENCODER_TITLES, Reading, encoder_title
 from rationale.models.recipe import option_groups
@@ -18,6 +19,7 @@ from rationale.models.settings import MODES
 from rationale.models.variants import VARIANTS
 from rationale.systems.explainer_methods import FULL_FRESH, METHODS, Attribution
 from rationale.workspace import current_metrics
+from rationale.workspace.current_metrics import Measurement
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
 
@@ -52,6 +54,11 @@ _COLOURS = {
 }
 _OTHER_TITLES = METHODS | {FULL_FRESH: "Full FRESH", "rtp": "Rationalized Transformer Predictor"}
 _SPARE_COLOURS = ("#3fa7a0", "#7b83eb", "#c2703e", "#6a9f3a", "#b55bd1", "#3d8fb0", "#9c8f3c")
+_ID_TAIL = 6  # the random part of an id
+_IDENTIFYING = {
+    *("dataset", "variant", "encoder", "encoder_revision", "mode", "options"),
+    *("uses_word_labels", "rule_tuned_on_dev", "trained_on", "explains"),
+}
 MODE_TITLES = {"frozen": "frozen", "finetune": "fine-tuned", "pretrained": "as published"}
 
 
@@ -59,8 +66,12 @@ MODE_TITLES = {"frozen": "frozen", "finetune": "fine-tuned", "pretrained": "as p
 class Group:
     title: str
     colour: str
-    runs: tuple[Run, ...]  # by seed, and the newest first within a seed
-    dataset: Dataset | None = None  # if it is here, the figures follow its corrections
+    runs: tuple[Run, ...]  # one for each seed, in their order
+    dataset: Dataset | None = None  # if it is here, the metrics follow its corrections
+
+    @property
+    def id(self) -> str:
+        return self.runs[0].id
 
     @property
     def record(self) -> RunRecord:
@@ -68,54 +79,151 @@ class Group:
 
     @property
     def seeds(self) -> dict[int, Run]:
-        """One run a seed, so that a repeated run does not count twice."""
-        return dict(sorted({run.record.seed: run for run in reversed(self.runs)}.items()))
+        return {run.record.seed: run for run in self.runs}
 
     def of_seeds(self, seeds: Collection[int]) -> "Group":
         return replace(self, runs=tuple(run for run in self.runs if run.record.seed in seeds))
 
     def metric(self, split: str, name: str) -> dict[int, float]:
-        """By seed."""
-        found = {
-            seed: current_metrics.metrics(run, self.dataset, split, name).get(name)
-            for seed, run in self._current(split).items()
+        """Return a metric by seed. Show `notices` with it."""
+        found = _measurements(self, split, name in ERASER_METRICS)
+        return {
+            seed: value for seed, each in found.items() if (value := each.get(name)) is not None
         }
-        return {seed: value for seed, value in found.items() if value is not None}
+
+    def is_partial(self, split: str) -> bool:
+        return any(each.is_partial for each in _measurements(self, split, False).values())
+
+    def is_outdated(self, split: str) -> bool:
+        """Return whether some seed cannot be measured on the evidence as it is now."""
+        runs = self._having(split)
+        return any(current_metrics.is_outdated(run, self.dataset, split) for run in runs)
+
+    def notices(self, split: str) -> list[str]:
+        """Return what a reader of this group's metrics must be told."""
+        found = _measurements(self, split, False)
+        seeds_of = defaultdict(list)
+        for seed, each in found.items():
+            for notice in each.notices:
+                seeds_of[notice].append(str(seed))
+        notices = [
+            notice if len(seeds) == len(found) else f"Seed {', '.join(seeds)}: {notice}"
+            for notice, seeds in seeds_of.items()
+        ]
+        if len(found) < len(self.runs):
+            notices.append(f"Only {len(found)} of {len(self.runs)} seeds scored this split.")
+        if self.dataset and self.is_outdated(split):
+            notices.append(current_metrics.outdated_notice(self.runs[0], self.dataset, split))
+        return notices
 
     def outcomes(self, split: str) -> list[Sequence[Outcome]]:
-        return [
-            current_metrics.outcomes(run, self.dataset, split)
-            for run in self._current(split).values()
-        ]
+        dataset = self._measured_on(split)
+        return [current_metrics.outcomes(run, dataset, split) for run in self._having(split)]
 
     def curves(self, split: str) -> list[Curves]:
-        found = (
-            current_metrics.curves(run, self.dataset, split)
-            for run in self._current(split).values()
-        )
+        dataset = self._measured_on(split)
+        found = (current_metrics.curves(run, dataset, split) for run in self._having(split))
         return [each for each in found if each]
 
-    def _current(self, split: str) -> dict[int, Run]:
-        """A mean never mixes figures from before and after a change of the evidence."""
-        seeds = self.seeds.items()
-        return {
-            s: run for s, run in seeds if not current_metrics.is_outdated(run, self.dataset, split)
-        } or self.seeds
+    def _having(self, split: str) -> list[Run]:
+        return [run for run in self.runs if split in run.record.fingerprints]
+
+    def _measured_on(self, split: str) -> Dataset | None:
+        # No seed drops out, and no mean mixes two versions of the evidence: if one seed cannot be
+        # measured again, all keep the metrics that were stored.
+        return None if self.is_outdated(split) else self.dataset
+
+
+@lru_cache(maxsize=2048)
+def _measurements(group: Group, split: str, with_eraser: bool) -> dict[int, Measurement]:
+    dataset, needed = group._measured_on(split), ERASER_METRICS if with_eraser else ()
+    return {
+        run.record.seed: current_metrics.measure(run, dataset, split, needed=needed)
+        for run in group._having(split)
+    }
 
 
 def group(runs: Iterable[Run], dataset: Dataset | None = None) -> list[Group]:
-    members = defaultdict(list)
-    for run in sorted(runs, key=lambda run: (run.record.seed, -run.record.created.timestamp())):
-        words = [each.words for each in run.record.fingerprints.values()]
-        # Two imports of one name are two systems, and not two seeds of one.
-        apart = run.id if run.record.mode == "imported" else json.dumps(words)
-        members[run.record.dataset, title(run), apart].append(run)
+    """Gather the runs that agree in all but the seed. A repeated seed starts another group."""
+    alike: dict[str, list[list[Run]]] = defaultdict(list)
+    for run in sorted(runs, key=lambda run: (run.record.created, run.id)):
+        candidates = alike[_identity(run)]
+        joined = next((each for each in candidates if _can_join(run, each)), None)
+        if joined is None:
+            candidates.append(joined := [])
+        joined.append(run)
+    members = [
+        tuple(sorted(same, key=lambda run: run.record.seed))
+        for candidates in alike.values()
+        for same in candidates
+    ]
+    firsts = [same[0] for same in members]
+    names, shades = _told_apart(firsts, [title(run) for run in firsts]), colours(firsts)
     groups = [
-        Group(title=name, colour=colour(same[0]), runs=tuple(same), dataset=dataset)
-        for (_, name, _), same in members.items()
+        Group(title=name, colour=shades[same[0].id], runs=same, dataset=dataset)
+        for name, same in zip(names, members, strict=True)
     ]
     order = {name: position for position, name in enumerate(VARIANTS)}
     return sorted(groups, key=lambda each: (order.get(each.record.variant, len(order)), each.title))
+
+
+@lru_cache(maxsize=4096)
+def _identity(run: Run) -> str:
+    """Return all that the seeds of one system agree in."""
+    record = run.record
+    facts = record.model_dump(mode="json", include=_IDENTIFYING)
+    if record.rule_tuned_on_dev and "dev" in record.fingerprints:
+        facts["dev_evidence"] = record.fingerprints["dev"].evidence
+    return json.dumps([run.shipped, facts], sort_keys=True)
+
+
+def _can_join(run: Run, others: Sequence[Run]) -> bool:
+    ours = run.record.fingerprints
+    return all(
+        other.record.seed != run.record.seed
+        and all(
+            ours.get(s, each).words == each.words for s, each in other.record.fingerprints.items()
+        )
+        for other in others
+    )
+
+
+def titles(runs: Iterable[Run]) -> dict[str, str]:
+    """Return a title for each run's id, no two of them the same."""
+    unique = list({run.id: run for run in runs}.values())
+    seeds = defaultdict(set)
+    for run in unique:
+        seeds[run.record.dataset, title(run)].add(run.record.seed)
+    names = [
+        f"{title(run)}, seed {run.record.seed}"
+        if len(seeds[run.record.dataset, title(run)]) > 1
+        else title(run)
+        for run in unique
+    ]
+    return {run.id: name for run, name in zip(unique, _told_apart(unique, names), strict=True)}
+
+
+def _told_apart(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
+    """Add the end of its id to each name that several runs of one dataset share."""
+    uses = Counter((run.record.dataset, name) for run, name in zip(runs, names, strict=True))
+    return [
+        f"{name} · {run.id if run.shipped else run.id[-_ID_TAIL:]}"
+        if uses[run.record.dataset, name] > 1
+        else name
+        for run, name in zip(runs, names, strict=True)
+    ]
+
+
+def colours(runs: Iterable[Run]) -> dict[str, str]:
+    """Return a colour for each run's id. The user's runs differ while the spare colours last."""
+    found: dict[str, str] = {}
+    taken: dict[str, set[str]] = defaultdict(set)
+    for run in sorted(runs, key=lambda run: (not run.shipped, run.record.created, run.id)):
+        used, wanted = taken[run.record.dataset], colour(run)
+        free = (each for each in (wanted, *_SPARE_COLOURS) if each not in used)
+        found[run.id] = wanted if run.shipped else next(free, wanted)
+        used.add(found[run.id])
+    return found
 
 
 @lru_cache(maxsize=4096)

@@ -7,11 +7,12 @@ from rationale.workspace.workspace import Workspace
 from tests import tiny
 
 
-def test_seeds_form_one_row_and_a_repeated_seed_counts_once(workspace):
+def test_seeds_form_one_row_and_a_repeated_seed_stands_apart(workspace):
     runs = [tiny.train(workspace, "random", None, seed=seed) for seed in (1, 2, 3, 3)]
-    everything, row = results.rows(groups.group(runs), "test")
+    found = results.rows(groups.group(runs), "test")
+    everything, repeat, row = sorted(found, key=lambda row: row.seeds or 0)
     maps = [run.metrics("test")["map"] for run in runs[:3]]
-    assert (row.name, row.seeds) == ("Random (yours)", 3)
+    assert (row.seeds, repeat.seeds) == (3, 1) and row.name != repeat.name
     assert row.figures["map"].mean == pytest.approx(np.mean(maps))
     assert row.figures["map"].deviation == pytest.approx(np.std(maps, ddof=1))
     assert everything.figures["token_recall"].mean == 1
