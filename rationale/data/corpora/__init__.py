@@ -3,12 +3,16 @@
 from rationale.data.corpora import (
     bea2019,
     eraser_movies,
+    esnli,
     fce,
+    hatexplain,
     imdb,
     imdb_rationales,
+    multiged,
     newsgroups,
     sample,
     sst2,
+    toxic_spans,
 )
 
 CORPORA = {
@@ -25,6 +29,12 @@ CORPORA = {
         imdb.IMDB,
         imdb.EDITED,
         newsgroups.NEWSGROUPS,
+        hatexplain.HATEXPLAIN,
+        toxic_spans.TOXIC_SPANS,
+        toxic_spans.WITH_HARMLESS,
+        multiged.GERMAN,
+        multiged.ITALIAN,
+        esnli.E_SNLI,
     )
 }
 THESIS_CORPORA = ("fce", "bea2019", "imdb-pos", "imdb-neg")

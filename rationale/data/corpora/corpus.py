@@ -9,6 +9,8 @@ from rationale.data.document import Document
 
 Splits = Mapping[str, Sequence[Document]]
 
+GITHUB = "https://raw.githubusercontent.com/"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Corpus:
@@ -17,5 +19,8 @@ class Corpus:
     files: Mapping[str, str]  # a path in the corpora folder -> the publisher's address
     read: Callable[[Path], Splits]  # takes the corpora folder
     counts: Mapping[str, int]  # archives get repacked, so counts check them, not checksums
+    # A part of the corpus that is accepted in place of the whole, if `RATIONALE_CORPORA` holds it.
+    excerpt_files: tuple[str, ...] = ()
+    excerpt_counts: Mapping[str, int] | None = None
     class_codes: tuple[str, ...] | None = None  # what the publisher's scorer calls 0 and 1
     comparability: str = ""  # how this build differs from the one behind the published figures

@@ -22,7 +22,7 @@ ERASER_MOVIES = Corpus(
         credit="Zaidan and Eisner 2008; DeYoung et al. 2020",
         licence="Published for research. The reviews remain their authors'.",
     ),
-    files={_ARCHIVE: f"http://www.eraserbenchmark.com/zipped/{_ARCHIVE}"},
+    files={_ARCHIVE: f"https://www.eraserbenchmark.com/zipped/{_ARCHIVE}"},
     read=_read,
     counts={"train": 1600, "dev": 200, "test": 199},
     class_codes=("NEG", "POS"),

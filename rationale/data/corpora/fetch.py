@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rationale import access, atomic
 from rationale.data.corpora.corpus import Corpus, Splits
+from rationale.data.corpora.files import plain_or_gzipped
 from rationale.errors import RationaleError
 from rationale.progress import Progress, silent
 
@@ -16,34 +17,42 @@ _MAX_BYTES = 1 << 30
 
 
 def fetch(corpus: Corpus, downloads: Path, progress: Progress = silent) -> Splits:
-    folder = obtain(corpus.files, downloads, progress)
+    """Return the corpus' documents by split, downloading its files if they are not at hand."""
+    folder = folder_at_hand(corpus) or obtain(corpus.files, downloads, progress)
     progress(f"Splitting {corpus.about.title} into words", 0, 1)
     splits = corpus.read(folder)
+    counts = {name: len(split) for name, split in splits.items()}
     for split, expected in corpus.counts.items():
-        if len(splits[split]) != expected:
+        if counts != corpus.excerpt_counts and counts.get(split, 0) != expected:
             raise RationaleError(
                 f"{corpus.about.title} should have {expected} {split} documents, but the files in "
-                f"{folder} give {len(splits[split])}. Replace {', '.join(corpus.files)} with the "
-                "publisher's."
+                f"{folder} give {counts.get(split, 0)}. Replace {', '.join(corpus.files)} with "
+                "the publisher's."
             )
     return splits
 
 
+def folder_at_hand(corpus: Corpus) -> Path | None:
+    """Return `RATIONALE_CORPORA` if it holds the corpus or its excerpt, and otherwise None."""
+    return local_folder(corpus.files) or local_folder(corpus.excerpt_files or corpus.files)
+
+
 def obtain(files: Mapping[str, str], downloads: Path, progress: Progress = silent) -> Path:
-    """The folder that holds the files: `RATIONALE_CORPORA` if it has them all, else `downloads`."""
+    """Return `RATIONALE_CORPORA` if it has all the files, and otherwise download them."""
     folder = local_folder(files) or downloads
     for file, address in files.items():
-        if not (folder / file).is_file():
+        if not plain_or_gzipped(folder / file).is_file():
             _download(address, folder / file, progress)
     return folder
 
 
 def local_folder(files: Iterable[str]) -> Path | None:
+    """Return `RATIONALE_CORPORA` if it holds all the files, and otherwise None."""
     chosen = os.environ.get("RATIONALE_CORPORA")
     if not chosen:
         return None
     folder = Path(chosen).expanduser()
-    return folder if all((folder / file).is_file() for file in files) else None
+    return folder if all(plain_or_gzipped(folder / file).is_file() for file in files) else None
 
 
 def _download(address: str, target: Path, progress: Progress) -> None:

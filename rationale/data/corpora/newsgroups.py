@@ -36,7 +36,8 @@ NEWSGROUPS = Corpus(
         credit="Lang 1995; Rennie's split by date",
         licence="Published for research. The posts remain their authors'.",
     ),
-    files={_ARCHIVE: f"http://qwone.com/~jason/20Newsgroups/{_ARCHIVE}"},
+    # The publisher has no https address. This is the copy that scikit-learn downloads.
+    files={_ARCHIVE: "https://ndownloader.figshare.com/files/5975967"},
     read=_read,
     counts={"train": 1000, "dev": _DEV, "test": 796},
     comparability="Our dev split is a fixed 197 of the publisher's 1,197 training posts.",
