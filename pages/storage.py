@@ -1,15 +1,7 @@
-"""Disk use, caches, deleting, and the trash."""
-
-import streamlit as st
+"""Lead the address /storage, of earlier releases, to its place on Runs."""
 
 from rationale.ui import shell
-from rationale.ui.runs import storage
+from rationale.ui.widgets import url
 
-with shell.page("storage") as workspace:
-    shell.require_writing("Deleting")
-    left, right = st.columns(2, gap="large")
-    with left, shell.messages():
-        storage.disk(workspace)
-    with right, shell.messages():
-        storage.deleting(workspace)
-        storage.trash(workspace)
+shell.arrive("storage")
+url.go("runs", {**url.query(), "tab": "storage"})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -11,24 +12,60 @@ from rationale import access, locations
 from rationale.errors import RationaleError
 from rationale.reports.escaping import markdown
 from rationale.ui import gate, tour
+from rationale.ui.widgets import address
 from rationale.workspace.workspace import Workspace
 
+_FOLDER = locations.ROOT / "pages"
+
+
+@dataclass(frozen=True)
+class Page:
+    group: str
+    title: str
+    purpose: str
+
+
 PAGES = {
-    "compare": "Compare",
-    "analyse": "Analyse",
-    "results": "Results",
-    "notes": "Notes",
-    "try": "Try a text",
-    "losses": "Loss playground",
-    "sana": "SANA",
-    "train": "Train",
-    "datasets": "Datasets",
-    "storage": "Storage",
+    "compare": Page(
+        "Look", "Compare", "Does a model look at the words that people marked as evidence?"
+    ),
+    "analyse": Page("Look", "Analyse", "Find what a run gets wrong, and go to those places."),
+    "try": Page("Look", "Try a text", "Type any text, and see which words each run marks in it."),
+    "annotate": Page("Look", "Annotate", "Mark the evidence in your own documents."),
+    "notes": Page(
+        "Look", "Notes", "Go back to what you noted, present it, or make a report of it."
+    ),
+    "results": Page(
+        "Measure", "Results", "How well does each system agree with people, and predict the label?"
+    ),
+    "datasets": Page("Bring", "Datasets", "Get a published corpus, or import your own documents."),
+    "runs": Page(
+        "Bring",
+        "Runs",
+        "A run is what one system predicted for a dataset. Add and manage them here.",
+    ),
+    "losses": Page(
+        "Teach", "Loss playground", "Watch what each loss does to the word scores, epoch by epoch."
+    ),
+    "sana": Page(
+        "Teach",
+        "SANA",
+        "Does attention explain a prediction? Take a word's attention away and see.",
+    ),
 }
+PAGES = {name: each for name, each in PAGES.items() if (_FOLDER / f"{name}.py").is_file()}
+_FORWARDING = ("train", "storage")  # addresses of earlier releases, which lead to Runs
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 4rem 1.8rem 1rem; }
 [data-testid="stTopNavLink"] { padding-inline: 0.35rem; }
+[data-testid="stTopNavLinkContainer"] { position: relative; padding-top: 0.9rem; }
+[data-testid="stTopNavLinkContainer"]::before {
+  position: absolute; top: 0; margin-left: 0.35rem; opacity: 0.75;
+  font-size: 0.7rem; font-weight: 600; letter-spacing: 0.08em; text-transform: uppercase;
+}
+[data-testid="stElementContainer"]:has(> [data-testid="stHtml"] > script) { display: none; }
+.st-key-purpose { margin-bottom: -0.5rem; }
 [data-testid="stSidebarHeader"] { height: 2.6rem; margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
 [data-testid="stSidebar"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
@@ -42,11 +79,24 @@ _STYLE = """<style>
 </style>"""
 
 
+def _group_headings() -> str:
+    """Return the style that names each group above its first link. Menus would hide the pages."""
+    firsts = {each.group: name for name, each in reversed(PAGES.items())}
+    rules = []
+    for group, name in firsts.items():
+        path = "" if name == "compare" else name
+        link = f'[data-testid="stTopNavLinkContainer"]:has(a[href$="/{path}"])'
+        gap = "1.1rem" if path else "0"
+        rules.append(f'{link} {{ padding-left: {gap}; }} {link}::before {{ content: "{group}"; }}')
+    return f"<style>{' '.join(rules)}</style>"
+
+
 def _navigation() -> st.Page:
     pages = [
-        st.Page(f"pages/{name}.py", title=title, default=name == "compare")
-        for name, title in PAGES.items()
+        st.Page(f"pages/{name}.py", title=each.title, default=name == "compare")
+        for name, each in PAGES.items()
     ]
+    pages += [st.Page(f"pages/{name}.py", visibility="hidden") for name in _FORWARDING]
     return st.navigation(pages, position="top")
 
 
@@ -57,31 +107,40 @@ def navigate() -> None:
 
 @cache
 def _shared(home: Path) -> Workspace:
-    """One for all viewers, so that they share its listing of the runs."""
+    """Return one workspace for all readers, so that they share its listing of the runs."""
     return Workspace(home)
 
 
-@contextmanager
-def page(name: str) -> Iterator[Workspace]:
-    """Whatever a user can put right ends the page with a message, not a traceback."""
+def arrive(name: str) -> None:
+    """Set up the navigation, and read the page's view from the URL."""
     if "navigated" not in st.session_state:
         # A cold link runs a file of pages/ without app.py. Once there is a navigation, it cannot.
         _navigation()
         st.rerun()
-    st.set_page_config(
-        page_title=f"{PAGES[name]} · Rationale", layout="wide", initial_sidebar_state=280
-    )
-    st.html(_STYLE)
+    address.current().arrive(name)
+
+
+@contextmanager
+def page(name: str) -> Iterator[Workspace]:
+    """Frame a page. Whatever a user can put right ends it with a message, not a traceback."""
+    arrive(name)
+    title = PAGES[name].title
+    st.set_page_config(page_title=f"{title} · Rationale", layout="wide", initial_sidebar_state=280)
+    st.html(_STYLE + _group_headings())
+    st.html(address.ONE_ENTRY_FOR_EACH_ACTION, unsafe_allow_javascript=True)
     gate.admit()
     workspace = _shared(locations.default_home())
     tour.show(workspace, name)
+    st.container(key="purpose").markdown(f"**{title}.** {PAGES[name].purpose}")
     with messages():
         yield workspace
     tour.offer(workspace)
+    address.current().send()
 
 
 @contextmanager
 def messages() -> Iterator[None]:
+    """Show a fault that a user can put right, or the lack of anything to show, as a message."""
     try:
         yield
     except RationaleError as error:
@@ -89,19 +148,18 @@ def messages() -> Iterator[None]:
     except Empty as empty:
         st.info(markdown(str(empty)))
         if empty.page:
-            st.page_link(
-                f"pages/{empty.page}.py",
-                label=f"Go to {PAGES[empty.page]}",
-                icon=":material/arrow_forward:",
-            )
+            link("runs" if empty.page in _FORWARDING else empty.page)
+
+
+def link(page: str) -> None:
+    label = f"Go to {PAGES[page].title}"
+    st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
 
 
 def require_writing(action: str) -> None:
     """End the page with a plain notice. The core would refuse in any case."""
-    try:
-        access.require_writing(action)
-    except RationaleError as error:
-        raise Empty(str(error)) from error
+    if access.is_read_only():
+        raise Empty(f"{action} is turned off here: this copy of Rationale is for reading only.")
 
 
 class Empty(Exception):  # noqa: N818 (it is no error)

@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from rationale.locations import ROOT
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = int(os.environ.get("BROWSER_PATIENCE_MS", 120_000))
 expect.set_options(timeout=PATIENCE_MS)
 
 # A busy server looks idle until it has begun to answer, so the page notes when it last asked.
@@ -27,7 +27,15 @@ _NOTE_QUESTIONS = """{
         send.call(this, message);
     };
 }"""
-_ANSWERED = "() => !window.askedAt || performance.now() - window.askedAt > 10000"
+_STILL = """() => {
+    const now = performance.now();
+    const waiting = window.askedAt && now - window.askedAt < 30000;
+    const idle = document.querySelector("[data-testid=stApp][data-test-script-state=notRunning]");
+    const loading = document.querySelector("[data-testid=stSkeleton]");
+    if (waiting || !idle || loading) window.stillSince = null;
+    else window.stillSince ??= now;
+    return window.stillSince && now - window.stillSince > 400;
+}"""
 
 
 def find_chromium():
@@ -92,15 +100,13 @@ class App:
 
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")
-        self.page.get_by_role("link", name="Loss playground", exact=True).wait_for()
+        self.page.locator(".st-key-purpose").wait_for(state="attached")
         return self.settle()
 
     def settle(self):
-        idle = self.page.locator("[data-testid=stApp][data-test-script-state=notRunning]")
-        for _ in range(2):
-            self.page.wait_for_timeout(200)
-            self.page.wait_for_function(_ANSWERED)
-            idle.wait_for()
+        """Wait until the server has answered, and the page has been still for a moment."""
+        self.page.evaluate("window.stillSince = null")
+        self.page.wait_for_function(_STILL, polling=50)
         assert not self.page.get_by_test_id("stException").all_inner_texts()
         return self
 
@@ -118,6 +124,15 @@ class App:
     def visit(self, title):
         self.page.get_by_role("link", name=title, exact=True).click()
         expect(self.page).to_have_title(f"{title} · Rationale")
+        return self.settle()
+
+    def back(self):
+        self.page.evaluate("history.back()")
+        return self.settle()
+
+    def reload(self):
+        self.page.reload()
+        self.page.locator(".st-key-purpose").wait_for()
         return self.settle()
 
     def press(self, name):

@@ -12,13 +12,13 @@ from rationale.reports.groups import Group
 from rationale.ui import gate
 from rationale.ui.shell import Empty, messages
 from rationale.ui.widgets import url
+from rationale.ui.widgets.address import OF_A_DATASET, OF_A_SPLIT
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 MAX_RUNS = 8
 _FIRST_SHOWN = ("compositional", "evidence-rate")
 _NEXT_SHOWN = ("bigru-task", "bigru-task-sana")
-_OF_A_DATASET = ("runs", "doc", "words", "q")
 
 
 def choose_dataset_name(workspace: Workspace, default: str | None = None) -> str:
@@ -27,11 +27,10 @@ def choose_dataset_name(workspace: Workspace, default: str | None = None) -> str
     titles |= {name: name for name in workspace.runs.own_datasets() if name not in titles}
     if (wanted := url.get("dataset")) and wanted not in titles:
         st.warning(markdown(f"The link names a dataset {wanted}, which is not in this workspace."))
-        url.put(dataset=None, **dict.fromkeys(_OF_A_DATASET))
+        url.put(dataset=None, **dict.fromkeys(OF_A_DATASET))
     with st.sidebar:
-        name = url.choose("Dataset", "dataset", titles, default=default, resets=_OF_A_DATASET)
-    if url.get("dataset"):
-        url.put(dataset=name)
+        name = url.choose("Dataset", "dataset", titles, default=default, resets=OF_A_DATASET)
+    url.assume(dataset=name)
     if workspace.about(name).restricted and name in workspace.datasets and gate.is_exposed():
         licence = f"Others can read this text through the network. {workspace.about(name).licence}"
         st.sidebar.warning(markdown(licence))
@@ -57,9 +56,8 @@ def choose_split(names: Sequence[str], default: str = "dev") -> str:
         raise Empty("This dataset has neither a dev nor a test split, so no run can score it.")
     default = next((name for name in (default, "dev", "test") if name in titles), "train")
     with st.sidebar:
-        split = url.segments("Split", "split", titles, default=default, resets=("doc", "words"))
-    if url.get("split"):
-        url.put(split=split)
+        split = url.segments("Split", "split", titles, default=default, resets=OF_A_SPLIT)
+    url.assume(split=split)
     return split
 
 
@@ -68,10 +66,12 @@ def choose_runs(workspace: Workspace, dataset: str, usable: Callable[[Run], bool
     runs = workspace.runs.of(dataset)
     offered = {group.runs[0].id: group for group in groups.group(filter(usable, runs))}
     if not offered:
-        raise Empty("This dataset has no run to show yet. Train one, or load one.", "train")
+        raise Empty("This dataset has no run to show yet. Train one, or load one.", "runs")
     home = {run.id: key for key, group in offered.items() for run in group.runs}
     chosen = _from_url(workspace, home, offered)
-    url.put(runs=",".join(chosen.values()))
+    if url.get("runs") is None:
+        url.assume(runs=",".join(chosen.values()))
+    titles = url.distinct({key: _label(group) for key, group in offered.items()})
     st.session_state["run-groups"] = list(chosen)
 
     def regrouped() -> None:
@@ -80,7 +80,7 @@ def choose_runs(workspace: Workspace, dataset: str, usable: Callable[[Run], bool
     st.sidebar.multiselect(
         "Runs",
         list(offered),
-        format_func=lambda key: _label(offered[key]),
+        format_func=titles.get,
         key="run-groups",
         on_change=regrouped,
         max_selections=MAX_RUNS,
@@ -155,7 +155,6 @@ def choose_scored(workspace: Workspace) -> tuple[Dataset, str, list[Run]]:
     """A dataset that is here, a split, and runs whose scores belong to its words."""
     dataset = choose_dataset(workspace)
     split = choose_split(list(dataset.splits))
-    url.put(dataset=dataset.name, split=split)
     if not any(run.has_predictions(split) for run in workspace.runs.of(dataset.name)):
         st.sidebar.caption("No run has scored this split, so its evidence stands alone.")
         return dataset, split, []

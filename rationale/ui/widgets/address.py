@@ -1,0 +1,105 @@
+"""Keep one reader's view and the browser's address in step.
+
+The view is a dictionary of URL parameters. The session holds the true copy, because the browser
+may ask again before it has heard of the last change, and because a page change empties the URL.
+"""
+
+from dataclasses import dataclass, field
+from urllib.parse import quote_plus
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+View = dict[str, str]
+
+SHARED = ("dataset", "split", "runs", "rule", "tour")  # these follow the reader from page to page
+OF_A_SPLIT = ("doc", "words", "pick")
+OF_A_DATASET = (*OF_A_SPLIT, "runs", "run", "first", "second", "q", "show", "annotator", "class")
+
+_LONGEST_VALUE = 40_000  # once encoded; servers refuse much longer addresses
+
+# Streamlit adds a history entry for each parameter that changes. Back should undo one action.
+ONE_ENTRY_FOR_EACH_ACTION = """<script>
+if (!window.historyFollowsActions) {
+  window.historyFollowsActions = true;
+  let acted = false;
+  for (const kind of ["pointerdown", "keydown", "change"])
+    addEventListener(kind, () => (acted = true), true);
+  addEventListener("popstate", () => (acted = false));
+  const push = history.pushState.bind(history);
+  history.pushState = (...entry) => {
+    if (acted) push(...entry);
+    else history.replaceState(...entry);
+    acted = false;
+  };
+}
+</script>"""
+
+
+@dataclass
+class Place:
+    """The view of one page."""
+
+    view: View = field(default_factory=dict)
+    assumed: set[str] = field(default_factory=set)  # the page's defaults, which nobody chose
+
+    def update(self, values: dict[str, str | None]) -> None:
+        for name, value in values.items():
+            self.assumed.discard(name)
+            if value is None:
+                self.view.pop(name, None)
+            else:
+                self.view[name] = value
+
+    def replace(self, view: View) -> None:
+        self.assumed = {name for name in self.assumed if view.get(name) == self.view.get(name)}
+        self.view = view
+
+    def follow(self, left: "Place") -> None:
+        """Take over the shared choices of the page that was left, and drop what they outdate."""
+        for name, outdated in (("dataset", OF_A_DATASET), ("split", OF_A_SPLIT)):
+            chosen = name in left.view and name not in left.assumed
+            if chosen and left.view[name] != self.view.get(name):
+                self.update(dict.fromkeys(outdated))
+        for name in SHARED:
+            if name in left.view and name not in left.assumed:
+                self.update({name: left.view[name]})
+            elif name not in self.assumed:
+                self.update({name: None})
+
+
+@dataclass
+class Address:
+    page: str | None = None
+    places: dict[str | None, Place] = field(default_factory=dict)
+    sent: list[View] = field(default_factory=list)  # what the browser may still be showing
+
+    @property
+    def place(self) -> Place:
+        return self.places.setdefault(self.page, Place())
+
+    def arrive(self, page: str) -> None:
+        """Decide whether the URL or the session is right about the view of this page."""
+        given, left, context = st.query_params.to_dict(), self.place, get_script_run_ctx()
+        went_back = context is not None and context.is_history_navigation
+        moved, self.page = page != self.page, page
+        if went_back or (given not in self.sent and (given or not moved)):
+            self.place.replace(dict(given))
+        elif moved:
+            self.place.follow(left)
+        if moved or given not in self.sent[:-1] or went_back:
+            self.sent = [given]
+
+    def send(self) -> None:
+        view = self.place.view.items()
+        shown = {name: value for name, value in view if len(quote_plus(value)) <= _LONGEST_VALUE}
+        if shown not in self.sent[-1:]:
+            self.sent.append(shown)
+        st.query_params.from_dict(shown)
+
+
+def current() -> Address:
+    if "address" not in st.session_state:
+        st.session_state["address"] = Address(places={None: Place(st.query_params.to_dict())})
+    address: Address = st.session_state["address"]
+    return address
