@@ -42,7 +42,7 @@ class Agreement:
 
 
 def agreement(documents: Iterable[Document]) -> Agreement | None:
-    """None if no document has two annotators."""
+    """Return the annotators' agreement, or None if no document has two of them."""
     sums: dict[tuple[str, str], np.ndarray] = defaultdict(lambda: np.zeros(5, int))
     marked = values = 0
     disagreeing = 0.0

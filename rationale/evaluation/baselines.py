@@ -1,36 +1,54 @@
 """Baselines that follow from a split's counts alone, so that every table can show them."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from rationale.evaluation.glossary import QUERY_PREFIX
 from rationale.evaluation.metrics import Metrics, Outcome, summarise
 
 RANDOM_SHARE = 0.1
 
 
-def every_positive_word(outcomes: Sequence[Outcome]) -> Metrics:
-    """Mark every word of each document whose true label is positive."""
-    return summarise(
-        [
-            replace(
-                each,
-                probability=None,
-                probabilities=None,
-                span_hits=None,
-                marked=each.words * (each.label == 1),
-                hits=each.evidence * (each.label == 1),
-                average_precision=each.evidence / each.words if each.evidence else None,
-            )
-            for each in outcomes
-            if each.evidence is not None
-        ]
-    )
+def every_word(outcomes: Sequence[Outcome], classes: Collection[int]) -> Metrics:
+    """Return the metrics of marking every word of each document whose label is one of these."""
+
+    def marking_all(each: Outcome, marks: bool) -> Outcome:
+        annotated = each.evidence is not None
+        return Outcome(
+            id=each.id,
+            label=each.label,
+            words=each.words,
+            evidence=each.evidence,
+            marked=each.words * marks if annotated else None,
+            hits=(each.evidence or 0) * marks if annotated else None,
+            average_precision=each.evidence / each.words if each.evidence else None,
+            query=each.query and marking_all(each.query, marks),
+        )
+
+    return summarise([marking_all(each, each.label in classes) for each in outcomes])
+
+
+def most_frequent_class(outcomes: Sequence[Outcome], classes: int) -> Metrics:
+    """Return the document metrics of always predicting the split's commonest label."""
+    labels = Counter(sorted(each.label for each in outcomes if each.label is not None))
+    if not labels:
+        return {}
+    commonest = max(labels, key=lambda label: (labels[label], label))
+    always = tuple(float(label == commonest) for label in range(classes))
+    found = summarise([replace(each, probabilities=always) for each in outcomes])
+    return {name: value for name, value in found.items() if name.startswith("document")}
 
 
 def expected_random(outcomes: Sequence[Outcome]) -> Metrics:
-    """What uniform scores give on average, when a tenth of the words is marked."""
+    """Return what uniform scores give on average, when a tenth of the words is marked."""
+    of_query = _expected([each.query for each in outcomes if each.query])
+    return _expected(outcomes) | {QUERY_PREFIX + name: value for name, value in of_query.items()}
+
+
+def _expected(outcomes: Sequence[Outcome]) -> Metrics:
     annotated = [(each.words, each.evidence) for each in outcomes if each.evidence is not None]
     if not any(evidence for _, evidence in annotated):
         return {}

@@ -9,13 +9,14 @@ import numpy as np
 
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction
+from rationale.data.task import Probabilities, predicted_class
 from rationale.data.words import keeping
 from rationale.evaluation.rules import Rule
 from rationale.progress import Progress, silent
 
 SHARES = (0.01, 0.05, 0.1, 0.2, 0.5)
 
-Probabilities = Callable[[Sequence[Document]], Sequence[float]]  # of label 1
+Model = Callable[[Sequence[Document]], Sequence[Probabilities]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,12 +43,13 @@ class Faithfulness:
 
 
 def measure(
-    model: Probabilities,
+    model: Model,
     documents: Sequence[Document],
     predictions: Sequence[Prediction],
     rule: Rule,
     progress: Progress = silent,
 ) -> Faithfulness:
+    """Run the model without and with each rationale alone. Any query is left whole."""
     drops: list[np.ndarray] = []
     for document, prediction in zip(documents, predictions, strict=True):
         progress("Removing words", len(drops), len(documents))
@@ -67,7 +69,10 @@ def measure(
     )
 
 
-def _drops(model: Probabilities, document: Document, rationales: Sequence[Marks]) -> np.ndarray:
+def _drops(model: Model, document: Document, rationales: Sequence[Marks]) -> np.ndarray:
     parts = [keeping(document, kept) for marks in rationales for kept in (~marks, marks)]
-    whole, *others = model([document, *parts])
-    return np.reshape(whole - np.array(others), (-1, 2)) * (1 if whole >= 0.5 else -1)
+    probabilities = np.array(model([document, *parts]))  # (texts, classes)
+    if probabilities.ndim == 1:
+        probabilities = np.column_stack([1 - probabilities, probabilities])
+    whole, *others = probabilities[:, predicted_class(probabilities[0])]
+    return np.reshape(whole - np.array(others), (-1, 2))

@@ -15,18 +15,18 @@ _PLACE_WORDS = 12
 class Order:
     title: str
     measure: str
-    # From one run's outcome and a second run's. None leaves the document out.
-    key: Callable[[Outcome, Outcome], float | None]
+    # From one run's outcome and a second run's. None leaves the document out. Without a key, the
+    # documents are ranked by how many words the two runs mark differently.
+    key: Callable[[Outcome, Outcome], float | None] | None
     # The words to look at, from the evidence and both runs' marks.
     place: Callable[[Marks, Marks, Marks], Marks]
     descending: bool = True
     needs_second: bool = False
+    only_evidence_classes: bool = False
 
 
 def is_right(outcome: Outcome) -> bool | None:
-    if outcome.probability is None or outcome.label is None:
-        return None
-    return (outcome.probability >= 0.5) == bool(outcome.label)
+    return outcome.is_right
 
 
 def _errors(count: int | None, hits: int | None) -> int | None:
@@ -37,10 +37,6 @@ def _lead(first: Outcome, second: Outcome) -> float | None:
     if first.average_precision is None or second.average_precision is None:
         return None
     return first.average_precision - second.average_precision
-
-
-def _gap(first: Outcome, second: Outcome) -> float | None:
-    return None if (lead := _lead(first, second)) is None else abs(lead)
 
 
 ORDERS = {
@@ -72,7 +68,8 @@ ORDERS = {
     "wrong-words": Order(
         title="Right label for the wrong words",
         measure="AP",
-        key=lambda run, other: run.average_precision if run.label and is_right(run) else None,
+        key=lambda run, other: run.average_precision if run.is_right else None,
+        only_evidence_classes=True,
         place=lambda evidence, marks, other: marks & ~evidence,
         descending=False,
     ),
@@ -85,8 +82,8 @@ ORDERS = {
     ),
     "disagreement": Order(
         title="The two runs disagree most",
-        measure="AP gap",
-        key=_gap,
+        measure="differing words",
+        key=None,
         place=lambda evidence, marks, other: marks != other,
         needs_second=True,
     ),
@@ -94,7 +91,7 @@ ORDERS = {
 
 
 def densest(mask: Marks) -> tuple[int, int] | None:
-    """The short stretch of a document that holds the most of these words."""
+    """Return the short stretch of a document that holds the most of these words."""
     positions = np.flatnonzero(mask)
     if not len(positions):
         return None

@@ -1,6 +1,7 @@
 """Cut a split's words into slices, and measure a run on each, with an interval."""
 
-from collections import defaultdict
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -34,7 +35,7 @@ class SliceFigure:
 def slicings(
     words: Words, classes: tuple[str, ...], subwords: Sequence[int] | None
 ) -> dict[str, Callable[[], Slices]]:
-    """The ways to cut this split. `subwords` holds each document's length for an encoder."""
+    """Return the ways to cut this split. `subwords` holds each document's length for an encoder."""
     labels = [None if each.label is None else classes[each.label] for each in words.documents]
     ways: dict[str, Callable[[], Slices]] = {
         "Document length": partial(_by_length, words, subwords),
@@ -54,10 +55,9 @@ def _by_code(codes: Integers, names: Sequence[str]) -> Slices:
 
 
 def _by_document(words: Words, values: Sequence[str | None]) -> Slices:
-    """The rarest of very many values are put together."""
+    """Slice by a value of each document, with the rarest of very many values put together."""
     shown = [value or "not given" for value in values]
-    distinct, counts = np.unique(shown, return_counts=True)
-    names = sorted(distinct[np.argsort(-counts, kind="stable")[:_MAX_SLICES]].tolist())
+    names = sorted(name for name, _ in Counter(sorted(shown)).most_common(_MAX_SLICES))
     codes = np.array([names.index(each) if each in names else len(names) for each in shown])
     return _by_code(codes[words.document], [*names, "all other values"])
 
@@ -96,19 +96,25 @@ def _by_density(words: Words) -> Slices:
 
 def _by_metadata(words: Words, key: str) -> Slices:
     values = [each.metadata.get(key) for each in words.documents]
-    numbers = np.array([value for value in values if isinstance(value, int | float)])
+    # Python's own numbers, since an id may be an integer too large for NumPy.
+    numbers = [value for value in values if isinstance(value, int | float) and value == value]
     if len(numbers) < len(values) or len(set(numbers)) <= _MAX_DISTINCT_NUMBERS:
         return _by_document(words, [None if value is None else str(value) for value in values])
-    quarters = np.digitize(numbers, np.quantile(numbers, [0.25, 0.5, 0.75]), right=True)
-    members = {quarter: numbers[quarters == quarter] for quarter in np.unique(quarters)}
-    return {
-        f"{each.min():g}–{each.max():g}": (quarters == quarter)[words.document]
-        for quarter, each in members.items()
-    }
+    ordered = sorted(numbers)
+    quartiles = [ordered[(len(ordered) - 1) * quarter // 4] for quarter in (1, 2, 3)]
+    quarters = np.array([bisect_left(quartiles, number) for number in numbers])
+    slices = {}
+    for quarter in np.unique(quarters):
+        members = [numbers[index] for index in np.flatnonzero(quarters == quarter)]
+        ends = (
+            f"{n:.10g}" if isinstance(n, float) else str(n) for n in (min(members), max(members))
+        )
+        slices["–".join(ends)] = (quarters == quarter)[words.document]
+    return slices
 
 
 def by_error_type(words: Words) -> Slices:
-    """The evidence words of each annotated type, the commonest first."""
+    """Return the evidence words of each annotated type, the commonest first."""
     masks: Slices = defaultdict(lambda: np.zeros(len(words.document), bool))
     for document, start in zip(words.documents, words.starts, strict=True):
         for span in document.spans:
@@ -120,7 +126,7 @@ def by_error_type(words: Words) -> Slices:
 def measure(
     words: Words, slices: Slices, runs: Sequence[Marked], metric: str
 ) -> list[list[SliceFigure]]:
-    """For each slice, one figure for each run."""
+    """Return a row for each slice, with each run's value on the documents that it scored."""
     return [_measure(words, name, mask, runs, metric) for name, mask in slices.items()]
 
 
@@ -131,16 +137,17 @@ def _measure(
     evidence = words.sum_by_document(words.evidence, mask)[present]
     parts = []
     for run in runs:
+        relevant = words.sum_by_document(words.evidence & run.scored, mask)[present]
         hits = words.sum_by_document(run.hits(words), mask)[present]
         marked = words.sum_by_document(run.marks, mask)[present]
         ratios = {
-            "f1": (2 * hits, marked + evidence),
+            "f1": (2 * hits, marked + relevant),
             "precision": (hits, marked),
-            "recall": (hits, evidence),
+            "recall": (hits, relevant),
         }
         parts.append(ratios[metric])
     terms = np.transpose(parts, (2, 0, 1))  # (documents, runs, numerator and denominator)
-    figures = []
+    values = []
     for (above, below), sums in zip(
         terms.sum(axis=0), resampled_sums(terms, _RESAMPLES).transpose(1, 0, 2), strict=True
     ):
@@ -148,7 +155,7 @@ def _measure(
         low = high = None
         if below and len(terms) > 1:
             low, high = np.quantile(defined[:, 0] / defined[:, 1], [0.025, 0.975]).tolist()
-        figures.append(
+        values.append(
             SliceFigure(
                 name=name,
                 documents=len(terms),
@@ -159,4 +166,4 @@ def _measure(
                 high=high,
             )
         )
-    return figures
+    return values

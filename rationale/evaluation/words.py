@@ -75,25 +75,27 @@ class Marked:
 
     scores: NDArray[np.float32]
     marks: Marks
+    scored: Marks  # False throughout a document that the run left out
     span: Range = UNIT  # of the scores
 
     @classmethod
     def of(cls, words: Words, predictions: Sequence[Prediction], rule: Rule) -> "Marked":
         scores = np.zeros(len(words.document), np.float32)
-        marks = np.zeros(len(words.document), bool)
+        marks, scored = np.zeros((2, len(words.document)), bool)
         for start, length, each in zip(words.starts, words.lengths, predictions, strict=True):
             if each.scores is not None:
                 scores[start : start + length] = each.scores * (
                     True if each.unread is None else ~each.unread
                 )
                 marks[start : start + length] = rule.mark(each)
-        return cls(scores=scores, marks=marks, span=span_of(predictions))
+                scored[start : start + length] = True
+        return cls(scores=scores, marks=marks, scored=scored, span=span_of(predictions))
 
     def false_alarms(self, words: Words) -> Marks:
         return self.marks & ~words.evidence
 
     def misses(self, words: Words) -> Marks:
-        return ~self.marks & words.evidence
+        return ~self.marks & words.evidence & self.scored
 
     def hits(self, words: Words) -> Marks:
         return self.marks & words.evidence
@@ -122,7 +124,7 @@ def occurrences(words: Words, word: str) -> Marks:
 
 
 def score_shares(words: Words, values: NDArray[np.generic]) -> list[float]:
-    """The share of the values' summed sizes that falls on each of KINDS."""
+    """Return the share of the values' summed sizes that falls on each of KINDS."""
     sums = np.bincount(words.kind, np.abs(values.astype(float)), len(KINDS))
     return list(sums / max(sums.sum(), np.finfo(float).tiny))
 

@@ -35,21 +35,29 @@ def latex(text: str) -> str:
 
 
 def beyond_pdflatex(source: str) -> str:
-    """The characters of a LaTeX source that only a Unicode engine can set."""
+    """Return the characters of a LaTeX source that only a Unicode engine can set."""
     return "".join(dict.fromkeys(_BEYOND_PDFLATEX.findall(source)))
 
 
 def markdown(text: str) -> str:
-    """Safe in CommonMark, and from Streamlit's maths, colours, emoji codes and smart dashes."""
+    """Escape text for Streamlit, which also reads maths, colours, emoji codes and dashes."""
     escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text.strip())
     return re.sub(r"[ \t]*\r?\n\s*", "  \n", escaped)
 
 
+def markdown_file(text: str) -> str:
+    """Escape text for a Markdown file, which people also read as it is: only what is markup."""
+    escaped = re.sub(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)", r"\\\g<0>", text.strip())
+    lines = re.split(r"[ \t]*[\r\n]\s*", escaped)
+    starts = (re.sub(r"^(\d+(?=[.)](?:\s|$))|(?=[-+=](?:\s|$|[-=])))", r"\1\\", s) for s in lines)
+    return "  \n".join(starts)
+
+
 def plotly(text: str) -> str:
-    """Plotly reads a few HTML tags in its labels."""
+    """Escape text for a Plotly label, which may hold HTML tags."""
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def spreadsheet(text: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
+    """Escape a cell that begins like a formula, which a spreadsheet would run."""
     return "'" + text if text.lstrip()[:1] in ("=", "+", "-", "@") else text

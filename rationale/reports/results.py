@@ -122,7 +122,7 @@ def _baselines(chosen: Sequence[Group], split: str) -> list[Row]:
     outcomes = fullest(chosen, split)
     if not any(each.evidence for each in outcomes):
         return []
-    everything = baselines.every_positive_word(outcomes)
+    everything = baselines.every_word(outcomes, [1])
     found = [row("Every word of each positive document", "from the true labels", everything)]
     if all(group.record.variant != "random" for group in chosen):
         found.append(row("Random", "expected value", baselines.expected_random(outcomes)))

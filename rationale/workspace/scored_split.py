@@ -1,4 +1,4 @@
-"""Runs judged against a dataset's split under any rule. Results are kept for all viewers."""
+"""A split of a dataset with a decision rule, and what runs make of it, cached for all viewers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document, Marks
 from rationale.evaluation.finding import Order, densest
-from rationale.evaluation.metrics import Outcome, judge_all
+from rationale.evaluation.metrics import Outcome
 from rationale.evaluation.rules import Rule
 from rationale.evaluation.words import Marked, Words
 from rationale.workspace import current_metrics
@@ -29,30 +29,45 @@ class ScoredSplit:
     def outcomes(self, run: Run) -> Mapping[str, Outcome]:
         return _outcomes(self.dataset, self.split, run, self.rule or run.record.rule)
 
+    def notices(self, run: Run) -> tuple[str, ...]:
+        """Return what belongs beside any number about this run, such as that it is partial."""
+        return current_metrics.measure(run, self.dataset, self.split, needed=()).notices
+
     def marked(self, run: Run) -> Marked:
         return _marked(self.dataset, self.split, run, self.rule or run.record.rule)
 
     def ranked(self, order: Order, runs: Sequence[Run]) -> dict[str, float]:
-        """Document ids with their figures, in the order. `runs` is one run, or a pair."""
+        """Return document ids with their values, in the order. `runs` is one run, or a pair."""
         first, second = self.outcomes(runs[0]), self.outcomes(runs[-1])
-        keys = {id: order.key(each, second[id]) for id, each in first.items() if id in second}
+        classes = self.dataset.task.evidence_classes
+        keys = {
+            id: order.key(each, second[id]) if order.key else self._differing(runs, id)
+            for id, each in first.items()
+            if id in second and (each.label in classes or not order.only_evidence_classes)
+        }
         found = [(id, key) for id, key in keys.items() if key is not None]
         return dict(sorted(found, key=lambda pair: pair[1], reverse=order.descending))
 
     def place(self, order: Order, runs: Sequence[Run], id: str) -> tuple[int, int] | None:
+        """Return the words of a document that show best why the order lists it."""
         document = self.dataset.split(self.split).find(id)
-        if document.evidence is None:
-            return None
         first, second = (self._marks(run, document) for run in (runs[0], runs[-1]))
+        if document.evidence is None:
+            return None if order.key else densest(first != second)
         return densest(order.place(document.evidence, first, second))
 
     def subwords(self, runs: Sequence[Run]) -> list[int] | None:
-        """The annotated documents' lengths for the first of the runs that has an encoder."""
+        """Return the annotated documents' lengths for the first of the runs that has an encoder."""
         for run in runs:
             counts = [run.prediction(self.split, each).subwords for each in self.words.documents]
             if None not in counts:
                 return [count or 0 for count in counts]
         return None
+
+    def _differing(self, runs: Sequence[Run], id: str) -> int:
+        split = self.dataset.split(self.split)
+        document = split.documents[split.positions[id]]
+        return int((self._marks(runs[0], document) != self._marks(runs[-1], document)).sum())
 
     def _marks(self, run: Run, document: Document) -> Marks:
         prediction = run.prediction(self.split, document)
@@ -68,9 +83,8 @@ def _words(dataset: Dataset, split: str) -> Words:
 
 @lru_cache(maxsize=64)
 def _outcomes(dataset: Dataset, split: str, run: Run, rule: Rule) -> dict[str, Outcome]:
-    if rule == run.record.rule and not current_metrics.is_outdated(run, dataset, split):
-        return {each.id: each for each in current_metrics.outcomes(run, dataset, split)}
-    return {each.id: each for each in judge_all(*run.aligned(dataset, split), rule)}
+    run.check(dataset, split)
+    return {each.id: each for each in current_metrics.outcomes(run, dataset, split, rule)}
 
 
 @lru_cache(maxsize=32)

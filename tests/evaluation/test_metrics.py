@@ -94,7 +94,7 @@ def test_a_document_that_is_not_annotated_counts_for_no_token_figure():
 def test_baselines_equal_their_definitions():
     documents = [document("a b c d e", 1, [0, 3]), document("a b c", 0, [])]
     outcomes = judge_all(documents, [Prediction(id="a")] * 2, Rule("threshold", 0.5))
-    everything = baselines.every_positive_word(outcomes)
+    everything = baselines.every_word(outcomes, [1])
     assert (everything["token_precision"], everything["token_recall"]) == (2 / 5, 1)
     assert everything["map"] == sklearn.average_precision_score(documents[0].evidence, [1] * 5)
     orders = [average_precision(np.array(p), documents[0].evidence) for p in permutations(range(5))]

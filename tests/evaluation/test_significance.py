@@ -7,7 +7,6 @@ from scipy import stats
 from rationale.errors import RationaleError
 from rationale.evaluation.metrics import Outcome, summarise
 from rationale.evaluation.significance import (
-    TESTED_METRICS,
     paired_bootstrap,
     paired_t_test,
     resampled_sums,
@@ -38,7 +37,7 @@ def test_the_t_test_pairs_by_seed():
     assert paired_t_test({1: 5.0}, {1: 4.0}) is None
 
 
-@pytest.mark.parametrize("metric", TESTED_METRICS)
+@pytest.mark.parametrize("metric", ["map", "token_f1", "document_f1"])
 def test_the_difference_is_that_of_the_means_over_seeds(metric):
     first, second = [outcomes(1), outcomes(2)], [outcomes(3)]
     means = [np.mean([summarise(run)[metric] for run in side]) for side in (first, second)]

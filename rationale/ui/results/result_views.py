@@ -10,7 +10,7 @@ from rationale.data.dataset import Dataset
 from rationale.evaluation import baselines
 from rationale.evaluation.metrics import ERASER_TITLES, METRIC_TITLES
 from rationale.evaluation.rules import KINDS
-from rationale.evaluation.significance import RESAMPLES, TESTED_METRICS
+from rationale.evaluation.significance import RESAMPLES
 from rationale.reports import groups, results
 from rationale.reports import tables as frames
 from rationale.reports.charts import results as plots
@@ -29,8 +29,6 @@ def choose_groups(workspace: Workspace, dataset: str) -> tuple[list[Group], str]
     runs = workspace.runs.of(dataset)
     if not runs:
         raise Empty("This dataset has no run yet. Train one, or load one.", "train")
-    if "split" not in st.query_params:
-        url.put(split=None)  # Compare opens on dev, but the published figures are of test
     split = sidebar.choose_split([name for run in runs for name in run.record.fingerprints], "test")
     stored = _stored(workspace, dataset)
     readable = [run for run in runs if split in run.record.fingerprints and _opens(run, split)]
@@ -123,7 +121,7 @@ def rules(chosen: Sequence[Group], split: str) -> None:
     require_evidence(chosen, split)
     if split == "test":
         st.warning("These curves are of the test split. Choose a threshold or k on dev.")
-    floor = baselines.every_positive_word(results.fullest(chosen, split))["token_f1"]
+    floor = baselines.every_word(results.fullest(chosen, split), [1])["token_f1"]
     for kind in KINDS:
         charts.show(plots.f1_against(chosen, split, kind, floor), kind)
     charts.show(plots.precision_recall(chosen, split), "precision-recall")
@@ -137,11 +135,11 @@ def significance(chosen: Sequence[Group], split: str) -> None:
     thesis = [
         key for key, g in zip(titles, chosen, strict=True) if g.record.variant == "compositional"
     ]
-    measured = [m for m in TESTED_METRICS if any(group.metric(split, m) for group in chosen)]
+    measured = [m for m in METRIC_TITLES if any(group.metric(split, m) for group in chosen)]
     with st.container(horizontal=True):
         key = url.choose("Compare with", "against", titles, default=next(iter(thesis), None))
         metric = url.segments(
-            "Metric", "tested", {m: METRIC_TITLES[m] for m in measured or TESTED_METRICS}
+            "Metric", "tested", {m: METRIC_TITLES[m] for m in measured or METRIC_TITLES}
         )
     reference = chosen[list(titles).index(key)]
     others = [group for group in chosen if group is not reference]
