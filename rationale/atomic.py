@@ -1,9 +1,10 @@
-"""Writes that appear whole or not at all: write under a hidden name, then rename."""
+"""Writes that appear whole or not at all: write under a hidden name, sync, then rename."""
 
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rationale.errors import RationaleError
@@ -19,12 +20,35 @@ def writing(target: Path) -> Iterator[Path]:
     """
     with scratch(target.parent, target) as folder:
         yield folder / target.name
-        (folder / target.name).replace(target)
+        publish(folder / target.name, target)
+
+
+def publish(draft: Path, target: Path) -> None:
+    """Rename a file or folder once all of it is on the disk, so a power cut cannot empty it."""
+    for path in (*draft.rglob("*"), draft):
+        _sync(path)
+    try:
+        draft.replace(target)
+    except OSError as error:
+        if draft.is_dir() and target.exists():
+            raise RationaleError(f"{target} is there already. Choose another name.") from error
+        raise
+    _sync(target.parent)
+
+
+def _sync(path: Path) -> None:
+    # Windows and some network file systems cannot sync a folder.
+    with suppress(*[OSError] * path.is_dir()):
+        descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager
 def scratch(parent: Path, purpose: Path | None = None) -> Iterator[Path]:
-    """A hidden folder in `parent`, removed after the block."""
+    """Yield a hidden folder in `parent`, which is removed after the block."""
     folder = parent / f"{DRAFT}{uuid.uuid4().hex[:12]}"
     try:
         with explained(purpose or parent):

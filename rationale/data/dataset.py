@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import Any, overload
@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from rationale.data.document import UNION, Document, Marks, Span
+from rationale.data.document import MAJORITY, UNION, Document, Marks, Span
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 
@@ -27,23 +27,27 @@ _SPAN = pa.struct(
         ("correction", pa.string()),
     ]
 )
+_TEXT_FIELDS = [
+    ("text", pa.string()),
+    ("word_starts", pa.list_(pa.int32())),
+    ("word_ends", pa.list_(pa.int32())),
+    ("sentence_starts", pa.list_(pa.int32())),
+    ("annotations", pa.list_(_ANNOTATION)),
+    ("spans", pa.list_(_SPAN)),
+]
 _SCHEMA = pa.schema(
     [
         ("id", pa.string()),
-        ("text", pa.string()),
-        ("label", pa.int8()),
-        ("word_starts", pa.list_(pa.int32())),
-        ("word_ends", pa.list_(pa.int32())),
-        ("sentence_starts", pa.list_(pa.int32())),
-        ("annotations", pa.list_(_ANNOTATION)),
-        ("spans", pa.list_(_SPAN)),
+        ("label", pa.int32()),
+        *_TEXT_FIELDS,
         ("metadata", pa.string()),  # JSON, since its keys differ between datasets
+        ("query", pa.struct(_TEXT_FIELDS)),  # format 1 lacks this column
     ]
 )
 
 
 def numbers(cell: pa.ListScalar, dtype: type) -> NDArray[Any]:
-    """A list cell as a NumPy view. Arrow's own `to_numpy` would import pandas, which is slow."""
+    """Return a list cell as a NumPy view. Arrow's `to_numpy` would import pandas, slowly."""
     values = cell.values
     if len(values) == 0:
         return np.empty(0, dtype)
@@ -51,13 +55,31 @@ def numbers(cell: pa.ListScalar, dtype: type) -> NDArray[Any]:
     return np.frombuffer(values.buffers()[1], dtype, len(values), offset)
 
 
+@dataclass(frozen=True)
+class UserMarks:
+    """What the user has laid over the texts of a split, or over its queries, by document id."""
+
+    corrected: Mapping[str, Marks] = field(default_factory=dict)
+    annotations: Mapping[str, Mapping[str, Marks]] = field(default_factory=dict)  # by annotator
+
+
 class Split(Sequence[Document]):
     """Documents by position or id, each read from the table when it is asked for."""
 
     def __init__(
-        self, table: pa.Table, reference: str = UNION, corrected: Mapping[str, Marks] | None = None
+        self,
+        table: pa.Table,
+        reference: str = UNION,
+        of_texts: UserMarks | None = None,
+        of_queries: UserMarks | None = None,
     ) -> None:
-        self.table, self._reference, self.corrected = table, reference, corrected or {}
+        self.table, self._reference = table, reference
+        self._of_texts, self._of_queries = of_texts or UserMarks(), of_queries or UserMarks()
+
+    @property
+    def corrected(self) -> list[str]:
+        """The ids of the documents whose evidence the user has corrected, in text or query."""
+        return list({**self._of_texts.corrected, **self._of_queries.corrected})
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> "Split":
@@ -79,27 +101,41 @@ class Split(Sequence[Document]):
     def __getitem__(self, index: int | slice) -> Document | list[Document]:
         if isinstance(index, slice):
             return [self[position] for position in range(len(self))[index]]
-        row = {name: self.table[name][index] for name in _SCHEMA.names}
+        row = {name: self.table[name][index] for name in self.table.column_names}
+        id, label, query = row["id"].as_py(), row["label"].as_py(), None
+        if "query" in row and row["query"].is_valid:
+            query = Document(id=id, label=label, **self._text(id, row["query"], self._of_queries))
         return Document(
-            id=row["id"].as_py(),
-            text=row["text"].as_py(),
-            label=row["label"].as_py(),
-            word_starts=numbers(row["word_starts"], np.int32),
-            word_ends=numbers(row["word_ends"], np.int32),
-            sentence_starts=numbers(row["sentence_starts"], np.int32),
-            annotations={
-                entry["annotator"].as_py(): numbers(entry["marks"], np.bool_)
-                for entry in row["annotations"]
-            },
-            spans=tuple(Span(**span) for span in row["spans"].as_py()),
+            id=id,
+            label=label,
             metadata=json.loads(row["metadata"].as_py()),
-            reference=self._reference,
-            corrected=self.corrected.get(row["id"].as_py()),
+            query_part=query,
+            **self._text(id, row, self._of_texts),
         )
+
+    def _text(self, id: str, cells: Mapping[str, Any], user: UserMarks) -> dict[str, Any]:
+        """Return the fields that a document's text and its query both have."""
+        original = {
+            entry["annotator"].as_py(): numbers(entry["marks"], np.bool_)
+            for entry in cells["annotations"]
+        }
+        added, reference = user.annotations.get(id, {}), self._reference
+        if added and not original and reference not in (*added, MAJORITY):
+            reference = UNION  # the user's annotators cover what the dataset's own left out
+        return {
+            "text": cells["text"].as_py(),
+            "word_starts": numbers(cells["word_starts"], np.int32),
+            "word_ends": numbers(cells["word_ends"], np.int32),
+            "sentence_starts": numbers(cells["sentence_starts"], np.int32),
+            "annotations": {**original, **added},
+            "spans": tuple(Span(**span) for span in cells["spans"].as_py()),
+            "reference": reference,
+            "corrected": user.corrected.get(id),
+        }
 
     @cached_property
     def documents(self) -> list[Document]:
-        """All of them, kept for work that passes over a split again and again."""
+        """All the documents, kept in memory for work that passes over a split many times."""
         return list(self)
 
     @cached_property
@@ -117,14 +153,15 @@ class Split(Sequence[Document]):
     @cached_property
     def annotators(self) -> list[str]:
         chunks = self.table["annotations"].chunks
-        return sorted({name for each in chunks for name in each.values.field(0).to_pylist()})
+        own = {id for each in chunks for id in each.values.field(0).to_pylist()}
+        return sorted(own.union(*self._of_texts.annotations.values()))
 
     def sizes(self) -> Iterator[tuple[int, int | None]]:
-        """Each document's count of words and of evidence words, mostly without building it."""
+        """Yield each document's number of words and of evidence words, without building most."""
+        changed = {*self._of_texts.corrected, *self._of_texts.annotations}
         pairs = zip(self.table["word_starts"], self.table["annotations"], strict=True)
         for index, (starts, annotations) in enumerate(pairs):
-            plain = self._reference == UNION and self.ids[index] not in self.corrected
-            if plain and len(annotations) < 2:
+            if self._reference == UNION and self.ids[index] not in changed and len(annotations) < 2:
                 marks = numbers(annotations[0]["marks"], np.bool_) if len(annotations) else None
             else:
                 marks = self[index].evidence
@@ -139,8 +176,16 @@ class Split(Sequence[Document]):
 def _row(document: Document) -> dict[str, object]:
     return {
         "id": document.id,
-        "text": document.text,
         "label": document.label,
+        "metadata": json.dumps(dict(document.metadata), ensure_ascii=False),
+        "query": None if document.query_part is None else _text_cells(document.query_part),
+        **_text_cells(document),
+    }
+
+
+def _text_cells(document: Document) -> dict[str, object]:
+    return {
+        "text": document.text,
         "word_starts": document.word_starts,
         "word_ends": document.word_ends,
         "sentence_starts": document.sentence_starts,
@@ -149,7 +194,6 @@ def _row(document: Document) -> dict[str, object]:
             for annotator, marks in document.annotations.items()
         ],
         "spans": [vars(span) for span in document.spans],
-        "metadata": json.dumps(dict(document.metadata), ensure_ascii=False),
     }
 
 
@@ -164,9 +208,10 @@ class Fingerprint:
     def of(cls, documents: Iterable[Document]) -> "Fingerprint":
         words, evidence = hashlib.sha256(), hashlib.sha256()
         for document in documents:
-            words.update(json.dumps([document.id, document.read_words()]).encode())
-            marks = b"-" if document.evidence is None else document.evidence.tobytes()
-            evidence.update(f"[{document.label}]".encode() + marks)
+            for part in filter(None, (document, document.query_part)):
+                words.update(json.dumps([document.id, part.read_words()]).encode())
+                marks = b"-" if part.evidence is None else part.evidence.tobytes()
+                evidence.update(f"[{document.label}]".encode() + marks)
         return cls(words=words.hexdigest()[:20], evidence=evidence.hexdigest()[:20])
 
 
@@ -201,6 +246,11 @@ class Dataset:
     splits: Mapping[str, Split]
     fingerprints: Mapping[str, Fingerprint]
     reference: str = UNION
+    id: str = ""  # never changes, unlike the name; a built-in dataset's id is its name
+    annotator_names: Mapping[str, str] = field(default_factory=dict)  # those that are not the id
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "id", self.id or self.name)
 
     @property
     def task(self) -> Task:
@@ -212,10 +262,14 @@ class Dataset:
 
     @property
     def annotators(self) -> list[str]:
-        return sorted({name for split in self.splits.values() for name in split.annotators})
+        """The ids of those who have annotated any document."""
+        return sorted({id for split in self.splits.values() for id in split.annotators})
+
+    def annotator_name(self, id: str) -> str:
+        return self.annotator_names.get(id, id)
 
     def split(self, name: str) -> Split:
-        """The documents of a split that has any."""
+        """Return a split's documents, or say which splits have any."""
         if not self.splits.get(name):
             filled = ", ".join(other for other, split in self.splits.items() if split) or "none"
             raise RationaleError(

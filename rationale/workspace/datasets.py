@@ -1,77 +1,119 @@
-"""The store of datasets. Each is a folder that `datasets.load_from_disk` opens too."""
+"""The store of datasets. Wherever it takes a dataset, an id or a name will do."""
 
+import uuid
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-import pyarrow as pa
+from filelock import FileLock
 
 from rationale import access, atomic
-from rationale.data.dataset import About, Dataset, Fingerprint, Split
-from rationale.data.document import SPLITS, Document
+from rationale.data.corpora import CORPORA
+from rationale.data.dataset import About, Dataset
+from rationale.data.document import SPLITS, UNION, Document, Marks
 from rationale.errors import RationaleError
-from rationale.workspace.corrections import CorrectionStore, Layer, laid_over
-from rationale.workspace.stored import Stored, damaged, folders, is_name
+from rationale.workspace import dataset_files, format_one
+from rationale.workspace.dataset_files import RECORD, DatasetRecord
+from rationale.workspace.layer import Layer, correction, laid_over
+from rationale.workspace.stored import file_version, folders, is_name, read_bytes
 from rationale.workspace.trash import Item, Trash
 
-_RECORD = "rationale.json"
 
+@dataclass(frozen=True, eq=False)
+class DatasetEntry:
+    """A dataset's folder and record, which are quick to read."""
 
-class DatasetRecord(Stored):
-    about: About
-    fingerprints: dict[str, Fingerprint]  # of each split that has documents
+    folder: Path
+    id: str
+    name: str
+    record: DatasetRecord | None  # None if it is damaged
+
+    @property
+    def former_names(self) -> list[str]:
+        return self.record.former_names if self.record else []
+
+    def original(self) -> Dataset:
+        """Return the dataset as it was stored, without the user's layer."""
+        return _original(self)
 
 
 class DatasetStore:
-    def __init__(self, own: Path, shipped: Path, corrections: CorrectionStore) -> None:
-        self._own, self._shipped, self._corrections = own, shipped, corrections
-        self._trash = Trash(own.parent)
+    def __init__(self, own: Path, shipped: Path) -> None:
+        self.folder, self._shipped = own, shipped
+        self._layers, self._trash = own.parent / "corrections", Trash(own.parent)
+
+    def entries(self) -> tuple[DatasetEntry, ...]:
+        found = (folder for root in (self._shipped, self.folder) for folder in folders(root))
+        return tuple(read_entry(folder, folder.name) for folder in found)
 
     def names(self) -> list[str]:
-        return [folder.name for root in (self._shipped, self._own) for folder in folders(root)]
+        return [entry.name for entry in self.entries()]
 
-    def __contains__(self, name: str) -> bool:
-        return name in self.names()
+    def find(self, dataset: str) -> DatasetEntry | None:
+        """Return the dataset of this id, or else of this name, or else of this former name."""
+        entries = self.entries()
+        found = [each for each in entries if each.id == dataset]
+        found += [each for each in entries if each.name == dataset]
+        if dataset not in CORPORA:
+            found += [each for each in entries if dataset in each.former_names]
+        return found[0] if found else None
 
-    def about(self, name: str) -> About:
-        return DatasetRecord.read(self._folder(name) / _RECORD).about
+    def __contains__(self, dataset: str) -> bool:
+        return self.find(dataset) is not None
 
-    def open(self, name: str) -> Dataset:
-        """With the user's corrections and reference laid over it."""
-        folder, layer = self._folder(name), self._corrections.path(name)
-        stored = _open(folder, _version(folder))
-        return _with_layer(stored, layer, _version(layer)) if layer.exists() else stored
+    def entry(self, dataset: str) -> DatasetEntry:
+        if found := self.find(dataset):
+            return found
+        raise RationaleError(
+            f"The dataset {dataset} is not in this workspace, which has "
+            f"{', '.join(self.names())}. Get a corpus on the Datasets page, or with: "
+            "rationale data get NAME"
+        )
 
-    def _folder(self, name: str) -> Path:
-        if name not in self:
-            raise RationaleError(
-                f"The dataset {name} is not in this workspace, which has "
-                f"{', '.join(self.names())}. Get a corpus on the Datasets page, or with: "
-                "rationale data get NAME"
-            )
-        return self._shipped / name if self.is_shipped(name) else self._own / name
+    def about(self, dataset: str) -> About:
+        return _record(self.entry(dataset)).about
 
-    def is_shipped(self, name: str) -> bool:
-        return (self._shipped / name).is_dir()
+    def is_shipped(self, dataset: str) -> bool:
+        return (self._shipped / dataset).is_dir()
 
-    def delete(self, name: str) -> Item:
-        """Its runs and corrections stay."""
-        if self._folder(name).parent == self._shipped:
-            raise RationaleError(f"{name} comes with Rationale, and cannot be deleted.")
-        return self._trash.take("dataset", self._own / name)
+    def open(self, dataset: str) -> Dataset:
+        """Return the dataset with the user's corrections, annotations and reference over it."""
+        entry = self.entry(dataset)
+        path = self.layer_file(entry)
+        return _with_layer(entry, path, read_bytes(path)) if path else entry.original()
 
-    def restore(self, item: Item) -> None:
-        self._trash.put_back(item, self._own / item.label.name)
+    def layer(self, dataset: str) -> Layer:
+        path = self.layer_file(self.entry(dataset))
+        return _layer(path, read_bytes(path)) if path else Layer()
+
+    def layer_path(self, dataset: str) -> Path:
+        """Return where the user's layer over a dataset is written."""
+        return self._layers / f"{self.entry(dataset).id}.json"
+
+    def layer_file(self, entry: DatasetEntry) -> Path | None:
+        """Return the file that holds a dataset's layer, if any. Format 1 filed it by name."""
+        in_format_one = entry.record is not None and not entry.record.id
+        stems = (entry.id, entry.name) if in_format_one else (entry.id,)
+        return next(filter(Path.exists, (self._layers / f"{stem}.json" for stem in stems)), None)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other threads and processes from changing datasets and layers during the block."""
+        with atomic.explained(self._layers), FileLock(self._layers / ".lock"):
+            yield
 
     def check_name(self, name: str, *, replacing: bool = False) -> None:
         access.require_writing("Adding a dataset")
         if not is_name(name):
             raise RationaleError(f"{name} cannot name a dataset. Use letters, digits, - and _.")
-        if name in self and not replacing:
-            raise RationaleError(
-                f"There is already a dataset {name}. Choose another name, or ask to replace it."
-            )
+        for each in self.entries():
+            if name in (each.id, each.name) and not (replacing and name == each.name):
+                raise RationaleError(
+                    f"There is already a dataset {name}. Choose another name, or ask to replace it."
+                )
 
     def add(
         self,
@@ -80,58 +122,151 @@ class DatasetStore:
         splits: Mapping[str, Sequence[Document]],
         *,
         replacing: bool = False,
+        reference: str = UNION,
+        annotator_names: Mapping[str, str] | None = None,
     ) -> Dataset:
+        """Store a dataset under a new id, with its documents' corrections, all or nothing.
+
+        A dataset that it replaces goes to the trash with its own corrections and reference.
+        """
         self.check_name(name, replacing=replacing)
-        if unknown := sorted(splits.keys() - set(SPLITS)):
-            raise RationaleError(f"{name} has a split {unknown[0]}. Use train, dev and test.")
-        for split, documents in splits.items():
-            for id, count in Counter(document.id for document in documents).most_common(1):
-                if count > 1:
-                    raise RationaleError(
-                        f"{name}, {split}: {count} documents have the id {id}. Make ids unique."
-                    )
-        with atomic.writing(self._own / name) as draft:
-            _write(draft, about, {s: splits[s] for s in SPLITS if splits.get(s)})
-            if replacing and name in self:
-                self.delete(name)
-        return self.open(name)
+        _check_splits(name, about, splits)
+        id = name if name in CORPORA else _new_id(name)
+        layer = Layer(
+            reference=reference,
+            annotator_names=dict(annotator_names or {}),
+            corrections=[
+                correction(split, each, each.corrected, _query_correction(each))
+                for split, documents in splits.items()
+                for each in documents
+                if each.corrected is not None or _query_correction(each) is not None
+            ],
+        )
+        originals = {s: list(map(_uncorrected, splits[s])) for s in SPLITS if splits.get(s)}
+        with atomic.scratch(self.folder, self.folder / name) as scratch:
+            draft = scratch / name
+            record = dataset_files.write(draft, id, about, originals)
+            with self.locked():
+                self.check_name(name, replacing=replacing)  # another import may have been quicker
+                if layer != Layer():  # first, so that the dataset never appears without it
+                    layer.write(self._layers / f"{id}.json")
+                if old := next((each for each in self.entries() if each.name == name), None):
+                    record = record.model_copy(update={"former_names": old.former_names})
+                    record.write(draft / RECORD)
+                    self.delete(old.id)
+                atomic.publish(draft, self.folder / name)
+        return self.open(id)
+
+    def rename(self, dataset: str, name: str) -> Dataset:
+        """Give one of the user's datasets another name. Its id stays, and all that holds it."""
+        access.require_writing("Renaming")
+        with self.locked():
+            entry = self.entry(dataset)
+            if entry.id == entry.name and entry.id in CORPORA:
+                raise RationaleError(f"{entry.name} is built in, and cannot be renamed.")
+            if name == entry.name:
+                return self.open(entry.id)
+            if name in CORPORA or any(name in (each.id, each.name) for each in self.entries()):
+                raise RationaleError(f"There is already a dataset {name}. Choose another name.")
+            self.check_name(name)
+            record = _record(entry)
+            if not record.id and self.layer_file(entry):
+                self.layer(entry.id).write(self.layer_path(entry.id))
+            title = name if record.about.title == entry.name else record.about.title
+            changes = {
+                "id": entry.id,
+                "about": replace(record.about, title=title),
+                "former_names": list(dict.fromkeys([*record.former_names, entry.name])),
+            }
+            record.model_copy(update=changes).write(entry.folder / RECORD)
+            atomic.publish(entry.folder, self.folder / name)
+        return self.open(entry.id)
+
+    def delete(self, dataset: str) -> Item:
+        """Move a dataset to the trash. Its runs stay, and its corrections return with it."""
+        entry = self.entry(dataset)
+        if entry.folder.parent == self._shipped:
+            raise RationaleError(f"{entry.name} comes with Rationale, and cannot be deleted.")
+        return self._trash.take("dataset", entry.folder)
+
+    def restore(self, item: Item) -> None:
+        returning = read_entry(item.content, item.label.name)
+        for each in self.entries():
+            if each.id == returning.id and each.name != returning.name:
+                raise RationaleError(f"The {item} is here already, as {each.name}.")
+        self._trash.put_back(item, self.folder / item.label.name)
 
 
-def _version(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_mtime_ns, status.st_ino
+def read_entry(folder: Path, name: str) -> DatasetEntry:
+    return _entry(folder, name, file_version(folder / RECORD))
 
 
-@lru_cache(maxsize=4)
-def _with_layer(dataset: Dataset, layer: Path, version: object) -> Dataset:
-    return laid_over(dataset, Layer.read(layer))
+@lru_cache(maxsize=1024)
+def _entry(folder: Path, name: str, version: object) -> DatasetEntry:
+    try:
+        record = DatasetRecord.read(folder / RECORD)
+    except RationaleError:  # it stays listed, and opening it says what is wrong
+        return DatasetEntry(folder, name, name, None)
+    id = record.id or format_one.dataset_id(name, (folder / RECORD).read_bytes())
+    return DatasetEntry(folder, id, name, record)
 
 
-def _write(folder: Path, about: About, splits: Mapping[str, Sequence[Document]]) -> None:
-    import datasets  # slow to import, so reading goes straight to the Arrow files
-
-    datasets.disable_progress_bars()
-    prints = {name: Fingerprint.of(documents) for name, documents in splits.items()}
-    tables = {
-        name: datasets.Dataset(Split.of(documents).table, fingerprint=prints[name].words)
-        for name, documents in splits.items()
-    }
-    datasets.DatasetDict(tables).save_to_disk(folder)
-    DatasetRecord(about=about, fingerprints=prints).write(folder / _RECORD)
+def _record(entry: DatasetEntry) -> DatasetRecord:
+    return entry.record or DatasetRecord.read(entry.folder / RECORD)
 
 
 @lru_cache(maxsize=32)
-def _open(folder: Path, version: object) -> Dataset:
-    record = DatasetRecord.read(folder / _RECORD)
-    splits = {name: _read_split(folder / name) for name in record.fingerprints}
+def _original(entry: DatasetEntry) -> Dataset:
+    record = _record(entry)
     return Dataset(
-        name=folder.name, about=record.about, splits=splits, fingerprints=record.fingerprints
+        id=entry.id,
+        name=entry.name,
+        about=record.about,
+        splits=dataset_files.read_splits(entry.folder, record),
+        fingerprints=record.fingerprints,
     )
 
 
-def _read_split(folder: Path) -> Split:
-    try:
-        shards = [pa.memory_map(str(path)) for path in sorted(folder.glob("*.arrow"))]
-        return Split(pa.concat_tables([pa.ipc.open_stream(shard).read_all() for shard in shards]))
-    except (OSError, pa.ArrowException) as error:
-        raise damaged(folder, error) from error
+# Changes come too quickly for a file's time to tell them apart, so its content is the key.
+@lru_cache(maxsize=4)
+def _layer(path: Path, content: bytes) -> Layer:
+    return Layer.parse(content, path)
+
+
+@lru_cache(maxsize=4)
+def _with_layer(entry: DatasetEntry, path: Path, content: bytes) -> Dataset:
+    return laid_over(entry.original(), _layer(path, content))
+
+
+def _new_id(name: str) -> str:
+    return f"{name[:100]}-{uuid.uuid4().hex[:8]}"
+
+
+def _query_correction(document: Document) -> Marks | None:
+    return None if document.query_part is None else document.query_part.corrected
+
+
+def _uncorrected(document: Document) -> Document:
+    """Return the document as it is stored: without corrections, and with the union as evidence."""
+    parts = filter(None, (document, document.query_part))
+    if all(part.corrected is None and part.reference == UNION for part in parts):
+        return document
+    query = document.query_part and _uncorrected(document.query_part)
+    return replace(document, corrected=None, reference=UNION, query_part=query)
+
+
+def _check_splits(name: str, about: About, splits: Mapping[str, Sequence[Document]]) -> None:
+    if unknown := sorted(splits.keys() - set(SPLITS)):
+        raise RationaleError(f"{name} has a split {unknown[0]}. Use train, dev and test.")
+    for split, documents in splits.items():
+        for id, count in Counter(document.id for document in documents).most_common(1):
+            if count > 1:
+                raise RationaleError(
+                    f"{name}, {split}: {count} documents have the id {id}. Make ids unique."
+                )
+        for each in documents:
+            if each.label is not None and not 0 <= each.label < len(about.classes):
+                raise RationaleError(
+                    f"{name}, {split}: document {each.id} has the label {each.label}, but there "
+                    f"are {len(about.classes)} classes. Count the labels from 0."
+                )

@@ -22,6 +22,7 @@ WEIGHTS = "weights.safetensors"
 SCORES = "scores-{}.parquet"
 FAITHFULNESS = "faithfulness-{}.json"
 OUTCOMES = "documents-{}.parquet"
+REMARKS = "remarks-{}.parquet"  # may quote the text, so it is never packed or shipped
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,13 @@ class Run:
         """The metrics under the run's own rule, as they were when it was made."""
         return self._stored.metrics[self._scored(split)]
 
+    def stored_metrics(self, split: str) -> Metrics:
+        """Return the metrics under the run's own rule, as they were when it was made."""
+        return self._stored.metrics[self._scored(split)]
+
+    def has_outcomes(self, split: str) -> bool:
+        return (self.folder / OUTCOMES.format(split)).is_file()
+
     def curves(self, split: str) -> Curves | None:
         return self._stored.curves[self._scored(split)]
 
@@ -62,25 +70,32 @@ class Run:
             )
         return _predictions(self, split)
 
+    def fits(self, dataset: Dataset, split: str) -> bool:
+        """Return whether a split has the words and the classes that the run scored."""
+        theirs, ours = dataset.fingerprints.get(split), self.record.fingerprints.get(split)
+        same_words = theirs is not None and ours is not None and theirs.words == ours.words
+        return same_words and self.record.task.classes == dataset.classes
+
     def check(self, dataset: Dataset, split: str) -> None:
-        """Refuse a dataset whose words are not the ones that were scored."""
+        """Refuse a dataset whose words or classes are not the ones that were scored."""
         dataset.split(split)
-        if dataset.fingerprints[split].words != self.record.fingerprints[self._scored(split)].words:
+        if not self.fits(dataset, self._scored(split)):
+            same = self.record.task.classes == dataset.classes
             raise RationaleError(
-                f"The {split} words of {dataset.name} are not the ones that the run {self.id} "
-                "scored. Apply the run to this dataset on the Train page, or train it again."
+                f"The {f'{split} words' if same else 'classes'} of {dataset.name} are not the ones "
+                f"that the run {self.id} scored. Apply the run to this dataset on the Runs page, "
+                "or train it again."
             )
 
     def has_words_of(self, dataset: Dataset) -> bool:
-        theirs = {split: each.words for split, each in dataset.fingerprints.items()}
-        return all(theirs.get(s) == each.words for s, each in self.record.fingerprints.items())
+        return all(self.fits(dataset, split) for split in self.record.fingerprints)
 
     def is_stale(self, dataset: Dataset, split: str) -> bool:
-        """Whether the dataset's words, labels or evidence have changed since the run was made."""
+        """Return whether the dataset's words, labels or evidence have changed since the run was made."""
         return dataset.fingerprints.get(split) != self.record.fingerprints[self._scored(split)]
 
     def aligned(self, dataset: Dataset, split: str) -> tuple[list[Document], list[Prediction]]:
-        """The documents that the run scored, and its prediction for each."""
+        """Return the documents that the run scored, and its prediction for each."""
         self.check(dataset, split)
         predictions = self.predictions(split)
         whole = dataset.split(split)
@@ -91,12 +106,17 @@ class Run:
         return documents, [self.prediction(split, document) for document in documents]
 
     def prediction(self, split: str, document: Document) -> Prediction:
-        """An empty prediction, if the run left the document out."""
+        """Return the run's prediction, which is empty if the run left the document out."""
         found = self.predictions(split).get(document.id) or Prediction(id=document.id)
         for values in (found.scores, found.unread, *found.arrays.values()):
             if values is not None and len(values) != len(document):
                 cause = f"{len(values)} values for the {len(document)} words of {document.id}"
                 raise damaged(self.folder / SCORES.format(split), cause)
+        if found.query_scores is not None and len(found.query_scores) != len(
+            document.query_part or ()
+        ):
+            cause = f"the scores of the query of {document.id} do not match its words in number"
+            raise damaged(self.folder / SCORES.format(split), cause)
         return found
 
     def evaluate(self, dataset: Dataset | None, split: str, rule: Rule | None = None) -> Metrics:
@@ -130,7 +150,7 @@ class Run:
 # Runs never change, so all viewers share what has been read.
 @lru_cache(maxsize=48)
 def _predictions(run: Run, split: str) -> tables.Predictions:
-    return tables.Predictions(run.folder / SCORES.format(split))
+    return tables.Predictions(run.folder / SCORES.format(split), run.folder / REMARKS.format(split))
 
 
 @lru_cache(maxsize=128)
@@ -146,7 +166,11 @@ def write_run(
     *,
     tight: bool = False,
 ) -> None:
-    """Write the record, the scores and everything that follows from them into a new folder."""
+    """Write the record, the scores and everything that follows from them into a new folder.
+
+    `tight` is for shipped runs: it compresses harder, and leaves the remarks out.
+    """
+    record = record.model_copy(update={"dataset_id": dataset.id, "task": dataset.task})
     folder.mkdir(parents=True)
     metrics, curves = {}, {}
     for split, predicted in predictions.items():
@@ -157,6 +181,8 @@ def write_run(
             Curves.of(documents, predicted, record.score_range),
         )
         tables.write_predictions(folder / SCORES.format(split), predicted, tight=tight)
+        if not tight:
+            tables.write_remarks(folder / REMARKS.format(split), predicted)
         tables.write_outcomes(folder / OUTCOMES.format(split), outcomes)
     RunMetrics(metrics=metrics, curves=curves).write(folder / METRICS)
     record.write(folder / RECORD)

@@ -1,15 +1,18 @@
 """The JSON files of a run: how it was made, and how it did."""
 
 from datetime import datetime
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, JsonValue, model_validator
 
 from rationale.data.dataset import Fingerprint
+from rationale.data.task import Task
 from rationale.evaluation.costs import Costs, Epoch, TrainingData
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.faithfulness import Faithfulness
 from rationale.evaluation.metrics import Metrics
 from rationale.evaluation.rules import Rule
+from rationale.workspace import format_one
 from rationale.workspace.stored import NAME, Part, Stored
 
 
@@ -23,7 +26,12 @@ class Explained(Part):
 class RunRecord(Stored):
     id: str = Field(pattern=f"^{NAME}$")
     created: datetime
-    dataset: str = Field(pattern=f"^{NAME}$")
+    name: str = ""  # what people called it, if anything
+    dataset: str = Field(pattern=f"^{NAME}$")  # the dataset's name; the store keeps it current
+    dataset_id: str = Field(default="", pattern=f"^({NAME})?$")  # `write_run` fills it in
+    task: Task = Task()  # `write_run` fills it in
+    system: str = "trained"  # the kind of system, as `rationale.systems` registers it
+    plugin: str | None = None  # the plug-in that the system or variant comes from
     fingerprints: dict[str, Fingerprint] = Field(min_length=1)  # of each split that was scored
     variant: str
     encoder: str | None
@@ -45,10 +53,28 @@ class RunRecord(Stored):
     history: list[Epoch] = []
     best_epoch: int | None = None
     training_data: TrainingData | None = None
+    spacing: str = "natural"  # of the training text; "spaced" has a space after every word
+    training_documents: str | None = None  # a fingerprint of the words and labels trained on
+    training_evidence: str | None = None  # a fingerprint of the evidence trained on, if any
+    annotated_documents: list[str] = []  # ids, for a variant that a few annotations help
+    epoch: int | None = None  # of a model trained elsewhere, when its scores were taken
+    details: dict[str, JsonValue] = {}  # whatever else its kind of system records; no corpus text
+    notices: list[str] = []  # to be shown wherever the run's metrics are
+
+    @classmethod
+    def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
+        return format_one.upgrade_run(content)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_system(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and "system" not in fields:
+            return {**fields, "system": format_one.system_of(fields)}
+        return fields
 
     @property
     def varies_only_size(self) -> bool:
-        """It learned from a sample of train, yet was scored on all of dev and test."""
+        """Whether it learned from a sample of train, yet was scored on all of dev and test."""
         return bool(self.options.get("train_size")) and not self.options.get("scored_size")
 
     def summary(self) -> dict[str, object]:

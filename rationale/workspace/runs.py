@@ -9,9 +9,11 @@ from pathlib import Path
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
+from rationale.workspace.datasets import DatasetEntry, DatasetStore
 from rationale.workspace.run import FAITHFULNESS, RECORD, WEIGHTS, Run
+from rationale.workspace.run_owner import with_its_dataset
 from rationale.workspace.run_record import RunFaithfulness, RunRecord
-from rationale.workspace.stored import damaged, folders, is_name
+from rationale.workspace.stored import damaged, file_version, folders, is_name, tidy_name
 from rationale.workspace.trash import Item, Trash
 
 _SETTLED, _KEPT = 2 * 10**9, 10**9  # nanoseconds
@@ -24,13 +26,15 @@ class Listing:
 
 
 class RunStore:
-    def __init__(self, own: Path, shipped: Path) -> None:
+    def __init__(self, own: Path, shipped: Path, datasets: DatasetStore) -> None:
         self._own, self._shipped, self._trash = own, shipped, Trash(own.parent)
+        self._datasets = datasets
         self._scanned: tuple[int, list[int], Listing] = (0, [], Listing([], []))
 
     def scan(self) -> Listing:
-        """A page asks several times, so a listing is kept while the folders stay as they are."""
-        changed = [root.stat().st_mtime_ns for root in (self._shipped, self._own) if root.is_dir()]
+        """List every run. A page asks several times, so an unchanged listing is kept a second."""
+        roots = (self._shipped, self._own, self._datasets.folder)
+        changed = [root.stat().st_mtime_ns for root in roots if root.is_dir()]
         when, before, listing = self._scanned
         # A folder's time is coarse, so only a listing of a folder that had come to rest is safe.
         if (
@@ -42,16 +46,32 @@ class RunStore:
         return listing
 
     def of(self, dataset: str) -> list[Run]:
-        return [run for run in self.scan().runs if run.record.dataset == dataset]
+        """Return the runs of a dataset, given by id or name."""
+        runs = self.scan().runs
+        if entry := self._datasets.find(dataset):
+            return [run for run in runs if run.record.dataset_id == entry.id]
+        return [run for run in runs if dataset in (run.record.dataset_id, run.record.dataset)]
 
-    def own_datasets(self) -> list[str]:
-        return sorted({run.record.dataset for run in self.scan().runs if not run.shipped})
+    def own_datasets(self) -> dict[str, str]:
+        """Return the names, by id, of the datasets of the user's runs, even if they are gone."""
+        records = (run.record for run in self.scan().runs if not run.shipped)
+        return dict(sorted((record.dataset_id, record.dataset) for record in records))
+
+    def rename(self, id: str, name: str) -> Run:
+        """Give a run a name, or with an empty one its default title. Its id stays."""
+        access.require_writing("Renaming")
+        run = self.open(id)
+        if run.shipped:
+            raise RationaleError(f"The run {id} comes with Rationale, and cannot be renamed.")
+        run.record.model_copy(update={"name": tidy_name(name)}).write(run.folder / RECORD)
+        self._own.touch()  # other processes list the runs again
+        return self.open(id)
 
     def _list(self, found: Iterable[Path]) -> Listing:
-        listing = Listing([], [])
+        listing, datasets = Listing([], []), self._datasets.entries()
         for folder in found:
             try:
-                listing.runs.append(self._read(folder))
+                listing.runs.append(self._read(folder, datasets))
             except RationaleError as error:
                 listing.problems.append(str(error))
         return listing
@@ -63,16 +83,16 @@ class RunStore:
         folder = self._folder(id)
         if folder is None:
             raise RationaleError(f"There is no run {id}. To list the runs: rationale runs")
-        return self._read(folder)
+        return self._read(folder, self._datasets.entries())
 
     def weights(self, run: Run) -> Path | None:
-        """The run's weights, or those of the run that was applied to make it."""
+        """Return the run's weights, or those of the run that was applied to make it."""
         owners = (run.folder, self._folder(run.record.weights_from or ""))
         files = (folder / WEIGHTS for folder in owners if folder is not None)
         return next((file for file in files if file.is_file()), None)
 
     def faithfulness(self, run: Run, split: str) -> RunFaithfulness | None:
-        """The user's latest measurement, or else the one that came with the run."""
+        """Return the user's latest measurement, or else the one that came with the run."""
         paths = (self._measured(run, split), run.folder / FAITHFULNESS.format(split))
         return next((RunFaithfulness.read(path) for path in paths if path.is_file()), None)
 
@@ -85,7 +105,7 @@ class RunStore:
         return folder / FAITHFULNESS.format(split)
 
     def delete(self, id: str) -> Item:
-        """A damaged run can be deleted too."""
+        """Move a run to the trash, even a damaged one."""
         folder = self._folder(id) or self.open(id).folder
         if folder.parent == self._shipped:
             raise RationaleError(f"The run {id} comes with Rationale, and cannot be deleted.")
@@ -107,7 +127,7 @@ class RunStore:
             yield draft
 
     def staging(self) -> AbstractContextManager[Path]:
-        """A hidden folder beside the runs, which is gone after the block."""
+        """Yield a hidden folder beside the runs, which is gone after the block."""
         access.require_writing("Loading a run")
         return atomic.scratch(self._own)
 
@@ -115,16 +135,13 @@ class RunStore:
         candidates = (self._shipped / id, self._own / id) if is_name(id) else ()
         return next((folder for folder in candidates if folder.is_dir()), None)
 
-    def _read(self, folder: Path) -> Run:
-        try:
-            modified = (folder / RECORD).stat().st_mtime_ns
-        except OSError:
-            modified = 0
-        return _read(folder, folder.parent == self._shipped, modified)
+    def _read(self, folder: Path, datasets: tuple[DatasetEntry, ...]) -> Run:
+        run = _read(folder, folder.parent == self._shipped, file_version(folder / RECORD))
+        return run if run.shipped else with_its_dataset(run, datasets)
 
 
 @lru_cache(maxsize=4096)
-def _read(folder: Path, shipped: bool, modified: int) -> Run:
+def _read(folder: Path, shipped: bool, version: object) -> Run:
     record = RunRecord.read(folder / RECORD)
     if record.id != folder.name:
         raise damaged(folder / RECORD, f"it belongs in a folder named {record.id}")

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -13,6 +13,8 @@ from rationale import atomic
 from rationale.errors import RationaleError
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,119}"
+FORMAT = 2
+LONGEST_NAME = 80
 _MAX_BYTES = 16 << 20
 
 
@@ -21,8 +23,13 @@ class Part(BaseModel):
 
 
 class Stored(Part):
-    FORMAT: ClassVar[int] = 1
-    format: int = 1
+    FORMAT: ClassVar[int] = FORMAT
+    format: int = FORMAT
+
+    @classmethod
+    def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
+        """Return the content of an older file with what it lacks filled in."""
+        return content
 
     def write(self, path: Path) -> None:
         text = self.model_dump_json() + "\n"
@@ -32,20 +39,15 @@ class Stored(Part):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        try:
-            if path.stat().st_size > _MAX_BYTES:
-                raise ValueError("it is larger than 16 MB")
-            text = path.read_text(encoding="utf-8-sig")
-        except FileNotFoundError as error:
-            raise RationaleError(f"{path} is missing. Restore it, or make it again.") from error
-        except (OSError, ValueError) as error:
-            raise damaged(path, error) from error
-        return cls.parse(text, path)
+        return cls.parse(read_bytes(path), path)
 
     @classmethod
-    def parse(cls, text: str, path: Path | str) -> Self:
-        """`path` names the text in messages."""
+    def parse(cls, text: str | bytes, path: Path | str) -> Self:
+        """Return the record in a JSON text, which messages call `path`."""
         try:
+            text = text.decode("utf-8-sig") if isinstance(text, bytes) else text
+            if not text.strip("\0 \n"):
+                raise ValueError("it is empty")
             content = json.loads(text)
         except (ValueError, RecursionError) as error:
             raise damaged(path, error) from error
@@ -55,12 +57,25 @@ class Stored(Part):
         if version > cls.FORMAT:
             raise newer(path, version, cls.FORMAT)
         try:
+            if version < cls.FORMAT:
+                text = json.dumps({**cls.upgrade(content), "format": cls.FORMAT})
             return cls.model_validate_json(text)
         except ValidationError as error:
             first = error.errors()[0]
             raise damaged(path, f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from error
-        except RationaleError as error:
+        except (RationaleError, LookupError, TypeError) as error:
             raise damaged(path, error) from error
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise damaged(path, "it is larger than 16 MB")
+        return path.read_bytes()
+    except FileNotFoundError as error:
+        raise RationaleError(f"{path} is missing. Restore it, or make it again.") from error
+    except OSError as error:
+        raise damaged(path, error) from error
 
 
 def damaged(path: Path | str, cause: object) -> RationaleError:
@@ -75,12 +90,29 @@ def newer(path: Path | str, version: object, known: object) -> RationaleError:
 
 
 def is_name(name: str) -> bool:
-    """Whether a name is safe as a folder's name on every system, and in a URL."""
+    """Return whether a name is safe as a folder's name on every system, and in a URL."""
     return re.fullmatch(NAME, name) is not None
 
 
+def tidy_name(name: str) -> str:
+    """Return a run's or an annotator's name on one line, or refuse one that is too long."""
+    name = " ".join(name.split())
+    if len(name) > LONGEST_NAME:
+        raise RationaleError(f"A name holds at most {LONGEST_NAME} characters. Shorten it.")
+    return name
+
+
+def file_version(path: Path) -> tuple[int, ...]:
+    """Return a key that changes whenever the file is replaced, or () if it is missing."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_ino, status.st_size
+
+
 def folders(root: Path) -> Iterator[Path]:
-    """The finished entries of a store. Drafts are hidden by their names."""
+    """Yield the finished entries of a store. The names of drafts keep them out."""
     if root.is_dir():
         with os.scandir(root) as entries:
             names = [each.name for each in entries if is_name(each.name) and each.is_dir()]

@@ -2,52 +2,54 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as parquet
 
 from rationale.data.dataset import numbers
-from rationale.data.prediction import Prediction
-from rationale.data.task import two_classes
+from rationale.data.prediction import Prediction, Scores
+from rationale.data.task import Probabilities, two_classes
 from rationale.evaluation.metrics import Outcome
-from rationale.workspace.stored import damaged, newer
+from rationale.workspace.stored import FORMAT, damaged, newer
 
-_FORMAT = {"format": "1"}
 _FLOATS = pa.list_(pa.float32())
-_SCORES = pa.schema(
-    [
-        ("id", pa.string()),
-        ("probability", pa.float64()),
-        ("scores", _FLOATS),
-        ("unread", pa.list_(pa.int8())),
-        ("subwords", pa.int32()),
-    ],
-    _FORMAT,
-)
-_OUTCOMES = pa.schema(
-    [
-        ("id", pa.string()),
-        ("label", pa.int8()),
-        ("probability", pa.float64()),
-        *((name, pa.int32()) for name in ("words", "evidence", "marked", "hits")),
-        ("average_precision", pa.float64()),
-    ],
-    _FORMAT,
-)
-_OPTIONAL_OUTCOMES = [
+_ID = pa.field("id", pa.string())
+# Two classes are stored as `probability`, that of label 1, and more as `probabilities`.
+_PROBABILITY = pa.field("probability", pa.float64())
+_PROBABILITIES = pa.field("probabilities", pa.list_(pa.float64()))
+_SCORES = [
+    _ID,
+    _PROBABILITY,
+    pa.field("scores", _FLOATS),
+    pa.field("unread", pa.list_(pa.int8())),
+    pa.field("subwords", pa.int32()),
+]
+# Scores by class are stored flat, one class after another.
+_MORE_SCORES = ("class_scores", "query_scores", "query_class_scores")
+_COUNTS = [
+    *(pa.field(name, pa.int32()) for name in ("words", "evidence", "marked", "hits")),
+    pa.field("average_precision", pa.float64()),
+]
+_MORE_COUNTS = [
     pa.field("auprc", pa.float64()),
     *(pa.field(name, pa.int32()) for name in ("evidence_spans", "marked_spans", "span_hits")),
 ]
+_LABEL = pa.field("label", pa.int32())
+_QUERY = pa.field("query", pa.struct([*_COUNTS, *_MORE_COUNTS]))
+_REMARKS = [_ID, pa.field("remarks", pa.list_(pa.string()))]
 
 
 class Predictions(Mapping[str, Prediction]):
     """A run's predictions for one split, by document id."""
 
-    def __init__(self, path: Path) -> None:
-        self._table = _read(path, _SCORES)
+    def __init__(self, path: Path, remarks: Path | None = None) -> None:
+        self._path, self._table = path, _read(path, _SCORES)
         self._rows = {id: row for row, id in enumerate(self._table["id"].to_pylist())}
         self._read: dict[str, Prediction] = {}
+        rows = _read(remarks, _REMARKS).to_pylist() if remarks and remarks.exists() else []
+        self._remarks = {row["id"]: tuple(row["remarks"] or ()) for row in rows}
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -64,7 +66,7 @@ class Predictions(Mapping[str, Prediction]):
         return self._read[id]
 
     def having(self, array: str) -> list[str]:
-        """The ids of the predictions that hold this further array."""
+        """Return the ids of the predictions that hold this further array."""
         if array not in self._table.column_names:
             return []
         valid = self._table[array].is_valid().to_pylist()
@@ -72,73 +74,133 @@ class Predictions(Mapping[str, Prediction]):
 
     def _prediction(self, id: str) -> Prediction:
         row = {name: self._table[name][self._rows[id]] for name in self._table.column_names}
+        arrays = {
+            name: numbers(cell, np.float32)
+            for name, cell in row.items()
+            if cell.is_valid and cell.type == _FLOATS
+        }
+        scores, query_scores = arrays.pop("scores", None), arrays.pop("query_scores", None)
+        several = row["probabilities"].as_py() if "probabilities" in row else None
         return Prediction(
             id=id,
-            probabilities=two_classes(row["probability"].as_py()),
-            scores=numbers(row["scores"], np.float32) if row["scores"].is_valid else None,
+            probabilities=_probabilities(row["probability"].as_py(), several),
+            scores=scores,
+            class_scores=self._by_class(arrays.pop("class_scores", None), scores),
+            query_scores=query_scores,
+            query_class_scores=self._by_class(arrays.pop("query_class_scores", None), query_scores),
             unread=numbers(row["unread"], np.bool_) if row["unread"].is_valid else None,
             subwords=row["subwords"].as_py(),
-            arrays={
-                name: numbers(cell, np.float32)
-                for name, cell in row.items()
-                if name not in _SCORES.names and cell.is_valid and cell.type == _FLOATS
-            },
+            arrays=arrays,
+            remarks=self._remarks.get(id, ()),
         )
+
+    def _by_class(self, flat: Scores | None, one_row: Scores | None) -> Scores | None:
+        if flat is None:
+            return None
+        if one_row is None or not len(one_row) or len(flat) % len(one_row):
+            raise damaged(self._path, "its scores by class do not match the words in number")
+        return flat.reshape(-1, len(one_row))
+
+
+def _probabilities(one: float | None, several: Sequence[float] | None) -> Probabilities | None:
+    return tuple(several) if several else two_classes(one)
+
+
+def _probability_cells(probabilities: Probabilities | None) -> dict[str, object]:
+    if probabilities is not None and len(probabilities) == 2:
+        return {"probability": probabilities[1]}
+    return {"probabilities": probabilities}
 
 
 def write_predictions(
     path: Path, predictions: Sequence[Prediction], *, tight: bool = False
 ) -> None:
-    """`tight` saves a further 7% of the space, and takes ten times as long."""
-    schema = _SCORES
-    for name in sorted({name for each in predictions for name in each.arrays}):
-        schema = schema.append(pa.field(name, _FLOATS))
-    rows = [
-        {
-            **each.arrays,
-            "id": each.id,
-            "probability": each.probability,
-            "scores": each.scores,
-            "subwords": each.subwords,
-            "unread": None if each.unread is None else each.unread.astype(np.int8),
-        }
-        for each in predictions
-    ]
-    parquet.write_table(
-        pa.Table.from_pylist(rows, schema),
+    """Write a split's scores. `tight` saves a further 7%, and takes ten times as long."""
+    rows, array_names = [], set[str]()
+    for each in predictions:
+        more = {name: getattr(each, name) for name in _MORE_SCORES}
+        arrays = {**each.arrays, **{n: v.ravel() for n, v in more.items() if v is not None}}
+        array_names.update(arrays)
+        rows.append(
+            {
+                **arrays,
+                **_probability_cells(each.probabilities),
+                "id": each.id,
+                "scores": each.scores,
+                "subwords": each.subwords,
+                "unread": None if each.unread is None else each.unread.astype(np.int8),
+            }
+        )
+    fields = [*_SCORES, _PROBABILITIES, *(pa.field(name, _FLOATS) for name in sorted(array_names))]
+    _write(
         path,
-        compression="zstd",
+        rows,
+        fields,
         compression_level=19 if tight else None,
         use_dictionary=False,
-        use_byte_stream_split=[
-            f"{each.name}.list.element" for each in schema if each.type == _FLOATS
-        ],
-        write_page_checksum=True,
+        use_byte_stream_split=[f"{f.name}.list.element" for f in fields if f.type == _FLOATS],
     )
 
 
+def write_remarks(path: Path, predictions: Sequence[Prediction]) -> None:
+    """Write the remarks, if there are any. They may quote the text, unlike a run's other files."""
+    if rows := [{"id": each.id, "remarks": each.remarks} for each in predictions if each.remarks]:
+        _write(path, rows, _REMARKS)
+
+
 def write_outcomes(path: Path, outcomes: Sequence[Outcome]) -> None:
-    schema = pa.schema([*_OUTCOMES, *_OPTIONAL_OUTCOMES], _FORMAT)
-    table = pa.Table.from_pylist([vars(each) for each in outcomes], schema)
-    parquet.write_table(table, path, compression="zstd", write_page_checksum=True)
+    rows = [
+        {
+            **vars(each),
+            **_probability_cells(each.probabilities),
+            "query": None if each.query is None else vars(each.query),
+        }
+        for each in outcomes
+    ]
+    for row in rows:
+        if row.get("probability") is not None:
+            row["probabilities"] = None
+    fields = [_ID, _LABEL, _PROBABILITY, *_COUNTS, *_MORE_COUNTS]
+    optional = (_PROBABILITIES, _QUERY)
+    _write(path, rows, fields + [f for f in optional if any(row.get(f.name) for row in rows)])
 
 
 def read_outcomes(path: Path) -> list[Outcome]:
-    table = _read(path, _OUTCOMES)
-    names = [*_OUTCOMES.names, *(each.name for each in _OPTIONAL_OUTCOMES if each in table.schema)]
-    return [Outcome(**row) for row in table.select(names).to_pylist()]
+    table = _read(path, [_ID, _PROBABILITY, *_COUNTS])
+    counts = [field.name for field in (*_COUNTS, *_MORE_COUNTS)]
+
+    def outcome(row: dict[str, Any], measured: dict[str, Any], query: Outcome | None) -> Outcome:
+        return Outcome(
+            id=row["id"],
+            label=row.get("label"),
+            probabilities=_probabilities(row["probability"], row.get("probabilities")),
+            query=query,
+            **{name: measured[name] for name in counts if name in measured},
+        )
+
+    return [
+        outcome(row, row, outcome(row, row["query"], None) if row.get("query") else None)
+        for row in table.to_pylist()
+    ]
 
 
-def _read(path: Path, schema: pa.Schema) -> pa.Table:
+def _write(path: Path, rows: list[dict[str, Any]], fields: list[pa.Field], **how: Any) -> None:
+    table = pa.Table.from_pylist(rows, pa.schema(fields, {"format": str(FORMAT)}))
+    parquet.write_table(table, path, compression="zstd", write_page_checksum=True, **how)
+
+
+def _read(path: Path, required: Sequence[pa.Field]) -> pa.Table:
     try:
         with parquet.ParquetFile(path, page_checksum_verification=True) as file:
             table = file.read(use_threads=False)
+            if table.num_rows != file.metadata.num_rows:
+                raise damaged(path, "some of its rows are missing")
     except (OSError, pa.ArrowException) as error:
         raise damaged(path, error) from error
     version = (table.schema.metadata or {}).get(b"format", b"1").decode(errors="replace")
-    if version != _FORMAT["format"]:
-        raise newer(path, version, _FORMAT["format"])
-    for field in schema:
+    if not version.isdecimal() or int(version) > FORMAT:
+        raise newer(path, version, FORMAT)
+    for field in required:
         if field.name not in table.column_names or table[field.name].type != field.type:
             raise damaged(path, f"it has no column {field.name} of {field.type}")
     return table

@@ -79,8 +79,8 @@ def load(runs: RunStore, source: Path, shown_as: str | None = None) -> Run:
             _check(Run(staged, record))
         except RationaleError as error:
             raise RationaleError(str(error).replace(str(staged), shown_as)) from error
-        for run in runs.of(record.dataset):
-            if run.record.model_copy(update={"id": record.id}) == record:
+        for run in runs.scan().runs:
+            if run.record.created == record.created and _as_made(run.record) == _as_made(record):
                 return run
         if record.id in runs:
             record = record.model_copy(update={"id": f"{record.id[:100]}-{uuid.uuid4().hex[:6]}"})
@@ -88,6 +88,11 @@ def load(runs: RunStore, source: Path, shown_as: str | None = None) -> Run:
         with runs.adding(record.id) as folder:
             staged.rename(folder)
     return runs.open(record.id)
+
+
+def _as_made(record: RunRecord) -> dict[str, Any]:
+    """Return the record without what a workspace may change: ids, names and filled-in fields."""
+    return record.model_dump(exclude={"id", "name", "dataset", "dataset_id", "task", "spacing"})
 
 
 def _copy(source: Path, target: Path, shown_as: str) -> None:

@@ -25,11 +25,9 @@ class Workspace:
     def __init__(self, home: str | Path | None = None) -> None:
         self.home = locations.default_home() if home is None else Path(home).expanduser().resolve()
         self.trash = Trash(self.home)
-        self.corrections = CorrectionStore(self.home / "corrections")
-        self.datasets = DatasetStore(
-            self.home / "datasets", locations.SHIPPED_DATA, self.corrections
-        )
-        self.runs = RunStore(self.home / "runs", locations.SHIPPED_RUNS)
+        self.datasets = DatasetStore(self.home / "datasets", locations.SHIPPED_DATA)
+        self.corrections = CorrectionStore(self.datasets)
+        self.runs = RunStore(self.home / "runs", locations.SHIPPED_RUNS, self.datasets)
         self.notes = NoteStore(self.home / "notes.sqlite")
         self.uploads = self.home / "uploads"
         self.features = self.home / "features"
@@ -38,20 +36,25 @@ class Workspace:
         self.jobs = self.home / "jobs"
 
     def dataset_names(self) -> list[str]:
-        """The built-in datasets, whether fetched or not, then the user's own."""
+        """Return the built-in datasets' names, whether fetched or not, then the user's own."""
         return list(dict.fromkeys([*CORPORA, *self.datasets.names()]))
 
-    def about(self, name: str) -> About:
-        if name in CORPORA:
-            return CORPORA[name].about
-        try:
-            return self.datasets.about(name)
-        except RationaleError:  # opening the dataset will say what is wrong with it
-            return About(title=name)
+    def dataset_ids(self) -> list[str]:
+        """Return the built-in datasets' ids, whether fetched or not, then the user's own."""
+        return list(dict.fromkeys([*CORPORA, *(each.id for each in self.datasets.entries())]))
+
+    def about(self, dataset: str) -> About:
+        """Describe a dataset, given by id or name, even one that is absent or damaged."""
+        entry = self.datasets.find(dataset)
+        if dataset in CORPORA and (entry is None or entry.id == dataset):
+            return CORPORA[dataset].about
+        if entry is None or entry.record is None:
+            return About(title=self.runs.own_datasets().get(dataset, dataset))
+        return entry.record.about
 
     @contextmanager
     def using_caches(self) -> Iterator[None]:
-        """While any process is in such a block, the caches are not cleared."""
+        """Keep every process from clearing the caches during the block."""
         lock = FileLock(self.home / _USERS / f"{uuid.uuid4().hex}.lock")
         with atomic.explained(self.home):
             lock.acquire()
@@ -82,14 +85,14 @@ class Workspace:
         return item
 
     def class_codes(self, name: str) -> tuple[str, ...]:
-        """The labels 0 and 1 as the dataset's own files spell them."""
+        """Return the labels as the dataset's own files spell them."""
         return (CORPORA[name].class_codes if name in CORPORA else None) or self.about(name).classes
 
     def stored_dataset(self, name: str) -> Dataset | None:
         return self.datasets.open(name) if name in self.datasets else None
 
     def dataset(self, name: str, progress: Progress = silent) -> Dataset:
-        """Open a dataset, first fetching it if it is a built-in corpus that is not here yet."""
+        """Open a dataset by name or id. A built-in corpus that is not here yet is fetched."""
         if name in self.datasets:
             return self.datasets.open(name)
         if name not in CORPORA:

@@ -1,0 +1,56 @@
+"""What files in format 1 lack, and how their readers fill it in. They are never rewritten."""
+
+import hashlib
+from dataclasses import asdict
+from typing import Any
+
+from rationale.data.corpora import CORPORA
+from rationale.data.dataset import Dataset
+
+# The datasets that were built in. A dataset of any other name was the user's own.
+BUILT_IN = (
+    *("sample-reviews", "sample-essays", "fce", "bea2019", "imdb-pos", "imdb-neg"),
+    *("eraser-movies", "sst2", "imdb", "imdb-edited", "20ng"),
+)
+_SPACED_CORPORA = ("imdb-pos", "imdb-neg", "eraser-movies", "sst2")
+_SYSTEM_OF_VARIANT = {
+    "random": "random",
+    "integrated-gradients": "explainer",
+    "gradient-x-input": "explainer",
+    "occlusion": "explainer",
+    "fresh-full": "fresh",
+}
+_SYSTEM_OF_MODE = {"imported": "imported", "pretrained": "classifier"}
+_DOCUMENTS_INSPECTED = 200
+
+
+def dataset_id(name: str, record: bytes) -> str:
+    """Return the same id each time for the dataset of this name and this `rationale.json`."""
+    digest = hashlib.sha256(name.encode() + record.strip()).hexdigest()
+    return name if name in BUILT_IN else f"{name[:100]}-{digest[:8]}"
+
+
+def system_of(run: dict[str, Any]) -> str:
+    of_mode = _SYSTEM_OF_MODE.get(str(run.get("mode")), "trained")
+    return _SYSTEM_OF_VARIANT.get(str(run.get("variant")), of_mode)
+
+
+def upgrade_run(run: dict[str, Any]) -> dict[str, Any]:
+    """Fill in what follows from the record alone. `run_owner` adds what needs a user's dataset."""
+    filled: dict[str, Any] = {"system": system_of(run)}
+    if filled["system"] == "imported" and "name" in run["options"]:
+        filled["name"] = str(run["options"]["name"])
+    if run["dataset"] in BUILT_IN:
+        filled |= {"dataset_id": run["dataset"], "task": asdict(CORPORA[run["dataset"]].about.task)}
+    if filled["system"] == "trained":
+        is_spaced = (run.get("trained_on") or run["dataset"]) in _SPACED_CORPORA
+        filled["spacing"] = "spaced" if is_spaced else "natural"
+    return {**filled, **run}
+
+
+def spacing_of(dataset: Dataset) -> str:
+    """Return "spaced" if the training text came split into words, and otherwise "natural"."""
+    documents = dataset.splits["train"][:_DOCUMENTS_INSPECTED] if "train" in dataset.splits else []
+    is_spaced = all(all(document.gaps[:-1]) for document in documents)
+    has_stops = any(word in (".", ",") for document in documents for word in document.words)
+    return "spaced" if is_spaced and has_stops else "natural"
