@@ -39,7 +39,7 @@ class Change:
 
     client: str
     number: int
-    action: Literal["mark", "unmark", "undo", "original"]
+    action: Literal["mark", "unmark", "undo", "reset"]
     words: Sequence[int] = ()  # positions, counted from 0
     in_query: bool = False
 
@@ -214,7 +214,7 @@ def _history(corrections: list[Correction], split: str, document: Document) -> l
 
 
 def _apply(corrections: list[Correction], split: str, document: Document, change: Change) -> None:
-    """Add or remove one correction. A change that alters nothing leaves nothing to undo."""
+    """Add or remove one correction. Every gesture is one, even if another tab made it first."""
     history = _history(corrections, split, document)
     if change.action == "undo":
         for position in history[-1:]:
@@ -222,18 +222,14 @@ def _apply(corrections: list[Correction], split: str, document: Document, change
         return
     after = original = correction(split, document, None)
     before = corrections[history[-1]] if history else original
-    if change.action != "original":
+    if change.action != "reset":
         part = document.query_part if change.in_query else document
         if part is None or not all(0 <= word < len(part) for word in change.words):
             raise RationaleError(f"Document {document.id} has no such words. Reload the page.")
         field = "query_spans" if change.in_query else "spans"
         spans, evidence = getattr(before, field), replace(part, corrected=None).evidence
-        old = marks_of(spans_of(evidence) or [] if spans is None else spans, len(part))
-        new = old.copy()
+        new = marks_of(spans_of(evidence) or [] if spans is None else spans, len(part))
         new[list(change.words)] = change.action == "mark"
-        if np.array_equal(new, old):
-            return
         is_original = evidence is not None and np.array_equal(new, evidence)
         after = before.model_copy(update={field: None if is_original else spans_of(new)})
-    if after != before:
-        corrections.append(after)
+    corrections.append(after)

@@ -10,7 +10,14 @@ from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import Curves
-from rationale.evaluation.metrics import ERASER_TITLES, Metrics, Outcome, judge_all, summarise
+from rationale.evaluation.metrics import (
+    ERASER_TITLES,
+    Coverage,
+    Metrics,
+    Outcome,
+    judge_all,
+    summarise,
+)
 from rationale.evaluation.rules import Rule
 from rationale.workspace import tables
 from rationale.workspace.run_record import RunMetrics, RunRecord
@@ -49,6 +56,11 @@ class Run:
     def stored_metrics(self, split: str) -> Metrics:
         """Return the metrics under the run's own rule, as they were when it was made."""
         return self._stored.metrics[self._scored(split)]
+
+    def coverage(self, split: str) -> Coverage | None:
+        """Return how much of a split the run scored, if that is known."""
+        stored = self._stored.coverage.get(self._scored(split))
+        return stored or _counted_coverage(self, split)
 
     def has_outcomes(self, split: str) -> bool:
         return (self.folder / OUTCOMES.format(split)).is_file()
@@ -158,6 +170,13 @@ def _outcomes(run: Run, split: str) -> list[Outcome]:
     return tables.read_outcomes(run.folder / OUTCOMES.format(split))
 
 
+@lru_cache(maxsize=4096)
+def _counted_coverage(run: Run, split: str) -> Coverage | None:
+    """Count the coverage of a run in format 1, unless it is shipped and scored every document."""
+    is_whole = run.shipped and not run.record.options.get("scored_size")
+    return None if is_whole or not run.has_outcomes(split) else Coverage.of(run.outcomes(split))
+
+
 def write_run(
     folder: Path,
     record: RunRecord,
@@ -172,7 +191,7 @@ def write_run(
     """
     record = record.model_copy(update={"dataset_id": dataset.id, "task": dataset.task})
     folder.mkdir(parents=True)
-    metrics, curves = {}, {}
+    metrics, curves, coverage = {}, {}, {}
     for split, predicted in predictions.items():
         documents = [dataset.split(split).find(each.id) for each in predicted]
         outcomes = judge_all(documents, predicted, record.rule)
@@ -180,9 +199,10 @@ def write_run(
             summarise(outcomes),
             Curves.of(documents, predicted, record.score_range),
         )
+        coverage[split] = Coverage.of(outcomes, len(dataset.split(split)))
         tables.write_predictions(folder / SCORES.format(split), predicted, tight=tight)
         if not tight:
             tables.write_remarks(folder / REMARKS.format(split), predicted)
         tables.write_outcomes(folder / OUTCOMES.format(split), outcomes)
-    RunMetrics(metrics=metrics, curves=curves).write(folder / METRICS)
+    RunMetrics(metrics=metrics, curves=curves, coverage=coverage).write(folder / METRICS)
     record.write(folder / RECORD)

@@ -10,7 +10,7 @@ from rationale.data.task import Task
 from rationale.evaluation.costs import Costs, Epoch, TrainingData
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.faithfulness import Faithfulness
-from rationale.evaluation.metrics import Metrics
+from rationale.evaluation.metrics import Coverage, Metrics
 from rationale.evaluation.rules import Rule
 from rationale.workspace import format_one
 from rationale.workspace.stored import NAME, Part, Stored
@@ -87,6 +87,7 @@ class RunMetrics(Stored):
 
     metrics: dict[str, Metrics]
     curves: dict[str, Curves | None]
+    coverage: dict[str, Coverage] = {}  # format 1 has none
 
 
 class RunFaithfulness(Stored):
