@@ -103,7 +103,7 @@ class Run:
         return all(self.fits(dataset, split) for split in self.record.fingerprints)
 
     def is_stale(self, dataset: Dataset, split: str) -> bool:
-        """Return whether the dataset's words, labels or evidence have changed since the run was made."""
+        """Return whether the words, labels or evidence have changed since the run was made."""
         return dataset.fingerprints.get(split) != self.record.fingerprints[self._scored(split)]
 
     def aligned(self, dataset: Dataset, split: str) -> tuple[list[Document], list[Prediction]]:
