@@ -19,15 +19,14 @@ with shell.page("compare") as workspace:
         position = document_browser.choose_position(documents)
         place = correcting.Place(workspace, dataset, split, position.id, mode)
         scene = place.adapt(evidence.as_in_url(Scene.of(dataset, split, position.id, runs)))
-        if mode.correcting:
-            place.buttons()
-        else:
-            note_dialog.buttons(workspace, scene, st.query_params.to_dict())
+        if not mode.correcting:
+            note_dialog.buttons(workspace, scene, url.query())
     evidence.show(
         scene,
         key="compare",
-        on_state=place.hear,
+        on_state=evidence.keep_in_url,
+        on_mark=place.store,
         on_step=position.step,
         steps=position.steps,
-        **mode.options,
+        **place.options,
     )

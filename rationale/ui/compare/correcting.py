@@ -9,7 +9,7 @@ import streamlit as st
 
 from rationale import access
 from rationale.data.dataset import Dataset
-from rationale.data.document import MAJORITY, UNION, Document, Marks
+from rationale.data.document import MAJORITY, UNION, Document
 from rationale.ui.shell import messages
 from rationale.ui.widgets import evidence, url
 from rationale.ui.widgets.sidebar import MAX_RUNS
@@ -27,8 +27,8 @@ class Mode:
     @property
     def options(self) -> dict[str, Any]:
         if self.correcting:
-            advice = "Drag over words to mark or unmark them. Each change is saved."
-            return {"marking": True, "correcting": True, "advice": advice}
+            advice = "Drag over words to mark or unmark them."
+            return {"marking": True, "advice": advice}
         advice = "← → change the document. Drag over words to select them."
         return {"presentable": True, "fixed": self.against is not None, "advice": advice}
 
@@ -102,32 +102,23 @@ class Place:
             rule=None,
         )
 
-    def hear(self, told: evidence.Told) -> None:
-        evidence.keep_in_url(told)
-        if told.marks is not None and self.mode.correcting:
-            document = self._document
-            marks = np.isin(np.arange(len(document)), told.marks)
-            if (marks != (False if document.evidence is None else document.evidence)).any():
-                self._correct(marks)
+    def store(self, mark: evidence.Mark) -> None:
+        name, split, id = (mark.subject[each] for each in ("dataset", "split", "doc"))
+        if mark.action == "undo":
+            return self.workspace.corrections.undo(name, split, id)
+        document = self.workspace.dataset(name).split(split).find(id)
+        marks = np.zeros(len(document), bool) if document.evidence is None else document.evidence
+        marks = marks.copy()
+        marks[mark.start : mark.stop] = mark.action == "mark"
+        new = correction(split, document, None if mark.action == "reset" else marks)
+        return self.workspace.corrections.add(name, new)
 
-    def _correct(self, marks: Marks | None) -> None:
-        with messages():
-            self.workspace.corrections.add(
-                self.dataset.name, correction(self.split, self._document, marks)
-            )
-
-    def _undo(self) -> None:
-        with messages():
-            self.workspace.corrections.undo(self.dataset.name, self.split, self.id)
-
-    def buttons(self) -> None:
+    @property
+    def options(self) -> dict[str, Any]:
+        subject = {"dataset": self.dataset.name, "split": self.split, "doc": self.id}
+        if not self.mode.correcting:
+            return {"subject": subject, **self.mode.options}
         made = self.workspace.corrections.read(self.dataset.name).corrections
         count = sum((each.split, each.id) == (self.split, self.id) for each in made)
-        st.button("Undo", icon=":material/undo:", disabled=not count, on_click=self._undo)
-        st.button(
-            "Original",
-            help="Bring back the evidence as it came. That can be undone too.",
-            disabled=self._document.corrected is None,
-            on_click=self._correct,
-            args=(None,),
-        )
+        undoing = {"undoable": count, "resettable": self._document.corrected is not None}
+        return {"subject": subject, **undoing, **self.mode.options}

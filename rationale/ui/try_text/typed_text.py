@@ -16,7 +16,6 @@ from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.ui.shell import Empty
 from rationale.ui.widgets import evidence, note_dialog
-from rationale.viewer.column import Column
 from rationale.viewer.scene import Scene
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
@@ -123,12 +122,7 @@ def score(workspace: Workspace, runs: Sequence[Run], document: Document) -> list
 def show(workspace: Workspace, dataset: str, runs: Sequence[Run], draft: Draft) -> None:
     about, document = workspace.about(dataset), draft.document
     predictions = score(workspace, runs, document)
-    columns = [
-        Column.of(run, each, about, None) for run, each in zip(runs, predictions, strict=True)
-    ]
-    scene = evidence.as_in_url(
-        Scene.of_text(document, draft.about, columns).with_target(predictions)
-    )
+    scene = evidence.as_in_url(Scene.of_predictions(document, about, runs, predictions))
     marking = st.sidebar.toggle(
         "Let the class mark first",
         help="Hides the runs until the class has dragged over its own evidence.",
@@ -148,14 +142,21 @@ def show(workspace: Workspace, dataset: str, runs: Sequence[Run], draft: Draft) 
     with st.sidebar.container(horizontal=True):
         note_dialog.buttons(workspace, scene, {})
 
-    def told(state: evidence.Told) -> None:
-        evidence.keep_in_url(state)
-        if state.marks is not None:
-            st.session_state["draft"] = replace(draft, marks=state.marks)
+    def marked(mark: evidence.Mark) -> None:
+        current, words = st.session_state["draft"], set(range(mark.start, mark.stop))
+        marks = {*current.marks, *words} if mark.action == "mark" else {*current.marks} - words
+        st.session_state["draft"] = replace(current, marks=sorted(marks))
 
     advice = "Drag over words to mark them. P, R and F1 give the agreement." if marking else ""
     evidence.show(
-        scene, key="typed-view", on_state=told, marking=marking, presentable=True, advice=advice
+        scene,
+        key="typed-view",
+        on_state=evidence.keep_in_url,
+        on_mark=marked,
+        marking=marking,
+        hidesRuns=marking,
+        presentable=True,
+        advice=advice,
     )
 
 

@@ -2,49 +2,42 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import Any
-
-import streamlit as st
-from streamlit.runtime import get_instance
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Literal
 
 from rationale.evaluation.rules import Rule
-from rationale.ui.widgets import url
+from rationale.ui.widgets import component, url
 from rationale.viewer import evidence
 from rationale.viewer.scene import VIEWS, Scene, View
 
-_MOUNT = """
-export default function ({ parentElement, data, setTriggerValue }) {
-  const { scene, options, content } = JSON.parse(data.json);
-  const view = (parentElement.view ??= new EvidenceView(parentElement));
-  view.tell = setTriggerValue;
-  view.show(scene, options, content);
-  return () => {
-    view.close();
-    parentElement.view = null;
-  };
-}
-"""
-_STATE = {"rule", "view", "selection"}
+# What may differ between two replies without the view being built again.
+_PASSING_OPTIONS = {"steps", "caption", "undoable", "resettable", "frame"}
+_STATE: dict[str, Any] = {"rule": True, "view": True, "selection": True}
+_MEASURED = {"columns": {"__all__": {"curves", "off_grid", "off_grid_rule", "notices"}}}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Told:
-    """The view's state when a handle or a drag was released."""
+    """The view's state when a slider or a drag was released."""
 
     rule: Rule | None
     view: View
     selection: tuple[int, int] | None
-    marks: list[int] | None  # the evidence, where the reader may change it
+    frame: int | None  # the epoch shown, where there are frames
+    subject: Mapping[str, str]
 
 
-@cache
-def _component(runtime: object) -> Callable[..., Any]:
-    return st.components.v2.component(
-        "evidence_view", js=evidence.script() + _MOUNT, css=evidence.style()
-    )
+@dataclass(frozen=True, kw_only=True)
+class Mark:
+    """One change to the evidence. It may arrive twice, or after the page has moved on."""
+
+    sender: str  # one load of one tab
+    number: int  # it rises with each of the sender's changes
+    subject: Mapping[str, str]  # as given to `show` when the change was made
+    action: Literal["mark", "unmark", "undo", "reset"]
+    start: int
+    stop: int  # the word after the last
 
 
 def show(
@@ -52,46 +45,63 @@ def show(
     *,
     key: str,
     on_state: Callable[[Told], None] = lambda told: None,
+    on_mark: Callable[[Mark], None] = lambda mark: None,
     on_step: Callable[[int], None] = lambda step: None,
     on_leave: Callable[[], None] = lambda: None,
     steps: Sequence[int] = (),
     **options: object,
 ) -> None:
-    """For view.js: advice, caption, correcting, fixed, frames, marking, present(able)."""
+    """Draw a scene. `steps` holds the directions, -1 and 1, in which there is another.
 
-    def told() -> None:
-        if state := st.session_state[key].get("state"):
-            on_state(
-                Told(
-                    rule=state["rule"] and Rule(**state["rule"]),
-                    view=state["view"],
-                    selection=state["selection"] and tuple(state["selection"]),
-                    marks=state["marks"],
-                )
-            )
+    The options are read by view.js:
 
-    def stepped() -> None:
-        if step := st.session_state[key].get("step"):
-            on_step(step)
+    subject      names the document, and comes back with each change
+    marking      dragging marks words, where it would otherwise select them
+    undoable     how many stored changes Undo could take back; without it there is no Undo
+    resettable   whether Original has anything to do; without it there is no such button
+    hidesRuns    the runs wait for a button
+    presentable  there is a button to fill the window; `present` fills it at once
+    fixed        the rule cannot be changed
+    frames       scores by epoch, of which number `frame` is shown first
+    search       words to highlight
+    warned       the page has already given the content warning
+    advice       a line under the view; `caption` is one above a presentation
+    """
 
-    settings = json.dumps({**options, "steps": list(steps)})
-    lasting = scene.model_dump_json(
-        exclude=_STATE
-        | ({"evidence"} if options.get("marking") and not options.get("correcting") else set())
-    )
+    def changed(change: component.Change) -> None:
+        if change["kind"] == "mark":
+            on_mark(Mark(**{field.name: change[field.name] for field in fields(Mark)}))
+        elif change["kind"] == "step":
+            on_step(change["step"])
+        elif change["kind"] == "leave":
+            on_leave()
+        else:
+            on_state(_told(change))
+
+    options |= {"steps": list(steps)}
+    marked = {"evidence": True, "evidence_name": True} if options.get("marking") else {}
+    lasting = scene.model_dump_json(exclude=_STATE | marked | _MEASURED | {"query": _MEASURED})
+    settings = json.dumps({n: each for n, each in options.items() if n not in _PASSING_OPTIONS})
     content = hashlib.sha256((lasting + settings).encode()).hexdigest()
-    # One string, since Streamlit would import pandas to see whether a list is a table.
-    data = f'{{"scene":{scene.model_dump_json()},"options":{settings},"content":"{content}"}}'
-    _component(get_instance())(
-        key=key,
-        data={"json": data},
-        on_state_change=told,
-        on_step_change=stepped,
-        on_leave_change=on_leave,
+    data = (
+        f'"scene":{scene.model_dump_json()},"options":{json.dumps(options)},"content":"{content}"'
+    )
+    entry = evidence.FOLDER / "component.js"
+    component.mount(entry, evidence.STYLE, key=key, data=f"{{{data}}}", on_change=changed)
+
+
+def _told(change: component.Change) -> Told:
+    return Told(
+        rule=change["rule"] and Rule(**change["rule"]),
+        view=change["view"],
+        selection=change["selection"] and tuple(change["selection"]),
+        frame=change.get("frame"),
+        subject=change["subject"],
     )
 
 
 def as_in_url(scene: Scene) -> Scene:
+    """Return the scene with the URL's rule, view and selection."""
     view = url.get("view")
     return scene.having(
         rule=url.rule(),
@@ -101,4 +111,6 @@ def as_in_url(scene: Scene) -> Scene:
 
 
 def keep_in_url(told: Told) -> None:
-    url.put(rule=url.rule_text(told.rule), view=told.view, words=url.selection_text(told.selection))
+    url.put(rule=url.rule_text(told.rule), view=told.view)
+    if told.subject.get("doc") in (None, url.get("doc")):
+        url.put(words=url.selection_text(told.selection))

@@ -1,84 +1,107 @@
 // The toolbar and the legend.
 
+import { button, h, setText } from "./dom.js";
+import { gridStep, gridValue } from "./model.js";
+
 const VIEW_NAMES = { text: "Text", scores: "Scores", table: "Table" };
 const LEGEND = {
-  hit: "hit",
-  false: "false alarm",
-  miss: "miss",
-  marked: "marked by the run",
-  unread: "unread",
+  hit: ["hit", "evidence that the run marked"],
+  false: ["false alarm", "marked, but not evidence"],
+  miss: ["miss", "evidence not marked"],
+  marked: ["marked by the run"],
+  unread: ["unread", "past what the run reads"],
 };
+const RULES = {
+  threshold: { name: "Threshold", first: 0, resting: 50, title: "Mark the words that score at least this" },
+  "top-k": { name: "Top k", first: 1, resting: 10, title: "Mark this share of each text, from the highest score down" },
+};
+const KEYS = [
+  ["← →", "previous and next document, or step of a presentation"],
+  ["Tab", "go to a text; ↑ ↓ then scroll it"],
+  [", . [ ]", "move a cursor by a word or a sentence; ← → then move it too"],
+  ["Enter", "select or mark the word at the cursor"],
+  ["< >", "select or mark words from the cursor; so do Shift and ← →"],
+  ["Esc", "drop the cursor and the selection, or leave a presentation"],
+];
 
-function button(text, onclick, properties = {}) {
-  return h("button", { type: "button", onclick, ...properties }, text);
-}
-
-function slider(name, min, max, oninput, onchange) {
+function slider(name, min, max, oninput, onchange, title = "") {
   const input = h("input", { type: "range", min, max, step: 1, "aria-label": name });
-  const output = h("output");
+  const output = h("output", { "aria-hidden": true });
   input.addEventListener("input", () => oninput(+input.value));
   input.addEventListener("change", onchange);
-  return { input, output, element: h("label", { class: "slider" }, h("b", {}, name), input, output) };
+  return { input, output, element: h("label", { class: "slider", title }, h("b", {}, name), output, input) };
 }
 
-class Controls {
+/** Return the runs' notices as one line. One that is not about them all begins with the run's name. */
+function noticesOf(columns) {
+  const named = ({ title, notices = [] }) =>
+    notices.map((notice) => (columns.every((each) => each.notices?.includes(notice)) ? notice : `${title}: ${notice}`));
+  return [...new Set(columns.flatMap(named))].join(" ");
+}
+
+export class Controls {
   constructor(view) {
     this.view = view;
+    const { scene, options } = view;
     const commit = () => view.commit();
-    const ranges = view.scene.columns.map((column) => column.score_range ?? [0, 1]);
+    const ranges = scene.columns.map((column) => column.score_range ?? [0, 1]);
     const widest = [Math.min(0, ...ranges.map(([low]) => low)), Math.max(0, ...ranges.map(([, high]) => high)) || 1];
     this.spans = { threshold: widest, "top-k": [0, 1] };
-    const ruleSlider = (name, kind, min) =>
-      slider(name, min, 100, (step) => view.setRule({ kind, value: gridValue(step, this.spans[kind]) }), commit);
-    this.sliders = {
-      threshold: ruleSlider("Threshold", "threshold", 0),
-      "top-k": ruleSlider("Top k", "top-k", 1),
-    };
-    this.own = button("Own rules", () => (view.setRule(null), commit()), {
-      title: "Give each run the decision rule that it came with",
+    this.sliders = {};
+    for (const [kind, { name, first, title }] of Object.entries(RULES)) {
+      const moved = (step) => view.setRule({ kind, value: gridValue(step, this.spans[kind]) });
+      this.sliders[kind] = slider(name, first, 100, moved, commit, title);
+    }
+    this.own = button("Each run's default cut-off", () => (view.setRule(null), commit()), {
+      title: "Give each run the threshold or k that it came with",
     });
     this.views = Object.entries(VIEW_NAMES).map(([name, text]) =>
       button(text, () => (view.setView(name), commit()), { "data-view": name }),
     );
-    const { frames, marking, presentable } = view.options;
-    this.frames = frames && slider("Epoch", 0, frames.length - 1, (n) => view.setFrame(n), () => {});
-    this.reveal = button("", () => view.toggleReveal(), { class: "primary" });
+    this.frames = options.frames && slider("Epoch", 0, options.frames.length - 1, (n) => view.setFrame(n), commit);
+    this.reveal = button("", () => view.reveal(!view.showsRuns), { class: "primary" });
+    this.undo = button("Undo", () => view.mark("undo"), { title: "Take back the latest change to this document (Ctrl+Z)" });
+    this.reset = button("Original", () => view.mark("reset"), { title: "Bring back the evidence as it came. That can be undone too." });
+    this.saving = h("span", { class: "saving", role: "status" });
     this.present = button("", () => view.present(!view.presenting), { class: "present" });
-    this.hint = h("span", { class: "hint" });
     this.warning = h("p", { class: "warning", role: "status" });
     this.legend = h("div", { class: "legend" });
+    this.selected = h("p", { class: "chosen" });
+    this.notices = h("p", { class: "warning" });
+    const keys = h("dl", {}, ...KEYS.flatMap(([key, does]) => [h("dt", {}, key), h("dd", {}, does)]));
     const rules = [this.sliders.threshold.element, this.sliders["top-k"].element, this.own];
-    this.element = h(
+    const given = (name) => (options[name] ?? null) !== null;
+    const parts = [
+      (scene.columns.length || view.mode !== "text") && h("div", { class: "segments", role: "group", "aria-label": "View" }, ...this.views),
+      this.frames?.element,
+      options.hidesRuns && this.reveal,
+      scene.columns.length && !options.fixed && h("div", { class: "rules", role: "group", "aria-label": "Decision rule" }, ...rules),
+      given("undoable") && this.undo,
+      given("resettable") && this.reset,
+      options.presentable && this.present,
+    ];
+    this.footer = h(
       "div",
-      { class: "controls" },
-      h(
-        "div",
-        { class: "toolbar" },
-        view.scene.columns.length || view.mode !== "text"
-          ? h("div", { class: "segments", role: "group", "aria-label": "View" }, ...this.views)
-          : null,
-        this.frames?.element ?? null,
-        view.scene.columns.length && !view.options.fixed
-          ? h("div", { class: "rules", role: "group", "aria-label": "Decision rule" }, ...rules)
-          : null,
-        marking && !view.options.correcting ? this.reveal : null,
-        this.hint,
-        presentable ? this.present : null,
-      ),
-      this.warning,
-      this.legend,
+      { class: "footer" },
+      given("undoable") ? this.saving : null,
+      this.selected,
+      this.notices,
+      h("details", { class: "keys" }, h("summary", {}, "Keys"), keys),
     );
+    this.element = h("div", { class: "controls" }, h("div", { class: "toolbar" }, ...parts.filter(Boolean)), this.warning, this.legend);
   }
 
   update() {
-    const { rule, scene, mode, frame, options, presenting, revealed } = this.view;
+    const { rule, scene, mode, frame, options, presenting, showsRuns, unsaved } = this.view;
     for (const [kind, { input, output, element }] of Object.entries(this.sliders)) {
       const active = rule?.kind === kind;
-      const own = scene.columns.find((column) => column.rule.kind === kind)?.rule.value;
-      const step = gridStep(active ? rule.value : (own ?? (kind === "top-k" ? 0.1 : 0.5)), this.spans[kind]);
+      const value = active ? rule.value : scene.columns.find((column) => column.rule.kind === kind)?.rule.value;
+      const step = value === undefined ? RULES[kind].resting : gridStep(value, this.spans[kind]);
       if (+input.value !== step) input.value = step;
-      const shown = kind === "top-k" ? `${input.value}%` : scoreFigure(gridValue(+input.value, this.spans[kind]), this.spans[kind]);
-      setText(output, active ? shown : rule === null && own !== undefined ? "own" : "–");
+      const exact = kind === "top-k" ? `${+(100 * value).toFixed(2)}%` : String(value);
+      const shown = active ? exact : rule === null && value !== undefined ? "each run's own" : "not in use";
+      setText(output, shown);
+      input.setAttribute("aria-valuetext", shown);
       element.classList.toggle("active", active);
     }
     this.own.setAttribute("aria-pressed", rule === null);
@@ -87,31 +110,46 @@ class Controls {
       this.frames.input.value = frame;
       setText(this.frames.output, options.frames[frame].label);
     }
-    setText(this.reveal, revealed ? "Hide the model's" : "Reveal the model's");
+    this.undo.disabled = !options.undoable && !unsaved.length;
+    this.reset.disabled = !options.resettable && !unsaved.length;
+    setText(this.saving, unsaved.length ? "Saving…" : "All changes are saved.");
+    setText(this.reveal, showsRuns ? "Hide the model's" : "Reveal the model's");
     setText(this.present, presenting ? "Leave (Esc)" : "Present");
-    setText(this.hint, presenting ? "← → to step" : "");
+    setText(this.notices, options.marking ? noticesOf(scene.columns) : "");
     const tuning = rule !== null && scene.split === "test";
     setText(this.warning, tuning ? "You are tuning the rule on the test split. Choose it on dev." : "");
   }
 
-  showLegend(shaded) {
-    const { scene, evidence, options } = this.view;
-    const sample = (name, text) => h("span", { class: name }, text);
-    const [low, high] = this.spans.threshold;
-    const alike = this.view.panels.slice(1).every(({ scored }) => scored.range[1] === high);
-    const ends = alike ? [`score ${low}`, `${high}`] : ["lowest score", "highest"];
-    const judged = evidence ? ["hit", "false", "miss"] : ["marked"];
-    const unread = scene.columns.some((column) => column.unread.length) ? ["unread"] : [];
-    const pulls = [
-      h("span", { "data-pull": 1, class: "plain" }, "the word loss pulls it up"),
-      h("span", { "data-pull": -1, class: "plain" }, "pulls it down"),
-    ];
-    this.legend.replaceChildren(
-      ...(evidence || scene.target ? [sample(evidence ? "evidence" : "target", scene.evidence_name.toLowerCase())] : []),
-      ...(shaded ? [h("span", { class: low < 0 ? "ramp signed" : "ramp" }, ends[0], h("i"), ends[1])] : []),
-      ...[...(shaded || !scene.columns.length ? [] : judged), ...unread].map((name) => sample(name, LEGEND[name])),
-      ...(shaded && options.frames ? pulls : []),
-      h("small", {}, options.advice ?? ""),
-    );
+  showSelection() {
+    const { selection, options, presenting } = this.view;
+    const words = selection && (selection[1] - selection[0] > 1 ? `words ${selection[0] + 1}–${selection[1]}` : `word ${selection[1]}`);
+    const chosen = [h("span", { "data-selected": "" }, `Selected: ${words}`), " A click on one word selects it, and a second click clears it."];
+    this.selected.replaceChildren(...(presenting ? ["← → or Space to step"] : selection ? chosen : [options.advice ?? ""]));
+  }
+
+  showLegend() {
+    const { scene, evidence, options, mode, panels, foundWords } = this.view;
+    const entry = (name, [text, meaning], ofRuns = true, properties = {}) =>
+      h("p", ofRuns ? { class: "of-runs" } : {}, h("span", { class: name, ...properties }, text), meaning ? ` ${meaning}` : null);
+    const entries = [];
+    if (evidence || scene.target) entries.push(entry(evidence ? "evidence" : "target", [evidence ? "evidence" : "supervision target"], false));
+    if (mode === "scores") {
+      const signed = this.spans.threshold[0] < 0;
+      const unit = !signed && panels.slice(1).every(({ passage }) => passage.scored.scale.darkest === 1);
+      const [low, high] = unit ? ["score 0", "1"] : signed ? ["against", "for"] : ["score 0", "darkest shade"];
+      entries.push(h("p", { class: `of-runs ramp ${signed ? "signed" : ""}` }, low, h("i"), high));
+      if (signed) entries.push(entry("plain", ["negative", "has a line above"], true, { "data-negative": "" }));
+      if (options.frames) {
+        entries.push(entry("plain", ["the word loss pulls it up"], true, { "data-pull": 1 }));
+        entries.push(entry("plain", ["pulls it down"], true, { "data-pull": -1 }));
+      }
+    } else if (scene.columns.length) {
+      const judged = evidence || scene.query?.evidence ? ["hit", "false", "miss"] : [];
+      const unjudged = !evidence || (scene.query && !scene.query.evidence) ? ["marked"] : [];
+      entries.push(...[...judged, ...unjudged].map((name) => entry(name, LEGEND[name])));
+    }
+    if (scene.columns.some((column) => column.unread.length)) entries.push(entry("unread", LEGEND.unread));
+    if (foundWords.length) entries.push(entry("plain", ["found by the search"], false, { "data-found": "" }));
+    this.legend.replaceChildren(...entries);
   }
 }

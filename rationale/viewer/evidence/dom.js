@@ -1,6 +1,6 @@
 // Building elements. Text only ever enters as text nodes, so users' words are never markup.
 
-function h(tag, properties = {}, ...children) {
+export function h(tag, properties = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(properties)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -10,18 +10,34 @@ function h(tag, properties = {}, ...children) {
   return element;
 }
 
+export function button(text, onclick, properties = {}) {
+  return h("button", { type: "button", onclick, ...properties }, text);
+}
+
 /** Changing a text node in place costs the browser less layout than replacing it. */
-function setText(element, text) {
+export function setText(element, text) {
   if (element.written === text) return;
   element.written = text;
   if (text && element.firstChild) element.firstChild.data = text;
   else element.textContent = text;
 }
 
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
+
+/** Return the attributes that make a browser order these words, and break their lines, rightly. */
+export function writing(words) {
+  // Most words decide, since a Hebrew or Arabic text may well begin with a Latin name.
+  const lettered = words.filter((word) => /\p{L}/u.test(word));
+  const mirrored = lettered.filter((word) => RIGHT_TO_LEFT.test(word)).length;
+  const text = lettered.join("");
+  const lang = /[\p{sc=Hiragana}\p{sc=Katakana}]/u.test(text) ? "ja" : /\p{sc=Han}/u.test(text) ? "zh" : null;
+  return { dir: 2 * mirrored > lettered.length ? "rtl" : "ltr", ...(lang && { lang }) };
+}
+
 const FRAME_BUDGET_MS = 4;
 
 /** Repaints the blocks in sight at once, and the others in spare moments. */
-class Painter {
+export class Painter {
   constructor() {
     this.blocks = new Map();
     this.stale = new Set();
@@ -61,42 +77,5 @@ class Painter {
   close() {
     clearTimeout(this.timer);
     this.observer.disconnect();
-  }
-}
-
-/** The cells that show one column's words, touched only where their state has changed. */
-class Cells {
-  constructor(words) {
-    this.elements = new Array(words);
-    this.drawn = new Uint8Array(words);
-    this.shades = new Int8Array(words).fill(127);
-    this.pulls = new Int8Array(words);
-  }
-
-  add(word, element) {
-    element.word = word;
-    element.className = "plain";
-    return (this.elements[word] = element);
-  }
-
-  paint(start, stop, states) {
-    for (let word = start; word < stop; word++) {
-      if (this.drawn[word] === states[word]) continue;
-      this.drawn[word] = states[word];
-      this.elements[word].className = STATES[states[word]];
-    }
-  }
-
-  shade(start, stop, { scores, range }, pulls) {
-    for (let word = start; word < stop; word++) {
-      const shade = Math.round(Math.min(1, Math.max(-1, scores[word] / range[1])) * 100);
-      if (shade !== this.shades[word]) {
-        this.elements[word].style.setProperty("--score", `${Math.abs(shade)}%`);
-        this.elements[word].toggleAttribute("data-negative", shade < 0);
-      }
-      const pull = pulls?.[word] ?? 0;
-      if (pull !== this.pulls[word]) this.elements[word].dataset.pull = pull;
-      [this.shades[word], this.pulls[word]] = [shade, pull];
-    }
   }
 }

@@ -1,148 +1,129 @@
-// One column of the view: its heading, its figures, its strip and its flowing text.
+// One column of the view: its heading, its metrics, its overview strip, its query and its text.
 
-const WORDS_PER_BLOCK = 90;
+import { h, setText } from "./dom.js";
+import { EVIDENCE, FALSE_ALARM, HIT, MARKED, MISS, STATES, TARGET, UNREAD, describeRule, verdictOf } from "./model.js";
+import { Passage } from "./passage.js";
+
 const STRIP_BINS = 160;
-const STRIP_COLOURS = [
-  [HIT, "#009e73"],
-  [FALSE_ALARM, "#d7263d"],
-  [MISS, "#e69f00"],
-  [EVIDENCE, "#e69f00"],
-  [MARKED, "#3d85d8"],
-  [TARGET, "#8e6bd6"],
-  [UNREAD, "#88888866"],
+// A state's colour, and whether its bars hang from the top. A run's errors do, and the rest stand.
+const STRIP_BARS = [
+  [HIT, "#009e73", false],
+  [EVIDENCE, "#e69f00", false],
+  [MARKED, "#3d85d8", false],
+  [TARGET, "#8e6bd6", false],
+  [UNREAD, "#88888866", false],
+  [FALSE_ALARM, "#d7263d", true],
+  [MISS, "#e69f00", true],
 ];
+const METRICS = {
+  precision: ["Precision", "Of the words that the run marked, the share that is evidence"],
+  recall: ["Recall", "Of the evidence, the share that the run marked"],
+  f1: ["F1", "The harmonic mean of precision and recall, over words"],
+};
 
-/** Paragraphs, with long ones cut after a sentence, so that each can be repainted alone. */
-function blocksOf(scene) {
-  const sentenceStarts = new Set(scene.sentence_starts);
-  const blocks = [];
-  let start = 0;
-  scene.gaps.forEach((gap, word) => {
-    const length = word + 1 - start;
-    const paragraph = gap.includes("\n");
-    const long = length >= WORDS_PER_BLOCK * (sentenceStarts.has(word + 1) ? 1 : 3);
-    if (!paragraph && !long && word + 1 < scene.words.length) return;
-    blocks.push({ start, stop: word + 1, paragraph });
-    start = word + 1;
-  });
-  return blocks;
-}
-
-class Panel {
-  /** `scored` is null for the panel of the evidence itself. */
-  constructor(view, scored) {
+export class Panel {
+  /** `index` is the run's among the scene's columns, or -1 for the panel of the evidence itself. */
+  constructor(view, index) {
     const { scene } = view;
-    this.view = view;
-    this.scored = scored;
-    this.states = scored?.states ?? new Uint8Array(scene.words.length);
-    this.cells = new Cells(scene.words.length);
+    const column = scene.columns[index];
+    Object.assign(this, { view, index, rows: [] });
+    this.passage = new Passage(scene, column);
+    this.queryPassage = scene.query ? new Passage(scene.query, scene.query.columns[index]) : null;
+    this.title = h("h2", { dir: "auto" });
     this.verdict = h("p", { class: "verdict" });
     this.rule = h("span", { class: "rule" });
-    this.rows = { document: this.figureRow(scene.excerpt_of ? "excerpt" : "document"), split: this.figureRow(scene.split ?? "") };
-    this.canvas = h("canvas", { width: STRIP_BINS, height: 24 });
+    this.remarks = h("ul", { class: "remarks", tabindex: 0, "aria-label": "Remarks" });
+    this.canvas = h("canvas", { width: STRIP_BINS, height: 24, "aria-hidden": true });
     this.window = h("i");
-    this.text = h("div", { class: "text", tabindex: 0, role: "region" });
-    const title = scored?.column.title ?? (view.evidence || scene.target ? scene.evidence_name : "Text");
-    const subtitle = scored?.column.subtitle ?? `${scene.source}: ${scene.id}`;
-    this.text.setAttribute("aria-label", title);
+    const name = column ? `Run ${index + 1}, ${column.title}` : "Evidence";
+    this.query = h("div", { class: "query", tabindex: 0, role: "group", "aria-label": `${name}: ${scene.query_name}` });
+    this.text = h("div", { class: "text", tabindex: 0, role: "group", "aria-label": `${name}: text` });
+    const subtitle = column?.subtitle ?? `${scene.source}: ${scene.id}`;
+    const about = column?.about ? h("small", { class: "about", title: column.about }, column.about) : null;
+    const strip = h("div", {}, this.canvas, this.window);
     this.element = h(
       "section",
-      { class: scored ? "panel run" : "panel human" },
-      h("header", {}, h("h3", { title }, title), h("small", { title: subtitle }, subtitle)),
-      h("div", { class: "facts" }, this.verdict, scored ? this.figureTable() : null),
-      h("div", { class: "strip", title: "The whole document. Click to go there." }, this.canvas, this.window),
+      { class: column ? "panel run" : "panel human" },
+      h("header", {}, this.title, about, h("small", { title: subtitle }, subtitle)),
+      h("div", { class: "facts" }, this.verdict, column ? this.metricsTable() : null),
+      h("div", { class: "said" }, this.remarks),
+      h("div", { class: "query-room" }, ...(scene.query ? [h("small", {}, scene.query_name), this.query] : [])),
+      h("div", { class: "strip", title: "The whole text, with errors at the top. Click to go there." }, h("small", {}, "Overview"), strip),
       this.text,
     );
-    this.element.style.setProperty("--run", scored?.column.colour ?? (scene.target && !view.evidence ? "#8e6bd6" : "#e69f00"));
+    this.element.style.setProperty("--run", column?.colour ?? (scene.target && !view.evidence ? "#8e6bd6" : "#e69f00"));
     this.canvas.addEventListener("pointerdown", (event) => {
       view.scrollTo(Math.floor((event.offsetX / this.canvas.clientWidth) * scene.words.length));
     });
   }
 
-  figureRow(name) {
-    const cells = ["precision", "recall", "f1"].map((metric) => h("td", { "data-metric": metric }));
-    return { cells, element: h("tr", {}, h("th", { scope: "row" }, name), ...cells) };
+  get passages() {
+    return this.queryPassage ? [this.queryPassage, this.passage] : [this.passage];
   }
 
-  figureTable() {
-    const { scene } = this.view;
-    if (!this.scored.scores) return h("small", {}, "It has no word scores here.");
-    if (!this.view.evidence) return h("small", {}, this.rule);
-    const head = (short, title) => h("th", { scope: "col", title }, short);
-    const heads = [head("P", "Precision"), head("R", "Recall"), head("F1", "Token F1")];
-    this.rows.document.element.dataset.of = "document";
-    this.rows.split.element.dataset.of = "split";
-    const table = h(
-      "table",
-      { class: "figures" },
-      h("tr", {}, h("th", {}, this.rule), ...heads),
-      this.rows.document.element,
-      scene.split ? this.rows.split.element : null,
-    );
-    // In a box of fixed size, a new figure does not make the browser lay out the page again.
-    return h("div", { class: "figure-room" }, h("div", { style: `--lines: ${table.rows.length}` }, table));
+  metricsTable() {
+    const { scene, evidence } = this.view;
+    if (!this.passage.scored.scores) return h("small", {}, "It has no word scores here.");
+    const addRows = (passage, prefix, name, splitName) => {
+      const { scored } = passage;
+      this.addRow(`${prefix}document`, name, () => passage.metrics);
+      if (scored.column.curves) this.addRow(`${prefix}split`, splitName, (rule) => scored.splitMetrics(rule));
+    };
+    const own = scene.excerpt_of ? "This excerpt" : "This text";
+    if (evidence) addRows(this.passage, "", own, `All of ${scene.split}`);
+    if (scene.query?.evidence && this.queryPassage.scored.scores) {
+      addRows(this.queryPassage, "query-", scene.query_name, `${scene.query_name}, ${scene.split}`);
+    }
+    if (!this.rows.length) return h("small", {}, "Marks: ", this.rule);
+    const heads = Object.values(METRICS).map(([name, title]) => h("th", { scope: "col", title }, name));
+    const head = h("tr", {}, h("th", { scope: "col", title: "Which words the run marks" }, this.rule), ...heads);
+    const table = h("table", { class: "metrics" }, head, ...this.rows.map((row) => row.element));
+    // In a box of fixed size, a new value does not make the browser lay out the page again.
+    return h("div", { class: "metrics-room", style: `--lines: ${table.rows.length}` }, table);
   }
 
-  buildText(painter, shaded) {
-    const { scene } = this.view;
-    this.cells = new Cells(scene.words.length);
-    const blocks = blocksOf(scene).map(({ start, stop, paragraph }) => {
-      const block = h("p", { dir: "auto", class: paragraph ? "ends" : "" });
-      for (let word = start; word < stop; word++) {
-        const cell = this.cells.add(word, document.createElement("span"));
-        cell.textContent = scene.words[word];
-        block.append(cell, scene.gaps[word] ? " " : "");
-      }
-      painter.add(block, () => {
-        this.cells.paint(start, stop, this.states);
-        if (shaded && this.scored?.scores) this.cells.shade(start, stop, this.scored, this.pulls);
-      });
-      return block;
-    });
-    this.text.replaceChildren(...blocks);
+  addRow(of, name, measure) {
+    const cells = Object.keys(METRICS).map((metric) => h("td", { "data-metric": metric }));
+    const element = h("tr", { "data-of": of }, h("th", { scope: "row", title: name }, name), ...cells);
+    this.rows.push({ cells, measure, element });
   }
 
-  /** Work out each word's state. */
-  decide() {
-    const { scene, evidence, rule } = this.view;
-    if (this.scored) this.found = this.scored.decide(rule ?? this.scored.column.rule, evidence);
-    else this.states.set(evidence ?? flags(scene.target, this.states.length).map((mark) => mark * TARGET));
+  /** Take what may change while the words and their scores stay: curves, notices and names. */
+  refresh() {
+    const { scene, evidence, options } = this.view;
+    const column = scene.columns[this.index];
+    if (column) this.passage.scored.column = column;
+    if (column && scene.query) this.queryPassage.scored.column = scene.query.columns[this.index];
+    setText(this.title, column?.title ?? (evidence || scene.target ? scene.evidence_name : "Text"));
+    // A mark can bring a notice, which must not move the words from under the pointer.
+    const lines = [...(column?.remarks ?? []), ...((!options.marking && column?.notices) || [])];
+    this.remarks.replaceChildren(...lines.map((line) => h("li", { dir: "auto" }, line)));
   }
 
   drawHeading() {
-    const { scene, evidence, rule } = this.view;
-    if (this.scored) {
-      const { column } = this.scored;
-      const used = rule ?? column.rule;
-      const probability = this.probability ?? column.probability;
-      setText(this.verdict, verdictOf(probability, column.classes, scene.label) + (this.note ?? ""));
+    const { scene, evidence, rule, mode } = this.view;
+    const { scored } = this.passage;
+    if (scored) {
+      const { column, scale, scores } = scored;
+      const [used, probabilities] = [rule ?? column.rule, this.probabilities ?? column.probabilities];
+      const lines = [verdictOf(probabilities, column.classes, scene.label) + (this.note ?? "")];
+      if (column.scores_for) lines.push(`Scores for ${column.scores_for}`);
+      if (mode === "scores" && scores && scale.darkest !== 1) lines.push(`Darkest shade: ${scored.darkestText}`);
+      setText(this.verdict, lines.join("\n"));
+      this.verdict.title = probabilities?.map((each, n) => `${column.classes[n]} ${each.toFixed(2)}`).join(", ") ?? "";
       setText(this.rule, describeRule(used));
-      this.showFigures(this.rows.document, this.found);
-      const split = this.scored.splitFigures(used);
-      this.rows.split.element.hidden = !column.curves || used.kind === "given";
-      this.showFigures(this.rows.split, split);
+      for (const row of this.rows) showMetrics(row.cells, row.measure(used));
     } else {
-      const count = evidence?.reduce((sum, mark) => sum + mark, 0);
+      const marked = evidence?.reduce((sum, mark) => sum + mark, 0) ?? scene.target?.length;
       const words = scene.words.length.toLocaleString("en");
-      const marked = count ?? scene.target?.length;
-      const amount = marked === undefined ? `${words} words, not annotated` : `${marked} of ${words} words`;
+      const amount = marked === undefined ? `${words} words, not annotated` : `${marked} of ${words} words marked`;
       setText(this.verdict, (scene.label_name ? `True label: ${scene.label_name}\n` : "") + amount);
     }
     this.drawStrip();
   }
 
-  showFigures(row, found) {
-    for (const cell of row.cells) {
-      const { metric } = cell.dataset;
-      // A ratio of nothing says nothing, so it shows as a dash.
-      const empty = metric === "precision" ? found?.marked === 0 : found?.relevant === 0;
-      setText(cell, found && !empty ? (found[metric] * 100).toFixed(1) : "–");
-      cell.exact = found?.[metric] ?? null;
-    }
-  }
-
   drawStrip() {
-    const { states, canvas } = this;
+    const [{ states }, { canvas }] = [this.passage, this];
     const bins = Math.min(STRIP_BINS, states.length);
     if (canvas.width !== bins) canvas.width = bins;
     const counts = new Uint32Array(bins * STATES.length);
@@ -153,13 +134,14 @@ class Panel {
       sizes[bin]++;
     }
     const context = canvas.getContext("2d");
-    const levels = new Float32Array(bins).fill(canvas.height);
+    const room = canvas.height / (this.passage.scored && this.view.evidence ? 2 : 1);
+    const [tops, bottoms] = [new Float32Array(bins), new Float32Array(bins).fill(canvas.height)];
     context.clearRect(0, 0, bins, canvas.height);
-    for (const [state, colour] of STRIP_COLOURS) {
+    for (const [state, colour, hangs] of STRIP_BARS) {
       context.beginPath();
       for (let bin = 0; bin < bins; bin++) {
-        const height = (counts[bin * STATES.length + state] / sizes[bin]) * canvas.height;
-        if (height) context.rect(bin, (levels[bin] -= height), 1, height);
+        const height = (counts[bin * STATES.length + state] / sizes[bin]) * room;
+        if (height) context.rect(bin, hangs ? (tops[bin] += height) - height : (bottoms[bin] -= height), 1, height);
       }
       context.fillStyle = colour;
       context.fill();
@@ -170,5 +152,15 @@ class Panel {
     this.window.style.left = `${(100 * scrollTop) / scrollHeight}%`;
     this.window.style.width = `${(100 * clientHeight) / scrollHeight}%`;
     this.window.hidden = clientHeight >= scrollHeight - 1;
+  }
+}
+
+function showMetrics(cells, metrics) {
+  for (const cell of cells) {
+    const { metric } = cell.dataset;
+    // A ratio of nothing says nothing, so it shows as a dash.
+    const empty = metric === "precision" ? metrics?.marked === 0 : metrics?.relevant === 0;
+    setText(cell, metrics && !empty ? (metrics[metric] * 100).toFixed(1) : "–");
+    cell.exact = metrics?.[metric] ?? null;
   }
 }

@@ -1,85 +1,133 @@
-// Hovering shows a word's scores. Dragging selects words, or marks them as the class's evidence.
+// The mouse and the keyboard over the words. Hovering shows a word's scores. Dragging selects
+// words or, where the view is for marking, marks them as evidence.
 
-class Pointer {
+import { h } from "./dom.js";
+import { STATES } from "./model.js";
+
+const SPOKEN = { false: "false alarm", plain: "not marked" };
+
+export class Pointer {
   constructor(view, area) {
     this.view = view;
     this.tip = h("div", { class: "tip", role: "tooltip", hidden: "" });
+    this.spoken = h("p", { class: "unseen", "aria-live": "polite" });
+    this.hovered = [];
     area.addEventListener("pointerdown", (event) => this.press(event));
-    area.addEventListener("pointerover", (event) => this.move(event));
-    area.addEventListener("pointerleave", () => this.hover(undefined));
+    area.addEventListener("pointerover", ({ target }) => this.move(target));
+    area.addEventListener("pointerleave", () => this.hover(null));
+    area.addEventListener("focusout", () => this.hover(null));
     area.addEventListener("keydown", (event) => this.type(event));
   }
 
-  press(event) {
-    const { word } = event.target;
-    if (word === undefined || event.button !== 0) return;
-    this.begin(event.shiftKey && this.anchor !== undefined ? this.anchor : word);
-    this.extend(word);
+  isOfText(cell) {
+    return cell.passage && this.view.panels.some((panel) => panel.passage === cell.passage);
+  }
+
+  press({ target, button, shiftKey }) {
+    if (!this.isOfText(target) || button !== 0) return;
+    const continued = shiftKey && this.drag;
+    if (!continued) this.begin(target.word);
+    this.cursor = undefined;
     this.dragging = true;
-    addEventListener("pointerup", () => this.release(), { once: true });
+    this.extend(target.word);
+    const ended = new AbortController();
+    for (const name of ["pointerup", "pointercancel"]) {
+      addEventListener(name, () => (ended.abort(), this.release()), { signal: ended.signal });
+    }
   }
 
-  begin(word) {
-    const { evidence, selection, options } = this.view;
-    this.anchor = word;
-    this.before = options.marking ? evidence.slice() : selection;
+  /** A drag that begins on evidence unmarks words, and any other marks them. */
+  begin(anchor) {
+    const { evidence, selection } = this.view;
+    this.drag = { anchor, action: evidence?.[anchor] ? "unmark" : "mark", selectedBefore: selection };
   }
 
-  move(event) {
-    const { word } = event.target;
-    if (this.dragging && word !== undefined) this.extend(word);
-    this.hover(this.dragging ? undefined : word, event.target);
+  move(cell) {
+    if (this.dragging && this.isOfText(cell)) this.extend(cell.word);
+    this.hover(this.dragging || !cell.passage ? null : cell);
   }
 
   extend(word) {
-    const range = [Math.min(this.anchor, word), Math.max(this.anchor, word) + 1];
-    if (!this.view.options.marking) return this.view.select(range);
-    this.view.evidence.set(this.before);
-    this.view.evidence.fill(1 - this.before[this.anchor], ...range);
-    this.view.update();
+    const { view, drag } = this;
+    Object.assign(drag, { start: Math.min(drag.anchor, word), stop: Math.max(drag.anchor, word) + 1 });
+    if (view.options.marking) view.showMarks();
+    else view.select([drag.start, drag.stop]);
   }
 
   release() {
-    const { view } = this;
+    const { view, drag } = this;
     this.dragging = false;
-    if (!view.options.marking && String(view.selection) === String(this.before)) view.select(null);
+    if (view.pointer !== this) return; // another document has come meanwhile
+    if (view.options.marking) return view.mark(drag.action, drag.start, drag.stop);
+    if (String(view.selection) === String(drag.selectedBefore)) view.select(null);
+    drag.selectedBefore = view.selection;
     view.commit();
   }
 
-  /** The keyboard's way: , and . move a cursor, < and > drag it, and Enter picks the word. */
-  type(event) {
-    const step = { ",": -1, ".": 1, "<": -1, ">": 1, Enter: 0 }[event.key];
-    if (step === undefined) return;
-    const { view } = this;
-    const from = this.cursor ?? view.selection?.[0] ?? -step;
-    this.cursor = Math.min(view.scene.words.length - 1, Math.max(0, from + step));
-    view.scrollTo(this.cursor);
-    this.hover(this.cursor, view.panels[0].cells.elements[this.cursor]);
-    const drags = "<>".includes(event.key);
-    if (drags && !this.keyDragging) this.begin(Math.max(0, from));
-    if (!step) this.begin(this.cursor);
-    this.keyDragging = drags;
-    if (!drags && step) return;
-    this.extend(this.cursor);
-    this.release();
+  /** Return the word to which a key moves the cursor, and whether it drags. */
+  destination({ key, shiftKey }, { words, sentence_starts: starts }, from) {
+    // Until there is a cursor, plain arrows are for changing the document.
+    const arrows = shiftKey || this.cursor !== undefined || !this.view.options.steps?.length;
+    const mirrored = this.view.blocks[0].properties.dir === "rtl" ? -1 : 1;
+    const arrow = arrows && !this.view.presenting && { ArrowLeft: -mirrored, ArrowRight: mirrored }[key];
+    const step = arrow || { ",": -1, "<": -1, ".": 1, ">": 1 }[key];
+    if (step) return [from + step, arrow ? shiftKey : "<>".includes(key)];
+    if (key === "]") return [starts.find((start) => start > from) ?? words.length - 1, false];
+    return key === "[" ? [starts.findLast((start) => start < from) ?? 0, false] : [];
   }
 
-  hover(word, target) {
-    const { panels, scene, showsRuns, showsEvidence } = this.view;
-    for (const { cells } of panels) {
-      cells.elements[this.hovered]?.removeAttribute("data-hover");
-      cells.elements[word]?.setAttribute("data-hover", "");
+  type(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const { view } = this;
+    const panel = view.panels.find((each) => each.element.contains(event.target)) ?? view.panels[0];
+    const passage = event.target === panel.query ? panel.queryPassage : panel.passage;
+    if (passage.part !== this.cursorPart) this.cursor = undefined;
+    if (event.key === "Escape" && !view.presenting) return this.dropCursor();
+    const from = this.cursor ?? (passage === panel.passage ? view.selection?.[0] : null) ?? -1;
+    const picks = event.key === "Enter" || (event.key === " " && this.cursor !== undefined && !view.presenting);
+    const [to, drags] = picks ? [from, false] : this.destination(event, passage.part, from);
+    if (to === undefined) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.cursor = Math.min(passage.cells.length - 1, Math.max(0, to));
+    this.cursorPart = passage.part;
+    if (passage === panel.passage) view.scrollTo(this.cursor);
+    if (passage === panel.passage && (picks || drags)) {
+      if (picks || !this.keyDragging) this.begin(Math.max(0, from));
+      else this.drag.selectedBefore = null;
+      this.extend(this.cursor);
+      this.release();
     }
-    this.hovered = word;
-    this.tip.hidden = word === undefined || !showsEvidence;
+    this.keyDragging = drags;
+    this.hover(passage.cells[this.cursor]);
+    const state = STATES[passage.states[this.cursor]];
+    this.spoken.textContent = `${passage.part.words[this.cursor]}: ${SPOKEN[state] ?? state}`;
+  }
+
+  dropCursor() {
+    this.cursor = undefined;
+    this.hover(null);
+    if (!this.view.selection) return;
+    this.view.select(null);
+    this.view.commit();
+  }
+
+  hover(cell) {
+    const { panels, showsRuns, showsEvidence } = this.view;
+    const [word, part] = [cell?.word, cell?.passage.part];
+    const passages = panels.flatMap((panel) => panel.passages).filter((passage) => passage.part === part);
+    for (const each of this.hovered) each.removeAttribute("data-hover");
+    this.hovered = passages.map((passage) => passage.cells[word]);
+    for (const each of this.hovered) each.setAttribute("data-hover", "");
+    const runs = showsRuns ? passages.slice(1) : [];
+    this.tip.hidden = !cell || !showsEvidence || !(runs.length || part.details[word]);
     if (this.tip.hidden) return;
-    const line = ({ scored }) => h("p", {}, h("span", {}, scored.column.title), scoreText(scored, word));
     this.tip.replaceChildren(
-      h("b", { dir: "auto" }, scene.words[word]),
-      h("em", { dir: "auto" }, scene.details[word] ?? ""),
-      ...(showsRuns ? panels.slice(1).map(line) : []),
+      h("b", { dir: "auto" }, part.words[word]),
+      h("em", { dir: "auto" }, part.details[word] ?? ""),
+      ...runs.map(({ scored }) => h("p", {}, h("span", {}, scored.column.title), scored.text(word))),
     );
-    const [box, size] = [target.getBoundingClientRect(), this.tip.getBoundingClientRect()];
+    const [box, size] = [cell.getBoundingClientRect(), this.tip.getBoundingClientRect()];
     const below = box.bottom + size.height + 8 < innerHeight;
     this.tip.style.left = `${Math.max(0, Math.min(box.left, innerWidth - size.width - 8))}px`;
     this.tip.style.top = `${below ? box.bottom + 6 : box.top - size.height - 6}px`;

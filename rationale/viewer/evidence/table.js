@@ -1,45 +1,38 @@
 // The thesis' figure: words in rows and runs in columns, in short tables that flow across the page.
 
+import { h, setText } from "./dom.js";
+
 const ROWS_PER_TABLE = 12;
 
-function buildTables(view, painter) {
-  const { scene, panels } = view;
-  const sentenceStarts = new Set(scene.sentence_starts);
-  const tables = [];
-  for (const panel of panels) panel.cells = new Cells(scene.words.length);
-  for (let start = 0; start < scene.words.length; start += ROWS_PER_TABLE) {
-    const stop = Math.min(start + ROWS_PER_TABLE, scene.words.length);
+/** Return the tables for one part of the scene. `passages` holds the evidence's, then each run's. */
+export function tablesOf(passages, name, painter) {
+  const { words, sentence_starts: starts } = passages[0].part;
+  const [sentenceStarts, tables] = [new Set(starts), []];
+  for (let start = 0; start < words.length; start += ROWS_PER_TABLE) {
+    const stop = Math.min(start + ROWS_PER_TABLE, words.length);
     const body = h("tbody");
     for (let word = start; word < stop; word++) {
-      const cells = panels.map((panel) => {
-        const cell = panel.scored ? h("td") : h("th", { scope: "row", dir: "auto" }, scene.words[word]);
-        return panel.cells.add(word, cell);
+      const cells = passages.map((passage) => {
+        const cell = passage.scored ? h("td") : h("th", { scope: "row", dir: "auto" }, words[word]);
+        return passage.addCell(word, cell);
       });
       body.append(h("tr", sentenceStarts.has(word) ? { class: "sentence" } : {}, ...cells));
     }
-    const heads = panels.slice(1).map(({ scored: { column } }) => {
+    const heads = passages.slice(1).map(({ scored: { column } }) => {
       const head = h("th", { scope: "col", title: column.title }, column.title);
       head.style.setProperty("--run", column.colour);
       return head;
     });
-    const range = h("th", { scope: "col" }, `${start + 1}–${stop}`);
+    const range = h("th", { scope: "col" }, `${name} ${start + 1}–${stop}`);
     const table = h("div", { class: "sheet" }, h("table", {}, h("thead", {}, h("tr", {}, range, ...heads)), body));
-    painter.add(table, () => panels.forEach((panel) => paintRows(panel, start, stop)));
+    painter.add(table, () => passages.forEach((passage) => paintRows(passage, start, stop)));
     tables.push(table);
   }
   return tables;
 }
 
-function paintRows({ cells, states, scored }, start, stop) {
-  cells.paint(start, stop, states);
-  if (!scored) return;
-  for (let word = start; word < stop; word++) setText(cells.elements[word], scoreText(scored, word));
-}
-
-function scoreText({ scores, unread, range }, word) {
-  return unread[word] ? "unread" : scores ? scoreFigure(scores[word], range) : "–";
-}
-
-function scoreFigure(score, [, high]) {
-  return high >= 1 && high < 100 ? score.toFixed(2) : score.toPrecision(3);
+function paintRows(passage, start, stop) {
+  passage.paint(start, stop);
+  if (!passage.scored) return;
+  for (let word = start; word < stop; word++) setText(passage.cells[word], passage.scored.text(word));
 }

@@ -1,16 +1,28 @@
 // The evidence view: it holds the state, and has the parts draw it.
 
-const [TEXT_ONLY, WITH_EVIDENCE, WITH_RUNS] = [0, 1, 2];
-const MIN_PANEL_WIDTH = 230;
+import { Controls } from "./controls.js";
+import { Painter, h, setText } from "./dom.js";
+import { flags, found } from "./model.js";
+import { Panel } from "./panel.js";
+import { blocksOf } from "./passage.js";
+import { Pointer } from "./pointer.js";
+import { tablesOf } from "./table.js";
 
-class EvidenceView {
-  /** `tell(name, value)` reports to the host: "state" on release, "step" for another document. */
-  constructor(parent, tell = () => {}) {
-    this.tell = tell;
+const [TEXT_ONLY, WITH_EVIDENCE, WITH_RUNS] = [0, 1, 2];
+const MIN_PANEL_WIDTH = 250;
+const STEP_KEYS = { ArrowRight: 1, ArrowLeft: -1 };
+const SLIDE_KEYS = { ...STEP_KEYS, PageDown: 1, PageUp: -1, " ": 1 };
+const USES_KEYS = "input, textarea, select, canvas, [role=slider], [role=tab], [role=radio], [role=menu], [role=listbox]";
+
+export class EvidenceView {
+  /** The view tells its host of changes through `outbox`: see outbox.js. */
+  constructor(parent, outbox = { pending: [], send() {} }) {
+    this.outbox = outbox;
     this.root = parent.appendChild(h("div", { class: "evidence-view" }));
     this.root.view = this;
-    this.presenting = false;
+    this.stage = WITH_RUNS;
     this.staleHeadings = new Set();
+    this.waitingKeys = [];
     this.onKey = (event) => this.key(event);
     addEventListener("keydown", this.onKey);
     this.resizing = new ResizeObserver(() => this.fit());
@@ -21,78 +33,162 @@ class EvidenceView {
     removeEventListener("keydown", this.onKey);
     this.resizing.disconnect();
     this.painter?.close();
+    this.dialog?.remove();
     this.root.remove();
   }
 
   /** `content` names the scene's words and scores. While it stays, nothing is built again. */
   show(scene, options = {}, content = null) {
-    const wanted = JSON.stringify([scene.rule, scene.view, scene.selection]);
-    const same = content !== null && content === this.content;
-    // The host echoes each state that it was told. An echo must not undo a later drag.
-    const echo = same && (wanted === this.wanted || this.told.has(wanted));
-    this.told?.delete(wanted);
-    this.wanted = wanted;
-    if (echo) return;
-    const scrolled = options.correcting && this.scene?.id === scene.id ? this.scroller.scrollTop : 0;
-    Object.assign(this, { scene, options, content, told: new Set() });
-    Object.assign(this, { rule: scene.rule, mode: scene.view, selection: null });
-    const words = scene.words.length;
-    this.evidence = scene.evidence || options.marking ? flags(scene.evidence, words) : null;
-    this.revealed = !options.marking || Boolean(options.correcting);
-    this.stage = this.backwards ? WITH_RUNS : TEXT_ONLY;
+    const rebuilt = content === null || content !== this.content;
+    const scrolled = rebuilt && this.scene?.id === scene.id ? this.scroller.scrollTop : 0;
+    const refocus = rebuilt && this.panels?.some(({ text }) => text.matches(":focus"));
+    Object.assign(this, { scene, options, content });
+    const [mode, selection] = [this.mode, this.selection];
+    const state = this.stateToShow(rebuilt);
+    if (state) Object.assign(this, { rule: state.rule, mode: state.view, selection: state.selection });
+    if (rebuilt) this.pointer = null;
+    this.layMarks();
+    if (rebuilt) this.construct();
+    for (const panel of this.panels) panel.refresh();
+    setText(this.caption, options.caption ?? "");
+    if (rebuilt || mode !== this.mode) this.build();
+    else this.update(true);
+    this.select(this.selection);
+    if (options.present && !this.presenting && !this.isPending("leave")) this.present(true);
+    if (refocus || (rebuilt && this.presenting)) this.scroller.focus({ preventScroll: true });
+    const place = this.selection?.[0] ?? this.foundWords[0];
+    if (scrolled) this.scroller.scrollTop = scrolled;
+    else if (place !== undefined && (rebuilt || String(selection) !== String(this.selection))) this.scrollTo(place);
+    while (this.waitingKeys.length && !this.isPending("step")) this.step(this.waitingKeys.shift());
+  }
+
+  /** Return the rule, view and selection to take on, or null if the reader's own are newer. */
+  stateToShow(rebuilt) {
+    const { rule, view, selection } = this.scene;
+    const hosts = JSON.stringify({ rule, view, selection });
+    const changed = hosts !== this.hostsState && hosts !== this.committed;
+    this.hostsState = hosts;
+    const own = this.outbox.pending.findLast(({ kind }) => kind === "view");
+    if (own) return rebuilt ? { ...own, selection: this.isOurs(own) ? own.selection : selection } : null;
+    if (rebuilt || changed) this.committed = hosts;
+    return rebuilt || changed ? { rule, view, selection } : null;
+  }
+
+  isOurs({ subject }) {
+    return JSON.stringify(subject) === JSON.stringify(this.options.subject ?? {});
+  }
+
+  isPending(wanted) {
+    return this.outbox.pending.some(({ kind }) => kind === wanted);
+  }
+
+  get unsaved() {
+    return this.outbox.pending.filter(({ kind }) => kind === "mark");
+  }
+
+  /** Set `evidence`: what is stored, under the changes on their way and the drag in progress. */
+  layMarks() {
+    const { scene, options, pointer } = this;
+    this.evidence = scene.evidence || options.marking ? flags(scene.evidence, scene.words.length) : null;
+    this.queryEvidence = scene.query?.evidence ? flags(scene.query.evidence, scene.query.words.length) : null;
+    if (!options.marking) return;
+    const changes = [...this.unsaved.filter((change) => this.isOurs(change)), ...(pointer?.dragging ? [pointer.drag] : [])];
+    for (const { action, start, stop } of changes) this.evidence.fill(+(action === "mark"), start, stop);
+  }
+
+  showMarks() {
+    this.layMarks();
+    this.update();
+  }
+
+  /** `action` is mark, unmark, undo or reset. */
+  mark(action, start = 0, stop = 0) {
+    this.tell({ kind: "mark", action, start, stop, durable: (this.options.undoable ?? null) !== null });
+    this.showMarks();
+  }
+
+  tell(change) {
+    this.outbox.send({ ...change, subject: this.options.subject ?? {} });
+  }
+
+  commit() {
+    const { rule, mode: view, selection, frame } = this;
+    this.committed = JSON.stringify({ rule, view, selection });
+    this.tell({ kind: "view", rule, view, selection, frame });
+  }
+
+  construct() {
+    const { scene, options } = this;
+    this.stage = this.presenting && this.backwards ? WITH_RUNS : this.firstStage;
     this.backwards = false;
+    this.blocks = blocksOf(scene);
+    this.foundWords = found(scene, options.search);
     this.controls = new Controls(this);
-    this.panels = [null, ...scene.columns.map((column) => new Scored(column, words, scene.excerpt_of))].map(
-      (scored) => new Panel(this, scored),
-    );
+    this.panels = [-1, ...scene.columns.keys()].map((index) => new Panel(this, index));
     this.grid = h("div", { class: "panels" }, ...this.panels.map((panel) => panel.element));
-    this.tables = h("div", { class: "tables", tabindex: 0, role: "region", "aria-label": "Scores" });
+    this.tables = h("div", { class: "tables", tabindex: 0, role: "group", "aria-label": "Scores" });
     const area = h("div", { class: "area" }, this.grid, this.tables);
-    area.addEventListener("scroll", (event) => this.follow(event.target), true);
+    area.addEventListener("scroll", ({ target }) => target.matches(".text, .tables") && this.follow(target), true);
     this.pointer = new Pointer(this, area);
-    const caption = h("p", { class: "caption", dir: "auto" }, options.caption ?? "");
-    this.root.replaceChildren(caption, this.controls.element, area, this.pointer.tip);
-    if (options.frames) this.loadFrame(options.frames.length - 1);
-    this.build();
-    if (options.present && !this.presenting) this.present(true);
-    this.select(scene.selection);
-    if (scene.selection) this.scrollTo(scene.selection[0]);
-    else if (scrolled) this.scroller.scrollTop = scrolled;
+    this.caption = h("p", { class: "caption", dir: "auto" });
+    const warning = h("p", { class: "warning" }, scene.content_warning ? `Content warning: ${scene.content_warning}` : "");
+    const { tip, spoken } = this.pointer;
+    this.root.replaceChildren(this.caption, warning, this.controls.element, area, this.controls.footer, tip, spoken);
+    this.root.classList.toggle("warned", Boolean(options.warned));
+    if (options.frames) this.loadFrame(Math.min(options.frame ?? Infinity, options.frames.length - 1));
+  }
+
+  get presenting() {
+    return Boolean(this.dialog);
+  }
+
+  get firstStage() {
+    if (this.presenting) return this.options.marking ? WITH_EVIDENCE : TEXT_ONLY;
+    return this.options.hidesRuns ? WITH_EVIDENCE : WITH_RUNS;
   }
 
   get showsEvidence() {
-    return !this.presenting || this.stage >= WITH_EVIDENCE || Boolean(this.options.marking);
+    return this.stage >= WITH_EVIDENCE;
   }
 
   get showsRuns() {
-    return this.presenting ? this.stage >= WITH_RUNS : this.revealed;
+    return this.stage >= WITH_RUNS;
   }
 
   build() {
-    const { selection, mode } = this;
+    const { scene, mode, panels } = this;
     this.painter?.close();
-    this.painter = new Painter();
-    this.tables.replaceChildren(...(mode === "table" ? buildTables(this, this.painter) : []));
-    for (const panel of this.panels) {
-      if (mode === "table") panel.text.replaceChildren();
-      else panel.buildText(this.painter, mode === "scores");
+    const painter = (this.painter = new Painter());
+    const queryBlocks = scene.query && blocksOf(scene.query);
+    for (const { passages, passage, queryPassage, text, query } of panels) {
+      for (const each of passages) each.forgetCells();
+      const flow = (each, blocks) => (each && mode !== "table" ? each.flow(blocks, painter, mode === "scores") : []);
+      text.replaceChildren(...flow(passage, this.blocks));
+      query.replaceChildren(...flow(queryPassage, queryBlocks));
     }
-    this.root.style.setProperty("--runs", this.panels.length - 1);
-    this.controls.showLegend(mode === "scores");
+    const tables = (name, part) => (mode === "table" && panels[0][part] ? tablesOf(panels.map((each) => each[part]), name, painter) : []);
+    this.tables.replaceChildren(...tables(scene.query_name, "queryPassage"), ...tables("Words", "passage"));
+    for (const { cells, part } of panels.flatMap((panel) => panel.passages)) {
+      const words = part === scene.query ? found(part, this.options.search) : this.foundWords;
+      for (const word of words) cells[word].toggleAttribute("data-found", true);
+    }
+    this.root.style.setProperty("--runs", panels.length - 1);
+    this.controls.showLegend();
     this.update(true);
-    this.selection = null;
-    this.select(selection);
+    this.drawnSelection = null;
+    this.select(this.selection);
     this.fit();
   }
 
   update(everything = false) {
     const { dataset } = this.root;
-    const shows = this.showsRuns ? "runs" : this.showsEvidence ? "evidence" : "text";
+    const shows = ["text", "evidence", "runs"][this.stage];
     if (dataset.view !== this.mode) dataset.view = this.mode;
     if (dataset.shows !== shows) dataset.shows = shows;
     this.controls.update();
     for (const panel of this.panels) {
-      panel.decide();
+      panel.passage.decide(this.rule, this.evidence);
+      panel.queryPassage?.decide(this.rule, this.queryEvidence);
       if (everything) panel.drawHeading();
       else this.staleHeadings.add(panel);
     }
@@ -100,7 +196,7 @@ class EvidenceView {
     if (!this.nextFrame) this.drawHeadings();
   }
 
-  /** Figures cost more to draw than colours, so in a drag the panels take turns, one a frame. */
+  /** Metrics cost more to draw than colours, so in a drag the panels take turns, one a frame. */
   drawHeadings() {
     const [panel] = this.staleHeadings;
     this.staleHeadings.delete(panel);
@@ -112,10 +208,13 @@ class EvidenceView {
   fit() {
     if (!this.panels) return;
     const count = this.showsRuns ? this.panels.length : 1;
-    const narrowest = this.mode === "table" ? 150 : MIN_PANEL_WIDTH * (this.presenting ? 1.3 : 1);
+    const narrowest = MIN_PANEL_WIDTH * (this.presenting ? 1.2 : 0.92);
     const rows = Math.ceil(count / Math.max(1, Math.floor(this.root.clientWidth / narrowest)));
     this.grid.style.setProperty("--across", Math.ceil(count / rows));
     this.grid.style.setProperty("--rows", rows);
+    const above = this.scroller.getBoundingClientRect().top - this.root.getBoundingClientRect().top;
+    const heading = this.scroller.getBoundingClientRect().top - this.grid.getBoundingClientRect().top;
+    this.root.style.setProperty("--taken", `${Math.round(above + (this.mode === "table" ? 0 : (rows - 1) * heading))}px`);
     this.follow(this.scroller);
   }
 
@@ -127,30 +226,30 @@ class EvidenceView {
   follow(source) {
     if (source.echoing) return void (source.echoing = false);
     const { scrollTop, scrollHeight, clientHeight } = source;
-    for (const panel of this.panels) {
-      if (this.mode !== "table" && panel.text !== source && panel.text.scrollTop !== scrollTop) {
-        const before = panel.text.scrollTop;
-        panel.text.scrollTop = scrollTop;
-        panel.text.echoing = panel.text.scrollTop !== before;
-      }
+    for (const { text } of this.mode === "table" ? [] : this.panels) {
+      if (text === source || text.scrollTop === scrollTop) continue;
+      const before = text.scrollTop;
+      text.scrollTop = scrollTop;
+      text.echoing = text.scrollTop !== before;
     }
     for (const panel of this.panels) panel.showWindow({ scrollTop, scrollHeight, clientHeight });
   }
 
   scrollTo(word) {
     const { scroller } = this;
-    const cell = this.panels[0].cells.elements[word];
+    const cell = this.panels[0].passage.cells[word];
     const offset = cell.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
     scroller.scrollTop += offset - scroller.clientHeight / 3;
   }
 
   select(range) {
-    for (const [span, on] of [[this.selection, false], [range, true]]) {
+    for (const [span, on] of [[this.drawnSelection, false], [range, true]]) {
       for (let word = span?.[0]; word < span?.[1]; word++) {
-        for (const { cells } of this.panels) cells.elements[word].toggleAttribute("data-selected", on);
+        for (const { passage } of this.panels) passage.cells[word].toggleAttribute("data-selected", on);
       }
     }
-    this.selection = range;
+    this.selection = this.drawnSelection = range;
+    this.controls.showSelection();
   }
 
   setRule(rule) {
@@ -166,10 +265,12 @@ class EvidenceView {
 
   loadFrame(frame) {
     this.frame = frame;
-    this.options.frames[frame].columns.forEach(({ scores, pulls, probability, note }, index) => {
+    this.options.frames[frame].columns.forEach(({ scores, pulls, probabilities, probability, note }, index) => {
       const panel = this.panels[index + 1];
-      panel.scored.setScores(scores);
-      Object.assign(panel, { pulls, probability, note });
+      panel.passage.scored.setScores(scores);
+      panel.passage.pulls = pulls;
+      const ofTwo = typeof probability === "number" ? [1 - probability, probability] : null;
+      Object.assign(panel, { probabilities: probabilities ?? ofTwo, note });
     });
   }
 
@@ -178,48 +279,60 @@ class EvidenceView {
     this.update();
   }
 
-  toggleReveal() {
-    this.revealed = !this.showsRuns;
-    this.stage = this.revealed ? WITH_RUNS : WITH_EVIDENCE;
+  setStage(stage) {
+    this.stage = stage;
     this.update(true);
     this.fit();
+    if (this.selection) this.scrollTo(this.selection[0]);
   }
 
-  commit() {
-    const { rule, mode: view, selection, evidence, options } = this;
-    const marks = options.marking ? [...evidence.keys()].filter((word) => evidence[word]) : null;
-    this.told.add(JSON.stringify([rule, view, selection]));
-    this.tell("state", { rule, view, selection, marks });
+  reveal(shown) {
+    this.setStage(shown ? WITH_RUNS : WITH_EVIDENCE);
   }
 
+  /** A modal dialog lies above the whole page, and keeps the keyboard from what is behind it. */
   present(on) {
-    this.presenting = on;
-    this.stage = TEXT_ONLY;
-    // A popover lies above everything on the page, whatever holds it.
-    this.root.popover = on ? "manual" : null;
-    if (on) this.root.showPopover();
-    else if (this.options.present) this.tell("leave", true);
-    this.update(true);
-    this.fit();
+    if (on === this.presenting) return;
+    if (on) {
+      this.dialog = h("dialog", { class: "presentation", "aria-label": "Presentation", onclose: () => this.present(false) });
+      this.root.replaceWith(this.dialog);
+      this.dialog.append(this.root);
+      this.dialog.showModal();
+    } else {
+      this.dialog.replaceWith(this.root);
+      this.dialog = null;
+      this.waitingKeys = [];
+      if (this.options.present) this.tell({ kind: "leave" });
+    }
+    this.setStage(this.firstStage);
+    this.controls.showSelection();
+    (on ? this.scroller : this.controls.present).focus({ preventScroll: true });
   }
 
   key(event) {
-    const [target] = event.composedPath();
-    if (this.presenting && event.key === "Escape") return this.present(false);
-    const step = { ArrowRight: 1, ArrowLeft: -1, ...(this.presenting && { PageDown: 1, PageUp: -1 }) }[event.key];
-    const editing = target.closest?.("input, textarea, select, [role=slider], [role=tab], [role=radio], canvas");
-    const slide = this.presenting && target.type === "range";
-    if (!step || (editing && !slide) || event.altKey || event.ctrlKey || event.metaKey) return;
-    const stage = this.stage + step * (!(this.evidence || this.scene.target) || this.options.marking ? 2 : 1);
-    if (this.presenting && stage >= TEXT_ONLY && stage <= WITH_RUNS) {
-      this.stage = stage;
-      this.update(true);
-      this.fit();
-      if (this.selection) this.scrollTo(this.selection[0]);
-    } else if (this.options.steps?.includes(step)) {
-      this.backwards = this.presenting && step < 0;
-      this.tell("step", step);
-    }
+    const path = event.composedPath();
+    const [target] = path;
+    const dialogs = [...document.querySelectorAll("[role=dialog]")].filter((each) => each.checkVisibility());
+    if (!this.presenting && dialogs.length && !path.includes(this.root)) return;
+    const busy = target.closest?.(this.presenting && event.key === " " ? "button, summary" : USES_KEYS);
+    if (busy && !(this.presenting && target.type === "range")) return;
+    const command = event.ctrlKey || event.metaKey;
+    if (command && event.key === "z" && this.controls.undo.isConnected) return this.controls.undo.click();
+    const step = (this.presenting ? SLIDE_KEYS : STEP_KEYS)[event.key];
+    if (!step || command || event.altKey || event.shiftKey) return;
     if (this.presenting) event.preventDefault();
+    // A key that is pressed while the next document is on its way is meant for that document.
+    if (!this.isPending("step")) this.step(step);
+    else if (!event.repeat) this.waitingKeys.push(step);
+  }
+
+  step(step) {
+    const { evidence, scene, options } = this;
+    const stage = this.stage + step * (evidence || scene.target ? 1 : 2);
+    const last = scene.columns.length ? WITH_RUNS : WITH_EVIDENCE;
+    if (this.presenting && stage >= this.firstStage && stage <= last) return this.setStage(stage);
+    if (!options.steps?.includes(step)) return;
+    this.backwards = step < 0;
+    this.tell({ kind: "step", step });
   }
 }

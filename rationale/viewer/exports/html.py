@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from html import escape
+from pathlib import Path
 
-from rationale.viewer import evidence
+from rationale.viewer import evidence, modules
 from rationale.viewer.scene import Scene, licence_notices
 
 _PAGE_STYLE = """
@@ -14,30 +15,28 @@ article { margin-bottom: 2.5rem; }
 blockquote { margin: 0.6rem 0; padding-left: 0.8rem; border-left: 3px solid #3d85d8; }
 .licence { padding: 0.5rem 0.8rem; border-left: 4px solid #e69f00; background: #e69f0022; }
 """
-_START = """
-for (const data of document.querySelectorAll("script.scene")) {
-  new EvidenceView(data.parentElement).show(JSON.parse(data.textContent));
-}
-"""
+_START = evidence.FOLDER / "page.js"
 
 
 def figure(scene: Scene) -> str:
-    """Only the selected words are in the file."""
+    """Return a page that holds the selected words, and no others."""
     return page(scene.id, [scene], f"{live(scene.excerpt())}<p>{escape(scene.caption)}</p>")
 
 
 def live(scene: Scene) -> str:
-    data = scene.model_dump_json().replace("<", r"\u003c")  # so that no text can end the script
+    data = modules.within_script(scene.model_dump_json())
     return f'<div><script class="scene" type="application/json">{data}</script></div>'
 
 
-def page(title: str, scenes: Sequence[Scene], body: str) -> str:
+def page(title: str, scenes: Sequence[Scene], body: str, start: Path = _START) -> str:
+    """Return a whole page, which runs the default export of the module `start`."""
     notices = licence_notices(scenes)
     licences = "".join(f'<p class="licence">{escape(notice)}</p>' for notice in notices)
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{escape(title)}</title><style>{_PAGE_STYLE}{evidence.style()}</style></head>\n"
-        f"<body>{licences}\n{body}\n"
-        f'<script type="module">{evidence.script()}{_START}</script></body></html>\n'
+        f'<link rel="icon" href="data:,"><title>{escape(title)}</title>'
+        f"<style>{_PAGE_STYLE}{evidence.STYLE.read_text(encoding='utf-8')}</style></head>\n"
+        f"<body><main>{licences}\n{body}</main>\n"
+        f'<script type="module">{modules.script(start)}entry();</script></body></html>\n'
     )

@@ -1,0 +1,61 @@
+"""Mount ES modules as a Streamlit component, and hear each of its numbered changes in order.
+
+A component is drawn again from the server's state at each reply, and Streamlit merges messages
+that come close together. So the browser keeps every change until a reply acknowledges its
+number, and sends again what is left. viewer/evidence/outbox.js is that end.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime import get_instance
+
+from rationale.errors import RationaleError
+from rationale.reports.escaping import markdown
+from rationale.viewer import modules
+
+Change = Mapping[str, Any]  # with `sender` and `number`, beside what the component put in it
+
+
+@cache
+def _registered(runtime: object, entry: Path, style: Path) -> Callable[..., Any]:
+    name, css = f"{entry.parent.name}_{entry.stem}", style.read_text(encoding="utf-8")
+    return st.components.v2.component(name, js=modules.script(entry), css=css)
+
+
+def mount(
+    entry: Path,
+    style: Path,
+    *,
+    key: str,
+    data: str,
+    on_change: Callable[[Change], None] = lambda change: None,
+) -> None:
+    """Draw a component, whose module finds the JSON text `data` in its argument's `data.json`.
+
+    A change may come again after a reload, so whatever stores it must go by its number.
+    """
+    acknowledged: dict[str, int] = st.session_state.setdefault(f"{key}-acknowledged", {})
+    refusals: list[str] = st.session_state.setdefault(f"{key}-refusals", [])
+
+    def received() -> None:
+        for change in (st.session_state[key].get("outbox") or {}).get("changes", ()):
+            if change["number"] > acknowledged.get(change["sender"], 0):
+                try:
+                    on_change(change)
+                except RationaleError as error:
+                    refusals.append(f"A change was not saved. {error}")
+                acknowledged[change["sender"]] = change["number"]
+
+    # The place is kept even when it is empty, since a component that moves is mounted anew.
+    with st.empty():
+        if refusals:
+            st.error(markdown("\n".join(dict.fromkeys(refusals))))
+    # Strings, since Streamlit would import pandas to see whether a list is a table.
+    sent = {"name": key, "json": data, "acknowledged": json.dumps(acknowledged)}
+    _registered(get_instance(), entry, style)(key=key, data=sent, on_outbox_change=received)
+    refusals.clear()

@@ -1,0 +1,60 @@
+// What a component tells the server: numbered changes, kept until the server acknowledges them.
+// Every message holds all the changes that are still kept, so one that is dropped costs nothing.
+// ui/widgets/component.py is the other end.
+
+const FIRST_RETRY_MS = 4000;
+const SENDER = crypto.getRandomValues(new Uint32Array(3)).join("-"); // new at each page load
+const outboxes = new Map();
+let lastNumber = 0;
+
+addEventListener("beforeunload", (event) => {
+  if ([...outboxes.values()].some((outbox) => outbox.unsaved.length)) event.preventDefault();
+});
+
+class Outbox {
+  constructor(key) {
+    this.storageKey = `rationale-outbox-${key}`;
+    this.pending = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "[]");
+    this.attempts = 0;
+  }
+
+  /** The changes that are the reader's work. They outlive a change of page and a reload. */
+  get unsaved() {
+    return this.pending.filter((change) => change.durable);
+  }
+
+  send(change) {
+    this.keep([...this.pending, { ...change, sender: SENDER, number: ++lastNumber }]);
+    this.post();
+  }
+
+  keep(changes) {
+    this.pending = changes;
+    sessionStorage.setItem(this.storageKey, JSON.stringify(this.unsaved));
+  }
+
+  post(retryAfter = FIRST_RETRY_MS) {
+    clearTimeout(this.timer);
+    if (!this.pending.length || !this.setStateValue) return;
+    this.setStateValue("outbox", { changes: this.pending, attempt: `${SENDER}-${++this.attempts}` });
+    this.timer = setTimeout(() => this.post(2 * retryAfter), retryAfter);
+  }
+
+  close() {
+    clearTimeout(this.timer);
+    this.setStateValue = null;
+    this.keep(this.unsaved);
+  }
+}
+
+/** Return a component's outbox, without the changes that this reply acknowledges. */
+export function connect({ key, data, setStateValue }) {
+  if (!outboxes.has(data.name)) outboxes.set(data.name, new Outbox(data.name));
+  const outbox = outboxes.get(data.name);
+  const acknowledged = JSON.parse(data.acknowledged);
+  const reopened = !outbox.setStateValue || outbox.mount !== key;
+  Object.assign(outbox, { setStateValue, mount: key });
+  outbox.keep(outbox.pending.filter(({ sender, number }) => number > (acknowledged[sender] ?? 0)));
+  if (reopened) outbox.post();
+  return outbox;
+}
