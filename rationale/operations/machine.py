@@ -7,11 +7,15 @@ import subprocess
 import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from rationale.errors import RationaleError
 from rationale.models.settings import Mode
+
+# For each major version of CUDA: the oldest driver that runs it, and PyTorch's build for it.
+_CUDA_BUILDS = {13: (580, "cu130"), 12: (525, "cu126")}
+_BUILDS_AT = "https://download.pytorch.org/whl/"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +24,30 @@ class Machine:
     precision: str
     hardware: str
     flops: float  # measured on a matrix product of an encoder's size
+    cuda_build: str | None = None  # the CUDA version that PyTorch was built for
+
+    @property
+    def description(self) -> str:
+        return f"{'CPU' if self.device == 'cpu' else 'GPU'}: {self.hardware}, in {self.precision}"
+
+    @cached_property
+    def advice(self) -> str:
+        """Why a GPU that is there goes unused, and what to install. Empty if all is well."""
+        driver = next(iter(_ask_nvidia("driver_version")), "") if self.device == "cpu" else ""
+        if not driver or not gpus():
+            return ""
+        version = int(driver.partition(".")[0])
+        runs = next((cuda for cuda, (least, _) in _CUDA_BUILDS.items() if version >= least), None)
+        unused = "This machine has an NVIDIA GPU, but PyTorch uses the CPU"
+        if runs is None:
+            return f"{unused}: the driver ({driver}) is too old for CUDA 12. Update the driver."
+        if self.cuda_build and int(self.cuda_build.partition(".")[0]) <= runs:
+            return f"{unused}, though its build suits the driver ({driver}). Check nvidia-smi."
+        built = f"CUDA {self.cuda_build}" if self.cuda_build else "the CPU alone"
+        return (
+            f"{unused}: it was built for {built}, and the driver ({driver}) runs CUDA {runs}. Run: "
+            f"pip install --force-reinstall torch --index-url {_BUILDS_AT}{_CUDA_BUILDS[runs][1]}"
+        )
 
 
 def default_mode(device: str) -> Mode:
@@ -27,12 +55,12 @@ def default_mode(device: str) -> Mode:
 
 
 def usual_mode() -> Mode:
-    """Waits for the measurement only where there may be a GPU."""
+    """Return the mode that suits this machine. Only one that may have a GPU is measured."""
     return default_mode(measure().device if sys.platform == "darwin" or gpus() else "cpu")
 
 
 def measure() -> Machine:
-    """Takes a few seconds, once in a process."""
+    """Return the device and its speed. The first call in a process takes a few seconds."""
     measurement = measuring()
     if measurement.exception():
         measuring.cache_clear()
@@ -59,17 +87,22 @@ def _probe() -> Machine:
 
 
 def gpus() -> list[str]:
-    """The CUDA devices that this process may use."""
+    """Return the CUDA devices that this process may use."""
     if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
         return [gpu for gpu in visible.split(",") if gpu not in ("", "-1")]
+    return _ask_nvidia("uuid")
+
+
+def _ask_nvidia(field: str) -> list[str]:
+    """Return one of nvidia-smi's fields for each GPU."""
     if shutil.which("nvidia-smi") is None:
         return []
-    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
+    query = ["nvidia-smi", f"--query-gpu={field}", "--format=csv,noheader"]
     found = subprocess.run(query, capture_output=True, text=True, check=False)
     return [] if found.returncode else found.stdout.split()
 
 
 def import_path() -> dict[str, str]:
-    """Lets a child process import this very package, whether or not it is installed."""
+    """Return the environment in which a child process imports this very package."""
     paths = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]
     return {"PYTHONPATH": os.pathsep.join(filter(None, paths))}

@@ -23,4 +23,4 @@ def _flops(device: Device) -> float:
 if __name__ == "__main__":
     device = Device.choose()
     facts = {"device": device.type, "precision": device.precision, "hardware": device.hardware}
-    print(json.dumps({**facts, "flops": _flops(device)}))
+    print(json.dumps({**facts, "flops": _flops(device), "cuda_build": torch.version.cuda}))
