@@ -17,12 +17,16 @@ class Option:
     name: str
     default: Value
     help: str = ""
+    label: str = ""  # in plain words, for forms and titles; by default made from the name
     low: float = 0
     high: float = math.inf
     choices: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", self.label or self.name.replace("_", " ").capitalize())
+
     def parse(self, given: object) -> Value:
-        """The value in the option's own type, whether it came as that or as text."""
+        """Return the value in the option's own type, whether it came as that or as text."""
         text = str(given).strip()
         if isinstance(self.default, bool):
             if text.lower() not in _TRUTH:
@@ -48,15 +52,21 @@ class Option:
 
 
 def option(
-    default: V, help: str, *, low: float = 0, high: float = math.inf, choices: tuple[str, ...] = ()
+    default: V,
+    help: str,
+    *,
+    label: str = "",
+    low: float = 0,
+    high: float = math.inf,
+    choices: tuple[str, ...] = (),
 ) -> V:
     """Declare a field with the line that explains it and the values that it takes."""
-    limits = {"help": help, "low": low, "high": high, "choices": choices}
+    limits = {"help": help, "label": label, "low": low, "high": high, "choices": choices}
     return field(default=default, metadata=limits)
 
 
 def options_of(record: Any) -> list[Option]:
-    """A record's options, with its own values as their defaults."""
+    """Return a record's options, with its own values as their defaults."""
     return [
         Option(name=each.name, default=getattr(record, each.name), **each.metadata)
         for each in fields(record)

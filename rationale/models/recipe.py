@@ -1,6 +1,6 @@
 """Everything that decides a training run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
+from rationale.models.encoders.reading import Reading
 from rationale.models.options import Option, Value, options_of
+from rationale.models.presets import PRESET
 from rationale.models.settings import DEFAULT_SETTINGS, MODES, Mode, Settings
 from rationale.models.variants import find_variant
 from rationale.models.variants.supervision import ENTITIES, SENTIWORDNET, Sana, Supervision, Tracing
@@ -38,26 +40,37 @@ class Recipe:
         mode: str = "frozen",
         seed: object = 1,
         options: Mapping[str, object] | None = None,
+        preset: str = "",
     ) -> "Recipe":
-        """Fill in the defaults, and refuse what is unknown or out of range."""
+        """Return a recipe with its defaults filled in. Refuse what is unknown or out of range.
+
+        `preset` is the dataset's. An option `preset` takes its place.
+        """
         found, given = find_variant(variant), dict(options or {})
+        if PRESET.name in given:
+            preset = str(PRESET.parse(given.pop(PRESET.name)))
         if mode not in MODES:
             raise RationaleError(f"There is no mode {mode}. Choose frozen or finetune.")
         chosen: Mode = "finetune" if mode == "finetune" and found.head else "frozen"
-        if found.head is None:  # Random reads nothing, so every shared setting is moot
+        if found.head is None:  # it is not trained, so the settings of training do not apply
             encoder = None
-            given = {k: v for k, v in given.items() if not hasattr(Settings, k)}
+            given = {
+                name: value
+                for name, value in given.items()
+                if hasattr(found.system, name) or not hasattr(Settings, name)
+            }
         else:
             encoder = sources.absolute((encoder or "").strip() or found.encoders[chosen])
-        groups = option_groups(found, chosen, given.get("loss"), dataset)
+        groups = option_groups(found, chosen, given.get("loss"), preset)
         known = {option.name: option for group in groups.values() for option in group}
         if unknown := sorted(given.keys() - known.keys()):
             raise RationaleError(
                 f"{variant} has no option {unknown[0]}. Its options: {', '.join(known) or 'none'}."
             )
-        if str(given.get("word_list", ENTITIES)).strip() not in (ENTITIES, SENTIWORDNET):
+        word_list = str(given.get("word_list", ENTITIES)).strip()
+        if found.supervision and word_list not in (ENTITIES, SENTIWORDNET):
             # A worker may have another working directory.
-            given["word_list"] = Path(str(given["word_list"]).strip()).expanduser().absolute()
+            given["word_list"] = Path(word_list).expanduser().absolute()
         return cls(
             dataset=dataset,
             variant=variant,
@@ -84,6 +97,10 @@ class Recipe:
         return self._filled(self.definition.head)
 
     @property
+    def system(self) -> Any:
+        return None if self.definition.system is None else self._filled(self.definition.system)
+
+    @property
     def word_loss(self) -> WordLoss | None:
         loss = _loss(self.definition, self.options.get("loss"))
         return None if loss is None else self._filled(loss)
@@ -101,8 +118,10 @@ class Recipe:
         return self._filled(Tracing()).traced_documents if self.definition.traces else 0
 
     def layers(self, depth: int) -> list[int]:
-        """The layers whose word vectors the head reads. A classifier reads none."""
-        return sources.layers(str(self.options["layer"]), depth) if "layer" in self.options else []
+        """Return the layers whose word vectors the head reads. A classifier reads none."""
+        if self.definition.scores != "head" or self.definition.reading == Reading.VECTORS:
+            return []
+        return sources.layers(str(self.options.get("layer", "last")), depth)
 
     @property
     def reads_surprise(self) -> bool:
@@ -113,6 +132,19 @@ class Recipe:
         has_evidence = document.evidence is not None or not self.definition.uses_word_labels
         return document.label is not None and has_evidence
 
+    def left_out(self, documents: Sequence[Document]) -> str | None:
+        """Return a sentence on the training documents that the variant cannot learn from."""
+        unusable = [each for each in documents if not self.learns_from(each)]
+        if not unusable or self.definition.head is None:
+            return None
+        unlabelled = sum(each.label is None for each in unusable)
+        counts = {"no label": unlabelled, "no annotation of evidence": len(unusable) - unlabelled}
+        causes = " and ".join(f"{count:,} with {what}" for what, count in counts.items() if count)
+        return (
+            f"{self.definition.title} leaves out {len(unusable):,} of the {len(documents):,} "
+            f"training documents: {causes}."
+        )
+
     def _filled(self, defaults: T) -> T:
         record: Any = defaults
         # A job that an earlier release queued lacks the newer options.
@@ -122,11 +154,11 @@ class Recipe:
 
 
 def option_groups(
-    variant: Variant, mode: Mode, loss: object = None, dataset: str = ""
+    variant: Variant, mode: Mode, loss: object = None, preset: str = ""
 ) -> dict[str, list[Option]]:
     """A variant's options with their defaults: of its loss, head, attention and training."""
     if variant.head is None:
-        return {}
+        return {} if variant.system is None else {"system": options_of(variant.system)}
     chosen = _loss(variant, loss)
     of_attention = (variant.supervision, variant.sana, variant.traces and Tracing())
     groups = {
@@ -136,7 +168,7 @@ def option_groups(
         "training": options_of(DEFAULT_SETTINGS[mode]),
     }
     own = dict(variant.frozen_defaults if mode == "frozen" else variant.finetune_defaults)
-    own |= variant.dataset_defaults.get(dataset, {})
+    own |= variant.presets.get(preset, {})
     return {
         name: [replace(option, default=own.get(option.name, option.default)) for option in group]
         for name, group in groups.items()
@@ -147,10 +179,20 @@ def _loss_choice(variant: Variant) -> list[Option]:
     names = tuple(variant.losses)
     if len(names) < 2:
         return []
-    return [Option(name="loss", default=names[0], help="The word loss.", choices=names)]
+    default = variant.default_loss or names[0]
+    choices = (default, *(name for name in names if name != default))
+    return [
+        Option(
+            name="loss",
+            default=default,
+            label="Word loss",
+            help="The loss on the word scores.",
+            choices=choices,
+        )
+    ]
 
 
 def _loss(variant: Variant, name: object) -> WordLoss | None:
-    if name is not None and (choice := _loss_choice(variant)):
-        return variant.losses[str(choice[0].parse(name))]
+    if choice := _loss_choice(variant):
+        return variant.losses[str(choice[0].default if name is None else choice[0].parse(name))]
     return next(iter(variant.losses.values()), None)

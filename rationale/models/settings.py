@@ -13,27 +13,70 @@ MODES: tuple[Mode, ...] = ("frozen", "finetune")
 class Settings:
     """The defaults are the thesis' fine-tuning recipe (Bujel 2022, §5.4)."""
 
-    epochs: int = option(20, "The most passes over the training split.", low=1, high=1000)
-    min_epochs: int = option(10, "Early stopping waits for this many epochs.")
-    patience: int = option(5, "Stop after this many epochs with no better dev loss.", low=1)
-    keep_last: bool = option(False, "Keep the last epoch, and not that with the best dev loss.")
+    epochs: int = option(
+        20, "The most passes over the training split.", label="Epochs at most", low=1, high=1000
+    )
+    min_epochs: int = option(
+        10, "Early stopping waits for this many epochs.", label="Epochs at least"
+    )
+    patience: int = option(
+        5,
+        "Stop after this many epochs with no better dev loss.",
+        label="Epochs to wait for a better one",
+        low=1,
+    )
+    keep_last: bool = option(
+        False,
+        "Keep the last epoch, and not that with the best dev loss.",
+        label="Keep the last epoch",
+    )
     learning_rate: float = option(1e-5, "AdamW's highest learning rate.", low=1e-9, high=1)
-    warmup: float = option(0.06, "The share of steps over which the rate rises.", high=1)
+    warmup: float = option(
+        0.06,
+        "The share of steps over which the rate rises.",
+        label="Share of steps for warm-up",
+        high=1,
+    )
     weight_decay: float = option(0.01, "AdamW's pull of the weights towards zero.", high=100)
     batch_size: int = option(32, "Documents in each optimiser step.", low=1)
     batches_sorted: int = option(
-        1, "Sort this many batches' documents by length, for less padding. 1 sorts none.", low=1
+        1,
+        "Sort this many batches' documents by length, for less padding. 1 sorts none.",
+        label="Batches sorted by length",
+        low=1,
     )
     words_per_pass: int = option(
-        512, "Gradients accumulate over passes of this many words. Lower saves memory.", low=1
+        512,
+        "Gradients accumulate over passes of this many words. Lower saves memory.",
+        label="Words in memory at once",
+        low=1,
     )
     gradient_checkpointing: bool = option(
         False, "When fine-tuning, compute activations twice to save memory."
     )
-    max_minutes: float = option(0.0, "Stop after this much training time. 0 sets no limit.")
-    max_words: int = option(0, "Leave a document's later words unread. 0 reads them all.")
-    train_size: int = option(0, "Train on a fixed sample of this many documents. 0 takes all.")
-    scored_size: int = option(0, "Score only the first so many of dev and test. 0 scores all.")
+    max_minutes: float = option(
+        0.0, "Stop after this much training time. 0 sets no limit.", label="Time limit in minutes"
+    )
+    max_words: int = option(
+        0,
+        "Leave a document's later words unread. 0 reads them all.",
+        label="Words read of each document",
+    )
+    train_size: int = option(
+        0,
+        "Train on a fixed sample of this many documents. 0 takes all.",
+        label="Training documents",
+    )
+    scored_size: int = option(
+        0,
+        "Score only the first so many of dev and test. 0 scores all.",
+        label="First documents to score",
+    )
+    sample_size: int = option(
+        0,
+        "Score only this many documents of dev and test, drawn across the classes. 0 scores all.",
+        label="Sampled documents to score",
+    )
     device: str = option(
         "auto", "auto takes CUDA, then MPS, then the CPU.", choices=("auto", "cuda", "mps", "cpu")
     )

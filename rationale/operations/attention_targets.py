@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from rationale.training.runner import Targeter
 
 Marker = Callable[[Sequence[Document]], Sequence[Marks | None]]
-_SHARED_WITH_TEACHER = ("max_words", "train_size", "scored_size")
+_SHARED_WITH_TEACHER = ("max_words", "train_size", "scored_size", "sample_size")
 
 
 def targeter(
@@ -110,7 +110,9 @@ def teacher_recipe(recipe: Recipe) -> Recipe | None:
         variant=supervision.teacher,
         encoder=encoder,
         mode=recipe.mode,
-        options={name: recipe.options[name] for name in (*_SHARED_WITH_TEACHER, "device")},
+        options={
+            name: getattr(recipe.settings, name) for name in (*_SHARED_WITH_TEACHER, "device")
+        },
     )
 
 

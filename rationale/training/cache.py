@@ -20,11 +20,11 @@ from rationale.data.document import Document, Marks
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
 from rationale.models.encoders.reading import Reading
-from rationale.models.variants import VARIANTS
 from rationale.progress import Progress, silent
 
 FORMAT = 1
 DOCUMENTS_PER_PIECE = 16
+_USUAL_LAYERS = "50%+75%+last"
 
 Values = NDArray[np.float32]
 
@@ -43,11 +43,8 @@ class Features:
 
 
 def stored_layers(needed: Sequence[int], depth: int) -> list[int]:
-    """A pass also keeps the layers that any variant reads by default, so that one serves all."""
-    choices = [getattr(variant.head, "layer", "last") for variant in VARIANTS.values()]
-    for variant in VARIANTS.values():
-        choices += [each["layer"] for each in variant.dataset_defaults.values() if "layer" in each]
-    return sorted({*needed, *sources.layers("+".join(choices), depth)})
+    """Return the layers that a pass keeps: those needed, and those that variants usually read."""
+    return sorted({*needed, *sources.layers(_USUAL_LAYERS, depth)})
 
 
 class FeatureCache:

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from rationale.data.document import Marks
+from rationale.data.task import Task
 from rationale.models.encoders.reading import Reading
 from rationale.models.encoders.subwords import Subwords
 from rationale.models.recipe import Recipe
@@ -37,8 +38,8 @@ class FrozenNetwork(Network[Features]):
     mean: Tensor
     scale: Tensor
 
-    def __init__(self, recipe: Recipe, depth: int, width: int, device: Device) -> None:
-        super().__init__(recipe, depth, width, device)
+    def __init__(self, recipe: Recipe, depth: int, width: int, device: Device, task: Task) -> None:
+        super().__init__(recipe, depth, width, device, task)
         self.register_buffer("mean", torch.zeros(self.width))
         self.register_buffer("scale", torch.ones(self.width))
 
@@ -98,8 +99,8 @@ class FinetunedNetwork(Network[Subwords]):
 
     reads_words = False
 
-    def __init__(self, recipe: Recipe, encoder: "Encoder", device: Device) -> None:
-        super().__init__(recipe, encoder.depth, encoder.width, device)
+    def __init__(self, recipe: Recipe, encoder: "Encoder", device: Device, task: Task) -> None:
+        super().__init__(recipe, encoder.depth, encoder.width, device, task)
         self.encoder = encoder
 
     def forward(self, examples: Sequence[Example[Subwords]]) -> Pass:

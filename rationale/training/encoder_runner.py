@@ -12,7 +12,9 @@ import torch
 from torch import Tensor
 
 from rationale.data.document import Document
+from rationale.data.task import Task
 from rationale.models.encoders import sources
+from rationale.models.heads.head import class_logits
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress
 from rationale.training.batching import Examples
@@ -26,12 +28,19 @@ from rationale.training.runner import Gated, Runner, Splits
 if TYPE_CHECKING:
     from rationale.models.encoders.encoder import Encoder
 
+TWO_CLASSES = Task()
+
 
 class EncoderRunner(Runner):
     network: FrozenNetwork | FinetunedNetwork
 
     def __init__(
-        self, recipe: Recipe, device: Device, cache_root: Path, revision: str | None = None
+        self,
+        recipe: Recipe,
+        device: Device,
+        cache_root: Path,
+        revision: str | None = None,
+        task: Task = TWO_CLASSES,
     ) -> None:
         assert recipe.encoder is not None
         self.recipe, self.device, self._encoder_name = recipe, device, recipe.encoder
@@ -46,9 +55,9 @@ class EncoderRunner(Runner):
             self.device = device = Device(device.type, "fp32")
         torch.manual_seed(recipe.seed)
         self.network = (
-            FrozenNetwork(recipe, shape.depth, shape.width, device)
+            FrozenNetwork(recipe, shape.depth, shape.width, device, task)
             if recipe.mode == "frozen"
-            else FinetunedNetwork(recipe, self.encoder, device)
+            else FinetunedNetwork(recipe, self.encoder, device, task)
         )
         self.network.to(device.type)
         if recipe.mode == "finetune" and recipe.settings.gradient_checkpointing:
@@ -124,14 +133,13 @@ class EncoderRunner(Runner):
             towards_padding=towards_padding,
         )
 
-        def log_odds(gates: Tensor) -> Tensor:
+        def logits(gates: Tensor) -> Tensor:
             with self.device.autocast():
                 encoded = read(gates)
-            return network.on_encoded(
-                [example] * len(gates), [subwords] * len(gates), encoded
-            ).output.logits
+            done = network.on_encoded([example] * len(gates), [subwords] * len(gates), encoded)
+            return class_logits(done.output.logits)
 
-        return Gated(log_odds, self.encoder.versions_at_once(subwords))
+        return Gated(logits, self.encoder.versions_at_once(subwords))
 
     def example(
         self, document: Document, features: Features | None, surprise: Values | None = None

@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from rationale.data.document import Marks
 from rationale.data.prediction import Prediction, Scores
-from rationale.data.task import two_classes
+from rationale.data.task import Task, two_classes
 from rationale.models.heads.head import Output, Targets
 from rationale.models.recipe import Recipe
 from rationale.sana import counterfactuals, targets
@@ -32,14 +32,14 @@ class Network(nn.Module, Generic[Source]):
     reads_words = True  # else its positions are subwords
     surprise_moments: Tensor  # the mean and deviation on the training split
 
-    def __init__(self, recipe: Recipe, depth: int, width: int, device: Device) -> None:
+    def __init__(self, recipe: Recipe, depth: int, width: int, device: Device, task: Task) -> None:
         super().__init__()
         self.variant = recipe.definition
         self.supervision, self.sana = recipe.supervision, recipe.sana
-        self.device = device
+        self.device, self.task = device, task
         self.layers = recipe.layers(depth)
         self.width = width * max(1, len(self.layers))
-        self.head = recipe.architecture.build(self.width, recipe.word_loss)
+        self.head = recipe.architecture.build(self.width, recipe.word_loss, task)
         if recipe.reads_surprise:
             self.register_buffer("surprise_moments", torch.tensor([0.0, 1.0]))
 

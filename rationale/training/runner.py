@@ -1,7 +1,9 @@
 """Carry a recipe from documents to predictions: feed its network, then train or apply it."""
 
+import hashlib
+import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ from rationale.data.document import Document
 from rationale.data.prediction import Prediction, Scores
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs, TrainingData
+from rationale.models.heads.head import class_logits
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
 from rationale.sana import targets
@@ -31,10 +34,19 @@ Targeter = Callable[[Sequence[Document]], Sequence[Scores | None]]
 
 @dataclass(frozen=True)
 class Gated:
-    """A model on one document, as a function of a gate for each word (`models/gating.py`)."""
+    """A model on one document, as a function of a gate for each word (`encoders/gating.py`).
 
-    log_odds: Callable[[Tensor], Tensor]  # (versions, words) -> (versions,), of label 1
+    The gates are (versions, words): first the text's words, and then the query's.
+    """
+
+    logits: Callable[[Tensor], Tensor]  # gates -> (versions, classes)
     at_once: int  # the versions that fit in memory together
+
+    def log_odds(self, gates: Tensor, label: int = 1) -> Tensor:
+        """Return each version's log-odds of one class against all the others."""
+        logits = class_logits(self.logits(gates))
+        others = [other for other in range(logits.shape[1]) if other != label]
+        return logits[:, label] - logits[:, others].logsumexp(dim=1)
 
 
 class Runner:
@@ -93,6 +105,23 @@ class Runner:
             ]
         return examples
 
+    def identity(self, splits: Splits) -> str:
+        """Return a name for the saved epochs, which changes only with what the training reads.
+
+        So a correction of the evidence keeps the epochs of every variant that reads none.
+        """
+        how = [asdict(self.recipe), self.revision, str(self.device), self.network.task.classes]
+        digest = hashlib.sha256(json.dumps(how, sort_keys=True).encode())
+        for name, documents in splits.items():
+            reads_evidence = self.recipe.definition.uses_word_labels and name != "test"
+            for document in documents:
+                for part in filter(None, (document, document.query_part)):
+                    digest.update(json.dumps([name, document.label, part.text]).encode())
+                    digest.update(part.word_starts.tobytes() + part.sentence_starts.tobytes())
+                    if reads_evidence and part.evidence is not None:
+                        digest.update(part.evidence.tobytes())
+        return digest.hexdigest()[:20]
+
     def train(
         self,
         splits: Splits,
@@ -101,6 +130,8 @@ class Runner:
         targeter: Targeter | None = None,
     ) -> Result:
         """Train on `train`, choose the epoch on `dev`, and score every split but `train`."""
+        if left_out := self.recipe.left_out(splits["train"]):
+            observer.notice(left_out)
         examples = self.examples(splits, observer.progress, targeter)
         train, dev = self._usable(examples, "train"), self._usable(examples, "dev")
         scored = {name: each for name, each in examples.items() if name != "train"}

@@ -10,7 +10,9 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from rationale.data.document import Document
+from rationale.data.task import Task
 from rationale.models.encoders.vectors import WordVectors, load_vectors
+from rationale.models.heads.head import Output, class_logits
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress
 from rationale.training.batching import Examples
@@ -27,8 +29,8 @@ class VectorNetwork(Network[Numbers]):
 
     table: Tensor
 
-    def __init__(self, recipe: Recipe, vectors: WordVectors, device: Device) -> None:
-        super().__init__(recipe, 0, vectors.table.shape[1], device)
+    def __init__(self, recipe: Recipe, vectors: WordVectors, device: Device, task: Task) -> None:
+        super().__init__(recipe, 0, vectors.table.shape[1], device, task)
         self._vectors = vectors
         self._numbers: dict[str, int] = {}
         self._rows: list[list[int]] = []
@@ -69,13 +71,13 @@ class VectorNetwork(Network[Numbers]):
 class VectorRunner(Runner):
     network: VectorNetwork
 
-    def __init__(self, recipe: Recipe, device: Device, revision: str | None) -> None:
+    def __init__(self, recipe: Recipe, device: Device, revision: str | None, task: Task) -> None:
         assert recipe.encoder is not None
         vectors = load_vectors(recipe.encoder, revision)
         self.recipe, self.device = recipe, Device(device.type, "fp32")
         self.revision = vectors.revision
         torch.manual_seed(recipe.seed)
-        self.network = VectorNetwork(recipe, vectors, self.device).to(device.type)
+        self.network = VectorNetwork(recipe, vectors, self.device, task).to(device.type)
 
     def fresh_example(self, document: Document) -> Example[Numbers]:
         return Example(document, self.network.numbers(document))
@@ -85,14 +87,14 @@ class VectorRunner(Runner):
         with torch.no_grad():
             vectors = self.network.embedded([self.network.numbers(self.cut(document))])
 
-        def log_odds(gates: Tensor) -> Tensor:
+        def logits(gates: Tensor) -> Tensor:
             turned_down = vectors * gates[:, : vectors.shape[1], None].to(vectors)
             mask = torch.ones(turned_down.shape[:2], dtype=torch.bool, device=vectors.device)
             with torch.backends.cudnn.flags(enabled=False):  # its GRU has no gradient in eval mode
-                logits: Tensor = self.network.head(turned_down, mask).logits
-            return logits
+                output: Output = self.network.head(turned_down, mask)
+            return class_logits(output.logits)
 
-        return Gated(log_odds, max(1, self.recipe.settings.words_per_pass // vectors.shape[1]))
+        return Gated(logits, max(1, self.recipe.settings.words_per_pass // vectors.shape[1]))
 
     def _read(self, splits: Splits, progress: Progress) -> dict[str, Examples]:
         return {

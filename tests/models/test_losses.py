@@ -3,15 +3,16 @@ import math
 import pytest
 import torch
 
+from rationale.data.task import Task
 from rationale.models.heads.evidence_rate import smoothed
 from rationale.models.heads.head import Targets
+from rationale.models.losses.mean import Mean
+from rationale.models.losses.regularised import Regularised
+from rationale.models.losses.topk import TopKBottomK, TopKRest0
+from rationale.models.losses.weighted import Weighted
 from rationale.models.variants import SOFT_ATTENTION
 from rationale.models.variants.evidence_rate import EvidenceRate
-from rationale.models.variants.mean import Mean
-from rationale.models.variants.regularised import Regularised
 from rationale.models.variants.soft_attention import SoftAttention
-from rationale.models.variants.topk import TopKBottomK, TopKRest0
-from rationale.models.variants.weighted import Weighted
 
 # One positive document of five words, and one position of padding.
 SCORES = torch.tensor([[0.2, 0.9, 0.1, 0.6, 0.4, 0.99]])
@@ -59,7 +60,7 @@ def test_how_many_words_a_loss_supervises(loss, words):
 def test_soft_attention_follows_equations_3_1_to_3_5(document_loss):
     torch.manual_seed(0)
     options = SoftAttention(beta=3, document_loss=document_loss)
-    head, tokens = options.build(4, Weighted(extremes_weight=0)).eval(), torch.randn(5, 4)
+    head, tokens = options.build(4, Weighted(extremes_weight=0), Task()).eval(), torch.randn(5, 4)
     scores = torch.sigmoid(head.score(torch.tanh(head.evidence(tokens))))
     context = (scores**3 / (scores**3).sum() * tokens).sum(dim=0)
     probability = torch.sigmoid(head.label(torch.tanh(head.document(context)))).item()
@@ -74,7 +75,7 @@ def test_soft_attention_follows_equations_3_1_to_3_5(document_loss):
 
 def test_the_evidence_rates_scores_are_the_whole_cause_of_its_prediction():
     torch.manual_seed(0)
-    head = EvidenceRate(signed=False).build(4, None)
+    head = EvidenceRate(signed=False).build(4, None, Task())
     output = head(torch.randn(1, 6, 4), MASK)
     assert output.logits.item() == pytest.approx(
         40 * (output.scores[0, :5].mean().item() - 0.15), abs=1e-5
@@ -85,7 +86,7 @@ def test_gating_scales_the_scores_by_the_probability_and_leaves_that_alone():
     vectors, outputs = torch.randn(1, 6, 4), []
     for gated in (False, True):
         torch.manual_seed(0)
-        outputs.append(EvidenceRate(gated=gated).build(4, None)(vectors, MASK))
+        outputs.append(EvidenceRate(gated=gated).build(4, None, Task())(vectors, MASK))
     plain, scaled = outputs
     assert scaled.logits == plain.logits
     assert torch.allclose(scaled.scores, plain.scores * plain.logits.sigmoid())

@@ -24,6 +24,7 @@ DISTILROBERTA = "distilbert/distilroberta-base"
 LONGFORMER = "allenai/longformer-base-4096"
 BIGBIRD = "google/bigbird-roberta-base"
 MODERNBERT = "answerdotai/ModernBERT-base"
+MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 LONGFORMER_FROM_ROBERTA = LONGFORMER_FROM + ROBERTA
 
 ENCODER_TITLES = {
@@ -31,6 +32,7 @@ ENCODER_TITLES = {
     DISTILROBERTA: "DistilRoBERTa",
     BERT: "BERT",
     MINILM: "MiniLM",
+    MULTILINGUAL: "XLM-RoBERTa",
     LONGFORMER: "Longformer",
     BIGBIRD: "BigBird",
     MODERNBERT: "ModernBERT",

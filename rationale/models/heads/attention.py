@@ -3,20 +3,21 @@
 import torch
 from torch import Tensor, nn
 
+from rationale.data.task import Task
 from rationale.models.heads.gru import BiGRU
-from rationale.models.heads.head import Attended, Head, Output
+from rationale.models.heads.head import Attended, Head, Output, logit_count
 
 _ATTENTION_SIZE = 64
 
 
 class AttentionHead(Head):
-    def __init__(self, width: int, dropout: float) -> None:
+    def __init__(self, width: int, task: Task, dropout: float) -> None:
         super().__init__()
         self.score = nn.Sequential(
             nn.Linear(width, _ATTENTION_SIZE), nn.Tanh(), nn.Linear(_ATTENTION_SIZE, 1, bias=False)
         )
         self.dropout = nn.Dropout(dropout)
-        self.label = nn.Linear(width, 1)
+        self.label = nn.Linear(width, logit_count(task))
 
     def forward(self, vectors: Tensor, mask: Tensor) -> Output:
         logits = self.score(vectors).squeeze(-1).masked_fill(~mask, -torch.inf)
@@ -29,13 +30,13 @@ class AttentionHead(Head):
         logits: Tensor = self.label(self.dropout(context)).squeeze(-1)
         return logits
 
-    def votes(self, attended: Attended) -> Tensor:
-        return self.classify(attended.states)
+    def votes(self, attended: Attended) -> Tensor | None:
+        return self.classify(attended.states) if self.label.out_features == 1 else None
 
 
 class RecurrentHead(AttentionHead):
-    def __init__(self, width: int, units: int, dropout: float) -> None:
-        super().__init__(2 * units, dropout)
+    def __init__(self, width: int, task: Task, units: int, dropout: float) -> None:
+        super().__init__(2 * units, task, dropout)
         self.gru = BiGRU(width, units)
 
     def forward(self, vectors: Tensor, mask: Tensor) -> Output:

@@ -2,20 +2,21 @@
 
 from torch import Tensor, nn
 
-from rationale.models.heads.head import Head, Output
+from rationale.data.task import Task
+from rationale.models.heads.head import Head, Output, logit_count
 
 _HIDDEN_SIZE = 300
 
 
 class ClassifierHead(Head):
-    def __init__(self, width: int, dropout: float) -> None:
+    def __init__(self, width: int, task: Task, dropout: float) -> None:
         super().__init__()
         self.network = nn.Sequential(
             nn.Dropout(dropout),
             nn.Linear(width, _HIDDEN_SIZE),
             nn.Tanh(),
             nn.Dropout(dropout),
-            nn.Linear(_HIDDEN_SIZE, 1),
+            nn.Linear(_HIDDEN_SIZE, logit_count(task)),
         )
 
     def forward(self, vectors: Tensor, mask: Tensor) -> Output:

@@ -1,14 +1,10 @@
 """The evidence-rate head: a document is positive if enough of its words are evidence."""
 
-from typing import TYPE_CHECKING
-
 import torch
 from torch import Tensor, nn
 
+from rationale.data.task import Task
 from rationale.models.heads.head import Head, Output, Targets
-
-if TYPE_CHECKING:
-    from rationale.models.variants.evidence_rate import EvidenceRate
 
 _HIDDEN_SIZE = 64
 _START = -2.0  # of every logit, so that about a tenth of the words begin as evidence
@@ -16,27 +12,54 @@ _UNSIGNED_RATE = 0.15
 
 
 class EvidenceRateHead(Head):
-    def __init__(self, width: int, options: "EvidenceRate") -> None:
+    """With more than two classes, the class with the highest rate of evidence wins."""
+
+    def __init__(
+        self,
+        width: int,
+        task: Task,
+        *,
+        signed: bool,
+        sharpness: float,
+        surprise_weight: float,
+        smoothing: float,
+        gated: bool,
+        both_classes: bool,
+    ) -> None:
         super().__init__()
-        self.options = options
+        self.task, self.signed, self.gated, self.both_classes = task, signed, gated, both_classes
+        self.sharpness, self.surprise_weight, self.smoothing = sharpness, surprise_weight, smoothing
+        rows = 1 + signed if task.has_two_classes else len(task.classes)
         self.network = nn.Sequential(
-            nn.Linear(width, _HIDDEN_SIZE), nn.GELU(), nn.Linear(_HIDDEN_SIZE, 1 + options.signed)
+            nn.Linear(width, _HIDDEN_SIZE), nn.GELU(), nn.Linear(_HIDDEN_SIZE, rows)
         )
 
     def forward(self, vectors: Tensor, mask: Tensor, surprise: Tensor | None = None) -> Output:
-        # logits: (documents, for and against, positions)
+        # logits: (documents, rows, positions). Two classes have the rows "for" and "against".
         logits = self.network(vectors).transpose(1, 2) + _START
         if surprise is not None:
-            logits = logits + self.options.surprise_weight * surprise[:, None]
-        scores = smoothed(logits, mask, self.options.smoothing).sigmoid()
+            logits = logits + self.surprise_weight * surprise[:, None]
+        scores = smoothed(logits, mask, self.smoothing).sigmoid()
         rates = (scores * mask[:, None]).sum(dim=2) / mask.sum(dim=1, keepdim=True)
-        against = rates[:, 1] if self.options.signed else _UNSIGNED_RATE
-        document = self.options.sharpness * (rates[:, 0] - against)
-        gate = document.sigmoid()[:, None] if self.options.gated else 1.0
+        return (self._of_two if self.task.has_two_classes else self._of_several)(scores, rates)
+
+    def _of_two(self, scores: Tensor, rates: Tensor) -> Output:
+        against = rates[:, 1] if self.signed else _UNSIGNED_RATE
+        document = self.sharpness * (rates[:, 0] - against)
+        gate = document.sigmoid()[:, None] if self.gated else 1.0
         own = scores[:, 0] * gate
-        if self.options.both_classes and self.options.signed:
+        if self.both_classes and self.signed:
             own = torch.lerp(scores[:, 1], scores[:, 0], document.sigmoid()[:, None])
         return Output(logits=document, scores=own)
+
+    def _of_several(self, scores: Tensor, rates: Tensor) -> Output:
+        if not self.signed:  # a class without evidence wins if no other reaches a fixed rate
+            holds = [label in self.task.evidence_classes for label in range(rates.shape[1])]
+            counted = torch.tensor(holds, device=rates.device)
+            rates, scores = rates.where(counted, _UNSIGNED_RATE), scores * counted[:, None]
+        document = self.sharpness * rates
+        gate = document.softmax(dim=1)[..., None] if self.gated else 1.0
+        return Output(logits=document, class_scores=scores * gate)
 
 
 class SupervisedHead(EvidenceRateHead):
@@ -45,10 +68,17 @@ class SupervisedHead(EvidenceRateHead):
     _WORD_WEIGHT = 20.0
 
     def loss(self, output: Output, mask: Tensor, targets: Targets) -> Tensor:
-        assert output.scores is not None and targets.evidence is not None
-        scores = output.scores.clamp(1e-6, 1 - 1e-6)
-        errors = nn.functional.binary_cross_entropy(scores, targets.evidence, reduction="none")
-        word_loss = ((errors * mask).sum(dim=1) / mask.sum(dim=1)).mean()
+        assert targets.evidence is not None
+        known = (mask & (targets.evidence >= 0))[:, None]
+        wanted = targets.evidence.clamp(min=0)[:, None]  # (documents, rows, positions)
+        if output.scores is not None:
+            scores = output.scores[:, None]
+        else:  # the evidence is that of the document's own class
+            assert output.class_scores is not None
+            scores, wanted = output.class_scores, wanted * targets.by_class(self.task)[..., None]
+        scores = scores.clamp(1e-6, 1 - 1e-6)
+        errors = nn.functional.binary_cross_entropy(scores, wanted, reduction="none")
+        word_loss = ((errors * known).sum(dim=2) / known.sum(dim=2)).mean()
         return super().loss(output, mask, targets) + self._WORD_WEIGHT * word_loss
 
 

@@ -1,25 +1,27 @@
 """The registry of variants. A line here puts one in the app, the commands and the shared tests."""
 
-from rationale.errors import RationaleError
-from rationale.models.variants import (
-    baselines,
-    evidence_rate,
-    mean,
-    regularised,
-    sana,
-    topk,
-    weighted,
-)
-from rationale.models.variants.compositional import compositional
-from rationale.models.variants.variant import Variant
+from dataclasses import is_dataclass
 
-SOFT_ATTENTION = (
-    weighted.WEIGHTED,
-    regularised.REGULARISED,
-    mean.MEAN,
-    topk.TOPK_BOTTOMK,
-    topk.TOPK_REST0,
+from rationale.errors import RationaleError
+from rationale.models.losses.word_loss import WordLoss
+from rationale.models.variants import baselines, evidence_rate, sana
+from rationale.models.variants.soft_attention import (
+    COMPOSITIONAL,
+    LOSSES,
+    SOFT_ATTENTION,
+    with_loss,
 )
+from rationale.models.variants.variant import Architecture, Variant
+
+__all__ = [
+    "DEFAULT_VARIANT",
+    "SOFT_ATTENTION",
+    "VARIANTS",
+    "add_head",
+    "add_loss",
+    "add_variant",
+    "find_variant",
+]
 
 VARIANTS = {
     variant.name: variant
@@ -30,7 +32,7 @@ VARIANTS = {
         baselines.BIGBIRD_CLASSIFIER,
         baselines.FRESH_TOPK,
         *SOFT_ATTENTION,
-        compositional(SOFT_ATTENTION),
+        COMPOSITIONAL,
         evidence_rate.EVIDENCE_RATE,
         evidence_rate.SUPERVISED,
         sana.BERT_CLASSIFIER,
@@ -40,13 +42,49 @@ VARIANTS = {
         sana.BIGRU_TASK,
         sana.with_sana(sana.BIGRU_TASK),
         sana.BIGRU_HUMAN,
-        sana.soft_task(SOFT_ATTENTION),
-        sana.with_sana(sana.soft_task(SOFT_ATTENTION)),
+        sana.SOFT_TASK,
+        sana.with_sana(sana.SOFT_TASK),
     )
 }
+DEFAULT_VARIANT = evidence_rate.EVIDENCE_RATE.name
 
 
 def find_variant(name: str) -> Variant:
     if name not in VARIANTS:
         raise RationaleError(f"There is no variant {name}. Choose one of {', '.join(VARIANTS)}.")
     return VARIANTS[name]
+
+
+def add_variant(variant: Variant) -> Variant:
+    """Register a plug-in's variant, and return it."""
+    if variant.name in VARIANTS:
+        raise RationaleError(f"There is already a variant {variant.name}. Choose another name.")
+    for part in (variant.head or variant.system, *variant.losses.values()):
+        if isinstance(part, type) or not is_dataclass(part):
+            raise RationaleError(
+                f"The head, loss or system of {variant.name} must be instances of a dataclass, whose "
+                "fields are their options. Write MyLoss(), and not MyLoss."
+            )
+    VARIANTS[variant.name] = variant
+    return variant
+
+
+def add_loss(
+    name: str, loss: WordLoss, *, title: str = "", description: str = "", equation: str = ""
+) -> Variant:
+    """Register soft attention with this word loss, and offer the loss wherever one is chosen."""
+    description = description or _first_line(loss)
+    variant = with_loss(name, loss, title=title or name, description=description, equation=equation)
+    SOFT_ATTENTION.append(add_variant(variant))
+    LOSSES[name] = loss
+    return variant
+
+
+def add_head(name: str, head: Architecture, *, title: str = "", description: str = "") -> Variant:
+    """Register a variant that puts this head on the encoder's word vectors."""
+    description = description or _first_line(head)
+    return add_variant(Variant(name=name, title=title or name, description=description, head=head))
+
+
+def _first_line(part: object) -> str:
+    return (part.__doc__ or "").strip().partition("\n")[0]

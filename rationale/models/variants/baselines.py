@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from rationale.data.task import Task
 from rationale.evaluation.rules import Rule
 from rationale.models.encoders.reading import BIGBIRD, LONGFORMER, ROBERTA, Reading
 from rationale.models.options import option
@@ -22,10 +23,10 @@ _FROZEN = {"epochs": 20, "patience": 5, "words_per_pass": 65536}
 class Classifier:
     dropout: float = option(0.1, DROPOUT_HELP, high=0.9)
 
-    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
         from rationale.models.heads.classifier import ClassifierHead
 
-        return ClassifierHead(width, self.dropout)
+        return ClassifierHead(width, task, self.dropout)
 
 
 def _classifier(name: str, title: str, encoder: str, reading: Reading, reads: str) -> Variant:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any
 
+from rationale.data.task import Task
+from rationale.models import presets
 from rationale.models.encoders.reading import Reading
 from rationale.models.options import Value, option
 from rationale.models.variants.soft_attention import LAYER_HELP
@@ -16,34 +18,52 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class EvidenceRate:
-    layer: str = option("50%", LAYER_HELP)
-    signed: bool = option(True, "Weigh evidence for the label against evidence for the other.")
+    layer: str = option("50%", LAYER_HELP, label="Encoder layer")
+    signed: bool = option(
+        True,
+        "Weigh evidence for the label against evidence for the other.",
+        label="Weigh evidence against the label",
+    )
     sharpness: float = option(40.0, "The document's logit is this times the rate.", low=1, high=1e3)
     surprise_weight: float = option(
-        2.0, "How far a language model's surprise raises a word's logit. It suits errors.", high=20
+        2.0,
+        "How far a language model's surprise raises a word's logit. It suits errors.",
+        label="Weight of surprise",
+        high=20,
     )
     smoothing: float = option(
-        0.0, "The width in words over which logits are averaged. It suits phrases.", high=20
+        0.0,
+        "The width in words over which logits are averaged. It suits phrases.",
+        label="Smoothing width",
+        high=20,
     )
     gated: bool = option(
-        False, "Scale scores by the document's probability, if only positives hold evidence."
+        False,
+        "Scale scores by the document's probability, if only positives hold evidence.",
+        label="Scale scores by the probability",
     )
     both_classes: bool = option(
-        False, "Score the evidence for the predicted class, if both hold some. It needs signed."
+        False,
+        "Score the evidence for the predicted class, if both hold some. It needs signed.",
+        label="Score the predicted class",
     )
 
-    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+    @property
+    def head_options(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(EvidenceRate) if f.name != "layer"}
+
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
         from rationale.models.heads.evidence_rate import EvidenceRateHead
 
-        return EvidenceRateHead(width, self)
+        return EvidenceRateHead(width, task, **self.head_options)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Supervised(EvidenceRate):
-    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
         from rationale.models.heads.evidence_rate import SupervisedHead
 
-        return SupervisedHead(width, self)
+        return SupervisedHead(width, task, **self.head_options)
 
 
 # Chosen on dev: evidence in reviews comes in phrases, is no surprise to a language model, and
@@ -68,9 +88,10 @@ EVIDENCE_RATE = Variant(
     reading=Reading.SENTENCES,
     tunes_rule=True,
     frozen_defaults={"epochs": 3},
-    dataset_defaults={
-        **dict.fromkeys(("imdb-pos", "imdb-neg", "sample-reviews"), _PHRASES),
-        "eraser-movies": _PHRASES | {"gated": False, "both_classes": True},
+    presets={
+        presets.WORDS: {"surprise_weight": 0.0},
+        presets.PHRASES: _PHRASES,
+        presets.PHRASES_BOTH: _PHRASES | {"gated": False, "both_classes": True},
     },
 )
 SUPERVISED = replace(

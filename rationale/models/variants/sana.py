@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from rationale.data.task import Task
 from rationale.evaluation.rules import Rule
+from rationale.models import presets
 from rationale.models.encoders.reading import BERT, Reading
 from rationale.models.options import Value, option
-from rationale.models.variants.soft_attention import DROPOUT_HELP, LAYER_HELP
+from rationale.models.variants.soft_attention import DROPOUT_HELP, LAYER_HELP, LOSSES, WEIGHTED
 from rationale.models.variants.supervision import ENTITIES, Distilled, SampleLevel, Sana, TaskLevel
 from rationale.models.variants.variant import Variant, WordLoss
-from rationale.models.variants.weighted import WEIGHTED
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head
@@ -23,37 +24,43 @@ _SANA = " After each round, SANA decays the target of words that do not move the
 
 @dataclass(frozen=True, kw_only=True)
 class Recurrent:
-    units: int = option(64, "The GRU's units in each direction.", low=1, high=2048)
+    units: int = option(
+        64, "The GRU's units in each direction.", label="GRU units", low=1, high=2048
+    )
     vector_size: int = option(
-        100, "Word vectors are projected to this size before the GRU.", low=1, high=2048
+        100,
+        "Word vectors are projected to this size before the GRU.",
+        label="Word vector size",
+        low=1,
+        high=2048,
     )
     dropout: float = option(0.3, DROPOUT_HELP, high=0.9)
 
-    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
         from rationale.models.heads.attention import RecurrentHead
 
-        return RecurrentHead(self.vector_size, self.units, self.dropout)
+        return RecurrentHead(self.vector_size, task, self.units, self.dropout)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Attention:
-    layer: str = option("last", LAYER_HELP)
+    layer: str = option("last", LAYER_HELP, label="Encoder layer")
     dropout: float = option(0.3, DROPOUT_HELP, high=0.9)
 
-    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
         from rationale.models.heads.attention import AttentionHead
 
-        return AttentionHead(width, self.dropout)
+        return AttentionHead(width, task, self.dropout)
 
 
 # The cuts are the slides'. In a long document hardly any one word moves the prediction by ε.
 _LONG: dict[str, Value] = {"epsilon_as_quantile": True, "epsilon": 0.5, "traced_documents": 48}
-_REVIEWS = dict.fromkeys(("imdb-pos", "imdb-neg", "eraser-movies", "sample-reviews"), _LONG)
-_BY_DATASET: Mapping[str, Mapping[str, Value]] = {
-    **_REVIEWS,
-    "sst2": {"max_words": 30, "traced_documents": 2000},
-    "imdb": {"max_words": 180, **_LONG},
-    "20ng": {"max_words": 300, "word_list": ENTITIES, **_LONG},
+_PHRASES = dict.fromkeys((presets.PHRASES, presets.PHRASES_BOTH), _LONG)
+_PRESETS: Mapping[str, Mapping[str, Value]] = {
+    **_PHRASES,
+    presets.SENTENCES: {"max_words": 30, "traced_documents": 2000},
+    presets.LONG_REVIEWS: {"max_words": 180, **_LONG},
+    presets.TOPICS: {"max_words": 300, "word_list": ENTITIES, **_LONG},
 }
 # Every variant trains for all its epochs and keeps the last, so that a SANA run holds all its
 # rounds, and so that SANA's gain cannot be longer training.
@@ -78,7 +85,7 @@ BIGRU = Variant(
     traces=True,
     frozen_defaults=_TRAINING,
     finetune_defaults=_TRAINING,
-    dataset_defaults=_BY_DATASET,
+    presets=_PRESETS,
 )
 BERT_CLASSIFIER = replace(
     BIGRU,
@@ -114,6 +121,17 @@ BIGRU_DISTIL = replace(
     description="Its attention is trained towards that of a BERT classifier.",
     supervision=Distilled(),
 )
+SOFT_TASK = replace(
+    WEIGHTED,
+    name="soft-task",
+    title="Soft attention, task-level",
+    description="The thesis' soft attention, also trained towards the words of a list.",
+    equation=WEIGHTED.equation + _ATTENTION_LOSS,
+    losses=LOSSES,
+    supervision=TaskLevel(),
+    traces=True,
+    presets=_PHRASES,
+)
 
 
 def with_sana(variant: Variant) -> Variant:
@@ -123,19 +141,4 @@ def with_sana(variant: Variant) -> Variant:
         title=f"{variant.title} + SANA",
         description=variant.description + _SANA,
         sana=Sana(),
-    )
-
-
-def soft_task(others: Iterable[Variant]) -> Variant:
-    """It offers the word loss of each of the other variants."""
-    return replace(
-        WEIGHTED,
-        name="soft-task",
-        title="Soft attention, task-level",
-        description="The thesis' soft attention, also trained towards the words of a list.",
-        equation=WEIGHTED.equation + _ATTENTION_LOSS,
-        losses={name: loss for other in others for name, loss in other.losses.items()},
-        supervision=TaskLevel(),
-        traces=True,
-        dataset_defaults=_REVIEWS,
     )

@@ -1,30 +1,36 @@
-"""What the soft attention variants share: the head's options and the parts of their losses."""
+"""The thesis' soft attention variants (Bujel 2022, §3): one head, with different word losses."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from rationale.evaluation.rules import top_count
-from rationale.models.encoders.reading import LONGFORMER, ROBERTA
+from rationale.data.task import Task
+from rationale.models.encoders.reading import LONGFORMER, ROBERTA, Reading
+from rationale.models.losses.mean import Mean
+from rationale.models.losses.regularised import Regularised
+from rationale.models.losses.topk import TopKBottomK, TopKRest0
+from rationale.models.losses.weighted import Weighted
+from rationale.models.losses.word_loss import EXTREMES, WordLoss
 from rationale.models.options import option
-from rationale.models.variants.variant import Variant, WordLoss
+from rationale.models.variants.variant import Variant
 
 if TYPE_CHECKING:
-    from torch import Tensor
-
     from rationale.models.heads.head import Head
 
-EXTREMES = r"\gamma\,\big[\min(s)^2 + (\max(s) - y)^2\big]"
-EXTREMES_HELP = "γ: the pull of the lowest score to 0 and of the highest to the label."
 LAYER_HELP = "The encoder layer that the head reads: 9, 50%, last, or several joined by +."
 DROPOUT_HELP = "The share of the head's units that are dropped in training."
 
 
 @dataclass(frozen=True, kw_only=True)
 class SoftAttention:
-    beta: float = option(2.0, "β: higher values focus attention on the top scores.", high=20)
-    layer: str = option("last", LAYER_HELP)
+    beta: float = option(
+        2.0,
+        "β: higher values focus attention on the top scores.",
+        label="Focus of attention",
+        high=20,
+    )
+    layer: str = option("last", LAYER_HELP, label="Encoder layer")
     document_loss: str = option(
         "cross-entropy",
         "The thesis prints a squared error; its author's code uses cross-entropy.",
@@ -33,19 +39,28 @@ class SoftAttention:
     initialisation: str = option(
         "default",
         "normal draws the head from N(0, 1) as the author's code does, which saturates scores.",
+        label="Starting weights",
         choices=("default", "normal"),
     )
     dropout: float = option(0.1, DROPOUT_HELP, high=0.9)
 
-    def build(self, width: int, word_loss: WordLoss | None) -> Head:
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
         from rationale.models.heads.soft_attention import SoftAttentionHead
 
         assert word_loss is not None
-        return SoftAttentionHead(width, self, word_loss)
+        return SoftAttentionHead(
+            width,
+            task,
+            word_loss,
+            beta=self.beta,
+            dropout=self.dropout,
+            squared_error=self.document_loss == "squared",
+            start_normal=self.initialisation == "normal",
+        )
 
 
-def variant(*, name: str, title: str, description: str, equation: str, loss: WordLoss) -> Variant:
-    """Soft attention over the whole document, with the given word loss."""
+def with_loss(name: str, loss: WordLoss, *, title: str, description: str, equation: str) -> Variant:
+    """Return soft attention over the whole document, trained with the given word loss."""
     return Variant(
         name=name,
         title=title,
@@ -57,20 +72,57 @@ def variant(*, name: str, title: str, description: str, equation: str, loss: Wor
     )
 
 
-def extremes(scores: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
-    """min(s)² + (max(s) − y)², averaged over the documents (Eq. 3.6 and 3.7)."""
-    lowest = scores.masked_fill(~mask, 1).amin(dim=1)
-    highest = scores.masked_fill(~mask, 0).amax(dim=1)
-    return (lowest.square() + (highest - labels).square()).mean()
+def _top_k_equation(others: str) -> str:
+    to_label = r"\underset{\text{top }k}{\mathrm{mean}}\,(s - y)^2"
+    to_zero = r"\underset{" + others + r"}{\mathrm{mean}}\,s^2"
+    return rf"{EXTREMES} + w\,\big[{to_label} + {to_zero}\big]"
 
 
-def mean_over(values: Tensor, chosen: Tensor) -> Tensor:
-    """Each document's mean over its chosen words, or 0 if it has none."""
-    return (values * chosen).sum(dim=1) / chosen.sum(dim=1).clamp(min=1)
+WEIGHTED = with_loss(
+    "weighted",
+    Weighted(),
+    title="Weighted",
+    description="Pulls the lowest score to 0 and the highest to the label: two words a document.",
+    equation=EXTREMES,
+)
+REGULARISED = with_loss(
+    "regularised",
+    Regularised(),
+    title="Regularised",
+    description="Weighted, and a gentle pull of every score towards 0, whatever the label.",
+    equation=EXTREMES + r" + \gamma_{reg}\,\mathrm{mean}(s^2)",
+)
+MEAN = with_loss(
+    "mean",
+    Mean(),
+    title="Mean",
+    description="Weighted, and a pull of the mean score to the label, which reaches every word.",
+    equation=EXTREMES + r" + \gamma_{mean}\,(\mathrm{mean}(s) - y)^2",
+)
+TOPK_BOTTOMK = with_loss(
+    "topk-bottomk",
+    TopKBottomK(),
+    title="Top-k Bottom-k",
+    description="Pulls the top k of the scores to the label and the bottom k to 0.",
+    equation=_top_k_equation(r"\text{bottom }k"),
+)
+TOPK_REST0 = with_loss(
+    "topk-rest0",
+    TopKRest0(),
+    title="Top-k Rest-0",
+    description="Pulls the top k of the scores to the label and all the rest to 0.",
+    equation=_top_k_equation(r"\text{rest}"),
+)
+SOFT_ATTENTION = [WEIGHTED, REGULARISED, MEAN, TOPK_BOTTOMK, TOPK_REST0]
+LOSSES = {name: loss for variant in SOFT_ATTENTION for name, loss in variant.losses.items()}
 
-
-def top(scores: Tensor, mask: Tensor, share: float) -> Tensor:
-    """Which words hold each document's highest scores: floor(k·n), and at least one."""
-    order = scores.masked_fill(~mask, float("-inf")).argsort(dim=1, descending=True, stable=True)
-    counts = [top_count(share, words) for words in mask.sum(dim=1).tolist()]
-    return order.argsort(dim=1) < order.new_tensor(counts)[:, None]
+COMPOSITIONAL = Variant(
+    name="compositional",
+    title="Compositional",
+    description="The encoder reads a sentence at a time; soft attention joins the sentences.",
+    equation=TOPK_REST0.equation,
+    head=SoftAttention(),
+    losses=LOSSES,
+    default_loss=TOPK_REST0.name,
+    reading=Reading.SENTENCES,
+)

@@ -12,14 +12,21 @@ SENTIWORDNET, ENTITIES = "sentiwordnet", "entities"
 class Supervision:
     title: ClassVar[str]
 
-    attention_weight: float = option(0.1, "μ: the weight of the attention loss.", high=1000)
+    attention_weight: float = option(
+        0.1, "μ: the weight of the attention loss.", label="Weight of the attention loss", high=1000
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
 class SampleLevel(Supervision):
     title = "the training split's evidence"
 
-    mark_logit: float = option(3.0, "The target is a softmax of this times the marks.", high=20)
+    mark_logit: float = option(
+        3.0,
+        "The target is a softmax of this times the marks.",
+        label="Strength of the marks",
+        high=20,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +39,7 @@ class TaskLevel(SampleLevel):
     least_sentiment: float = option(
         0.3,
         "SentiWordNet marks a word whose mean positive and negative scores add to this.",
+        label="Sentiment needed for a mark",
         high=1,
     )
     entity_model: str = option("dslim/distilbert-NER", "The hub model that finds entities.")
@@ -51,16 +59,31 @@ class Distilled(Supervision):
 
 @dataclass(frozen=True, kw_only=True)
 class Sana:
-    epsilon: float = option(0.3, "ε: a marked word with less effect than this is decayed.", high=1)
-    epsilon_as_quantile: bool = option(
-        False, "Read ε as a quantile of the effects of the document's marked words."
+    epsilon: float = option(
+        0.3,
+        "ε: a marked word with less effect than this is decayed.",
+        label="Effect needed to keep a mark",
+        high=1,
     )
-    decay: float = option(0.5, "γ: what a round leaves of such a word's target.", low=0.01, high=1)
+    epsilon_as_quantile: bool = option(
+        False,
+        "Read ε as a quantile of the effects of the document's marked words.",
+        label="Read that effect as a quantile",
+    )
+    decay: float = option(
+        0.5,
+        "γ: what a round leaves of such a word's target.",
+        label="Share of the target kept",
+        low=0.01,
+        high=1,
+    )
     epochs_per_round: int = option(1, "The epochs of training between two rounds.", low=1)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tracing:
     traced_documents: int = option(
-        200, "Keep each word's attention, target and effect for the first so many of dev and test."
+        200,
+        "Keep each word's attention, target and effect for the first so many of dev and test.",
+        label="Documents kept for the SANA page",
     )

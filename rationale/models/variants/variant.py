@@ -4,31 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from rationale.data.task import EVEN_CHANCE, Task
 from rationale.evaluation.rules import Rule
 from rationale.models.encoders.reading import ROBERTA, Reading
+from rationale.models.losses.word_loss import WordLoss
 from rationale.models.options import Value
 from rationale.models.settings import Mode
 from rationale.models.variants.supervision import Sana, Supervision
 
 if TYPE_CHECKING:
-    from torch import Tensor
-
     from rationale.models.heads.head import Head
 
-
-class WordLoss(Protocol):
-    """A frozen dataclass whose fields are its options."""
-
-    def __call__(self, scores: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
-        """scores, mask: (documents, words); labels: (documents,). The mean over the documents."""
+__all__ = ["Architecture", "Variant", "WordLoss"]
 
 
 class Architecture(Protocol):
-    """A frozen dataclass whose fields are the options of a head."""
+    """A frozen dataclass whose fields are the options of a head.
 
-    def build(self, width: int, word_loss: WordLoss | None) -> Head: ...
+    A field `layer` says which layers of the encoder the head reads. Without one, it reads the last.
+    """
+
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
+        """Return a new head for vectors of this width."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,16 +35,18 @@ class Variant:
     name: str
     title: str
     description: str
-    head: Architecture | None  # None for Random, which learns nothing
+    head: Architecture | None  # None for what is not trained, such as Random
+    system: Any = None  # in place of a head: a frozen dataclass whose fields are its options
     equation: str = ""  # of the word loss, in LaTeX
-    losses: Mapping[str, WordLoss] = field(default_factory=dict)  # the first is the default
+    losses: Mapping[str, WordLoss] = field(default_factory=dict)  # the choices of `loss`
+    default_loss: str | None = None  # None takes the first
     reading: Reading = Reading.WHOLE
     encoders: Mapping[Mode, str] = field(
         default_factory=lambda: {"frozen": ROBERTA, "finetune": ROBERTA}
     )
     # Where word scores come from. All but "head" put the head on each window's first token.
     scores: Literal["head", "attention", "none"] = "head"
-    rule: Rule = field(default_factory=lambda: Rule("threshold", 0.5))
+    rule: Rule = field(default_factory=lambda: Rule("threshold", EVEN_CHANCE))
     tunes_rule: bool = False  # it takes the threshold with the best token F1 on dev
     uses_word_labels: bool = False
     supervision: Supervision | None = None  # of its attention
@@ -53,4 +54,5 @@ class Variant:
     traces: bool = False  # it keeps each word's attention and effect, for some documents
     finetune_defaults: Mapping[str, Value] = field(default_factory=dict)
     frozen_defaults: Mapping[str, Value] = field(default_factory=dict)
-    dataset_defaults: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    # For each preset that matters to this variant, the defaults that it changes.
+    presets: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)

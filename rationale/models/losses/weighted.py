@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from rationale.models.losses.word_loss import EXTREMES_HELP, extremes
 from rationale.models.options import option
-from rationale.models.variants.soft_attention import EXTREMES, EXTREMES_HELP, extremes, variant
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -16,16 +16,9 @@ if TYPE_CHECKING:
 class Weighted:
     """Supervise a document's lowest and highest score (Eq. 3.8)."""
 
-    extremes_weight: float = option(10.0, EXTREMES_HELP)
+    extremes_weight: float = option(
+        10.0, EXTREMES_HELP, label="Weight of the lowest and highest score"
+    )
 
     def __call__(self, scores: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
         return self.extremes_weight * extremes(scores, mask, labels)
-
-
-WEIGHTED = variant(
-    name="weighted",
-    title="Weighted",
-    description="Pulls the lowest score to 0 and the highest to the label: two words a document.",
-    equation=EXTREMES,
-    loss=Weighted(),
-)

@@ -5,15 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from rationale.models.losses.word_loss import EXTREMES_HELP, extremes, mean_over, top
 from rationale.models.options import option
-from rationale.models.variants.soft_attention import (
-    EXTREMES,
-    EXTREMES_HELP,
-    extremes,
-    mean_over,
-    top,
-    variant,
-)
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -26,11 +19,16 @@ class TopKRest0:
     loss_k: float = option(
         0.5,
         "The loss's k: the share of words pulled to the label. Not the decision rule's k.",
+        label="Share of words pulled to the label",
         low=0.001,
         high=1,
     )
-    topk_weight: float = option(10.0, "w: the weight of the top-k terms.")
-    extremes_weight: float = option(0.0, EXTREMES_HELP)
+    topk_weight: float = option(
+        10.0, "w: the weight of the top-k terms.", label="Weight of the top-k terms"
+    )
+    extremes_weight: float = option(
+        0.0, EXTREMES_HELP, label="Weight of the lowest and highest score"
+    )
 
     def __call__(self, scores: Tensor, mask: Tensor, labels: Tensor) -> Tensor:
         highest = top(scores, mask, self.loss_k)
@@ -50,6 +48,7 @@ class TopKBottomK(TopKRest0):
     loss_k: float = option(
         0.1,
         "The loss's k: the share of words supervised at each end. Not the decision rule's k.",
+        label="Share of words pulled to the label",
         low=0.001,
         high=0.5,
     )
@@ -57,25 +56,3 @@ class TopKBottomK(TopKRest0):
     def pulled_to_zero(self, scores: Tensor, mask: Tensor, highest: Tensor) -> Tensor:
         # No word is pulled both ways, not even the only word of a document.
         return top(-scores.masked_fill(highest, float("inf")), mask, self.loss_k) & ~highest
-
-
-def _equation(others: str) -> str:
-    to_label = r"\underset{\text{top }k}{\mathrm{mean}}\,(s - y)^2"
-    to_zero = r"\underset{" + others + r"}{\mathrm{mean}}\,s^2"
-    return rf"{EXTREMES} + w\,\big[{to_label} + {to_zero}\big]"
-
-
-TOPK_BOTTOMK = variant(
-    name="topk-bottomk",
-    title="Top-k Bottom-k",
-    description="Pulls the top k of the scores to the label and the bottom k to 0.",
-    equation=_equation(r"\text{bottom }k"),
-    loss=TopKBottomK(),
-)
-TOPK_REST0 = variant(
-    name="topk-rest0",
-    title="Top-k Rest-0",
-    description="Pulls the top k of the scores to the label and all the rest to 0.",
-    equation=_equation(r"\text{rest}"),
-    loss=TopKRest0(),
-)
