@@ -62,8 +62,8 @@ def add_variant(variant: Variant) -> Variant:
     for part in (variant.head or variant.system, *variant.losses.values()):
         if isinstance(part, type) or not is_dataclass(part):
             raise RationaleError(
-                f"The head, loss or system of {variant.name} must be instances of a dataclass, whose "
-                "fields are their options. Write MyLoss(), and not MyLoss."
+                f"The head, loss or system of {variant.name} must be instances of a dataclass, "
+                "whose fields are their options. Write MyLoss(), and not MyLoss."
             )
     VARIANTS[variant.name] = variant
     return variant
