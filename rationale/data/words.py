@@ -1,9 +1,10 @@
 """Make documents from running text or from given words."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from typing import TYPE_CHECKING
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,25 +16,63 @@ if TYPE_CHECKING:
 
 
 _REMEMBERED_WORDS = 300_000  # spaCy's own 10,000 make a large corpus several times slower
+_LONGEST_SUFFIX = 24  # of those that spaCy splits off a word, other than a row of dots
+
+EMPTY_SPAN = "(no words)"  # the type of a span that a file gives, but that marks nothing
+# Chinese and Japanese are written without spaces: Han characters and kana.
+UNSPACED = "\u3005-\u3007\u3041-\u3096\u309d-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9d"
+UNSPACED += "\U00020000-\U000323af"
+_RUN = re.compile(f"[{UNSPACED}]+")
+_SPACE_BETWEEN = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
+_OWN_WORD = re.compile(
+    f"[{UNSPACED}\u3001-\u3004\u3008-\u301f！（），：；？][\u3099\u309a\uff9e\uff9f\ufe00-\ufe0f]*"
+)
 
 
 @cache
 def _pipeline() -> tuple["Language", NDArray[np.uint64]]:
-    """spaCy's blank English, and the ids of the signs at which its sentenciser ends a sentence."""
+    """Return spaCy's blank English, and the ids of the signs that end a sentence."""
     import spacy  # imports torch, so browsing must never get here
     from spacy.pipeline import Sentencizer
 
     pipeline = spacy.blank("en")
     pipeline.tokenizer.max_cache_size = _REMEMBERED_WORDS
+    pipeline.tokenizer.suffix_search = partial(_suffix, pipeline.tokenizer.suffix_search)
     signs = [pipeline.vocab.strings[sign] for sign in Sentencizer.default_punct_chars]
     return pipeline, np.sort(np.array(signs, np.uint64))
 
 
+def _suffix(search: Any, word: str) -> Any:
+    """Search the word's end alone, as spaCy searches once for each sign of a long row."""
+    start = max(0, len(word) - _LONGEST_SUFFIX)
+    found = search(word, start)
+    return search(word) if found and found.start() == start else found
+
+
+def is_unspaced(text: str) -> bool:
+    """Tell whether the text is Chinese or Japanese that nobody has split into words."""
+    runs = [] if text.isascii() else list(map(len, _RUN.findall(text)))
+    only_a_name = max(runs, default=0) < 4 and 5 * sum(runs) <= len(text)
+    return not only_a_name and 4 * len(_SPACE_BETWEEN.findall(text)) < sum(runs)
+
+
+def spaced(text: str) -> str:
+    """Return the text with each character of unspaced Chinese or Japanese set apart."""
+    return _OWN_WORD.sub(r" \g<0> ", text) if is_unspaced(text) else text
+
+
 def from_text(id: str, text: str) -> Document:
-    """Split a text into words and sentences. White space is never a word."""
+    """Split a text into words and sentences. White space is never a word.
+
+    In Chinese and Japanese, each character is a word.
+    """
     pipeline, signs = _pipeline()
-    tokens = pipeline.tokenizer(text).to_array(["ORTH", "IDX", "LENGTH", "IS_SPACE", "IS_PUNCT"])
+    apart = spaced(text)
+    tokens = pipeline.tokenizer(apart).to_array(["ORTH", "IDX", "LENGTH", "IS_SPACE", "IS_PUNCT"])
     form, start, length, is_space, is_punctuation = tokens.reshape(-1, 5).T
+    if apart != text:
+        added = np.ravel([match.span() for match in _OWN_WORD.finditer(text)])
+        start = start.astype(int) - np.searchsorted(added + np.arange(len(added)), start)
     # The sentenciser's rule, on whole arrays: after an ending sign, the next token that is no
     # punctuation begins a sentence.
     ends = signs[np.searchsorted(signs, form).clip(max=len(signs) - 1)] == form
@@ -66,10 +105,10 @@ def from_sentences(id: str, sentences: Sequence[Sequence[str]]) -> Document:
 
 
 def sentence_starts(words: Sequence[str]) -> NDArray[np.int32]:
-    """For given words without sentences: one begins after a full stop, at the next real word."""
+    """Return where sentences begin among given words: at the first real word after a full stop."""
     starts, ended = [0], False
     for position, word in enumerate(words):
-        if word in (".", "!", "?"):
+        if word in (".", "!", "?", "。", "！", "？"):
             ended = True
         elif ended and any(map(str.isalnum, word)):
             starts.append(position)
@@ -78,9 +117,10 @@ def sentence_starts(words: Sequence[str]) -> NDArray[np.int32]:
 
 
 def keeping(document: Document, kept: Marks) -> Document:
-    """Only the kept words, without evidence. Where none is left, a full stop stands in."""
+    """Return only the kept words, without evidence. A full stop stands in if none is left."""
     if not kept.any():
-        return replace(from_sentences(document.id, [["."]]), label=document.label)
+        stop = from_sentences(document.id, [["."]])
+        return replace(stop, label=document.label, query_part=document.query_part)
     positions = np.flatnonzero(kept)
     lengths = (document.word_ends - document.word_starts)[kept]
     # Words that touched still touch, unless one between them is gone.
@@ -98,14 +138,19 @@ def keeping(document: Document, kept: Marks) -> Document:
         word_ends=starts + lengths,
         sentence_starts=np.unique(sentences, return_index=True)[1].astype(np.int32),
         label=document.label,
+        query_part=document.query_part,
     )
 
 
 def annotate(document: Document, annotator: str, spans: Sequence[Span]) -> Document:
     """Add an annotator whose evidence is the words that the spans stand for."""
-    marks = np.zeros(len(document), bool)
-    for span in spans:
-        marks[document.words_of(span)] = True
+    bounds = [(span.start, span.end) for span in spans if span.type != EMPTY_SPAN]
+    starts, ends = np.array(bounds, np.int32).reshape(-1, 2).T
+    # As `Document.words_of`, for all spans at once.
+    first = np.searchsorted(document.word_ends, starts, "right").clip(max=len(document) - 1)
+    stop = np.maximum(np.searchsorted(document.word_starts, ends), first + 1)
+    opened, closed = (np.bincount(each, minlength=len(document) + 1) for each in (first, stop))
+    marks = (opened - closed).cumsum()[:-1] > 0
     return replace(
         document,
         annotations={**document.annotations, annotator: marks},
