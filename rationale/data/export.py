@@ -7,7 +7,7 @@ from pathlib import Path
 from rationale import atomic
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
-from rationale.data.importers import native
+from rationale.data.importers.formats import native
 from rationale.data.prediction import Prediction
 
 

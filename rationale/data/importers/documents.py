@@ -11,7 +11,7 @@ import numpy as np
 
 from rationale.data import words
 from rationale.data.document import Document, Marks, Span
-from rationale.data.importers import native
+from rationale.data.importers.formats import native
 from rationale.data.importers.record import (
     UNNAMED,
     BadRecordError,

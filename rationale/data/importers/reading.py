@@ -6,8 +6,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from rationale.data.decoding import FALLBACK, encoding_of, open_text
-from rationale.data.importers import arrow_rows, conll, eraser, label_studio, native, prodigy, table
+from rationale.data.importers import arrow_rows
 from rationale.data.importers.files import File, list_files
+from rationale.data.importers.formats import conll, eraser, label_studio, native, prodigy, table
 from rationale.data.importers.json_rows import Row, json_rows
 from rationale.data.importers.record import Reading, Record
 from rationale.data.importers.table_rows import csv_rows, excel_rows

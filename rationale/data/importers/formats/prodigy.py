@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rationale.data.importers import cells
+from rationale.data.importers.formats.table import one_label
 from rationale.data.importers.record import (
     ANNOTATOR,
     UNNAMED,
@@ -16,7 +17,6 @@ from rationale.data.importers.record import (
     shorten,
     whole_number,
 )
-from rationale.data.importers.table import one_label
 
 
 def recognises(row: Mapping[str, Any]) -> bool:

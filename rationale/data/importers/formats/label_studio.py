@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rationale.data.importers import cells
+from rationale.data.importers.formats.table import one_label
 from rationale.data.importers.record import (
     ANNOTATOR,
     BadRecordError,
@@ -13,7 +14,6 @@ from rationale.data.importers.record import (
     plain_fields,
     scalar,
 )
-from rationale.data.importers.table import one_label
 
 
 def recognises(row: Mapping[str, Any]) -> bool:

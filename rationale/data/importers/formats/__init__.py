@@ -1,0 +1,1 @@
+"""A file for each format. Each turns a file's lines or rows into records."""
