@@ -1,7 +1,8 @@
 """Seeded orders. A hash gives the same one under every version of Python and NumPy."""
 
 import hashlib
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from rationale.data.document import Document
 
@@ -15,5 +16,20 @@ def shuffled(documents: Iterable[Document], seed: int = 0) -> list[Document]:
 
 
 def sample(documents: list[Document], size: int) -> list[Document]:
-    """A fixed sample, which every larger one includes. A size of 0 takes all, in their order."""
+    """Return a fixed sample, which every larger one includes. A size of 0 takes all, in order."""
     return shuffled(documents)[:size] if 0 < size < len(documents) else documents
+
+
+def across_classes(ids: Sequence[str], labels: Sequence[int | None], size: int) -> list[int]:
+    """Return the positions of a fixed sample in which each class has its share, and at least one.
+
+    Every larger sample includes it, and it does not depend on the order of the documents. A size
+    of 0 takes all.
+    """
+    totals, seen = Counter(labels), Counter[int | None]()
+    turns = {}
+    for position in sorted(range(len(ids)), key=lambda position: lot(ids[position])):
+        label = labels[position]
+        turns[position] = (seen[label] / totals[label], label is None)
+        seen[label] += 1
+    return sorted(sorted(turns, key=turns.__getitem__)[: size or None])

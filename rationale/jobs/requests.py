@@ -10,7 +10,8 @@ from rationale.errors import RationaleError
 from rationale.models.options import Value
 from rationale.models.recipe import Recipe
 from rationale.operations import applying, dataset_import, explaining, fresh, preparing, training
-from rationale.systems.explainer_methods import METHODS
+from rationale.systems.class_matching import Matching
+from rationale.systems.explainer_methods import METHODS, Attribution
 from rationale.training.observer import Observer
 from rationale.workspace import transfer
 from rationale.workspace.run import Run
@@ -63,7 +64,11 @@ class Load:
             if self.dataset is None:
                 raise RationaleError(f"{self.source} is a classifier. Name a dataset to score.")
             return applying.apply_classifier(
-                workspace, self.source, self.dataset, self.positive, observer.progress
+                workspace,
+                self.source,
+                self.dataset,
+                Matching(positive=self.positive),
+                observer.progress,
             )
         run = transfer.load(workspace.runs, path, self.source)
         if self.dataset in (None, run.record.dataset):
@@ -132,7 +137,7 @@ class Explain:
     kind: Literal["explain"] = "explain"
 
     def __post_init__(self) -> None:
-        explaining.checked_options(self.method, self.options)
+        Attribution.parse(self.method, self.options)
 
     def __str__(self) -> str:
         return f"{METHODS[self.method]} of {self.source} on {self.dataset}"
@@ -144,7 +149,7 @@ class Explain:
             self.dataset,
             self.method,
             split=self.split,
-            positive=self.positive,
+            matching=Matching(positive=self.positive),
             options=self.options,
             progress=observer.progress,
         )

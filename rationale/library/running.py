@@ -2,6 +2,7 @@
 
 from rationale.models.recipe import Recipe
 from rationale.operations import explaining, training
+from rationale.systems.class_matching import Matching
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
@@ -36,5 +37,11 @@ def explain(
 ) -> Run:
     """Attribute the predictions of a run, by its id, or of a Hugging Face classifier."""
     return explaining.explain(
-        workspace, model, dataset, method, split=split, positive=positive, options=options
+        workspace,
+        model,
+        dataset,
+        method,
+        split=split,
+        matching=Matching(positive=positive),
+        options=options,
     )

@@ -1,52 +1,84 @@
-"""Score a dataset with a system that is already trained."""
+"""Score a dataset with a system that is already made."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
 from rationale import access
-from rationale.models.encoders import sources
+from rationale.data.dataset import Dataset
+from rationale.errors import RationaleError
 from rationale.models.variants.baselines import FRESH_TOPK
 from rationale.operations import storing
 from rationale.operations.attention_targets import targeter
-from rationale.operations.text_scoring import scorable
-from rationale.operations.training import random_result
 from rationale.progress import Progress, silent
-from rationale.systems.trained import load_runner
+from rationale.systems import class_matching, hub_runs, kinds
+from rationale.systems.class_matching import Matching, Reordered
+from rationale.systems.system import Use, score_splits
 from rationale.workspace.run import Run
+from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace
 
-_INHERITED = ("variant", "encoder", "mode", "seed", "options", "uses_word_labels", "rule")
+_INHERITED = (
+    *("system", "plugin", "variant", "encoder", "mode", "seed", "details", "spacing", "explains"),
+    *("uses_word_labels", "rule", "rule_tuned_on_dev", "training_documents", "training_evidence"),
+    "annotated_documents",
+)
 
 
-def apply(workspace: Workspace, run: Run, dataset_name: str, progress: Progress = silent) -> Run:
-    """A new run on the dataset's dev and test splits. It keeps the run's decision rule."""
-    access.require_writing("Applying a run")
-    record, dataset = run.record, workspace.dataset(dataset_name, progress)
-    if not scorable(workspace, run):
-        raise storing.no_weights(run)
-    how = {name: getattr(record, name) for name in _INHERITED}
-    if record.options.get("scored_size"):
-        how["options"] = record.options | {"scored_size": 0}
-    if record.encoder is None:
-        return storing.store(workspace, dataset, random_result(dataset, record.seed), **how)
-    if record.mode == storing.PRETRAINED:
-        positive = str(record.options.get("positive"))
-        return apply_classifier(workspace, record.encoder, dataset_name, positive, progress)
+def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching) -> RunRecord:
+    """Return the run's record with its classes matched to the dataset's, or say why it cannot."""
+    can = kinds.abilities(workspace, run)
+    if can.why_not:
+        raise RationaleError(can.why_not)
+    if can.sends_text_to:
+        raise RationaleError(
+            f"The run {run.id} would send every document to {can.sends_text_to}. To do that, "
+            "use: rationale ask"
+        )
+    if why := can.why_unsuited(dataset.task):
+        raise RationaleError(
+            f"The run {run.id} does not suit {dataset.name}. {why} Choose another."
+        )
+    if can.task is None:
+        return run.record
+    return class_matching.adapted(run.record, dataset.task, matching)
 
-    weights = storing.weights_of(workspace, run)
-    progress("Loading the encoder", 0, 1)
+
+@contextmanager
+def predicting(workspace: Workspace, progress: Progress) -> Iterator[None]:
+    """Keep the caches while a system is loaded and used, and explain a lack of memory."""
+    progress("Loading the model", 0, 1)
     from rationale.training.device import memory_explained
 
     with memory_explained(), workspace.using_caches():
-        runner = load_runner(run, weights, workspace.features)
-        splits = storing.scored_splits(dataset)
-        find = targeter(workspace, runner.recipe, progress)
-        result = runner.score(runner.examples(splits, progress, find), progress)
+        yield
+
+
+def apply(
+    workspace: Workspace,
+    run: Run,
+    dataset_name: str,
+    progress: Progress = silent,
+    matching: Matching | None = None,
+) -> Run:
+    """Store a new run on the dataset's dev and test splits. It keeps the run's decision rule."""
+    access.require_writing("Applying a run")
+    dataset = workspace.dataset(dataset_name, progress)
+    record = fitted(workspace, run, dataset, matching or Matching())
+    with predicting(workspace, progress):
+        use = Use(targets=partial(targeter, workspace, progress=progress))
+        system = Reordered.of(kinds.open_in_own_order(workspace, run, use), record.details)
+        result = score_splits(system, storing.scored_splits(dataset), progress)
+    weights = workspace.runs.weights(run)
+    whole = {name: 0 for name in ("scored_size", "sample_size") if name in record.options}
     return storing.store(
         workspace,
         dataset,
         result,
-        **how,
-        rule_tuned_on_dev=record.rule_tuned_on_dev,
-        trained_on=record.trained_on or record.dataset,
-        weights_from=weights.parent.name,
+        **{name: getattr(record, name) for name in _INHERITED},
+        options=record.options | whole,
+        trained_on=weights and (record.trained_on or record.dataset),
+        weights_from=weights and weights.parent.name,
     )
 
 
@@ -54,28 +86,14 @@ def apply_classifier(
     workspace: Workspace,
     model: str,
     dataset_name: str,
-    positive: str | None = None,
+    matching: Matching | None = None,
     progress: Progress = silent,
 ) -> Run:
-    """A FRESH run from a Hugging Face sequence classifier."""
+    """Store a Hugging Face sequence classifier's predictions, with FRESH scores."""
     access.require_writing("Loading a classifier")
-    dataset, model = workspace.dataset(dataset_name, progress), sources.absolute(model)
-    progress("Loading the classifier", 0, 1)
-    from rationale.systems.hub_classifier import Classifier
-    from rationale.training.device import memory_explained
-
-    with memory_explained(), workspace.using_caches():
-        classifier = Classifier(model, positive, dataset.about.classes[1])
-        result = classifier.score(storing.scored_splits(dataset), progress)
-    return storing.store(
-        workspace,
-        dataset,
-        result,
-        variant=FRESH_TOPK.name,
-        encoder=model,
-        mode=storing.PRETRAINED,
-        seed=0,
-        options={"positive": classifier.positive},
-        uses_word_labels=False,
-        rule=FRESH_TOPK.rule,
-    )
+    dataset = workspace.dataset(dataset_name, progress)
+    with predicting(workspace, progress):
+        classifier, fields = hub_runs.open_new(model, dataset.task, matching or Matching())
+        result = score_splits(classifier, storing.scored_splits(dataset), progress)
+    fields |= {"system": "classifier", "variant": FRESH_TOPK.name, "rule": FRESH_TOPK.rule}
+    return storing.store(workspace, dataset, result, **fields)

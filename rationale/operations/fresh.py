@@ -1,33 +1,37 @@
 """FRESH in full (Jain et al. 2020): a second classifier that sees the rationale alone."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from rationale import access
-from rationale.data.dataset import Dataset
-from rationale.data.document import Document, Marks
+from rationale.data.document import Marks
 from rationale.data.prediction import SPANS, Prediction
 from rationale.data.words import keeping
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import GIVEN, Rule, best_stretch
 from rationale.models.recipe import Recipe
-from rationale.operations import storing, training
-from rationale.operations.text_scoring import scorable
-from rationale.progress import Progress
+from rationale.operations import applying, storing, training
+from rationale.systems import kinds
+from rationale.systems.class_matching import Matching, Reordered
 from rationale.systems.explainer_methods import FULL_FRESH
-from rationale.systems.random_scores import uniform_scores
-from rationale.systems.trained import kept_runner
+from rationale.systems.system import Use, score_splits
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import Explained
 from rationale.workspace.workspace import Workspace
 
 
+def can_extract(workspace: Workspace, run: Run) -> bool:
+    """Return whether the run can score the words of the training split on this machine."""
+    can = kinds.abilities(workspace, run)
+    return can.word_scores and can.new_text and not can.sends_text_to
+
+
 def check(workspace: Workspace, extractor: Run, classifier: Recipe, share: float) -> None:
+    """Refuse a share, an extractor or a second classifier that does not suit."""
     Rule("top-k", share)
-    if not (extractor.record.has_word_scores and scorable(workspace, extractor)):
+    if not can_extract(workspace, extractor):
         raise RationaleError(
             f"The run {extractor.id} cannot score the words of the training split. Choose a run "
             "that has word scores and its weights."
@@ -57,7 +61,10 @@ def train(
     dataset = workspace.dataset(classifier.dataset, observer.progress)
     training.check_trainable(dataset, classifier)
     splits = training.splits_of(dataset, classifier.settings)
-    scored = _scores(workspace, dataset, extractor, splits, observer.progress)
+    record = applying.fitted(workspace, extractor, dataset, Matching(notice=observer.notice))
+    with applying.predicting(workspace, observer.progress):
+        system = Reordered.of(kinds.open_in_own_order(workspace, extractor, Use()), record.details)
+        scored = score_splits(system, splits, observer.progress).predictions
 
     def rationale(prediction: Prediction) -> Marks:
         return (
@@ -88,6 +95,7 @@ def train(
         workspace,
         dataset,
         replace(result, predictions=predictions, weights={}, history=history),
+        system="fresh",
         variant=FULL_FRESH,
         encoder=classifier.encoder,
         mode=classifier.mode,
@@ -97,25 +105,3 @@ def train(
         rule=GIVEN,
         explains=Explained(run=extractor.id, variant=extractor.record.variant),
     )
-
-
-def _scores(
-    workspace: Workspace,
-    dataset: Dataset,
-    run: Run,
-    splits: Mapping[str, Sequence[Document]],
-    progress: Progress,
-) -> dict[str, list[Prediction]]:
-    record = run.record
-    if record.encoder is None:
-        return {
-            name: [uniform_scores(d, record.seed) for d in each] for name, each in splits.items()
-        }
-    progress("Loading the extractor", 0, 1)
-    if record.mode == storing.PRETRAINED:
-        from rationale.systems.hub_classifier import Classifier
-
-        positive = str(record.options["positive"])
-        return Classifier(record.encoder, positive).score(splits, progress).predictions
-    runner = kept_runner(workspace, run)
-    return runner.score(runner.examples(splits, progress), progress).predictions

@@ -1,29 +1,27 @@
-"""Turn a system's result into a stored run, and a stored run back into its recipe."""
+"""Store a system's result as a run, choose the documents to score, and find a recipe's runs."""
 
 import uuid
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from datetime import UTC, datetime
 from importlib.metadata import version
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
+from rationale.data.sampling import across_classes
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import span_of
-from rationale.models.options import Value
 from rationale.models.recipe import Recipe
-from rationale.models.settings import Settings
+from rationale.systems import plugins
+from rationale.systems.trained import ANY_DEVICE, recipe_of
 from rationale.training.result import Result
 from rationale.workspace.run import WEIGHTS, Run, write_run
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace
 
-PRETRAINED = "pretrained"  # the mode of a classifier that was loaded as it is
-IMPORTED = "imported"  # the mode of another system's predictions
-_ANYWHERE: dict[str, Value] = {"device": Settings.device, "precision": Settings.precision}
+IMPORTED = "imported"  # the system, variant and mode of scores that were made elsewhere
 _IDENTITY = ("variant", "encoder", "mode", "seed")
 
 
@@ -32,22 +30,49 @@ def new_id(dataset: str, variant: str, seed: int) -> str:
 
 
 def scored_splits(
-    dataset: Dataset, size: int = 0, only: str | None = None
+    dataset: Dataset, first: int = 0, only: str | None = None, sample: int = 0
 ) -> dict[str, list[Document]]:
-    """Dev and test, whichever have documents. A size keeps only their first so many."""
+    """Return dev and test, or `only` one: whole, their `first` documents, or a `sample`."""
+    if first and sample:
+        raise RationaleError("scored_size and sample_size are both set. Give only sample_size.")
     names = [name for name in ("dev", "test") if name in dataset.splits] or ["dev"]
-    names = [only] if only else names
-    return {
-        name: dataset.split(name)[:size] if size else dataset.split(name).documents
-        for name in names
-    }
+    found = {}
+    for name in [only] if only else names:
+        split = dataset.split(name)
+        if sample:
+            found[name] = [split[n] for n in across_classes(split.ids, split.labels, sample)]
+        else:
+            found[name] = split[:first] if first else split.documents
+    return found
 
 
-def store(workspace: Workspace, dataset: Dataset, result: Result, **how: Any) -> Run:
-    """`how` holds the fields of the record that neither the dataset nor the result gives."""
+def warn_of_one_class(
+    dataset: Dataset,
+    split: str,
+    chosen: Sequence[Document],
+    notice: Callable[[str], None],
+    way_out: str = "--set sample_size=N",
+) -> None:
+    """Give notice if the chosen documents have one label, and the whole split has several."""
+    seen = {document.label for document in chosen} - {None}
+    if len(seen) == 1 < len(set(dataset.split(split).labels) - {None}):
+        notice(
+            f"The {len(chosen):,} documents taken from {split} are all "
+            f"{dataset.classes[seen.pop() or 0]}, so their metrics say nothing of other classes. "
+            f"To draw documents across the classes, use {way_out}."
+        )
+
+
+def store(
+    workspace: Workspace, dataset: Dataset, result: Result, learned: bytes = b"", **fields: Any
+) -> Run:
+    """Store a new run. `fields` are those of its record that the other arguments do not give.
+
+    `learned` is the weights file of a system that does not run on torch.
+    """
     predictions = list(chain(*result.predictions.values()))
     record = RunRecord(
-        id=new_id(dataset.name, how["variant"], how["seed"]),
+        id=new_id(dataset.name, fields["variant"], fields["seed"]),
         created=datetime.now(UTC).replace(microsecond=0),
         dataset=dataset.name,
         fingerprints={split: dataset.fingerprints[split] for split in result.predictions},
@@ -59,11 +84,13 @@ def store(workspace: Workspace, dataset: Dataset, result: Result, **how: Any) ->
         history=list(result.history),
         best_epoch=result.best_epoch,
         training_data=result.training_data,
-        **how,
+        **fields,
     )
     with workspace.runs.adding(record.id) as folder:
         write_run(folder, record, dataset, result.predictions)
-        if result.weights:
+        if learned:
+            (folder / WEIGHTS).write_bytes(learned)
+        elif result.weights:
             from rationale.training.weights import write_weights
 
             write_weights(folder / WEIGHTS, result.weights)
@@ -71,46 +98,20 @@ def store(workspace: Workspace, dataset: Dataset, result: Result, **how: Any) ->
 
 
 def recipe_fields(recipe: Recipe) -> dict[str, Any]:
-    fields = {name: value for name, value in asdict(recipe).items() if name != "dataset"}
-    return {**fields, "uses_word_labels": recipe.definition.uses_word_labels}
+    """Return the fields of a run's record that its recipe decides."""
+    fields = {name: getattr(recipe, name) for name in (*_IDENTITY, "options")}
+    fields["uses_word_labels"] = recipe.definition.uses_word_labels
+    return fields | plugins.record_fields(recipe)
 
 
 def runs_of(workspace: Workspace, recipe: Recipe) -> list[Run]:
-    """The runs that were trained by this recipe, on any device. The newest comes first."""
+    """Return the runs that were trained by this recipe, on any device, the newest first."""
     runs = []
     for run in workspace.runs.of(recipe.dataset):
         record = run.record
-        if not record.trained_on and all(
-            getattr(record, n) == getattr(recipe, n) for n in _IDENTITY
-        ):
-            with suppress(RationaleError):  # it has an option that this release does not know
-                runs += [run] * (
-                    recipe_of(record).options | _ANYWHERE == recipe.options | _ANYWHERE
-                )
+        alike = all(getattr(record, name) == getattr(recipe, name) for name in _IDENTITY)
+        with suppress(RationaleError):  # it has an option that this release does not know
+            if alike and not record.trained_on:
+                same = recipe_of(record).options | ANY_DEVICE == recipe.options | ANY_DEVICE
+                runs += [run] * same
     return sorted(runs, key=lambda run: run.record.created, reverse=True)
-
-
-def recipe_of(record: RunRecord) -> Recipe:
-    """It leaves device and precision to this machine."""
-    return Recipe.make(
-        dataset=record.trained_on or record.dataset,
-        variant=record.variant,
-        encoder=record.encoder,
-        mode=record.mode,
-        seed=record.seed,
-        options={**record.options, **_ANYWHERE},
-    )
-
-
-def weights_of(workspace: Workspace, run: Run) -> Path:
-    weights = workspace.runs.weights(run)
-    if weights is None:
-        raise no_weights(run)
-    return weights
-
-
-def no_weights(run: Run) -> RationaleError:
-    return RationaleError(
-        f"The run {run.id} holds no weights, so it cannot score new text. "
-        "Choose its first seed, or a run that you trained."
-    )

@@ -1,1 +1,1 @@
-"""The things that predict: trained models, hub classifiers, explainers and more."""
+"""The things that predict. `system.py` has the protocol, and `kinds.py` the registry."""

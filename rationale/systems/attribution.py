@@ -1,55 +1,246 @@
-"""Integrated gradients, gradient × input and occlusion, through Captum."""
+"""Attribute a model's predictions to words, by gradients or by hiding words."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Protocol
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import torch
-from captum.attr import InputXGradient, IntegratedGradients, Occlusion
+from numpy.typing import NDArray
 from torch import Tensor
 
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
-from rationale.systems.explainer_methods import Attribution
-from rationale.training.device import Device
-from rationale.training.runner import Gated
+from rationale.data.task import Task, predicted_class
+from rationale.data.words import keeping
+from rationale.progress import Progress, silent
+from rationale.systems.explainer_methods import EXPLAINERS, Attribution
+from rationale.systems.system import System
+
+_COPIES_AT_ONCE = 32
+_LIME_KERNEL_WIDTH = 0.25  # on the cosine distance, as the LIME package has it for text
+
+Rows = NDArray[np.float64]  # (classes explained, words of the text and then of the query)
 
 
-class Model(Protocol):
-    """A trained run's system, or a Hugging Face classifier."""
+@dataclass(frozen=True, kw_only=True)
+class Gates:
+    """A model on a few documents, as a function of a gate for each word: 1 open, 0 shut."""
 
-    device: Device
-    revision: str
-
-    def predict_afresh(self, documents: Sequence[Document]) -> list[Prediction]: ...
-
-    def gated(self, document: Document, towards_padding: bool) -> Gated: ...
+    # For each document: (versions, words of the text and then of the query) -> (versions, classes)
+    logits: Callable[[Sequence[Tensor]], list[Tensor]]
+    at_once: int  # the versions that fit in memory together
+    blanks: list[Prediction]  # for each document, what is known without reading it
 
 
-def explain(model: Model, document: Document, method: str, options: Attribution) -> Prediction:
-    """Scores explain the class's probability. They run from −1 to 1, as shares of the largest."""
-    (plain,) = model.predict_afresh([document])
-    assert plain.probability is not None
-    sign = -1 if options.towards == "predicted" and plain.probability < 0.5 else 1
-    gated = model.gated(document, towards_padding=method != "gradient-x-input")
+@runtime_checkable
+class Differentiable(Protocol):
+    def batches(self, documents: Sequence[Document]) -> list[list[int]]:
+        """Group the positions of documents that are best read together."""
 
-    def probability(gates: Tensor) -> Tensor:
-        # In double precision, a sure prediction still has a gradient.
-        return (sign * gated.log_odds(gates.float()).cpu().double()).sigmoid()
+    def gates(self, documents: Sequence[Document], towards_padding: bool) -> Gates:
+        """A shut gate leaves the padding token's embedding, or else zero."""
 
-    gates = torch.ones(1, len(document), dtype=torch.float64)
-    if method == "occlusion":
-        width = min(options.width, len(document))
-        found = Occlusion(probability).attribute(
-            gates, (width,), strides=(width,), perturbations_per_eval=gated.at_once
+
+class Explainer:
+    """Scores run from −1 to 1, as shares of the largest in the text and its query."""
+
+    def __init__(
+        self, model: System, task: Task, method: str, options: Attribution, positive: int = 1
+    ) -> None:
+        """`positive` is the model's own label for the dataset's class 1."""
+        self.model, self._task, self._positive = model, task, positive
+        self._method, self._options = method, options
+        self.device = getattr(model, "device", None)
+        self.revision = getattr(model, "revision", None)
+        # Of two classes, one's attributions are the other's negated.
+        self._explained = [1] if task.has_two_classes else list(range(len(task.classes)))
+
+    def predict(
+        self, documents: Sequence[Document], progress: Progress = silent
+    ) -> list[Prediction]:
+        model, found = self.model, {}
+        batches = [[position] for position in range(len(documents))]
+        if EXPLAINERS[self._method].needs_gradients:
+            assert isinstance(model, Differentiable)
+            batches = model.batches(documents)
+        done, total = 0, sum(map(len, documents))
+        for batch in batches:
+            progress("Explaining", done, total)
+            some = [documents[position] for position in batch]
+            if isinstance(model, Differentiable) and EXPLAINERS[self._method].needs_gradients:
+                explained = self._by_gradients(model, some)
+            else:
+                explained = [self._by_hiding(*some)]
+            for position, (plain, rows) in zip(batch, explained, strict=True):
+                found[position] = self._scored(plain, rows, len(documents[position]))
+            done += sum(map(len, some))
+        return [found[position] for position in range(len(documents))]
+
+    def _by_gradients(
+        self, model: Differentiable, documents: Sequence[Document]
+    ) -> list[tuple[Prediction, Rows]]:
+        """At an open gate, the gradient of the gate is the gradient × input of the embedding."""
+        integrated = self._method == "integrated-gradients"
+        gates = model.gates(documents, towards_padding=integrated)
+        sizes = list(map(_size, documents))
+        if not integrated:
+            logits, rows = self._gradients(gates, sizes, torch.ones(1), torch.ones(1))
+        else:
+            with torch.no_grad():
+                logits = gates.logits([torch.ones(1, size) for size in sizes])
+            # Gauss-Legendre quadrature from 0 to 1, which is Captum's default too.
+            points, weights = map(
+                torch.tensor, np.polynomial.legendre.leggauss(self._options.steps)
+            )
+            path = torch.stack([(points + 1) / 2, weights / 2]).float().split(gates.at_once, dim=1)
+            parts = [self._gradients(gates, sizes, *part)[1] for part in path]
+            rows = [np.sum(each, axis=0) for each in zip(*parts, strict=True)]
+        return [
+            (replace(blank, probabilities=tuple(_softmax(own)[0].tolist())), row)
+            for blank, own, row in zip(gates.blanks, logits, rows, strict=True)
+        ]
+
+    def _gradients(
+        self, gates: Gates, sizes: Sequence[int], points: Tensor, weights: Tensor
+    ) -> tuple[list[Tensor], list[Rows]]:
+        """Return the logits with all gates at each point, and the weighted sum of the gradients.
+
+        They are gradients of the log-odds: those of a probability vanish when the model is sure.
+        """
+        opened = [points[:, None].repeat(1, size).requires_grad_() for size in sizes]
+        with torch.enable_grad():
+            logits = gates.logits(opened)
+            by_class = [
+                torch.autograd.grad(
+                    _log_odds(torch.cat(logits).float(), label).sum(),
+                    opened,
+                    retain_graph=label != self._explained[-1],
+                )
+                for label in self._explained
+            ]
+        rows = [(weights @ torch.stack(each)).double() for each in zip(*by_class, strict=True)]
+        return logits, [each.numpy() for each in rows]
+
+    def _by_hiding(self, document: Document) -> tuple[Prediction, Rows]:
+        from captum.attr import FeatureAblation
+
+        units = torch.from_numpy(self._options.units(self._method, document))
+        count = int(units[-1]) + 1
+        plain, read = self._reader(document)
+        assert plain.probabilities is not None
+        whole = torch.tensor(plain.probabilities, dtype=torch.float64)
+        seen = {(True,) * count: whole}
+
+        def changes(kept: Tensor) -> Tensor:
+            # (copies, units) -> (copies, classes); no copy is read twice, for any class
+            keys = [tuple(each) for each in kept.bool().tolist()]
+            if new := [key for key in dict.fromkeys(keys) if key not in seen]:
+                seen.update(zip(new, read(torch.tensor(new)[:, units]), strict=True))
+            change = torch.stack([seen[key] for key in keys]) - whole
+            # Near 1 a probability has no digits left, but the other classes' have.
+            top = int(whole.argmax())
+            change[:, top] = 0
+            change[:, top] = -change.sum(dim=1)
+            return change
+
+        method, settings = FeatureAblation(changes), {}
+        if self._method != "occlusion" and count > 1:  # one unit's effect is exact already
+            method = _sampling_method(self._method, changes)
+            settings = {"n_samples": self._options.samples_for(count)}
+        rows = []
+        for label in self._explained:
+            with torch.random.fork_rng(devices=[]):
+                torch.default_generator.manual_seed(zlib.crc32(document.id.encode()))
+                found = method.attribute(
+                    torch.ones(1, count, dtype=torch.float64),
+                    target=label,
+                    perturbations_per_eval=_COPIES_AT_ONCE,
+                    **settings,
+                )
+            rows.append(found[0, units].double().numpy())
+        return plain, np.array(rows)
+
+    def _reader(self, document: Document) -> tuple[Prediction, Callable[[Tensor], Tensor]]:
+        """Return the whole text's prediction, and a function from kept words to probabilities."""
+        model = self.model
+        if self._method == "occlusion" and isinstance(model, Differentiable):
+            gates = model.gates([document], towards_padding=True)
+
+            @torch.no_grad()
+            def padded(kept: Tensor) -> Tensor:
+                parts = kept.float().split(gates.at_once)
+                return _softmax(torch.cat([gates.logits([part])[0] for part in parts]))
+
+            whole = padded(torch.ones(1, _size(document)))[0]
+            return replace(gates.blanks[0], probabilities=tuple(whole.tolist())), padded
+
+        def deleted(kept: Tensor) -> Tensor:
+            copies = [_shortened(document, each) for each in kept.numpy()]
+            found = [each.probabilities for each in model.predict(copies)]
+            return torch.tensor(found, dtype=torch.float64)
+
+        return model.predict([document])[0], deleted
+
+    def _scored(self, plain: Prediction, rows: Rows, words: int) -> Prediction:
+        assert plain.probabilities is not None
+        largest = np.abs(rows).max(axis=1, keepdims=True)
+        shares = (rows / np.where(largest, largest, 1)).astype(np.float32)
+        has_query = shares.shape[1] > words
+        if self._task.has_two_classes:
+            predicted = self._options.towards == "predicted"
+            label = predicted_class(plain.probabilities) if predicted else self._positive
+            shares = shares if label else -shares
+        by_class = Prediction(
+            id=plain.id,
+            probabilities=plain.probabilities,
+            class_scores=shares[:, :words],
+            query_class_scores=shares[:, words:] if has_query else None,
+            unread=plain.unread,
+            subwords=plain.subwords,
         )
-    elif method == "gradient-x-input":
-        found = InputXGradient(probability).attribute(gates.requires_grad_())
-    else:
-        found = IntegratedGradients(probability).attribute(
-            gates, n_steps=options.steps, internal_batch_size=gated.at_once
+        if self._task.has_two_classes:
+            return replace(by_class.for_class(0), class_scores=None, query_class_scores=None)
+        return by_class.for_class(
+            max(self._task.evidence_classes, key=plain.probabilities.__getitem__)
         )
-    scores = found[0].detach().numpy()
-    shares = scores / (np.abs(scores).max() or 1)
-    return replace(plain, scores=shares.astype(np.float32), arrays={})
+
+
+def _size(document: Document) -> int:
+    return len(document) + len(document.query_part or ())
+
+
+def _softmax(logits: Tensor) -> Tensor:
+    return logits.detach().cpu().double().softmax(dim=1)
+
+
+def _log_odds(logits: Tensor, label: int) -> Tensor:
+    # (versions, classes) -> (versions,)
+    others = torch.cat([logits[:, :label], logits[:, label + 1 :]], dim=1)
+    return logits[:, label] - others.logsumexp(dim=1)
+
+
+def _shortened(document: Document, kept: NDArray[np.bool_]) -> Document:
+    query, words = document.query_part, len(document)
+    return replace(
+        keeping(document, kept[:words]), query_part=query and keeping(query, kept[words:])
+    )
+
+
+def _sampling_method(name: str, model: Callable[[Tensor], Tensor]) -> Any:
+    """Return Captum's Kernel SHAP, or its LIME set up as Ribeiro et al. (2016) do for text."""
+    from captum._utils.models.linear_model import SkLearnRidge
+    from captum.attr import KernelShap, Lime
+
+    def delete_some(whole: Tensor, **settings: Any) -> Tensor:
+        units = whole.shape[1]
+        return (torch.randperm(units) >= torch.randint(1, units + 1, ())).long()[None]
+
+    def closeness(whole: Tensor, copy: Tensor, kept: Tensor, **settings: Any) -> Tensor:
+        distance = 1 - kept.float().mean().sqrt()
+        return (-((distance / _LIME_KERNEL_WIDTH) ** 2) / 2).exp()
+
+    if name == "shap":
+        return KernelShap(model)
+    return Lime(model, SkLearnRidge(alpha=1), closeness, delete_some)

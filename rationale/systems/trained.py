@@ -1,32 +1,154 @@
-"""Bring a stored run's system back to life."""
+"""Load a trained run's model and weights, ready to predict."""
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from rationale.operations import storing
+from rationale.data.document import Document
+from rationale.data.prediction import Prediction
+from rationale.errors import RationaleError
+from rationale.models.encoders.reading import Reading, encoder_title
+from rationale.models.options import Value
+from rationale.models.recipe import Recipe, option_groups
+from rationale.models.settings import Settings
+from rationale.models.variants import VARIANTS
+from rationale.progress import Progress, silent
+from rationale.systems import plugins, wording
+from rationale.systems.class_matching import own_task
+from rationale.systems.system import Abilities, Description, Kind, Splits, System, Use
+from rationale.training.result import Result
 from rationale.workspace.run import Run
+from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from rationale.systems.attribution import Gates
     from rationale.training.encoder_runner import EncoderRunner
+    from rationale.training.example import Example
     from rationale.training.vector_runner import VectorRunner
+
+ANY_DEVICE: dict[str, Value] = {"device": Settings.device, "precision": Settings.precision}
+_DOCUMENTS_AT_ONCE = 64  # whose features are held in memory, where they are not cached
+
+
+class Trained:
+    def __init__(self, runner: EncoderRunner | VectorRunner, use: Use) -> None:
+        self.runner, self._use = runner, use
+        self.device, self.revision = runner.device, runner.revision
+
+    def predict(
+        self, documents: Sequence[Document], progress: Progress = silent
+    ) -> list[Prediction]:
+        found: list[Prediction] = []
+        for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
+            progress("Scoring", start, len(documents))
+            some = documents[start : start + _DOCUMENTS_AT_ONCE]
+            found += self.finish(
+                some, [self.runner.fresh_example(self.runner.cut(d)) for d in some]
+            )
+        return found
+
+    def finish(
+        self, documents: Sequence[Document], examples: Sequence[Example[Any]]
+    ) -> list[Prediction]:
+        """Return the predictions for documents that the encoder has already read."""
+        from rationale.training import loop
+        from rationale.training.runner import completed
+
+        recipe, traced = self.runner.recipe, self._use.traced
+        targets: Sequence[Any] = [None] * len(examples)
+        # The scores stand even if the target's word list or model is out of reach.
+        with suppress(RationaleError):
+            if traced and (find := self._use.targets(recipe)):
+                targets = find([example.document for example in examples])
+        ready = [
+            completed(*each, traced=traced)
+            for each in zip(examples, documents, targets, strict=True)
+        ]
+        return loop.predict(self.runner.network, ready, recipe.settings.words_per_pass)
+
+    def score_splits(self, splits: Splits, progress: Progress) -> Result:
+        """Score a dataset as training does, through the feature cache."""
+        targets = self._use.targets(self.runner.recipe)
+        return self.runner.score(self.runner.examples(splits, progress, targets), progress)
+
+    def batches(self, documents: Sequence[Document]) -> list[list[int]]:
+        return [[position] for position in range(len(documents))]
+
+    def gates(self, documents: Sequence[Document], towards_padding: bool) -> Gates:
+        import torch
+
+        from rationale.systems.attribution import Gates
+
+        (document,) = documents
+        gated = self.runner.gated(document, towards_padding)
+
+        def logits(gates: Any) -> Any:
+            odds = gated.log_odds(gates[0])
+            return [torch.stack([torch.zeros_like(odds), odds], dim=1)]
+
+        return Gates(logits=logits, at_once=gated.at_once, blanks=self.predict(documents))
+
+
+def predict_together(
+    systems: Sequence[System], document: Document, progress: Progress
+) -> list[Prediction]:
+    """Return each system's prediction. Those that read alike with one encoder share its pass."""
+    from rationale.training.encoder_runner import EncoderRunner
+    from rationale.training.features import encode
+
+    found: dict[int, list[Prediction]] = {}
+    passes = defaultdict(list)
+    for index, system in enumerate(systems):
+        runner = system.runner if isinstance(system, Trained) else None
+        if (
+            isinstance(system, Trained)
+            and isinstance(runner, EncoderRunner)
+            and runner.needs_features
+        ):
+            cut, reading = runner.cut(document), runner.recipe.definition.reading.frozen_pass
+            passes[runner.pretrained, reading, cut.text].append((index, system, runner, cut))
+        else:
+            found[index] = system.predict([document], progress)
+    for (encoder, reading, _), sharing in passes.items():
+        layers = sorted({layer for _, _, runner, _ in sharing for layer in runner.frozen_layers})
+        *_, first, cut = sharing[0]
+        (features,) = encode(encoder, [cut], reading, layers, first.device)
+        for index, system, runner, cut in sharing:
+            found[index] = system.finish([document], [runner.example(cut, features)])
+    return [found[index][0] for index in range(len(systems))]
+
+
+def recipe_of(record: RunRecord) -> Recipe:
+    """Return the recipe that the run was trained by, with device and precision left open."""
+    return Recipe.make(
+        dataset=record.trained_on or record.dataset,
+        variant=record.variant,
+        encoder=record.encoder,
+        mode=record.mode,
+        seed=record.seed,
+        options={**record.options, **ANY_DEVICE},
+    )
 
 
 def load_runner(
     run: Run, weights: Path, cache_root: Path, precision: str = "auto"
 ) -> EncoderRunner | VectorRunner:
-    """On this machine's device, whichever it was trained on. Every device has fp32, if asked."""
+    """Load the run on this machine's device, with the encoder's revision that it recorded."""
     from rationale.training.device import Device
     from rationale.training.runners import make_runner
     from rationale.training.weights import read_weights
 
-    recipe = storing.recipe_of(run.record)
-    asked = run.record.options.get("precision") == "fp32"
+    record = run.record
+    plugins.require(record)
+    asked = record.options.get("precision") == "fp32"
     device = Device.choose(precision="fp32" if asked else precision)
-    runner = make_runner(recipe, device, cache_root, run.record.encoder_revision)
+    runner = make_runner(recipe_of(record), device, cache_root, record.encoder_revision)
     runner.load(read_weights(weights))
     runner.network.eval()
     return runner
@@ -39,6 +161,70 @@ _finetuned_runner = lru_cache(maxsize=2)(load_runner)  # each holds an encoder o
 def kept_runner(
     workspace: Workspace, run: Run, precision: str = "auto"
 ) -> EncoderRunner | VectorRunner:
-    """Loaded once, and shared by everything in this process."""
+    """Return the run's runner, which is loaded once and shared within this process."""
+    weights = workspace.runs.weights(run)
+    if weights is None:
+        raise RationaleError(no_weights(run))
     keep = _frozen_runner if run.record.mode == "frozen" else _finetuned_runner
-    return keep(run, storing.weights_of(workspace, run), workspace.features, precision)
+    return keep(run, weights, workspace.features, precision)
+
+
+def no_weights(run: Run) -> str:
+    return (
+        f"The run {run.id} holds no weights, so it cannot score new text. "
+        "Choose its first seed, or a run that you trained."
+    )
+
+
+def _abilities(workspace: Workspace, run: Run) -> Abilities:
+    record, variant = run.record, VARIANTS.get(run.record.variant)
+    why_not = plugins.why_absent(record)
+    if variant is None and record.plugin is None:
+        why_not = (
+            f"The run {run.id} is of the variant {record.variant}, which this release does not "
+            "have, so it cannot score new text. Update Rationale."
+        )
+    return Abilities(
+        word_scores=record.has_word_scores,
+        probabilities=True,
+        why_not=why_not or ("" if workspace.runs.weights(run) else no_weights(run)),
+        gradients=True,
+        counterfactuals=bool(variant and variant.traces),
+        task=own_task(record),
+        model=run.id,
+    )
+
+
+def describe(record: RunRecord) -> Description:
+    variant = None if record.plugin else VARIANTS.get(record.variant)
+    mode, source = wording.MODE_TITLES.get(record.mode, record.mode), encoder_title(record.encoder)
+    details = []
+    if variant and variant.scores == "attention" and record.mode == "frozen":
+        details.append("pretrained attention")
+    if record.encoder != (variant and variant.encoders.get("frozen")):
+        details.append(source)
+    if record.mode != "frozen":
+        details.append(mode)
+    if variant:
+        with suppress(RationaleError):  # a loss that this release does not know
+            loss, dataset = record.options.get("loss"), record.trained_on or record.dataset
+            tuning = "finetune" if record.mode == "finetune" else "frozen"
+            for group in option_groups(variant, tuning, loss, dataset).values():
+                details += wording.changed(record.options, group)
+    vectors = " word vectors" if variant and variant.reading == Reading.VECTORS else ""
+    origin = f", trained on {record.trained_on}" if record.trained_on else ""
+    known = Description(title=variant.title, summary=variant.description) if variant else None
+    named = known or plugins.describe(record)
+    return Description(
+        title=named.title,
+        summary=named.summary,
+        details=(*details, *named.details),
+        setup=f"{source}{vectors}, {mode}{origin}",
+    )
+
+
+KIND = Kind(
+    describe=describe,
+    abilities=_abilities,
+    open=lambda workspace, run, use: Trained(kept_runner(workspace, run, use.precision), use),
+)

@@ -74,7 +74,7 @@ def test_shipping_keeps_one_seeds_scores_and_head_and_every_seeds_metrics(
             shipping.finished(workspace, tiny.recipe("mean", encoders["roberta"], seed=seed)) is run
         )
         shipping.ship(workspace, run, tmp_path / "out")
-    store = RunStore(tmp_path / "none", tmp_path / "out")
+    store = RunStore(tmp_path / "none", tmp_path / "out", workspace.datasets)
     first, second = store.open("planted-mean-s1"), store.open("planted-mean-s2")
     assert first.has_predictions("dev") and store.weights(first)
     assert not second.has_predictions("dev") and not store.weights(second)

@@ -1,0 +1,97 @@
+"""Runs of a Hugging Face classifier: how one is opened, recorded and described."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from rationale import access
+from rationale.data.task import Task
+from rationale.models.encoders import sources
+from rationale.models.encoders.reading import encoder_title
+from rationale.systems.class_matching import Matching, own_task
+from rationale.systems.system import Abilities, Description, Kind, System, Use
+from rationale.workspace.run import Run
+from rationale.workspace.run_record import RunRecord
+from rationale.workspace.workspace import Workspace
+
+PRETRAINED = "pretrained"  # the mode of a classifier that is used as it is
+
+
+def labels_of(name: str) -> list[str] | None:
+    """Return a classifier's labels without loading it, or None if they cannot be had that way."""
+    from huggingface_hub import hf_hub_download
+
+    path = Path(name).expanduser() / "config.json"
+    with suppress(Exception):  # loading the model says what is wrong, and the way out
+        if not path.is_file():
+            path = Path(hf_hub_download(name, path.name, local_files_only=access.is_read_only()))
+        config = json.loads(path.read_bytes())
+        labels = config.get("id2label", {"0": "LABEL_0", "1": "LABEL_1"})
+        return [str(labels[number]) for number in sorted(labels, key=int)]
+    return None
+
+
+def open_new(
+    name: str, task: Task, matching: Matching | None, precision: str = "auto"
+) -> tuple[System, dict[str, Any]]:
+    """Return the classifier at its current revision, and the fields of a record for it.
+
+    Without a `matching`, it does not matter which label is which class.
+    """
+    from rationale.systems.hub_classifier import Classifier
+
+    name = sources.absolute(name)
+    classifier = Classifier(name, precision=precision)
+    if matching is not None or len(classifier.labels) != len(task.classes):
+        classifier.chosen = (matching or Matching()).find(task, classifier.labels, name)
+    return classifier, {
+        "encoder": name,
+        "mode": PRETRAINED,
+        "seed": 0,
+        "uses_word_labels": False,
+        "options": {"positive": classifier.chosen[-1]} if task.has_two_classes else {},
+        "details": {"labels": classifier.chosen},
+    }
+
+
+def _chosen(record: RunRecord) -> list[str]:
+    labels: Any = record.details.get("labels") or [record.options.get("positive")]
+    return list(map(str, labels))
+
+
+def _open(workspace: Workspace, run: Run, use: Use) -> System:
+    from rationale.systems.hub_classifier import Classifier
+
+    classifier = Classifier(str(run.record.encoder), run.record.encoder_revision, use.precision)
+    classifier.chosen = _chosen(run.record)
+    return classifier
+
+
+def short_name(record: RunRecord) -> str:
+    return Path(encoder_title(record.encoder)).name
+
+
+def _describe(record: RunRecord) -> Description:
+    chosen = _chosen(record)
+    pairs = zip(chosen, own_task(record).classes[-len(chosen) :], strict=False)
+    return Description(
+        title=short_name(record),
+        summary="A published classifier, used as it is. It scores a word by the attention that "
+        "its last layer pays to it, as FRESH does.",
+        details=("attention", *(f"{a} as {b}" for a, b in pairs if a.casefold() != b.casefold())),
+        setup=f"{encoder_title(record.encoder)}, as published",
+    )
+
+
+KIND = Kind(
+    describe=_describe,
+    abilities=lambda workspace, run: Abilities(
+        word_scores=True,
+        probabilities=True,
+        gradients=True,
+        task=own_task(run.record),
+        model=str(run.record.encoder),
+    ),
+    open=_open,
+)

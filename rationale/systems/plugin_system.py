@@ -1,0 +1,123 @@
+"""Run a plug-in's whole system, keep what it learns, and check what it answers."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from rationale.data.document import Document
+from rationale.data.prediction import Prediction
+from rationale.data.task import Task
+from rationale.errors import RationaleError
+from rationale.models.recipe import Recipe
+from rationale.progress import Progress, silent
+from rationale.systems import plugins
+from rationale.systems.class_matching import own_task
+from rationale.systems.system import Abilities, Kind, System, Use
+from rationale.systems.trained import no_weights
+from rationale.workspace.run import Run
+from rationale.workspace.stored import FORMAT, damaged
+from rationale.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A plug-in's system. Its answers may be lists, and are refused if they do not fit."""
+
+    system: System
+    variant: str
+    task: Task
+
+    def predict(
+        self, documents: Sequence[Document], progress: Progress = silent
+    ) -> list[Prediction]:
+        found = list(self.system.predict(documents, progress))
+        if len(found) != len(documents) or not all(isinstance(p, Prediction) for p in found):
+            raise RationaleError(
+                f"{self.variant} must return one Prediction for each document. Correct its predict."
+            )
+        return list(map(self._checked, documents, found))
+
+    def _checked(self, document: Document, prediction: Prediction) -> Prediction:
+        classes, words, query = len(self.task.classes), len(document), document.query_part or ()
+        shapes = {
+            "probabilities": (classes,),
+            "scores": (words,),
+            "class_scores": (classes, words),
+            "query_scores": (len(query),),
+            "query_class_scores": (classes, len(query)),
+        }
+        place, changes = f"{self.variant}, document {document.id}", dict[str, Any]()
+        for name, shape in shapes.items():
+            if (given := getattr(prediction, name)) is not None:
+                changes[name] = values = np.asarray(given, np.float32)
+                if values.shape != shape or not np.isfinite(values).all():
+                    raise RationaleError(
+                        f"{place}: {name} must be finite numbers of shape {shape}, and has the "
+                        f"shape {values.shape}. Correct its predict."
+                    )
+        if prediction.probabilities is not None:
+            changes["probabilities"] = chances = tuple(map(float, prediction.probabilities))
+            if min(chances) < 0 or not math.isclose(sum(chances), 1, abs_tol=1e-3):
+                raise RationaleError(
+                    f"{place}: the probabilities must lie in 0 to 1, and sum to 1."
+                )
+        return replace(prediction, id=document.id, **changes)
+
+
+def learns(recipe: Recipe) -> bool:
+    return hasattr(recipe.system, "fit")
+
+
+def start(recipe: Recipe, task: Task, learned: Mapping[str, Any]) -> System:
+    system = recipe.system.load(learned) if learns(recipe) else recipe.system
+    return Checked(system, recipe.variant, task)
+
+
+def to_bytes(learned: Mapping[str, Any]) -> bytes:
+    """Return a safetensors file of the arrays, with everything else as JSON in its header."""
+    arrays = {k: np.ascontiguousarray(v) for k, v in learned.items() if isinstance(v, np.ndarray)}
+    try:
+        rest = json.dumps({name: each for name, each in learned.items() if name not in arrays})
+        return save(arrays, {"format": str(FORMAT), "learned": rest})
+    except (TypeError, SafetensorError) as error:
+        raise RationaleError(
+            f"A plug-in's fit must return arrays of numbers and JSON values, by name ({error})."
+        ) from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with safe_open(path, "numpy") as file:
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            return {**arrays, **json.loads(file.metadata()["learned"])}
+    except (SafetensorError, KeyError, ValueError) as error:
+        raise damaged(path, f"not what a plug-in learned ({error})") from error
+
+
+def _open(workspace: Workspace, run: Run, use: Use) -> System:
+    record, weights = run.record, workspace.runs.weights(run)
+    plugins.require(record)
+    recipe = Recipe.make(dataset=record.dataset, variant=record.variant, options=record.options)
+    if learns(recipe) and weights is None:
+        raise RationaleError(no_weights(run))
+    return start(recipe, own_task(record), _read(weights) if weights else {})
+
+
+KIND = Kind(
+    describe=plugins.describe,
+    abilities=lambda workspace, run: Abilities(
+        word_scores=run.record.has_word_scores,
+        probabilities=bool(run.record.details.get("probabilities")),
+        why_not=plugins.why_absent(run.record),
+        task=own_task(run.record) if run.record.details.get("probabilities") else None,
+        model=run.id,
+    ),
+    open=_open,
+)

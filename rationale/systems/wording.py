@@ -1,0 +1,45 @@
+"""Say in plain words how a run was set up."""
+
+from collections.abc import Iterable, Mapping
+
+from rationale.models.encoders.reading import ENCODER_TITLES
+from rationale.models.options import Option, Value
+
+MODE_TITLES = {"frozen": "frozen", "finetune": "fine-tuned", "pretrained": "as published"}
+
+_PHRASES = {
+    "train_size": "{} training documents",
+    "scored_size": "first {} documents",
+    "sample_size": "sample of {} documents",
+    "max_words": "first {} words",
+    "max_minutes": "at most {} minutes",
+    "annotated_size": "{} annotations",
+    "epochs": "{} epochs",
+    "steps": "{} steps",
+    "samples": "{} samples",
+    "width": "{} words at a time",
+    "unit": "by {}",
+    "towards": "towards the {} class",
+    "batch_size": "batches of {}",
+    "teacher_encoder": "taught by {}",
+    "precision": "{}",
+    "device": "on {}",
+}
+
+
+def changed(options: Mapping[str, Value], known: Iterable[Option]) -> list[str]:
+    """Return a phrase for each known option whose value is not its default."""
+    return [
+        _phrase(option.name, options[option.name])
+        for option in known
+        if options.get(option.name, option.default) != option.default
+    ]
+
+
+def _phrase(name: str, value: Value) -> str:
+    words = name.replace("_", " ")
+    if isinstance(value, bool):
+        return words if value else f"no {words}"
+    shown = f"{value:g}" if isinstance(value, float) else ENCODER_TITLES.get(str(value), value)
+    phrase = _PHRASES[name].format(shown) if name in _PHRASES else f"{words} {shown}"
+    return phrase.removesuffix("s") if value == 1 else phrase
