@@ -14,7 +14,11 @@ View = dict[str, str]
 
 SHARED = ("dataset", "split", "runs", "rule", "tour")  # these follow the reader from page to page
 OF_A_SPLIT = ("doc", "words", "pick")
-OF_A_DATASET = (*OF_A_SPLIT, "runs", "run", "first", "second", "q", "show", "annotator", "class")
+OF_A_DATASET = (
+    *OF_A_SPLIT,
+    *("runs", "run", "first", "second", "model", "q", "show", "annotator", "start"),
+    *("class", "true", "predicted", "types", "encoder", "set", "labels"),
+)
 
 _LONGEST_VALUE = 40_000  # once encoded; servers refuse much longer addresses
 

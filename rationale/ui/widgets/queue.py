@@ -1,6 +1,7 @@
 """Watch the queue: progress, curves, time left, cancel and resume."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NoReturn
 
 import streamlit as st
 
@@ -11,14 +12,14 @@ from rationale.reports.escaping import markdown
 from rationale.ui.shell import messages
 from rationale.ui.widgets import url
 from rationale.ui.widgets.forms import duration
+from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-_ENDED_SHOWN = 6
-_WAITING_SHOWN = 5
+_SHOWN = 4  # of the waiting jobs, and of the ended ones, until the reader asks for all
 
 
 def show(workspace: Workspace, wanted: Callable[[Request], bool] = lambda task: True) -> bool:
-    """Polls while any wanted job is active, and says whether one is."""
+    """List the wanted jobs, keep the list fresh, and return whether any of them is active."""
     if access.is_read_only():
         return False
     queue = Queue(workspace)
@@ -45,45 +46,62 @@ def _list(workspace: Workspace, queue: Queue, jobs: list[tuple[Job, Status]]) ->
     running = [pair for pair in jobs if pair[1].state == "running"]
     waiting = [pair for pair in jobs if pair[1].state == "queued"]
     ended = [pair for pair in reversed(jobs) if not pair[1].active]
-    for job, status in [*running, *waiting[:_WAITING_SHOWN], *ended[:_ENDED_SHOWN]]:
-        with st.container(border=True, key=f"job-{job.id}"):
-            _heading(workspace, queue, job, status)
-            if status.state == "running":
-                _progress(job, status)
-            elif status.message:
-                (st.info if status.state == "done" else st.error)(markdown(status.message))
+    for job, status in [*running, *waiting[:_SHOWN], *ended[:_SHOWN]]:
+        _card(workspace, queue, job, status)
+    if further := waiting[_SHOWN:] + ended[_SHOWN:]:
+        key = f"further-jobs-{jobs[0][0].id}"
+        if st.toggle("Show all jobs", key=key, help=f"There are {len(further)} more."):
+            for job, status in further:
+                _card(workspace, queue, job, status)
+    done = [job for job, status in ended if status.state == "done"]
     with st.container(horizontal=True):
-        if len(waiting) > 1 and st.button(f"Cancel all {len(waiting)} waiting jobs"):
+        if len(waiting) > 1 and st.button("Cancel all waiting jobs"):
             for job, _ in waiting:
                 job.cancel()
             st.rerun()
-        if len(ended) > 1 and st.button(
-            f"Clear the {len(ended)} ended jobs", help="Their runs stay."
-        ):
-            for job, _ in ended:
+        if len(done) > 1 and st.button("Clear the finished jobs", help="Their runs stay."):
+            for job in done:
                 queue.forget(job)
             st.rerun()
 
 
-def _heading(workspace: Workspace, queue: Queue, job: Job, status: Status) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        state = "cancelling" if status.active and job.cancelled else status.state
-        st.markdown(f"**{markdown(str(job.order.task))}** · {state}", width="stretch")
-        if status.active:
-            st.button("Cancel", key=f"cancel-{job.id}", on_click=job.cancel)
-        elif status.state != "done":
-            if st.button("Resume", key=f"resume-{job.id}", help="From its last whole epoch."):
-                queue.resume(job)
-                st.rerun()
-        elif (
-            status.run
-            and status.run in workspace.runs
-            and st.button("Open in Compare", key=f"open-{job.id}")
-        ):
-            dataset = workspace.runs.open(status.run).record.dataset
-            url.go("compare", {"dataset": dataset, "runs": status.run})
-        elif job.order.task.kind == "import" and st.button("Open in Compare", key=f"open-{job.id}"):
-            url.go("compare", {"dataset": job.order.task.name})
+def _card(workspace: Workspace, queue: Queue, job: Job, status: Status) -> None:
+    with st.container(border=True, key=f"job-{job.id}"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            state = "cancelling" if status.active and job.cancelled else status.state
+            st.markdown(f"**{markdown(str(job.order.task))}** · {state}", width="stretch")
+            if status.active:
+                st.button("Cancel", key=f"cancel-{job.id}", on_click=job.cancel)
+            elif status.state == "done":
+                _lead_to_result(workspace, job, status)
+            else:
+                resuming = "A training goes on from its last whole epoch."
+                if st.button("Resume", key=f"resume-{job.id}", help=resuming):
+                    queue.resume(job)
+                    st.rerun()
+                st.button("Dismiss", key=f"dismiss-{job.id}", on_click=queue.forget, args=(job,))
+        if status.state == "running":
+            _progress(job, status)
+        elif status.message:
+            (st.info if status.state == "done" else st.error)(markdown(status.message))
+
+
+def _lead_to_result(workspace: Workspace, job: Job, status: Status) -> None:
+    if status.run and status.run in workspace.runs:
+        run = workspace.runs.open(status.run)
+        if run.record.sweep and st.button("Open the sweep's chart", key=f"sweep-{job.id}"):
+            url.go("results", {"tab": "sweeps", "dataset": run.record.dataset_id, "runs": run.id})
+        if st.button("Open in Compare", key=f"open-{job.id}"):
+            open_in_compare([run])
+    elif job.order.task.kind == "import" and st.button("Open in Compare", key=f"open-{job.id}"):
+        url.go("compare", {"dataset": job.order.task.name})
+
+
+def open_in_compare(runs: Sequence[Run]) -> NoReturn:
+    """Open runs of one dataset in Compare, on a split that the first has scored."""
+    split = next((name for name in ("dev", "test") if runs[0].has_predictions(name)), "train")
+    ids = ",".join(run.id for run in runs)
+    url.go("compare", {"dataset": runs[0].record.dataset_id, "split": split, "runs": ids})
 
 
 def _progress(job: Job, status: Status) -> None:

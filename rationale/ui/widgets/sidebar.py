@@ -1,10 +1,10 @@
 """Choose a dataset, a split and runs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 import streamlit as st
 
-from rationale.data.dataset import Dataset
+from rationale.data.dataset import About, Dataset
 from rationale.data.document import SPLITS
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
@@ -21,33 +21,63 @@ _FIRST_SHOWN = ("compositional", "evidence-rate")
 _NEXT_SHOWN = ("bigru-task", "bigru-task-sana")
 
 
-def choose_dataset_name(workspace: Workspace, default: str | None = None) -> str:
-    titles = {name: workspace.about(name).title for name in workspace.dataset_names()}
+def choose_dataset_id(workspace: Workspace, default: str | None = None) -> str:
+    """Return the id of the chosen dataset, which may not be here. A link may give its name."""
     # A run from elsewhere may be of a dataset that is not here.
-    titles |= {name: name for name in workspace.runs.own_datasets() if name not in titles}
+    absent = workspace.runs.own_datasets()
+    titles = {id: workspace.about(id).title for id in [*workspace.dataset_ids(), *absent]}
     if (wanted := url.get("dataset")) and wanted not in titles:
-        st.warning(markdown(f"The link names a dataset {wanted}, which is not in this workspace."))
-        url.put(dataset=None, **dict.fromkeys(OF_A_DATASET))
+        entry, ids = workspace.datasets.find(wanted), {name: id for id, name in absent.items()}
+        if found := entry.id if entry else ids.get(wanted):
+            url.put(dataset=found)
+        else:
+            st.warning(markdown(f"The link names a dataset {wanted}, which is not here."))
+            url.put(dataset=None, **dict.fromkeys(OF_A_DATASET))
     with st.sidebar:
-        name = url.choose("Dataset", "dataset", titles, default=default, resets=OF_A_DATASET)
-    url.assume(dataset=name)
-    if workspace.about(name).restricted and name in workspace.datasets and gate.is_exposed():
-        licence = f"Others can read this text through the network. {workspace.about(name).licence}"
+        id = url.choose("Dataset", "dataset", titles, default=default, resets=OF_A_DATASET)
+    url.assume(dataset=id)
+    about = workspace.about(id)
+    if about.restricted and id in workspace.datasets and gate.is_exposed():
+        licence = f"Others can read this text through the network. {about.licence}"
         st.sidebar.warning(markdown(licence))
-    return name
+    return id
 
 
-def choose_dataset(workspace: Workspace, *, described: bool = True) -> Dataset:
-    name = choose_dataset_name(workspace)
-    about = workspace.about(name)
+choose_dataset_name = choose_dataset_id
+
+
+def choose_dataset(
+    workspace: Workspace, *, described: bool = True, shows_text: bool = True
+) -> Dataset:
+    """Return the chosen dataset, or end the page with the offer to fetch it."""
+    id = choose_dataset_id(workspace)
+    about = workspace.about(id)
     if described:
         st.sidebar.caption(markdown(about.description))
-    if name not in workspace.datasets:
+    if id not in workspace.datasets:
         from rationale.ui.datasets import description
 
-        description.offer_fetch(workspace, name)
-        raise Empty(f"The text of {about.title} is not on this machine yet. Results needs none.")
-    return workspace.datasets.open(name)
+        description.offer_fetch(workspace, id)
+        raise Empty(
+            f"The text of {about.title} is not on this machine yet. You can still see its runs' "
+            "metrics on Results."
+        )
+    if shows_text:
+        require_consent(about)
+    return workspace.datasets.open(id)
+
+
+def require_consent(about: About) -> None:
+    """End the page with the dataset's content warning, until this reader has accepted it.
+
+    The answer stays out of the URL, so that whoever is sent a link is warned too.
+    """
+    accepted: set[str] = st.session_state.setdefault("accepted-warnings", set())
+    if about.content_warning and about.title not in accepted:
+        warning = markdown(f"{about.title}: {about.content_warning}")
+        st.warning(f"**Content warning.** {warning}", icon=":material/visibility_off:")
+        st.button("Show the text", type="primary", on_click=accepted.add, args=(about.title,))
+        raise Empty
 
 
 def choose_split(names: Sequence[str], default: str = "dev") -> str:
@@ -62,58 +92,50 @@ def choose_split(names: Sequence[str], default: str = "dev") -> str:
 
 
 def choose_runs(workspace: Workspace, dataset: str, usable: Callable[[Run], bool]) -> list[Run]:
-    """One run of each chosen group. `usable` says which runs this page can show."""
-    runs = workspace.runs.of(dataset)
-    offered = {group.runs[0].id: group for group in groups.group(filter(usable, runs))}
+    """Return the chosen runs. `usable` says which runs this page can show."""
+    offered = groups.group(filter(usable, workspace.runs.of(dataset)))
     if not offered:
-        raise Empty("This dataset has no run to show yet. Train one, or load one.", "runs")
-    home = {run.id: key for key, group in offered.items() for run in group.runs}
-    chosen = _from_url(workspace, home, offered)
+        raise Empty("This dataset has no run to show here yet. Train one, or load one.", "runs")
+    group_of = {run.id: group for group in offered for run in group.runs}
+    chosen = _named_in_url(workspace, group_of)
+    if not chosen and url.get("runs") != "":
+        chosen = [group.id for group in sorted(offered, key=_default_rank)[: len(_FIRST_SHOWN)]]
     if url.get("runs") is None:
-        url.assume(runs=",".join(chosen.values()))
-    titles = url.distinct({key: _label(group) for key, group in offered.items()})
-    st.session_state["run-groups"] = list(chosen)
-
-    def regrouped() -> None:
-        url.put(runs=",".join(chosen.get(key, key) for key in st.session_state["run-groups"]))
-
+        url.assume(runs=",".join(chosen))
+    titles = url.distinct({id: t for group in offered for id, t in _titles(group, chosen).items()})
+    st.session_state["runs"] = chosen
     st.sidebar.multiselect(
         "Runs",
-        list(offered),
-        format_func=titles.get,
-        key="run-groups",
-        on_change=regrouped,
+        list(titles),
+        format_func=titles.__getitem__,
+        key="runs",
+        on_change=lambda: url.put(runs=",".join(st.session_state["runs"]), pick=None),
         max_selections=MAX_RUNS,
         wrap=True,
+        help="A run is what one system predicted for this dataset. Add more on the Runs page.",
     )
-    if several := [key for key in chosen if len(offered[key].runs) > 1]:
-        with st.sidebar.expander("Seeds"):
-            for key in several:
-                _choose_seed(key, offered[key], chosen)
-    return [workspace.runs.open(id) for id in chosen.values()]
+    runs = [workspace.runs.open(id) for id in chosen]
+    if runs:
+        with st.sidebar.expander("About these runs"):
+            for position, run in enumerate(runs):
+                st.caption(f"**{markdown(titles[run.id])}**: {markdown(groups.setup(run.record))}")
+                _choose_seed(group_of[run.id], chosen, position)
+    return runs
 
 
-def _from_url(
-    workspace: Workspace, home: dict[str, str], offered: dict[str, Group]
-) -> dict[str, str]:
-    """The id of the chosen run of each chosen group."""
-    given = url.get("runs")
-    wanted = [id for id in (given or "").split(",") if id]
-    if gone := [id for id in wanted if id not in home]:
-        _explain_missing(workspace, gone)
-    chosen = {home[id]: id for id in wanted[:MAX_RUNS] if id in home}
-    if chosen or given == "":
-        return chosen
-    ranked = sorted(offered, key=lambda key: _default_rank(offered[key]))
-    return {key: key for key in ranked[: len(_FIRST_SHOWN)]}
-
-
-def _explain_missing(workspace: Workspace, ids: Sequence[str]) -> None:
-    for id in ids[:MAX_RUNS]:
-        cause = (
-            "cannot be shown on this page" if id in workspace.runs else "is not in this workspace"
-        )
-        st.warning(markdown(f"The run {id} {cause}, so it is left out."))
+def _named_in_url(workspace: Workspace, usable: Container[str]) -> list[str]:
+    """Return the URL's runs that this page can show. The others stay there, for other pages."""
+    named = [id for id in dict.fromkeys((url.get("runs") or "").split(",")) if id]
+    present = [id for id in named if id in workspace.runs]
+    for id in [id for id in named if id not in present][:MAX_RUNS]:
+        st.warning(markdown(f"The run {id} is not in this workspace, so it is left out."))
+    if present != named:
+        url.put(runs=",".join(present) or None)
+    chosen = [id for id in present if id in usable][:MAX_RUNS]
+    if left_out := [id for id in present if id not in chosen]:
+        ids = ", ".join(left_out[:MAX_RUNS])
+        st.sidebar.caption(markdown(f"Left out, since it cannot be shown here: {ids}."))
+    return chosen
 
 
 def _default_rank(group: Group) -> tuple[bool, ...]:
@@ -123,24 +145,34 @@ def _default_rank(group: Group) -> tuple[bool, ...]:
     return not first, not second, not record.has_word_scores, record.encoder is None
 
 
-def _label(group: Group) -> str:
-    return group.title if len(group.seeds) == 1 else f"{group.title} · {len(group.seeds)} seeds"
+def _titles(group: Group, chosen: Container[str]) -> dict[str, str]:
+    """Return the group's entries in the list: its chosen seeds, or else its first."""
+    listed = [run for run in group.runs if run.id in chosen] or group.runs[:1]
+    if len(group.runs) == 1:
+        return {group.id: group.title}
+    return {run.id: f"{group.title} · seed {run.record.seed}" for run in listed}
 
 
-def _choose_seed(key: str, group: Group, chosen: dict[str, str]) -> None:
-    titles = {run.id: f"seed {run.record.seed} ({run.id})" for run in group.runs}
-    widget = f"seed-{key}"
-    st.session_state[widget] = chosen[key]
+def _choose_seed(group: Group, chosen: Sequence[str], position: int) -> None:
+    id = chosen[position]
+    free = [run for run in group.runs if run.id == id or run.id not in chosen]
+    titles = {run.id: f"seed {run.record.seed}" for run in free}
+    if len(titles) == 1:
+        return
+    key = f"seed-{position}"
+    st.session_state[key] = id
 
     def changed() -> None:
-        url.put(runs=",".join((chosen | {key: st.session_state[widget]}).values()))
+        ids = [*chosen[:position], st.session_state[key], *chosen[position + 1 :]]
+        url.put(runs=",".join(ids), pick=None)
 
     st.selectbox(
-        markdown(group.title),
+        markdown(f"Seed of {group.title}"),
         list(titles),
         format_func=titles.__getitem__,
-        key=widget,
+        key=key,
         on_change=changed,
+        label_visibility="collapsed",
     )
 
 
@@ -152,13 +184,13 @@ def report_problems(workspace: Workspace) -> None:
 
 
 def choose_scored(workspace: Workspace) -> tuple[Dataset, str, list[Run]]:
-    """A dataset that is here, a split, and runs whose scores belong to its words."""
+    """Return a dataset that is here, a split, and runs whose scores belong to its words."""
     dataset = choose_dataset(workspace)
     split = choose_split(list(dataset.splits))
-    if not any(run.has_predictions(split) for run in workspace.runs.of(dataset.name)):
+    if not any(run.has_predictions(split) for run in workspace.runs.of(dataset.id)):
         st.sidebar.caption("No run has scored this split, so its evidence stands alone.")
         return dataset, split, []
-    runs = choose_runs(workspace, dataset.name, lambda run: run.has_predictions(split))
+    runs = choose_runs(workspace, dataset.id, lambda run: run.has_predictions(split))
     return dataset, split, [run for run in runs if _opens(run, dataset, split)]
 
 
