@@ -1,32 +1,49 @@
 """Read a document's evidence beside each run's word scores, or correct the evidence."""
 
+from typing import Any
+
 import streamlit as st
 
 from rationale.ui import shell
-from rationale.ui.compare import correcting
+from rationale.ui.compare import annotators, correcting
 from rationale.ui.widgets import document_browser, evidence, note_dialog, sidebar, url
 from rationale.viewer.scene import Scene
 from rationale.workspace.scored_split import ScoredSplit
 
 with shell.page("compare") as workspace:
     dataset, split, runs = sidebar.choose_scored(workspace)
-    judged = ScoredSplit(dataset, split, url.rule())
-    documents = document_browser.choose_documents(workspace, judged, runs)
-    mode = correcting.choose_mode(workspace, dataset)
+    scored = ScoredSplit(dataset, split, url.rule())
+    document_browser.check_link(scored)
+    documents = document_browser.choose_documents(workspace, scored, runs)
+    against = annotators.choose(workspace, dataset)
+    corrects = not against and correcting.is_switched_on()
+    correcting.list_corrected(workspace, dataset)
     sidebar.report_problems(workspace)
-    document_browser.check_link(judged)
     with st.container(horizontal=True, vertical_alignment="center"):
         position = document_browser.choose_position(documents)
-        place = correcting.Place(workspace, dataset, split, position.id, mode)
-        scene = place.adapt(evidence.as_in_url(Scene.of(dataset, split, position.id, runs)))
-        if not mode.correcting:
+        document = dataset.split(split).find(position.id)
+        predictions = [] if against else [run.prediction(split, document) for run in runs]
+        label = evidence.choose_class(dataset.about, predictions)
+        scene = evidence.as_in_url(Scene.of(dataset, split, document.id, runs, scored.rule, label))
+        options: dict[str, Any] = {
+            "presentable": True,
+            "advice": "← → change the document. Drag over words to select them.",
+        }
+        if against:
+            scene = annotators.set_against(scene, dataset, document, against)
+        if corrects:
+            scene = correcting.to_correct(scene, dataset)
+            options = correcting.options(workspace, dataset, split, document.id)
+        else:
             note_dialog.buttons(workspace, scene, url.query())
     evidence.show(
         scene,
         key="compare",
+        subject={"dataset": dataset.id, "split": split, "doc": document.id},
         on_state=evidence.keep_in_url,
-        on_mark=place.store,
         on_step=position.step,
         steps=position.steps,
-        **place.options,
+        search=url.get("q"),
+        fixed=bool(against),
+        **options,
     )

@@ -99,8 +99,8 @@ class Column(BaseModel):
         ]
 
     @classmethod
-    def of_annotator(cls, name: str, document: Document, about: About) -> "Column":
-        marks = document.annotations.get(name)
+    def of_annotator(cls, id: str, name: str, document: Document, about: About) -> "Column":
+        marks = document.annotations.get(id)
         return cls(
             title=name,
             subtitle="did not annotate this document" if marks is None else "annotator",

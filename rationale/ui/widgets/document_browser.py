@@ -1,13 +1,14 @@
-"""Filter, search and step through a split's documents."""
+"""Search, filter, order and step through a split's documents."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 import streamlit as st
 
-from rationale.data.dataset import Dataset
-from rationale.evaluation.finding import ORDERS, is_right
+from rationale.data.dataset import Dataset, Split
+from rationale.evaluation.finding import ORDERS
 from rationale.reports.escaping import markdown
 from rationale.ui.shell import Empty
 from rationale.ui.widgets import url
@@ -17,6 +18,8 @@ from rationale.workspace.workspace import Workspace
 
 _PLACE = ("doc", "words")
 _LISTED = 400  # documents around the current one; the browser is slow to draw a longer list
+_SEARCHED_FOR_EVIDENCE = 50
+_UNPREDICTED = "none"
 
 
 @dataclass(frozen=True)
@@ -30,21 +33,26 @@ class Position:
         return [step for step in (-1, 1) if 0 <= self.ids.index(self.id) + step < len(self.ids)]
 
     def step(self, step: int) -> None:
-        if step in self.steps:
-            url.put(doc=self.ids[self.ids.index(self.id) + step], words=None)
+        """Go on from the URL's document, since a second press may come before the page is drawn."""
+        current = url.get("doc") or ""
+        index = self.ids.index(current if current in self.ids else self.id) + step
+        if 0 <= index < len(self.ids):
+            url.put(doc=self.ids[index], words=None)
 
 
 def choose_documents(
-    workspace: Workspace, judged: ScoredSplit, runs: Sequence[Run]
+    workspace: Workspace, scored: ScoredSplit, runs: Sequence[Run]
 ) -> dict[str, str]:
-    """The ids that pass the sidebar's search and filter, in its order, each with a note."""
-    dataset, split = judged.dataset, judged.dataset.split(judged.split)
-    negative, positive = dataset.about.classes
-    filters = {
-        "all": "All documents",
-        "positive": f"True label: {positive}",
-        "negative": f"True label: {negative}",
+    """Return the ids that pass the sidebar's search and filters, in its order, each with a note."""
+    dataset, split = scored.dataset, scored.dataset.split(scored.split)
+    filters = {"all": "All documents"}
+    if dataset.task.has_two_classes:
+        negative, positive = dataset.classes
+        filters |= {"positive": f"True label: {positive}", "negative": f"True label: {negative}"}
+    filters |= {
         "wrong": "A run predicts the wrong label",
+        "remarks": "A run has remarks",
+        "corrected": "Corrected",
         "starred": "Starred",
     }
     scoring = [run for run in runs if run.record.has_word_scores and split.annotators][:2]
@@ -52,17 +60,48 @@ def choose_documents(
         name: order.title for name, order in ORDERS.items() if len(scoring) > order.needs_second
     }
     with st.sidebar:
-        query = url.text("Search", "q", resets=_PLACE, placeholder="Words or an id")
+        search = url.text("Search", "q", resets=_PLACE, placeholder="Words or an id")
         chosen = url.choose("Show", "show", filters, resets=_PLACE)
+        by_class = _choose_classes(scored, runs)
         order = url.choose("Order", "order", orders, resets=_PLACE, help="By the first run.")
     notes = dict.fromkeys(split.ids, "")
     if order in ORDERS:
-        ranked = judged.ranked(ORDERS[order], scoring)
+        ranked = scored.ranked(ORDERS[order], scoring)
         notes = {id: f"{ORDERS[order].measure} {figure(key)}" for id, key in ranked.items()}
-    if chosen == "all" and not query:
+    if chosen == "all" and not search and by_class is None:
+        if order not in ORDERS and url.get("doc") is None:
+            url.assume(doc=_first_with_evidence(split))
         return notes
-    kept = _filtered(workspace, judged, runs, chosen) & _matching(dataset, judged.split, query)
+    kept = _filtered(workspace, scored, runs, chosen) & _matching(dataset, scored.split, search)
+    kept &= kept if by_class is None else by_class
     return {id: note for id, note in notes.items() if id in kept}
+
+
+def _first_with_evidence(split: Split) -> str:
+    sizes = islice(zip(split.ids, split.sizes(), strict=True), _SEARCHED_FOR_EVIDENCE)
+    return next((id for id, (_, evidence) in sizes if evidence), split.ids[0])
+
+
+def _choose_classes(scored: ScoredSplit, runs: Sequence[Run]) -> set[str] | None:
+    """Return the ids of the chosen true and predicted class, or None if neither is chosen."""
+    dataset, split = scored.dataset, scored.dataset.split(scored.split)
+    if dataset.task.has_two_classes and not (url.get("true") or url.get("predicted")):
+        return None  # "Show" covers them, until a confusion matrix leads here
+    classes = {"": "Any"} | {str(label): name for label, name in enumerate(dataset.classes)}
+    true, predicted = url.choose("True class", "true", classes, resets=_PLACE), ""
+    if runs:
+        offered = classes | {_UNPREDICTED: "No prediction"}
+        predicted = url.choose(
+            "Predicted class", "predicted", offered, resets=_PLACE, help="By the first run."
+        )
+    if not true and not predicted:
+        return None
+    labels = zip(split.ids, split.labels, strict=True)
+    kept = {id for id, label in labels if true in ("", str(label))}
+    if not predicted:
+        return kept
+    wanted = None if predicted == _UNPREDICTED else int(predicted)
+    return kept & {id for id, each in scored.outcomes(runs[0]).items() if each.predicted == wanted}
 
 
 def figure(key: float) -> str:
@@ -70,45 +109,53 @@ def figure(key: float) -> str:
 
 
 def _filtered(
-    workspace: Workspace, judged: ScoredSplit, runs: Sequence[Run], chosen: str
+    workspace: Workspace, scored: ScoredSplit, runs: Sequence[Run], chosen: str
 ) -> set[str]:
-    split = judged.dataset.split(judged.split)
+    split = scored.dataset.split(scored.split)
     if chosen in ("positive", "negative"):
         labels = zip(split.ids, split.labels, strict=True)
         return {id for id, label in labels if label == (chosen == "positive")}
     if chosen == "wrong":
-        outcomes = (each for run in runs for each in judged.outcomes(run).values())
-        return {each.id for each in outcomes if is_right(each) is False}
+        outcomes = (each for run in runs for each in scored.outcomes(run).values())
+        return {each.id for each in outcomes if each.is_right is False}
+    if chosen == "remarks":
+        predictions = (each for run in runs for each in run.predictions(scored.split).values())
+        return {each.id for each in predictions if each.remarks}
+    if chosen == "corrected":
+        return set(split.corrected)
     if chosen == "starred":
         links = [note.link for note in workspace.notes.all() if note.starred]
-        here = (judged.dataset.name, judged.split)
-        return {link["doc"] for link in links if (link.get("dataset"), link.get("split")) == here}
+        here = [(key, scored.split) for key in (scored.dataset.id, scored.dataset.name)]
+        return {link["doc"] for link in links if (link.get("dataset"), link.get("split")) in here}
     return set(split.ids)
 
 
 @lru_cache(maxsize=16)
-def _matching(dataset: Dataset, name: str, query: str) -> frozenset[str]:
-    split, wanted = dataset.split(name), _plain(query)
+def _matching(dataset: Dataset, name: str, search: str) -> frozenset[str]:
+    split, wanted = dataset.split(name), _plain(search)
     if not wanted:
         return frozenset(split.ids)
-    texts = zip(split.ids, split.table["text"].to_pylist(), strict=True)
-    return frozenset(id for id, text in texts if wanted in _plain(f"{id} {text}"))
+    texts = split.table["text"].to_pylist()
+    if dataset.task.has_query:
+        texts = [f"{each.query or ''} {each.text}" for each in split]
+    pairs = zip(split.ids, texts, strict=True)
+    return frozenset(id for id, text in pairs if wanted in _plain(f"{id} {text}"))
 
 
 def _plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def check_link(judged: ScoredSplit) -> None:
+def check_link(scored: ScoredSplit) -> None:
     wanted = url.get("doc")
-    if wanted is not None and wanted not in judged.dataset.split(judged.split).positions:
-        where = f"the {judged.split} split of {judged.dataset.about.title}"
+    if wanted is not None and wanted not in scored.dataset.split(scored.split).positions:
+        where = f"the {scored.split} split of {scored.dataset.about.title}"
         st.warning(markdown(f"The link names a document {wanted}, which is not in {where}."))
         url.put(doc=None, words=None)
 
 
 def choose_position(documents: dict[str, str]) -> Position:
-    """Draw the stepper into the current container."""
+    """Draw the buttons and the list that lead to a document, and return which one is open."""
     wanted = url.get("doc")
     if wanted is not None and wanted not in documents:
         documents = {wanted: "outside the filter", **documents}
@@ -125,9 +172,10 @@ def choose_position(documents: dict[str, str]) -> Position:
         st.button(
             f"{key} {label}" if step < 0 else f"{label} {key}",
             disabled=step not in position.steps,
+            key=f"step-{step}",
             on_click=position.step,
             args=(step,),
         )
     url.choose("Document", "doc", titles, resets=("words",), label_visibility="collapsed")
-    url.put(doc=position.id)
+    url.assume(doc=position.id)
     return position

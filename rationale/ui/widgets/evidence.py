@@ -2,10 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
+from rationale.data.dataset import About
+from rationale.data.prediction import Prediction
 from rationale.evaluation.rules import Rule
 from rationale.ui.widgets import component, url
 from rationale.viewer import evidence
@@ -14,7 +16,8 @@ from rationale.viewer.scene import VIEWS, Scene, View
 # What may differ between two replies without the view being built again.
 _PASSING_OPTIONS = {"steps", "caption", "undoable", "resettable", "frame"}
 _STATE: dict[str, Any] = {"rule": True, "view": True, "selection": True}
-_MEASURED = {"columns": {"__all__": {"curves", "off_grid", "off_grid_rule", "notices"}}}
+_MARKED: dict[str, Any] = {"evidence": True, "evidence_name": True}
+_MEASURED: dict[str, Any] = {"columns": {"__all__": {"curves", "off_grid", "off_grid_rule", "notices"}}}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +41,7 @@ class Mark:
     action: Literal["mark", "unmark", "undo", "reset"]
     start: int
     stop: int  # the word after the last
+    in_query: bool = False
 
 
 def show(
@@ -57,6 +61,7 @@ def show(
 
     subject      names the document, and comes back with each change
     marking      dragging marks words, where it would otherwise select them
+    marksQuery   the query's words can be marked too
     undoable     how many stored changes Undo could take back; without it there is no Undo
     resettable   whether Original has anything to do; without it there is no such button
     hidesRuns    the runs wait for a button
@@ -70,7 +75,8 @@ def show(
 
     def changed(change: component.Change) -> None:
         if change["kind"] == "mark":
-            on_mark(Mark(**{field.name: change[field.name] for field in fields(Mark)}))
+            given = {**change, "in_query": change["inQuery"]}
+            on_mark(Mark(**{field.name: given[field.name] for field in fields(Mark)}))
         elif change["kind"] == "step":
             on_step(change["step"])
         elif change["kind"] == "leave":
@@ -79,8 +85,9 @@ def show(
             on_state(_told(change))
 
     options |= {"steps": list(steps)}
-    marked = {"evidence": True, "evidence_name": True} if options.get("marking") else {}
-    lasting = scene.model_dump_json(exclude=_STATE | marked | _MEASURED | {"query": _MEASURED})
+    marked = _MARKED if options.get("marking") else {}
+    passing = marked | _MEASURED
+    lasting = scene.model_dump_json(exclude=_STATE | passing | {"query": passing})
     settings = json.dumps({n: each for n, each in options.items() if n not in _PASSING_OPTIONS})
     content = hashlib.sha256((lasting + settings).encode()).hexdigest()
     data = (
@@ -114,3 +121,18 @@ def keep_in_url(told: Told) -> None:
     url.put(rule=url.rule_text(told.rule), view=told.view)
     if told.subject.get("doc") in (None, url.get("doc")):
         url.put(words=url.selection_text(told.selection))
+
+
+def choose_class(about: About, predictions: Iterable[Prediction]) -> int | None:
+    """Return the label whose scores to show, or None to leave that to each run."""
+    if all(each.class_scores is None for each in predictions):
+        return None
+    titles = {str(label): f"Scores for {name}" for label, name in enumerate(about.classes)}
+    chosen = url.choose(
+        "Class whose scores are shown",
+        "class",
+        {"": "Scores for the likeliest class"} | titles,
+        label_visibility="collapsed",
+        width=260,
+    )
+    return int(chosen) if chosen else None

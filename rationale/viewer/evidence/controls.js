@@ -60,8 +60,8 @@ export class Controls {
     );
     this.frames = options.frames && slider("Epoch", 0, options.frames.length - 1, (n) => view.setFrame(n), commit);
     this.reveal = button("", () => view.reveal(!view.showsRuns), { class: "primary" });
-    this.undo = button("Undo", () => view.mark("undo"), { title: "Take back the latest change to this document (Ctrl+Z)" });
-    this.reset = button("Original", () => view.mark("reset"), { title: "Bring back the evidence as it came. That can be undone too." });
+    this.undo = button("Undo", () => view.mark({ action: "undo" }), { title: "Take back the latest change to this document (Ctrl+Z)" });
+    this.reset = button("Original", () => view.mark({ action: "reset" }), { title: "Bring back the evidence as it came. That can be undone too." });
     this.saving = h("span", { class: "saving", role: "status" });
     this.present = button("", () => view.present(!view.presenting), { class: "present" });
     this.warning = h("p", { class: "warning", role: "status" });
@@ -128,11 +128,12 @@ export class Controls {
   }
 
   showLegend() {
-    const { scene, evidence, options, mode, panels, foundWords } = this.view;
+    const { scene, evidence, queryEvidence, options, mode, panels, foundWords } = this.view;
     const entry = (name, [text, meaning], ofRuns = true, properties = {}) =>
       h("p", ofRuns ? { class: "of-runs" } : {}, h("span", { class: name, ...properties }, text), meaning ? ` ${meaning}` : null);
     const entries = [];
-    if (evidence || scene.target) entries.push(entry(evidence ? "evidence" : "target", [evidence ? "evidence" : "supervision target"], false));
+    if (evidence || queryEvidence) entries.push(entry("evidence", ["evidence"], false));
+    if (!evidence && scene.target) entries.push(entry("target", ["supervision target"], false));
     if (mode === "scores") {
       const signed = this.spans.threshold[0] < 0;
       const unit = !signed && panels.slice(1).every(({ passage }) => passage.scored.scale.darkest === 1);
@@ -144,8 +145,8 @@ export class Controls {
         entries.push(entry("plain", ["pulls it down"], true, { "data-pull": -1 }));
       }
     } else if (scene.columns.length) {
-      const judged = evidence || scene.query?.evidence ? ["hit", "false", "miss"] : [];
-      const unjudged = !evidence || (scene.query && !scene.query.evidence) ? ["marked"] : [];
+      const judged = evidence || queryEvidence ? ["hit", "false", "miss"] : [];
+      const unjudged = !evidence || (scene.query && !queryEvidence) ? ["marked"] : [];
       entries.push(...[...judged, ...unjudged].map((name) => entry(name, LEGEND[name])));
     }
     if (scene.columns.some((column) => column.unread.length)) entries.push(entry("unread", LEGEND.unread));

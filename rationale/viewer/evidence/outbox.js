@@ -3,9 +3,7 @@
 // ui/widgets/component.py is the other end.
 
 const FIRST_RETRY_MS = 4000;
-const SENDER = crypto.getRandomValues(new Uint32Array(3)).join("-"); // new at each page load
 const outboxes = new Map();
-let lastNumber = 0;
 
 addEventListener("beforeunload", (event) => {
   if ([...outboxes.values()].some((outbox) => outbox.unsaved.length)) event.preventDefault();
@@ -15,7 +13,8 @@ class Outbox {
   constructor(key) {
     this.storageKey = `rationale-outbox-${key}`;
     this.pending = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "[]");
-    this.attempts = 0;
+    this.sender = crypto.getRandomValues(new Uint32Array(3)).join("-"); // new at each page load
+    this.lastNumber = this.attempts = 0;
   }
 
   /** The changes that are the reader's work. They outlive a change of page and a reload. */
@@ -24,7 +23,7 @@ class Outbox {
   }
 
   send(change) {
-    this.keep([...this.pending, { ...change, sender: SENDER, number: ++lastNumber }]);
+    this.keep([...this.pending, { ...change, sender: this.sender, number: ++this.lastNumber }]);
     this.post();
   }
 
@@ -36,7 +35,7 @@ class Outbox {
   post(retryAfter = FIRST_RETRY_MS) {
     clearTimeout(this.timer);
     if (!this.pending.length || !this.setStateValue) return;
-    this.setStateValue("outbox", { changes: this.pending, attempt: `${SENDER}-${++this.attempts}` });
+    this.setStateValue("outbox", { changes: this.pending, attempt: `${this.sender}-${++this.attempts}` });
     this.timer = setTimeout(() => this.post(2 * retryAfter), retryAfter);
   }
 

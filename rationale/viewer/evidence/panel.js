@@ -28,7 +28,7 @@ export class Panel {
     const column = scene.columns[index];
     Object.assign(this, { view, index, rows: [] });
     this.passage = new Passage(scene, column);
-    this.queryPassage = scene.query ? new Passage(scene.query, scene.query.columns[index]) : null;
+    this.queryPassage = scene.query ? new Passage(scene.query, scene.query.columns[index], true) : null;
     this.title = h("h2", { dir: "auto" });
     this.verdict = h("p", { class: "verdict" });
     this.rule = h("span", { class: "rule" });
@@ -62,7 +62,7 @@ export class Panel {
   }
 
   metricsTable() {
-    const { scene, evidence } = this.view;
+    const { scene, evidence, queryEvidence } = this.view;
     if (!this.passage.scored.scores) return h("small", {}, "It has no word scores here.");
     const addRows = (passage, prefix, name, splitName) => {
       const { scored } = passage;
@@ -71,7 +71,7 @@ export class Panel {
     };
     const own = scene.excerpt_of ? "This excerpt" : "This text";
     if (evidence) addRows(this.passage, "", own, `All of ${scene.split}`);
-    if (scene.query?.evidence && this.queryPassage.scored.scores) {
+    if (queryEvidence && this.queryPassage.scored.scores) {
       addRows(this.queryPassage, "query-", scene.query_name, `${scene.query_name}, ${scene.split}`);
     }
     if (!this.rows.length) return h("small", {}, "Marks: ", this.rule);

@@ -22,8 +22,8 @@ export function blocksOf({ words, gaps, sentence_starts: sentenceStarts }) {
 
 export class Passage {
   /** `part` is a scene or its query. `column` is undefined for the evidence itself. */
-  constructor(part, column) {
-    this.part = part;
+  constructor(part, column, isQuery = false) {
+    Object.assign(this, { part, isQuery });
     this.scored = column ? new Scored(column, part.words.length, part.excerpt_of) : null;
     this.states = this.scored?.states ?? new Uint8Array(part.words.length);
     this.forgetCells();

@@ -19,14 +19,14 @@ export class Pointer {
     area.addEventListener("keydown", (event) => this.type(event));
   }
 
-  isOfText(cell) {
-    return cell.passage && this.view.panels.some((panel) => panel.passage === cell.passage);
+  takesDrags(passage) {
+    return passage && (!passage.isQuery || this.view.options.marksQuery);
   }
 
   press({ target, button, shiftKey }) {
-    if (!this.isOfText(target) || button !== 0) return;
-    const continued = shiftKey && this.drag;
-    if (!continued) this.begin(target.word);
+    if (!this.takesDrags(target.passage) || button !== 0) return;
+    const continued = shiftKey && this.drag?.inQuery === target.passage.isQuery;
+    if (!continued) this.begin(target.word, target.passage.isQuery);
     this.cursor = undefined;
     this.dragging = true;
     this.extend(target.word);
@@ -37,13 +37,14 @@ export class Pointer {
   }
 
   /** A drag that begins on evidence unmarks words, and any other marks them. */
-  begin(anchor) {
-    const { evidence, selection } = this.view;
-    this.drag = { anchor, action: evidence?.[anchor] ? "unmark" : "mark", selectedBefore: selection };
+  begin(anchor, inQuery) {
+    const { evidence, queryEvidence, selection } = this.view;
+    const action = (inQuery ? queryEvidence : evidence)?.[anchor] ? "unmark" : "mark";
+    this.drag = { anchor, inQuery, action, selectedBefore: selection };
   }
 
   move(cell) {
-    if (this.dragging && this.isOfText(cell)) this.extend(cell.word);
+    if (this.dragging && cell.passage?.isQuery === this.drag.inQuery) this.extend(cell.word);
     this.hover(this.dragging || !cell.passage ? null : cell);
   }
 
@@ -58,7 +59,7 @@ export class Pointer {
     const { view, drag } = this;
     this.dragging = false;
     if (view.pointer !== this) return; // another document has come meanwhile
-    if (view.options.marking) return view.mark(drag.action, drag.start, drag.stop);
+    if (view.options.marking) return view.mark(drag);
     if (String(view.selection) === String(drag.selectedBefore)) view.select(null);
     drag.selectedBefore = view.selection;
     view.commit();
@@ -81,7 +82,7 @@ export class Pointer {
     const { view } = this;
     const panel = view.panels.find((each) => each.element.contains(event.target)) ?? view.panels[0];
     const passage = event.target === panel.query ? panel.queryPassage : panel.passage;
-    if (passage.part !== this.cursorPart) this.cursor = undefined;
+    if (passage.part !== this.cursorPart) this.cursor = this.keyDragging = undefined;
     if (event.key === "Escape" && !view.presenting) return this.dropCursor();
     const from = this.cursor ?? (passage === panel.passage ? view.selection?.[0] : null) ?? -1;
     const picks = event.key === "Enter" || (event.key === " " && this.cursor !== undefined && !view.presenting);
@@ -92,8 +93,8 @@ export class Pointer {
     this.cursor = Math.min(passage.cells.length - 1, Math.max(0, to));
     this.cursorPart = passage.part;
     if (passage === panel.passage) view.scrollTo(this.cursor);
-    if (passage === panel.passage && (picks || drags)) {
-      if (picks || !this.keyDragging) this.begin(Math.max(0, from));
+    if (this.takesDrags(passage) && (picks || drags)) {
+      if (picks || !this.keyDragging) this.begin(Math.max(0, from), passage.isQuery);
       else this.drag.selectedBefore = null;
       this.extend(this.cursor);
       this.release();

@@ -90,10 +90,13 @@ export class EvidenceView {
   layMarks() {
     const { scene, options, pointer } = this;
     this.evidence = scene.evidence || options.marking ? flags(scene.evidence, scene.words.length) : null;
-    this.queryEvidence = scene.query?.evidence ? flags(scene.query.evidence, scene.query.words.length) : null;
+    const { query } = scene;
+    this.queryEvidence = query?.evidence || (query && options.marksQuery) ? flags(query.evidence, query.words.length) : null;
     if (!options.marking) return;
     const changes = [...this.unsaved.filter((change) => this.isOurs(change)), ...(pointer?.dragging ? [pointer.drag] : [])];
-    for (const { action, start, stop } of changes) this.evidence.fill(+(action === "mark"), start, stop);
+    for (const { action, start, stop, inQuery } of changes) {
+      (inQuery ? this.queryEvidence : this.evidence)?.fill(+(action === "mark"), start, stop);
+    }
   }
 
   showMarks() {
@@ -102,8 +105,8 @@ export class EvidenceView {
   }
 
   /** `action` is mark, unmark, undo or reset. */
-  mark(action, start = 0, stop = 0) {
-    this.tell({ kind: "mark", action, start, stop, durable: (this.options.undoable ?? null) !== null });
+  mark({ action, start = 0, stop = 0, inQuery = false }) {
+    this.tell({ kind: "mark", action, start, stop, inQuery, durable: (this.options.undoable ?? null) !== null });
     this.showMarks();
   }
 
@@ -168,8 +171,8 @@ export class EvidenceView {
     }
     const tables = (name, part) => (mode === "table" && panels[0][part] ? tablesOf(panels.map((each) => each[part]), name, painter) : []);
     this.tables.replaceChildren(...tables(scene.query_name, "queryPassage"), ...tables("Words", "passage"));
-    for (const { cells, part } of panels.flatMap((panel) => panel.passages)) {
-      const words = part === scene.query ? found(part, this.options.search) : this.foundWords;
+    for (const { cells, part, isQuery } of panels.flatMap((panel) => panel.passages)) {
+      const words = isQuery ? found(part, this.options.search) : this.foundWords;
       for (const word of words) cells[word].toggleAttribute("data-found", true);
     }
     this.root.style.setProperty("--runs", panels.length - 1);
