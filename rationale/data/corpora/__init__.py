@@ -20,6 +20,7 @@ CORPORA = {
     for corpus in (
         sample.REVIEWS,
         sample.ESSAYS,
+        sample.CLAIMS,
         fce.FCE,
         bea2019.BEA_2019,
         imdb_rationales.IMDB_POS,

@@ -1,7 +1,7 @@
-"""The built-in sample, read from its marked-up source in `data/`.
+"""The built-in samples, read from their marked-up sources in `data/`.
 
 A header such as `=== id=essay-01 split=dev label=1` opens each document. Evidence is
-`[[words]]`, or `[[words|correction|error type]]`.
+`[[words]]`, or `[[words|correction|error type]]`. A first line that starts with `? ` is the query.
 """
 
 import re
@@ -23,7 +23,12 @@ def _read(name: str) -> Splits:
     for header, body in zip(parts[1::2], parts[2::2], strict=True):
         fields = dict(field.split("=") for field in header.split())
         split, id, label = fields.pop("split"), fields.pop("id"), int(fields.pop("label"))
-        splits[split].append(replace(_unmark(id, body.strip()), label=label, metadata=fields))
+        query = None
+        if body.startswith("? "):
+            line, _, body = body.partition("\n")
+            query = _unmark(id, line.removeprefix("? "))
+        document = _unmark(id, body.strip())
+        splits[split].append(replace(document, label=label, metadata=fields, query_part=query))
     return splits
 
 
@@ -41,32 +46,54 @@ def _unmark(id: str, marked: str) -> Document:
     return words.annotate(words.from_text(id, text), _ANNOTATOR, spans)
 
 
-def _corpus(name: str, title: str, description: str, classes: tuple[str, ...]) -> Corpus:
+def _corpus(name: str, about: About, train_size: int = 16) -> Corpus:
     return Corpus(
         name=name,
-        about=About(
-            title=title,
-            description=f"{description} Model-written and model-labelled: a demonstration only.",
-            classes=classes,
+        about=replace(
+            about,
+            description=(
+                f"{about.description} Model-written and model-labelled: a demonstration only."
+            ),
             evidence_name="Model-labelled evidence",
             credit="Written and labelled by a language model for this project",
             licence="The same terms as the code.",
         ),
         files={},
         read=lambda folder: _read(name),
-        counts={"train": 16, "dev": 12, "test": 12},
+        counts={"train": train_size, "dev": 12, "test": 12},
     )
 
 
 REVIEWS = _corpus(
     "sample-reviews",
-    "Sample reviews",
-    "Reviews of invented films. The evidence is what makes a review positive.",
-    ("negative", "positive"),
+    About(
+        title="Sample reviews",
+        description="Reviews of invented films. The evidence is what makes a review positive.",
+    ),
 )
 ESSAYS = _corpus(
     "sample-essays",
-    "Sample essays",
-    "Essays in the manner of learners of English. The evidence is their language errors.",
-    ("advanced", "beginner"),
+    About(
+        title="Sample essays",
+        description=(
+            "Essays in the manner of learners of English. The evidence is their language errors."
+        ),
+        classes=("advanced", "beginner"),
+    ),
+)
+CLAIMS = _corpus(
+    "sample-claims",
+    About(
+        title="Sample claims",
+        description=(
+            "Does a passage support a claim, refute it, or leave it open? The evidence is the "
+            "words that decide it, in both texts."
+        ),
+        classes=("supported", "refuted", "not enough information"),
+        evidence_classes=(0, 1, 2),
+        has_query=True,
+        query_name="Claim",
+        preset="phrases",
+    ),
+    train_size=24,
 )
