@@ -28,7 +28,7 @@ def token() -> str | None:
 
 
 def is_loopback(host: str | None) -> bool:
-    """No host at all means every address."""
+    """Return whether only this machine can reach a host. No host at all means every address."""
     try:
         return ipaddress.ip_address(host or "").is_loopback
     except ValueError:

@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from rationale.errors import RationaleError
@@ -36,14 +36,25 @@ def publish(draft: Path, target: Path) -> None:
     _sync(target.parent)
 
 
+def remove(path: Path) -> None:
+    """Delete a file or folder. A folder gets a hidden name first, so it never shows half gone."""
+    with explained(path):
+        if path.is_dir():
+            shutil.rmtree(path.rename(path.with_name(f"{DRAFT}{uuid.uuid4().hex[:12]}")))
+        else:
+            path.unlink()
+
+
 def _sync(path: Path) -> None:
-    # Windows and some network file systems cannot sync a folder.
-    with suppress(*[OSError] * path.is_dir()):
+    try:
         descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+    except OSError:
+        if not path.is_dir():  # Windows and some network file systems cannot sync a folder
+            raise
 
 
 @contextmanager

@@ -12,7 +12,7 @@ SHIPPED_RUNS = ROOT / "checkpoints"
 
 
 def default_home() -> Path:
-    """`RATIONALE_HOME`, else `.rationale` in a checkout, else the user's data folder."""
+    """Return `RATIONALE_HOME`, else `.rationale` in a checkout, else the user's data folder."""
     if chosen := os.environ.get("RATIONALE_HOME"):
         return Path(chosen).expanduser().resolve()
     if not _IN_WHEEL:

@@ -55,7 +55,7 @@ def show_run(run: Run, as_json: bool) -> None:
 
 
 def show_licence(workspace: Workspace, dataset: str | None) -> None:
-    """Before a corpus is fetched."""
+    """Print a corpus' credit and licence, if it is about to be fetched."""
     if dataset in CORPORA and dataset not in workspace.datasets:
         about = CORPORA[dataset].about
         say(f"{about.title}: {about.credit}. {about.licence}")
@@ -71,7 +71,7 @@ def pairs(assignments: Sequence[str] | None) -> dict[str, str]:
 
 @contextmanager
 def observing() -> Iterator[Observer]:
-    """A progress bar on a terminal, and a line for each stage and epoch anywhere."""
+    """Yield an observer that prints a progress bar on a terminal, and each stage and epoch."""
     shape = "{desc}: {percentage:3.0f}%|{bar}| {remaining} left"
     with tqdm(bar_format=shape, leave=False, disable=None, total=1) as bar:
         current = None

@@ -1,4 +1,4 @@
-"""The commands that delete, restore, and look after the disk and the installation."""
+"""The commands that rename, delete and restore, and look after the disk and the installation."""
 
 from dataclasses import asdict
 from enum import StrEnum
@@ -6,11 +6,14 @@ from typing import Annotated
 
 import typer
 
+from rationale import access, atomic
 from rationale.cli import console
 from rationale.cli.console import AsJson
 from rationale.errors import RationaleError
-from rationale.operations import disk_use
+from rationale.jobs.queue import Queue
+from rationale.operations import damage, disk_use
 from rationale.operations import doctor as checks
+from rationale.workspace import dependents
 from rationale.workspace.workspace import Workspace
 
 trash = typer.Typer(help="List, restore or empty what has been deleted.")
@@ -23,13 +26,89 @@ class Kind(StrEnum):
     DATASET = "dataset"
 
 
-def delete(kind: Kind, name: str, yes: Yes = False) -> None:
+class Renamed(StrEnum):
+    RUN = "run"
+    DATASET = "dataset"
+    ANNOTATOR = "annotator"
+
+
+Name = Annotated[str, typer.Argument(help="A run's id, or a dataset's name.")]
+
+
+def delete(
+    kind: Kind,
+    name: Name,
+    yes: Yes = False,
+    for_good: Annotated[
+        bool, typer.Option("--for-good", help="Skip the trash, and free the space at once.")
+    ] = False,
+) -> None:
     """Move a run or a dataset to the trash."""
     workspace = Workspace()
+    access.require_writing("Deleting")
+    store = workspace.runs if kind == Kind.RUN else workspace.datasets
+    folder = store.own_folder(name)
+    if kind == Kind.RUN:
+        consequences = dependents.of_runs(workspace, [name])
+    else:
+        consequences = dependents.of_dataset(workspace, name)
+    for sentence in consequences:
+        console.say(sentence)
     if not yes:
-        typer.confirm(f"Move the {kind} {name} to the trash?", abort=True, err=True)
-    item = (workspace.runs if kind == Kind.RUN else workspace.datasets).delete(name)
-    console.say(f"To undo this: rationale trash restore {item.id}")
+        how = "for good" if for_good else "and keep it in the trash"
+        typer.confirm(f"Delete the {kind} {name} {how}?", abort=True, err=True)
+    if for_good:
+        atomic.remove(folder)
+    else:
+        console.say(f"To undo this: rationale trash restore {store.delete(name).id}")
+
+
+def rename(
+    kind: Annotated[Renamed, typer.Argument()],
+    name: Annotated[str, typer.Argument(help="A run's id, or a dataset's or annotator's name.")],
+    new_name: str,
+    dataset: Annotated[str | None, typer.Option(help="An annotator's dataset.")] = None,
+) -> None:
+    """Rename a run, a dataset or an annotator. Ids stay, and so does all that holds one."""
+    workspace = Workspace()
+    if kind == Renamed.RUN:
+        workspace.runs.rename(name, new_name)
+    elif kind == Renamed.DATASET:
+        workspace.datasets.rename(name, new_name)
+    elif dataset is None:
+        raise RationaleError("Say whose annotator it is, with --dataset NAME.")
+    else:
+        workspace.corrections.rename_annotator(dataset, name, new_name)
+    console.say(f"Renamed the {kind} {name}.")
+
+
+def corrections(
+    dataset: Annotated[str, typer.Argument(help="A dataset's name.")],
+    split: Annotated[str | None, typer.Option(help="Only this split.")] = None,
+    document: Annotated[str | None, typer.Option(help="Only the document of this id.")] = None,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Bring back their original evidence.")
+    ] = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the documents whose evidence you have corrected, or reset them."""
+    workspace = Workspace()
+    if split is not None:
+        workspace.datasets.open(dataset).split(split)
+    rows = [
+        {"split": in_split, "id": id}
+        for in_split, id in workspace.corrections.corrected(dataset)
+        if split in (None, in_split) and document in (None, id)
+    ]
+    console.show(rows, rows, as_json)
+    if not rows:
+        console.say("No such document is corrected.")
+    elif reset:
+        if not yes:
+            typer.confirm(f"Reset these {len(rows)}?", abort=True, err=True)
+        workspace.corrections.reset(dataset, split, document)
+        console.say("Reset. In Compare, Undo on a document brings its correction back.")
 
 
 @trash.callback(invoke_without_command=True)
@@ -52,12 +131,12 @@ def restore(id: str) -> None:
 @trash.command()
 def empty(yes: Yes = False) -> None:
     """Delete everything in the trash for good."""
-    bin = Workspace().trash
-    items = bin.items()
+    workspace = Workspace()
+    items = workspace.trash.items()
     if items and not yes:
         typer.confirm(f"Delete {len(items)} items for good?", abort=True, err=True)
     for item in items:
-        bin.forget(item)
+        workspace.forget(item)
 
 
 def disk(
@@ -67,7 +146,8 @@ def disk(
     """Show the workspace's disk use."""
     workspace = Workspace()
     if clear:
-        disk_use.clear_caches(workspace)
+        active = any(job.status().active for job in Queue(workspace).jobs())
+        disk_use.clear_caches(workspace, has_active_jobs=active)
     uses = disk_use.disk_use(workspace)
     rows = [
         {"part": each.title, "size": disk_use.size(each.bytes), "cache": each.is_cache}
@@ -76,9 +156,22 @@ def disk(
     console.show(list(map(asdict, uses)), rows, as_json)
 
 
-def doctor(as_json: AsJson = False) -> None:
+def doctor(
+    repair: Annotated[
+        bool, typer.Option("--repair", help="First move whatever is damaged out of the way.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Check the device, versions, workspace, corpora and encoders, and say what to do."""
-    findings = checks.examine(Workspace())
+    workspace = Workspace()
+    for done in damage.repair(workspace) if repair else ():
+        console.say(done)
+    findings = checks.examine(workspace)
+    for job in Queue(workspace).jobs():
+        if job.status().state == "interrupted":
+            found = f"{job.order.task} was interrupted."
+            advice = f"Run: rationale jobs resume {job.id}"
+            findings.append(checks.Finding("note", "jobs", found, advice))
     rows = [
         {"": each.state, "what": each.subject, "found": f"{each.found} {each.advice}"}
         for each in findings
@@ -89,6 +182,8 @@ def doctor(as_json: AsJson = False) -> None:
 
 
 def add_commands(app: typer.Typer) -> None:
+    app.command()(rename)
+    app.command()(corrections)
     app.command()(delete)
     app.add_typer(trash, name="trash")
     app.command()(disk)

@@ -61,7 +61,7 @@ def _check_exposure(host: str) -> None:
 
 
 def _names(host: str) -> list[str]:
-    """What a viewer's browser may call this machine."""
+    """Return the names by which a viewer's browser may ask for this machine."""
     if access.is_loopback(host):
         return [host]
     own = [socket.gethostname(), f"{socket.gethostname()}.local", socket.getfqdn()]
@@ -72,7 +72,7 @@ def _names(host: str) -> list[str]:
 
 
 def _flags(setting: object, name: str) -> list[str]:
-    """Flags outrank any other Streamlit configuration on the machine."""
+    """Return the settings as flags, which outrank any other Streamlit configuration."""
     if isinstance(setting, dict):
         return [flag for key, each in setting.items() for flag in _flags(each, f"{name}.{key}")]
     return [

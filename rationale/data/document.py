@@ -75,7 +75,7 @@ class Document:
         return None if self.query_part is None else self.query_part.evidence
 
     def read_words(self) -> list[str]:
-        """Without keeping them, for a single pass over a large corpus."""
+        """Return the words without keeping them, for a single pass over a large corpus."""
         bounds = zip(self.word_starts.tolist(), self.word_ends.tolist(), strict=True)
         return [self.text[start:end] for start, end in bounds]
 
@@ -108,7 +108,7 @@ class Document:
         return np.asarray(votes > (0 if self.reference == UNION else len(self.annotations) / 2))
 
     def first(self, count: int) -> "Document":
-        """The document cut after so many words. A count of 0 keeps them all."""
+        """Return the document cut after so many words. A count of 0 keeps them all."""
         if not 0 < count < len(self):
             return self
         return replace(
@@ -123,7 +123,7 @@ class Document:
         )
 
     def words_of(self, span: Span) -> slice:
-        """The words that a span overlaps. A span that overlaps none stands for the next word."""
+        """Return the words that a span overlaps, or the next word if it overlaps none."""
         first = int(np.searchsorted(self.word_ends, span.start, side="right"))
         stop = int(np.searchsorted(self.word_starts, span.end, side="left"))
         first = min(first, len(self) - 1)

@@ -1,6 +1,6 @@
 """A dataset's statistics, as in Tables 4.1 and 4.2 of Bujel 2022."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ LONG = 512
 @dataclass(frozen=True, kw_only=True)
 class Statistics:
     documents: int
-    positive: int
+    positive: int  # the documents of label 1; with more than two classes, see `documents_by_label`
     words: int
     evidence_words: int
     longest: int
@@ -22,22 +22,33 @@ class Statistics:
     evidence_share: float | None
     evidence_share_negative: float | None
     evidence_share_positive: float | None
+    documents_by_label: Mapping[int, int]  # of each label that occurs
+    evidence_share_by_label: Mapping[int, float | None]
+    annotated_documents: int
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> "Statistics":
         split = documents if isinstance(documents, Split) else Split.of(documents)
         sizes = zip(split.sizes(), split.labels, strict=True)
         rows = [_Row(words, label, evidence) for (words, evidence), label in sizes]
+        by_label: dict[int, list[_Row]] = {}
+        for row in rows:
+            if row.label is not None:
+                by_label.setdefault(row.label, []).append(row)
+        shares = {label: _share(by_label[label]) for label in sorted(by_label)}
         return cls(
             documents=len(rows),
-            positive=sum(row.label == 1 for row in rows),
+            positive=len(by_label.get(1, ())),
             words=sum(row.words for row in rows),
             evidence_words=sum(row.evidence or 0 for row in rows),
             longest=max((row.words for row in rows), default=0),
             long_documents=sum(row.words > LONG for row in rows),
             evidence_share=_share(rows),
-            evidence_share_negative=_share([row for row in rows if row.label == 0]),
-            evidence_share_positive=_share([row for row in rows if row.label == 1]),
+            evidence_share_negative=shares.get(0),
+            evidence_share_positive=shares.get(1),
+            documents_by_label={label: len(by_label[label]) for label in shares},
+            evidence_share_by_label=shares,
+            annotated_documents=sum(row.evidence is not None for row in rows),
         )
 
 

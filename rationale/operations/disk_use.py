@@ -1,4 +1,4 @@
-"""What the workspace takes of the disk, and clearing what can be made again."""
+"""Measure the workspace's disk use, and clear what can be made again."""
 
 import os
 import shutil
@@ -9,7 +9,6 @@ from pathlib import Path
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
-from rationale.jobs.queue import Queue
 from rationale.workspace.workspace import Workspace
 
 _ABANDONED_AFTER_SECONDS = 3600
@@ -36,9 +35,9 @@ def disk_use(workspace: Workspace) -> list[Use]:
     kept = {
         "Datasets and corrections": [home / "datasets", home / "corrections"],
         "Runs": [home / "runs", home / "faithfulness"],
-        "Notes": [home / "notes.sqlite"],
+        "Notes": [workspace.notes.path],
         "Jobs": [workspace.jobs],
-        "Trash": [workspace.trash.folder],
+        "Trash": [workspace.trash.folder, workspace.damaged],
     }
     return [
         *(Use(title, sum(map(_bytes, paths)), False) for title, paths in kept.items()),
@@ -64,11 +63,10 @@ def size(count: int) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.1f} MB"
 
 
-def clear_caches(workspace: Workspace) -> None:
-    """Also removes the drafts that killed processes left behind."""
+def clear_caches(workspace: Workspace, *, has_active_jobs: bool = False) -> None:
+    """Remove the caches, and the drafts that killed processes left behind."""
     access.require_writing("Clearing caches")
-    busy = any(job.status().active for job in Queue(workspace).jobs())
-    if busy or workspace.is_in_use():
+    if has_active_jobs or workspace.is_in_use():
         raise RationaleError("A job or a command is using the caches. Wait for it, or cancel it.")
     with atomic.explained(workspace.home):
         for path in _caches(workspace).values():

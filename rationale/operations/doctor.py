@@ -1,7 +1,7 @@
-"""Look over an installation, and say what to do about each finding."""
+"""Check an installation, and say what to do about each finding."""
 
 import platform
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from importlib import metadata
 from typing import Literal
@@ -12,10 +12,9 @@ from rationale import access, atomic
 from rationale.data.corpora import CORPORA
 from rationale.data.corpora.fetch import local_folder
 from rationale.errors import RationaleError
-from rationale.jobs.queue import Queue
 from rationale.models.encoders import sources
 from rationale.models.encoders.reading import ENCODER_TITLES, LONGFORMER_FROM
-from rationale.operations import disk_use, machine
+from rationale.operations import damage, disk_use, machine
 from rationale.workspace.workspace import Workspace
 
 _LITTLE_SPACE = 2 << 30
@@ -30,7 +29,16 @@ class Finding:
 
 
 def examine(workspace: Workspace) -> list[Finding]:
-    return [_device(), *_versions(), *_workspace(workspace), *_corpora(workspace), *_encoders()]
+    """Return a finding for each part of the installation. Every stored file is read."""
+    faults = damage.find(workspace)
+    return [
+        _device(),
+        *_versions(),
+        _workspace(workspace),
+        *(Finding("problem", each.subject, each.found, each.advice) for each in faults),
+        *_stores(workspace, {each.subject for each in faults}),
+        *_encoders(),
+    ]
 
 
 def _device() -> Finding:
@@ -73,50 +81,33 @@ def _versions() -> Iterator[Finding]:
         yield Finding("ok" if fits else "problem", subject, f"{version}.", "" if fits else advice)
 
 
-def _workspace(workspace: Workspace) -> Iterator[Finding]:
+def _workspace(workspace: Workspace) -> Finding:
     free = disk_use.free_bytes(workspace)
     found = f"{workspace.home}, with {disk_use.size(free)} free."
+    if access.is_read_only():
+        return Finding("note", "workspace", found, f"Read-only, since {access.READ_ONLY} is set.")
     try:
-        access.require_writing("Writing")
-        with atomic.scratch(workspace.home):
-            pass
+        with atomic.scratch(workspace.home) as folder:
+            (folder / "trial").write_text("trial")
     except RationaleError as error:
-        yield Finding(
-            "problem", "workspace", str(error), "Or set RATIONALE_HOME to another folder."
-        )
-    else:
-        little = free < _LITTLE_SPACE
-        advice = "Encoding needs more. Try: rationale disk --clear" if little else ""
-        yield Finding("note" if little else "ok", "workspace", found, advice)
-    listing = workspace.runs.scan()
-    yield Finding("ok", "runs", f"{len(listing.runs)} open.")
-    for problem in listing.problems:
-        yield Finding("problem", "runs", problem, "Or: rationale delete run ID")
-    try:
+        advice = "Or set RATIONALE_HOME to another folder."
+        return Finding("problem", "workspace", str(error), advice)
+    if free < _LITTLE_SPACE:
+        advice = "Encoding needs more. Try: rationale disk --clear"
+        return Finding("note", "workspace", found, advice)
+    return Finding("ok", "workspace", found)
+
+
+def _stores(workspace: Workspace, faulty: Collection[str]) -> Iterator[Finding]:
+    """Count what each sound store holds."""
+    if "runs" not in faulty:
+        yield Finding("ok", "runs", f"{len(workspace.runs.scan().runs)} open.")
+    if "notes" not in faulty:
         yield Finding("ok", "notes", f"{len(workspace.notes.all())} open.")
-    except RationaleError as error:
-        yield Finding("problem", "notes", str(error))
-    for problem in workspace.trash.problems():
-        yield Finding("problem", "trash", problem)
-    for job in Queue(workspace).jobs():
-        if job.status().state == "interrupted":
-            yield Finding(
-                "note",
-                "jobs",
-                f"{job.order.task} was interrupted.",
-                f"Run: rationale jobs resume {job.id}",
-            )
-
-
-def _corpora(workspace: Workspace) -> Iterator[Finding]:
     for name in workspace.dataset_names():
-        subject = f"{'corpus' if name in CORPORA else 'dataset'} {name}"
-        try:
-            dataset = workspace.stored_dataset(name)
-        except RationaleError as error:
-            yield Finding("problem", subject, str(error), f"Or: rationale delete dataset {name}")
+        if (subject := damage.subject_of(name)) in faulty:
             continue
-        if dataset is not None:
+        if dataset := workspace.stored_dataset(name):
             yield Finding("ok", subject, f"{sum(map(len, dataset.splits.values())):,} documents.")
         else:
             at_hand = local_folder(CORPORA[name].files) is not None

@@ -3,7 +3,7 @@
 import uuid
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -38,6 +38,24 @@ class DatasetEntry:
     def original(self) -> Dataset:
         """Return the dataset as it was stored, without the user's layer."""
         return _original(self)
+
+    def read_afresh(self) -> Dataset:
+        """Return the same as `original`, checking the files again."""
+        record = _record(self)
+        return Dataset(
+            id=self.id,
+            name=self.name,
+            about=record.about,
+            splits=dataset_files.read_splits(self.folder, record),
+            fingerprints=record.fingerprints,
+        )
+
+
+@dataclass(frozen=True)
+class _LayerSource:
+    path: Path
+    content: bytes  # changes come too quickly for the file's time to tell them apart
+    made_on: DatasetEntry | None = None  # a deleted namesake, which the corrections were made on
 
 
 class DatasetStore:
@@ -82,22 +100,40 @@ class DatasetStore:
     def open(self, dataset: str) -> Dataset:
         """Return the dataset with the user's corrections, annotations and reference over it."""
         entry = self.entry(dataset)
-        path = self.layer_file(entry)
-        return _with_layer(entry, path, read_bytes(path)) if path else entry.original()
+        source = self._layer_source(entry)
+        return _with_layer(entry, source) if source else entry.original()
 
     def layer(self, dataset: str) -> Layer:
-        path = self.layer_file(self.entry(dataset))
-        return _layer(path, read_bytes(path)) if path else Layer()
+        entry = self.entry(dataset)
+        source = self._layer_source(entry)
+        return _layer(entry, source) if source else Layer()
 
     def layer_path(self, dataset: str) -> Path:
         """Return where the user's layer over a dataset is written."""
         return self._layers / f"{self.entry(dataset).id}.json"
 
-    def layer_file(self, entry: DatasetEntry) -> Path | None:
-        """Return the file that holds a dataset's layer, if any. Format 1 filed it by name."""
-        in_format_one = entry.record is not None and not entry.record.id
-        stems = (entry.id, entry.name) if in_format_one else (entry.id,)
-        return next(filter(Path.exists, (self._layers / f"{stem}.json" for stem in stems)), None)
+    def _layer_source(self, entry: DatasetEntry) -> _LayerSource | None:
+        """Find a dataset's layer. Format 1 filed it by name, so namesakes shared one."""
+        by_id, by_name = (self._layers / f"{stem}.json" for stem in (entry.id, entry.name))
+        if by_id.exists():
+            return _LayerSource(by_id, read_bytes(by_id))
+        if entry.record is None or entry.record.id or not by_name.exists():
+            return None
+        written = by_name.stat().st_mtime
+        earlier = [
+            read_entry(item.content, entry.name)
+            for item in self._trash.items()
+            if item.is_format_one
+            and (item.label.kind, item.label.name) == ("dataset", entry.name)
+            and written < min(item.label.deleted.timestamp(), _stored_at(entry))
+        ]
+        return _LayerSource(by_name, read_bytes(by_name), earlier[-1] if earlier else None)
+
+    def _file_layer_by_id(self, entry: DatasetEntry) -> None:
+        """Give a dataset in format 1 its own layer, before its name or its namesakes change."""
+        source = self._layer_source(entry)
+        if source and source.path.stem != entry.id:
+            _layer(entry, source).write(self._layers / f"{entry.id}.json")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -154,6 +190,7 @@ class DatasetStore:
                     record = record.model_copy(update={"former_names": old.former_names})
                     record.write(draft / RECORD)
                     self.delete(old.id)
+                self._trash.prepare()
                 atomic.publish(draft, self.folder / name)
         return self.open(id)
 
@@ -170,8 +207,7 @@ class DatasetStore:
                 raise RationaleError(f"There is already a dataset {name}. Choose another name.")
             self.check_name(name)
             record = _record(entry)
-            if not record.id and self.layer_file(entry):
-                self.layer(entry.id).write(self.layer_path(entry.id))
+            self._file_layer_by_id(entry)
             title = name if record.about.title == entry.name else record.about.title
             changes = {
                 "id": entry.id,
@@ -182,12 +218,38 @@ class DatasetStore:
             atomic.publish(entry.folder, self.folder / name)
         return self.open(entry.id)
 
-    def delete(self, dataset: str) -> Item:
-        """Move a dataset to the trash. Its runs stay, and its corrections return with it."""
+    def own_folder(self, dataset: str) -> Path:
+        """Return the folder of a dataset that can be deleted."""
         entry = self.entry(dataset)
         if entry.folder.parent == self._shipped:
             raise RationaleError(f"{entry.name} comes with Rationale, and cannot be deleted.")
-        return self._trash.take("dataset", entry.folder)
+        if dataset not in (entry.id, entry.name):
+            raise RationaleError(f"{dataset} is now called {entry.name}. Give that name.")
+        return entry.folder
+
+    def delete(self, dataset: str) -> Item:
+        """Move a dataset to the trash. Its runs stay, and its corrections return with it."""
+        folder = self.own_folder(dataset)
+        access.require_writing("Deleting")
+        self._settle_namesake(folder.name)
+        return self._trash.take("dataset", folder)
+
+    def forget(self, item: Item) -> None:
+        """Delete a dataset in the trash for good, with its layer unless it is a built-in corpus."""
+        access.require_writing("Emptying the trash")
+        id = read_entry(item.content, item.label.name).id
+        self._settle_namesake(item.label.name)
+        self._trash.forget(item)
+        in_trash = (each for each in self._trash.items() if each.label.kind == "dataset")
+        holders = [*self.entries(), *(read_entry(i.content, i.label.name) for i in in_trash)]
+        if id not in (item.label.name, *(each.id for each in holders)):
+            (self._layers / f"{id}.json").unlink(missing_ok=True)
+
+    def _settle_namesake(self, name: str) -> None:
+        with suppress(RationaleError):  # neither a full disk nor damage may stop a deletion
+            entry = self.entry(name)
+            if (source := self._layer_source(entry)) and source.made_on:
+                self._file_layer_by_id(entry)
 
     def restore(self, item: Item) -> None:
         returning = read_entry(item.content, item.label.name)
@@ -217,25 +279,27 @@ def _record(entry: DatasetEntry) -> DatasetRecord:
 
 @lru_cache(maxsize=32)
 def _original(entry: DatasetEntry) -> Dataset:
-    record = _record(entry)
-    return Dataset(
-        id=entry.id,
-        name=entry.name,
-        about=record.about,
-        splits=dataset_files.read_splits(entry.folder, record),
-        fingerprints=record.fingerprints,
-    )
+    return entry.read_afresh()
 
 
-# Changes come too quickly for a file's time to tell them apart, so its content is the key.
-@lru_cache(maxsize=4)
-def _layer(path: Path, content: bytes) -> Layer:
-    return Layer.parse(content, path)
+def _stored_at(entry: DatasetEntry) -> float:
+    return (entry.folder / RECORD).stat().st_mtime
 
 
 @lru_cache(maxsize=4)
-def _with_layer(entry: DatasetEntry, path: Path, content: bytes) -> Dataset:
-    return laid_over(entry.original(), _layer(path, content))
+def _layer(entry: DatasetEntry, source: _LayerSource) -> Layer:
+    layer = Layer.parse(source.content, source.path)
+    if source.made_on is None:
+        return layer
+    try:
+        return format_one.without_outdated(layer, source.made_on.original(), entry.original())
+    except RationaleError:  # a damaged namesake in the trash shows nothing either way
+        return layer
+
+
+@lru_cache(maxsize=4)
+def _with_layer(entry: DatasetEntry, source: _LayerSource) -> Dataset:
+    return laid_over(entry.original(), _layer(entry, source))
 
 
 def _new_id(name: str) -> str:

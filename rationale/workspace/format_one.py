@@ -5,7 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from rationale.data.corpora import CORPORA
-from rationale.data.dataset import Dataset
+from rationale.data.dataset import Dataset, Fingerprint
+from rationale.workspace.layer import Correction, Layer
 
 # The datasets that were built in. A dataset of any other name was the user's own.
 BUILT_IN = (
@@ -28,6 +29,18 @@ def dataset_id(name: str, record: bytes) -> str:
     """Return the same id each time for the dataset of this name and this `rationale.json`."""
     digest = hashlib.sha256(name.encode() + record.strip()).hexdigest()
     return name if name in BUILT_IN else f"{name[:100]}-{digest[:8]}"
+
+
+def without_outdated(layer: Layer, made_on: Dataset, replacement: Dataset) -> Layer:
+    """Return the layer without its corrections of documents that came again with new evidence."""
+
+    def fingerprint(dataset: Dataset, correction: Correction) -> Fingerprint | None:
+        split = dataset.splits.get(correction.split)
+        found = split is not None and correction.id in split.positions
+        return Fingerprint.of([split.find(correction.id)]) if split and found else None
+
+    kept = [c for c in layer.corrections if fingerprint(made_on, c) == fingerprint(replacement, c)]
+    return layer.model_copy(update={"corrections": kept})
 
 
 def system_of(run: dict[str, Any]) -> str:

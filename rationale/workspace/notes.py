@@ -8,17 +8,20 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from filelock import FileLock
+
 from rationale import access, atomic
 from rationale.errors import RationaleError
+from rationale.workspace.stored import FORMAT as FILE_FORMAT
 from rationale.workspace.stored import damaged, newer
 from rationale.workspace.trash import Item, Trash
 
-FORMAT = 1
+FORMAT = 1  # of the table; each scene has a format version of its own
 TAGS = ("annotation looks wrong", "right for the wrong reason")
 MAX_REMARK = 20_000
 
 _TABLE = """
-CREATE TABLE IF NOT EXISTS notes (
+CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     created TEXT NOT NULL,
     remark TEXT NOT NULL,
@@ -44,7 +47,7 @@ class NoteStore:
     """Each note keeps its scene whole, so it outlives the runs and datasets that it shows."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._trash = path, Trash(path.parent)
+        self.path, self._trash = path, Trash(path.parent)
 
     def add(
         self, *, scene: str, link: Mapping[str, str], remark: str, tag: str, starred: bool
@@ -57,8 +60,8 @@ class NoteStore:
             return added.lastrowid or 0
 
     def all(self) -> list[Note]:
-        """Oldest first."""
-        if not self._path.exists():
+        """Return the notes, oldest first."""
+        if not self.path.exists():
             return []
         with self._open() as database:
             query = "SELECT id, created, remark, tag, starred, link FROM notes ORDER BY id"
@@ -86,7 +89,7 @@ class NoteStore:
             database.execute("UPDATE notes SET starred = ? WHERE id = ?", (starred, id))
 
     def edit(self, note: Note, *, remark: str, tag: str) -> None:
-        """Refused if someone else has changed the note since it was read."""
+        """Change a note, unless someone else has changed it since it was read."""
         _check(remark, tag)
         with self._writing() as database:
             changed = database.execute(
@@ -99,19 +102,33 @@ class NoteStore:
             )
 
     def delete(self, id: int) -> Item:
-        """It reaches the trash before it leaves the notes."""
-        with self._writing() as database, self._trash.taking("note", str(id)) as item:
+        """Move a note to the trash, which it reaches before it leaves the notes."""
+        with self._writing() as database:
             row = database.execute("SELECT * FROM notes WHERE id = ?", (id,)).fetchone()
             if row is None:
                 raise RationaleError("This note has been deleted. Reload the page.")
-            atomic.write_text(item.content, json.dumps(row))
+            item = self._trash.new_item("note", str(id))
+            atomic.write_text(item.content, json.dumps({"format": FILE_FORMAT, "row": row}))
             database.execute("DELETE FROM notes WHERE id = ?", (id,))
         return item
 
+    def check(self) -> None:
+        """Read the whole file, and raise an error if any of it is damaged."""
+        if self.path.exists():
+            with self._open() as database:
+                (found,) = database.execute("PRAGMA quick_check(1)").fetchone()
+                if found != "ok":
+                    raise damaged(self.path, " ".join(found.split()))
+                for (scene,) in database.execute("SELECT scene FROM notes"):
+                    json.loads(scene)
+
     def restore(self, item: Item) -> None:
         try:
-            id, *row = json.loads(item.content.read_text(encoding="utf-8"))
-        except (OSError, ValueError, TypeError) as error:
+            content = json.loads(item.content.read_text(encoding="utf-8"))
+            if not item.is_format_one and content["format"] > FILE_FORMAT:
+                raise newer(item.content, content["format"], FILE_FORMAT)
+            id, *row = content if item.is_format_one else content["row"]
+        except (OSError, ValueError, TypeError, KeyError) as error:
             raise damaged(item.content, error) from error
         with self._writing() as database:
             query = "SELECT created FROM notes WHERE id = ?"
@@ -124,25 +141,43 @@ class NoteStore:
 
     def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
         access.require_writing("Writing notes")
+        if not self.path.exists():
+            self._create()
         return self._open()
+
+    def _create(self) -> None:
+        """Make the file whole before it has its name, so that an empty one always means damage."""
+        with atomic.explained(self.path), FileLock(self.path.with_name(".notes.lock")):
+            if self.path.exists():
+                return
+            with atomic.writing(self.path) as draft, self._connect(draft, "rwc") as database:
+                database.execute(_TABLE)
+                database.execute(f"PRAGMA user_version = {FORMAT}")
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
+        with self._connect(self.path, "rw") as database:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT:
+                raise newer(self.path, version, FORMAT)
+            if version == 0:
+                raise damaged(self.path, "it is empty")
+            yield database
+
+    @contextmanager
+    def _connect(self, path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+        """Yield a transaction. SQLite opens a write-protected file for reading, in any mode."""
+        address = f"{path.absolute().as_uri()}?mode={mode}"
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self._path, timeout=15)) as database, database:
-                (version,) = database.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT:
-                    raise newer(self._path, version, FORMAT)
-                if version == 0:
-                    database.execute(_TABLE)
-                    database.execute(f"PRAGMA user_version = {FORMAT}")
+            with closing(sqlite3.connect(address, timeout=15, uri=True)) as database, database:
                 yield database
-        except (sqlite3.Error, OSError, ValueError) as error:
+        except (sqlite3.OperationalError, OSError) as error:
             raise RationaleError(
-                f"The notes in {self._path} could not be used ({error}). Check the free space "
-                "and permissions, or restore the file."
+                f"The notes in {self.path} could not be used ({error}). Check the free space "
+                "and the file's permissions."
             ) from error
+        except (sqlite3.Error, ValueError, TypeError) as error:
+            raise damaged(self.path, error) from error
 
 
 def _check(remark: str, tag: str) -> None:

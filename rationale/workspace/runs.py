@@ -11,6 +11,7 @@ from rationale import access, atomic
 from rationale.errors import RationaleError
 from rationale.workspace.datasets import DatasetEntry, DatasetStore
 from rationale.workspace.run import FAITHFULNESS, RECORD, WEIGHTS, Run
+from rationale.workspace.run_checks import CHECKSUMS, write_checksums
 from rationale.workspace.run_owner import with_its_dataset
 from rationale.workspace.run_record import RunFaithfulness, RunRecord
 from rationale.workspace.stored import damaged, file_version, folders, is_name, tidy_name
@@ -104,15 +105,23 @@ class RunStore:
         folder = self._own.parent / "faithfulness" / run.id if run.shipped else run.folder
         return folder / FAITHFULNESS.format(split)
 
-    def delete(self, id: str) -> Item:
-        """Move a run to the trash, even a damaged one."""
+    def own_folder(self, id: str) -> Path:
+        """Return the folder of one of the user's runs, even a damaged one."""
         folder = self._folder(id) or self.open(id).folder
         if folder.parent == self._shipped:
             raise RationaleError(f"The run {id} comes with Rationale, and cannot be deleted.")
-        return self._trash.take("run", folder)
+        return folder
+
+    def delete(self, id: str) -> Item:
+        """Move a run to the trash."""
+        return self._trash.take("run", self.own_folder(id))
 
     def restore(self, item: Item) -> None:
         self._trash.put_back(item, self._own / item.label.name)
+
+    def ids(self) -> list[str]:
+        """Return the id of every run, even a damaged one."""
+        return [*(folder.name for folder in folders(self._shipped)), *self.own_ids()]
 
     def own_ids(self) -> list[str]:
         return [folder.name for folder in folders(self._own)]
@@ -125,6 +134,9 @@ class RunStore:
             raise RationaleError(f"There is already a run {id}.")
         with atomic.writing(self._own / id) as draft:
             yield draft
+            if not (draft / CHECKSUMS).exists():
+                write_checksums(draft)
+            self._trash.prepare()
 
     def staging(self) -> AbstractContextManager[Path]:
         """Yield a hidden folder beside the runs, which is gone after the block."""

@@ -15,6 +15,7 @@ from rationale.errors import RationaleError
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,119}"
 FORMAT = 2
 LONGEST_NAME = 80
+WAY_OUT = "Put back a sound copy, or see: rationale doctor"
 _MAX_BYTES = 16 << 20
 
 
@@ -53,7 +54,7 @@ class Stored(Part):
             raise damaged(path, error) from error
         version = content.get("format") if isinstance(content, dict) else None
         if not isinstance(version, int):
-            raise RationaleError(f"{path} has no format version, so Rationale did not write it.")
+            raise damaged(path, "it has no format version, so Rationale did not write it")
         if version > cls.FORMAT:
             raise newer(path, version, cls.FORMAT)
         try:
@@ -73,13 +74,21 @@ def read_bytes(path: Path) -> bytes:
             raise damaged(path, "it is larger than 16 MB")
         return path.read_bytes()
     except FileNotFoundError as error:
-        raise RationaleError(f"{path} is missing. Restore it, or make it again.") from error
+        raise damaged(path, "it is missing") from error
     except OSError as error:
         raise damaged(path, error) from error
 
 
-def damaged(path: Path | str, cause: object) -> RationaleError:
-    return RationaleError(f"{path} is damaged ({cause}). Restore it, or make it again.")
+class DamageError(RationaleError):
+    """A stored file that is not as it was written, as opposed to one from a newer release."""
+
+    def __init__(self, message: str, path: Path | str = "") -> None:
+        super().__init__(message)
+        self.path = Path(path)
+
+
+def damaged(path: Path | str, cause: object) -> DamageError:
+    return DamageError(f"{path} is damaged ({cause}). {WAY_OUT}", path)
 
 
 def newer(path: Path | str, version: object, known: object) -> RationaleError:
@@ -103,12 +112,12 @@ def tidy_name(name: str) -> str:
 
 
 def file_version(path: Path) -> tuple[int, ...]:
-    """Return a key that changes whenever the file is replaced, or () if it is missing."""
+    """Return a key that changes whenever the file is written, or () if it is missing."""
     try:
         status = path.stat()
     except OSError:
         return ()
-    return status.st_mtime_ns, status.st_ino, status.st_size
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_size
 
 
 def folders(root: Path) -> Iterator[Path]:

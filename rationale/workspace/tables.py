@@ -195,6 +195,8 @@ def _read(path: Path, required: Sequence[pa.Field]) -> pa.Table:
             table = file.read(use_threads=False)
             if table.num_rows != file.metadata.num_rows:
                 raise damaged(path, "some of its rows are missing")
+    except FileNotFoundError as error:
+        raise damaged(path, "it is missing") from error
     except (OSError, pa.ArrowException) as error:
         raise damaged(path, error) from error
     version = (table.schema.metadata or {}).get(b"format", b"1").decode(errors="replace")

@@ -1,9 +1,12 @@
-"""What has been deleted, until it is restored or the trash is emptied."""
+"""What has been deleted, until it is restored or the trash is emptied.
 
-import shutil
+An item is named `ID.KIND.NAME`, and its id is the time of deletion. So deleting is one rename,
+which needs no free space.
+"""
+
+import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,10 +16,11 @@ from pydantic import Field
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
-from rationale.workspace.stored import NAME, Stored, folders
+from rationale.workspace.stored import NAME, Stored
 
 Kind = Literal["dataset", "run", "note"]
-_RECORD, _CONTENT = "deleted.json", "content"
+_ITEM = re.compile(rf"([0-9a-f]{{16}})\.(dataset|run|note)\.({NAME})")
+_LABEL, _CONTENT = "deleted.json", "content"  # format 1 kept these two in a folder named by the id
 
 
 class Label(Stored):
@@ -27,16 +31,14 @@ class Label(Stored):
 
 @dataclass(frozen=True)
 class Item:
-    folder: Path
+    id: str
     label: Label
+    path: Path  # its entry in the trash
+    content: Path  # what was deleted
 
     @property
-    def id(self) -> str:
-        return self.folder.name
-
-    @property
-    def content(self) -> Path:
-        return self.folder / _CONTENT
+    def is_format_one(self) -> bool:
+        return self.path != self.content
 
     def __str__(self) -> str:
         return f"{self.label.kind} {self.label.name}"
@@ -46,35 +48,38 @@ class Trash:
     def __init__(self, home: Path) -> None:
         self.folder = home / "trash"
 
-    @contextmanager
-    def taking(self, kind: Kind, name: str) -> Iterator[Item]:
-        """Yield an item whose `content` is yet to be moved in. Until then it is not listed."""
+    def prepare(self) -> None:
+        """Make the trash's folder while there is room for it."""
+        with atomic.explained(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+
+    def new_item(self, kind: Kind, name: str) -> Item:
+        """Return an item that is listed once its `content` exists."""
         access.require_writing("Deleting")
-        label = Label(kind=kind, name=name, deleted=datetime.now(UTC))
-        item = Item(self.folder / f"{time.time_ns():x}", label)
-        label.write(item.folder / _RECORD)
-        with atomic.explained(item.folder):
-            yield item
+        self.prepare()
+        return _item(self.folder / f"{time.time_ns():016x}.{kind}.{name}")
 
     def take(self, kind: Kind, folder: Path) -> Item:
-        """One rename, so that the folder is whole in one place or the other."""
-        with self.taking(kind, folder.name) as item:
+        item = self.new_item(kind, folder.name)
+        with atomic.explained(item.path):
             folder.rename(item.content)
         return item
 
     def items(self) -> list[Item]:
-        """Newest first."""
+        """Return the items, newest first."""
         return [each for each in self._read() if isinstance(each, Item)]
 
-    def problems(self) -> list[str]:
-        """Why each of the others cannot be restored."""
-        return [str(each) for each in self._read() if not isinstance(each, Item)]
+    def problems(self) -> list[RationaleError]:
+        """Return why each of the other entries cannot be restored."""
+        return [each for each in self._read() if not isinstance(each, Item)]
 
     def _read(self) -> Iterator[Item | RationaleError]:
-        for folder in reversed(list(folders(self.folder))):
-            if (folder / _CONTENT).exists() and (folder / _RECORD).exists():
+        for path in sorted(self.folder.glob("[!.]*"), reverse=True):
+            if _ITEM.fullmatch(path.name):
+                yield _item(path)
+            elif (path / _CONTENT).exists() and (path / _LABEL).exists():
                 try:
-                    yield Item(folder, Label.read(folder / _RECORD))
+                    yield Item(path.name, Label.read(path / _LABEL), path, path / _CONTENT)
                 except RationaleError as error:
                     yield error
 
@@ -87,15 +92,22 @@ class Trash:
     def put_back(self, item: Item, target: Path) -> None:
         access.require_writing("Restoring")
         if target.exists():
-            raise RationaleError(f"There is a {item} again. Delete that one first.")
+            way_out = "Rename or delete" if item.label.kind == "dataset" else "Delete"
+            raise RationaleError(f"There is a {item} again. {way_out} that one first.")
         with atomic.explained(target):
             target.parent.mkdir(parents=True, exist_ok=True)
             item.content.rename(target)
         self.forget(item)
 
     def forget(self, item: Item) -> None:
-        """For good. Without its label the item is unlisted, however far the rest gets."""
+        """Delete an item for good."""
         access.require_writing("Emptying the trash")
-        with atomic.explained(item.folder):
-            (item.folder / _RECORD).unlink(missing_ok=True)
-        shutil.rmtree(item.folder, ignore_errors=True)
+        if item.path.exists():
+            atomic.remove(item.path)
+
+
+def _item(path: Path) -> Item:
+    id, kind, name = path.name.split(".", 2)
+    deleted = datetime.fromtimestamp(int(id, 16) / 1e9, UTC)
+    label = Label.model_validate({"kind": kind, "name": name, "deleted": deleted})
+    return Item(id, label, path, path)

@@ -33,6 +33,7 @@ class Workspace:
         self.features = self.home / "features"
         self.downloads = self.home / "downloads"
         self.unfinished = self.home / "unfinished"
+        self.damaged = self.home / "damaged"
         self.jobs = self.home / "jobs"
 
     def dataset_names(self) -> list[str]:
@@ -83,6 +84,10 @@ class Workspace:
         }
         restore[item.label.kind](item)
         return item
+
+    def forget(self, item: Item) -> None:
+        """Delete an item in the trash for good."""
+        (self.datasets if item.label.kind == "dataset" else self.trash).forget(item)
 
     def class_codes(self, name: str) -> tuple[str, ...]:
         """Return the labels as the dataset's own files spell them."""

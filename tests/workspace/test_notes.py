@@ -35,6 +35,6 @@ def test_a_newer_or_damaged_file_is_refused_by_name_and_left_alone(tmp_path):
     with pytest.raises(RationaleError, match=r"newer.sqlite is in format 2"):
         NoteStore(tmp_path / "newer.sqlite").all()
     (tmp_path / "damaged.sqlite").write_text("not a database")
-    with pytest.raises(RationaleError, match=r"damaged.sqlite could not be used"):
+    with pytest.raises(RationaleError, match=r"damaged.sqlite is damaged"):
         add(tmp_path / "damaged.sqlite", "a")
     assert (tmp_path / "damaged.sqlite").read_text() == "not a database"
