@@ -44,6 +44,7 @@ with shell.page("compare") as workspace:
         on_step=position.step,
         steps=position.steps,
         search=url.get("q"),
+        warned=True,
         fixed=bool(against),
         **options,
     )

@@ -2,13 +2,24 @@
 
 from functools import partial
 
+import streamlit as st
+
 from rationale.operations.text_scoring import scorable
+from rationale.reports.escaping import markdown
 from rationale.ui import shell
-from rationale.ui.try_text import typed_text
-from rationale.ui.widgets import sidebar
+from rationale.ui.try_text import scoring, typed_text
+from rationale.ui.widgets import sidebar, url
 
 with shell.page("try") as workspace:
-    name = sidebar.choose_dataset_name(workspace)
-    runs = sidebar.choose_runs(workspace, name, partial(scorable, workspace))
-    draft = typed_text.choose_text(workspace.stored_dataset(name))
-    typed_text.show(workspace, name, runs, draft)
+    dataset_id = sidebar.choose_dataset_id(workspace)
+    classes = markdown(", ".join(workspace.about(dataset_id).classes))
+    st.sidebar.caption(f"The dataset chooses the task. Its runs predict one of: {classes}.")
+    runs = sidebar.choose_runs(workspace, dataset_id, partial(scorable, workspace))
+    with st.sidebar:
+        class_first = url.flag(
+            "Let the class mark first",
+            "mark",
+            help="Hides the runs' answer until the class has dragged over its own evidence.",
+        )
+    draft = typed_text.choose_text(workspace, dataset_id)
+    scoring.show(workspace, runs, draft, class_first=class_first)

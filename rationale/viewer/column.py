@@ -14,6 +14,7 @@ from rationale.data.task import predicted_class, two_classes
 from rationale.evaluation.curves import UNIT, Curves, Range
 from rationale.evaluation.rules import GIVEN, Rule
 from rationale.reports import groups
+from rationale.systems import kinds
 from rationale.workspace.run import Run
 from rationale.workspace.stored import Part
 
@@ -88,7 +89,8 @@ class Column(BaseModel):
         return [
             cls(
                 title=titles[run.id],
-                subtitle=f"{groups.setup(run.record)}, seed {run.record.seed}",
+                subtitle=_setup(run),
+                about=kinds.describe(run.record).summary,
                 colour=colours[run.id],
                 rule=run.record.rule,
                 classes=about.classes,
@@ -132,6 +134,11 @@ class Column(BaseModel):
         return Prediction(
             id="", scores=scores, unread=unread, arrays={SPANS: given.astype(np.float32)}
         )
+
+
+def _setup(run: Run) -> str:
+    supervised = "uses word labels, " if run.record.uses_word_labels else ""
+    return f"{supervised}{groups.setup(run.record)}, seed {run.record.seed}"
 
 
 def scored_class(prediction: Prediction, about: About, label: int | None) -> str:

@@ -75,7 +75,7 @@ def test_an_edit_keeps_the_evidence_of_the_words_that_stay():
     before, after = document("she go to scool", 1, [1, 3]), document("now she goes to scool")
     edit = Edit.between(before, after)
     assert edit.replacements == [(range(0), range(1)), (range(1, 2), range(2, 3))]
-    assert edit.carry_evidence(before, after).evidence.nonzero()[0].tolist() == [4]
+    assert edit.carry_evidence().evidence.nonzero()[0].tolist() == [4]
 
 
 @given(

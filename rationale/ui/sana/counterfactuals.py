@@ -84,6 +84,6 @@ def of_document(workspace: Workspace) -> None:
 def of_typed_text(workspace: Workspace) -> None:
     name = sidebar.choose_dataset_name(workspace)
     run = _choose_run([run for run in workspace.runs.of(name) if scorable(workspace, run)])
-    document = typed_text.choose_text(workspace.stored_dataset(name)).document
+    document = typed_text.choose_text(workspace, name).document
     (prediction,) = typed_text.score(workspace, [run], document)
     _show(Trace.of(document, run, prediction, workspace.about(name), typed=True))

@@ -17,7 +17,9 @@ from rationale.viewer.scene import VIEWS, Scene, View
 _PASSING_OPTIONS = {"steps", "caption", "undoable", "resettable", "frame"}
 _STATE: dict[str, Any] = {"rule": True, "view": True, "selection": True}
 _MARKED: dict[str, Any] = {"evidence": True, "evidence_name": True}
-_MEASURED: dict[str, Any] = {"columns": {"__all__": {"curves", "off_grid", "off_grid_rule", "notices"}}}
+_MEASURED: dict[str, Any] = {
+    "columns": {"__all__": {"curves", "off_grid", "off_grid_rule", "notices"}}
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +70,7 @@ def show(
     presentable  there is a button to fill the window; `present` fills it at once
     fixed        the rule cannot be changed
     frames       scores by epoch, of which number `frame` is shown first
+    around       how much of the window's height the rest of the page takes, in rem
     search       words to highlight
     warned       the page has already given the content warning
     advice       a line under the view; `caption` is one above a presentation

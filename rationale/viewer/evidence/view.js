@@ -137,6 +137,7 @@ export class EvidenceView {
     const warning = h("p", { class: "warning" }, scene.content_warning ? `Content warning: ${scene.content_warning}` : "");
     const { tip, spoken } = this.pointer;
     this.root.replaceChildren(this.caption, warning, this.controls.element, area, this.controls.footer, tip, spoken);
+    this.root.style.setProperty("--around", options.around ? `${options.around}rem` : "");
     this.root.classList.toggle("warned", Boolean(options.warned));
     if (options.frames) this.loadFrame(Math.min(options.frame ?? Infinity, options.frames.length - 1));
   }

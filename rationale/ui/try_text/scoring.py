@@ -1,0 +1,138 @@
+"""Score the typed text with the chosen runs, and show it beside them."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from rationale import access
+from rationale.data.document import Document
+from rationale.data.edits import Edit
+from rationale.data.prediction import Prediction
+from rationale.evaluation import spans
+from rationale.reports import groups
+from rationale.reports.escaping import markdown
+from rationale.systems import kinds
+from rationale.ui.shell import messages
+from rationale.ui.try_text import changes, typed_text
+from rationale.ui.try_text.typed_text import Draft
+from rationale.ui.widgets import evidence, note_dialog, url
+from rationale.viewer.scene import Scene
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+
+def show(workspace: Workspace, runs: Sequence[Run], draft: Draft, *, class_first: bool) -> None:
+    document, about = draft.document, draft.about
+    with st.container():  # one place for whatever is said, so that the view below stays mounted
+        abilities = {run: kinds.abilities(workspace, run) for run in runs}
+        quick = [run for run, can in abilities.items() if not can.slow and not can.sends_text_to]
+        typed_text.score(workspace, quick, document)
+        for run in runs:
+            if not typed_text.known([run], document):
+                _offer(workspace, run, groups.titles(runs)[run.id], draft)
+        predictions = typed_text.known(runs, document)
+        label = evidence.choose_class(about, predictions.values())
+        if draft.before is not None and not class_first:
+            typed_text.score(workspace, quick, draft.before)
+            old = _for_class(typed_text.known(runs, draft.before), label)
+            edit = Edit.between(draft.before, document)
+            changes.show(edit, about.classes, old, _for_class(predictions, label))
+    scene = Scene.of_predictions(document, about, [*predictions], [*predictions.values()], label)
+    scene = evidence.as_in_url(scene)
+    if class_first:
+        scene = _with_class_marks(scene, draft)
+    with st.sidebar.container(horizontal=True):
+        note_dialog.buttons(workspace, scene, {})
+    digest = _digest(document)
+    evidence.show(
+        scene,
+        key="typed-view",
+        subject={"text": digest},
+        on_state=evidence.keep_in_url,
+        on_mark=lambda mark: _keep_mark(mark, document),
+        marking=class_first,
+        hidesRuns=class_first,
+        presentable=True,
+        warned=True,
+        around=20,
+        advice="Drag over words to mark them. The reveal then gives the agreement."
+        if class_first
+        else "Drag over words to select them.",
+    )
+
+
+def _for_class(predictions: dict[Run, Prediction], label: int | None) -> dict[Run, Prediction]:
+    return {
+        run: each if label is None else each.for_class(label) for run, each in predictions.items()
+    }
+
+
+def _offer(workspace: Workspace, run: Run, title: str, draft: Draft) -> None:
+    """Draw the button of a run that is slow, or that would send the text to a server."""
+    address = kinds.abilities(workspace, run).sends_text_to
+    if address and access.is_read_only():
+        st.info(markdown(f"{title} would send the text to a server, so it is not asked here."))
+        return
+    notice = f"{title} reads the text many times, which can take minutes."
+    if address:
+        notice = f"{title} has not been asked. Asking sends this text to {address}."
+        if draft.about.restricted:
+            notice += f" It holds text that may not be passed on. {draft.about.licence}"
+    place = st.empty()
+    with place.container(horizontal=True, vertical_alignment="center"):
+        label, key = (
+            "Send the text" if address else "Explain",
+            f"{run.id}-{_digest(draft.document)}",
+        )
+        pressed = st.button(label, key=f"score-{key}")
+        st.markdown(markdown(notice))
+    with messages():
+        if pressed:
+            typed_text.score(workspace, [run], draft.document)
+            place.empty()
+
+
+def _digest(document: Document) -> str:
+    return hashlib.sha256(repr(typed_text.identity(document)).encode()).hexdigest()[:16]
+
+
+def _with_class_marks(scene: Scene, draft: Draft) -> Scene:
+    """Return the scene with the class's marks as its evidence. They follow an edit's words."""
+    digest, last = _digest(draft.document), st.session_state.get("class-marks")
+    if draft.before and last and last[0] == _digest(draft.before) and url.get("marks") is None:
+        moved = dict(Edit.between(draft.before, draft.document).kept)
+        _put_marks(np.isin(range(len(draft.document)), [moved.get(each, -1) for each in last[1]]))
+    marks = _marks(len(draft.document)).nonzero()[0].tolist()
+    st.session_state["class-marks"] = digest, marks
+    return scene.having(
+        evidence=marks,
+        evidence_name="The class's evidence",
+        label=None,
+        label_name=None,
+        details={},
+        target=None,
+        selection=None,
+        query=scene.query and scene.query.having(evidence=None, details={}),
+    )
+
+
+def _marks(words: int) -> np.ndarray:
+    """Return the marks that the URL holds, written from 1 as 3-5,9-9."""
+    marks = np.zeros(words, bool)
+    for first, last in re.findall(r"([1-9]\d{0,8})-(\d{1,9})", url.get("marks") or ""):
+        marks[int(first) - 1 : int(last)] = True
+    return marks
+
+
+def _put_marks(marks: np.ndarray) -> None:
+    url.put(marks=",".join(f"{start + 1}-{stop}" for start, stop in spans.runs(marks)) or None)
+
+
+def _keep_mark(mark: evidence.Mark, document: Document) -> None:
+    if mark.subject["text"] == _digest(document):
+        marks = _marks(len(document))
+        marks[mark.start : mark.stop] = mark.action == "mark"
+        _put_marks(marks)
