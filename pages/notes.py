@@ -4,7 +4,5 @@ from rationale.ui import shell
 from rationale.ui.notes import note_list
 
 with shell.page("notes") as workspace:
-    entries = note_list.choose(workspace)
-    note_list.actions(entries)
-    note_list.present(entries)
-    note_list.show(workspace, entries)
+    selection = note_list.choose(workspace)
+    note_list.show(workspace, selection)

@@ -17,8 +17,8 @@ def is_read_only() -> bool:
 def require_writing(action: str) -> None:
     if is_read_only():
         raise RationaleError(
-            f"{action} is turned off, since Rationale is running read-only. Start it without "
-            "--read-only for that."
+            f"{action} is turned off, since this copy of Rationale is read-only. Ask whoever "
+            "runs it, or use a copy of your own."
         )
 
 

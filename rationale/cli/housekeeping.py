@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rationale import access, atomic
+from rationale import access
 from rationale.cli import console
 from rationale.cli.console import AsJson
 from rationale.errors import RationaleError
@@ -47,7 +47,7 @@ def delete(
     workspace = Workspace()
     access.require_writing("Deleting")
     store = workspace.runs if kind == Kind.RUN else workspace.datasets
-    folder = store.own_folder(name)
+    store.own_folder(name)  # refuses what cannot be deleted, before any question
     if kind == Kind.RUN:
         consequences = dependents.of_runs(workspace, [name])
     else:
@@ -58,7 +58,7 @@ def delete(
         how = "for good" if for_good else "and keep it in the trash"
         typer.confirm(f"Delete the {kind} {name} {how}?", abort=True, err=True)
     if for_good:
-        atomic.remove(folder)
+        store.delete_for_good(name)
     else:
         console.say(f"To undo this: rationale trash restore {store.delete(name).id}")
 
@@ -134,7 +134,8 @@ def empty(yes: Yes = False) -> None:
     workspace = Workspace()
     items = workspace.trash.items()
     if items and not yes:
-        typer.confirm(f"Delete {len(items)} items for good?", abort=True, err=True)
+        console.say("\n".join(dependents.of_trash(workspace, items)))
+        typer.confirm("Delete them for good?", abort=True, err=True)
     for item in items:
         workspace.forget(item)
 

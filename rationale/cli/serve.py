@@ -2,6 +2,7 @@
 
 import os
 import socket
+import subprocess
 import sys
 import tomllib
 from typing import Annotated
@@ -41,10 +42,10 @@ def serve(
     )
     if not access.is_loopback(host):
         _check_exposure(host)
-    os.execv(
-        sys.executable,
-        [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *_flags(config, "")],
-    )
+    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *_flags(config, "")]
+    if os.name == "nt":  # there, exec returns to the prompt and splits paths at their spaces
+        raise typer.Exit(subprocess.call(command))
+    os.execv(sys.executable, command)
 
 
 def _check_exposure(host: str) -> None:

@@ -37,8 +37,10 @@ def disk_use(workspace: Workspace) -> list[Use]:
         "Runs": [home / "runs", home / "faithfulness"],
         "Notes": [workspace.notes.path],
         "Jobs": [workspace.jobs],
-        "Trash": [workspace.trash.folder, workspace.damaged],
+        "Trash": [workspace.trash.folder],
     }
+    rare = {"Language models' answers": workspace.answers, "Damaged files": workspace.damaged}
+    kept |= {title: [path] for title, path in rare.items() if path.exists()}
     return [
         *(Use(title, sum(map(_bytes, paths)), False) for title, paths in kept.items()),
         *(Use(title, _bytes(path), True) for title, path in _caches(workspace).items()),

@@ -1,6 +1,7 @@
 """A dataset's folder: Arrow files that `datasets.load_from_disk` opens too, and its record."""
 
 import hashlib
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -66,7 +67,8 @@ def _checksum(folder: Path) -> str:
 
 
 def _read_table(path: Path) -> pa.Table:
-    file = pa.memory_map(str(path))
+    # Windows cannot rename or delete a folder while one of its files is mapped.
+    file = pa.BufferReader(path.read_bytes()) if os.name == "nt" else pa.memory_map(str(path))
     table = pa.ipc.open_stream(file).read_all()
     # Arrow takes zeros, or the end of the file, for the marker that ends a stream.
     ended_at, marker = file.tell(), b"\xff\xff\xff\xff\0\0\0\0"

@@ -15,6 +15,7 @@ from rationale.data.corpora import CORPORA
 from rationale.data.dataset import About, Dataset
 from rationale.data.document import SPLITS, UNION, Document, Marks
 from rationale.errors import RationaleError
+from rationale.locations import SHIPPED_DATA
 from rationale.workspace import dataset_files, format_one
 from rationale.workspace.dataset_files import RECORD, DatasetRecord
 from rationale.workspace.layer import Layer, correction, laid_over
@@ -30,6 +31,10 @@ class DatasetEntry:
     id: str
     name: str
     record: DatasetRecord | None  # None if it is damaged
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.folder.parent == SHIPPED_DATA
 
     @property
     def former_names(self) -> list[str]:
@@ -237,13 +242,21 @@ class DatasetStore:
     def forget(self, item: Item) -> None:
         """Delete a dataset in the trash for good, with its layer unless it is a built-in corpus."""
         access.require_writing("Emptying the trash")
-        id = read_entry(item.content, item.label.name).id
-        self._settle_namesake(item.label.name)
-        self._trash.forget(item)
+        if item.path.exists():  # someone else may have been quicker
+            self._erase(read_entry(item.content, item.label.name), item.path)
+
+    def delete_for_good(self, dataset: str) -> None:
+        """Delete a dataset and its layer without the trash."""
+        access.require_writing("Deleting")
+        self._erase(self.entry(dataset), self.own_folder(dataset))
+
+    def _erase(self, entry: DatasetEntry, folder: Path) -> None:
+        self._settle_namesake(entry.name)
+        atomic.remove(folder)
         in_trash = (each for each in self._trash.items() if each.label.kind == "dataset")
         holders = [*self.entries(), *(read_entry(i.content, i.label.name) for i in in_trash)]
-        if id not in (item.label.name, *(each.id for each in holders)):
-            (self._layers / f"{id}.json").unlink(missing_ok=True)
+        if entry.id not in (entry.name, *(each.id for each in holders)):
+            (self._layers / f"{entry.id}.json").unlink(missing_ok=True)
 
     def _settle_namesake(self, name: str) -> None:
         with suppress(RationaleError):  # neither a full disk nor damage may stop a deletion

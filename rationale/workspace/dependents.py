@@ -1,11 +1,14 @@
 """Say what depends on a dataset or on runs, before they are deleted or replaced."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 from rationale.errors import RationaleError
 from rationale.workspace.notes import Note
+from rationale.workspace.trash import Item
 from rationale.workspace.workspace import Workspace
 
+NONE = "Nothing else depends on this."
 _IDS_SHOWN = 4
 
 
@@ -35,9 +38,20 @@ def of_dataset(workspace: Workspace, dataset: str) -> list[str]:
             f"{_listed(runs)}."
         )
     if marks := own_marks(workspace, entry.id):
-        sentences.append(f"Your {marks} go with it, and return if you restore it.")
+        sentences.append(f"Your {marks} go with it.")
     names = (entry.id, entry.name, *entry.former_names)
     return sentences + _of_notes([n for n in _notes(workspace) if n.link.get("dataset") in names])
+
+
+def of_trash(workspace: Workspace, items: Sequence[Item]) -> list[str]:
+    """Return sentences on what is lost if these items are deleted for good."""
+    kinds = Counter(item.label.kind for item in items)
+    counts = ", ".join(_counted(count, kind) for kind, count in sorted(kinds.items()))
+    sentences = [f"This cannot be undone. The trash holds {counts}."]
+    if kinds["dataset"]:
+        sentences.append("Your own datasets take their corrections and annotations with them.")
+    runs = {item.label.name for item in items if item.label.kind == "run"}
+    return sentences + of_runs(workspace, runs - set(workspace.runs.ids()))
 
 
 def own_marks(workspace: Workspace, dataset: str) -> str:

@@ -116,6 +116,10 @@ class RunStore:
         """Move a run to the trash."""
         return self._trash.take("run", self.own_folder(id))
 
+    def delete_for_good(self, id: str) -> None:
+        access.require_writing("Deleting")
+        atomic.remove(self.own_folder(id))
+
     def restore(self, item: Item) -> None:
         self._trash.put_back(item, self._own / item.label.name)
 

@@ -57,7 +57,10 @@ class Trash:
         """Return an item that is listed once its `content` exists."""
         access.require_writing("Deleting")
         self.prepare()
-        return _item(self.folder / f"{time.time_ns():016x}.{kind}.{name}")
+        stamp = time.time_ns()
+        while any(self.folder.glob(f"{stamp:016x}*")):  # Windows' clock moves in long steps
+            stamp += 1
+        return _item(self.folder / f"{stamp:016x}.{kind}.{name}")
 
     def take(self, kind: Kind, folder: Path) -> Item:
         item = self.new_item(kind, folder.name)

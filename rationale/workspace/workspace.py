@@ -33,6 +33,7 @@ class Workspace:
         self.features = self.home / "features"
         self.downloads = self.home / "downloads"
         self.unfinished = self.home / "unfinished"
+        self.answers = self.home / "answers"
         self.damaged = self.home / "damaged"
         self.jobs = self.home / "jobs"
 
@@ -69,9 +70,10 @@ class Workspace:
         for path in (self.home / _USERS).glob("*.lock"):
             try:
                 with FileLock(path, timeout=0):  # the system frees a dead process' lock
-                    path.unlink(missing_ok=True)
+                    pass
             except Timeout:
                 return True
+            path.unlink(missing_ok=True)  # only now, since Windows cannot delete an open file
         return False
 
     def restore(self, id: str) -> Item:

@@ -1,125 +1,185 @@
 """Read, change, present and export the notes."""
 
-from collections.abc import Sequence
-from functools import partial
-from textwrap import shorten
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache, partial
 
 import streamlit as st
 
 from rationale import access
+from rationale.errors import RationaleError
 from rationale.reports.escaping import markdown
 from rationale.ui.shell import Empty, messages
 from rationale.ui.widgets import evidence, note_dialog, url
 from rationale.viewer.exports import report
 from rationale.viewer.scene import Scene, licence_notices
-from rationale.workspace.notes import MAX_REMARK, Note
+from rationale.workspace.notes import MAX_REMARK, Note, NoteStore
 from rationale.workspace.workspace import Workspace
 
+_REPORTS = (
+    ("Report as HTML", "meeting.html", "text/html", report.as_html),
+    ("Report as Markdown", "meeting.md", "text/markdown", report.as_markdown),
+)
 
-def choose(workspace: Workspace) -> report.Entries:
-    notes = workspace.notes.all()
-    if not notes:
-        raise Empty(
-            "There are no notes yet. In Compare, drag over words and press Note.", "compare"
-        )
-    tags = {"": "Any tag"} | {note.tag: note.tag for note in notes if note.tag}
-    days = {"": "Any day"} | {_day(note): _day(note) for note in reversed(notes)}
-    with st.sidebar:
-        tag, day = url.choose("Tag", "tag", tags), url.choose("Written on", "day", days)
-    chosen = [note for note in notes if tag in ("", note.tag) and day in ("", _day(note))]
-    if not chosen:
-        raise Empty("No note has that tag and day. Change them in the sidebar.")
-    entries = []
-    for note in chosen:
-        with messages():
-            entries.append((note, Scene.parse(workspace.notes.scene(note.id), f"Note {note.id}")))
-    return entries
+
+@dataclass(frozen=True)
+class Selection:
+    """The notes of one tag and one day. An empty one stands for any."""
+
+    store: NoteStore
+    tag: str
+    day: str
+
+    def read(self) -> tuple[report.Entries, list[str]]:
+        """Return the notes as they are now with their scenes, and why any cannot be opened."""
+        entries, problems = [], []
+        for note in self.store.all():
+            if self.tag in ("", note.tag) and self.day in ("", _day(note)):
+                try:
+                    entries.append((note, _scene(self.store, note.id, note.created)))
+                except RationaleError as error:
+                    problems.append(str(error))
+        return entries, problems
+
+    def report(self, write: Callable[[report.Entries], str]) -> str:
+        """Return a report of the notes as they are now, since the page may be hours old."""
+        return write([entry for entry in self.read()[0] if note_dialog.may_download(entry[1])])
+
+
+@lru_cache(maxsize=256)
+def _scene(store: NoteStore, id: int, created: datetime) -> Scene:
+    return Scene.parse(store.scene(id), f"Note {id}")
 
 
 def _day(note: Note) -> str:
     return f"{note.created.astimezone():%Y-%m-%d}"
 
 
-def actions(entries: report.Entries) -> None:
-    for notice in licence_notices(scene for _, scene in entries):
+def choose(workspace: Workspace) -> Selection:
+    notes = workspace.notes.all()
+    if not notes and access.is_read_only():
+        raise Empty("There are no notes here.")
+    if not notes:
+        advice = "There are no notes yet. In Compare, drag over words and press Note."
+        raise Empty(advice, "compare")
+    tags = {"": "Any tag"} | {note.tag: note.tag for note in notes if note.tag}
+    days = {"": "Any day"} | {_day(note): _day(note) for note in reversed(notes)}
+    with st.sidebar:
+        tag, day = url.choose("Tag", "tag", tags), url.choose("Written on", "day", days)
+    return Selection(workspace.notes, tag, day)
+
+
+def show(workspace: Workspace, selection: Selection) -> None:
+    """Draw the starred examples as slides while the URL names one, and otherwise the list."""
+    entries, problems = selection.read()
+    slides = [entry for entry in entries if entry[0].starred]
+    if slides and (url.get("slide") or "").isdecimal():
+        _present(slides)
+        return
+    url.put(slide=None)
+    for problem in problems:
+        st.error(markdown(problem))
+    if not entries:
+        raise Empty("No note has that tag and day. Change them in the sidebar.")
+    _actions(selection, entries, has_slides=bool(slides))
+    for note, scene in reversed(entries):
+        with st.container(border=True):
+            _summary(note, scene)
+            _buttons(workspace, note)
+        if url.get("note") == str(note.id):
+            _as_it_was(scene)
+
+
+def _actions(selection: Selection, entries: report.Entries, *, has_slides: bool) -> None:
+    allowed = [scene for _, scene in entries if note_dialog.may_download(scene)]
+    for notice in licence_notices(allowed):
         st.warning(markdown(f"{notice} The same goes for the report."))
     with st.container(horizontal=True):
-        starred = any(note.starred for note, _ in entries)
         st.button(
             "Present the starred examples",
             type="primary",
-            disabled=not starred,
-            help=None if starred else "Star a note first.",
+            disabled=not has_slides,
+            help=None if has_slides else "No note is starred.",
             on_click=lambda: url.put(slide="1"),
         )
-        icon = ":material/download:"
-        for label, name, mime, write in (
-            ("Report as HTML", "meeting.html", "text/html", report.as_html),
-            ("Report as Markdown", "meeting.md", "text/markdown", report.as_markdown),
-        ):
-            st.download_button(
-                label, partial(write, entries), name, mime, icon=icon, on_click="ignore"
-            )
+        for label, name, mime, write in _REPORTS if allowed else ():
+            content, icon = partial(selection.report, write), ":material/download:"
+            st.download_button(label, content, name, mime, icon=icon, on_click="ignore")
+    if left_out := len(entries) - len(allowed):
+        st.caption(
+            f"{left_out} of these {len(entries)} notes cannot be downloaded here, since they "
+            "hold text that may not be passed on."
+        )
 
 
-def present(entries: report.Entries) -> None:
-    """While the URL names a slide, the starred examples fill the window."""
-    slides, wanted = [entry for entry in entries if entry[0].starred], url.get("slide") or ""
-    if not slides or not wanted.isdecimal():
-        return
-    number = min(max(1, int(wanted[:6])), len(slides))
+def _present(slides: report.Entries) -> None:
+    def current() -> int:
+        return min(max(1, int((url.get("slide") or "1")[:6])), len(slides))
+
+    number = current()
     note, scene = slides[number - 1]
     evidence.show(
         scene,
         key="slides",
-        on_step=lambda step: url.put(slide=str(number + step)),
+        subject={"note": str(note.id)},
+        on_step=lambda step: url.put(slide=str(current() + step)),
         on_leave=lambda: url.put(slide=None),
         steps=[step for step in (-1, 1) if 1 <= number + step <= len(slides)],
         present=True,
         presentable=True,
-        caption=f"{number} of {len(slides)}. {shorten(note.remark, 110, placeholder='…')}",
+        caption=f"{number} of {len(slides)}. {_shortened(note.remark, 110)}",
     )
 
 
-def show(workspace: Workspace, entries: Sequence[tuple[Note, Scene]]) -> None:
-    for note, scene in reversed(entries):
-        with st.container(border=True):
-            st.markdown(f"**{markdown(report.heading(note, scene))}**")
-            if note.remark:
-                st.text(note.remark)
-            quote = scene.quote if len(scene.quote) < 300 else f"{scene.quote[:300]}…"
-            runs = ", ".join(column.title for column in scene.columns)
-            st.text(f"“{' '.join(quote.split())}”")
-            st.caption(markdown(f"{note.created.astimezone():%Y-%m-%d %H:%M} · {runs}"))
-            with messages():
-                _buttons(workspace, note, scene)
+def _shortened(text: str, characters: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= characters else f"{line[:characters]}…"
 
 
-def _buttons(workspace: Workspace, note: Note, scene: Scene) -> None:
+def _summary(note: Note, scene: Scene) -> None:
+    st.markdown(f"**{markdown(report.heading(note, scene))}**")
+    if note.remark:
+        st.text(note.remark)
+    st.text(scene.warning or f"“{_shortened(scene.quote, 300)}”")
+    written = f"{note.created.astimezone():%Y-%m-%d %H:%M}"
+    st.caption(markdown(" · ".join([written, *(column.title for column in scene.columns)])))
+
+
+def _buttons(workspace: Workspace, note: Note) -> None:
     with st.container(horizontal=True):
         if note.link and st.button("Open in Compare", key=f"open-{note.id}"):
             url.go("compare", note.link)
-        if st.button("Show as it was", key=f"show-{note.id}"):
-            _as_it_was(scene)
+        shown = {"note": str(note.id)}
+        st.button("Show as it was", key=f"show-{note.id}", on_click=url.put, kwargs=shown)
         if access.is_read_only():
             return
-        if st.button("Unstar" if note.starred else "Star", key=f"star-{note.id}"):
-            workspace.notes.star(note.id, not note.starred)
-            st.rerun()
+        # The callback holds the value that the reader saw offered, whatever others did since.
+        st.button(
+            "Unstar" if note.starred else "Star",
+            key=f"star-{note.id}",
+            on_click=_star,
+            args=(workspace, note.id, not note.starred),
+        )
         if st.button("Edit", key=f"edit-{note.id}"):
             _edit(workspace, note)
         if st.button("Delete", key=f"delete-{note.id}"):
             _delete(workspace, note)
 
 
-@st.dialog("The note's view", width="large")
+def _star(workspace: Workspace, id: int, starred: bool) -> None:
+    with messages():
+        workspace.notes.star(id, starred)
+
+
+@st.dialog("The note's view", width="large", on_dismiss=lambda: url.put(note=None))
 def _as_it_was(scene: Scene) -> None:
     evidence.show(scene, key="as-it-was")
 
 
 @st.dialog("Edit the note")
 def _edit(workspace: Workspace, note: Note) -> None:
-    with messages(), st.form("edit", border=False):
+    with messages(), st.form(f"edit-form-{note.id}", border=False):
         remark = st.text_area("Remark", note.remark, max_chars=MAX_REMARK)
         tags = list(dict.fromkeys([note.tag, "", *note_dialog.tags(workspace)]))
         tag = st.selectbox("Tag", tags, accept_new_options=True)
@@ -131,7 +191,7 @@ def _edit(workspace: Workspace, note: Note) -> None:
 @st.dialog("Delete this note?")
 def _delete(workspace: Workspace, note: Note) -> None:
     st.text(note.remark or "It has no remark.")
-    st.caption("The Storage page can bring it back.")
+    st.caption("You can restore it on Runs, under Storage and trash.")
     with messages():
         if st.button("Move it to the trash", type="primary"):
             workspace.notes.delete(note.id)

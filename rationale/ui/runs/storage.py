@@ -1,22 +1,56 @@
-"""The views of the Storage page."""
+"""Show the disk use and the trash, and ask before anything is deleted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
 from rationale.operations import disk_use
-from rationale.reports import groups
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import messages
+from rationale.ui.shell import messages, require_writing
+from rationale.ui.widgets import url
+from rationale.workspace import dependents
 from rationale.workspace.workspace import Workspace
 
 _TRASH_SHOWN = 12
+_UNDO = "You can restore it on Runs, under Storage and trash."
 
 
-def _confirm(question: str, button: str, act: Callable[[], object]) -> None:
-    @st.dialog("Are you sure?")
+def show(workspace: Workspace) -> None:
+    require_writing("Deleting")
+    left, right = st.columns(2, gap="large")
+    with left, messages():
+        _disk(workspace)
+    with right, messages():
+        _datasets(workspace)
+        _trash(workspace)
+
+
+def confirm_deleting(workspace: Workspace, run_ids: Sequence[str]) -> None:
+    """Open a dialog that says what depends on these runs, and offers to delete them."""
+    _confirm(
+        "Delete this run?" if len(run_ids) == 1 else f"Delete these {len(run_ids)} runs?",
+        [", ".join(run_ids), *(dependents.of_runs(workspace, run_ids) or [dependents.NONE]), _UNDO],
+        "Move to the trash",
+        lambda: [workspace.runs.delete(id) for id in run_ids if id in workspace.runs],
+    )
+
+
+def confirm_deleting_dataset(workspace: Workspace, dataset_id: str) -> None:
+    """Open a dialog that says what depends on a dataset, and offers to delete it."""
+    name = workspace.datasets.entry(dataset_id).name
+    _confirm(
+        "Delete this dataset?",
+        [name, *(dependents.of_dataset(workspace, dataset_id) or [dependents.NONE]), _UNDO],
+        "Move to the trash",
+        lambda: workspace.datasets.delete(dataset_id),
+    )
+
+
+def _confirm(title: str, lines: Sequence[str], button: str, act: Callable[[], object]) -> None:
+    @st.dialog(title)
     def ask() -> None:
-        st.markdown(markdown(question))
+        for line in lines:
+            st.markdown(markdown(line))
         with messages():
             if st.button(button, type="primary"):
                 act()
@@ -25,67 +59,61 @@ def _confirm(question: str, button: str, act: Callable[[], object]) -> None:
     ask()
 
 
-def disk(workspace: Workspace) -> None:
+def _disk(workspace: Workspace) -> None:
     st.subheader("Disk use")
     uses = disk_use.disk_use(workspace)
     lines = [
         f"| {use.title}{' (cache)' * use.is_cache} | {disk_use.size(use.bytes)} |" for use in uses
     ]
     st.markdown("\n".join(["| Part | Size |", "|---|--:|", *lines]))
-    st.caption(
-        markdown(f"In {workspace.home}, with {disk_use.size(disk_use.free_bytes(workspace))} free.")
-    )
+    free = disk_use.size(disk_use.free_bytes(workspace))
+    st.caption(markdown(f"In {workspace.home}, with {free} free."))
     cached = sum(use.bytes for use in uses if use.is_cache)
     if st.button(f"Clear the caches ({disk_use.size(cached)})", disabled=not cached):
-        question = (
-            "Datasets, runs and notes stay. Features are encoded again when they are needed, and "
+        effect = (
+            "Datasets, runs and notes stay. Texts are encoded again when they are needed, and "
             "an unfinished training starts from its first epoch."
         )
-        _confirm(question, "Clear them", lambda: disk_use.clear_caches(workspace))
+        _confirm(
+            "Clear the caches?", [effect], "Clear them", lambda: disk_use.clear_caches(workspace)
+        )
 
 
-def deleting(workspace: Workspace) -> None:
-    st.subheader("Delete")
-    runs = {run.id: run for run in workspace.runs.scan().runs}
-    titles = {
-        ("dataset", name): f"Dataset {name}"
-        for name in workspace.datasets.names()
-        if not workspace.datasets.is_shipped(name)
-    } | {
-        ("run", id): f"Run {id}: {groups.title(runs[id]) if id in runs else 'damaged'}"
-        for id in workspace.runs.own_ids()
-    }
-    if not titles:
-        st.caption("You have no datasets or runs of your own yet. The shipped ones always stay.")
+def _datasets(workspace: Workspace) -> None:
+    st.subheader("Delete a dataset")
+    own = [each for each in workspace.datasets.entries() if not each.is_shipped]
+    if not own:
+        st.caption("You have no datasets of your own yet. The samples always stay.")
         return
-    chosen = st.multiselect("Your datasets and runs", list(titles), format_func=titles.__getitem__)
-
-    def delete() -> None:
-        for kind, name in chosen:
-            (workspace.runs if kind == "run" else workspace.datasets).delete(name)
-
-    if st.button("Delete", disabled=not chosen):
-        listed = "\n".join(titles[each] for each in chosen)
-        _confirm(f"{listed}\nYou can restore them from the trash.", "Move to the trash", delete)
+    titles = {each.id: each.name + " (damaged)" * (each.record is None) for each in own}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = url.choose("Dataset to delete", "deleting", titles, label_visibility="collapsed")
+        if st.button("Delete", icon=":material/delete:", key=f"delete-dataset-{chosen}"):
+            confirm_deleting_dataset(workspace, chosen)
 
 
-def trash(workspace: Workspace) -> None:
+def _trash(workspace: Workspace) -> None:
     st.subheader("Trash")
     for problem in workspace.trash.problems():
-        st.warning(markdown(problem))
+        st.warning(markdown(str(problem)))
     items = workspace.trash.items()
     if not items:
-        st.caption("It is empty. Deleted datasets, runs and notes wait here.")
+        st.caption("The trash is empty. Deleted datasets, runs and notes wait here.")
         return
-    shown = len(items) if len(items) > _TRASH_SHOWN and st.toggle("Show all") else _TRASH_SHOWN
-    for item in items[:shown]:
+    shows_all = len(items) > _TRASH_SHOWN and url.flag(f"Show all {len(items)}", "all")
+    for item in items if shows_all else items[:_TRASH_SHOWN]:
         with st.container(horizontal=True, vertical_alignment="center"):
             when = f"{item.label.deleted.astimezone():%Y-%m-%d %H:%M}"
-            st.markdown(markdown(f"The {item}, {when}"), width="stretch")
+            st.markdown(markdown(f"The {item}, deleted {when}"), width="stretch")
             restoring = st.button("Restore", key=f"restore-{item.id}")
-        if restoring:
-            workspace.restore(item.id)
-            st.rerun()
+        with messages():
+            if restoring:
+                workspace.restore(item.id)
+                st.rerun()
     if st.button("Empty the trash"):
-        question = f"This deletes all {len(items)} for good."
-        _confirm(question, "Delete for good", lambda: list(map(workspace.trash.forget, items)))
+        _confirm(
+            "Empty the trash?",
+            dependents.of_trash(workspace, items),
+            "Delete for good",
+            lambda: list(map(workspace.forget, items)),
+        )

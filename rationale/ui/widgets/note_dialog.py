@@ -1,4 +1,4 @@
-"""Keep what is on screen: as a note, or as a figure."""
+"""The buttons and dialogs that save the view as a note, or export it as a figure."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -18,9 +18,16 @@ _FORMAT_TITLES = {"tex": "LaTeX", "svg": "SVG", "png": "PNG", "pdf": "PDF", "htm
 
 def buttons(workspace: Workspace, scene: Scene, link: Mapping[str, str]) -> None:
     if not access.is_read_only() and st.button("Note", icon=":material/edit_note:"):
-        _note(workspace, scene, link)
-    if st.button("Figure", icon=":material/download:"):
+        _note(workspace, scene, link, saved=[])
+    allowed = may_download(scene)
+    reason = None if allowed else "This text may not be passed on."
+    if st.button("Figure", icon=":material/download:", disabled=not allowed, help=reason):
         _figure(scene)
+
+
+def may_download(scene: Scene) -> bool:
+    """Return False for restricted text in a read-only app, which is served to other people."""
+    return not (scene.restriction and access.is_read_only())
 
 
 def _subject(scene: Scene) -> None:
@@ -36,7 +43,8 @@ def tags(workspace: Workspace) -> list[str]:
 
 
 @st.dialog("Add a note")
-def _note(workspace: Workspace, scene: Scene, link: Mapping[str, str]) -> None:
+def _note(workspace: Workspace, scene: Scene, link: Mapping[str, str], saved: list[int]) -> None:
+    """Ask for a remark. `saved` lasts as long as the dialog, so a double click saves one note."""
     _subject(scene)
     with messages(), st.form("note", border=False):
         remark = st.text_area("Remark", max_chars=MAX_REMARK)
@@ -49,13 +57,11 @@ def _note(workspace: Workspace, scene: Scene, link: Mapping[str, str]) -> None:
         )
         starred = st.checkbox("Star it, to present it later")
         if st.form_submit_button("Save the note", type="primary"):
-            workspace.notes.add(
-                scene=scene.model_dump_json(),
-                link=link,
-                remark=remark,
-                tag=tag or "",
-                starred=starred,
-            )
+            if not saved:
+                view, add = scene.model_dump_json(), workspace.notes.add
+                saved.append(
+                    add(scene=view, link=link, remark=remark, tag=tag or "", starred=starred)
+                )
             st.toast("The note is saved. It is on the Notes page.")
             st.rerun()
 
