@@ -1,17 +1,17 @@
 """Find what the chosen runs get right and wrong, and go to the places."""
 
 from rationale.ui import shell
-from rationale.ui.analyse import analysis, word_analysis
+from rationale.ui.analyse import choosing, documents, errors, head_to_head
 from rationale.ui.widgets import url
 
 VIEWS = {
-    "documents": ("Documents worth reading", analysis.documents),
-    "head-to-head": ("Head to head", analysis.head_to_head),
-    "slices": ("Slices", analysis.by_slice),
-    "error-types": ("Error types", analysis.by_error_type),
-    "words": ("Wrong words", word_analysis.wrong_words),
-    "scores": ("Scores", word_analysis.scores),
+    "documents": ("Documents worth reading", documents.show),
+    "errors": ("Kinds of error", errors.show),
+    "head-to-head": ("Head to head", head_to_head.show),
+}
+FORMER_TABS = {
+    name: {"tab": "errors", "by": name} for name in ("slices", "error-types", "words", "scores")
 }
 
 with shell.page("analyse") as workspace:
-    url.view(VIEWS)(*analysis.choose(workspace))
+    url.view(VIEWS, FORMER_TABS)(*choosing.choose(workspace))

@@ -1,7 +1,7 @@
-"""Lead the address /storage, of earlier releases, to its place on Runs."""
+"""Show the Runs page under /storage, its address in earlier releases."""
 
 from rationale.ui import shell
-from rationale.ui.widgets import url
+from rationale.ui.runs import page
 
-shell.arrive("storage")
-url.go("runs", {**url.query(), "tab": "storage"})
+with shell.page("runs", path="storage") as workspace:
+    page.show(workspace, default="storage")

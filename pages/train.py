@@ -1,7 +1,7 @@
-"""Lead the address /train, of earlier releases, to its place on Runs."""
+"""Show the Runs page under /train, its address in earlier releases."""
 
 from rationale.ui import shell
-from rationale.ui.widgets import url
+from rationale.ui.runs import page
 
-shell.arrive("train")
-url.go("runs", {"tab": "add", **url.query()})
+with shell.page("runs", path="train") as workspace:
+    page.show(workspace, default="add")

@@ -27,7 +27,10 @@ class Page:
 
 PAGES = {
     "compare": Page(
-        "Look", "Compare", "Does a model look at the words that people marked as evidence?"
+        "Look",
+        "Compare",
+        "Does a model look at the words that people marked as evidence? Each run, one model's "
+        "predictions, has a column.",
     ),
     "analyse": Page("Look", "Analyse", "Find what a run gets wrong, and go to those places."),
     "try": Page("Look", "Try a text", "Type any text, and see which words each run marks in it."),
@@ -65,7 +68,8 @@ _STYLE = """<style>
   font-size: 0.7rem; font-weight: 600; letter-spacing: 0.08em; text-transform: uppercase;
 }
 [data-testid="stElementContainer"]:has(> [data-testid="stHtml"] > script) { display: none; }
-.st-key-purpose { margin-bottom: -0.5rem; }
+.st-key-purpose, .st-key-welcome { margin-bottom: -0.6rem; }
+:is(.st-key-purpose, .st-key-welcome) button { min-height: 0; }
 [data-testid="stSidebarHeader"] { height: 2.6rem; margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
 [data-testid="stSidebar"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
@@ -111,30 +115,31 @@ def _shared(home: Path) -> Workspace:
     return Workspace(home)
 
 
-def arrive(name: str) -> None:
-    """Set up the navigation, and read the page's view from the URL."""
+@contextmanager
+def page(name: str, path: str | None = None) -> Iterator[Workspace]:
+    """Frame a page. Whatever a user can put right ends it with a message, not a traceback.
+
+    `path` is an address of an earlier release, if the page is shown under that.
+    """
     if "navigated" not in st.session_state:
         # A cold link runs a file of pages/ without app.py. Once there is a navigation, it cannot.
         _navigation()
         st.rerun()
-    address.current().arrive(name)
-
-
-@contextmanager
-def page(name: str) -> Iterator[Workspace]:
-    """Frame a page. Whatever a user can put right ends it with a message, not a traceback."""
-    arrive(name)
+    address.current().arrive(path or name)
     title = PAGES[name].title
     st.set_page_config(page_title=f"{title} · Rationale", layout="wide", initial_sidebar_state=280)
     st.html(_STYLE + _group_headings())
     st.html(address.ONE_ENTRY_FOR_EACH_ACTION, unsafe_allow_javascript=True)
     gate.admit()
     workspace = _shared(locations.default_home())
-    tour.show(workspace, name)
-    st.container(key="purpose").markdown(f"**{title}.** {PAGES[name].purpose}")
+    with st.container(key="purpose", horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{title}.** {PAGES[name].purpose}", width="stretch")
+        tour.offer()
+    guide = st.container()
     with messages():
         yield workspace
-    tour.offer(workspace)
+    with guide, messages():  # last, since the welcome speaks of the runs that the page chose
+        tour.show(workspace, name, list(PAGES))
     address.current().send()
 
 
@@ -146,7 +151,8 @@ def messages() -> Iterator[None]:
     except RationaleError as error:
         st.error(markdown(str(error)))
     except Empty as empty:
-        st.info(markdown(str(empty)))
+        if str(empty):
+            st.info(markdown(str(empty)))
         if empty.page:
             link("runs" if empty.page in _FORWARDING else empty.page)
 
@@ -165,6 +171,6 @@ def require_writing(action: str) -> None:
 class Empty(Exception):  # noqa: N818 (it is no error)
     """There is nothing to show yet. The message says what to do, and `page` where."""
 
-    def __init__(self, message: str, page: str | None = None) -> None:
+    def __init__(self, message: str = "", page: str | None = None) -> None:
         super().__init__(message)
         self.page = page

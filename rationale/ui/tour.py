@@ -1,56 +1,81 @@
-"""A short tour, offered until someone has finished or declined it in this workspace."""
+"""The welcome on the first screen, and a tour of every page."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import streamlit as st
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
+from rationale.reports import groups
+from rationale.reports.escaping import markdown
+from rationale.systems import kinds
+from rationale.ui.widgets import address, url
 from rationale.workspace.workspace import Workspace
 
-_STOPS = {
-    "compare": "On the left is the evidence that was marked; beside it, the words that each model "
-    "chose. Drag **Threshold** and watch them change. Drag over words to note or export them.",
-    "analyse": "Find the documents worth reading, and what a run gets wrong. Click a row or a bar "
-    "to go to the place in the text.",
-    "results": "Every run's figures on the real corpora, beside baselines and the published ones.",
-    "try": "Score any text, or let the class mark its own evidence and then reveal the model's.",
-    "losses": "Train a real head in seconds, and scrub through its epochs to see what a loss does.",
+STOPS = {
+    "compare": "On the left is the evidence that was marked. Each further column is a run: the "
+    "words that one model chose. Drag **Threshold** and watch them change. Drag over words to "
+    "note them or make a figure. **Present** fills the screen.",
+    "analyse": "Find the documents worth reading, the kinds of error that a run makes, and who "
+    "agrees with whom. Click a row or a bar to go to its place in the text.",
+    "try": "Score any text. In a lecture, let the class mark its own evidence first, and then "
+    "reveal the model's.",
+    "annotate": "If your documents have no evidence yet, mark some here, and a model learns from "
+    "your marks.",
+    "notes": "Each note from Compare keeps its view. Star the best ones to present them as "
+    "slides, or download them all as a report of the meeting.",
+    "results": "See how each system does on the real corpora, beside baselines and published "
+    "results, and download the table for a paper.",
+    "datasets": "Get a published corpus, or import your own file. **Prepare for a lecture** "
+    "fetches all that a dataset needs, so that nothing needs the network afterwards.",
+    "runs": "Train a model, load one from the hub, ask a language model or import scores. Rename, "
+    "share and delete runs here too, and free disk space or restore from the trash.",
+    "losses": "Train a small model in seconds, and step through its epochs to see a loss at work.",
     "sana": "Click a word to take its attention away, and watch the prediction move.",
-    "datasets": "Get the real corpora, or import your own. **Prepare for a lecture** "
-    "fetches and encodes a dataset, so that nothing needs the network afterwards.",
 }
 _SEEN = "tour-seen"
 
 
-def show(workspace: Workspace, page: str) -> None:
-    slot = st.empty()  # always there, so that the elements after it keep their places
-    if not st.session_state.get("touring") or page not in _STOPS:
+def offer() -> None:
+    if not url.get("tour") and st.button("Take the tour", type="tertiary", icon=":material/tour:"):
+        url.put(tour="1")
+        url.go("compare", {})
+
+
+def show(workspace: Workspace, page: str, pages: Sequence[str]) -> None:
+    """Draw this page's stop while the reader is on the tour, or else the welcome."""
+    if not url.get("tour"):
+        if page == "compare" and _is_new(workspace):
+            _welcome(workspace)
         return
-    pages = list(_STOPS)
     number = pages.index(page) + 1
-    with slot.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**Tour, {number} of {len(pages)}.** {_STOPS[page]}", width="stretch")
-        if number < len(pages) and st.button("Next stop", type="primary"):
-            st.switch_page(f"pages/{pages[number]}.py")
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**Tour, {number} of {len(pages)}.** {STOPS[page]}", width="stretch")
+        if number < len(pages) and st.button("Next stop", type="primary", key=f"after-{page}"):
+            url.go(pages[number], {})
         st.button("End the tour", on_click=_end, args=(workspace,))
 
 
-def offer(workspace: Workspace) -> None:
-    if st.session_state.get("touring"):
-        return
-    new = not (workspace.home / _SEEN).exists() and _SEEN not in st.session_state
-    with st.sidebar.container(horizontal=True):
-        label = "New here? Take the tour" if new else "Take the tour"
-        if st.button(label, type="primary" if new else "tertiary"):
-            st.session_state["touring"] = True
-            st.switch_page("pages/compare.py")
-        if new:
-            st.button("No", type="tertiary", on_click=_end, args=(workspace,))
+def _is_new(workspace: Workspace) -> bool:
+    """Return whether the reader came without a link, to a workspace that nobody has toured."""
+    seen = _SEEN in st.session_state or (workspace.home / _SEEN).exists()
+    return not seen and "dataset" in address.current().place.assumed
+
+
+def _welcome(workspace: Workspace) -> None:
+    ids = [id for id in (url.get("runs") or "").split(",") if id in workspace.runs]
+    runs = [workspace.runs.open(id) for id in ids[:2]]
+    summaries = {groups.title(run): kinds.describe(run.record).summary for run in runs}
+    lines = [f"**{markdown(title)}**: {markdown(text)}" for title, text in summaries.items()]
+    with st.container(horizontal=True, vertical_alignment="center", key="welcome"):
+        st.caption("  \n".join(lines), width="stretch")
+        st.button("Hide this", type="tertiary", on_click=_end, args=(workspace,))
 
 
 def _end(workspace: Workspace) -> None:
-    st.session_state.update({"touring": False, _SEEN: True})
-    with suppress(RationaleError):  # in a read-only workspace, it is simply offered again
+    url.put(tour=None)
+    st.session_state[_SEEN] = True
+    with suppress(RationaleError):  # a read-only workspace welcomes each visitor again
         access.require_writing("Ending the tour for everyone")
         atomic.write_text(workspace.home / _SEEN, "")

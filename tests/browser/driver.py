@@ -184,10 +184,10 @@ class App:
             self.page.get_by_role("button", name=name).click()
         return download.value.path()
 
-    def click_row(self, row, table=0):
-        canvas = self.page.get_by_test_id("stDataFrame").nth(table)
-        canvas.locator("canvas").first.wait_for()
-        canvas.click(position={"x": 40, "y": 35 * (row + 1) + 17}, delay=50)
+    def click_row(self, row, table=0, link=0):
+        """Click a link in one of the tables that lead somewhere."""
+        rows = self.page.locator(".pick-table").nth(table).locator("tbody tr")
+        rows.nth(row).get_by_role("button").nth(link).click()
         return self.settle()
 
     def click_mark(self, selector, index=0):

@@ -1,102 +1,141 @@
-"""The forms that start an explainer, or FRESH's second classifier."""
+"""The forms that start explainers, or FRESH's second classifier."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
+from rationale.data.dataset import Dataset
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Explain, Fresh
-from rationale.models.options import options_of
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
-from rationale.operations import fresh
-from rationale.operations.explaining import has_model
-from rationale.operations.text_scoring import scorable
+from rationale.operations import explaining, fresh
+from rationale.operations.machine import Machine
 from rationale.reports import groups
-from rationale.systems.explainer_methods import METHODS, Attribution
+from rationale.reports.escaping import markdown
+from rationale.systems.explainer_methods import EXPLAINERS, options_for
+from rationale.ui.runs import class_matching, device
 from rationale.ui.shell import Empty
-from rationale.ui.widgets import forms, sidebar
+from rationale.ui.widgets import forms, sidebar, url
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 _SECOND_CLASSIFIERS = ("roberta", "bigru", "bert", "longformer")
+_SAMPLE = 20  # documents, unless the reader asks for more
 
 
 def _titles(workspace: Workspace, dataset: str, usable: Callable[[Run], bool]) -> dict[str, str]:
-    runs = filter(usable, workspace.runs.of(dataset))
-    return {run.id: f"{groups.title(run)}, seed {run.record.seed}" for run in runs}
+    return groups.titles(filter(usable, workspace.runs.of(dataset)))
 
 
 def choose_model(workspace: Workspace, dataset: str) -> str | None:
-    titles = _titles(
-        workspace, dataset, lambda run: has_model(workspace, run) and not run.record.explains
-    )
-    return st.selectbox(
+    """Return a run's id, or the classifier that the reader typed, or None until there is one."""
+    titles = _titles(workspace, dataset, partial(explaining.explainable, workspace))
+    chosen = url.choose(
         "Model",
-        list(titles),
-        None,
-        format_func=lambda id: titles.get(id, id),
+        "model",
+        titles or {"": "Type a Hugging Face id"},
+        resets=("label.",),
         accept_new_options=True,
-        placeholder="A run, or type a classifier's hub id or folder",
+        help="One of this dataset's runs. Or type a classifier's Hugging Face id or folder.",
     )
+    return chosen.strip() or None
 
 
-def explain(workspace: Workspace) -> None:
-    dataset = sidebar.choose_dataset(workspace)
-    first, second, third = st.columns(3)
+def show_explainers(workspace: Workspace) -> None:
+    dataset = sidebar.choose_dataset(workspace, shows_text=False)
+    split = sidebar.choose_split([name for name, each in dataset.splits.items() if each])
+    first, second, third = st.columns([3, 3, 2])
     with first:
-        model = choose_model(workspace, dataset.name)
-    method = second.selectbox("Method", list(METHODS), format_func=METHODS.__getitem__)
-    split = third.selectbox(
-        "Split", [name for name in ("dev", "test", "train") if name in dataset.splits]
-    )
-    with st.expander("Options"):
-        options = forms.ask(options_of(Attribution()), "attribution")
-        positive = st.text_input(
-            "A hub classifier's label for class 1",
-            placeholder="Found by its name, or else the second of two",
+        model = choose_model(workspace, dataset.id)
+    with second:
+        offered = explaining.methods_for(workspace, model or "")
+        titles = {name: EXPLAINERS[name].title for name in offered}
+        quickest = "gradient-x-input" if "gradient-x-input" in titles else offered[0]
+        methods = url.several("Methods", "methods", titles, default=[quickest], wrap=True)
+    with third:
+        total = len(dataset.split(split))
+        size = url.number(
+            f"Documents, of {total:,}",
+            "documents",
+            min(_SAMPLE, total),
+            min_value=1,
+            max_value=total,
+            help="Fewer than all are a fixed sample across the classes, the same for every run.",
         )
-    st.caption(
-        "Documents are explained whole. Integrated gradients reads each one about three times a "
-        "step, and occlusion once for each hidden stretch, so on a CPU start with a few documents."
+    lines = [f"**{titles[name]}**: {markdown(EXPLAINERS[name].summary)}" for name in methods]
+    st.caption("  \n".join(lines) or "Choose one method or several. Each becomes a run.")
+    hub_labels = (
+        [] if not model or model in workspace.runs else class_matching.classifier_labels(model)
     )
-    if st.button("Explain", type="primary", disabled=not model) and model:
-        Queue(workspace).submit(
-            Explain(
-                source=model,
-                dataset=dataset.name,
-                method=method,
-                split=split,
-                positive=positive.strip() or None,
-                options=options,
-            )
+    labels = class_matching.ask(dataset.task, hub_labels)
+    with url.section("Options", "options"):
+        sized = ("sample_size", "scored_size")
+        options = forms.ask(
+            [each for each in options_for(*methods) if each.name not in sized], "set"
         )
+    options["sample_size"] = size if size < total else 0
+    if not model or not methods or labels is None:
+        st.button("Explain", type="primary", disabled=True)
+        return
+    tasks = [
+        Explain(
+            source=model,
+            dataset=dataset.id,
+            method=method,
+            split=split,
+            labels=labels,
+            options={
+                each.name: options[each.name]
+                for each in options_for(method)
+                if each.name in options
+            },
+        )
+        for method in methods
+    ]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Explain", type="primary"):
+            Queue(workspace).submit(*tasks)
+        device.show_estimate(partial(_estimate, workspace, dataset, split, tasks))
 
 
-def full_fresh(workspace: Workspace) -> None:
-    dataset = sidebar.choose_dataset(workspace)
-    titles = _titles(
-        workspace, dataset.name, lambda run: run.record.has_word_scores and scorable(workspace, run)
-    )
-    if not titles:
-        raise Empty("This needs a run that scores words and holds its weights. Train one first.")
+def _estimate(
+    workspace: Workspace, dataset: Dataset, split: str, tasks: list[Explain], here: Machine
+) -> str:
+    times = []
+    for task in tasks:
+        seconds = explaining.estimate_seconds(
+            workspace, task.source, dataset, split, task.method, task.options, here
+        )
+        times.append(f"{EXPLAINERS[task.method].title} about {forms.duration(seconds)}")
+    return ", ".join(times)
+
+
+def show_fresh(workspace: Workspace) -> None:
+    dataset = sidebar.choose_dataset(workspace, shows_text=False)
     st.caption(
         "A second classifier is trained and tested on a run's rationale alone. Its accuracy, in "
         "Results, is how much of the label those words carry."
     )
-    first, second, third, fourth = st.columns([3, 2, 2, 2])
-    id = first.selectbox("Rationale of", list(titles), format_func=titles.__getitem__)
-    share = second.slider("Words kept (%)", 1, 100, 20) / 100
-    contiguous = (
-        third.segmented_control("Shape", ["Top k", "Contiguous"], default="Top k", required=True)
-        == "Contiguous"
-    )
-    variant = fourth.selectbox(
-        "Second classifier", _SECOND_CLASSIFIERS, format_func=lambda name: VARIANTS[name].title
-    )
-    if st.button("Start training", type="primary"):
-        recipe = Recipe.make(dataset=dataset.name, variant=variant)
-        fresh.check(workspace, workspace.runs.open(id), recipe, share)
-        Queue(workspace).submit(
-            Fresh(extractor=id, classifier=recipe, share=share, contiguous=contiguous)
+    titles = _titles(workspace, dataset.id, partial(fresh.can_extract, workspace))
+    if not titles:
+        raise Empty("This needs a run that scores words and holds its weights. Train one first.")
+    first, second, third, fourth = st.columns([3, 2, 3, 2])
+    with first:
+        id = url.choose("Rationale of", "model", titles)
+    with second:
+        share = url.number(
+            "Words kept (%)", "kept", 20, widget=st.slider, min_value=1, max_value=100
         )
+    with third:
+        shapes = {"top-k": "The best words", "contiguous": "One stretch"}
+        contiguous = url.segments("Which words", "shape", shapes) == "contiguous"
+    with fourth:
+        classifiers = {name: VARIANTS[name].title for name in _SECOND_CLASSIFIERS}
+        variant = url.choose("Second classifier", "classifier", classifiers)
+    if st.button("Start training", type="primary"):
+        recipe = Recipe.make(dataset=dataset.id, variant=variant, preset=dataset.about.preset)
+        fresh.check(workspace, workspace.runs.open(id), recipe, share / 100)
+        task = Fresh(extractor=id, classifier=recipe, share=share / 100, contiguous=contiguous)
+        Queue(workspace).submit(task)

@@ -1,7 +1,6 @@
-"""The forms that bring a run in, apply one to a dataset, and pack one to pass on."""
+"""The forms that load a run or a classifier, and that apply a run to another dataset."""
 
 import shutil
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,32 +8,35 @@ import streamlit as st
 
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Apply, Load
-from rationale.operations.text_scoring import scorable
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
+from rationale.systems import kinds
+from rationale.ui.runs import class_matching
 from rationale.ui.shell import Empty, messages
-from rationale.ui.widgets import downloads, sidebar
+from rationale.ui.widgets import sidebar, url
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace
 
 
-def load(workspace: Workspace) -> None:
-    dataset = sidebar.choose_dataset(workspace)
-    title = markdown(dataset.about.title)
-    left, right = st.columns(2, gap="large")
-    with left, messages(), st.form("load", border=False):
-        source = st.text_input(
-            "A run's folder or archive, or a hub id",
-            help="A Hugging Face sequence classifier works too, and gets FRESH scores.",
-        )
-        positive = st.text_input(
-            markdown(f"A classifier's label for “{dataset.about.classes[1]}”"),
-            placeholder="Found by its name, or else the second of two",
-        )
-        apply = st.checkbox(f"Apply it to {title}", value=True)
-        if st.form_submit_button("Load", type="primary"):
-            task = Load(source.strip(), dataset.name if apply else None, positive.strip() or None)
-            Queue(workspace).submit(task)
+def show_load(workspace: Workspace) -> None:
+    dataset = sidebar.choose_dataset(workspace, shows_text=False)
+    st.caption(
+        "Load a Hugging Face text classifier, whose attention gives the word scores, or a run that "
+        "someone has passed on."
+    )
+    left, right = st.columns([3, 2], gap="large")
+    with left, messages():
+        source = url.text(
+            "A run's folder or archive, or a Hugging Face id",
+            "model",
+            resets=("label.",),
+            placeholder="distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+        ).strip()
+        label = markdown(f"Apply it to {dataset.about.title}")
+        applying = url.flag(label, "apply", default=True, widget=st.checkbox)
+        labels = class_matching.ask(dataset.task, class_matching.classifier_labels(source))
+        if st.button("Load", type="primary", disabled=labels is None) and labels is not None:
+            Queue(workspace).submit(Load(source, dataset.id if applying else None, labels=labels))
     with right, messages():
         upload = st.file_uploader("Or upload a run's archive", ["zip", "tar", "gz", "tgz"])
         if upload is not None and st.button("Load the upload", type="primary"):
@@ -45,22 +47,24 @@ def load(workspace: Workspace) -> None:
             st.success(markdown(f"Loaded {run.id}, a run of {run.record.dataset}."))
 
 
-def apply(workspace: Workspace) -> None:
-    dataset = sidebar.choose_dataset(workspace)
-    runs = {run.id: run for run in workspace.runs.scan().runs if scorable(workspace, run)}
+def show_apply(workspace: Workspace) -> None:
+    dataset = sidebar.choose_dataset(workspace, shows_text=False)
+    runs = {
+        run.id: run
+        for run in workspace.runs.scan().runs
+        if (can := kinds.abilities(workspace, run)).new_text
+        and not (can.sends_text_to or can.why_unsuited(dataset.task))
+    }
     if not runs:
-        raise Empty("No run holds weights yet. Train one, or load one.")
-
-    def label(id: str) -> str:
-        return f"{runs[id].record.dataset}: {groups.title(runs[id])} ({id})"
-
-    id = st.selectbox("Run", list(runs), format_func=label)
-    with st.container(horizontal=True):
-        if st.button(markdown(f"Apply it to {dataset.about.title}"), type="primary"):
-            Queue(workspace).submit(Apply(id, dataset.name))
-        st.download_button(
-            "Download it as an archive",
-            partial(downloads.content, partial(transfer.pack, workspace.runs, runs[id])),
-            f"{id}.zip",
-            on_click="ignore",
-        )
+        raise Empty("No run here has a model that suits this dataset. Train one, or load one.")
+    st.caption("Let a model that was made for one dataset score another, with no more training.")
+    titles = {
+        id: f"{workspace.about(runs[id].record.dataset_id).title}: {title}"
+        for id, title in groups.titles(runs.values()).items()
+    }
+    run = runs[url.choose("Run", "model", titles, resets=("label.",))]
+    needs_matching = kinds.abilities(workspace, run).task is not None
+    labels = class_matching.ask(dataset.task, run.record.task.classes if needs_matching else ())
+    label = markdown(f"Apply it to {dataset.about.title}")
+    if st.button(label, type="primary", disabled=labels is None) and labels is not None:
+        Queue(workspace).submit(Apply(run.id, dataset.id, labels=labels))

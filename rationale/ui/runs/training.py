@@ -1,128 +1,156 @@
-"""The forms that start a training or a sweep."""
+"""The form that starts a training, or a sweep of several."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 from rationale.data.dataset import Dataset
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Train
-from rationale.models.encoders.reading import ENCODER_TITLES, Reading, encoder_title
-from rationale.models.recipe import option_groups
-from rationale.models.settings import MODES, Mode
-from rationale.models.variants import VARIANTS
+from rationale.models.encoders import language
+from rationale.models.encoders.reading import ENCODER_TITLES, MULTILINGUAL, Reading, encoder_title
+from rationale.models.options import Option
+from rationale.models.presets import PRESET, PRESETS
+from rationale.models.recipe import SEED, option_groups
+from rationale.models.settings import Mode
+from rationale.models.variants import DEFAULT_VARIANT
 from rationale.models.variants.variant import Variant
 from rationale.operations import machine, sweeps
 from rationale.operations.estimate import estimate
 from rationale.operations.training import check_trainable
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import messages
+from rationale.systems import plugins
+from rationale.ui.runs import device
 from rationale.ui.widgets import forms, sidebar, url
 from rationale.workspace.workspace import Workspace
 
-_MODE_LINES = {
-    "frozen": "Encodes the dataset once. Any head then trains in seconds.",
-    "finetune": "The thesis' recipe: the encoder learns too. It wants a GPU.",
+_MODES: dict[Mode, tuple[str, str]] = {
+    "frozen": ("Frozen", "The encoder reads the text once. A small model on top learns fast."),
+    "finetune": ("Fine-tuned", "The encoder learns too, as in the thesis. Slow without a GPU."),
 }
-_READING_LINES = {
-    Reading.WHOLE: "A document longer than it takes is read in windows.",
+_READINGS = {
+    Reading.WHOLE: "It reads a long document in several windows.",
     Reading.SENTENCES: "It reads a sentence at a time.",
     Reading.FIRST_WINDOW: "Words past its first window stay unread.",
-    Reading.VECTORS: "It lends its word vectors; a GloVe or fastText file works too.",
+    Reading.VECTORS: "Only its word vectors are used, so a GloVe or fastText file works too.",
 }
+_OF_A_MODE = ("set.", "encoder", "over", "values")
 
 
-def train(workspace: Workspace) -> None:
-    dataset, base = _ask(workspace)
-    _start(workspace, dataset, sweeps.sweep(base, {}))
-
-
-def sweep(workspace: Workspace) -> None:
-    dataset, base = _ask(workspace)
-    names = [name for name in base if name not in ("variant", "dataset", "seed")]
-    first, second, third = st.columns(3)
-    name = first.selectbox("Sweep over", [*names[2:], *names[:2], "seed"])
-    values = second.text_input("Values, with commas between", str(base[name]), key=f"values-{name}")
-    grid = {name: sweeps.split_values(values or "")}
-    if name != "seed":
-        grid["seed"] = sweeps.split_values(third.text_input("Seeds", str(base["seed"])) or "")
-    _start(workspace, dataset, sweeps.sweep(base, grid))
-
-
-def _ask(workspace: Workspace) -> tuple[Dataset, dict[str, object]]:
-    dataset = sidebar.choose_dataset(workspace)
-    titles = {name: each.title for name, each in VARIANTS.items()}
+def show(workspace: Workspace) -> None:
+    dataset = sidebar.choose_dataset(workspace, shows_text=False)
     first, second, third = (column.container(gap="xxsmall") for column in st.columns(3))
     with first:
-        variant = VARIANTS[url.choose("Variant", "variant", titles, default="compositional")]
-        st.caption(markdown(variant.description))
-    base: dict[str, object] = {"dataset": dataset.name, "variant": variant.name}
-    options: dict[str, object] = {}
+        variant = _choose_variant()
+    base: dict[str, object] = {"dataset": dataset.id, "variant": variant.name}
+    mode: Mode = "frozen"
+    labels = {"seed": "Seed"}
     if variant.head is not None:
         with second:
-            mode = MODES[
-                url.segments("Mode", "mode", {m: m for m in MODES}, default=machine.usual_mode())
-                == "finetune"
-            ]
-            st.caption(_MODE_LINES[mode])
+            mode = _choose_mode()
         with third:
-            base |= {"mode": mode, "encoder": _encoder(variant, mode)}
-        options = _options(variant, mode, dataset.name)
-    base["seed"] = st.sidebar.number_input("Seed", 0, value=1, step=1)
-    return dataset, base | options
+            encoder = _choose_encoder(variant, mode)
+        _suggest_encoder(dataset, encoder)
+        base |= {"mode": mode, "encoder": encoder}
+        labels |= {"encoder": "Encoder", "mode": "Mode"}
+    options, values = _ask_options(variant, mode, dataset)
+    base |= values
+    labels = {option.name: option.label for option in options} | labels
+    sweeping = url.flag("Sweep: train a run for each of several values of an option", "sweep")
+    _start(workspace, dataset, sweeps.sweep(base, _ask_grid(base, labels) if sweeping else {}))
 
 
-def _encoder(variant: Variant, mode: Mode) -> str:
-    names = list(dict.fromkeys([variant.encoders[mode], *ENCODER_TITLES]))
-    chosen = st.selectbox(
-        "Encoder",
-        names,
-        format_func=encoder_title,
-        accept_new_options=True,
-        key=f"encoder-{variant.name}-{mode}",
-    )
-    st.caption(f"Or type any hub id or local folder. {_READING_LINES[variant.reading]}")
-    return chosen or names[0]
+def _choose_variant() -> Variant:
+    variants = plugins.load()
+    titles = {name: each.title for name, each in variants.items()}
+    variant = variants[
+        url.choose("Variant", "variant", titles, default=DEFAULT_VARIANT, resets=_OF_A_MODE)
+    ]
+    st.caption(markdown(variant.description))
+    return variant
 
 
-def _options(variant: Variant, mode: Mode, dataset: str) -> dict[str, object]:
-    scope = f"{variant.name}-{mode}-{dataset}"
-    loss = st.session_state.get(f"{scope}-loss")
-    groups = option_groups(variant, mode, loss, dataset)
-    choice = [option for option in groups["loss"] if option.name == "loss"]
-    with st.expander("Loss and head"):
-        values = forms.ask([*choice, *groups["head"], *groups["attention"]], scope)
-        values |= forms.ask(groups["loss"][len(choice) :], f"{scope}-{values.get('loss')}")
-    with st.expander("Training settings"):
-        values |= forms.ask(groups["training"], scope)
-    order = [option.name for group in groups.values() for option in group]
-    return {name: values[name] for name in order}
+def _choose_mode() -> Mode:
+    titles: dict[str, str] = {name: title for name, (title, _) in _MODES.items()}
+    chosen = url.segments("Mode", "mode", titles, default=machine.usual_mode(), resets=("set.",))
+    mode: Mode = "finetune" if chosen == "finetune" else "frozen"
+    st.caption(_MODES[mode][1])
+    return mode
+
+
+def _choose_encoder(variant: Variant, mode: Mode) -> str:
+    titles = {name: encoder_title(name) for name in [variant.encoders[mode], *ENCODER_TITLES]}
+    encoder = url.choose("Encoder", "encoder", titles, accept_new_options=True)
+    st.caption(f"Or type any Hugging Face id or local folder. {_READINGS[variant.reading]}")
+    return encoder
+
+
+def _suggest_encoder(dataset: Dataset, encoder: str) -> None:
+    documents = next(filter(None, dataset.splits.values()))
+    if advice := language.encoder_advice(documents, encoder):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(markdown(advice), icon=":material/translate:")
+            label = markdown(f"Use {encoder_title(MULTILINGUAL)}")
+            st.button(label, on_click=lambda: url.put(encoder=MULTILINGUAL))
+
+
+def _ask_options(
+    variant: Variant, mode: Mode, dataset: Dataset
+) -> tuple[list[Option], dict[str, object]]:
+    """Return the variant's options, and their values with the seed's."""
+    values: dict[str, object] = {}
+    with url.section("Options: the defaults suit most data", "options"):
+        preset = dataset.about.preset
+        if variant.presets:
+            values |= forms.ask([replace(PRESET, default=preset or PRESET.default)], "set")
+            preset = str(values.pop(PRESET.name))
+            st.caption(markdown(f"{preset}: {PRESETS[preset]}"))
+        loss = url.get("set.loss")
+        groups = option_groups(variant, mode, loss if loss in variant.losses else None, preset)
+        training = groups.pop("training", [])
+        of_the_model = [option for group in groups.values() for option in group]
+        values |= forms.ask(of_the_model, "set")
+        if of_the_model and training:
+            st.markdown("**Training**")
+        seed = replace(SEED, help="Another seed gives another run of the same system.")
+        values |= forms.ask([seed, *training], "set")
+    return [*of_the_model, *training], values
+
+
+def _ask_grid(base: Mapping[str, object], labels: Mapping[str, str]) -> dict[str, list[str]]:
+    first, second, third = st.columns(3)
+    with first:
+        name = url.choose("Option to vary", "over", labels, resets=("values",))
+    with second:
+        values = url.text("Its values, with commas between", "values", default=str(base[name]))
+    grid = {name: sweeps.split_values(values)}
+    if name != "seed":
+        with third:
+            grid["seed"] = sweeps.split_values(
+                url.text("Seeds", "seeds", default=str(base["seed"]))
+            )
+    return grid
 
 
 def _start(workspace: Workspace, dataset: Dataset, tasks: Sequence[Train]) -> None:
-    check_trainable(dataset, tasks[0].recipe)
+    recipe = tasks[0].recipe
+    check_trainable(dataset, recipe)
+    if recipe.definition.uses_word_labels:
+        left_out = recipe.left_out(dataset.split("train").documents) or ""
+        st.caption(markdown(f"This variant learns from the marked evidence. {left_out}"))
     with st.container(horizontal=True, vertical_alignment="center"):
         label = "Start training" if len(tasks) == 1 else f"Start {len(tasks)} runs"
         if st.button(label, type="primary"):
             Queue(workspace).submit(*tasks)
-        polling = None if machine.measuring().done() else 2
-        st.fragment(_show_estimate, run_every=polling)(workspace, dataset, tasks)
+        device.show_estimate(lambda here: _estimate(workspace, dataset, tasks, here))
 
 
-def _show_estimate(workspace: Workspace, dataset: Dataset, tasks: Sequence[Train]) -> None:
-    if not machine.measuring().done():
-        st.caption("Measuring this machine, to say how long it will take.")
-        return
-    with messages():
-        here = machine.measure()
-        estimates = [estimate(workspace, dataset, task.recipe, here) for task in tasks]
-        encodings = {
-            t.recipe.encoder: e.encoding_seconds for t, e in zip(tasks, estimates, strict=True)
-        }
-        encoding = sum(encodings.values())
-        training = sum(each.training_seconds for each in estimates)
-        once = f"about {forms.duration(encoding)} to encode, once, then " if encoding else ""
-        st.markdown(
-            f"**Estimate:** {once}up to about {forms.duration(training)} of training "
-            f"({markdown(here.hardware)})."
-        )
+def _estimate(
+    workspace: Workspace, dataset: Dataset, tasks: Sequence[Train], here: machine.Machine
+) -> str:
+    estimates = [(task.recipe, estimate(workspace, dataset, task.recipe, here)) for task in tasks]
+    encoding = sum({recipe.encoder: each.encoding_seconds for recipe, each in estimates}.values())
+    training = sum(each.training_seconds for _, each in estimates)
+    once = f"about {forms.duration(encoding)} to encode, once, then " if encoding else ""
+    return f"{once}up to about {forms.duration(training)} of training"

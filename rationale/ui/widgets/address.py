@@ -17,7 +17,7 @@ OF_A_SPLIT = ("doc", "words", "pick")
 OF_A_DATASET = (
     *OF_A_SPLIT,
     *("runs", "run", "first", "second", "model", "q", "show", "annotator", "start"),
-    *("class", "true", "predicted", "types", "encoder", "set", "labels"),
+    *("class", "true", "predicted", "types", "label.", "documents"),
 )
 
 _LONGEST_VALUE = 40_000  # once encoded; servers refuse much longer addresses
@@ -50,7 +50,11 @@ class Place:
     def update(self, values: dict[str, str | None]) -> None:
         for name, value in values.items():
             self.assumed.discard(name)
-            if value is None:
+            if name.endswith("."):  # it stands for all the parameters that begin so
+                self.view = {
+                    key: kept for key, kept in self.view.items() if not key.startswith(name)
+                }
+            elif value is None:
                 self.view.pop(name, None)
             else:
                 self.view[name] = value

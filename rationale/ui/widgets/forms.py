@@ -7,34 +7,34 @@ import streamlit as st
 
 from rationale.models.options import Option, Value
 from rationale.reports.escaping import markdown
+from rationale.ui.widgets import url
 
 _ACROSS = 3
 
 
 def ask(options: Sequence[Option], scope: str) -> dict[str, Value]:
-    """Each option with its line of explanation. A new `scope` brings the defaults back."""
+    """Return each option's value. One that the reader changes is in the URL as `scope.name`."""
     values = {}
     for start in range(0, len(options), _ACROSS):
         for column, option in zip(st.columns(_ACROSS), options[start:], strict=False):
             with column.container(gap=None):
-                values[option.name] = _widget(option, f"{scope}-{option.name}")
-                st.caption(markdown(option.help))
+                values[option.name] = _widget(option, f"{scope}.{option.name}")
+                st.caption(f"{markdown(option.help)} `{option.name}`")
     return values
 
 
-def _widget(option: Option, key: str) -> Value:
-    # Underscores within a name are no markup, and a screen reader would read their escapes.
-    label, default = option.name, option.default
+def _widget(option: Option, name: str) -> Value:
+    label, default = markdown(option.label), option.default
     if isinstance(default, bool):
-        return st.checkbox(label, default, key=key)
+        return url.flag(label, name, default=default, widget=st.checkbox)
     if isinstance(default, str):
         if option.choices:
-            return st.selectbox(label, option.choices, option.choices.index(default), key=key)
-        return st.text_input(label, default, key=key) or ""
+            return url.choose(label, name, {each: each for each in option.choices}, default=default)
+        return url.text(label, name, default=default)
     if isinstance(default, int):
-        return st.number_input(label, value=default, step=1, key=key)
-    step = 10.0 ** math.floor(math.log10(default or 1))
-    return st.number_input(label, value=default, step=step, format="%g", key=key)
+        return url.number(label, name, default, step=1)
+    step = 10.0 ** math.floor(math.log10(abs(default) or 1))
+    return url.number(label, name, default, step=step, format="%g")
 
 
 def duration(seconds: float) -> str:

@@ -9,6 +9,7 @@ from rationale.data.document import SPLITS
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
+from rationale.systems import kinds
 from rationale.ui import gate
 from rationale.ui.shell import Empty, messages
 from rationale.ui.widgets import url
@@ -118,7 +119,8 @@ def choose_runs(workspace: Workspace, dataset: str, usable: Callable[[Run], bool
     if runs:
         with st.sidebar.expander("About these runs"):
             for position, run in enumerate(runs):
-                st.caption(f"**{markdown(titles[run.id])}**: {markdown(groups.setup(run.record))}")
+                summary = kinds.describe(run.record).summary
+                st.caption(f"**{markdown(titles[run.id])}**: {markdown(summary)}")
                 _choose_seed(group_of[run.id], chosen, position)
     return runs
 

@@ -1,7 +1,8 @@
 """The view lives in the URL. Widgets here show what it says, and write their changes to it.
 
 Each widget takes a label, the name of its URL parameter, and `resets`: the parameters that a
-change takes out of the URL. Further arguments go to Streamlit's widget.
+change takes out of the URL, where "set." stands for all that begin so. Further arguments go to
+Streamlit's widget.
 """
 
 import math
@@ -191,7 +192,9 @@ def section(label: str, name: str, **arguments: Any) -> Any:
 
 
 def view(
-    views: Mapping[str, tuple[str, Shown]], former: Mapping[str, Mapping[str, str]] | None = None
+    views: Mapping[str, tuple[str, Shown]],
+    former: Mapping[str, Mapping[str, str]] | None = None,
+    default: str | None = None,
 ) -> Shown:
     """Draw the tabs of a page, and return what draws the chosen one.
 
@@ -201,11 +204,13 @@ def view(
     if moved := dict((former or {}).get(get("tab") or "", {})):
         if page := moved.pop("page", None):
             go(page, {**query(), "tab": None, **moved})
-        put(**{"tab": None, **moved})
+        put(**{**moved, **query(), "tab": moved.get("tab")})
     titles = {name: title for name, (title, _) in views.items()}
     if len(views) == 1:
         return next(iter(views.values()))[1]
-    chosen = segments("View", "tab", titles, resets=("pick",), label_visibility="collapsed")
+    chosen = segments(
+        "View", "tab", titles, default=default, resets=("pick",), label_visibility="collapsed"
+    )
     return views[chosen][1]
 
 

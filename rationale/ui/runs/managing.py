@@ -1,0 +1,114 @@
+"""List a dataset's runs, and inspect, rename, pass on or delete one."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import streamlit as st
+
+from rationale import access
+from rationale.data.export import export_predictions
+from rationale.evaluation.eraser import export_results
+from rationale.reports import groups
+from rationale.reports.escaping import markdown
+from rationale.systems import kinds
+from rationale.ui.runs import storage
+from rationale.ui.shell import Empty, messages
+from rationale.ui.widgets import downloads, pick_table, queue, sidebar, url
+from rationale.workspace import transfer
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+
+def show(workspace: Workspace) -> None:
+    dataset = sidebar.choose_dataset_id(workspace)
+    sidebar.report_problems(workspace)
+    found = workspace.runs.of(dataset)
+    own = sorted((run for run in found if not run.shipped), key=lambda run: run.record.created)
+    runs = {run.id: run for run in [*reversed(own), *(run for run in found if run.shipped)]}
+    titles = groups.titles(runs.values())
+    if runs:
+        shown = url.choose("Run", "run", titles)
+        with st.container(), messages():
+            _show_run(workspace, runs[shown])
+        _list(runs, titles, shown)
+    if not access.is_read_only():
+        _offer_deleting(workspace, {run.id: titles[run.id] for run in own})
+    if not runs:
+        raise Empty("This dataset has no run yet. Add one on the first tab.")
+
+
+def _show_run(workspace: Workspace, run: Run) -> None:
+    record, described = run.record, kinds.describe(run.record)
+    labels = "It learned from word labels." if record.uses_word_labels else ""
+    st.markdown(markdown(f"{described.summary} {labels}"))
+    st.caption(markdown(f"Id: {run.id}. {kinds.abilities(workspace, run).why_not}"))
+    scored = [split for split in record.fingerprints if run.has_predictions(split)]
+    with st.container(horizontal=True):
+        if scored and st.button("Open in Compare", type="primary"):
+            queue.open_in_compare([run])
+        with st.popover("Download", icon=":material/download:"):
+            _offer_downloads(workspace, run, scored)
+        if not run.shipped and not access.is_read_only():
+            if st.button("Rename", icon=":material/edit:", key=f"rename-{run.id}"):
+                _rename(workspace, run)
+            if st.button("Delete", icon=":material/delete:", key=f"delete-{run.id}"):
+                storage.confirm_deleting(workspace, [run.id])
+    with url.section("The full record: options, versions, hardware and timings", "record") as part:
+        if part.open:
+            st.json(record.model_dump(mode="json"), expanded=2)
+
+
+@st.dialog("Rename the run")
+def _rename(workspace: Workspace, run: Run) -> None:
+    with messages(), st.form(f"name-{run.id}", border=False):
+        name = st.text_input("Name", run.record.name, placeholder="Empty gives the usual title")
+        st.caption("Its id stays, so links and notes keep working.")
+        if st.form_submit_button("Save the name", type="primary"):
+            workspace.runs.rename(run.id, name or "")
+            st.rerun()
+
+
+def _offer_downloads(workspace: Workspace, run: Run, splits: list[str]) -> None:
+    if not access.is_read_only():
+        packing = partial(transfer.pack, workspace.runs, run)
+        downloads.button("The run as an archive, to load elsewhere", packing, f"{run.id}.zip")
+    classes = workspace.class_codes(run.record.dataset_id)
+    for split in splits:
+        found = run.predictions(split).values()
+        downloads.button(
+            f"Its {split} scores as JSON Lines",
+            partial(export_predictions, found),
+            f"{run.id}-{split}.jsonl",
+        )
+        downloads.button(
+            f"Its {split} results for ERASER's scorer",
+            partial(export_results, found, run.record.rule, classes),
+            f"{run.id}-{split}-eraser.jsonl",
+        )
+
+
+def _list(runs: Mapping[str, Run], titles: Mapping[str, str], shown: str) -> None:
+    rows: list[pick_table.Row] = [
+        {
+            "Run": pick_table.Link(titles[id], id),
+            "Made": "shipped" if run.shipped else f"{run.record.created.astimezone():%F %H:%M}",
+            "Set-up": kinds.describe(run.record).setup,
+            "Splits": ", ".join(run.record.fingerprints),
+        }
+        for id, run in runs.items()
+    ]
+    if id := pick_table.show(rows, key="all-runs", label="Runs", picked=shown, height=7):
+        url.put(run=id)
+        st.rerun()
+
+
+def _offer_deleting(workspace: Workspace, own: Mapping[str, str]) -> None:
+    readable = {run.id for run in workspace.runs.scan().runs}
+    damaged = {id: f"{id} (damaged)" for id in workspace.runs.own_ids() if id not in readable}
+    if len(own) < 2 and not damaged:
+        return
+    titles = url.distinct({**own, **damaged})
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.multiselect("Delete several runs", list(titles), format_func=titles.__getitem__)
+        if st.button("Delete them", disabled=not chosen):
+            storage.confirm_deleting(workspace, chosen)

@@ -1,0 +1,57 @@
+"""A table whose cells lead somewhere, by mouse or keyboard.
+
+Streamlit's own table reports a selection and not a click: the selection outlives what it chose,
+and the Tab key makes one merely by passing through.
+"""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import streamlit as st
+from streamlit.runtime import get_instance
+
+
+class Link(NamedTuple):
+    """A cell that can be picked. A click elsewhere in its row picks the row's first link."""
+
+    text: str
+    target: str
+    before: str = ""  # context, which is drawn more lightly than the text
+    after: str = ""
+
+
+Row = Mapping[str, Link | str | int | float | None]  # by the title of the column
+
+
+@cache
+def _registered(runtime: object) -> Callable[..., Any]:
+    js, css = (Path(__file__).with_name(f"table.{end}").read_text("utf-8") for end in ("js", "css"))
+    return st.components.v2.component("pick_table", js=js, css=css)
+
+
+def show(
+    rows: Sequence[Row], *, key: str, label: str, picked: str | None = None, height: int = 8
+) -> str | None:
+    """Return the target of the link that was just clicked. More than `height` rows scroll.
+
+    `label` names the table for screen readers. The link to `picked` is highlighted.
+    """
+    columns = [name for name in next(iter(rows), {}) if any(row[name] is not None for row in rows)]
+    cells = [[_cell(row[name]) for name in columns] for row in rows]
+    table = {"label": label, "columns": columns, "rows": cells, "height": height}
+    # A string, since Streamlit would import pandas to see whether a list is a table.
+    data = {"json": json.dumps(table), "picked": picked}
+    result = _registered(get_instance())(key=key, data=data, on_target_change=lambda: None)
+    target: str | None = result.get("target")
+    return target
+
+
+def _cell(value: Link | str | int | float | None) -> dict[str, object]:
+    if isinstance(value, Link):
+        return value._asdict()
+    if value is None or isinstance(value, str):
+        return {"text": "–" if value is None else value}
+    return {"text": f"{value:,.1f}" if isinstance(value, float) else f"{value:,}", "number": value}
