@@ -68,8 +68,8 @@ _STYLE = """<style>
   font-size: 0.7rem; font-weight: 600; letter-spacing: 0.08em; text-transform: uppercase;
 }
 [data-testid="stElementContainer"]:has(> [data-testid="stHtml"] > script) { display: none; }
-.st-key-purpose, .st-key-welcome { margin-bottom: -0.6rem; }
-:is(.st-key-purpose, .st-key-welcome) button { min-height: 0; }
+.st-key-purpose { margin-bottom: -0.6rem; }
+.st-key-purpose button { min-height: 0; white-space: nowrap; }
 [data-testid="stSidebarHeader"] { height: 2.6rem; margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
 [data-testid="stSidebar"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
@@ -132,14 +132,13 @@ def page(name: str, path: str | None = None) -> Iterator[Workspace]:
     st.html(address.ONE_ENTRY_FOR_EACH_ACTION, unsafe_allow_javascript=True)
     gate.admit()
     workspace = _shared(locations.default_home())
-    with st.container(key="purpose", horizontal=True, vertical_alignment="center"):
+    with st.container(key="purpose", horizontal=True, wrap=False, vertical_alignment="center"):
         st.markdown(f"**{title}.** {PAGES[name].purpose}", width="stretch")
         tour.offer()
-    guide = st.container()
+    with st.container():  # it keeps its place when empty, so that nothing below is drawn anew
+        tour.show(name, list(PAGES))
     with messages():
         yield workspace
-    with guide, messages():  # last, since the welcome speaks of the runs that the page chose
-        tour.show(workspace, name, list(PAGES))
     address.current().send()
 
 

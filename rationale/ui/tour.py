@@ -1,17 +1,10 @@
-"""The welcome on the first screen, and a tour of every page."""
+"""A tour of every page."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import streamlit as st
 
-from rationale import access, atomic
-from rationale.errors import RationaleError
-from rationale.reports import groups
-from rationale.reports.escaping import markdown
-from rationale.systems import kinds
-from rationale.ui.widgets import address, url
-from rationale.workspace.workspace import Workspace
+from rationale.ui.widgets import url
 
 STOPS = {
     "compare": "On the left is the evidence that was marked. Each further column is a run: the "
@@ -34,7 +27,6 @@ STOPS = {
     "losses": "Train a small model in seconds, and step through its epochs to see a loss at work.",
     "sana": "Click a word to take its attention away, and watch the prediction move.",
 }
-_SEEN = "tour-seen"
 
 
 def offer() -> None:
@@ -43,39 +35,13 @@ def offer() -> None:
         url.go("compare", {})
 
 
-def show(workspace: Workspace, page: str, pages: Sequence[str]) -> None:
-    """Draw this page's stop while the reader is on the tour, or else the welcome."""
+def show(page: str, pages: Sequence[str]) -> None:
+    """Draw this page's stop, while the reader is on the tour."""
     if not url.get("tour"):
-        if page == "compare" and _is_new(workspace):
-            _welcome(workspace)
         return
     number = pages.index(page) + 1
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
         st.markdown(f"**Tour, {number} of {len(pages)}.** {STOPS[page]}", width="stretch")
         if number < len(pages) and st.button("Next stop", type="primary", key=f"after-{page}"):
             url.go(pages[number], {})
-        st.button("End the tour", on_click=_end, args=(workspace,))
-
-
-def _is_new(workspace: Workspace) -> bool:
-    """Return whether the reader came without a link, to a workspace that nobody has toured."""
-    seen = _SEEN in st.session_state or (workspace.home / _SEEN).exists()
-    return not seen and "dataset" in address.current().place.assumed
-
-
-def _welcome(workspace: Workspace) -> None:
-    ids = [id for id in (url.get("runs") or "").split(",") if id in workspace.runs]
-    runs = [workspace.runs.open(id) for id in ids[:2]]
-    summaries = {groups.title(run): kinds.describe(run.record).summary for run in runs}
-    lines = [f"**{markdown(title)}**: {markdown(text)}" for title, text in summaries.items()]
-    with st.container(horizontal=True, vertical_alignment="center", key="welcome"):
-        st.caption("  \n".join(lines), width="stretch")
-        st.button("Hide this", type="tertiary", on_click=_end, args=(workspace,))
-
-
-def _end(workspace: Workspace) -> None:
-    url.put(tour=None)
-    st.session_state[_SEEN] = True
-    with suppress(RationaleError):  # a read-only workspace welcomes each visitor again
-        access.require_writing("Ending the tour for everyone")
-        atomic.write_text(workspace.home / _SEEN, "")
+        st.button("End the tour", on_click=lambda: url.put(tour=None))

@@ -23,7 +23,7 @@ _SEEN = """() => {
     ]);
     const page = document.querySelector("[data-testid=stAppViewContainer]");
     const chosen = "[aria-checked=true], [aria-pressed=true], [data-tag], details[open] > summary";
-    const text = "[data-testid=stMain] [data-testid=stMarkdown]:not(.st-key-welcome *), .panel";
+    const text = "[data-testid=stMain] [data-testid=stMarkdown], .panel";
     return {
         title: document.title,
         values: all(page, "input:not([type=file]), textarea").map(each => each.value),
