@@ -49,9 +49,9 @@ def _device() -> Finding:
     found = f"{here.hardware}, {here.precision}, {here.flops / 1e9:.0f} GFLOPS."
     if here.device != "cpu":
         return Finding("ok", "device", found)
-    if machine.gpus():
-        return Finding("note", "device", found, "PyTorch sees no GPU. Install its CUDA build.")
-    return Finding("ok", "device", found, "Use frozen mode; fine-tuning wants a GPU.")
+    if here.advice:
+        return Finding("note", "device", found, here.advice)
+    return Finding("ok", "device", found, "Use frozen mode. Fine-tuning is slow without a GPU.")
 
 
 def _versions() -> Iterator[Finding]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
-from rationale.data.prediction import Prediction
+from rationale.data.prediction import Prediction, Scores
 from rationale.models.recipe import Recipe
 from rationale.operations.text_scoring import TORCH
 from rationale.operations.training import check_trainable
@@ -28,14 +27,8 @@ if TYPE_CHECKING:
 _WORDS = {"train": 40_000, "dev": 8_000}
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    prediction: Prediction
-    pulls: NDArray[np.int8]  # which way the word loss moves each score: 1, -1 or 0
-
-
 def subset(dataset: Dataset) -> dict[str, list[Document]]:
-    """As many documents as train in seconds: whole pieces of the cache, spread over each split."""
+    """Return few enough documents to train in seconds: whole cache pieces, spread evenly."""
     splits = {}
     for name, words in _WORDS.items():
         documents = dataset.split(name).documents
@@ -50,8 +43,8 @@ def subset(dataset: Dataset) -> dict[str, list[Document]]:
 
 def watch_training(
     workspace: Workspace, dataset: Dataset, recipe: Recipe, progress: Progress = silent
-) -> list[dict[str, Snapshot]]:
-    """For the start and each epoch: a snapshot of each dev document of the subset, by id."""
+) -> list[dict[str, Prediction]]:
+    """Return, for the start and each epoch, the predictions for the subset's dev documents."""
     access.require_writing("Training")
     check_trainable(dataset, recipe)
     from rationale.training import loop
@@ -84,23 +77,23 @@ def watch_training(
 
 def _snapshots(
     network: Network[Any], examples: Sequence[Example[Any]], recipe: Recipe
-) -> dict[str, Snapshot]:
+) -> dict[str, Prediction]:
     from rationale.training import loop
 
     predictions = loop.predict(network, examples, recipe.settings.words_per_pass)
-    return {
-        prediction.id: Snapshot(prediction, _pulls(prediction, example.document, recipe))
-        for prediction, example in zip(predictions, examples, strict=True)
-    }
+    return {prediction.id: prediction for prediction in predictions}
 
 
-def _pulls(prediction: Prediction, document: Document, recipe: Recipe) -> NDArray[np.int8]:
-    """The sign of the real loss's descent, from its gradient."""
+def pulls(recipe: Recipe, scores: Scores, label: int) -> NDArray[np.int8]:
+    """Return which way the word loss moves each score, 1, -1 or 0, from the loss's own gradient.
+
+    `label` is 1 if the words should hold evidence for the class that the scores are for.
+    """
     import torch
 
     assert recipe.word_loss is not None
-    scores = torch.tensor(prediction.scores)[None].requires_grad_()
-    label = torch.tensor([document.label], dtype=torch.float32)
-    recipe.word_loss(scores, torch.ones_like(scores, dtype=torch.bool), label).backward()
-    assert scores.grad is not None
-    return (-scores.grad[0].sign()).numpy().astype(np.int8)
+    row = torch.tensor(scores)[None].requires_grad_()
+    mask = torch.ones_like(row, dtype=torch.bool)
+    recipe.word_loss(row, mask, torch.tensor([float(label)])).backward()
+    assert row.grad is not None
+    return (-row.grad[0].sign()).numpy().astype(np.int8)

@@ -143,7 +143,8 @@ class DatasetStore:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other threads and processes from changing datasets and layers during the block."""
-        with atomic.explained(self._layers), FileLock(self._layers / ".lock"):
+        lock = FileLock(self._layers / ".lock", is_singleton=True)  # a thread may take it again
+        with atomic.explained(self._layers), lock:
             yield
 
     def check_name(self, name: str, *, replacing: bool = False) -> None:

@@ -1,89 +1,121 @@
 """The SANA page's live view: a word's target, attention and effect."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
-from typing import Any
+import json
+import re
+from collections.abc import Sequence
 
 import streamlit as st
-from streamlit.runtime import get_instance
 
-from rationale.models.variants import VARIANTS
 from rationale.operations.text_scoring import scorable
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
-from rationale.sana import targets
 from rationale.ui.shell import Empty
 from rationale.ui.try_text import typed_text
-from rationale.ui.widgets import document_browser, sidebar, url
+from rationale.ui.widgets import component, document_browser, sidebar, url
+from rationale.ui.widgets.address import OF_A_DATASET
 from rationale.viewer import counterfactual
-from rationale.viewer.counterfactual import Trace
+from rationale.viewer.counterfactual import examples
+from rationale.viewer.counterfactual.trace import Trace
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-_FIRST = "bigru-task-sana"
-_MOUNT = """
-export default function ({ parentElement, data }) {
-  if (parentElement.shown === data.json) return;
-  parentElement.shown = data.json;
-  parentElement.querySelector(".counterfactuals")?.remove();
-  new CounterfactualView(parentElement, JSON.parse(data.json));
-}
-"""
+_EXAMPLE = "sample-reviews"
+_OF_A_RUN = ("words", "round", "epsilon", "quantile")
+_EXPLANATION = (
+    "SANA (Choi et al. 2020) trains a model's attention towards a **target**: the words that a "
+    "word list or another model marks. Between epochs comes a **round**, which takes each marked "
+    "word's attention away in turn. If the **effect** on the prediction is below **ε**, that "
+    "word's target is **decayed**, which shrinks it."
+)
 
 
-@cache
-def _component(runtime: object) -> Callable[..., Any]:
-    return st.components.v2.component(
-        "counterfactual_view", js=counterfactual.script() + _MOUNT, css=counterfactual.style()
-    )
-
-
-def _show(trace: Trace) -> None:
-    _component(get_instance())(key="counterfactuals", data={"json": trace.model_dump_json()})
-
-
-def _choose_run(runs: Sequence[Run]) -> Run:
-    traced = [
-        run
-        for run in runs
-        if run.record.variant in VARIANTS and VARIANTS[run.record.variant].traces
-    ]
-    if not traced:
-        raise Empty(
-            "This dataset has no BiGRU, BERT or task-level run yet. Choose another, or train one.",
-            "train",
-        )
-    ordered = [run for group in groups.group(traced) for run in group.runs]
-    titles = {run.id: f"{groups.title(run)}, seed {run.record.seed}" for run in ordered}
-    default = next((run.id for run in ordered if run.record.variant == _FIRST), None)
+def show(workspace: Workspace) -> None:
+    st.caption(_EXPLANATION)
+    if url.get("dataset") is None:
+        url.assume(dataset=_EXAMPLE)
     with st.sidebar:
-        id = url.choose("Run", "run", titles, default=default)
-        st.caption(markdown(titles[id]))  # the box is too narrow for most names
-    return next(run for run in ordered if run.id == id)
+        titles = {"document": "A document", "typed": "Your text"}
+        typed = url.segments("Text", "input", titles, resets=("words",)) == "typed"
+    (_of_typed_text if typed else _of_document)(workspace)
 
 
-def of_document(workspace: Workspace) -> None:
-    dataset = sidebar.choose_dataset(workspace)
+def _of_document(workspace: Workspace) -> None:
+    dataset = sidebar.choose_dataset(workspace, described=False)
     split = sidebar.choose_split([name for name in dataset.splits if name != "train"])
-    run = _choose_run(
-        [run for run in workspace.runs.of(dataset.name) if run.has_predictions(split)]
-    )
-    run.check(dataset, split)
-    ids = run.predictions(split).having(targets.SHIFT)
-    if not ids:
-        raise Empty("This run traced no document. Raise its option traced_documents.", "train")
-    if url.get("doc") not in ids:
-        url.put(doc=None)
+    scored = [run for run in workspace.runs.of(dataset.id) if run.has_predictions(split)]
+    run = _choose_run(workspace, scored)
+    documents = examples.documents(run, dataset, split)
+    if not documents:
+        raise Empty("This run traced no document of this split. Choose another run or split.")
+    if (wanted := url.get("doc")) is not None and wanted not in documents:
+        st.info(markdown(f"This run did not trace {wanted}, so another document is shown."))
+        url.put(doc=None, words=None)
     with st.container(horizontal=True, vertical_alignment="center"):
-        document = dataset.split(split).find(
-            document_browser.choose_position(dict.fromkeys(ids, "")).id
-        )
-    _show(Trace.of(document, run, run.prediction(split, document), dataset.about))
+        document = dataset.split(split).find(document_browser.choose_position(documents).id)
+    _mount(Trace.of(document, run, run.prediction(split, document), dataset.about))
 
 
-def of_typed_text(workspace: Workspace) -> None:
-    name = sidebar.choose_dataset_name(workspace)
-    run = _choose_run([run for run in workspace.runs.of(name) if scorable(workspace, run)])
-    document = typed_text.choose_text(workspace, name).document
+def _of_typed_text(workspace: Workspace) -> None:
+    dataset_id = sidebar.choose_dataset_id(workspace)
+    runs = [run for run in workspace.runs.of(dataset_id) if examples.has_traces(run)]
+    run = _choose_run(workspace, [run for run in runs if scorable(workspace, run)])
+    document = typed_text.choose_text(workspace, dataset_id).document
     (prediction,) = typed_text.score(workspace, [run], document)
-    _show(Trace.of(document, run, prediction, workspace.about(name), typed=True))
+    _mount(Trace.of(document, run, prediction, workspace.about(dataset_id), typed=True))
+
+
+def _choose_run(workspace: Workspace, runs: Sequence[Run]) -> Run:
+    traced = {
+        run.id: run
+        for group in groups.group(filter(examples.has_traces, runs))
+        for run in group.runs
+    }
+    if not traced:
+        example = dict.fromkeys((*OF_A_DATASET, "split")) | {"dataset": _EXAMPLE}
+        st.button("Open the example", type="primary", on_click=url.put, kwargs=example)
+        raise Empty(
+            "No run of this dataset has recorded its attention. To make one, train a BiGRU "
+            "variant, such as the one with task-level supervision and SANA.",
+            "runs",
+        )
+    dataset = workspace.stored_dataset(next(iter(traced.values())).record.dataset_id)
+    titles, default = groups.titles(traced.values()), examples.best_run(traced.values(), dataset)
+    with st.sidebar:
+        run = traced[url.choose("Run", "run", titles, default=default.id, resets=_OF_A_RUN)]
+        # The box is too narrow for most titles.
+        st.caption(markdown(f"{titles[run.id]}. {examples.describe_accuracy(run, dataset)}"))
+    url.assume(run=run.id)
+    return run
+
+
+def _mount(trace: Trace) -> None:
+    def keep_in_url(change: component.Change) -> None:
+        if change["subject"] == trace.subject:
+            state = change["state"]
+            url.put(
+                words=",".join(str(word + 1) for word in state["removed"]) or None,
+                round=str(state["round"]) if state["round"] else None,
+                epsilon=None if state["epsilon"] == trace.epsilon else str(state["epsilon"]),
+                quantile=None
+                if state["quantile"] == trace.as_quantile
+                else f"{state['quantile']:d}",
+            )
+
+    data = f'{{"trace":{trace.model_dump_json()},"state":{json.dumps(_state_in_url(trace))}}}'
+    entry, style = counterfactual.ENTRY, counterfactual.STYLE
+    component.mount(entry, style, key="counterfactuals", data=data, on_change=keep_in_url)
+
+
+def _state_in_url(trace: Trace) -> dict[str, object]:
+    def number(name: str, default: float, highest: float) -> float:
+        given = re.fullmatch(r"\d{1,3}(\.\d+)?", url.get(name) or "")
+        return min(float(given[0]), highest) if given else default
+
+    words = [int(each) - 1 for each in re.findall(r"\d{1,9}", url.get("words") or "")]
+    removed = [word for word in dict.fromkeys(words) if 0 <= word < len(trace.attention)]
+    return {
+        "removed": removed if trace.vote else removed[:1],
+        "round": int(number("round", 0, trace.rounds)),
+        "epsilon": number("epsilon", trace.epsilon, 1),
+        "quantile": bool(number("quantile", trace.as_quantile, 1)),
+    }

@@ -1,4 +1,4 @@
-// SANA's arithmetic. It mirrors data/targets.py and models/counterfactuals.py; a test holds them equal.
+// SANA's arithmetic. It mirrors sana/targets.py and sana/counterfactuals.py; a test holds them equal.
 
 const sigmoid = (logit) => 1 / (1 + Math.exp(-logit));
 const total = (values) => values.reduce((sum, value) => sum + value, 0);
@@ -8,13 +8,13 @@ function normalised(values) {
   return values.map((value) => value / sum);
 }
 
-/** The attention, the probability and each word's effect, once these words have lost their attention. */
-function without(trace, removed) {
+/** Return the attention, the probability and each word's effect, once these words have lost their attention. */
+export function without(trace, removed) {
   const attention = normalised(trace.attention.map((share, word) => (removed.has(word) ? 0 : share)));
   if (!trace.vote || !removed.size) {
     const [word] = removed;
     const probability = trace.probability + (trace.shift[word] ?? 0);
-    return { attention, probability, effects: trace.shift.map(Math.abs) };
+    return { attention, probability, effects: trace.shift.map((shift, other) => (other === word ? 0 : Math.abs(shift))) };
   }
   if (!total(attention)) return { attention, probability: null, effects: attention };
   const parts = attention.map((share, word) => share * trace.vote[word]);
@@ -27,13 +27,13 @@ function without(trace, removed) {
   return { attention, probability: sigmoid(logit), effects };
 }
 
-function markedWords(target) {
+export function markedWords(target) {
   const read = target?.filter(Boolean).length;
   return target?.map((share) => share * read >= 0.999) ?? [];
 }
 
-/** The effect below which a marked word is decayed. */
-function cutOff(effects, marked, epsilon, asQuantile) {
+/** Return the effect below which a marked word is decayed. */
+export function cutOff(effects, marked, epsilon, asQuantile) {
   const sorted = effects.filter((_, word) => marked[word]).sort((a, b) => a - b);
   if (!asQuantile || !sorted.length) return epsilon;
   const place = epsilon * (sorted.length - 1);
@@ -41,8 +41,8 @@ function cutOff(effects, marked, epsilon, asQuantile) {
   return below + (above - below) * (place % 1);
 }
 
-/** The target after so many rounds: as they were recorded, or else if each decayed `doomed`. */
-function targetAfter(trace, rounds, doomed) {
+/** Return the target after so many rounds: as they were recorded, or else if each decayed `doomed`. */
+export function targetAfter(trace, rounds, doomed) {
   const times = (word) =>
     trace.decays ? (trace.decays[word] % 2 ** rounds).toString(2).replaceAll("0", "").length : rounds * doomed[word];
   return normalised(trace.target.map((share, word) => share * trace.decay ** times(word)));

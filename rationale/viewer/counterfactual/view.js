@@ -1,6 +1,10 @@
 // Target, attention and effect side by side, and attention plotted against effect.
 
-const PLOT = { width: 300, height: 300, left: 52, bottom: 46, top: 14, right: 16 };
+import { button, h, setText, writing } from "../evidence/dom.js";
+import { cutOff, markedWords, targetAfter, without } from "./model.js";
+
+const STEP_KEYS = { ",": -1, ".": 1, ArrowLeft: -1, ArrowRight: 1 };
+const PLOT = { width: 300, height: 300, left: 58, bottom: 46, top: 14, right: 16 };
 const NAMED_POINTS = 5;
 const SHADE_STEP = 4; // percent; a word whose shade stays needs no redrawing
 
@@ -11,40 +15,45 @@ function svg(tag, attributes, ...children) {
   return element;
 }
 
-class CounterfactualView {
-  constructor(parent, trace) {
-    Object.assign(this, { trace, removed: new Set(), marked: markedWords(trace.target), cursor: -1 });
+export class CounterfactualView {
+  /** `onChange` is given the controls' values whenever the reader has set one. */
+  constructor(parent, trace, onChange) {
+    Object.assign(this, { trace, onChange, removed: new Set(), marked: markedWords(trace.target), cursor: -1 });
     this.root = parent.appendChild(h("div", { class: "counterfactuals" }));
     this.root.view = this;
     this.round = this.slider(trace.decays ? "Round" : "Round, simulated", trace.rounds, 1, 0);
     this.epsilon = this.slider("ε", 1, 0.01, trace.epsilon);
-    this.quantile = h("input", { type: "checkbox", oninput: () => this.update() });
-    this.quantile.checked = trace.as_quantile;
-    this.reset = h("button", { type: "button", onclick: () => (this.removed.clear(), this.update()) }, "Put all back");
+    this.quantile = h("input", { type: "checkbox", oninput: () => this.commit() });
+    this.reset = button("Put all back", () => (this.removed.clear(), this.commit()));
     this.verdict = h("p", { class: "verdict", role: "status" });
     this.meter = h("div", { class: "meter" }, h("i"), h("b"));
     this.meter.lastChild.style.left = `${100 * trace.probability}%`;
     this.panels = {
       target: this.panel("target", "Target α", trace.target_note),
       attention: this.panel("attention", "Attention", "Where the model looks."),
-      effects: this.panel("effects", "Effect", "The change in the prediction without it."),
+      effects: this.panel("effects", "Effect", `How far the prediction moves without it${trace.vote ? "" : " alone"}.`),
     };
     this.plot = svg("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": "Attention against effect" });
     this.plot.addEventListener("click", (event) => this.toggle(event.target.word));
-    this.detail = h("p", { class: "detail", dir: "auto" });
-    const rounds = [this.round.element, this.epsilon.element, h("label", {}, this.quantile, " as a quantile")];
+    this.detail = h("p", { class: "detail", dir: "auto", role: "status" });
+    const asShare = h("label", { title: "ε is then the share of the marked words that a round decays" }, this.quantile, " as a quantile");
+    const idle = trace.target ? "The target marks no word of this text, so a round changes nothing." : "Without a target there are no rounds.";
+    const hasRounds = this.marked.includes(true);
+    const rounds = hasRounds ? [this.round.element, this.epsilon.element, asShare] : [idle];
+    const ends = trace.classes.length === 2 ? trace.classes : ["0", "1"];
     const how = trace.vote ? "Click words to remove their attention." : "Click a word to remove its attention.";
     const unread = trace.words.length > trace.attention.length;
     this.root.append(
-      h("div", { class: "toolbar" }, ...(trace.target ? rounds : []), this.reset),
-      h("div", { class: "prediction" }, this.verdict, h("span", {}, trace.classes[0]), this.meter, h("span", {}, trace.classes[1])),
+      h("div", { class: "toolbar" }, ...rounds, this.reset),
+      h("div", { class: "prediction" }, this.verdict, h("span", {}, ends[0]), this.meter, h("span", {}, ends[1])),
+      h("p", { class: "query", dir: "auto" }, trace.query),
       h(
         "div",
         { class: "legend" },
-        trace.target ? h("span", { "data-doomed": "" }, "would be decayed at this ε") : null,
+        hasRounds ? h("span", { "data-doomed": "" }, "would be decayed at this ε") : null,
         h("span", { "data-removed": "" }, "attention removed"),
         unread ? h("span", { class: "unread" }, "unread") : null,
-        h("small", {}, `${how} Keys: , and . then Enter.`),
+        h("small", {}, `${how} Keys: Tab to a text, ← →, Enter.`),
       ),
       h(
         "div",
@@ -53,18 +62,39 @@ class CounterfactualView {
         h("section", { class: "plot" }, h("header", {}, h("h3", {}, "Attention against effect"), h("small", {}, "Low and right: attended, without effect.")), this.plot, this.detail),
       ),
     );
+  }
+
+  /** Set the controls, unless the reader is in the middle of moving one. */
+  show({ removed, round, epsilon, quantile }) {
+    if (this.sliding) return;
+    this.removed = new Set(removed);
+    [this.round.input.value, this.epsilon.input.value, this.quantile.checked] = [round, epsilon, quantile];
+    this.exactEpsilon = epsilon; // a run's own ε may lie between the slider's steps
     this.update();
   }
 
+  commit() {
+    this.sliding = false;
+    this.update();
+    this.onChange({ removed: [...this.removed], round: +this.round.input.value, epsilon: this.exactEpsilon, quantile: this.quantile.checked });
+  }
+
   slider(name, max, step, value) {
-    const input = h("input", { type: "range", min: 0, max, step, value, "aria-label": name, oninput: () => this.update() });
+    const input = h("input", { type: "range", min: 0, max, step, value, "aria-label": name });
+    input.addEventListener("input", () => {
+      this.sliding = true;
+      this.exactEpsilon = input === this.epsilon.input ? +input.value : this.exactEpsilon;
+      this.update();
+    });
+    input.addEventListener("change", () => this.commit());
+    input.addEventListener("pointerup", () => (this.sliding = false));
     const output = h("output");
     return { input, output, element: h("label", { class: "slider" }, name, input, output) };
   }
 
   panel(name, title, note) {
     const { words, gaps, attention } = this.trace;
-    const text = h("div", { class: "text", dir: "auto", tabindex: 0, role: "region", "aria-label": title });
+    const text = h("div", { class: "text", ...writing(words), tabindex: 0, role: "region", "aria-label": title });
     const cells = words.map((word, position) => {
       const cell = h("span", position < attention.length ? {} : { class: "unread" }, word);
       if (position < attention.length) cell.word = position;
@@ -90,14 +120,15 @@ class CounterfactualView {
       if (!this.trace.vote) this.removed.clear();
       this.removed.add(word);
     }
-    this.update();
+    this.commit();
     this.point(word);
   }
 
   key(event) {
     if (event.key === "Enter" && this.cursor >= 0) return this.toggle(this.cursor);
-    const step = { ",": -1, ".": 1 }[event.key];
-    if (!step) return;
+    const step = STEP_KEYS[event.key];
+    if (!step || event.altKey) return;
+    event.preventDefault();
     this.point(Math.min(this.trace.attention.length - 1, Math.max(0, this.cursor + step)));
     this.panels.target.cells[this.cursor].scrollIntoView({ block: "nearest" });
   }
@@ -109,20 +140,29 @@ class CounterfactualView {
       cells[word].setAttribute("data-hover", "");
     }
     this.cursor = word;
-    const { target, attention, effects } = this.state;
-    const figures = [["target", target], ["attention", attention], ["effect", effects]].filter(([, values]) => values);
-    setText(this.detail, `“${this.trace.words[word].slice(0, 30)}”: ${figures.map(([name, values]) => `${name} ${values[word].toFixed(3)}`).join(", ")}`);
+    this.drawDetail();
+  }
+
+  drawDetail() {
+    const { cursor, state, trace } = this;
+    if (cursor < 0) return setText(this.detail, "Point at a word to see its values.");
+    const lists = { target: state.target, attention: state.attention, effect: state.effects };
+    const values = Object.entries(lists).flatMap(([name, list]) => (list ? [`${name} ${list[cursor].toFixed(3)}`] : []));
+    const remark = this.removed.has(cursor) ? " (removed)" : state.doomed[cursor] ? " (would be decayed)" : "";
+    setText(this.detail, `“${trace.words[cursor].slice(0, 30)}”${remark}: ${values.join(", ")}`);
   }
 
   update() {
-    const { trace, removed, marked } = this;
+    const { trace, removed } = this;
+    // A removed word has no effect left to measure, so it takes no part in a round.
+    const marked = this.marked.map((mark, word) => mark && !removed.has(word));
     const state = (this.state = without(trace, removed));
-    const [rounds, epsilon] = [+this.round.input.value, +this.epsilon.input.value];
+    const [rounds, epsilon] = [+this.round.input.value, this.exactEpsilon];
     state.cut = cutOff(state.effects, marked, epsilon, this.quantile.checked);
     state.doomed = state.effects.map((effect, word) => Boolean(marked[word]) && effect < state.cut);
     state.target = trace.target && targetAfter(trace, rounds, state.doomed);
     setText(this.round.output, `${rounds} of ${trace.rounds}`);
-    setText(this.epsilon.output, epsilon.toFixed(2));
+    setText(this.epsilon.output, String(epsilon));
     this.reset.disabled = !removed.size;
     this.drawPrediction();
     // The target keeps the scale of its first round, so that a decay shows as fading.
@@ -130,15 +170,19 @@ class CounterfactualView {
     this.paint(this.panels.target, state.target, first);
     for (const name of ["attention", "effects"]) this.paint(this.panels[name], state[name], Math.max(...state[name]));
     this.drawPlot();
+    this.drawDetail();
   }
 
   drawPrediction() {
     const { trace, removed, state } = this;
-    const before = `P(${trace.classes[1]}) ${trace.probability.toFixed(3)}`;
-    const after = state.probability === null ? " → no attention is left" : ` → ${state.probability.toFixed(3)}`;
+    const before = `P(${trace.classes[trace.watched]}) ${trace.probability.toFixed(3)}`;
+    const hasTwoClasses = trace.classes.length === 2;
+    let after = state.probability === null ? " → no attention is left" : ` → ${state.probability.toFixed(3)}`;
+    // With more classes, a run stores how far the probabilities move in all, but not each one.
+    if (!hasTwoClasses) after = ` → the classes move by ${Math.abs(trace.shift[[...removed][0]]).toFixed(3)} in all`;
     const truth = trace.label === null ? "" : ` · true label: ${trace.classes[trace.label]}`;
     setText(this.verdict, before + (removed.size ? after : "") + truth);
-    this.meter.firstChild.style.width = `${100 * (state.probability ?? 0.5)}%`;
+    this.meter.firstChild.style.width = `${100 * ((hasTwoClasses ? state.probability : null) ?? trace.probability)}%`;
   }
 
   paint({ cells, shades, scale }, values, deepest) {
@@ -165,8 +209,8 @@ class CounterfactualView {
       parts.push(label(figure(share * tallest), { x: left - 4, y: y(share * tallest) + 4, "text-anchor": "end", class: "small" }));
     }
     parts.push(label("Attention (share)", { x: (left + width) / 2, y: height - 6 }));
-    parts.push(label("Effect (TVD)", { transform: `translate(11 ${y(0.68 * tallest)}) rotate(-90)` }));
-    if (this.trace.target && cut < tallest) {
+    parts.push(label("Effect (change in probability)", { transform: `translate(11 ${y(tallest / 2)}) rotate(-90)` }));
+    if (this.marked.includes(true) && cut < tallest) {
       parts.push(svg("path", { class: "cut", d: `M${left} ${y(cut)}H${width - right}` }), label("ε", { x: width - 7, y: y(cut) + 4 }));
     }
     const taken = [];

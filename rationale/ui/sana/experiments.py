@@ -13,6 +13,11 @@ from rationale.workspace.workspace import Workspace
 
 _SHOWN = {*sana.SYSTEMS, *sana.BASES, *sana.BASES.values(), "bigru-human"}
 _EDITED = "imdb-edited"
+_SYSTEMS = (
+    "Each system is a classifier with attention. *Task-level* supervision trains that attention "
+    "towards a word list, and *distillation* towards BERT's attention. *SANA* then drops, "
+    "round by round, the words that have no effect on the prediction."
+)
 
 
 def _choose(workspace: Workspace, edited: bool = False) -> list[Group]:
@@ -40,7 +45,7 @@ def _choose_dataset(names: Sequence[str]) -> str:
         return url.choose("Dataset", "corpus", {name: sana.dataset_title(name) for name in order})
 
 
-def accuracy(workspace: Workspace) -> None:
+def _accuracy(workspace: Workspace) -> None:
     chosen = _choose(workspace)
     table, note = sana.accuracy(chosen, SANA_CORPORA)
     caption = "Test accuracy in percent, as mean ± deviation. Published: Choi et al. 2020, slides."
@@ -49,12 +54,15 @@ def accuracy(workspace: Workspace) -> None:
     titles = {"document_accuracy": "Accuracy", "map": "MAP, where there is evidence"}
     metric = url.segments("Metric", "tested", titles, label_visibility="collapsed")
     if (gains := sana.gains(chosen, metric)).empty:
-        raise Empty("This needs a SANA run, and one trained alike without SANA.", "train")
-    caption = "Test, in points, by a paired bootstrap. An interval that holds 0 shows no gain."
+        raise Empty("This needs a SANA run, and one trained alike without SANA.", "runs")
+    caption = (
+        "Differences on the test split, in points, with intervals from a paired bootstrap. An "
+        "interval that holds 0 shows no gain."
+    )
     tables.show(gains, name="sana-gains", caption=caption)
 
 
-def by_size(workspace: Workspace) -> None:
+def _by_size(workspace: Workspace) -> None:
     chosen = _choose(workspace)
     names = {group.record.dataset for group in chosen}
     found = {
@@ -63,15 +71,15 @@ def by_size(workspace: Workspace) -> None:
         if (chart := sana.by_size([g for g in chosen if g.record.dataset == name]))
     }
     if not found:
-        raise Empty("Sweep a BiGRU variant over train_size to fill this chart.", "train")
+        raise Empty("To fill this chart, sweep a BiGRU variant over the training size.", "runs")
     charts.show(found[_choose_dataset(list(found))])
     st.caption(
         "Mean ± deviation over seeds. A smaller sample is part of each larger one, and trains for "
-        "as many epochs. The slides give this as a picture only, so there are no published figures."
+        "as many epochs. The slides give this as a picture only, so there are no published values."
     )
 
 
-def changes(workspace: Workspace) -> None:
+def _changes(workspace: Workspace) -> None:
     pairs = [
         pair
         for pair in sana.pairs(_choose(workspace))
@@ -79,7 +87,7 @@ def changes(workspace: Workspace) -> None:
         and all(g.runs[0].has_predictions("test") for g in pair)
     ]
     if not pairs:
-        raise Empty("This needs a SANA run, and one trained alike without SANA.", "train")
+        raise Empty("This needs a SANA run, and one trained alike without SANA.", "runs")
     dataset = _choose_dataset([after.record.dataset for after, _ in pairs])
     own = {
         after.runs[0].id: (before, after)
@@ -106,21 +114,41 @@ def changes(workspace: Workspace) -> None:
     )
 
 
-def robustness(workspace: Workspace) -> None:
+def _robustness(workspace: Workspace) -> None:
     table = sana.robustness(_choose(workspace, edited=True))
     if table.empty:
-        raise Empty("Apply a run to “IMDB, edited pairs” to fill this table.", "train")
+        raise Empty("Apply a run to “IMDB, edited pairs” to fill this table.", "runs")
     caption = (
         "In percent, on 488 reviews and their edits that flip the sentiment (Kaushik, Hovy and "
-        "Lipton 2020). No run on IMDB trains on those reviews. The slides give no figures for this."
+        "Lipton 2020). No run on IMDB trains on those reviews. The slides give no values for this."
     )
     tables.show(table, name="sana-robustness", caption=caption)
 
 
-def annotation_space(workspace: Workspace) -> None:
+def _annotation_space(workspace: Workspace) -> None:
     caption = (
-        "The judgements that each kind of supervision takes. Ours count the words that are read "
-        "of the training split, in lower case. Published: Choi et al. 2020, slides, rounded."
+        "How many words a person would have to judge: each word of each document, or each "
+        "distinct word once. We count the training words that the model reads, in lower case. "
+        "Published: Choi et al. 2020, slides, rounded."
     )
     table = sana.annotation_space(_choose(workspace), SANA_CORPORA)
     tables.show(table, name="sana-annotation-space", caption=caption)
+
+
+EXPERIMENTS = {
+    "accuracy": ("Accuracy: does supervising attention help to classify?", _accuracy),
+    "size": ("Training-set size: does it help more when data is scarce?", _by_size),
+    "tvd": ("Change in prediction: do the attended words matter more after SANA?", _changes),
+    "robustness": ("Robustness: does the model follow an edit that flips the label?", _robustness),
+    "annotation": (
+        "Annotation space: how much labelling does a word list save?",
+        _annotation_space,
+    ),
+}
+
+
+def show(workspace: Workspace) -> None:
+    titles = {name: title for name, (title, _) in EXPERIMENTS.items()}
+    chosen = url.choose("Experiment", "experiment", titles, label_visibility="collapsed")
+    st.caption(_SYSTEMS)
+    EXPERIMENTS[chosen][1](workspace)
