@@ -61,12 +61,12 @@ def show_licence(workspace: Workspace, dataset: str | None) -> None:
         say(f"{about.title}: {about.credit}. {about.licence}")
 
 
-def pairs(assignments: Sequence[str] | None) -> dict[str, str]:
+def pairs(assignments: Sequence[str] | None, *, as_written: bool = False) -> dict[str, str]:
     for assignment in assignments or ():
         if "=" not in assignment:
             raise RationaleError(f"{assignment} has no value. Write it as NAME=VALUE.")
     parts = (assignment.partition("=") for assignment in assignments or ())
-    return {name.strip().replace("-", "_"): value for name, _, value in parts}
+    return {n.strip() if as_written else n.strip().replace("-", "_"): v for n, _, v in parts}
 
 
 @contextmanager

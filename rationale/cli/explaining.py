@@ -1,5 +1,6 @@
 """The commands that explain a model, and test how faithful word scores are."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Annotated
 
@@ -11,49 +12,113 @@ from rationale.cli.jobs import show_jobs
 from rationale.evaluation.faithfulness import SHARES, Faithfulness
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Explain, Fresh, MeasureFaithfulness
-from rationale.models.recipe import Recipe
-from rationale.systems.explainer_methods import METHODS
+from rationale.operations import explaining, machine, sweeps, training
+from rationale.systems import wording
+from rationale.systems.explainer_methods import EXPLAINERS, METHODS
+from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 Queued = Annotated[
     bool, typer.Option("--queue", help="Do it in the background, and print the job.")
 ]
+Positive = Annotated[
+    str | None, typer.Option("--positive", help="Of two classes, the model's label for class 1.")
+]
+Labels = Annotated[
+    list[str] | None,
+    typer.Option("--label", metavar="CLASS=LABEL", help="The model's label for one class."),
+]
 
 
-def _perform(task: Explain | Fresh, queued: bool, as_json: bool) -> Run | None:
-    workspace = Workspace()
-    if queued:
-        show_jobs(Queue(workspace).submit(task), as_json)
-        return None
+def _perform(workspace: Workspace, task: Explain | Fresh) -> Run:
     with console.observing() as observer:
-        run = task.perform(workspace, observer)
-    console.show_run(run, as_json)
-    return run
+        return task.perform(workspace, observer)
 
 
 def explain(
     model: Annotated[str, typer.Argument(help="A run's id, or a Hugging Face classifier.")],
     dataset: DatasetName,
-    method: Annotated[str, typer.Option(help=", ".join(METHODS))] = "integrated-gradients",
+    method: Annotated[
+        list[str] | None,
+        typer.Option(help=f"One or more of {', '.join(METHODS)}. By default the first."),
+    ] = None,
     split: Annotated[str | None, typer.Option(help="By default dev and test.")] = None,
-    positive: Annotated[str | None, typer.Option(help="A classifier's label for class 1.")] = None,
+    positive: Positive = None,
+    labels: Labels = None,
     assignments: Assignments = None,
+    with_faithfulness: Annotated[
+        bool, typer.Option("--faithfulness", help="Measure each method's faithfulness too.")
+    ] = False,
+    only_estimate: Annotated[
+        bool, typer.Option("--estimate", help="Say how long it would take, and stop.")
+    ] = False,
     queued: Queued = False,
     as_json: AsJson = False,
 ) -> None:
-    """Attribute a model's predictions to words. --set takes steps, width, towards, scored_size."""
-    console.show_licence(Workspace(), dataset)
-    options = console.pairs(assignments)
-    task = Explain(
-        source=model,
-        dataset=dataset,
-        method=method,
-        split=split,
-        positive=positive,
-        options=dict(options),
+    """Attribute a model's predictions to words, by one method or several.
+
+    --set takes sample_size, unit, samples, steps, width, towards and scored_size.
+    """
+    workspace = Workspace()
+    console.show_licence(workspace, dataset)
+    methods = sweeps.split_values(",".join(method or ())) or [next(iter(METHODS))]
+    tasks = [
+        Explain(
+            source=model,
+            dataset=dataset,
+            method=each,
+            split=split,
+            positive=positive,
+            labels=console.pairs(labels, as_written=True),
+            options=dict(console.pairs(assignments)),
+            faithfulness=with_faithfulness,
+        )
+        for each in dict.fromkeys(methods)
+    ]
+    for task in tasks:
+        explaining.check(workspace, model, workspace.dataset(dataset), task.method, task.options)
+    if only_estimate:
+        rows = [{"method": task.method, "seconds": _estimate(workspace, task)} for task in tasks]
+        return console.show(rows, rows, as_json)
+    for task in tasks:
+        if "samples" in EXPLAINERS[task.method].options:
+            _estimate(workspace, task)
+    if queued:
+        return show_jobs(Queue(workspace).submit(*tasks), as_json)
+    runs = [_perform(workspace, task) for task in tasks]
+    if len(runs) == 1 and not with_faithfulness:
+        return console.show_run(runs[0], as_json)
+    summaries = [run.record.summary() for run in runs]
+    return console.show(
+        summaries[0] if len(runs) == 1 else summaries, _table(workspace, runs), as_json
     )
-    _perform(task, queued, as_json)
+
+
+def _estimate(workspace: Workspace, task: Explain) -> int:
+    """Say about how long the request will take on this machine, and return the seconds."""
+    dataset, here = workspace.dataset(task.dataset), machine.measure()
+    seconds = explaining.estimate_seconds(
+        workspace, task.source, dataset, task.split, task.method, task.options, here
+    )
+    console.say(f"{task.title(workspace)}: about {wording.duration(seconds)} ({here.hardware}).")
+    return round(seconds)
+
+
+def _table(workspace: Workspace, runs: Sequence[Run]) -> list[console.Row]:
+    """Return the plausibility and any faithfulness of each run, on each split that it scored."""
+    rows: list[console.Row] = []
+    dataset = workspace.dataset(runs[0].record.dataset_id)
+    for split in runs[0].record.fingerprints:
+        for run in runs:
+            metrics = current_metrics.measure(run, dataset, split)
+            found = workspace.runs.faithfulness(run, split)
+            rows.append(
+                {"id": run.id, "method": run.record.variant, "split": split}
+                | {name: metrics.get(name) for name in ("map", "token_f1", "iou_f1")}
+                | (asdict(Faithfulness.mean(found.figures.curve)) if found else {})
+            )
+    return rows
 
 
 def faithfulness(
@@ -62,37 +127,32 @@ def faithfulness(
     model: Annotated[
         str | None, typer.Option(help="The run or classifier to test. By default the run's own.")
     ] = None,
-    documents: Annotated[int, typer.Option(min=0, help="Only the first so many. 0 takes all.")] = 0,
+    sample: Annotated[
+        int, typer.Option(min=0, help="Only so many documents, drawn across the classes.")
+    ] = 0,
+    documents: Annotated[int, typer.Option(min=0, help="Only the first so many documents.")] = 0,
     queued: Queued = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure comprehensiveness and sufficiency, beside a random ordering of the words."""
     workspace = Workspace()
-    run, task = (
-        workspace.runs.open(id),
-        MeasureFaithfulness(run=id, split=split, model=model, documents=documents),
-    )
+    run = workspace.runs.open(id)
+    task = MeasureFaithfulness(run=id, split=split, model=model, documents=documents, sample=sample)
     if queued:
         return show_jobs(Queue(workspace).submit(task), as_json)
     with console.observing() as observer:
         task.perform(workspace, observer)
     found = workspace.runs.faithfulness(run, split)
     assert found is not None
-    figures = found.figures
+    measured, mean = found.figures, Faithfulness.mean(found.figures.curve)
     drops = {
-        f"own rule ({run.record.rule})": figures.own_rule,
-        **{f"top {share:.0%}": each for share, each in zip(SHARES, figures.curve, strict=True)},
-        "mean of those": Faithfulness.mean(figures.curve),
-        "mean, random order": Faithfulness.mean(figures.random_curve),
+        f"the run's rule ({run.record.rule})": measured.own_rule,
+        **{f"top {share:.0%}": each for share, each in zip(SHARES, measured.curve, strict=True)},
+        "mean of those": mean,
+        "mean, random order": Faithfulness.mean(measured.random_curve),
     }
-    means = {f"{name}_aopc": each for name, each in asdict(drops["mean of those"]).items()}
-    result = (
-        asdict(figures)
-        | asdict(figures.own_rule)
-        | means
-        | {"model": found.model, "shares": SHARES}
-    )
-    del result["own_rule"]
+    result = asdict(measured) | {"model": found.model, "shares": SHARES}
+    result |= result.pop("own_rule") | {f"{name}_aopc": v for name, v in asdict(mean).items()}
     return console.show(result, [{"rationale": k, **asdict(v)} for k, v in drops.items()], as_json)
 
 
@@ -111,26 +171,28 @@ def fresh(
     as_json: AsJson = False,
 ) -> None:
     """Extract a run's rationale, train a second classifier on it alone, and say what remains."""
-    extractor = Workspace().runs.open(id)
-    recipe = Recipe.make(
-        dataset=extractor.record.dataset,
+    workspace = Workspace()
+    extractor = workspace.runs.open(id)
+    recipe = training.make_recipe(
+        workspace,
+        dataset=extractor.record.dataset_id,
         variant=variant,
         encoder=encoder,
         mode=mode,
         seed=seed,
         options=console.pairs(assignments),
     )
-    run = _perform(
-        Fresh(extractor=id, classifier=recipe, share=top_k, contiguous=contiguous), queued, as_json
-    )
-    for split in (
-        run.record.fingerprints.keys() & extractor.record.fingerprints.keys() if run else ()
-    ):
+    task = Fresh(extractor=id, classifier=recipe, share=top_k, contiguous=contiguous)
+    if queued:
+        return show_jobs(Queue(workspace).submit(task), as_json)
+    run, dataset = _perform(workspace, task), workspace.dataset(recipe.dataset)
+    for split in sorted(run.record.fingerprints.keys() & extractor.record.fingerprints.keys()):
         left, whole = (
-            console.cell(each and each.metrics(split)["document_accuracy"])
+            console.cell(current_metrics.measure(each, dataset, split).get("document_accuracy"))
             for each in (run, extractor)
         )
         console.say(f"Accuracy on {split}: {left} from the rationale alone; {id} has {whole}.")
+    return console.show_run(run, as_json)
 
 
 def add_commands(app: typer.Typer) -> None:

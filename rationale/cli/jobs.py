@@ -14,7 +14,7 @@ jobs_commands = typer.Typer(help="List, cancel and resume queued jobs.")
 
 def show_jobs(jobs: Sequence[Job], as_json: bool) -> None:
     rows = [
-        {"id": job.id, "task": str(job.order.task)}
+        {"id": job.id, "task": job.title}
         | job.status().model_dump(include={"state", "run", "message"})
         for job in jobs
     ]
@@ -35,7 +35,7 @@ def cancel(id: str) -> None:
 
 @jobs_commands.command()
 def resume(id: str, as_json: AsJson = False) -> None:
-    """Queue a cancelled, failed or interrupted job again."""
+    """Start a cancelled, failed or interrupted job again, in the queue or on Slurm as before."""
     queue = Queue(Workspace())
     show_jobs([queue.resume(queue.find(id))], as_json)
 

@@ -6,6 +6,7 @@ import typer
 
 from rationale.cli import console
 from rationale.cli.console import AsJson, Output, RunId
+from rationale.cli.explaining import Labels, Positive
 from rationale.jobs.requests import Apply, Load
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace
@@ -23,20 +24,25 @@ def list_runs(as_json: AsJson = False) -> None:
 def load(
     source: Annotated[str, typer.Argument(help="A folder, a zip or tar archive, or a hub id.")],
     dataset: Annotated[str | None, typer.Option(help="Also apply it to this dataset.")] = None,
-    positive: Annotated[str | None, typer.Option(help="A classifier's label for class 1.")] = None,
+    positive: Positive = None,
+    labels: Labels = None,
     as_json: AsJson = False,
 ) -> None:
     """Load a run, or a Hugging Face sequence classifier with FRESH scores."""
-    _perform(Load(source, dataset, positive), as_json)
+    matched = console.pairs(labels, as_written=True)
+    _perform(Load(source, dataset, positive=positive, labels=matched), as_json)
 
 
 def apply(
     id: RunId,
     dataset: Annotated[str, typer.Option(help="The dataset to score.")],
+    positive: Positive = None,
+    labels: Labels = None,
     as_json: AsJson = False,
 ) -> None:
     """Score another dataset with a run's weights."""
-    _perform(Apply(id, dataset), as_json)
+    matched = console.pairs(labels, as_written=True)
+    _perform(Apply(id, dataset, positive=positive, labels=matched), as_json)
 
 
 def _perform(task: Load | Apply, as_json: bool) -> None:

@@ -11,13 +11,14 @@ from rationale.cli import console
 from rationale.cli.console import AsJson, Assignments, DatasetName
 from rationale.cli.jobs import show_jobs
 from rationale.errors import RationaleError
-from rationale.jobs import slurm
+from rationale.jobs import requests, slurm
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Train
 from rationale.models.recipe import Recipe, option_groups
-from rationale.models.variants import VARIANTS, find_variant
-from rationale.operations import machine, sweeps
+from rationale.models.variants import find_variant
+from rationale.operations import machine, sweeps, training
 from rationale.reproduce import plan, shipping, showcase
+from rationale.systems import plugins
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -42,13 +43,24 @@ SlurmParameters = Annotated[
 ]
 
 
+def use_plugins(
+    files: Annotated[
+        list[Path] | None,
+        typer.Option("--plugin", help="A Python file with your own losses, heads or systems."),
+    ] = None,
+) -> None:
+    if files:
+        plugins.use([*plugins.files(), *files])
+        plugins.load()
+
+
 def variants(
     name: Annotated[str | None, typer.Argument(help="List this variant's options.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the variants, or the options of one with their defaults in each mode."""
     rows: list[console.Row] = [
-        {"variant": each.name, "description": each.description} for each in VARIANTS.values()
+        {"variant": each.name, "description": each.description} for each in plugins.load().values()
     ]
     if name is not None:
         frozen, finetune = (
@@ -80,7 +92,8 @@ def train(
 ) -> None:
     """Train a variant. After a kill or Ctrl-C, the same command goes on from the last epoch."""
     options = _options(assignments, epochs)
-    recipe = Recipe.make(
+    recipe = training.make_recipe(
+        Workspace(),
         dataset=dataset,
         variant=variant,
         encoder=encoder,
@@ -114,7 +127,7 @@ def sweep(
     options = _options(assignments, epochs)
     base = {"dataset": dataset, "variant": variant, "encoder": encoder, "seed": seed, **options}
     grid = {name: sweeps.split_values(text) for name, text in console.pairs(over).items()}
-    tasks = sweeps.sweep({**base, "mode": mode or _default_mode(options)}, grid)
+    tasks = requests.sweep(Workspace(), {**base, "mode": mode or _default_mode(options)}, grid)
     _dispatch(tasks, on, parameters, as_json)
 
 
@@ -131,6 +144,7 @@ def reproduce(
 ) -> None:
     """Make the shipped runs again. Finished runs are skipped."""
     workspace = Workspace()
+    plugins.load()
     recipes = plan.recipes(mode, dataset or (), variant or ())
     tasks = [Train(recipe) for recipe in recipes if not shipping.finished(workspace, recipe)]
     try:
@@ -156,16 +170,12 @@ def _options(assignments: list[str] | None, epochs: int | None) -> dict[str, obj
 
 
 def _default_mode(options: dict[str, object]) -> str:
-    from rationale.training.device import Device
-
-    return (
-        "frozen" if options.get("device") == "cpu" else machine.default_mode(Device.choose().type)
-    )
+    return "frozen" if options.get("device") == "cpu" else machine.usual_mode()
 
 
 def _train_here(task: Train) -> Run:
     workspace = Workspace()
-    console.say(str(task))
+    console.say(task.title(workspace))
     console.show_licence(workspace, task.recipe.dataset)
     with console.observing() as observer:
         return task.perform(workspace, observer)
@@ -179,10 +189,8 @@ def _dispatch(
         for name in dict.fromkeys(task.recipe.dataset for task in tasks):
             console.show_licence(workspace, name)
             workspace.dataset(name)  # once, and here: a cluster's nodes may have no network
-        if on == Place.QUEUE or not tasks:
-            show_jobs(Queue(workspace).submit(*tasks), as_json)
-        else:
-            show_jobs(slurm.submit(workspace, tasks, console.pairs(parameters)), as_json)
+        cluster = slurm.Cluster(console.pairs(parameters)) if on == Place.SLURM else None
+        show_jobs(Queue(workspace).submit(*tasks, cluster=cluster), as_json)
         return
     rows = []
     for task in tasks:
@@ -196,6 +204,7 @@ def _dispatch(
 
 
 def add_commands(app: typer.Typer) -> None:
+    app.callback()(use_plugins)
     app.command()(variants)
     app.command()(train)
     app.command()(sweep)

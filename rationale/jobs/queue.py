@@ -9,29 +9,44 @@ import uuid
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
+from rationale.jobs import slurm
 from rationale.jobs.requests import Request
 from rationale.operations import machine
+from rationale.systems import plugins
 from rationale.workspace.stored import Stored, folders
 from rationale.workspace.workspace import Workspace
 
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 
 _INTERRUPTED = (
-    "Its process ended without a word: it was killed, or the machine ran out of memory. "
+    "Its process ended unexpectedly: it was killed, or the machine ran out of memory. "
     "Resume it. If that happens again, use frozen mode or turn on gradient_checkpointing."
+)
+_LEFT_SLURM = "Slurm no longer has this job: it was cancelled there, or killed. See its log in {}."
+_SLURM_LOGS, _SLURM_ID = ".slurm", "slurm-id"
+# A worker must outlive the terminal, and its Ctrl-C. Elsewhere, a new session sees to that.
+_OWN_GROUP_ON_WINDOWS = sum(
+    getattr(subprocess, flag, 0) for flag in ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
 )
 
 
 class Order(Stored):
     task: Request
-    on_cluster: bool = False  # then the local workers leave it alone
+    title: str = ""
+    cluster: slurm.Cluster | None = None  # if it has one, the local workers leave it alone
+    plugins: list[str] = []  # the plug-in files of whoever queued it
+
+    @classmethod
+    def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
+        cluster: dict[str, Any] | None = {} if content.pop("on_cluster", False) else None
+        return {**content, "cluster": cluster, "title": content["task"]["kind"].capitalize()}
 
 
 class Status(Stored):
@@ -59,15 +74,28 @@ class Job:
         return self.folder.name
 
     @property
+    def title(self) -> str:
+        return self.order.title
+
+    @property
     def cancelled(self) -> bool:
         return (self.folder / "cancel").exists()
 
+    @property
+    def slurm_id(self) -> str | None:
+        path = self.folder / _SLURM_ID
+        return path.read_text(encoding="utf-8") if path.is_file() else None
+
     def lock(self) -> FileLock:
-        """Held while the job runs. The system frees it when a process dies."""
+        """Return the lock that is held while the job runs. It is freed when a process dies."""
         return FileLock(self.folder / "running.lock", timeout=0)
 
     def status(self) -> Status:
+        """Return the status that the job wrote, corrected if its process is gone."""
         status = self.written_status()
+        on_slurm = slurm.state(self.slurm_id) if status.active and self.slurm_id else None
+        if on_slurm is not None:
+            return self._on_cluster(on_slurm)
         if status.state == "running":
             with suppress(OSError), self.lock():  # held by its process, or in a read-only folder
                 if (status := self.written_status()).state == "running":
@@ -76,13 +104,25 @@ class Job:
                     )
         return status
 
+    def _on_cluster(self, on_slurm: str) -> Status:
+        status = self.written_status()  # again, since it may have ended while Slurm was asked
+        if not status.active or on_slurm == "RUNNING":
+            return status
+        if self.cancelled:
+            return status.model_copy(update={"state": "cancelled", "message": ""})
+        if on_slurm:  # it waits for a node, perhaps not for the first time
+            return status.model_copy(update={"state": "queued"})
+        state = "interrupted" if status.state == "running" else "cancelled"
+        message = _LEFT_SLURM.format(self.folder.parent / _SLURM_LOGS)
+        return status.model_copy(update={"state": state, "message": message})
+
     def written_status(self) -> Status:
-        if not (self.folder / "status.json").exists():
-            return Status(state="cancelled" if self.cancelled else "queued")
+        path = self.folder / "status.json"
         try:
-            return Status.read(self.folder / "status.json")
+            status = Status.read(path) if path.exists() else Status()
         except RationaleError as error:
             return Status(state="failed", message=str(error))
+        return Status(state="cancelled") if status.state == "queued" and self.cancelled else status
 
     def report(self, status: Status) -> None:
         status.write(self.folder / "status.json")
@@ -90,6 +130,8 @@ class Job:
     def cancel(self) -> None:
         access.require_writing("Cancelling a job")
         atomic.write_text(self.folder / "cancel", "")
+        if self.slurm_id:
+            slurm.cancel_if_pending(self.slurm_id)
 
 
 class Queue:
@@ -97,7 +139,7 @@ class Queue:
         self._workspace = workspace
 
     def jobs(self) -> list[Job]:
-        """Oldest first. A job whose order cannot be read can do nothing, and is passed over."""
+        """Return the jobs, the oldest first, leaving out any whose order cannot be read."""
         jobs = []
         for folder in folders(self._workspace.jobs):
             with suppress(RationaleError):
@@ -110,24 +152,46 @@ class Queue:
                 return job
         raise RationaleError(f"There is no job {id}. To list the jobs: rationale jobs")
 
-    def add(self, task: Request, *, on_cluster: bool = False) -> Job:
+    def add(self, task: Request) -> Job:
+        """Store a job without starting a worker."""
+        return self._add(self._order(task, None))
+
+    def _order(self, task: Request, cluster: slurm.Cluster | None) -> Order:
+        title = task.title(self._workspace)
+        return Order(task=task, title=title, cluster=cluster, plugins=plugins.files())
+
+    def _add(self, order: Order) -> Job:
         access.require_writing("Starting a job")
-        id = f"{time.time_ns():x}{uuid.uuid4().hex[:3]}"
-        job = Job(self._workspace.jobs / id, Order(task=task, on_cluster=on_cluster))
+        job = Job(self._workspace.jobs / f"{time.time_ns():x}{uuid.uuid4().hex[:3]}", order)
         with atomic.writing(job.folder) as draft:
-            job.order.write(draft / "order.json")
+            order.write(draft / "order.json")
         return job
 
-    def submit(self, *tasks: Request) -> list[Job]:
-        jobs = [self.add(task) for task in tasks]
-        self.wake()
+    def submit(self, *tasks: Request, cluster: slurm.Cluster | None = None) -> list[Job]:
+        """Queue the tasks on this machine, or as one array on a cluster."""
+        return self._start([self._order(task, cluster) for task in tasks], cluster)
+
+    def _start(self, orders: list[Order], cluster: slurm.Cluster | None) -> list[Job]:
+        jobs = list(map(self._add, orders))
+        if cluster is None or not jobs:
+            self.wake()
+            return jobs
+        home, logs = self._workspace.home, self._workspace.jobs / _SLURM_LOGS
+        try:
+            ids = slurm.send(home, logs, [job.id for job in jobs], cluster)
+        except RationaleError:
+            for job in jobs:
+                shutil.rmtree(job.folder)
+            raise
+        for job, id in zip(jobs, ids, strict=True) if cluster.kind == "slurm" else ():
+            atomic.write_text(job.folder / _SLURM_ID, id)
         return jobs
 
     def resume(self, job: Job) -> Job:
-        """Queue it again. Its training goes on from the last whole epoch."""
+        """Queue the job again where it ran before. Training goes on from the last whole epoch."""
         if job.status().active:
             raise RationaleError(f"The job {job.id} has not ended. Wait for it, or cancel it.")
-        (again,) = self.submit(job.order.task)
+        (again,) = self._start([job.order], job.order.cluster)
         self.forget(job)
         return again
 
@@ -138,7 +202,7 @@ class Queue:
             shutil.rmtree(job.folder, ignore_errors=True)
 
     def waiting(self) -> list[Job]:
-        local = (job for job in self.jobs() if not job.order.on_cluster)
+        local = (job for job in self.jobs() if not job.order.cluster)
         return [job for job in local if job.written_status().state == "queued"]
 
     def slot_lock(self, slot: int) -> FileLock:
@@ -164,4 +228,5 @@ class Queue:
                 stderr=log,
                 env={**os.environ, **machine.import_path(), **environment},
                 start_new_session=True,
+                creationflags=_OWN_GROUP_ON_WINDOWS,
             )

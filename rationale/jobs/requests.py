@@ -1,5 +1,6 @@
 """The kinds of job. Each is a small record that can be stored, and performed anywhere."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
@@ -9,7 +10,16 @@ from rationale.data.importers.choices import Choices
 from rationale.errors import RationaleError
 from rationale.models.options import Value
 from rationale.models.recipe import Recipe
-from rationale.operations import applying, dataset_import, explaining, fresh, preparing, training
+from rationale.operations import (
+    applying,
+    dataset_import,
+    explaining,
+    fresh,
+    preparing,
+    sweeps,
+    training,
+)
+from rationale.systems import kinds, wording
 from rationale.systems.class_matching import Matching
 from rationale.systems.explainer_methods import METHODS, Attribution
 from rationale.training.observer import Observer
@@ -18,62 +28,86 @@ from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 
+def _model_title(workspace: Workspace, source: str) -> str:
+    """Return a run's name or title, given its id, and any other source as it is."""
+    if source not in workspace.runs:
+        return source
+    record = workspace.runs.open(source).record
+    return record.name or kinds.describe(record).title
+
+
+@dataclass(frozen=True, kw_only=True)
+class _MatchesClasses:
+    """A request that puts a model's labels to a dataset's classes. By default, names decide."""
+
+    positive: str | None = None
+    labels: dict[str, str] = field(default_factory=dict)
+
+    def matching(self, observer: Observer) -> Matching:
+        return Matching(positive=self.positive, labels=self.labels, notice=observer.notice)
+
+
 @dataclass(frozen=True)
 class Train:
     recipe: Recipe
-    sweep: str | None = None
+    sweep: str | None = None  # the names of the swept settings, with commas
     kind: Literal["train"] = "train"
 
-    def __str__(self) -> str:
+    def title(self, workspace: Workspace) -> str:
         recipe = self.recipe
-        return f"{recipe.definition.title} on {recipe.dataset}, {recipe.mode}, seed {recipe.seed}"
+        values = {**recipe.options, "encoder": recipe.encoder}
+        swept = [f"{n} {values[n]}" for n in (self.sweep or "").split(", ") if n in values]
+        mode = [wording.MODE_TITLES[recipe.mode]] if recipe.encoder else []
+        what = f"{recipe.definition.title} on {workspace.about(recipe.dataset).title}"
+        return ", ".join([what, *mode, *swept, f"seed {recipe.seed}"])
 
     def perform(self, workspace: Workspace, observer: Observer) -> Run:
         return training.train(workspace, self.recipe, observer, self.sweep)
 
 
+def sweep(workspace: Workspace, base: Mapping[str, object], grid: sweeps.Grid) -> list[Train]:
+    """Return a request for each combination of the grid's values."""
+    swept = ", ".join(name for name in grid if name not in ("dataset", "seed"))
+    return [Train(recipe, swept or None) for recipe in sweeps.recipes(workspace, base, grid)]
+
+
 @dataclass(frozen=True)
-class Apply:
+class Apply(_MatchesClasses):
     run: str
     dataset: str
     kind: Literal["apply"] = "apply"
 
-    def __str__(self) -> str:
-        return f"Apply {self.run} to {self.dataset}"
+    def title(self, workspace: Workspace) -> str:
+        return f"Apply {_model_title(workspace, self.run)} to {workspace.about(self.dataset).title}"
 
     def perform(self, workspace: Workspace, observer: Observer) -> Run:
-        run = workspace.runs.open(self.run)
-        return applying.apply(workspace, run, self.dataset, observer.progress)
+        run, matching = workspace.runs.open(self.run), self.matching(observer)
+        return applying.apply(workspace, run, self.dataset, observer.progress, matching)
 
 
 @dataclass(frozen=True)
-class Load:
+class Load(_MatchesClasses):
     """Load a run or a Hugging Face classifier, and apply it if a dataset is named."""
 
     source: str
     dataset: str | None = None
-    positive: str | None = None
     kind: Literal["load"] = "load"
 
-    def __str__(self) -> str:
+    def title(self, workspace: Workspace) -> str:
         return f"Load {self.source}"
 
     def perform(self, workspace: Workspace, observer: Observer) -> Run:
-        path = transfer.locate(self.source)
+        path, matching = transfer.locate(self.source), self.matching(observer)
         if transfer.is_model(path):
             if self.dataset is None:
                 raise RationaleError(f"{self.source} is a classifier. Name a dataset to score.")
             return applying.apply_classifier(
-                workspace,
-                self.source,
-                self.dataset,
-                Matching(positive=self.positive),
-                observer.progress,
+                workspace, self.source, self.dataset, matching, observer.progress
             )
         run = transfer.load(workspace.runs, path, self.source)
-        if self.dataset in (None, run.record.dataset):
+        if self.dataset is None or self.dataset in (run.record.dataset, run.record.dataset_id):
             return run
-        return Apply(run.id, str(self.dataset)).perform(workspace, observer)
+        return applying.apply(workspace, run, self.dataset, observer.progress, matching)
 
 
 @dataclass(frozen=True)
@@ -81,8 +115,8 @@ class Fetch:
     dataset: str
     kind: Literal["fetch"] = "fetch"
 
-    def __str__(self) -> str:
-        return f"Get {self.dataset}"
+    def title(self, workspace: Workspace) -> str:
+        return f"Get {workspace.about(self.dataset).title}"
 
     def perform(self, workspace: Workspace, observer: Observer) -> None:
         workspace.dataset(self.dataset, observer.progress)
@@ -95,8 +129,8 @@ class Prepare:
     dataset: str
     kind: Literal["prepare"] = "prepare"
 
-    def __str__(self) -> str:
-        return f"Prepare {self.dataset} for a lecture"
+    def title(self, workspace: Workspace) -> str:
+        return f"Prepare {workspace.about(self.dataset).title} for a lecture"
 
     def perform(self, workspace: Workspace, observer: Observer) -> None:
         preparing.prepare(workspace, self.dataset, observer.progress)
@@ -111,7 +145,7 @@ class Import:
     upload: str | None = None  # the file's name for the user, if `source` is an uploaded copy
     kind: Literal["import"] = "import"
 
-    def __str__(self) -> str:
+    def title(self, workspace: Workspace) -> str:
         return f"Import {self.upload or self.source} as {self.name}"
 
     def perform(self, workspace: Workspace, observer: Observer) -> None:
@@ -127,32 +161,36 @@ class Import:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Explain:
+class Explain(_MatchesClasses):
     source: str  # a run's id, or a hub classifier
     dataset: str
     method: str
     split: str | None = None
-    positive: str | None = None
     options: dict[str, Value] = field(default_factory=dict)
+    faithfulness: bool = False  # measure it too, on the documents that were explained
     kind: Literal["explain"] = "explain"
 
     def __post_init__(self) -> None:
         Attribution.parse(self.method, self.options)
 
-    def __str__(self) -> str:
-        return f"{METHODS[self.method]} of {self.source} on {self.dataset}"
+    def title(self, workspace: Workspace) -> str:
+        model, dataset = _model_title(workspace, self.source), workspace.about(self.dataset).title
+        return f"{METHODS[self.method]} of {model} on {dataset}"
 
     def perform(self, workspace: Workspace, observer: Observer) -> Run:
-        return explaining.explain(
+        run = explaining.explain(
             workspace,
             self.source,
             self.dataset,
             self.method,
             split=self.split,
-            matching=Matching(positive=self.positive),
+            matching=self.matching(observer),
             options=self.options,
             progress=observer.progress,
         )
+        for split in run.record.fingerprints if self.faithfulness else ():
+            explaining.measure_faithfulness(workspace, run, split, progress=observer.progress)
+        return run
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,11 +198,12 @@ class MeasureFaithfulness:
     run: str
     split: str
     model: str | None = None
-    documents: int = 0
+    documents: int = 0  # only the first so many
+    sample: int = 0  # only so many, drawn across the classes
     kind: Literal["faithfulness"] = "faithfulness"
 
-    def __str__(self) -> str:
-        return f"Faithfulness of {self.run} on {self.split}"
+    def title(self, workspace: Workspace) -> str:
+        return f"Faithfulness of {_model_title(workspace, self.run)} on the {self.split} split"
 
     def perform(self, workspace: Workspace, observer: Observer) -> None:
         explaining.measure_faithfulness(
@@ -173,7 +212,9 @@ class MeasureFaithfulness:
             self.split,
             model=self.model,
             documents=self.documents,
+            sample=self.sample,
             progress=observer.progress,
+            notice=observer.notice,
         )
 
 
@@ -185,8 +226,10 @@ class Fresh:
     contiguous: bool = False
     kind: Literal["fresh"] = "fresh"
 
-    def __str__(self) -> str:
-        return f"Full FRESH on {self.classifier.dataset}, with the rationale of {self.extractor}"
+    def title(self, workspace: Workspace) -> str:
+        dataset = workspace.about(self.classifier.dataset).title
+        extractor = _model_title(workspace, self.extractor)
+        return f"Full FRESH on {dataset}, with the rationale of {extractor}"
 
     def perform(self, workspace: Workspace, observer: Observer) -> Run:
         extractor = workspace.runs.open(self.extractor)

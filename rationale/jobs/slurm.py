@@ -1,17 +1,26 @@
-"""Send the queue's jobs to a Slurm cluster that shares the workspace's folder."""
+"""Talk to a Slurm cluster that shares the workspace's folder."""
 
+import pkgutil
 import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from rationale.errors import RationaleError
-from rationale.jobs import worker
-from rationale.jobs.queue import Job, Queue
-from rationale.jobs.requests import Request
-from rationale.workspace.workspace import Workspace
 
 _DEFAULTS = {"name": "rationale", "timeout_min": 24 * 60}
+_SECONDS_BETWEEN_QUESTIONS = 5  # a page asks every second, and the controller is everyone's
+
+
+@dataclass(frozen=True)
+class Cluster:
+    parameters: dict[str, str] = field(default_factory=dict)  # submitit's, such as gpus_per_node
+    kind: str = "slurm"  # or submitit's stand-in, "local"
 
 
 @dataclass(frozen=True)
@@ -20,42 +29,71 @@ class _Remote:
     job: str
 
     def __call__(self) -> None:
-        workspace = Workspace(self.home)
-        job = Queue(workspace).find(self.job)
-        with job.lock().acquire(timeout=60):
-            if not job.cancelled:
-                worker.perform(workspace, job)
+        # By name, as the queue starts its own workers: the worker imports the queue.
+        pkgutil.resolve_name("rationale.jobs.worker:work_on_cluster")(self.home, self.job)
 
     def checkpoint(self) -> Any:
-        """Called by submitit before a time limit. The job then resumes from its last epoch."""
+        """Have submitit requeue the job before its time limit. It resumes from its last epoch."""
         import submitit
 
         return submitit.helpers.DelayedSubmission(self)
 
 
-def submit(
-    workspace: Workspace,
-    tasks: Sequence[Request],
-    parameters: Mapping[str, str],
-    cluster: str = "slurm",
-) -> list[Job]:
-    """One job array. `parameters` are submitit's, such as slurm_partition or gpus_per_node."""
+def send(home: Path, logs: Path, jobs: Sequence[str], cluster: Cluster) -> list[str]:
+    """Submit the jobs as one array, and return Slurm's id for each."""
     try:
         import submitit
     except ImportError as error:
         raise RationaleError('Slurm needs submitit. Install it: pip install ".[slurm]"') from error
-    if cluster == "slurm" and shutil.which("sbatch") is None:
+    if cluster.kind == "slurm" and shutil.which("sbatch") is None:
         raise RationaleError("This machine has no sbatch. Run this on the cluster's login node.")
-    executor = submitit.AutoExecutor(workspace.jobs / ".slurm", cluster=cluster)
-    typed = {name: int(value) if value.isdecimal() else value for name, value in parameters.items()}
-    queue = Queue(workspace)
-    jobs = [queue.add(task, on_cluster=True) for task in tasks]
+    executor = submitit.AutoExecutor(logs, cluster=cluster.kind)
+    typed = {
+        k: int(value) if value.isdecimal() else value for k, value in cluster.parameters.items()
+    }
     try:
         executor.update_parameters(**(_DEFAULTS | typed))
-        executor.submit_array([_Remote(str(workspace.home), job.id) for job in jobs])
+        sent = executor.submit_array([_Remote(str(home), job) for job in jobs])
     except (NameError, ValueError, AssertionError, submitit.core.utils.FailedJobError) as error:
-        for job in jobs:
-            job.cancel()
-            queue.forget(job)
         raise RationaleError(f"Slurm did not take the jobs: {error}") from error
-    return jobs
+    return [each.job_id for each in sent]
+
+
+def state(id: str) -> str | None:
+    """Return the job's state, such as RUNNING; "" once it has left; None if Slurm cannot say."""
+    states = _states(id.partition("_")[0], time.monotonic() // _SECONDS_BETWEEN_QUESTIONS)
+    return None if states is None else states.get(id, "")
+
+
+@lru_cache(maxsize=64)
+def _states(array: str, moment: float) -> dict[str, str] | None:
+    answer = _ask("squeue", "--noheader", "--array", "--format=%i %T", f"--jobs={array}")
+    if answer is None or answer.returncode:
+        return {} if answer and "Invalid job id" in answer.stderr else None
+    return dict(line.split() for line in answer.stdout.splitlines())
+
+
+def cancel_if_pending(id: str) -> None:
+    """Free a waiting job's place. A running one stops by itself, and so keeps its status true."""
+    _ask("scancel", "--state=PENDING", id)
+
+
+def _ask(*command: str) -> subprocess.CompletedProcess[str] | None:
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=False, timeout=20)
+    except (OSError, subprocess.TimeoutExpired):  # not a login node, or the controller is down
+        return None
+
+
+@contextmanager
+def time_limit_explained() -> Iterator[None]:
+    """Turn submitit's refusal to requeue a job once more into advice."""
+    from submitit.core.utils import UncompletedJobError
+
+    try:
+        yield
+    except UncompletedJobError as error:
+        raise RationaleError(
+            "The job reached Slurm's time limit four times, and was not requeued again. Resume it "
+            "to go on from its last epoch, or start it with a longer --slurm timeout_min=N."
+        ) from error

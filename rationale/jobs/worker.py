@@ -7,15 +7,16 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 from filelock import Timeout
 
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
+from rationale.jobs import slurm
 from rationale.jobs.queue import Job, Queue, Status
-from rationale.jobs.supervisor import RESTART
+from rationale.systems import plugins
 from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
 
@@ -24,7 +25,7 @@ _MAX_LOSS_POINTS = 400
 
 
 class Reporter:
-    """Keeps a job's status file up to date."""
+    """Keep a job's status file up to date."""
 
     def __init__(self, job: Job) -> None:
         self._job, self._status, self._written = job, Status(), 0.0
@@ -85,14 +86,19 @@ def _cancellable(job: Job) -> Iterator[None]:
 
 def perform(workspace: Workspace, job: Job) -> None:
     """Do a job whose lock the caller holds. However it ends, its status says so."""
-    reporter = Reporter(job)
+    reporter, on_cluster = Reporter(job), job.order.cluster is not None
     reporter.update(state="running", stage="Starting")
     try:
-        with _cancellable(job):
+        with _cancellable(job), slurm.time_limit_explained() if on_cluster else nullcontext():
+            plugins.use(job.order.plugins)
             run = job.order.task.perform(workspace, reporter.observer)
         reporter.update(state="done", run=None if run is None else run.id)
     except KeyboardInterrupt:
         reporter.update(state="cancelled")
+    except SystemExit:
+        if on_cluster:  # submitit has requeued it, after a time limit or for another job's sake
+            reporter.update(state="queued", message="Slurm will start it again at its last epoch.")
+        raise
     except RationaleError as error:
         reporter.update(state="failed", message=str(error))
     except Exception as error:
@@ -101,7 +107,17 @@ def perform(workspace: Workspace, job: Job) -> None:
         reporter.update(state="cancelled" if job.cancelled else "failed", message=message)
 
 
+def work_on_cluster(home: str, id: str) -> None:
+    """Do the one job that Slurm has started this process for."""
+    workspace = Workspace(home)
+    job = Queue(workspace).find(id)
+    with job.lock().acquire(timeout=60):
+        if not job.cancelled:
+            perform(workspace, job)
+
+
 def work(workspace: Workspace, slot: int) -> int:
+    """Do the waiting jobs in turn, and return the process' exit status."""
     queue = Queue(workspace)
     # The outer loop looks once more after the slot is freed, for a job that came just before.
     while queue.waiting():
@@ -109,7 +125,9 @@ def work(workspace: Workspace, slot: int) -> int:
             with queue.slot_lock(slot).acquire(timeout=1):
                 while waiting := queue.waiting():
                     if any(_take(workspace, job) and job.cancelled for job in waiting):
-                        return RESTART  # an interrupt can leave a library half imported
+                        return (
+                            1  # for a new process: an interrupt can leave a library half imported
+                        )
                     time.sleep(0.05)
         except Timeout:
             break

@@ -1,11 +1,17 @@
 """Train and explain from a script or a notebook."""
 
-from rationale.models.recipe import Recipe
+import warnings
+from collections.abc import Mapping
+
 from rationale.operations import explaining, training
 from rationale.systems.class_matching import Matching
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
+
+
+def _warn(notice: str) -> None:
+    warnings.warn(notice, stacklevel=2)
 
 
 def train(
@@ -19,10 +25,16 @@ def train(
     **options: bool | int | float | str,
 ) -> Run:
     """Train in this process and store the run. For the options: `rationale variants VARIANT`."""
-    recipe = Recipe.make(
-        dataset=dataset, variant=variant, encoder=encoder, mode=mode, seed=seed, options=options
+    recipe = training.make_recipe(
+        workspace,
+        dataset=dataset,
+        variant=variant,
+        encoder=encoder,
+        mode=mode,
+        seed=seed,
+        options=options,
     )
-    return training.train(workspace, recipe, Observer())
+    return training.train(workspace, recipe, Observer(notice=_warn))
 
 
 def explain(
@@ -33,6 +45,7 @@ def explain(
     method: str = "integrated-gradients",
     split: str | None = None,
     positive: str | None = None,
+    labels: Mapping[str, str] | None = None,
     **options: int | str,
 ) -> Run:
     """Attribute the predictions of a run, by its id, or of a Hugging Face classifier."""
@@ -42,6 +55,6 @@ def explain(
         dataset,
         method,
         split=split,
-        matching=Matching(positive=positive),
+        matching=Matching(positive=positive, labels=labels or {}, notice=_warn),
         options=options,
     )

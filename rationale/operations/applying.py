@@ -1,7 +1,5 @@
 """Score a dataset with a system that is already made."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from rationale import access
@@ -11,8 +9,9 @@ from rationale.models.variants.baselines import FRESH_TOPK
 from rationale.operations import storing
 from rationale.operations.attention_targets import targeter
 from rationale.progress import Progress, silent
-from rationale.systems import class_matching, hub_runs, kinds
-from rationale.systems.class_matching import Matching, Reordered
+from rationale.systems import adapting, hub_runs, kinds
+from rationale.systems.adapting import Adapted
+from rationale.systems.class_matching import Matching
 from rationale.systems.system import Use, score_splits
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
@@ -41,17 +40,7 @@ def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching)
         )
     if can.task is None:
         return run.record
-    return class_matching.adapted(run.record, dataset.task, matching)
-
-
-@contextmanager
-def predicting(workspace: Workspace, progress: Progress) -> Iterator[None]:
-    """Keep the caches while a system is loaded and used, and explain a lack of memory."""
-    progress("Loading the model", 0, 1)
-    from rationale.training.device import memory_explained
-
-    with memory_explained(), workspace.using_caches():
-        yield
+    return adapting.adapted(run.record, dataset.task, matching)
 
 
 def apply(
@@ -64,10 +53,11 @@ def apply(
     """Store a new run on the dataset's dev and test splits. It keeps the run's decision rule."""
     access.require_writing("Applying a run")
     dataset = workspace.dataset(dataset_name, progress)
-    record = fitted(workspace, run, dataset, matching or Matching())
-    with predicting(workspace, progress):
+    matching = matching or Matching()
+    record = fitted(workspace, run, dataset, matching)
+    with storing.loading(workspace, progress):
         use = Use(targets=partial(targeter, workspace, progress=progress))
-        system = Reordered.of(kinds.open_in_own_order(workspace, run, use), record.details)
+        system = Adapted.of(kinds.open_as_made(workspace, run, use), record.spacing, record.details)
         result = score_splits(system, storing.scored_splits(dataset), progress)
     weights = workspace.runs.weights(run)
     whole = {name: 0 for name in ("scored_size", "sample_size") if name in record.options}
@@ -77,6 +67,7 @@ def apply(
         result,
         **{name: getattr(record, name) for name in _INHERITED},
         options=record.options | whole,
+        notices=matching.assumed,
         trained_on=weights and (record.trained_on or record.dataset),
         weights_from=weights and weights.parent.name,
     )
@@ -92,8 +83,9 @@ def apply_classifier(
     """Store a Hugging Face sequence classifier's predictions, with FRESH scores."""
     access.require_writing("Loading a classifier")
     dataset = workspace.dataset(dataset_name, progress)
-    with predicting(workspace, progress):
-        classifier, fields = hub_runs.open_new(model, dataset.task, matching or Matching())
+    matching = matching or Matching()
+    with storing.loading(workspace, progress):
+        classifier, fields = hub_runs.open_new(model, dataset.task, matching)
         result = score_splits(classifier, storing.scored_splits(dataset), progress)
     fields |= {"system": "classifier", "variant": FRESH_TOPK.name, "rule": FRESH_TOPK.rule}
-    return storing.store(workspace, dataset, result, **fields)
+    return storing.store(workspace, dataset, result, notices=matching.assumed, **fields)

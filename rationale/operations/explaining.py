@@ -15,16 +15,19 @@ from rationale.errors import RationaleError
 from rationale.evaluation import faithfulness
 from rationale.evaluation.rules import Rule
 from rationale.operations import applying, storing
+from rationale.operations.machine import Machine
 from rationale.progress import Progress, silent
-from rationale.systems import class_matching, hub_runs, kinds
+from rationale.systems import adapting, hub_runs, kinds
 from rationale.systems.class_matching import Matching
 from rationale.systems.explainer_methods import EXPLAINERS, Attribution, options_for
-from rationale.systems.system import System, Use, score_splits
+from rationale.systems.system import Abilities, System, Use, score_splits
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import Explained, RunFaithfulness
 from rationale.workspace.workspace import Workspace
 
 _INHERITED = ("encoder", "mode", "seed", "uses_word_labels", "spacing", "annotated_documents")
+_STARTING_SECONDS, _SECONDS_PER_READING = 8.0, 5e-4
+_OVERHEAD, _SLOWER_IN_FP32 = 1.3, 3  # as multiples of the time of the matrix products
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +59,18 @@ def methods_for(workspace: Workspace, source: str) -> list[str]:
     return [name for name, each in EXPLAINERS.items() if gradients or not each.needs_gradients]
 
 
+def _require_model(workspace: Workspace, run: Run) -> Abilities:
+    can = kinds.abilities(workspace, run)
+    if not can.classifies:
+        raise RationaleError(can.why_not or f"The run {run.id} holds no model that labels text.")
+    if can.sends_text_to:
+        raise RationaleError(
+            f"The run {run.id} would send many copies of each text to {can.sends_text_to}. "
+            "Choose a model that runs on this machine."
+        )
+    return can
+
+
 def _open_model(
     workspace: Workspace, source: str, dataset: Dataset, matching: Matching | None, use: Use
 ) -> _Model:
@@ -64,9 +79,7 @@ def _open_model(
         system, fields = hub_runs.open_new(source, dataset.task, matching, use.precision)
         return _Model(system=system, name=fields["encoder"], task=dataset.task, fields=fields)
     given = workspace.runs.open(source)
-    can = kinds.abilities(workspace, given)
-    if not can.classifies:
-        raise RationaleError(can.why_not or f"The run {source} holds no model that labels text.")
+    can = _require_model(workspace, given)
     in_order = Matching(labels=dict(zip(dataset.classes, given.record.task.classes, strict=False)))
     record = applying.fitted(workspace, given, dataset, matching or in_order)
     run = kinds.model_of(workspace, given)
@@ -76,11 +89,51 @@ def _open_model(
     else:
         fields["options"] = run.record.options
     return _Model(
-        system=kinds.open_in_own_order(workspace, run, use),
+        system=kinds.open_as_made(workspace, run, use),
         name=can.model,
-        task=class_matching.own_task(record),
-        positive=class_matching.order_of(record)[1],
+        task=adapting.own_task(record),
+        positive=adapting.order_of(record)[1],
         fields=fields,
+    )
+
+
+def check(
+    workspace: Workspace, source: str, dataset: Dataset, method: str, options: Mapping[str, object]
+) -> Attribution:
+    """Return the method's options, and refuse before any long work what cannot be explained."""
+    chosen = Attribution.parse(method, options)
+    if source in workspace.runs:
+        _require_model(workspace, workspace.runs.open(source))
+    if method not in (possible := methods_for(workspace, source)):
+        raise RationaleError(f"The run {source} has no gradients. Choose {', '.join(possible)}.")
+    if chosen.towards != "predicted" and not dataset.task.has_two_classes:
+        raise RationaleError(
+            f"towards is for two classes, and {dataset.name} has {len(dataset.classes)}. Leave it "
+            "out: the scores of every class are kept."
+        )
+    return chosen
+
+
+def estimate_seconds(
+    workspace: Workspace,
+    source: str,
+    dataset: Dataset,
+    split: str | None,
+    method: str,
+    options: Mapping[str, object],
+    machine: Machine,
+) -> float:
+    """Return about how long `explain` takes, from the model's size and the machine's speed."""
+    chosen, classes = Attribution.parse(method, options), len(dataset.classes)
+    splits = storing.scored_splits(dataset, chosen.scored_size, split, chosen.sample_size)
+    per_word = kinds.operations_per_word(workspace, source) * _OVERHEAD / machine.flops
+    if machine.precision != "fp32":  # its speed was measured in 16 bits, and explainers use 32
+        per_word *= _SLOWER_IN_FP32
+    return _STARTING_SECONDS + sum(
+        chosen.readings(method, each, classes)
+        * (per_word * (len(each) + len(each.query_part or ()) + 2) + _SECONDS_PER_READING)
+        for documents in splits.values()
+        for each in documents
     )
 
 
@@ -97,31 +150,24 @@ def explain(
 ) -> Run:
     """Store the method's scores on dev and test, or on the one split, as a new run."""
     access.require_writing("Explaining")
-    chosen, matching = Attribution.parse(method, options or {}), matching or Matching()
-    dataset = workspace.dataset(dataset_name, progress)
-    if method not in (possible := methods_for(workspace, source)):
-        raise RationaleError(f"The run {source} has no gradients. Choose {', '.join(possible)}.")
-    if chosen.towards != "predicted" and not dataset.task.has_two_classes:
-        raise RationaleError(
-            f"towards is for two classes, and {dataset.name} has {len(dataset.classes)}. Leave it "
-            "out: the scores of every class are kept."
-        )
+    dataset, matching = workspace.dataset(dataset_name, progress), matching or Matching()
+    chosen = check(workspace, source, dataset, method, options or {})
     splits = storing.scored_splits(dataset, chosen.scored_size, split, chosen.sample_size)
     for name, documents in splits.items():
         storing.warn_of_one_class(dataset, name, documents, matching.notice)
-    with applying.predicting(workspace, progress):
+    with storing.loading(workspace, progress):
         from rationale.systems.attribution import Explainer
 
         model = _open_model(workspace, source, dataset, matching, kinds.EXACT)
-        system: System = Explainer(model.system, model.task, method, chosen, model.positive)
-        system = class_matching.Reordered.of(system, model.fields["details"])
+        explainer = Explainer(model.system, model.task, method, chosen, model.positive)
+        system = adapting.Adapted.of(
+            explainer, model.fields.get("spacing"), model.fields["details"]
+        )
         result = score_splits(system, splits, progress)
     used = {each.name: getattr(chosen, each.name) for each in options_for(method)}
     fields = model.fields | {"options": used | model.fields.get("options", {})}
-    rule = Rule("top-k", 0.1)
-    return storing.store(
-        workspace, dataset, result, system="explainer", variant=method, rule=rule, **fields
-    )
+    fields |= {"system": "explainer", "variant": method, "rule": Rule("top-k", 0.1)}
+    return storing.store(workspace, dataset, result, notices=matching.assumed, **fields)
 
 
 def measure_faithfulness(
@@ -161,13 +207,15 @@ def measure_faithfulness(
     taken = [pairs[position] for position in across_classes(ids, labels, sample)]
     chosen, scored = zip(*taken[: documents or None], strict=True)
     storing.warn_of_one_class(dataset, split, chosen, notice, "--sample N")
-    with applying.predicting(workspace, progress):
+    with storing.loading(workspace, progress):
         judge = _open_model(workspace, model or run.id, dataset, None, Use())
 
         def probabilities(texts: Sequence[Document]) -> list[Probabilities]:
             return [each.probabilities or () for each in judge.system.predict(texts)]
 
-        figures = faithfulness.measure(probabilities, chosen, scored, run.record.rule, progress)
+        # Once, on whole documents: a few words that are left say nothing of their spacing.
+        read = adapting.Adapted(judge.system, judge.fields.get("spacing"), []).respaced(chosen)
+        figures = faithfulness.measure(probabilities, read, scored, run.record.rule, progress)
     found = RunFaithfulness(model=judge.name, figures=figures)
     workspace.runs.keep_faithfulness(run, split, found)
     return found

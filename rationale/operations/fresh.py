@@ -12,8 +12,9 @@ from rationale.errors import RationaleError
 from rationale.evaluation.rules import GIVEN, Rule, best_stretch
 from rationale.models.recipe import Recipe
 from rationale.operations import applying, storing, training
-from rationale.systems import kinds
-from rationale.systems.class_matching import Matching, Reordered
+from rationale.systems import kinds, plugins
+from rationale.systems.adapting import Adapted
+from rationale.systems.class_matching import Matching
 from rationale.systems.explainer_methods import FULL_FRESH
 from rationale.systems.system import Use, score_splits
 from rationale.training.observer import Observer
@@ -55,15 +56,18 @@ def train(
     contiguous: bool,
     observer: Observer,
 ) -> Run:
-    """The run holds the extractor's scores and rationale, and the second classifier's labels."""
+    """Store a run with the extractor's scores and rationale, and the second classifier's labels."""
     access.require_writing("Training")
+    plugins.load()
     check(workspace, extractor, classifier, share)
     dataset = workspace.dataset(classifier.dataset, observer.progress)
     training.check_trainable(dataset, classifier)
     splits = training.splits_of(dataset, classifier.settings)
     record = applying.fitted(workspace, extractor, dataset, Matching(notice=observer.notice))
-    with applying.predicting(workspace, observer.progress):
-        system = Reordered.of(kinds.open_in_own_order(workspace, extractor, Use()), record.details)
+    with storing.loading(workspace, observer.progress):
+        system = Adapted.of(
+            kinds.open_as_made(workspace, extractor, Use()), record.spacing, record.details
+        )
         scored = score_splits(system, splits, observer.progress).predictions
 
     def rationale(prediction: Prediction) -> Marks:
@@ -72,13 +76,15 @@ def train(
         )
 
     marks = {name: list(map(rationale, each)) for name, each in scored.items()}
-    extracts = {name: list(map(keeping, splits[name], marks[name])) for name in splits}
-    from rationale.training.device import Device, memory_explained
+    _, read = training.spaced_alike(splits)
+    extracts = {name: list(map(keeping, read[name], marks[name])) for name in splits}
+    from rationale.training.device import Device
     from rationale.training.runners import make_runner
 
     device = Device.choose(classifier.settings.device, classifier.settings.precision)
-    with memory_explained(), workspace.using_caches():
-        result = make_runner(classifier, device, workspace.features).train(extracts, observer)
+    with storing.loading(workspace, observer.progress):
+        runner = make_runner(classifier, device, workspace.features, task=dataset.task)
+        result = runner.train(extracts, observer)
     predictions = {
         name: [
             replace(
@@ -88,7 +94,7 @@ def train(
         ]
         for name, labelled in result.predictions.items()
     }
-    # The second classifier's word figures are of the extracts, and say nothing of the documents.
+    # The second classifier's word metrics are of the extracts, and say nothing of the documents.
     history = [replace(each, dev_map=None, dev_token_f1=None) for each in result.history]
     extraction = {"classifier": classifier.variant, "share": share, "contiguous": contiguous}
     return storing.store(
@@ -103,5 +109,7 @@ def train(
         options=extraction | classifier.options,
         uses_word_labels=extractor.record.uses_word_labels,
         rule=GIVEN,
+        annotated_documents=record.annotated_documents,
+        **training.training_fingerprints(classifier, extracts["train"]),
         explains=Explained(run=extractor.id, variant=extractor.record.variant),
     )

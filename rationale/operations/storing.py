@@ -1,8 +1,8 @@
 """Store a system's result as a run, choose the documents to score, and find a recipe's runs."""
 
 import uuid
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
 from itertools import chain
@@ -14,6 +14,7 @@ from rationale.data.sampling import across_classes
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import span_of
 from rationale.models.recipe import Recipe
+from rationale.progress import Progress
 from rationale.systems import plugins
 from rationale.systems.trained import ANY_DEVICE, recipe_of
 from rationale.training.result import Result
@@ -61,6 +62,16 @@ def warn_of_one_class(
             f"{dataset.classes[seen.pop() or 0]}, so their metrics say nothing of other classes. "
             f"To draw documents across the classes, use {way_out}."
         )
+
+
+@contextmanager
+def loading(workspace: Workspace, progress: Progress) -> Iterator[None]:
+    """Keep the caches while a model is loaded and used, and explain a lack of memory."""
+    progress("Loading the model", 0, 1)
+    from rationale.training.device import memory_explained
+
+    with memory_explained(), workspace.using_caches():
+        yield
 
 
 def store(

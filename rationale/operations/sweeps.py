@@ -6,15 +6,18 @@ from itertools import product
 from typing import Any
 
 from rationale.errors import RationaleError
-from rationale.jobs.requests import Train
 from rationale.models.recipe import Recipe
+from rationale.operations.training import make_recipe
+from rationale.workspace.workspace import Workspace
 
 MAX_RUNS = 500
 _FIELDS = ("dataset", "variant", "encoder", "mode", "seed")
 
+Grid = Mapping[str, Sequence[object]]
 
-def sweep(base: Mapping[str, object], grid: Mapping[str, Sequence[object]]) -> list[Train]:
-    """One task for each combination, all checked before any starts.
+
+def recipes(workspace: Workspace, base: Mapping[str, object], grid: Grid) -> list[Recipe]:
+    """Return a recipe for each combination, so that all are checked before any starts.
 
     Both mappings name a recipe's fields and options alike.
     """
@@ -23,15 +26,13 @@ def sweep(base: Mapping[str, object], grid: Mapping[str, Sequence[object]]) -> l
             raise RationaleError(f"The sweep has no values for {name}. List some, with commas.")
     if (count := math.prod(map(len, grid.values()))) > MAX_RUNS:
         raise RationaleError(f"That is {count:,} runs. A sweep takes at most {MAX_RUNS}.")
-    swept = [name for name in grid if name not in ("dataset", "seed")]
-    tasks: list[Train] = []
+    found: list[Recipe] = []
     for values in product(*grid.values()):
         options: dict[str, Any] = {**base, **dict(zip(grid, values, strict=True))}
         fields = {name: options.pop(name) for name in _FIELDS if name in options}
-        task = Train(Recipe.make(**fields, options=options), sweep=", ".join(swept) or None)
-        if task not in tasks:
-            tasks.append(task)
-    return tasks
+        if (recipe := make_recipe(workspace, **fields, options=options)) not in found:
+            found.append(recipe)
+    return found
 
 
 def split_values(text: str) -> list[str]:

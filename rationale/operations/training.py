@@ -1,77 +1,142 @@
 """Train a recipe and store the run."""
 
-import hashlib
-import json
-from dataclasses import asdict
-from itertools import islice
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
 from rationale import access
-from rationale.data.dataset import Dataset
+from rationale.data.dataset import Dataset, Fingerprint
 from rationale.data.document import Document
 from rationale.data.sampling import sample
+from rationale.data.spacing import Spacing, respace
 from rationale.errors import RationaleError
-from rationale.evaluation.costs import Costs
-from rationale.evaluation.curves import Curves
+from rationale.evaluation.curves import UNIT, Curves, span_of
+from rationale.evaluation.rules import Rule
 from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
 from rationale.operations import attention_targets, storing
-from rationale.systems.random_scores import uniform_scores
+from rationale.systems import plugin_system, plugins
+from rationale.systems.random_scores import RandomScores
+from rationale.systems.system import Splits, score_splits
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 
+def make_recipe(workspace: Workspace, *, dataset: str, **choices: Any) -> Recipe:
+    """Return `Recipe.make`'s recipe, with the dataset's id and preset, and plug-ins on offer."""
+    plugins.load()
+    entry = workspace.datasets.find(dataset)
+    preset = workspace.about(dataset).preset
+    return Recipe.make(dataset=entry.id if entry else dataset, preset=preset, **choices)
+
+
 def train(
     workspace: Workspace, recipe: Recipe, observer: Observer, sweep: str | None = None
 ) -> Run:
-    """If the same recipe was killed or cancelled earlier, it goes on from its last epoch."""
+    """Train and store a run. A recipe that was killed or cancelled goes on from its last epoch."""
     access.require_writing("Training")
+    plugins.load()
     dataset = workspace.dataset(recipe.dataset, observer.progress)
+    recipe = replace(recipe, dataset=dataset.id)
     check_trainable(dataset, recipe)
     variant = recipe.definition
-    how = {**storing.recipe_fields(recipe), "rule": variant.rule, "sweep": sweep}
+    fields = {**storing.recipe_fields(recipe), "rule": variant.rule, "sweep": sweep}
+    if variant.system is not None:
+        return _train_plugin_system(workspace, dataset, recipe, observer, fields)
     if variant.head is None:
-        return storing.store(workspace, dataset, random_result(dataset, recipe.seed), **how)
+        result = score_splits(RandomScores(recipe.seed), storing.scored_splits(dataset))
+        return storing.store(workspace, dataset, result, system="random", **fields)
 
     teacher = attention_targets.teacher_recipe(recipe)
     if teacher is not None and attention_targets.find_teacher(workspace, recipe) is None:
         train(workspace, teacher, Observer(progress=observer.progress))
-    targeter = attention_targets.targeter(workspace, recipe, observer.progress)
     splits = splits_of(dataset, recipe.settings)
-    observer.progress("Loading the encoder", 0, 1)
-    from rationale.training.device import Device, memory_explained
-    from rationale.training.runners import make_runner
+    for name in splits.keys() - {"train"} if recipe.settings.scored_size else ():
+        storing.warn_of_one_class(dataset, name, splits[name], observer.notice)
+    spacing, read = spaced_alike(splits)
+    fields |= {"spacing": spacing, **training_fingerprints(recipe, splits["train"])}
+    with storing.loading(workspace, observer.progress):
+        from rationale.training.device import Device
+        from rationale.training.runners import make_runner
 
-    device = Device.choose(recipe.settings.device, recipe.settings.precision)
-    with memory_explained(), workspace.using_caches():
-        runner = make_runner(recipe, device, workspace.features)
-        identity = [asdict(recipe), str(dataset.fingerprints), runner.revision, str(device)]
-        name = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:20]
-        checkpoint = workspace.unfinished / f"{name}.safetensors"
-        result = runner.train(splits, observer, checkpoint, targeter)
-    curves = Curves.of(splits["dev"], result.predictions["dev"]) if variant.tunes_rule else None
-    if curves is not None and curves.evidence:
-        how |= {"rule": curves.best_threshold(), "rule_tuned_on_dev": True}
-    run = storing.store(workspace, dataset, result, **how)
+        targeter = attention_targets.targeter(workspace, recipe, observer.progress)
+        device = Device.choose(recipe.settings.device, recipe.settings.precision)
+        runner = make_runner(recipe, device, workspace.features, task=dataset.task)
+        checkpoint = workspace.unfinished / f"{runner.identity(read)}.safetensors"
+        result = runner.train(read, observer, checkpoint, targeter)
+    fields |= _tuned_rule(recipe, splits, result)
+    run = storing.store(workspace, dataset, result, system="trained", **fields)
     checkpoint.unlink(missing_ok=True)
     return run
 
 
+def _train_plugin_system(
+    workspace: Workspace,
+    dataset: Dataset,
+    recipe: Recipe,
+    observer: Observer,
+    fields: dict[str, Any],
+) -> Run:
+    learned: Mapping[str, Any] = {}
+    stored, splits = b"", storing.scored_splits(dataset)
+    if plugin_system.learns(recipe):
+        observer.progress("Training", 0, 1)
+        documents = dataset.split("train").documents
+        fields |= training_fingerprints(recipe, documents)
+        learned = plugin_system.fit(recipe, documents, dataset.task)
+        stored = plugin_system.to_bytes(learned)
+    system = plugin_system.start(recipe, dataset.task, learned)
+    result = score_splits(system, splits, observer.progress)
+    predictions = [each for split in result.predictions.values() for each in split]
+    fields["details"] |= {"probabilities": all(each.probabilities for each in predictions)}
+    if span_of(predictions) != UNIT:  # a threshold means nothing on an unknown scale
+        fields["rule"] = Rule("top-k", 0.1)
+    return storing.store(workspace, dataset, result, stored, system="plugin", **fields)
+
+
+def _tuned_rule(recipe: Recipe, splits: Splits, result: Result) -> dict[str, Any]:
+    """Return the record's fields for the threshold with the best token F1 on dev, if wanted."""
+    if not recipe.definition.tunes_rule:
+        return {}
+    curves = Curves.of(splits["dev"], result.predictions["dev"])
+    if curves is None or not curves.evidence:
+        return {}
+    return {"rule": curves.best_threshold(), "rule_tuned_on_dev": True}
+
+
 def splits_of(dataset: Dataset, settings: Settings) -> dict[str, list[Document]]:
-    train = sample(dataset.split("train").documents, settings.train_size)
-    return {"train": train, **storing.scored_splits(dataset, settings.scored_size)}
+    """Return the documents to train on, and those of dev and test to score."""
+    scored = storing.scored_splits(dataset, settings.scored_size, sample=settings.sample_size)
+    return {"train": sample(dataset.split("train").documents, settings.train_size), **scored}
+
+
+def spaced_alike(splits: Splits) -> tuple[Spacing, dict[str, list[Document]]]:
+    """Return the spacing of the training text, and every split with that spacing."""
+    spacing = Spacing.of(splits["train"])
+    return spacing, {name: respace(each, spacing) for name, each in splits.items()}
+
+
+def training_fingerprints(recipe: Recipe, documents: Sequence[Document]) -> dict[str, str | None]:
+    """Return the record's fields that tell apart runs which learned from different data."""
+    bare = Fingerprint.of(map(plugin_system.without_evidence, documents))
+    reads_evidence = recipe.definition.uses_word_labels
+    return {
+        "training_documents": bare.words + bare.evidence,
+        "training_evidence": Fingerprint.of(documents).evidence if reads_evidence else None,
+    }
 
 
 def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
-    """Refuse before any long work."""
+    """Refuse, before any long work, a dataset that the variant cannot learn from."""
     if recipe.definition.head is None:
         return
-    settings = recipe.settings
-    train = dataset.split("train")
+    settings, train, dev = recipe.settings, dataset.split("train"), dataset.split("dev")
+    scored = (settings.scored_size, "dev", settings.sample_size)
     used = {
         "train": sample(train.documents, settings.train_size) if settings.train_size else train,
-        "dev": islice(dataset.split("dev"), settings.scored_size or None),
+        "dev": storing.scored_splits(dataset, *scored)["dev"] if scored[0] or scored[2] else dev,
     }
     for split, documents in used.items():
         if not any(map(recipe.learns_from, documents)):
@@ -80,11 +145,3 @@ def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
                 f"No {split} document of {dataset.name} has {needs}, which {recipe.variant} "
                 "learns from. Add some, or choose another dataset."
             )
-
-
-def random_result(dataset: Dataset, seed: int) -> Result:
-    predictions = {
-        name: [uniform_scores(document, seed) for document in documents]
-        for name, documents in storing.scored_splits(dataset).items()
-    }
-    return Result(predictions=predictions, costs=Costs(hardware="any"))

@@ -1,8 +1,9 @@
 """The runs that are shipped: which variants, on which datasets, with which settings."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from rationale.data.corpora import THESIS_CORPORA
+from rationale.data.corpora import CORPORA, THESIS_CORPORA
 from rationale.models.encoders.reading import (
     DISTILROBERTA,
     LONGFORMER_FROM_ROBERTA,
@@ -43,11 +44,9 @@ def _make(
     mode: str = "frozen",
     **options: object,
 ) -> list[Recipe]:
-    return [
-        Recipe.make(dataset=dataset, variant=v, encoder=encoder, mode=mode, seed=s, options=options)
-        for v in variants
-        for s in seeds
-    ]
+    preset = CORPORA[dataset].about.preset if dataset in CORPORA else ""
+    make = partial(Recipe.make, dataset=dataset, encoder=encoder, mode=mode, preset=preset)
+    return [make(variant=name, seed=seed, options=options) for name in variants for seed in seeds]
 
 
 def _defaults(dataset: str, variant: str, mode: str) -> list[Recipe]:

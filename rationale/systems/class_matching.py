@@ -4,21 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from pydantic import TypeAdapter
-
-from rationale.data.document import Document
-from rationale.data.prediction import Prediction
 from rationale.data.task import Task
 from rationale.errors import RationaleError
-from rationale.progress import Progress, silent
-from rationale.systems.system import Splits, System, score_splits
-from rationale.training.result import Result
-from rationale.workspace.run_record import RunRecord
 
 _SHORTEST_ABBREVIATION = 3  # "pos" stands for "positive"
-_TASK, _ORDER = TypeAdapter(Task), TypeAdapter(list[int])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +19,11 @@ class Matching:
     positive: str | None = None  # the model's label for class 1 of two
     labels: Mapping[str, str] = field(default_factory=dict)  # by the name of the dataset's class
     notice: Callable[[str], None] = lambda message: None
+    assumed: list[str] = field(default_factory=list)  # the notices so far, for the run's record
+
+    def assume(self, message: str) -> None:
+        self.assumed.append(message)
+        self.notice(message)
 
     def find(
         self, task: Task, labels: Sequence[str], model: str, *, in_order: bool = False
@@ -53,7 +49,7 @@ class Matching:
         if all(name in found for name in wanted):
             return [found[name] for name in wanted]
         if task.has_two_classes and len(labels) <= 2 and not found and (in_order or numbered):
-            self.notice(
+            self.assume(
                 f"No label of {model} is named like a class of the dataset, so its label "
                 f'"{labels[-1]}" was taken to mean "{wanted[0]}". If it does not, start again '
                 "with --positive LABEL."
@@ -106,70 +102,3 @@ def _alike(name: str, candidates: Sequence[str]) -> str | None:
     same = same or [each for each in candidates if _plain(each) == plain]
     same = same or list(filter(abbreviates, candidates))
     return same[0] if len(same) == 1 else None
-
-
-def own_task(record: RunRecord) -> Task:
-    """Return the task that the run's model was made for, whichever dataset it was applied to."""
-    own = record.details.get("own_task")
-    return record.task if own is None else _TASK.validate_python(own)
-
-
-def order_of(record: RunRecord) -> list[int]:
-    """Return the model's own label for each class of the run's dataset."""
-    return _ORDER.validate_python(record.details.get("order", range(len(record.task.classes))))
-
-
-def adapted(record: RunRecord, task: Task, matching: Matching) -> RunRecord:
-    """Return the record as it would be for a dataset with this task."""
-    names = record.task.classes
-    found = matching.find(task, names, f"the run {record.id}", in_order=True)
-    labels = [names.index(name) for name in found]
-    labels = [1 - labels[0], *labels] if task.has_two_classes else labels
-    own, order = own_task(record), [order_of(record)[label] for label in labels]
-    wanted = {order[label] for label in task.evidence_classes}
-    if record.has_word_scores and wanted.isdisjoint(own.evidence_classes):
-        matching.notice(
-            f'The word scores of {record.id} speak for "{own.classes[own.evidence_classes[0]]}", '
-            f'but the evidence of this dataset is for "{task.classes[task.evidence_classes[0]]}".'
-        )
-    details = {**record.details, "own_task": _TASK.dump_python(own, mode="json"), "order": order}
-    return record.model_copy(update={"task": task, "details": details})
-
-
-@dataclass(frozen=True)
-class Reordered:
-    """A system that answers in another dataset's order of classes."""
-
-    system: System
-    order: list[int]  # the system's own label for each of the dataset's classes
-
-    @classmethod
-    def of(cls, system: System, details: Mapping[str, object]) -> System:
-        """Wrap the system if the details of a run's record call for another order."""
-        order = _ORDER.validate_python(details.get("order", []))
-        return system if order == sorted(order) else cls(system, order)
-
-    def predict(
-        self, documents: Sequence[Document], progress: Progress = silent
-    ) -> list[Prediction]:
-        return [self._reordered(each) for each in self.system.predict(documents, progress)]
-
-    def _reordered(self, prediction: Prediction) -> Prediction:
-        chances, rows, of_query = (
-            prediction.probabilities,
-            prediction.class_scores,
-            prediction.query_class_scores,
-        )
-        return replace(
-            prediction,
-            probabilities=chances and tuple(chances[label] for label in self.order),
-            class_scores=None if rows is None else rows[self.order],
-            query_class_scores=None if of_query is None else of_query[self.order],
-        )
-
-    def score_splits(self, splits: Splits, progress: Progress) -> Result:
-        result = score_splits(self.system, splits, progress)
-        found = {
-            name: list(map(self._reordered, each)) for name, each in result.predictions.items()
-        }
-        return replace(result, predictions=found)

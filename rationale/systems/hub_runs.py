@@ -8,28 +8,50 @@ from typing import Any
 from rationale import access
 from rationale.data.task import Task
 from rationale.models.encoders import sources
-from rationale.models.encoders.reading import encoder_title
-from rationale.systems.class_matching import Matching, own_task
+from rationale.models.encoders.reading import LONGFORMER_FROM, encoder_title
+from rationale.systems.adapting import own_task
+from rationale.systems.class_matching import Matching
 from rationale.systems.system import Abilities, Description, Kind, System, Use
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace
 
 PRETRAINED = "pretrained"  # the mode of a classifier that is used as it is
+_DEPTHS = ("encoder_layers", "num_hidden_layers", "n_layers", "n_layer")
+_WIDTHS = ("hidden_size", "d_model", "dim", "n_embd")
+_SUBWORDS_PER_WORD = 1.15
+
+
+def _config(name: str) -> dict[str, Any] | None:
+    """Return a model's configuration without loading it, or None if it cannot be had."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    path = Path(name).expanduser() / "config.json"
+    with suppress(OSError, ValueError, TypeError):  # loading the model says what is wrong
+        if not path.is_file():
+            found = try_to_load_from_cache(name, path.name)
+            offline = access.is_read_only()
+            path = Path(found or hf_hub_download(name, path.name, local_files_only=offline))
+        return dict(json.loads(path.read_bytes()))
+    return None
 
 
 def labels_of(name: str) -> list[str] | None:
     """Return a classifier's labels without loading it, or None if they cannot be had that way."""
-    from huggingface_hub import hf_hub_download
+    if (config := _config(name)) is None:
+        return None
+    labels = config.get("id2label", {"0": "LABEL_0", "1": "LABEL_1"})
+    return [str(labels[number]) for number in sorted(labels, key=int)]
 
-    path = Path(name).expanduser() / "config.json"
-    with suppress(Exception):  # loading the model says what is wrong, and the way out
-        if not path.is_file():
-            path = Path(hf_hub_download(name, path.name, local_files_only=access.is_read_only()))
-        config = json.loads(path.read_bytes())
-        labels = config.get("id2label", {"0": "LABEL_0", "1": "LABEL_1"})
-        return [str(labels[number]) for number in sorted(labels, key=int)]
-    return None
+
+def operations_per_word(name: str) -> float:
+    """Return the arithmetic of a transformer's forward pass. An unknown one counts as BERT."""
+    config, usual = _config(name.removeprefix(LONGFORMER_FROM)) or {}, sources.Shape()
+    depth = next((config[key] for key in _DEPTHS if key in config), usual.depth)
+    width = next((config[key] for key in _WIDTHS if key in config), usual.width)
+    # A decoder's layer attends twice, and so has a third more weights.
+    depth += config.get("decoder_layers", 0) * 4 / 3
+    return float(24 * depth * width**2 * _SUBWORDS_PER_WORD)
 
 
 def open_new(
@@ -94,4 +116,5 @@ KIND = Kind(
         model=str(run.record.encoder),
     ),
     open=_open,
+    operations_per_word=lambda record: operations_per_word(str(record.encoder)),
 )

@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from rationale.errors import RationaleError
 from rationale.models.variants import VARIANTS
 from rationale.systems import hub_runs, plugin_system, plugins, random_scores, trained, wording
-from rationale.systems.class_matching import Reordered, order_of, own_task
+from rationale.systems.adapting import Adapted, order_of, own_task
 from rationale.systems.explainer_methods import EXPLAINERS, FULL_FRESH, Attribution, options_for
 from rationale.systems.system import Abilities, Description, Kind, System, Use
 from rationale.workspace.run import Run
@@ -45,18 +45,27 @@ def abilities(workspace: Workspace, run: Run) -> Abilities:
     return KINDS.get(run.record.system, _UNKNOWN).abilities(workspace, run)
 
 
-def open_system(workspace: Workspace, run: Run, use: Use | None = None) -> System:
+def open_system(workspace: Workspace, run: Run, use: Use | None = None) -> Adapted:
     """Load the run's system at the revision that it recorded, to predict its dataset's classes."""
-    return Reordered.of(open_in_own_order(workspace, run, use or Use()), run.record.details)
+    system = open_as_made(workspace, run, use or Use())
+    return Adapted.of(system, run.record.spacing, run.record.details)
 
 
-def open_in_own_order(workspace: Workspace, run: Run, use: Use) -> System:
-    """Load the run's system, to predict the classes of `own_task`."""
+def open_as_made(workspace: Workspace, run: Run, use: Use) -> System:
+    """Load the run's system, which reads text as it is given, and predicts `own_task`."""
     if why_not := abilities(workspace, run).why_not:
         raise RationaleError(why_not)
     opener = KINDS[run.record.system].open
     assert opener is not None
     return opener(workspace, run, use)
+
+
+def operations_per_word(workspace: Workspace, source: str) -> float:
+    """Return the arithmetic of reading one word, for a run's model or a hub classifier."""
+    if source not in workspace.runs:
+        return hub_runs.operations_per_word(source)
+    record = model_of(workspace, workspace.runs.open(source)).record
+    return KINDS.get(record.system, _UNKNOWN).operations_per_word(record)
 
 
 def model_of(workspace: Workspace, run: Run) -> Run:
@@ -104,7 +113,7 @@ def _open_explainer(workspace: Workspace, run: Run, use: Use) -> System:
 
     record, names = run.record, {each.name for each in fields(Attribution)}
     given = {name: each for name, each in record.options.items() if name in names}
-    model = open_in_own_order(workspace, model_of(workspace, run), EXACT)
+    model = open_as_made(workspace, model_of(workspace, run), EXACT)
     options = Attribution.parse(record.variant, given)
     return Explainer(model, own_task(record), record.variant, options, order_of(record)[1])
 

@@ -18,10 +18,11 @@ from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
 from rationale.systems import plugins
-from rationale.systems.class_matching import own_task
+from rationale.systems.adapting import own_task
 from rationale.systems.system import Abilities, Kind, System, Use
 from rationale.systems.trained import no_weights
 from rationale.workspace.run import Run
+from rationale.workspace.run_checks import check_weights
 from rationale.workspace.stored import FORMAT, damaged
 from rationale.workspace.workspace import Workspace
 
@@ -37,7 +38,8 @@ class Checked:
     def predict(
         self, documents: Sequence[Document], progress: Progress = silent
     ) -> list[Prediction]:
-        found = list(self.system.predict(documents, progress))
+        unseen = [replace(without_evidence(each), label=None) for each in documents]
+        found = list(self.system.predict(unseen, progress))
         if len(found) != len(documents) or not all(isinstance(p, Prediction) for p in found):
             raise RationaleError(
                 f"{self.variant} must return one Prediction for each document. Correct its predict."
@@ -75,6 +77,21 @@ def learns(recipe: Recipe) -> bool:
     return hasattr(recipe.system, "fit")
 
 
+def fit(recipe: Recipe, documents: Sequence[Document], task: Task) -> Mapping[str, Any]:
+    """Return what the system learns. It sees evidence only if it says that it uses word labels."""
+    if not recipe.definition.uses_word_labels:
+        documents = [without_evidence(each) for each in documents]
+    learned = recipe.system.fit(documents, task, recipe.seed)
+    if not isinstance(learned, Mapping):
+        raise RationaleError(f"The fit of {recipe.variant} must return a dictionary. Correct it.")
+    return learned
+
+
+def without_evidence(document: Document) -> Document:
+    query = document.query_part and without_evidence(document.query_part)
+    return replace(document, annotations={}, spans=(), corrected=None, query_part=query)
+
+
 def start(recipe: Recipe, task: Task, learned: Mapping[str, Any]) -> System:
     system = recipe.system.load(learned) if learns(recipe) else recipe.system
     return Checked(system, recipe.variant, task)
@@ -93,6 +110,7 @@ def to_bytes(learned: Mapping[str, Any]) -> bytes:
 
 
 def _read(path: Path) -> dict[str, Any]:
+    check_weights(path)
     try:
         with safe_open(path, "numpy") as file:
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118

@@ -8,7 +8,7 @@ import importlib.util
 import os
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -17,7 +17,8 @@ from typing import Any
 
 from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe, option_groups
-from rationale.models.variants import VARIANTS
+from rationale.models.variants import SOFT_ATTENTION, VARIANTS, add_head, add_loss, add_variant
+from rationale.models.variants.soft_attention import LOSSES
 from rationale.models.variants.variant import Variant
 from rationale.systems import wording
 from rationale.systems.system import Description
@@ -27,7 +28,7 @@ from rationale.workspace.stored import is_name
 VARIABLE, GROUP = "RATIONALE_PLUGINS", "rationale.plugins"
 _LONGEST_NAME = 40  # it becomes part of a run's id
 
-OWNERS: dict[str, str] = {}  # the plug-in of each variant that came from one
+OWNERS: dict[str, str] = {}  # the plug-in that each added variant came from
 _loaded: dict[str, object] = {}  # each plug-in as it was imported, so that an edit is noticed
 _lock = RLock()
 
@@ -38,9 +39,9 @@ def files() -> list[str]:
 
 
 def use(paths: Iterable[str | Path]) -> None:
-    """Add files to the plug-ins of this process, and of those that it starts."""
-    added = (str(Path(each).expanduser().absolute()) for each in paths)
-    os.environ[VARIABLE] = os.pathsep.join(dict.fromkeys([*files(), *added]))
+    """Make these the plug-in files of this process, and of those that it starts."""
+    named = (str(Path(each).expanduser().absolute()) for each in paths)
+    os.environ[VARIABLE] = os.pathsep.join(dict.fromkeys(named))
 
 
 @cache
@@ -78,7 +79,10 @@ def load() -> dict[str, Variant]:
 def _forget(plugin: str) -> None:
     _loaded.pop(plugin, None)
     for name in [name for name, owner in OWNERS.items() if owner == plugin]:
-        del VARIANTS[name], OWNERS[name]
+        variant = VARIANTS.pop(name)
+        if LOSSES.pop(name, None) is not None:
+            SOFT_ATTENTION.remove(variant)
+        del OWNERS[name]
 
 
 def _import(name: str, source: Path | EntryPoint) -> Any:
@@ -100,24 +104,42 @@ def _import(name: str, source: Path | EntryPoint) -> Any:
     return module
 
 
-def _add(plugin: str, module: Any) -> None:
-    variants = getattr(module, "VARIANTS", None)
-    if not isinstance(variants, list | tuple) or not all(isinstance(v, Variant) for v in variants):
-        raise RationaleError(
-            f"The plug-in {plugin} must define VARIANTS, a list of rationale.plugins.Variant."
+def _add_system(name: str, system: Any, *, title: str) -> None:
+    if not hasattr(system, "predict") and not (hasattr(system, "fit") and hasattr(system, "load")):
+        raise RationaleError(f"The system {name} needs a method predict, or both fit and load.")
+    summary = (system.__doc__ or "").strip().partition("\n")[0]
+    supervised = bool(getattr(system, "uses_word_labels", False))
+    add_variant(
+        Variant(
+            name=name,
+            title=title,
+            description=summary,
+            head=None,
+            system=system,
+            encoders={},
+            uses_word_labels=supervised,
         )
-    for variant in variants:
-        if variant.name in VARIANTS:
-            fault = "is taken"
-        elif not is_name(variant.name) or len(variant.name) > _LONGEST_NAME:
-            fault = f"must be at most {_LONGEST_NAME} letters, digits and hyphens"
-        elif (variant.head is None) == (variant.system is None):
-            fault = "needs either a head or a system"
-        else:
-            VARIANTS[variant.name], OWNERS[variant.name] = variant, plugin
-            continue
+    )
+
+
+def _add(plugin: str, module: Any) -> None:
+    adders: dict[str, Any] = {"LOSSES": add_loss, "HEADS": add_head, "SYSTEMS": _add_system}
+    declared = {kind: getattr(module, kind, {}) for kind in adders}
+    try:
+        if not any(declared.values()) or not all(isinstance(d, Mapping) for d in declared.values()):
+            raise RationaleError("Define LOSSES, HEADS or SYSTEMS in it: a dictionary by name.")
+        for kind, parts in declared.items():
+            for name, part in parts.items():
+                if not is_name(str(name)) or len(name) > _LONGEST_NAME:
+                    raise RationaleError(
+                        f'Rename "{name}": use at most {_LONGEST_NAME} letters, digits and hyphens.'
+                    )
+                title = getattr(part, "title", name.replace("-", " ").capitalize())
+                adders[kind](name, part, title=title)
+                OWNERS[name] = plugin
+    except RationaleError as error:
         _forget(plugin)
-        raise RationaleError(f'In the plug-in {plugin}, the variant "{variant.name}" {fault}.')
+        raise RationaleError(f"The plug-in {plugin} cannot be used. {error}") from error
 
 
 def why_absent(record: RunRecord) -> str:
@@ -132,23 +154,24 @@ def why_absent(record: RunRecord) -> str:
 
 
 def require(record: RunRecord) -> None:
-    """Import the user's plug-ins if the run needs one, and refuse if its variant is not there."""
-    if record.plugin is not None and record.variant not in load():
-        raise RationaleError(
-            why_absent(record)
-            or f"The plug-in {record.plugin} has no variant {record.variant} now. Restore it."
-        )
+    """Import the user's plug-ins if the run needs one, and refuse if that one is absent."""
+    if why := why_absent(record):
+        raise RationaleError(why)
+    if record.plugin is not None:
+        load()
 
 
 def record_fields(recipe: Recipe) -> dict[str, Any]:
     """Return what a run must record of its plug-in, to be described where that is absent."""
-    if recipe.variant not in OWNERS:
+    loss = recipe.options.get("loss")
+    plugin = OWNERS.get(recipe.variant) or OWNERS.get(str(loss))
+    if plugin is None:
         return {}
     variant = recipe.definition
-    groups = option_groups(variant, recipe.mode, recipe.options.get("loss")).values()
+    groups = option_groups(variant, recipe.mode, loss).values()
     changed = [phrase for group in groups for phrase in wording.changed(recipe.options, group)]
     details = {"title": variant.title, "summary": variant.description, "changed": changed}
-    return {"plugin": OWNERS[recipe.variant], "details": details}
+    return {"plugin": plugin, "details": details}
 
 
 def describe(record: RunRecord) -> Description:

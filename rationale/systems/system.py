@@ -98,6 +98,8 @@ class Kind:
     abilities: Callable[[Workspace, Run], Abilities]
     # It is called only if the abilities allow new text. None: the run is its scores alone.
     open: Callable[[Workspace, Run, Use], System] | None = None
+    # The floating-point operations that it takes to read one word, for estimates of time.
+    operations_per_word: Callable[[RunRecord], float] = lambda record: 0
 
 
 def score_splits(system: System, splits: Splits, progress: Progress = silent) -> Result:

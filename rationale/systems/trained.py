@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rationale.data.corpora import CORPORA
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
@@ -18,11 +19,12 @@ from rationale.models.recipe import Recipe, option_groups
 from rationale.models.settings import Settings
 from rationale.models.variants import VARIANTS
 from rationale.progress import Progress, silent
-from rationale.systems import plugins, wording
-from rationale.systems.class_matching import own_task
-from rationale.systems.system import Abilities, Description, Kind, Splits, System, Use
+from rationale.systems import hub_runs, plugins, wording
+from rationale.systems.adapting import Adapted, own_task
+from rationale.systems.system import Abilities, Description, Kind, Splits, Use
 from rationale.training.result import Result
 from rationale.workspace.run import Run
+from rationale.workspace.run_checks import check_weights
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace
 
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 
 ANY_DEVICE: dict[str, Value] = {"device": Settings.device, "precision": Settings.precision}
 _DOCUMENTS_AT_ONCE = 64  # whose features are held in memory, where they are not cached
+_RECURRENT_OPERATIONS = 1e7  # a word in a BiGRU takes as long as this many in a matrix product
 
 
 class Trained:
@@ -81,22 +84,19 @@ class Trained:
         return [[position] for position in range(len(documents))]
 
     def gates(self, documents: Sequence[Document], towards_padding: bool) -> Gates:
-        import torch
-
         from rationale.systems.attribution import Gates
 
         (document,) = documents
         gated = self.runner.gated(document, towards_padding)
-
-        def logits(gates: Any) -> Any:
-            odds = gated.log_odds(gates[0])
-            return [torch.stack([torch.zeros_like(odds), odds], dim=1)]
-
-        return Gates(logits=logits, at_once=gated.at_once, blanks=self.predict(documents))
+        return Gates(
+            logits=lambda gates: [gated.logits(gates[0])],
+            at_once=gated.at_once,
+            blanks=self.predict(documents),
+        )
 
 
 def predict_together(
-    systems: Sequence[System], document: Document, progress: Progress
+    systems: Sequence[Adapted], document: Document, progress: Progress
 ) -> list[Prediction]:
     """Return each system's prediction. Those that read alike with one encoder share its pass."""
     from rationale.training.encoder_runner import EncoderRunner
@@ -104,24 +104,27 @@ def predict_together(
 
     found: dict[int, list[Prediction]] = {}
     passes = defaultdict(list)
-    for index, system in enumerate(systems):
+    for index, adapted in enumerate(systems):
+        system, read = adapted.system, adapted.respaced([document])
         runner = system.runner if isinstance(system, Trained) else None
         if (
             isinstance(system, Trained)
             and isinstance(runner, EncoderRunner)
             and runner.needs_features
         ):
-            cut, reading = runner.cut(document), runner.recipe.definition.reading.frozen_pass
-            passes[runner.pretrained, reading, cut.text].append((index, system, runner, cut))
+            cut, reading = runner.cut(*read), runner.recipe.definition.reading.frozen_pass
+            passes[runner.pretrained, reading, cut.text, cut.query].append(
+                (index, system, runner, cut)
+            )
         else:
-            found[index] = system.predict([document], progress)
-    for (encoder, reading, _), sharing in passes.items():
+            found[index] = system.predict(read, progress)
+    for (encoder, reading, *_), sharing in passes.items():
         layers = sorted({layer for _, _, runner, _ in sharing for layer in runner.frozen_layers})
         *_, first, cut = sharing[0]
         (features,) = encode(encoder, [cut], reading, layers, first.device)
         for index, system, runner, cut in sharing:
             found[index] = system.finish([document], [runner.example(cut, features)])
-    return [found[index][0] for index in range(len(systems))]
+    return [adapted.reordered(*found[index]) for index, adapted in enumerate(systems)]
 
 
 def recipe_of(record: RunRecord) -> Recipe:
@@ -133,7 +136,13 @@ def recipe_of(record: RunRecord) -> Recipe:
         mode=record.mode,
         seed=record.seed,
         options={**record.options, **ANY_DEVICE},
+        preset=_preset(record),  # for the options that an older record lacks
     )
+
+
+def _preset(record: RunRecord) -> str:
+    corpus = CORPORA.get(record.trained_on or record.dataset_id)
+    return corpus.about.preset if corpus else ""
 
 
 def load_runner(
@@ -146,9 +155,12 @@ def load_runner(
 
     record = run.record
     plugins.require(record)
+    check_weights(weights)
     asked = record.options.get("precision") == "fp32"
     device = Device.choose(precision="fp32" if asked else precision)
-    runner = make_runner(recipe_of(record), device, cache_root, record.encoder_revision)
+    runner = make_runner(
+        recipe_of(record), device, cache_root, record.encoder_revision, own_task(record)
+    )
     runner.load(read_weights(weights))
     runner.network.eval()
     return runner
@@ -207,9 +219,9 @@ def describe(record: RunRecord) -> Description:
         details.append(mode)
     if variant:
         with suppress(RationaleError):  # a loss that this release does not know
-            loss, dataset = record.options.get("loss"), record.trained_on or record.dataset
+            loss, preset = record.options.get("loss"), _preset(record)
             tuning = "finetune" if record.mode == "finetune" else "frozen"
-            for group in option_groups(variant, tuning, loss, dataset).values():
+            for group in option_groups(variant, tuning, loss, preset).values():
                 details += wording.changed(record.options, group)
     vectors = " word vectors" if variant and variant.reading == Reading.VECTORS else ""
     origin = f", trained on {record.trained_on}" if record.trained_on else ""
@@ -223,8 +235,16 @@ def describe(record: RunRecord) -> Description:
     )
 
 
+def _operations_per_word(record: RunRecord) -> float:
+    variant = VARIANTS.get(record.variant)
+    if variant and variant.reading == Reading.VECTORS:
+        return _RECURRENT_OPERATIONS
+    return hub_runs.operations_per_word(str(record.encoder))
+
+
 KIND = Kind(
     describe=describe,
     abilities=_abilities,
     open=lambda workspace, run, use: Trained(kept_runner(workspace, run, use.precision), use),
+    operations_per_word=_operations_per_word,
 )

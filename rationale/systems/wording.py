@@ -27,17 +27,23 @@ _PHRASES = {
 }
 
 
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(1, round(seconds))} s"
+    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
+
+
 def changed(options: Mapping[str, Value], known: Iterable[Option]) -> list[str]:
     """Return a phrase for each known option whose value is not its default."""
     return [
-        _phrase(option.name, options[option.name])
+        _phrase(option, options[option.name])
         for option in known
         if options.get(option.name, option.default) != option.default
     ]
 
 
-def _phrase(name: str, value: Value) -> str:
-    words = name.replace("_", " ")
+def _phrase(option: Option, value: Value) -> str:
+    name, words = option.name, option.label[:1].lower() + option.label[1:]
     if isinstance(value, bool):
         return words if value else f"no {words}"
     shown = f"{value:g}" if isinstance(value, float) else ENCODER_TITLES.get(str(value), value)

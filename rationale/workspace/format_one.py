@@ -6,6 +6,7 @@ from typing import Any
 
 from rationale.data.corpora import CORPORA
 from rationale.data.dataset import Dataset, Fingerprint
+from rationale.data.spacing import Spacing
 from rationale.workspace.layer import Correction, Layer
 
 # The datasets that were built in. A dataset of any other name was the user's own.
@@ -13,7 +14,12 @@ BUILT_IN = (
     *("sample-reviews", "sample-essays", "fce", "bea2019", "imdb-pos", "imdb-neg"),
     *("eraser-movies", "sst2", "imdb", "imdb-edited", "20ng"),
 )
-_SPACED_CORPORA = ("imdb-pos", "imdb-neg", "eraser-movies", "sst2")
+_SPACINGS = {  # of the corpora that do not come as people wrote them
+    "imdb-pos": Spacing(punctuation=True, lower_case=True),
+    "imdb-neg": Spacing(punctuation=True, lower_case=True),
+    "eraser-movies": Spacing(punctuation=True, contractions=True, hyphens=True, lower_case=True),
+    "sst2": Spacing(punctuation=True, contractions=True, lower_case=True),
+}
 _SYSTEM_OF_VARIANT = {
     "random": "random",
     "integrated-gradients": "explainer",
@@ -22,7 +28,6 @@ _SYSTEM_OF_VARIANT = {
     "fresh-full": "fresh",
 }
 _SYSTEM_OF_MODE = {"imported": "imported", "pretrained": "classifier"}
-_DOCUMENTS_INSPECTED = 200
 
 
 def dataset_id(name: str, record: bytes) -> str:
@@ -56,14 +61,7 @@ def upgrade_run(run: dict[str, Any]) -> dict[str, Any]:
     if run["dataset"] in BUILT_IN:
         filled |= {"dataset_id": run["dataset"], "task": asdict(CORPORA[run["dataset"]].about.task)}
     if filled["system"] == "trained":
-        is_spaced = (run.get("trained_on") or run["dataset"]) in _SPACED_CORPORA
-        filled["spacing"] = "spaced" if is_spaced else "natural"
+        trained_on = run.get("trained_on") or run["dataset"]
+        if trained_on in BUILT_IN:
+            filled["spacing"] = asdict(_SPACINGS.get(trained_on, Spacing()))
     return {**filled, **run}
-
-
-def spacing_of(dataset: Dataset) -> str:
-    """Return "spaced" if the training text came split into words, and otherwise "natural"."""
-    documents = dataset.splits["train"][:_DOCUMENTS_INSPECTED] if "train" in dataset.splits else []
-    is_spaced = all(all(document.gaps[:-1]) for document in documents)
-    has_stops = any(word in (".", ",") for document in documents for word in document.words)
-    return "spaced" if is_spaced and has_stops else "natural"

@@ -9,8 +9,8 @@ from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
+from rationale.data.spacing import Spacing
 from rationale.errors import RationaleError
-from rationale.workspace import format_one
 from rationale.workspace.datasets import DatasetEntry
 from rationale.workspace.run import Run
 
@@ -72,8 +72,8 @@ def _updated(run: Run, owner: DatasetEntry | None, trained_on: DatasetEntry | No
 
 
 @lru_cache(maxsize=32)
-def _spacing(dataset: DatasetEntry) -> str:
+def _spacing(dataset: DatasetEntry) -> Spacing | None:
     try:
-        return format_one.spacing_of(dataset.original())
+        return Spacing.of(dataset.original().split("train"))
     except RationaleError:
-        return "natural"
+        return None

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import Field, JsonValue, model_validator
 
 from rationale.data.dataset import Fingerprint
+from rationale.data.spacing import Spacing
 from rationale.data.task import Task
 from rationale.evaluation.costs import Costs, Epoch, TrainingData
 from rationale.evaluation.curves import Curves
@@ -53,7 +54,7 @@ class RunRecord(Stored):
     history: list[Epoch] = []
     best_epoch: int | None = None
     training_data: TrainingData | None = None
-    spacing: str = "natural"  # of the training text; "spaced" has a space after every word
+    spacing: Spacing | None = None  # of the training text; None reads each text as it is
     training_documents: str | None = None  # a fingerprint of the words and labels trained on
     training_evidence: str | None = None  # a fingerprint of the evidence trained on, if any
     annotated_documents: list[str] = []  # ids, for a variant that a few annotations help

@@ -11,8 +11,8 @@ import pytest
 from rationale.errors import RationaleError
 from rationale.jobs import slurm
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Fetch, Train
-from rationale.operations import machine, sweeps
+from rationale.jobs.requests import Fetch, Train, sweep
+from rationale.operations import machine
 from rationale.training.weights import read_weights
 from tests import tiny
 
@@ -78,9 +78,8 @@ def test_a_sweep_runs_through_submitit(workspace, encoders, cluster):
     if cluster == "slurm" and not (shutil.which("sbatch") and os.environ.get("SLURM_CONF")):
         pytest.skip("No test cluster is up. Run the tests inside scripts/with-slurm.")
     base = {"dataset": "planted", "variant": "mean", "encoder": encoders["roberta"], "epochs": 1}
-    jobs = slurm.submit(
-        workspace, sweeps.sweep(base, {"beta": ["1", "3"]}), {"timeout_min": "5"}, cluster
-    )
+    tasks = sweep(workspace, base, {"beta": ["1", "3"]})
+    jobs = Queue(workspace).submit(*tasks, cluster=slurm.Cluster({"timeout_min": "5"}, cluster))
     runs = [workspace.runs.open(wait(job).run) for job in jobs]
     assert [(run.record.options["beta"], run.record.sweep) for run in runs] == [
         (1, "beta"),
@@ -88,12 +87,12 @@ def test_a_sweep_runs_through_submitit(workspace, encoders, cluster):
     ]
 
 
-def test_a_sweep_is_checked_whole_before_it_starts():
+def test_a_sweep_is_checked_whole_before_it_starts(workspace):
     base = {"dataset": "planted", "variant": "topk-rest0"}
-    assert len(sweeps.sweep(base, {"loss_k": ["0.1", ".1", "0.2"], "seed": ["1", "2"]})) == 4
+    assert len(sweep(workspace, base, {"loss_k": ["0.1", ".1", "0.2"], "seed": ["1", "2"]})) == 4
     for grid, message in (
         ({"loss_k": ["0.1", "50"]}, "loss_k cannot be 50"),
         ({"seed": range(501)}, "at most 500"),
     ):
         with pytest.raises(RationaleError, match=message):
-            sweeps.sweep(base, grid)
+            sweep(workspace, base, grid)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from rationale.data.dataset import Dataset
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Train
+from rationale.jobs.requests import Train, sweep
 from rationale.models.encoders import language
 from rationale.models.encoders.reading import ENCODER_TITLES, MULTILINGUAL, Reading, encoder_title
 from rationale.models.options import Option
@@ -58,7 +58,7 @@ def show(workspace: Workspace) -> None:
     base |= values
     labels = {option.name: option.label for option in options} | labels
     sweeping = url.flag("Sweep: train a run for each of several values of an option", "sweep")
-    _start(workspace, dataset, sweeps.sweep(base, _ask_grid(base, labels) if sweeping else {}))
+    _start(workspace, dataset, sweep(workspace, base, _ask_grid(base, labels) if sweeping else {}))
 
 
 def _choose_variant() -> Variant:

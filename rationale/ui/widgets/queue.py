@@ -69,7 +69,7 @@ def _card(workspace: Workspace, queue: Queue, job: Job, status: Status) -> None:
     with st.container(border=True, key=f"job-{job.id}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             state = "cancelling" if status.active and job.cancelled else status.state
-            st.markdown(f"**{markdown(str(job.order.task))}** · {state}", width="stretch")
+            st.markdown(f"**{markdown(job.title)}** · {state}", width="stretch")
             if status.active:
                 st.button("Cancel", key=f"cancel-{job.id}", on_click=job.cancel)
             elif status.state == "done":

@@ -1,0 +1,88 @@
+"""Fit a system to another dataset: give it text in its own spacing, and reorder its classes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter
+
+from rationale.data.document import Document
+from rationale.data.prediction import Prediction
+from rationale.data.spacing import Spacing, respace
+from rationale.data.task import Task
+from rationale.progress import Progress, silent
+from rationale.systems.class_matching import Matching
+from rationale.systems.system import Splits, System, score_splits
+from rationale.training.result import Result
+from rationale.workspace.run_record import RunRecord
+
+_TASK, _ORDER = TypeAdapter(Task), TypeAdapter(list[int])
+
+
+def own_task(record: RunRecord) -> Task:
+    """Return the task that the run's model was made for, whichever dataset it was applied to."""
+    own = record.details.get("own_task")
+    return record.task if own is None else _TASK.validate_python(own)
+
+
+def order_of(record: RunRecord) -> list[int]:
+    """Return the model's own label for each class of the run's dataset."""
+    return _ORDER.validate_python(record.details.get("order", range(len(record.task.classes))))
+
+
+def adapted(record: RunRecord, task: Task, matching: Matching) -> RunRecord:
+    """Return the record as it would be for a dataset with this task."""
+    names = record.task.classes
+    found = matching.find(task, names, f"the run {record.id}", in_order=True)
+    labels = [names.index(name) for name in found]
+    labels = [1 - labels[0], *labels] if task.has_two_classes else labels
+    own, order = own_task(record), [order_of(record)[label] for label in labels]
+    wanted = {order[label] for label in task.evidence_classes}
+    if record.has_word_scores and wanted.isdisjoint(own.evidence_classes):
+        matching.assume(
+            f'The word scores of {record.id} speak for "{own.classes[own.evidence_classes[0]]}", '
+            f'but the evidence of this dataset is for "{task.classes[task.evidence_classes[0]]}".'
+        )
+    details = {**record.details, "own_task": _TASK.dump_python(own, mode="json"), "order": order}
+    return record.model_copy(update={"task": task, "details": details})
+
+
+@dataclass(frozen=True)
+class Adapted:
+    """A system that reads text as it was trained to, and answers in a dataset's class order."""
+
+    system: System
+    spacing: Spacing | None  # None reads each text as it is
+    order: list[int]  # the system's own label for each of the dataset's classes; [] keeps them
+
+    @classmethod
+    def of(cls, system: System, spacing: Spacing | None, details: Mapping[str, object]) -> Adapted:
+        """Wrap the system as the spacing and details of a run's record say."""
+        return cls(system, spacing, _ORDER.validate_python(details.get("order", [])))
+
+    def respaced(self, documents: Sequence[Document]) -> Sequence[Document]:
+        return documents if self.spacing is None else respace(documents, self.spacing)
+
+    def predict(
+        self, documents: Sequence[Document], progress: Progress = silent
+    ) -> list[Prediction]:
+        return list(map(self.reordered, self.system.predict(self.respaced(documents), progress)))
+
+    def score_splits(self, splits: Splits, progress: Progress) -> Result:
+        read = {name: self.respaced(documents) for name, documents in splits.items()}
+        result = score_splits(self.system, read, progress)
+        found = {name: list(map(self.reordered, each)) for name, each in result.predictions.items()}
+        return replace(result, predictions=found)
+
+    def reordered(self, prediction: Prediction) -> Prediction:
+        if self.order == sorted(self.order):
+            return prediction
+        chances = prediction.probabilities
+        rows, of_query = prediction.class_scores, prediction.query_class_scores
+        return replace(
+            prediction,
+            probabilities=chances and tuple(chances[label] for label in self.order),
+            class_scores=None if rows is None else rows[self.order],
+            query_class_scores=None if of_query is None else of_query[self.order],
+        )
