@@ -66,8 +66,8 @@ def _facts(scored: ScoredSplit, runs: Sequence[Run], id: str) -> dict[str, str |
         else:
             both = " / ".join("–" if each is None else str(each) for each in values)
             facts[f"{title}, first / second"] = None if set(values) == {None} else both
-    beginning = split.table["text"][split.positions[id]].as_py()[:_BEGINNING]
-    return facts | {"Begins": " ".join(beginning.split())}
+    text = split.table["text"][split.positions[id]].as_py()
+    return facts | {"Begins": " ".join(text[:_BEGINNING].split()) + "…" * (len(text) > _BEGINNING)}
 
 
 def _verdict(outcome: Outcome, classes: Sequence[str]) -> str | None:

@@ -10,7 +10,7 @@ from rationale.evaluation import slices
 from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.slices import SLICE_METRICS, Slices
 from rationale.reports.charts import analysis as plots
-from rationale.ui.analyse import choosing, words
+from rationale.ui.analyse import choosing, queries, words
 from rationale.ui.shell import Empty
 from rationale.ui.widgets import charts, concordance, picks, url
 from rationale.ui.widgets.pick_table import Link, Row
@@ -32,9 +32,10 @@ def show(scored: ScoredSplit, runs: Sequence[Run]) -> None:
     if not typed and url.get("by") != "error-types":
         del ways["error-types"]
     titles = {name: title for name, (title, _) in ways.items()}
-    way = url.choose(
-        "Break the errors down by", "by", titles, resets=("pick",), widget=st.radio, horizontal=True
-    )
+    with st.container(horizontal=True, gap="large"):
+        label = "Break the errors down by"
+        way = url.choose(label, "by", titles, resets=("pick",), widget=st.radio, horizontal=True)
+        scored = queries.choose_part(scored)
     ways[way][1](scored, choosing.with_word_scores(scored, runs))
 
 

@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 
 from rationale.data.dataset import Dataset
-from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Explain, Fresh
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
@@ -17,7 +16,7 @@ from rationale.reports.escaping import markdown
 from rationale.systems.explainer_methods import EXPLAINERS, options_for
 from rationale.ui.runs import class_matching, device
 from rationale.ui.shell import Empty
-from rationale.ui.widgets import forms, sidebar, url
+from rationale.ui.widgets import forms, queue, sidebar, url
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -96,7 +95,7 @@ def show_explainers(workspace: Workspace) -> None:
     ]
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Explain", type="primary"):
-            Queue(workspace).submit(*tasks)
+            queue.submit(workspace, *tasks)
         device.show_estimate(partial(_estimate, workspace, dataset, split, tasks))
 
 
@@ -138,4 +137,4 @@ def show_fresh(workspace: Workspace) -> None:
         recipe = Recipe.make(dataset=dataset.id, variant=variant, preset=dataset.about.preset)
         fresh.check(workspace, workspace.runs.open(id), recipe, share / 100)
         task = Fresh(extractor=id, classifier=recipe, share=share / 100, contiguous=contiguous)
-        Queue(workspace).submit(task)
+        queue.submit(workspace, task)

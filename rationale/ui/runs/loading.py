@@ -6,14 +6,13 @@ from tempfile import TemporaryDirectory
 
 import streamlit as st
 
-from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Apply, Load
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds
 from rationale.ui.runs import class_matching
 from rationale.ui.shell import Empty, messages
-from rationale.ui.widgets import sidebar, url
+from rationale.ui.widgets import queue, sidebar, url
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace
 
@@ -36,7 +35,9 @@ def show_load(workspace: Workspace) -> None:
         applying = url.flag(label, "apply", default=True, widget=st.checkbox)
         labels = class_matching.ask(dataset.task, class_matching.classifier_labels(source))
         if st.button("Load", type="primary", disabled=labels is None) and labels is not None:
-            Queue(workspace).submit(Load(source, dataset.id if applying else None, labels=labels))
+            if not source:
+                raise Empty("First say what to load, in the box above.")
+            queue.submit(workspace, Load(source, dataset.id if applying else None, labels=labels))
     with right, messages():
         upload = st.file_uploader("Or upload a run's archive", ["zip", "tar", "gz", "tgz"])
         if upload is not None and st.button("Load the upload", type="primary"):
@@ -67,4 +68,4 @@ def show_apply(workspace: Workspace) -> None:
     labels = class_matching.ask(dataset.task, run.record.task.classes if needs_matching else ())
     label = markdown(f"Apply it to {dataset.about.title}")
     if st.button(label, type="primary", disabled=labels is None) and labels is not None:
-        Queue(workspace).submit(Apply(run.id, dataset.id, labels=labels))
+        queue.submit(workspace, Apply(run.id, dataset.id, labels=labels))

@@ -6,7 +6,6 @@ from dataclasses import replace
 import streamlit as st
 
 from rationale.data.dataset import Dataset
-from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Train, sweep
 from rationale.models.encoders import language
 from rationale.models.encoders.reading import ENCODER_TITLES, MULTILINGUAL, Reading, encoder_title
@@ -22,7 +21,7 @@ from rationale.operations.training import check_trainable
 from rationale.reports.escaping import markdown
 from rationale.systems import plugins
 from rationale.ui.runs import device
-from rationale.ui.widgets import forms, sidebar, url
+from rationale.ui.widgets import forms, queue, sidebar, url
 from rationale.workspace.workspace import Workspace
 
 _MODES: dict[Mode, tuple[str, str]] = {
@@ -35,7 +34,7 @@ _READINGS = {
     Reading.FIRST_WINDOW: "Words past its first window stay unread.",
     Reading.VECTORS: "Only its word vectors are used, so a GloVe or fastText file works too.",
 }
-_OF_A_MODE = ("set.", "encoder", "over", "values")
+_OF_A_VARIANT = ("set.", "encoder", "over", "values")
 
 
 def show(workspace: Workspace) -> None:
@@ -45,7 +44,7 @@ def show(workspace: Workspace) -> None:
         variant = _choose_variant()
     base: dict[str, object] = {"dataset": dataset.id, "variant": variant.name}
     mode: Mode = "frozen"
-    labels = {"seed": "Seed"}
+    labels = {}
     if variant.head is not None:
         with second:
             mode = _choose_mode()
@@ -53,20 +52,20 @@ def show(workspace: Workspace) -> None:
             encoder = _choose_encoder(variant, mode)
         _suggest_encoder(dataset, encoder)
         base |= {"mode": mode, "encoder": encoder}
-        labels |= {"encoder": "Encoder", "mode": "Mode"}
+        labels = {"encoder": "Encoder", "mode": "Mode"}
     options, values = _ask_options(variant, mode, dataset)
-    base |= values
     labels = {option.name: option.label for option in options} | labels
+    # Only what the reader changed, since a sweep over the loss or the preset moves the defaults.
+    base |= {name: value for name, value in values.items() if url.get(f"set.{name}") is not None}
     sweeping = url.flag("Sweep: train a run for each of several values of an option", "sweep")
-    _start(workspace, dataset, sweep(workspace, base, _ask_grid(base, labels) if sweeping else {}))
+    grid = _ask_grid(values | base, labels) if sweeping else {}
+    _start(workspace, dataset, sweep(workspace, base, grid))
 
 
 def _choose_variant() -> Variant:
     variants = plugins.load()
-    titles = {name: each.title for name, each in variants.items()}
-    variant = variants[
-        url.choose("Variant", "variant", titles, default=DEFAULT_VARIANT, resets=_OF_A_MODE)
-    ]
+    titles = {name: variants[name].title for name in [DEFAULT_VARIANT, *variants]}
+    variant = variants[url.choose("Variant", "variant", titles, resets=_OF_A_VARIANT)]
     st.caption(markdown(variant.description))
     return variant
 
@@ -98,13 +97,14 @@ def _suggest_encoder(dataset: Dataset, encoder: str) -> None:
 def _ask_options(
     variant: Variant, mode: Mode, dataset: Dataset
 ) -> tuple[list[Option], dict[str, object]]:
-    """Return the variant's options, and their values with the seed's."""
+    """Return the variant's options, the seed among them, and their values."""
     values: dict[str, object] = {}
     with url.section("Options: the defaults suit most data", "options"):
-        preset = dataset.about.preset
+        preset, presets = dataset.about.preset, []
         if variant.presets:
-            values |= forms.ask([replace(PRESET, default=preset or PRESET.default)], "set")
-            preset = str(values.pop(PRESET.name))
+            presets = [replace(PRESET, default=preset or PRESET.default)]
+            values |= forms.ask(presets, "set")
+            preset = str(values[PRESET.name])
             st.caption(markdown(f"{preset}: {PRESETS[preset]}"))
         loss = url.get("set.loss")
         groups = option_groups(variant, mode, loss if loss in variant.losses else None, preset)
@@ -115,7 +115,7 @@ def _ask_options(
             st.markdown("**Training**")
         seed = replace(SEED, help="Another seed gives another run of the same system.")
         values |= forms.ask([seed, *training], "set")
-    return [*of_the_model, *training], values
+    return [*of_the_model, *presets, seed, *training], values
 
 
 def _ask_grid(base: Mapping[str, object], labels: Mapping[str, str]) -> dict[str, list[str]]:
@@ -142,7 +142,7 @@ def _start(workspace: Workspace, dataset: Dataset, tasks: Sequence[Train]) -> No
     with st.container(horizontal=True, vertical_alignment="center"):
         label = "Start training" if len(tasks) == 1 else f"Start {len(tasks)} runs"
         if st.button(label, type="primary"):
-            Queue(workspace).submit(*tasks)
+            queue.submit(workspace, *tasks)
         device.show_estimate(lambda here: _estimate(workspace, dataset, tasks, here))
 
 

@@ -17,15 +17,44 @@ from rationale.workspace.workspace import Workspace
 
 _SHOWN = 4  # of the waiting jobs, and of the ended ones, until the reader asks for all
 
+Jobs = list[tuple[Job, Status]]
+
+
+def submit(workspace: Workspace, *tasks: Request) -> None:
+    """Queue the tasks, except those that are under way already, as after a double click."""
+    queue = Queue(workspace)
+    active = [job.order.task for job in queue.jobs() if job.status().active]
+    if new := [task for task in tasks if task not in active]:
+        queue.submit(*new)
+    st.toast("Started. It goes on if you leave this page." if new else "That is under way already.")
+
 
 def show(workspace: Workspace, wanted: Callable[[Request], bool] = lambda task: True) -> bool:
     """List the wanted jobs, keep the list fresh, and return whether any of them is active."""
+    return _watch(workspace, lambda job: wanted(job.order.task), _list)
+
+
+def show_one(workspace: Workspace, job: Job) -> bool:
+    """Keep one job's card fresh, without its charts, and return whether the job is active."""
+
+    def draw(workspace: Workspace, queue: Queue, jobs: Jobs) -> None:
+        for each, status in jobs:
+            _card(workspace, queue, each, status.model_copy(update={"losses": []}))
+
+    return _watch(workspace, lambda each: each.id == job.id, draw)
+
+
+def _watch(
+    workspace: Workspace,
+    wanted: Callable[[Job], bool],
+    draw: Callable[[Workspace, Queue, Jobs], None],
+) -> bool:
     if access.is_read_only():
         return False
     queue = Queue(workspace)
 
-    def jobs() -> list[tuple[Job, Status]]:
-        return [(job, job.status()) for job in queue.jobs() if wanted(job.order.task)]
+    def jobs() -> Jobs:
+        return [(job, job.status()) for job in queue.jobs() if wanted(job)]
 
     busy = any(status.active for _, status in jobs())
 
@@ -36,13 +65,13 @@ def show(workspace: Workspace, wanted: Callable[[Request], bool] = lambda task: 
             st.rerun()  # the whole page, since what the jobs made may now be shown
         with messages():
             queue.wake()
-            _list(workspace, queue, found)
+            draw(workspace, queue, found)
 
     watch()
     return busy
 
 
-def _list(workspace: Workspace, queue: Queue, jobs: list[tuple[Job, Status]]) -> None:
+def _list(workspace: Workspace, queue: Queue, jobs: Jobs) -> None:
     running = [pair for pair in jobs if pair[1].state == "running"]
     waiting = [pair for pair in jobs if pair[1].state == "queued"]
     ended = [pair for pair in reversed(jobs) if not pair[1].active]
