@@ -143,6 +143,11 @@ class App:
         self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True).click()
         return self.settle()
 
+    def pick(self, name):
+        """Click one of a row of radio buttons."""
+        self.page.get_by_test_id("stRadio").get_by_text(name, exact=True).click()
+        return self.settle()
+
     def choose(self, label, option, *, new=False):
         """The list closes when the page moves, as it does while a section unfolds."""
         box = self.page.get_by_role("combobox", name=label)
@@ -195,7 +200,7 @@ class App:
         mark.scroll_into_view_if_needed()
         box = mark.bounding_box()
         self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
-        self.page.wait_for_timeout(200)
+        self.page.locator(".js-plotly-plot .hovertext").first.wait_for(state="attached")
         self.page.mouse.down()
         self.page.mouse.up()
         return self.settle()

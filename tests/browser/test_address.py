@@ -149,19 +149,3 @@ def test_the_tour_visits_every_page_and_survives_a_reload(app):
         expect(app.page).to_have_title(f"{title} · Rationale")
         app.press("Next stop" if title != pages[-1] else "End the tour")
     assert "tour" not in app.query
-
-
-@pytest.mark.parametrize(
-    ("link", "content"),
-    [
-        ("train", "Start training"),
-        ("train?tab=sweep", "Option to vary"),
-        ("train?tab=load", "A run's folder or archive"),
-        ("train?tab=fresh", "A second classifier is trained"),
-        ("storage", "Disk use"),
-        ("datasets?tab=scores", "Import word scores"),
-        (f"analyse?{ESSAYS}&tab=words", "False alarms: marked, but not evidence"),
-    ],
-)
-def test_released_links_lead_to_their_content(app, link, content):
-    app.open(link).sees(content)

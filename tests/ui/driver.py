@@ -1,0 +1,41 @@
+"""Run a page of the app without a browser."""
+
+from urllib.parse import parse_qsl
+
+from streamlit.testing.v1 import AppTest
+
+from rationale.locations import ROOT
+
+_TEXTS = ("markdown", "caption", "subheader", "info", "warning", "error", "success")
+_CONTROLS = ("button", "selectbox", "multiselect", "radio", "text_input", "text_area", "expander")
+
+
+def open_page(link):
+    """Open a link such as "analyse?tab=words", in the workspace that RATIONALE_HOME names."""
+    page, _, query = link.partition("?")
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=300)
+    app.switch_page(f"pages/{page or 'compare'}.py").query_params.update(parse_qsl(query))
+    return run(app)
+
+
+def run(app_or_widget):
+    app = app_or_widget.run()
+    assert not app.exception, app.exception[0].message
+    return app
+
+
+def control(app, label):
+    (found,) = (each for kind in _CONTROLS for each in getattr(app, kind) if each.label == label)
+    return found
+
+
+def text_of(app):
+    texts = [each.value for kind in _TEXTS for each in getattr(app, kind)]
+    labels = [each.label for kind in _CONTROLS for each in getattr(app, kind)]
+    return "\n".join(texts + labels).replace("\\", "")
+
+
+def query_of(app):
+    return {
+        name: each if isinstance(each, str) else each[0] for name, each in app.query_params.items()
+    }
