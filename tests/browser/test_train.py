@@ -1,6 +1,6 @@
 import re
+import zipfile
 
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -24,54 +24,51 @@ def test_each_kind_of_system_trains_through_the_app_and_outlives_the_tab(
     app = tab(address)
     for name in THROUGH_THE_APP:
         variant = VARIANTS[name]
-        app.open(f"train?dataset=planted&mode=frozen&variant={name}").sees(variant.description)
+        app.open(f"runs?dataset=planted&mode=frozen&variant={name}").sees(variant.description)
         if isinstance(variant.supervision, TaskLevel):
-            app.unfold("Loss and head")
-            app.fill("word_list", str(tiny.WORD_LIST))
+            app.unfold("Options").fill("Word list", str(tiny.WORD_LIST))
         if variant.head:
             app.choose("Encoder", encoders["roberta"], new=True)
-        app.sees("Estimate:").press("Start training")
+        app.sees("Estimate:").sees("Device: CPU")
+        app.page.get_by_role("button", name="Start training").dblclick()
+        app.sees(f"{variant.title} on planted").settle()
     app.page.close()
-    assert [wait(job).state for job in Queue(served).jobs()] == ["done"] * len(THROUGH_THE_APP)
-    assert {run.record.variant for run in served.runs.of("planted")} == set(THROUGH_THE_APP)
+    assert {wait(job).state for job in Queue(served).jobs()} == {"done"}
+    assert sorted(run.record.variant for run in served.runs.of("planted")) == sorted(
+        THROUGH_THE_APP
+    )
 
-    app = tab(address).open("train?dataset=planted")
+    app = tab(address).open("runs?dataset=planted")
     app.page.get_by_role("button", name="Open in Compare").first.click()
-    expect(app.view).to_contain_text("BiGRU, task-level + SANA")
-    app.settle().visit("Results")
-    for view in ("Threshold and k", "Significance", "Runtime", "Training curves", "Metrics"):
-        app.segment(view)
-        expect(app.page.locator(".js-plotly-plot, [data-testid=stDataFrame]").first).to_be_visible()
-    table = pd.read_csv(app.download(re.compile("^CSV"))).set_index("system")
-    (random,) = (run for run in served.runs.of("planted") if run.record.variant == "random")
-    assert table.loc["Random (yours)", "map"] == pytest.approx(random.metrics("test")["map"])
+    expect(app.view).to_contain_text(VARIANTS["bigru-task-sana"].title)
 
 
 def test_a_training_shows_live_curves_survives_a_reload_and_can_be_cancelled(app, served, encoders):
-    app.open("train?dataset=planted&variant=mean&mode=finetune").choose(
-        "Encoder", encoders["roberta"], new=True
-    )
-    app.unfold("Training settings")
-    app.fill("epochs", "0").sees("epochs cannot be 0")
-    app.fill("epochs", "900").fill("patience", "900").press("Start training")
-    app.visit("Compare").open("train").sees(re.compile("at most .* left"))
+    app.open("runs?dataset=planted&variant=mean&mode=finetune")
+    app.choose("Encoder", encoders["roberta"], new=True).unfold("Options")
+    app.fill("Epochs", "0").sees("cannot be 0")
+    app.fill("Epochs", "900").fill("Patience", "900").reload().press("Start training")
+    app.visit("Compare").open("runs").sees(re.compile("at most .* left"))
+    recipe = Queue(served).jobs()[-1].order.task.recipe
+    assert (recipe.encoder, recipe.options["epochs"]) == (encoders["roberta"], 900)
     expect(app.page.locator(".js-plotly-plot")).to_have_count(2)
     app.page.get_by_role("button", name="Cancel").click()
     expect(app.page.get_by_role("button", name="Resume")).to_be_visible()
     assert not [run for run in served.runs.of("planted") if run.record.mode == "finetune"]
 
 
-def test_a_sweep_is_started_and_charted(app, served, encoders):
-    app.open("train?dataset=planted&tab=sweep&variant=topk-rest0&mode=frozen")
-    app.choose("Encoder", encoders["roberta"], new=True).choose("Sweep over", "loss_k")
-    app.fill("Values, with commas between", "0.1, 0.3").press("Start 2 runs")
-    assert [wait(job).state for job in Queue(served).jobs()[-2:]] == ["done"] * 2
-    app.open("results?tab=sweeps&variant=topk-rest0")
-    expect(app.page.locator(".js-plotly-plot")).to_have_count(3)
-    assert {0.1, 0.3} <= set(pd.read_csv(app.download(re.compile("^CSV")))["loss_k"])
+def test_a_sweep_is_started_and_leads_to_its_chart(app, served, encoders):
+    app.open("runs?dataset=planted&sweep=1&variant=topk-rest0&mode=frozen&over=loss_k")
+    app.choose("Encoder", encoders["roberta"], new=True)
+    app.fill("Its values, with commas between", "0.1, 0.3").press("Start 2 runs")
+    jobs = Queue(served).jobs()[-2:]
+    assert [wait(job).state for job in jobs] == ["done"] * 2 and jobs[0].title != jobs[1].title
+    app.page.get_by_role("button", name="Open the sweep's chart").first.click()
+    app.until(tab="sweeps")
+    expect(app.page.locator(".js-plotly-plot").first).to_be_visible()
 
 
-def test_an_uploaded_run_is_loaded_and_a_damaged_one_named(app, served, tmp_path):
+def test_a_run_is_uploaded_renamed_packed_and_deleted(app, served, tmp_path):
     other = Workspace(tmp_path / "other")
     tiny.add_planted(other, "elsewhere")
     run = tiny.train(other, "random", None, dataset="elsewhere")
@@ -81,6 +78,15 @@ def test_an_uploaded_run_is_loaded_and_a_damaged_one_named(app, served, tmp_path
         ("cut.zip", "cut.zip is not a whole zip"),
         ("run.zip", f"Loaded {run.id}"),
     ):
-        app.open("train?tab=load").page.locator("input[type=file]").set_input_files(tmp_path / name)
+        app.open("runs?how=load").page.locator("input[type=file]").set_input_files(tmp_path / name)
         app.press("Load the upload").sees(message)
-    app.open("results?dataset=elsewhere").sees("Random (yours)")
+
+    app.open("runs?dataset=elsewhere&tab=manage").press("Rename")
+    app.page.get_by_label("Name", exact=True).fill("Costs $5 or *$6*")
+    app.page.keyboard.press("Enter")
+    expect(app.page.get_by_role("table", name="Runs")).to_contain_text("Costs $5 or *$6*")
+    assert zipfile.is_zipfile(app.press("Download").download("The run as an archive"))
+    app.page.keyboard.press("Escape")
+    app.page.get_by_role("button", name="Delete").last.click()
+    app.press("Move to the trash")
+    assert run.id not in served.runs

@@ -14,7 +14,7 @@ from rationale.ui.widgets import url
 
 
 @st.cache_data(ttl=60, show_spinner="Reading the model's labels")
-def classifier_labels(source: str) -> list[str]:
+def hub_labels(source: str) -> list[str]:
     """Return a Hugging Face classifier's labels, or none if the source is something else."""
     return (source and hub_runs.labels_of(source)) or []
 

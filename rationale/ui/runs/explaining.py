@@ -14,6 +14,7 @@ from rationale.operations.machine import Machine
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems.explainer_methods import EXPLAINERS, options_for
+from rationale.systems.wording import duration
 from rationale.ui.runs import class_matching, device
 from rationale.ui.shell import Empty
 from rationale.ui.widgets import forms, queue, sidebar, url
@@ -21,6 +22,7 @@ from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 _SECOND_CLASSIFIERS = ("roberta", "bigru", "bert", "longformer")
+_SIZES = ("sample_size", "scored_size")  # the form asks for a number of documents instead
 _SAMPLE = 20  # documents, unless the reader asks for more
 
 
@@ -65,34 +67,33 @@ def show_explainers(workspace: Workspace) -> None:
         )
     lines = [f"**{titles[name]}**: {markdown(EXPLAINERS[name].summary)}" for name in methods]
     st.caption("  \n".join(lines) or "Choose one method or several. Each becomes a run.")
-    hub_labels = (
-        [] if not model or model in workspace.runs else class_matching.classifier_labels(model)
-    )
-    labels = class_matching.ask(dataset.task, hub_labels)
+    is_run = not model or model in workspace.runs
+    labels = class_matching.ask(dataset.task, [] if is_run else class_matching.hub_labels(model))
+    measuring = "Measure faithfulness too: does the prediction depend on the marked words?"
+    faithfulness = url.flag(measuring, "faithfulness", widget=st.checkbox)
     with url.section("Options", "options"):
-        sized = ("sample_size", "scored_size")
-        options = forms.ask(
-            [each for each in options_for(*methods) if each.name not in sized], "set"
+        values = forms.ask(
+            [each for each in options_for(*methods) if each.name not in _SIZES], "set"
         )
-    options["sample_size"] = size if size < total else 0
+    values["sample_size"] = size if size < total else 0
     if not model or not methods or labels is None:
         st.button("Explain", type="primary", disabled=True)
         return
-    tasks = [
-        Explain(
-            source=model,
-            dataset=dataset.id,
-            method=method,
-            split=split,
-            labels=labels,
-            options={
-                each.name: options[each.name]
-                for each in options_for(method)
-                if each.name in options
-            },
+    tasks = []
+    for method in methods:
+        options = {each.name: values.get(each.name, each.default) for each in options_for(method)}
+        explaining.check(workspace, model, dataset, method, options)
+        tasks.append(
+            Explain(
+                source=model,
+                dataset=dataset.id,
+                method=method,
+                split=split,
+                labels=labels,
+                options=options,
+                faithfulness=faithfulness,
+            )
         )
-        for method in methods
-    ]
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Explain", type="primary"):
             queue.submit(workspace, *tasks)
@@ -107,8 +108,8 @@ def _estimate(
         seconds = explaining.estimate_seconds(
             workspace, task.source, dataset, split, task.method, task.options, here
         )
-        times.append(f"{EXPLAINERS[task.method].title} about {forms.duration(seconds)}")
-    return ", ".join(times)
+        times.append(f"{EXPLAINERS[task.method].title} about {duration(seconds)}")
+    return ", ".join(times) + ", and then faithfulness" * tasks[0].faithfulness
 
 
 def show_fresh(workspace: Workspace) -> None:

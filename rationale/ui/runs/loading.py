@@ -33,7 +33,7 @@ def show_load(workspace: Workspace) -> None:
         ).strip()
         label = markdown(f"Apply it to {dataset.about.title}")
         applying = url.flag(label, "apply", default=True, widget=st.checkbox)
-        labels = class_matching.ask(dataset.task, class_matching.classifier_labels(source))
+        labels = class_matching.ask(dataset.task, class_matching.hub_labels(source))
         if st.button("Load", type="primary", disabled=labels is None) and labels is not None:
             if not source:
                 raise Empty("First say what to load, in the box above.")

@@ -20,6 +20,7 @@ from rationale.operations.estimate import estimate
 from rationale.operations.training import check_trainable
 from rationale.reports.escaping import markdown
 from rationale.systems import plugins
+from rationale.systems.wording import duration
 from rationale.ui.runs import device
 from rationale.ui.widgets import forms, queue, sidebar, url
 from rationale.workspace.workspace import Workspace
@@ -152,5 +153,5 @@ def _estimate(
     estimates = [(task.recipe, estimate(workspace, dataset, task.recipe, here)) for task in tasks]
     encoding = sum({recipe.encoder: each.encoding_seconds for recipe, each in estimates}.values())
     training = sum(each.training_seconds for _, each in estimates)
-    once = f"about {forms.duration(encoding)} to encode, once, then " if encoding else ""
-    return f"{once}up to about {forms.duration(training)} of training"
+    once = f"about {duration(encoding)} to encode, once, then " if encoding else ""
+    return f"{once}up to about {duration(training)} of training"

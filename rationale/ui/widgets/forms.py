@@ -35,9 +35,3 @@ def _widget(option: Option, name: str) -> Value:
         return url.number(label, name, default, step=1)
     step = 10.0 ** math.floor(math.log10(abs(default) or 1))
     return url.number(label, name, default, step=step, format="%g")
-
-
-def duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{max(1, round(seconds))} s"
-    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"

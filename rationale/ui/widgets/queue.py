@@ -9,9 +9,9 @@ from rationale import access
 from rationale.jobs.queue import Job, Queue, Status
 from rationale.jobs.requests import Request
 from rationale.reports.escaping import markdown
+from rationale.systems.wording import duration
 from rationale.ui.shell import messages
 from rationale.ui.widgets import url
-from rationale.ui.widgets.forms import duration
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 

@@ -1,0 +1,109 @@
+"""The forms of the Runs page, and its list of jobs. No worker is started."""
+
+import pytest
+
+import rationale
+from rationale.jobs.queue import Queue, Status
+from rationale.jobs.requests import Train
+from rationale.models.encoders.reading import MULTILINGUAL
+from rationale.models.variants import DEFAULT_VARIANT, VARIANTS
+from rationale.ui.runs import device
+from tests import tiny
+from tests.ui.driver import control, open_page, query_of, run, text_of
+
+
+@pytest.fixture(autouse=True)
+def _no_other_process(monkeypatch):
+    monkeypatch.setattr(Queue, "wake", lambda self: None)
+    monkeypatch.setattr(device, "show_estimate", lambda estimate: None)
+
+
+def queued(workspace):
+    return [job.order.task for job in Queue(workspace).jobs()]
+
+
+def test_training_needs_no_option_and_a_second_click_adds_nothing(workspace):
+    app = open_page("runs?dataset=planted")
+    assert control(app, "Variant").options[0] == VARIANTS[DEFAULT_VARIANT].title
+    for _ in range(2):
+        app = run(control(app, "Start training").click())
+    assert [task.recipe.variant for task in queued(workspace)] == [DEFAULT_VARIANT]
+
+
+@pytest.mark.parametrize("dataset", ["planted", "sample-claims"])
+def test_every_variant_has_a_form_that_explains_it(workspace, dataset):
+    app = open_page(f"runs?dataset={dataset}")
+    for name, variant in VARIANTS.items():
+        app = run(control(app, "Variant").set_value(name))
+        assert variant.description in text_of(app)
+        assert not [each.label for each in app.number_input if "_" in each.label]
+
+
+def test_a_sweep_may_vary_the_loss_whose_options_differ(workspace):
+    losses = list(VARIANTS["compositional"].losses)[:2]
+    link = f"runs?dataset=planted&variant=compositional&sweep=1&over=loss&values={','.join(losses)}"
+    run(control(open_page(link), "Start 2 runs").click())
+    assert [task.recipe.options["loss"] for task in queued(workspace)] == losses
+
+
+def test_a_multilingual_encoder_is_suggested_for_other_languages(workspace):
+    german = "Der Film war lang und die Geschichte hat mir gar nicht gefallen"
+    splits = {
+        split: [tiny.document(f"{german} {split} {n}", n % 2, id=f"{split}{n}") for n in range(8)]
+        for split in ("train", "dev")
+    }
+    tiny.add_planted(workspace, "german", splits)
+    assert "multilingual" not in text_of(open_page("runs?dataset=sample-essays"))
+    app = open_page("runs?dataset=german")
+    (use,) = (each for each in app.button if each.label.startswith("Use "))
+    run(control(run(use.click()), "Start training").click())
+    assert queued(workspace)[0].recipe.encoder == MULTILINGUAL
+
+
+def test_explaining_takes_a_sample_across_the_classes_for_each_method(workspace):
+    model = "sample-essays-compositional-s1"
+    link = (
+        f"runs?how=explain&dataset=sample-essays&model={model}&methods=lime,occlusion&documents=4"
+    )
+    run(control(open_page(link), "Explain").click())
+    tasks = queued(workspace)
+    assert [(task.source, task.method) for task in tasks] == [(model, "lime"), (model, "occlusion")]
+    assert {(task.options["sample_size"], task.options["scored_size"]) for task in tasks} == {
+        (4, 0)
+    }
+
+
+def test_a_classifier_is_not_loaded_until_its_labels_are_matched(workspace, encoders):
+    app = open_page(f"runs?how=load&dataset=planted&model={encoders.make('bert', ['up', 'down'])}")
+    assert control(app, "Load").disabled
+    app = run(control(app, "The model's label for “positive”").set_value("up"))
+    run(control(app, "Load").click())
+    assert queued(workspace)[0].labels == {"positive": "up"}
+
+
+def test_the_oldest_of_many_ended_jobs_can_be_resumed(workspace):
+    queue = Queue(workspace)
+    queue.submit(*(Train(tiny.recipe("random", None, seed=seed)) for seed in range(8)))
+    for job in queue.jobs():
+        job.report(Status(state="interrupted"))
+    app = open_page("runs?dataset=planted")
+    (show_all,) = (each for each in app.toggle if each.label == "Show all jobs")
+    oldest = queue.jobs()[0]
+    run(run(show_all.set_value(True)).button(f"resume-{oldest.id}").click())
+    assert oldest.status().state == "queued"
+
+
+def test_a_run_opens_in_compare_on_a_split_that_it_scored(workspace):
+    scores = [each.evidence * 1.0 for each in workspace.dataset("planted").split("test")]
+    id = rationale.add_scores(workspace, dataset="planted", split="test", scores=scores).id
+    app = open_page(f"runs?tab=manage&dataset=planted&run={id}")
+    opened = query_of(run(control(app, "Open in Compare").click()))
+    assert (opened["split"], opened["runs"]) == ("test", id)
+
+
+def test_a_read_only_app_shows_runs_and_offers_no_change(workspace, monkeypatch):
+    tiny.train(workspace, "random", None)
+    monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
+    offered = {each.label for each in open_page("runs?dataset=planted").button}
+    assert offered == {"Take the tour", "Open in Compare"}
+    assert "for reading only" in text_of(open_page("train"))
