@@ -15,7 +15,6 @@ from rationale.models.recipe import Recipe
 from rationale.operations.attention_targets import targeter
 from rationale.progress import silent
 from rationale.sana import targets
-from rationale.sana.rounds import Rounds
 from rationale.systems.attribution import explain
 from rationale.systems.explainer_methods import Attribution
 from rationale.systems.hub_classifier import Classifier
@@ -65,7 +64,7 @@ def _three_ways(system, examples, size):
         min(timed(work) for _ in range(3))
         for work in (
             lambda: loop.predict(system, examples, size),
-            lambda: Rounds(examples).after_epoch(system, 1, size),
+            lambda: loop.sana_round(system, examples, 1, size),
             lambda: _slow_loop(system, examples, size),
         )
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from rationale.data import words
 from rationale.data.dataset import About
+from rationale.data.task import Task
 from rationale.locations import SHIPPED_DATA
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
@@ -19,6 +20,9 @@ from rationale.training.observer import Observer
 LIMIT = 64  # subwords that the short encoders read at once
 KINDS = ("roberta", "bert", "longformer", "big_bird", "modernbert", "distilbert", "mpnet")
 FILLER = ["the", "film", "was", "and", "a", "story", "of", "with", "long", "night", "house"]
+CLASS_WORDS = ["superb", "but", "is"]  # each is one subword to the tiny tokenizers
+THREE_CLASSES = Task(classes=("first", "second", "third"), evidence_classes=(0, 1, 2))
+WITH_QUERY = Task(evidence_classes=(0, 1), has_query=True)
 WORD_LIST = Path(__file__).with_name("word-list.txt")  # the planted word, and one of the filler
 AWKWARD = {
     record["id"]: record["text"]
@@ -122,8 +126,42 @@ def planted(seed=0):
     return {name: [one(f"{name}-{n}", n % 2) for n in range(size)] for name, size in sizes.items()}
 
 
-def add_planted(workspace, name="planted", splits=None):
-    return workspace.datasets.add(name, About(title=name), splits or planted())
+def _holding(draw, word, id, label, sentences=2):
+    """A short document with the word once in each sentence, as its evidence."""
+    made = [draw.choices(FILLER, k=draw.randint(3, 6)) for _ in range(sentences)]
+    for sentence in made:
+        sentence.insert(draw.randrange(1, len(sentence)), word)
+    flat = [each for sentence in made for each in sentence]
+    text = "|".join(" ".join(sentence) for sentence in made)
+    return document(text, label, [n for n, each in enumerate(flat) if each == word], id)
+
+
+def planted_classes(train=48):
+    """Each of three classes has its own word, which is the evidence."""
+    draw, sizes = random.Random(0), {"train": train, "dev": 12, "test": 12}
+    return {
+        name: [_holding(draw, CLASS_WORDS[n % 3], f"{name}-{n}", n % 3) for n in range(size)]
+        for name, size in sizes.items()
+    }
+
+
+def planted_query(train=48):
+    """The label is 1 if both texts hold "superb". Either alone decides two documents in three."""
+    draw, sizes = random.Random(0), {"train": train, "dev": 12, "test": 12}
+
+    def one(id, in_text, in_query):
+        text = _holding(draw, "superb" if in_text else "is", id, int(in_text and in_query))
+        query = document(f"the film {'superb' if in_query else 'is'}", None, [2], id)
+        return replace(text, query_part=query)
+
+    return {
+        name: [one(f"{name}-{n}", n % 3 != 0, n % 3 != 1) for n in range(size)]
+        for name, size in sizes.items()
+    }
+
+
+def add_planted(workspace, name="planted", splits=None, task=Task()):
+    return workspace.datasets.add(name, About(title=name, **vars(task)), splits or planted())
 
 
 def recipe(variant, encoder, *, dataset="planted", mode="frozen", seed=1, **options):

@@ -7,6 +7,7 @@ from rationale.models.options import option
 
 Mode = Literal["frozen", "finetune"]
 MODES: tuple[Mode, ...] = ("frozen", "finetune")
+BY_LOSS, BY_DOCUMENT_F1 = "dev-loss", "document-f1"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,13 +22,19 @@ class Settings:
     )
     patience: int = option(
         5,
-        "Stop after this many epochs with no better dev loss.",
+        "Stop after this many epochs without a better one.",
         label="Epochs to wait for a better one",
         low=1,
     )
+    best_epoch_by: str = option(
+        BY_LOSS,
+        "What early stopping watches on dev. Equal document F1 is decided by the loss.",
+        label="Choose the best epoch by",
+        choices=(BY_LOSS, BY_DOCUMENT_F1),
+    )
     keep_last: bool = option(
         False,
-        "Keep the last epoch, and not that with the best dev loss.",
+        "Keep the last epoch, and not the best.",
         label="Keep the last epoch",
     )
     learning_rate: float = option(1e-5, "AdamW's highest learning rate.", low=1e-9, high=1)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ import numpy as np
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Scores
 from rationale.models.encoders import sources
-from rationale.models.encoders.reading import Reading
+from rationale.models.encoders.reading import Reading, parts
 from rationale.models.recipe import Recipe
 from rationale.models.variants.supervision import (
     ENTITIES,
@@ -56,14 +57,26 @@ def _marker(
     workspace: Workspace, supervision: SampleLevel, device: str, progress: Progress, cached: bool
 ) -> Marker:
     if not isinstance(supervision, TaskLevel):
-        return lambda documents: [document.evidence for document in documents]
+        return lambda documents: [_evidence(document) for document in documents]
     if supervision.word_list == ENTITIES:
         return _entities(workspace, supervision.entity_model, device, progress, cached)
     if supervision.word_list == SENTIWORDNET:
         listed = word_lists.sentiwordnet(supervision.least_sentiment, workspace.downloads, progress)
     else:
         listed = word_lists.own_list(Path(supervision.word_list))
-    return lambda documents: [listed(document) for document in documents]
+    return lambda documents: [_in_both(listed, document) for document in documents]
+
+
+def _evidence(document: Document) -> Marks | None:
+    def marks(part: Document) -> Marks:
+        return np.zeros(len(part), bool) if part.evidence is None else part.evidence
+
+    return None if document.evidence is None else _in_both(marks, document)
+
+
+def _in_both(mark: Callable[[Document], Marks], document: Document) -> Marks:
+    """Return the marks of the text and then of the query, each found in it alone."""
+    return np.concatenate([mark(replace(part, query_part=None)) for part in parts(document)])
 
 
 def _entities(
@@ -85,12 +98,12 @@ def _entities(
 
     def mark(documents: Sequence[Document]) -> list[Marks]:
         if not cached:
-            return [entity_finder(name, device)(each) for each in documents]
+            return [_in_both(entity_finder(name, device), each) for each in documents]
         positions = {document: position for position, document in enumerate(documents)}
 
         def find(document: Document) -> Scores:
             progress("Finding named entities", positions[document], len(documents))
-            return entity_finder(name, device)(document).astype(np.float32)
+            return _in_both(entity_finder(name, device), document).astype(np.float32)
 
         return [each > 0 for each in cache.derived("entities", documents, find)]
 
@@ -137,6 +150,7 @@ def _attention_of(workspace: Workspace, teacher: Run, progress: Progress, cached
         else:
             examples = [runner.fresh_example(each) for each in documents]
         found = loop.predict(runner.network, examples, runner.recipe.settings.words_per_pass)
-        return [targets.normalised(each.scores) for each in found if each.scores is not None]
+        rows = ([row for row in (e.scores, e.query_scores) if row is not None] for e in found)
+        return [targets.normalised(np.concatenate(each)) for each in rows]
 
     return attention

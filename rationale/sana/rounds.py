@@ -1,53 +1,55 @@
 """SANA's rounds (Choi et al. 2020): find the marked words without effect, and decay them."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from rationale.data.document import Marks
+from rationale.data.prediction import Scores
+from rationale.models.variants.supervision import Sana
 from rationale.sana import targets
-from rationale.training.batching import passes
-from rationale.training.example import Example, Target
-from rationale.training.network import Network
 
 
-class Rounds:
-    """Adapts the targets of the examples. Only those that are trained on change the weights."""
+@dataclass(frozen=True, eq=False)
+class Target:
+    """One document's attention target, and what the rounds have done to it so far."""
 
-    def __init__(self, examples: Sequence[Example[Any]]) -> None:
-        self._examples = [each for each in examples if each.target and each.target.first.any()]
+    first: Scores  # before any round
+    decays: Scores  # for each word, bit r is set if round r + 1 decayed it
 
-    def after_epoch(self, network: Network[Any], epoch: int, words_per_pass: int) -> None:
-        sana = network.sana
-        if sana is None or epoch % sana.epochs_per_round:
-            return
-        number = epoch // sana.epochs_per_round
-        if number > targets.MAX_ROUNDS:
-            return
-        network.eval()
-        with torch.no_grad():
-            for indices in passes(self._examples, words_per_pass):
-                some = [self._examples[index] for index in indices]
-                marks = [targets.marked(_target(each).first) for each in some]
-                shifts = network.shifts(some, network(some), marks)
-                for example, marked, shift in zip(some, marks, shifts, strict=True):
-                    _target(example).decays[:] += 2 ** (number - 1) * targets.ineffective(
-                        np.abs(shift), marked, sana.epsilon, sana.epsilon_as_quantile
-                    )
+    @classmethod
+    def starting_at(cls, first: Scores) -> "Target":
+        return cls(first, np.zeros_like(first))
 
-    def state(self) -> Tensor:
-        decays = [_target(each).decays for each in self._examples]
-        return torch.from_numpy(np.concatenate([np.empty(0, np.float32), *decays]))
+    @property
+    def marks(self) -> Marks:
+        return targets.marked(self.first)
 
-    def restore(self, state: Tensor) -> None:
-        start = 0
-        for example in self._examples:
-            _target(example).decays[:] = state[start : start + len(example.document)].numpy()
-            start += len(example.document)
+    def current(self, sana: Sana | None) -> Scores:
+        return self.first if sana is None else targets.after(self.first, self.decays, sana.decay)
+
+    def decay(self, shifts: Scores, sana: Sana, round_number: int) -> None:
+        """Decay the marked words whose removal hardly shifted the prediction."""
+        idle = targets.ineffective(
+            np.abs(shifts), self.marks, sana.epsilon, sana.epsilon_as_quantile
+        )
+        self.decays[:] += 2 ** (round_number - 1) * idle
 
 
-def _target(example: Example[Any]) -> Target:
-    assert example.target is not None
-    return example.target
+def round_after(epoch: int, sana: Sana) -> int | None:
+    """Return the number of the round that follows this epoch, or None if none does."""
+    number, rest = divmod(epoch, sana.epochs_per_round)
+    return number if not rest and 0 < number <= targets.MAX_ROUNDS else None
+
+
+def joined_decays(kept: Sequence[Target]) -> Scores:
+    """Return all the targets' decays in one array, to be saved with an epoch."""
+    return np.concatenate([np.empty(0, np.float32), *(each.decays for each in kept)])
+
+
+def restore_decays(kept: Sequence[Target], joined: Scores) -> None:
+    start = 0
+    for target in kept:
+        target.decays[:] = joined[start : start + len(target.decays)]
+        start += len(target.decays)

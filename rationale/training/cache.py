@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 
 from rationale import atomic
 from rationale.data.document import Document, Marks
+from rationale.data.spacing import encoder_words
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
-from rationale.models.encoders.reading import Reading
+from rationale.models.encoders.reading import Reading, parts, word_count
 from rationale.progress import Progress, silent
 
 FORMAT = 1
@@ -31,10 +32,10 @@ Values = NDArray[np.float32]
 
 @dataclass(frozen=True, kw_only=True)
 class Features:
-    """One document, as heads read it in frozen mode."""
+    """One document, as heads read it in frozen mode. A query's words follow the text's."""
 
     vectors: Mapping[int, NDArray[np.float16]]  # layer -> (words, hidden), the mean of subwords
-    subword_counts: NDArray[np.int32]  # (words,)
+    subword_counts: NDArray[np.int32]  # (words,); 0 for the end of an overlong query
     # A document read by sentence has no first token of its own, so these three are empty.
     first_tokens: NDArray[np.float32]  # (windows, hidden)
     attention: NDArray[np.float32]  # (words,)
@@ -48,7 +49,7 @@ def stored_layers(needed: Sequence[int], depth: int) -> list[int]:
 
 
 class FeatureCache:
-    """Features in memory-mapped pieces, each named by its documents' words.
+    """Features in memory-mapped pieces, each named by its documents' words and queries.
 
     So an interrupted pass resumes, datasets that differ only in labels share their pieces, and
     several processes can fill one cache at once.
@@ -62,9 +63,9 @@ class FeatureCache:
         self._folder = root / f"v{FORMAT}-{key}-{self._reading}-{precision}"
 
     def missing_words(self, documents: Sequence[Document], layers: Sequence[int]) -> int:
-        """How many words a `load` would have to encode."""
+        """Return how many words a `load` would have to encode."""
         return sum(
-            sum(map(len, piece))
+            sum(map(word_count, piece))
             for folder, piece in self._pieces(documents)
             if not _holds(folder, layers)
         )
@@ -76,10 +77,10 @@ class FeatureCache:
         compute: Callable[[Sequence[Document]], list[Features]],
         progress: Progress = silent,
     ) -> list[list[Features]]:
-        """The features of each split's documents. `compute` makes those that are missing."""
+        """Return the features of each split's documents. `compute` makes those that are missing."""
         pieces = [self._pieces(documents) for documents in splits]
         pending = [piece for piece in chain(*pieces) if not _holds(piece[0], layers)]
-        total, done = sum(len(document) for _, piece in pending for document in piece), 0
+        total, done = sum(word_count(each) for _, piece in pending for each in piece), 0
         while pending:
             progress("Encoding", done, total)
             folder, piece = pending.pop(0)
@@ -88,7 +89,7 @@ class FeatureCache:
                     with _lock(folder):
                         if not _holds(folder, layers):
                             _write(folder, compute(piece))
-                    done += sum(map(len, piece))
+                    done += sum(map(word_count, piece))
                 except Timeout:  # another process has it; come back when the others are done
                     pending.append((folder, piece))
         return [[each for folder, _ in split for each in _read(folder, layers)] for split in pieces]
@@ -96,7 +97,7 @@ class FeatureCache:
     def derived(
         self, name: str, documents: Sequence[Document], compute: Callable[[Document], Values]
     ) -> list[Values]:
-        """One further value a word, computed once from features that are already loaded."""
+        """Return one further value for each word, which is computed once and then kept."""
         values = []
         for folder, piece in self._pieces(documents):
             path = folder / f"{name}.npy"
@@ -105,7 +106,7 @@ class FeatureCache:
                     np.save(draft, np.concatenate([compute(document) for document in piece]))
             with _checked(folder):
                 values += np.split(
-                    np.load(path), np.cumsum([len(each) for each in piece[:-1]], dtype=int)
+                    np.load(path), np.cumsum([word_count(each) for each in piece[:-1]], dtype=int)
                 )
         return values
 
@@ -119,7 +120,11 @@ class FeatureCache:
 
 @lru_cache(maxsize=4096)  # the Train page asks after every click
 def _name(piece: tuple[Document, ...]) -> str:
-    return _digest([(each.spaced_words, each.sentence_starts.tolist()) for each in piece])
+    def content(document: Document) -> list[object]:
+        words, *query = map(encoder_words, parts(document))
+        return [words, document.sentence_starts.tolist(), *query]
+
+    return _digest([content(each) for each in piece])
 
 
 def _digest(content: object) -> str:

@@ -1,5 +1,6 @@
 """Choose the device and precision, and measure time and memory on it."""
 
+import gc
 import platform
 import time
 from collections.abc import Iterator
@@ -49,8 +50,17 @@ class Device:
         threads = torch.get_num_threads()
         return f"{_processor()}, {threads} thread{'s' * (threads > 1)}"
 
+    def restart_peak(self, network: torch.nn.Module) -> int:
+        """Forget the GPU's peak memory. Return the bytes that others than the network hold."""
+        if self.type != "cuda":
+            return 0
+        gc.collect()
+        torch.cuda.reset_peak_memory_stats()
+        own = sum(each.nbytes for each in (*network.parameters(), *network.buffers()))
+        return max(0, self.memory() - own)
+
     def memory(self) -> int:
-        """Bytes in use: the GPU's peak, or the process' own pages without the mapped cache."""
+        """Return the GPU's peak in bytes, or the process' own pages without the mapped cache."""
         if self.type == "cuda":
             return torch.cuda.max_memory_allocated()
         if self.type == "mps":

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
@@ -25,7 +24,7 @@ _DOCUMENTS_TO_STANDARDISE = 256
 
 
 def _vectors(encoded: Sequence["Encoded"]) -> list[Any]:
-    """For each document, its subwords' vectors, or else its windows' first tokens."""
+    """Return each document's subword vectors, or else its windows' first tokens."""
     return [
         torch.cat(list(each.vectors.values()), dim=1) if each.vectors else each.first_tokens
         for each in encoded
@@ -80,7 +79,7 @@ class FrozenNetwork(Network[Features]):
         sources: Sequence[Subwords],
         encoded: Sequence["Encoded"],
     ) -> Pass:
-        """From the encoder's own output, through which gradients can flow."""
+        """Run the head on the encoder's own output, through which gradients can flow."""
         pairs = zip(sources, _vectors(encoded), strict=True)
         documents = [
             s.mean_by_word(each.float()) if self.layers else each.float() for s, each in pairs
@@ -90,8 +89,9 @@ class FrozenNetwork(Network[Features]):
         return Pass(output=self._head(examples, vectors, mask), mask=mask)
 
     def _unread(self, source: Features) -> Marks:
+        unread: Marks = source.subword_counts == 0
         truncates = self.variant.reading == Reading.FIRST_WINDOW
-        return source.past_first_window if truncates else np.zeros(0, bool)
+        return unread | source.past_first_window if truncates else unread
 
 
 class FinetunedNetwork(Network[Subwords]):
@@ -128,8 +128,7 @@ class FinetunedNetwork(Network[Subwords]):
         return source.max_by_word(scores)
 
     def _by_position(self, source: Subwords, values: Tensor) -> Tensor:
-        subwords = sum(window.keep.stop - window.keep.start for window in source.windows)
-        return values.new_zeros(subwords).scatter_reduce(
+        return values.new_zeros(len(source.ids)).scatter_reduce(
             0, source.subword_index, values[source.word_index], "amax", include_self=False
         )
 

@@ -14,6 +14,7 @@ from torch import Tensor
 from rationale.data.document import Document
 from rationale.data.task import Task
 from rationale.models.encoders import sources
+from rationale.models.encoders.reading import word_count
 from rationale.models.heads.head import class_logits
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress
@@ -72,7 +73,7 @@ class EncoderRunner(Runner):
 
     @cached_property
     def encoder(self) -> Encoder:
-        """In frozen mode the shared one, and in fine-tuning this run's own copy."""
+        """The shared encoder in frozen mode, and this run's own copy in fine-tuning."""
         if self.recipe.mode == "frozen":
             return self.pretrained
         from rationale.models.encoders.pretrained import load_encoder
@@ -120,11 +121,12 @@ class EncoderRunner(Runner):
         return self.example(document, features)
 
     def gated(self, document: Document, towards_padding: bool) -> Gated:
-        """A word's surprise stays what it was in the whole text."""
+        """Return the model on one document. Each word's surprise stays that of the whole text."""
         from rationale.models.encoders.gating import GatedReader
 
-        network, example = self.network, self.fresh_example(self.cut(document))
-        subwords = self.encoder.split(example.document, network.variant.reading)
+        network, cut = self.network, self.cut(document)
+        subwords = self.encoder.split(cut, network.variant.reading)
+        example = self.fresh_example(cut) if self.recipe.reads_surprise else Example(cut, subwords)
         read = GatedReader(
             self.encoder,
             subwords,
@@ -139,7 +141,8 @@ class EncoderRunner(Runner):
             done = network.on_encoded([example] * len(gates), [subwords] * len(gates), encoded)
             return class_logits(done.output.logits)
 
-        return Gated(logits, self.encoder.versions_at_once(subwords))
+        at_once = self.encoder.versions_at_once(subwords)
+        return Gated.after_cut(document, cut, logits, at_once, subwords.unread)
 
     def example(
         self, document: Document, features: Features | None, surprise: Values | None = None
@@ -171,12 +174,12 @@ class EncoderRunner(Runner):
         return surprise(torch.from_numpy(features.vectors[self.depth]), subwords).numpy()
 
     def _lengths(self, documents: Sequence[Document]) -> list[int]:
-        """Frozen runs keep them in the cache, once for each word."""
+        """Frozen runs keep the lengths in the cache, which holds a value for each word."""
         if self.recipe.mode != "frozen":
             return [self.encoder.split.count(document) for document in documents]
 
         def repeated(document: Document) -> Values:
-            return np.full(len(document), self.encoder.split.count(document), np.float32)
+            return np.full(word_count(document), self.encoder.split.count(document), np.float32)
 
         return [int(each[0]) for each in self._cache.derived("length", documents, repeated)]
 

@@ -5,23 +5,23 @@ from typing import Generic, TypeVar
 
 from rationale.data.document import Document
 from rationale.data.prediction import Scores
+from rationale.models.encoders.reading import word_count
+from rationale.sana.rounds import Target
 
 Source = TypeVar("Source")
 
 
-@dataclass(frozen=True, eq=False)
-class Target:
-    """An attention target, as `data/targets.py` describes it."""
-
-    first: Scores
-    decays: Scores  # SANA's rounds write to it
-
-
 @dataclass(frozen=True)
 class Example(Generic[Source]):
+    """Whatever has a value for each word runs over the text's words and then the query's."""
+
     document: Document  # the words that are read
-    source: Source
+    source: Source  # what the network reads them from: cached features, subwords or numbers
     surprise: Scores | None = None  # one a word, for the variants that read it
     target: Target | None = None
     traced: bool = False  # its prediction gets each word's attention, target and effect
-    cut_off: int = 0  # the words that follow, unread
+    cut_off: int = 0  # the words of the text that follow, unread
+
+    @property
+    def words(self) -> int:
+        return word_count(self.document)

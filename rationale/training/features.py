@@ -13,7 +13,7 @@ from torch import Tensor
 
 from rationale.data.document import Document
 from rationale.models.encoders import sources
-from rationale.models.encoders.reading import Reading
+from rationale.models.encoders.reading import Reading, word_count
 from rationale.models.encoders.subwords import Subwords
 from rationale.training.cache import Features
 from rationale.training.device import Device, Stopwatch
@@ -25,7 +25,7 @@ _HALF_MAX = float(np.finfo(np.float16).max)
 
 
 def frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
-    """An encoder for inference, shared by everything in this process that reads with it."""
+    """Return an encoder for inference, shared by everything in this process that reads with it."""
     return _frozen_encoder(name, revision or sources.revision(name), device)
 
 
@@ -47,17 +47,19 @@ def encode(
     layers: Sequence[int],
     device: Device,
 ) -> list[Features]:
-    """One pass of the encoder over the documents."""
+    """Return the documents' features, from one pass of the encoder."""
     watch = Stopwatch(device)
     summary = reading != Reading.SENTENCES
     split = [encoder.split(document, reading.frozen_pass) for document in documents]
     with torch.inference_mode(), device.autocast():
         encoded = encoder(split, layers, summary=summary)
-    seconds_per_word = watch.seconds() / sum(map(len, documents))
-    return [_pool(*pair, seconds_per_word) for pair in zip(split, encoded, strict=True)]
+    seconds_per_word = watch.seconds() / sum(map(word_count, documents))
+    return [_pool(*each, seconds_per_word) for each in zip(documents, split, encoded, strict=True)]
 
 
-def _pool(subwords: Subwords, encoded: Encoded, seconds_per_word: float) -> Features:
+def _pool(
+    document: Document, subwords: Subwords, encoded: Encoded, seconds_per_word: float
+) -> Features:
     def halved(vectors: Tensor) -> NDArray[np.float16]:
         words = subwords.mean_by_word(vectors.float()).clamp(-_HALF_MAX, _HALF_MAX)
         return words.half().cpu().numpy()
@@ -70,9 +72,12 @@ def _pool(subwords: Subwords, encoded: Encoded, seconds_per_word: float) -> Feat
         keep = subwords.windows[0].keep
         last_read = subwords.word_index[subwords.subword_index < keep.stop - keep.start].max()
         past_first_window = np.arange(subwords.words) > int(last_read)
+        past_first_window[len(document) :] = False  # the query is in every window
     return Features(
         vectors={layer: halved(vectors) for layer, vectors in encoded.vectors.items()},
-        subword_counts=np.bincount(subwords.word_index.numpy()).astype(np.int32),
+        subword_counts=np.bincount(subwords.word_index.numpy(), minlength=subwords.words).astype(
+            np.int32
+        ),
         first_tokens=first_tokens,
         attention=attention,
         past_first_window=past_first_window,

@@ -14,7 +14,7 @@ from rationale.evaluation.costs import Epoch
 from rationale.evaluation.metrics import judge_all, summarise
 from rationale.models.settings import Settings
 from rationale.progress import Progress, silent
-from rationale.sana.rounds import Rounds
+from rationale.sana import rounds
 from rationale.training.batching import Examples, batches, passes
 from rationale.training.device import Stopwatch
 from rationale.training.network import Network
@@ -36,7 +36,7 @@ def fit(
     checkpoint: Path | None = None,
     followed: Examples = (),
 ) -> State:
-    """Train, and leave the network with the weights of the best epoch by dev loss, or the last.
+    """Train, and leave the network with the weights of the best epoch on dev, or of the last.
 
     SANA's rounds also adapt the targets of `followed`, to be shown and never trained on.
     """
@@ -44,7 +44,9 @@ def fit(
         network.parameters(), eps=_ADAM_EPSILON, weight_decay=settings.weight_decay, fused=True
     )
     scaler = torch.GradScaler(network.device.type, enabled=network.device.precision == "fp16")
-    state = State(network, optimiser, scaler, Rounds([*train, *followed]), settings.keep_last)
+    marked = [each for each in (*train, *followed) if each.target and each.target.first.any()]
+    state = State(network, optimiser, scaler, _targets(marked), settings)
+    state.memory_of_others = network.device.restart_peak(network)
     if checkpoint is not None and checkpoint.exists():
         state.restore(checkpoint)
         observer.epoch(state.history, network)
@@ -55,8 +57,8 @@ def fit(
         # Seeding each epoch afresh lets a resumed run draw what an unbroken one would.
         torch.manual_seed(np.random.SeedSequence([seed, len(state.history)]).generate_state(1)[0])
         watch, losses = Stopwatch(network.device), []
-        if state.history:
-            state.rounds.after_epoch(network, len(state.history), settings.words_per_pass)
+        if network.sana and (number := rounds.round_after(len(state.history), network.sana)):
+            sana_round(network, marked, number, settings.words_per_pass)
         network.train()
         drawn = batches(train, settings)
         for step, indices in enumerate(drawn, start=len(state.history) * steps_per_epoch):
@@ -77,7 +79,24 @@ def fit(
     return state
 
 
+def sana_round(network: Network[Any], examples: Examples, number: int, words_per_pass: int) -> None:
+    """Measure the effect of each marked word, and decay the targets of those without one."""
+    assert network.sana is not None
+    network.eval()
+    with torch.no_grad():
+        for indices in passes(examples, words_per_pass):
+            some = [examples[index] for index in indices]
+            shifts = network.shifts(some, network(some), [each.marks for each in _targets(some)])
+            for target, shift in zip(_targets(some), shifts, strict=True):
+                target.decay(shift, network.sana, number)
+
+
+def _targets(examples: Examples) -> list[rounds.Target]:
+    return [each.target for each in examples if each.target is not None]
+
+
 def _accumulate(state: State, batch: Examples, words_per_pass: int) -> float:
+    """Add up the batch's gradients over as many passes as it needs, and return its loss."""
     total = 0.0
     for indices in passes(batch, words_per_pass):
         examples = [batch[index] for index in indices]
@@ -98,7 +117,7 @@ def _update(state: State, learning_rate: float) -> None:
 
 
 def _schedule(step: int, steps: int, warmup: float) -> float:
-    """A linear rise, then a linear fall."""
+    """Return the share of the highest learning rate: a linear rise, then a linear fall."""
     rising = math.ceil(warmup * steps)
     return (step + 1) / rising if step < rising else (steps - step) / (steps - rising)
 

@@ -9,14 +9,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from rationale.data.document import Marks
+from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction, Scores
-from rationale.data.task import Task, two_classes
-from rationale.models.heads.head import Output, Targets
+from rationale.data.task import Probabilities, Task
+from rationale.models.encoders.reading import parts
+from rationale.models.heads.head import Output, Targets, class_logits
 from rationale.models.recipe import Recipe
 from rationale.sana import counterfactuals, targets
 from rationale.training.device import Device
 from rationale.training.example import Example, Source
+from rationale.training.predictions import prediction_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +59,8 @@ class Network(nn.Module, Generic[Source]):
     def _by_position(self, source: Source, values: Tensor) -> Tensor:
         return values
 
-    def _unread(self, source: Source) -> Marks:
-        return np.zeros(0, bool)
+    def _unread(self, source: Source) -> Marks | None:
+        return None
 
     def _mask(self, lengths: Sequence[int]) -> Tensor:
         return (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).to(self.device.type)
@@ -83,26 +85,26 @@ class Network(nn.Module, Generic[Source]):
         labels = torch.tensor([example.document.label for example in examples], dtype=torch.float32)
         evidence = None
         if self.variant.uses_word_labels:
-            evidence = self._padded(examples, [each.document.evidence for each in examples])
+            evidence = self._padded(examples, [evidence_of(each.document) for each in examples])
         wanted = Targets(labels=labels.to(self.device.type), evidence=evidence)
         loss = self.head.loss(done.output, done.mask, wanted)
         # The dev loss leaves the target out, since SANA moves it from one epoch to the next.
         if self.supervision is not None and self.training:
             assert done.output.attended is not None
             target = self._padded(examples, [self._target(example) for example in examples])
-            error = counterfactuals.attention_loss(done.output.attended, target)
+            attended = done.output.attended.for_classes(wanted.labels.long())
+            error = counterfactuals.attention_loss(attended, target)
             loss = loss + self.supervision.attention_weight * error
         return loss
 
     def _target(self, example: Example[Source]) -> Scores:
         assert example.target is not None
-        first, decays = example.target.first, example.target.decays
-        return first if self.sana is None else targets.after(first, decays, self.sana.decay)
+        return example.target.current(self.sana)
 
     def shifts(
         self, examples: Sequence[Example[Source]], done: Pass, chosen: Sequence[Marks]
     ) -> list[Scores]:
-        """For each chosen word, how the probability moves when it loses its attention."""
+        """Return how far the prediction moves when each chosen word loses its attention."""
         assert done.output.attended is not None
         marks = self._padded(examples, chosen).bool()
         shifts = counterfactuals.shifts(done.output.attended, self.head.classify, marks)
@@ -123,14 +125,16 @@ class Network(nn.Module, Generic[Source]):
         attended = done.output.attended
         if attended is None or not any(example.traced for example in examples):
             return traces
-        chosen = [np.full(len(example.document), example.traced) for example in examples]
+        chosen = [np.full(example.words, example.traced) for example in examples]
         shifts, votes = self.shifts(examples, done, chosen), self.head.votes(attended)
+        attention = attended.for_classes(class_logits(done.output.logits).argmax(dim=1)).attention
         for row, (example, trace) in enumerate(zip(examples, traces, strict=True)):
             if not example.traced:
                 continue
-            attention = self._words(example, attended.attention[row][done.mask[row]])
-            trace |= {targets.ATTENTION: targets.normalised(attention), targets.SHIFT: shifts[row]}
-            if votes is not None and self.reads_words:
+            shares = targets.normalised(self._words(example, attention[row][done.mask[row]]))
+            trace |= {targets.ATTENTION: shares, targets.SHIFT: shifts[row]}
+            # Only the text's values are kept, and beside a query its votes do not add up.
+            if votes is not None and self.reads_words and example.document.query_part is None:
                 trace[targets.VOTE] = self._words(example, votes[row][done.mask[row]])
             if example.target is not None:
                 trace[targets.TARGET] = example.target.first
@@ -139,30 +143,47 @@ class Network(nn.Module, Generic[Source]):
         return traces
 
     def predictions(self, examples: Sequence[Example[Source]], done: Pass) -> list[Prediction]:
-        predictions = []
-        for row, (example, trace) in enumerate(
-            zip(examples, self._traces(examples, done), strict=True)
-        ):
-            scores, tail = None, (0, example.cut_off)
-            if done.output.scores is not None:
-                scores = self._words(example, done.output.scores[row][done.mask[row]])
-            elif self.variant.scores == "attention":
-                scores = relative(done.attention[row]).float().cpu().numpy()
-            unread = np.arange(len(example.document) + example.cut_off) >= len(example.document)
-            unread[self._unread(example.source).nonzero()] = True
-            predictions.append(
-                Prediction(
-                    id=example.document.id,
-                    probabilities=two_classes(done.output.logits[row].sigmoid().item()),
-                    scores=None if scores is None else np.pad(scores, tail),
-                    unread=unread if unread.any() else None,
-                    arrays={name: np.pad(values, tail) for name, values in trace.items()},
-                )
+        traces = self._traces(examples, done)
+        return [
+            prediction_of(
+                example.document,
+                self.task,
+                _probabilities(done.output.logits[row]),
+                self._scores(example, done, row),
+                unread=self._unread(example.source),
+                cut_off=example.cut_off,
+                arrays=traces[row],
             )
-        return predictions
+            for row, example in enumerate(examples)
+        ]
+
+    def _scores(self, example: Example[Source], done: Pass, row: int) -> Scores | None:
+        """Return (words,), or (classes, words) from a head that scores each class apart."""
+        scores = done.output.class_scores if done.output.scores is None else done.output.scores
+        if scores is not None:
+            return self._words(example, scores[row][..., done.mask[row]])
+        if self.variant.scores == "attention":
+            return relative(done.attention[row]).float().cpu().numpy()
+        return None
+
+
+def evidence_of(document: Document) -> Scores:
+    """Return 1 or 0 for each word of the text and the query, and −1 where nobody annotated."""
+    marks = [
+        np.full(len(part), -1) if part.evidence is None else part.evidence
+        for part in parts(document)
+    ]
+    return np.concatenate(marks, dtype=np.float32)
+
+
+def _probabilities(logits: Tensor) -> Probabilities:
+    if logits.ndim == 1:
+        return tuple(logits.softmax(dim=0).tolist())
+    positive = logits.sigmoid().item()
+    return 1 - positive, positive
 
 
 def relative(attention: Tensor | None) -> Tensor:
-    """Attention as a share of the document's highest, which keeps the order and reads well."""
+    """Return attention as a share of the document's highest, which keeps its order."""
     assert attention is not None
     return attention / attention.max().clamp(min=torch.finfo(attention.dtype).tiny)

@@ -9,26 +9,28 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
-from rationale.data.document import Document
+from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction, Scores
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs, TrainingData
+from rationale.models.encoders.reading import parts
 from rationale.models.heads.head import class_logits
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
-from rationale.sana import targets
+from rationale.sana.rounds import Target
 from rationale.training import loop
 from rationale.training.batching import Examples
 from rationale.training.device import Device, Stopwatch
-from rationale.training.example import Example, Target
+from rationale.training.example import Example
 from rationale.training.network import Network
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 
 Splits = Mapping[str, Sequence[Document]]
-# The first attention target of each document of a split, if that can be had.
+# Gives each document's first attention target, over its text and then its query, if it has one.
 Targeter = Callable[[Sequence[Document]], Sequence[Scores | None]]
 
 
@@ -41,6 +43,25 @@ class Gated:
 
     logits: Callable[[Tensor], Tensor]  # gates -> (versions, classes)
     at_once: int  # the versions that fit in memory together
+    unread: Marks | None = None  # of the text's words, if the model leaves any unread
+
+    @classmethod
+    def after_cut(
+        cls,
+        whole: Document,
+        cut: Document,
+        logits: Callable[[Tensor], Tensor],
+        at_once: int,
+        unread: Marks | None = None,
+    ) -> "Gated":
+        """Return a model with gates for the whole document, from one that reads its start."""
+
+        def of_whole(gates: Tensor) -> Tensor:
+            return logits(torch.cat([gates[:, : len(cut)], gates[:, len(whole) :]], dim=1))
+
+        left_out = np.ones(len(whole), bool)
+        left_out[: len(cut)] = False if unread is None else unread[: len(cut)]
+        return cls(of_whole, at_once, left_out if left_out.any() else None)
 
     def log_odds(self, gates: Tensor, label: int = 1) -> Tensor:
         """Return each version's log-odds of one class against all the others."""
@@ -56,11 +77,11 @@ class Runner:
     network: Network[Any]
 
     def _read(self, splits: Splits, progress: Progress) -> dict[str, Examples]:
-        """Examples of documents that are already cut."""
+        """Return examples of documents that are already cut to `max_words`."""
         raise NotImplementedError
 
     def fresh_example(self, document: Document) -> Example[Any]:
-        """Of a document that is already cut, past any cache."""
+        """Return an example of a document that is already cut, without using any cache."""
         raise NotImplementedError
 
     def predict_afresh(self, documents: Sequence[Document]) -> list[Prediction]:
@@ -70,7 +91,7 @@ class Runner:
         return loop.predict(self.network, examples, self.recipe.settings.words_per_pass)
 
     def _lengths(self, documents: Sequence[Document]) -> Sequence[int | None]:
-        """In subwords."""
+        """Return each document's length in subwords, if the model reads subwords."""
         return [None] * len(documents)
 
     def _encoding_seconds(self, examples: Mapping[str, Examples]) -> float | None:
@@ -92,7 +113,7 @@ class Runner:
     def examples(
         self, splits: Splits, progress: Progress = silent, targeter: Targeter | None = None
     ) -> dict[str, Examples]:
-        """This encodes whatever is needed that the cache lacks."""
+        """Return each split's examples, encoding whatever the cache lacks."""
         cut = {name: [self.cut(each) for each in split] for name, split in splits.items()}
         examples = self._read(cut, progress)
         for name, split in splits.items():
@@ -115,7 +136,7 @@ class Runner:
         for name, documents in splits.items():
             reads_evidence = self.recipe.definition.uses_word_labels and name != "test"
             for document in documents:
-                for part in filter(None, (document, document.query_part)):
+                for part in parts(document):
                     digest.update(json.dumps([name, document.label, part.text]).encode())
                     digest.update(part.word_starts.tobytes() + part.sentence_starts.tobytes())
                     if reads_evidence and part.evidence is not None:
@@ -189,19 +210,21 @@ class Runner:
 def completed(
     example: Example[Any], whole: Document, target: Scores | None, *, traced: bool
 ) -> Example[Any]:
+    """Return the example with its attention target, and the count of words that were cut off."""
     return replace(
         example,
-        target=None if target is None else Target(target, np.zeros_like(target)),
+        target=None if target is None else Target.starting_at(target),
         traced=traced,
         cut_off=len(whole) - len(example.document),
     )
 
 
 def _counted(train: Examples) -> TrainingData:
-    marks = [targets.marked(each.target.first) for each in train if each.target is not None]
+    marks = [each.target.marks for each in train if each.target is not None]
+    texts = [part for each in train for part in parts(each.document)]
     return TrainingData(
         documents=len(train),
-        words=sum(len(each.document) for each in train),
-        distinct_words=len({word.lower() for each in train for word in each.document.words}),
+        words=sum(each.words for each in train),
+        distinct_words=len({word.lower() for part in texts for word in part.words}),
         marked_words=int(sum(each.sum() for each in marks)) if marks else None,
     )

@@ -12,7 +12,8 @@ from torch import Tensor
 from rationale import atomic
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
-from rationale.sana.rounds import Rounds
+from rationale.models.settings import BY_DOCUMENT_F1, Settings
+from rationale.sana import rounds
 from rationale.training.network import Network
 from rationale.training.weights import write_weights
 
@@ -22,17 +23,23 @@ class State:
     network: Network[Any]
     optimiser: torch.optim.Optimizer
     scaler: torch.GradScaler
-    rounds: Rounds
-    keep_last: bool
+    targets: list[rounds.Target]  # those that SANA adapts
+    settings: Settings
     history: list[Epoch] = field(default_factory=list)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
     peak_memory: int = 0
+    memory_of_others: int = 0  # what earlier runs of this process still hold on the GPU
 
     @property
     def best_epoch(self) -> int:
-        if self.keep_last or not self.history:
+        if self.settings.keep_last or not self.history:
             return len(self.history)
-        return min(self.history, key=lambda epoch: epoch.dev_loss).number
+        by_f1 = self.settings.best_epoch_by == BY_DOCUMENT_F1
+
+        def rank(epoch: Epoch) -> tuple[float, float]:
+            return -(epoch.dev_document_f1 or 0) if by_f1 else 0, epoch.dev_loss
+
+        return min(self.history, key=rank).number
 
     @property
     def seconds(self) -> float:
@@ -40,12 +47,13 @@ class State:
 
     @property
     def seconds_per_epoch(self) -> float | None:
-        """Without an epoch that a time limit cut short, which would flatter it."""
+        """The mean time of the whole epochs, leaving out one that a time limit cut short."""
         whole = [epoch.seconds for epoch in self.history if epoch.share == 1]
         return sum(whole) / len(whole) if whole else None
 
     def note_memory(self) -> None:
-        self.peak_memory = max(self.peak_memory, self.network.device.memory())
+        own = self.network.device.memory() - self.memory_of_others
+        self.peak_memory = max(self.peak_memory, own)
 
     def end_epoch(self, epoch: Epoch) -> None:
         self.history.append(epoch)
@@ -57,7 +65,7 @@ class State:
         groups = {
             "latest": self.network.state_dict(),
             "best": self.best_weights,
-            "rounds": {"decays": self.rounds.state()},
+            "rounds": {"decays": torch.from_numpy(rounds.joined_decays(self.targets))},
             **{str(index): kept for index, kept in self.optimiser.state_dict()["state"].items()},
         }
         tensors = {
@@ -89,8 +97,8 @@ class State:
             ) from error
         self.network.load_state_dict(groups.pop("latest"))
         self.best_weights = groups.pop("best")
-        if rounds := groups.pop("rounds", None):
-            self.rounds.restore(rounds["decays"])
+        if saved := groups.pop("rounds", None):
+            rounds.restore_decays(self.targets, saved["decays"].numpy())
         moments = {int(index): kept for index, kept in groups.items()}
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": moments})
         self.scaler.load_state_dict(record["scaler"])

@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from rationale.data.document import Document
 from rationale.data.task import Task
+from rationale.models.encoders.reading import parts
 from rationale.models.encoders.vectors import WordVectors, load_vectors
 from rationale.models.heads.head import Output, class_logits
 from rationale.models.recipe import Recipe
@@ -41,17 +42,21 @@ class VectorNetwork(Network[Numbers]):
         self.dropout = nn.Dropout(float(recipe.options["dropout"]))
         self.projection = nn.Linear(self.width, int(recipe.options["vector_size"]))
         self._centre = vectors.table.mean(dim=0).to(device.type)
+        # Added to the vectors of the query's words, so that the GRU can tell the two texts apart.
+        size = self.projection.out_features
+        self.query_mark = nn.Parameter(torch.randn(size)) if task.has_query else None
 
     def numbers(self, document: Document) -> Numbers:
-        for word in document.words:
+        words = [word for part in parts(document) for word in part.words]
+        for word in words:
             if word not in self._numbers:
                 self._numbers[word] = len(self._rows)
                 self._rows.append(self._vectors.rows(word))
-        return np.array([self._numbers[word] for word in document.words])
+        return np.array([self._numbers[word] for word in words])
 
-    def embedded(self, sources: Sequence[Numbers]) -> Tensor:
-        """(documents, words, vector size). Each distinct word is projected once."""
-        numbers = pad_sequence([torch.from_numpy(each) for each in sources], batch_first=True)
+    def embedded(self, examples: Sequence[Example[Numbers]]) -> Tensor:
+        """Return (documents, words, vector size). Each distinct word is projected once."""
+        numbers = pad_sequence([torch.from_numpy(e.source) for e in examples], batch_first=True)
         distinct, places = numbers.unique(return_inverse=True)
         rows = [self._rows[number] for number in distinct.tolist()]
         flat, starts = (
@@ -60,12 +65,16 @@ class VectorNetwork(Network[Numbers]):
         )
         vectors = nn.functional.embedding_bag(flat, self.table, starts) - self._centre
         projected = self.projection(self.dropout(nn.functional.layer_norm(vectors, [self.width])))
-        return nn.functional.embedding(places.to(projected.device), projected)
+        embedded = nn.functional.embedding(places.to(projected.device), projected)
+        if self.query_mark is None:
+            return embedded
+        ends = torch.tensor([len(example.document) for example in examples])
+        in_query = torch.arange(numbers.shape[1]) >= ends[:, None]
+        return embedded + in_query[..., None].to(embedded) * self.query_mark
 
     def forward(self, examples: Sequence[Example[Numbers]]) -> Pass:
-        sources = [example.source for example in examples]
-        mask = self._mask([len(each) for each in sources])
-        return Pass(output=self._head(examples, self.embedded(sources), mask), mask=mask)
+        mask = self._mask([example.words for example in examples])
+        return Pass(output=self._head(examples, self.embedded(examples), mask), mask=mask)
 
 
 class VectorRunner(Runner):
@@ -84,17 +93,19 @@ class VectorRunner(Runner):
 
     def gated(self, document: Document, towards_padding: bool) -> Gated:
         """Word vectors have no padding of their own, so the baseline is always zero."""
+        cut = self.cut(document)
         with torch.no_grad():
-            vectors = self.network.embedded([self.network.numbers(self.cut(document))])
+            vectors = self.network.embedded([self.fresh_example(cut)])
 
         def logits(gates: Tensor) -> Tensor:
-            turned_down = vectors * gates[:, : vectors.shape[1], None].to(vectors)
+            turned_down = vectors * gates[..., None].to(vectors)
             mask = torch.ones(turned_down.shape[:2], dtype=torch.bool, device=vectors.device)
             with torch.backends.cudnn.flags(enabled=False):  # its GRU has no gradient in eval mode
                 output: Output = self.network.head(turned_down, mask)
             return class_logits(output.logits)
 
-        return Gated(logits, max(1, self.recipe.settings.words_per_pass // vectors.shape[1]))
+        at_once = max(1, self.recipe.settings.words_per_pass // vectors.shape[1])
+        return Gated.after_cut(document, cut, logits, at_once)
 
     def _read(self, splits: Splits, progress: Progress) -> dict[str, Examples]:
         return {

@@ -22,7 +22,7 @@ _POSITIONS_FOLLOW_PADDING = {"roberta", "xlm-roberta", "longformer", "camembert"
 
 @dataclass(frozen=True, kw_only=True)
 class Encoded:
-    """What the encoder made of one document, special tokens and padding left out."""
+    """What the encoder made of one document: the text's subwords, and then the query's."""
 
     vectors: dict[int, Tensor]  # layer -> (subwords, hidden)
     # These two come from the last layer, and only when a summary is asked for.
@@ -59,19 +59,19 @@ class Encoder(nn.Module):
                 parts = self.read([windows[index] for index in batch], layers, summary)
             done.update(zip(batch, parts, strict=True))
         ordered = (done[index] for index in range(len(windows)))
-        return [join([next(ordered) for _ in document.windows]) for document in documents]
+        return [join([next(ordered) for _ in each.windows], each.query_size) for each in documents]
 
     def mixes_precisions_on(self, device: str) -> bool:
         """BigBird's sparse attention fails unless autocast keeps softmax in fp32, as on CUDA."""
         return device == "cuda" or self.model.config.model_type != "big_bird"
 
     def versions_at_once(self, document: Subwords) -> int:
-        """How many copies of the document fit one batch."""
+        """Return how many copies of the document fit one batch."""
         size = sum(len(window.ids) for window in document.windows)
         return max(1, _SUBWORDS_PER_BATCH[self.model.device.type] // size)
 
     def batches(self, windows: Sequence[Window]) -> Iterator[list[int]]:
-        """Longest first. A batch ends when it is full, or would hold too much padding."""
+        """Group the windows' indices, longest first, into batches with little padding."""
         lengths = [len(window.ids) for window in windows]
         budget = _SUBWORDS_PER_BATCH[self.model.device.type]
         # BigBird's random blocks depend on the padded length, so padding would change its output.
@@ -90,7 +90,7 @@ class Encoder(nn.Module):
             yield batch
 
     def read(self, windows: list[Window], layers: Sequence[int], summary: bool) -> list[Encoded]:
-        """One batch. The caller holds the lock."""
+        """Read one batch of windows. The caller holds the lock."""
         inputs = self._inputs(windows)
         wanted = {*layers, self.depth} if summary else set(layers)
         attention = None
@@ -109,9 +109,9 @@ class Encoder(nn.Module):
         logits = getattr(output, "logits", None)
         return [
             Encoded(
-                vectors={layer: states[layer][row, window.keep] for layer in layers},
+                vectors={layer: window.kept(states[layer][row]) for layer in layers},
                 first_tokens=states[self.depth][row, :1] if summary else None,
-                attention=None if attention is None else attention[row, window.keep].detach(),
+                attention=None if attention is None else window.kept(attention[row]).detach(),
                 logits=None if logits is None else _own_logits(logits[row], window),
             )
             for row, window in enumerate(windows)
@@ -125,9 +125,14 @@ class Encoder(nn.Module):
             "attention_mask": pad_sequence([torch.ones_like(row) for row in ids], batch_first=True),
         }
         config = self.model.config
+        typed = any(window.token_types for window in windows)
+        if typed and getattr(config, "type_vocab_size", 0) > 1:
+            types = [torch.tensor(each.token_types or [0] * len(each.ids)) for each in windows]
+            inputs["token_type_ids"] = pad_sequence(types, batch_first=True)
         if config.model_type == "longformer":
             inputs["global_attention_mask"] = torch.zeros_like(inputs["input_ids"])
-            inputs["global_attention_mask"][:, 0] = 1
+            for row, window in zip(inputs["global_attention_mask"], windows, strict=True):
+                row[: max(1, window.query.stop)] = 1  # the first token, and the query
         if config.model_type == "big_bird" and config.attention_type == "block_sparse":
             inputs = self._prepare_big_bird(inputs)
         return {name: tensor.to(self.model.device) for name, tensor in inputs.items()}
@@ -137,7 +142,7 @@ class Encoder(nn.Module):
         model: Any = self.model.base_model
         too_short = (5 + 2 * model.config.num_random_blocks) * model.config.block_size
         lacking = max(0, too_short + 1 - inputs["input_ids"].shape[1])
-        if self.training and model.is_gradient_checkpointing:
+        if self.training and model.is_activation_checkpointing:
             # The backward pass computes each layer again, so its kind must not change.
             inputs = {name: nn.functional.pad(each, (0, lacking)) for name, each in inputs.items()}
             lacking = 0
@@ -145,7 +150,7 @@ class Encoder(nn.Module):
         return inputs
 
     def _states(self, inputs: dict[str, Any], layers: set[int]) -> tuple[dict[int, Tensor], Any]:
-        """The outputs of the given layers, computing none above the highest."""
+        """Return the outputs of the given layers, computing none above the highest."""
         if self._blocks is None:
             output = self.model(**inputs, output_hidden_states=True)
             return {layer: output.hidden_states[layer] for layer in layers}, output
@@ -175,11 +180,11 @@ class Encoder(nn.Module):
 
 
 def _own_logits(logits: Tensor, window: Window) -> Tensor:
-    return logits[None] if logits.ndim == 1 else logits[window.keep]
+    return logits[None] if logits.ndim == 1 else window.kept(logits)
 
 
 def window_limit(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> int:
-    """The most subwords that the model takes at once."""
+    """Return the most subwords that the model takes at once."""
     config = model.config
     positions = getattr(config, "max_position_embeddings", 512)
     if config.model_type in _POSITIONS_FOLLOW_PADDING:
@@ -187,17 +192,25 @@ def window_limit(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> 
     return int(min(positions, tokenizer.model_max_length))
 
 
-def join(parts: list[Encoded]) -> Encoded:
+def join(parts: list[Encoded], query_size: int = 0) -> Encoded:
+    """Join a document's windows. The query, which ends each part, gets its mean over them."""
+
+    def joined(values: list[Tensor]) -> Tensor:
+        if not query_size:
+            return torch.cat(values)
+        query = torch.stack([each[-query_size:] for each in values]).mean(dim=0)
+        return torch.cat([*(each[:-query_size] for each in values), query])
+
     firsts = [part.first_tokens for part in parts if part.first_tokens is not None]
     rows = [part.attention for part in parts if part.attention is not None]
     logits = [part.logits for part in parts if part.logits is not None]
     return Encoded(
         vectors={
-            layer: torch.cat([part.vectors[layer] for part in parts]) for layer in parts[0].vectors
+            layer: joined([part.vectors[layer] for part in parts]) for layer in parts[0].vectors
         },
         first_tokens=torch.cat(firsts) if firsts else None,
         # Every window's row sums to about 1. Weighting it by its length keeps a short last
         # window from outranking the others.
-        attention=torch.cat([row * len(row) for row in rows]) if rows else None,
+        attention=joined([row * len(row) for row in rows]) if rows else None,
         logits=torch.cat(logits) if logits else None,
     )

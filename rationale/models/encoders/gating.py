@@ -36,7 +36,10 @@ class GatedReader:
         self._untouched: dict[int, Encoded] = {}
 
     def __call__(self, gates: Tensor) -> list[Encoded]:
-        """gates: (versions, words). Memory holds one batch of windows, however many there are."""
+        """Read each version. gates: (versions, words), the text's words and then the query's.
+
+        Memory holds one batch of windows, however many there are.
+        """
         windows, by_window = self._subwords.windows, self._by_window(gates)
         learning = gates.requires_grad and torch.is_grad_enabled()
         if not learning and not self._untouched and len(windows) > 1:
@@ -55,23 +58,31 @@ class GatedReader:
         )
         found = dict(zip(changed, parts, strict=True))
         return [
-            join([found.get((version, i)) or self._untouched[i] for i in range(len(windows))])
+            join(
+                [found.get((version, i)) or self._untouched[i] for i in range(len(windows))],
+                self._subwords.query_size,
+            )
             for version in range(len(gates))
         ]
 
     def _by_window(self, gates: Tensor) -> list[Tensor]:
-        """(versions, positions) for each window. Special tokens keep a gate of 1."""
-        subwords = self._subwords
+        """Return (versions, positions) for each window. Special tokens keep a gate of 1."""
+        subwords, first = self._subwords, self._subwords.windows[0]
         sizes = [window.keep.stop - window.keep.start for window in subwords.windows]
-        owners = torch.bincount(subwords.subword_index, minlength=sum(sizes)).clamp(min=1)
-        lowered = gates.new_zeros(len(gates), sum(sizes))
+        count = sum(sizes) + subwords.query_size
+        owners = torch.bincount(subwords.subword_index, minlength=count).clamp(min=1)
+        lowered = gates.new_zeros(len(gates), count)
         lowered = (
             lowered.index_add(1, subwords.subword_index, 1 - gates[:, subwords.word_index]) / owners
         )
-        prefix, found = subwords.windows[0].keep.start, []
+        before_text = nn.functional.pad(
+            lowered[:, sum(sizes) :], (first.query.start, first.keep.start - first.query.stop)
+        )
+        found = []
         for window, stop in zip(subwords.windows, accumulate(sizes), strict=True):
-            body = lowered[:, stop - (window.keep.stop - prefix) : stop]
-            found.append(1 - nn.functional.pad(body, (prefix, len(window.ids) - window.keep.stop)))
+            body = lowered[:, stop - (window.keep.stop - first.keep.start) : stop]
+            after = len(window.ids) - window.keep.stop
+            found.append(1 - nn.functional.pad(torch.cat([before_text, body], dim=1), (0, after)))
         return found
 
     def _read_all(

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from rationale.data.document import Document
+
 
 class Reading(StrEnum):
     WHOLE = "whole"  # in windows, if the document is longer than the encoder takes
@@ -13,6 +15,16 @@ class Reading(StrEnum):
     def frozen_pass(self) -> "Reading":
         """The pass whose features serve this reading: a whole one includes the first window."""
         return Reading.WHOLE if self == Reading.FIRST_WINDOW else self
+
+
+def parts(document: Document) -> list[Document]:
+    """Return the text and then the query, if any: the order of a model's values for words."""
+    return [document] if document.query_part is None else [document, document.query_part]
+
+
+def word_count(document: Document) -> int:
+    """Return the number of words in the text and the query together."""
+    return sum(map(len, parts(document)))
 
 
 LONGFORMER_FROM = "longformer-from:"

@@ -38,10 +38,9 @@ class Surprise:
 
     @torch.inference_mode()
     def __call__(self, vectors: Tensor, subwords: Subwords) -> Tensor:
-        """Minus the logit of each word's own subwords. vectors: (words, hidden), last layer."""
-        ids = [id for window in subwords.windows for id in window.ids[window.keep]]
+        """Return minus the logit of each word's subwords. vectors: (words, hidden), last layer."""
         expected: Tensor = self._output_layers(inputs_embeds=vectors.float()[None]).logits[0]
-        return -(expected * subwords.mean_by_word(self._embeddings[ids])).sum(dim=1)
+        return -(expected * subwords.mean_by_word(self._embeddings[subwords.ids])).sum(dim=1)
 
 
 @lru_cache(maxsize=2)

@@ -36,7 +36,7 @@ def _load(name: str, revision: str | None) -> WordVectors:
 def _from_model(name: str, revision: str | None) -> WordVectors:
     from rationale.models.encoders.pretrained import load_encoder
 
-    encoder = load_encoder(name, revision)
+    encoder = load_encoder(name, revision, embeddings_only=True)
     table = encoder.model.get_input_embeddings().weight
     assert isinstance(table, Tensor)
     return WordVectors(

@@ -1,0 +1,52 @@
+"""Turn values for all the words that were read into a `Prediction`, with the query's apart."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from rationale.data.document import Document, Marks
+from rationale.data.prediction import Prediction, Scores
+from rationale.data.task import Probabilities, Task
+from rationale.models.encoders.reading import word_count
+
+
+def prediction_of(
+    document: Document,
+    task: Task,
+    probabilities: Probabilities,
+    scores: Scores | None,
+    *,
+    unread: Marks | None = None,
+    cut_off: int = 0,
+    arrays: Mapping[str, Scores] | None = None,
+) -> Prediction:
+    """Return the prediction for a document, after whose words `cut_off` more were left unread.
+
+    `scores` are (words,) or (classes, words). Like `unread` and `arrays`, they run over the
+    text's words and then the query's.
+    """
+    words = len(document)
+    unread = np.zeros(word_count(document), bool) if unread is None else unread
+
+    def of_text(values: Scores) -> Scores:
+        return np.pad(values[..., :words], [(0, 0)] * (values.ndim - 1) + [(0, cut_off)])
+
+    unread_text = np.pad(unread[:words], (0, cut_off), constant_values=True)
+    unread_query = int(unread[words:].sum())
+    too_long = f"The query is too long for the encoder: its last {unread_query} words are unread."
+    prediction = Prediction(
+        id=document.id,
+        probabilities=probabilities,
+        unread=unread_text if unread_text.any() else None,
+        arrays={name: of_text(values) for name, values in (arrays or {}).items()},
+        remarks=(too_long,) if unread_query else (),
+    )
+    if scores is None:
+        return prediction
+    of_query = np.where(unread[words:], 0, scores[..., words:]) if document.query_part else None
+    if scores.ndim == 1:
+        return replace(prediction, scores=of_text(scores), query_scores=of_query)
+    by_class = replace(prediction, class_scores=of_text(scores), query_class_scores=of_query)
+    candidates = task.evidence_classes or range(len(task.classes))
+    return by_class.for_class(max(candidates, key=probabilities.__getitem__))
