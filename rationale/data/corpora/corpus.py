@@ -10,6 +10,7 @@ from rationale.data.document import Document
 Splits = Mapping[str, Sequence[Document]]
 
 GITHUB = "https://raw.githubusercontent.com/"
+_BIBLIOGRAPHY = Path(__file__).with_name("corpora.bib")  # a comment names each entry's corpora
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,3 +25,10 @@ class Corpus:
     excerpt_counts: Mapping[str, int] | None = None
     class_codes: tuple[str, ...] | None = None  # what the publisher's scorer calls 0 and 1
     comparability: str = ""  # how this build differs from the one behind the published figures
+
+    @property
+    def bibtex(self) -> str:
+        """The BibTeX entries of the papers that a user of the corpus should cite."""
+        entries = _BIBLIOGRAPHY.read_text(encoding="utf-8").strip().split("\n\n")
+        headed = (entry.partition("\n") for entry in entries)
+        return "\n\n".join(entry for names, _, entry in headed if self.name in names.split())

@@ -19,6 +19,8 @@ ERASER_MOVIES = Corpus(
     about=About(
         title="ERASER Movies",
         description="Film reviews. The evidence is what makes each one positive or negative.",
+        evidence_classes=(0, 1),
+        preset="phrases-both",
         credit="Zaidan and Eisner 2008; DeYoung et al. 2020",
         licence="Published for research. The reviews remain their authors'.",
     ),

@@ -98,7 +98,7 @@ E_SNLI = Corpus(
         evidence_classes=(0, 1, 2),
         has_query=True,
         query_name="Premise",
-        preset="phrases",
+        preset="words",
         credit="Camburu et al. 2018",
         licence="MIT licence.",
     ),

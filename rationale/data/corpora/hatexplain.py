@@ -69,7 +69,7 @@ HATEXPLAIN = Corpus(
         ),
         classes=_CLASSES,
         evidence_classes=(1, 2),
-        preset="phrases",
+        preset="words",
         content_warning="These posts hold hate speech, slurs and threats.",
         credit="Mathew et al. 2021",
         licence="MIT licence.",

@@ -88,6 +88,7 @@ IMDB = Corpus(
     about=About(
         title="IMDB",
         description="50,000 film reviews. Nobody marked evidence in them.",
+        preset="long-reviews",
         credit="Maas et al. 2011",
         licence=_TERMS,
     ),

@@ -75,6 +75,7 @@ def _corpus(name: str, title: str, sentiment: int, classes: tuple[str, ...]) -> 
             title=title,
             description=f"Film reviews. The evidence is what makes a review {classes[1]}.",
             classes=classes,
+            preset="phrases",
             credit="Zaidan, Eisner and Piatko 2007; splits by Pruthi et al. 2020",
             licence="Published for research. The reviews remain their authors'.",
         ),

@@ -33,6 +33,7 @@ NEWSGROUPS = Corpus(
         title="20 Newsgroups",
         description="Posts on baseball and hockey, without headers. Nobody marked evidence.",
         classes=("baseball", "hockey"),
+        preset="topics",
         credit="Lang 1995; Rennie's split by date",
         licence="Published for research. The posts remain their authors'.",
     ),

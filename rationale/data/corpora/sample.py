@@ -69,6 +69,7 @@ REVIEWS = _corpus(
     About(
         title="Sample reviews",
         description="Reviews of invented films. The evidence is what makes a review positive.",
+        preset="phrases",
     ),
 )
 ESSAYS = _corpus(
@@ -79,6 +80,8 @@ ESSAYS = _corpus(
             "Essays in the manner of learners of English. The evidence is their language errors."
         ),
         classes=("advanced", "beginner"),
+        evidence_classes=(0, 1),
+        preset="errors",
     ),
 )
 CLAIMS = _corpus(

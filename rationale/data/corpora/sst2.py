@@ -34,6 +34,7 @@ SST2 = Corpus(
     about=About(
         title="SST-2",
         description="Sentences from film reviews. Nobody marked evidence in them.",
+        preset="sentences",
         credit="Socher et al. 2013",
         licence="Published for research.",
     ),

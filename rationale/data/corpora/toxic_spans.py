@@ -78,7 +78,7 @@ TOXIC_SPANS = Corpus(
             "labels, so a comment is positive if it has any evidence."
         ),
         classes=("no toxic span", "toxic"),
-        preset="phrases",
+        preset="words",
         content_warning="These comments hold insults, slurs and threats.",
         credit="Pavlopoulos et al. 2021",
         licence="CC0.",
