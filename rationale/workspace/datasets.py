@@ -284,6 +284,9 @@ def _entry(folder: Path, name: str, version: object) -> DatasetEntry:
     except RationaleError:  # it stays listed, and opening it says what is wrong
         return DatasetEntry(folder, name, name, None)
     id = record.id or format_one.dataset_id(name, (folder / RECORD).read_bytes())
+    if id in CORPORA and CORPORA[id].about.classes == record.about.classes:
+        # A built-in corpus is described by this release, which may know more of it.
+        record = record.model_copy(update={"about": CORPORA[id].about})
     return DatasetEntry(folder, id, name, record)
 
 
