@@ -14,7 +14,9 @@ from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
 
 SEEDS = (1, 2, 3)
-THESIS_VARIANTS = [name for name, variant in VARIANTS.items() if not variant.traces]
+THESIS_VARIANTS = [
+    name for name, variant in VARIANTS.items() if not variant.traces and name != "ranked"
+]
 _FROZEN_ENCODERS = {"longformer": LONGFORMER_FROM_ROBERTA}
 _LISTED = ("bigru", "bigru-task", "bigru-task-sana")
 _DISTILLED = ("bigru-distil", "bigru-distil-sana")

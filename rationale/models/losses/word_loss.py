@@ -36,8 +36,14 @@ def mean_over(values: Tensor, chosen: Tensor) -> Tensor:
     return (values * chosen).sum(dim=1) / chosen.sum(dim=1).clamp(min=1)
 
 
+def ranks(scores: Tensor, mask: Tensor) -> Tensor:
+    """Return each word's place by score, from 0. Padding comes last."""
+    order = scores.masked_fill(~mask, float("-inf")).argsort(dim=1, descending=True, stable=True)
+    return order.argsort(dim=1)
+
+
 def top(scores: Tensor, mask: Tensor, share: float) -> Tensor:
     """Mark the words with each document's highest scores: floor(k·n), and at least one."""
-    order = scores.masked_fill(~mask, float("-inf")).argsort(dim=1, descending=True, stable=True)
+    places = ranks(scores, mask)
     counts = [top_count(share, words) for words in mask.sum(dim=1).tolist()]
-    return order.argsort(dim=1) < order.new_tensor(counts)[:, None]
+    return places < places.new_tensor(counts)[:, None]

@@ -8,6 +8,7 @@ from rationale.models.variants import baselines, evidence_rate, sana
 from rationale.models.variants.soft_attention import (
     COMPOSITIONAL,
     LOSSES,
+    RANKED,
     SOFT_ATTENTION,
     with_loss,
 )
@@ -33,6 +34,7 @@ VARIANTS = {
         baselines.FRESH_TOPK,
         *SOFT_ATTENTION,
         COMPOSITIONAL,
+        RANKED,
         evidence_rate.EVIDENCE_RATE,
         evidence_rate.SUPERVISED,
         sana.BERT_CLASSIFIER,

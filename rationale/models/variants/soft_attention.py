@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rationale.data.task import Task
 from rationale.models.encoders.reading import LONGFORMER, ROBERTA, Reading
 from rationale.models.losses.mean import Mean
+from rationale.models.losses.ranked import Ranked
 from rationale.models.losses.regularised import Regularised
 from rationale.models.losses.topk import TopKBottomK, TopKRest0
 from rationale.models.losses.weighted import Weighted
@@ -113,8 +114,17 @@ TOPK_REST0 = with_loss(
     description="Pulls the top k of the scores to the label and all the rest to 0.",
     equation=_top_k_equation(r"\text{rest}"),
 )
+RANKED = Variant(
+    name="ranked",
+    title="Ranked",
+    description="Compositional, with each score pulled to a target that falls with its rank.",
+    equation=EXTREMES + r" + w\,\mathrm{mean}\,(s - y\,q^{1/k - 1})^2",
+    head=SoftAttention(),
+    losses={"ranked": Ranked()},
+    reading=Reading.SENTENCES,
+)
 SOFT_ATTENTION = [WEIGHTED, REGULARISED, MEAN, TOPK_BOTTOMK, TOPK_REST0]
-LOSSES = {name: loss for variant in SOFT_ATTENTION for name, loss in variant.losses.items()}
+LOSSES = {name: loss for each in (*SOFT_ATTENTION, RANKED) for name, loss in each.losses.items()}
 
 COMPOSITIONAL = Variant(
     name="compositional",
