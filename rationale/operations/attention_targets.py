@@ -38,8 +38,9 @@ _SHARED_WITH_TEACHER = ("max_words", "train_size", "scored_size", "sample_size")
 def targeter(
     workspace: Workspace, recipe: Recipe, progress: Progress, *, cached: bool = True
 ) -> Targeter | None:
-    """None without supervision, and for a distilled recipe whose teacher is not trained yet.
+    """Return a function from documents to their targets, or None if the recipe has none yet.
 
+    A distilled recipe has none until its teacher is trained.
     A typed text must not be `cached`, so that it leaves nothing in the workspace.
     """
     supervision = recipe.supervision
@@ -110,8 +111,8 @@ def _entities(
     return mark
 
 
-def teacher_recipe(recipe: Recipe) -> Recipe | None:
-    """Seed 1, so that the students of all seeds learn from one teacher."""
+def teacher_recipe(workspace: Workspace, recipe: Recipe) -> Recipe | None:
+    """Return the recipe of a distilled variant's teacher. Students of all seeds share seed 1."""
     supervision = recipe.supervision
     if not isinstance(supervision, Distilled):
         return None
@@ -123,6 +124,7 @@ def teacher_recipe(recipe: Recipe) -> Recipe | None:
         variant=supervision.teacher,
         encoder=encoder,
         mode=recipe.mode,
+        preset=workspace.about(recipe.dataset).preset,
         options={
             name: getattr(recipe.settings, name) for name in (*_SHARED_WITH_TEACHER, "device")
         },
@@ -130,7 +132,8 @@ def teacher_recipe(recipe: Recipe) -> Recipe | None:
 
 
 def find_teacher(workspace: Workspace, recipe: Recipe) -> Run | None:
-    teacher, dataset = teacher_recipe(recipe), workspace.stored_dataset(recipe.dataset)
+    """Return the stored run whose attention is the recipe's target, if it has been trained."""
+    teacher, dataset = teacher_recipe(workspace, recipe), workspace.stored_dataset(recipe.dataset)
     runs = [] if teacher is None else storing.runs_of(workspace, teacher)
     current = (run for run in runs if dataset is None or run.has_words_of(dataset))
     return next((run for run in current if workspace.runs.weights(run)), None)

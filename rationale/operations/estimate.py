@@ -1,6 +1,5 @@
 """How long a recipe will take, from its arithmetic and the machine's measured speed."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,11 +7,11 @@ from functools import lru_cache
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
 from rationale.models.encoders import sources
-from rationale.models.encoders.reading import Reading
+from rationale.models.encoders.reading import Reading, word_count
 from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
 from rationale.operations.machine import Machine
-from rationale.operations.training import splits_of
+from rationale.operations.training import spaced_alike, splits_of
 from rationale.training.cache import FeatureCache
 from rationale.workspace.workspace import Workspace
 
@@ -33,6 +32,7 @@ class Estimate:
 
 
 def estimate(workspace: Workspace, dataset: Dataset, recipe: Recipe, machine: Machine) -> Estimate:
+    """Return the seconds that encoding and training should take on the machine."""
     if recipe.encoder is None:
         return Estimate(encoding_seconds=0, training_seconds=1)
     if recipe.definition.reading == Reading.VECTORS:
@@ -59,29 +59,35 @@ def estimate(workspace: Workspace, dataset: Dataset, recipe: Recipe, machine: Ma
 
 
 def _read_splits(dataset: Dataset, recipe: Recipe) -> dict[str, list[Document]]:
-    settings = recipe.settings
-    return _cut_splits(dataset, settings.max_words, settings.train_size, settings.scored_size)
+    """Return the documents as the encoder would be given them."""
+    deciding = ("max_words", "train_size", "scored_size", "sample_size")
+    chosen = {name: getattr(recipe.settings, name) for name in deciding}
+    return _cut_splits(dataset, Settings(**chosen))
 
 
 @lru_cache(maxsize=4)  # the Train page asks after every click
-def _cut_splits(
-    dataset: Dataset, words: int, train_size: int, scored_size: int
-) -> dict[str, list[Document]]:
-    splits = splits_of(dataset, Settings(train_size=train_size, scored_size=scored_size))
-    return {name: [each.first(words) for each in split] for name, split in splits.items()}
+def _cut_splits(dataset: Dataset, settings: Settings) -> dict[str, list[Document]]:
+    _, splits = spaced_alike(splits_of(dataset, settings))
+    return {name: [d.first(settings.max_words) for d in split] for name, split in splits.items()}
 
 
 def _words_read(dataset: Dataset, recipe: Recipe) -> tuple[int, int]:
-    """In an epoch: of train, and of dev."""
-    truncates = recipe.definition.reading == Reading.FIRST_WINDOW
-    most = _FIRST_WINDOW_WORDS if truncates else sys.maxsize
-    splits = _read_splits(dataset, recipe)
-    train, dev = (sum(min(len(each), most) for each in splits[name]) for name in ("train", "dev"))
+    """Return the words that one epoch reads of train, and of dev."""
+    splits, reading = _read_splits(dataset, recipe), recipe.definition.reading
+    train, dev = (sum(_words(each, reading) for each in splits[name]) for name in ("train", "dev"))
     return train, dev
 
 
+def _words(document: Document, reading: Reading) -> int:
+    if reading == Reading.FIRST_WINDOW:
+        return min(word_count(document), _FIRST_WINDOW_WORDS)
+    # The query is read again with every sentence.
+    repeats = len(document.sentence_starts) if reading == Reading.SENTENCES else 1
+    return len(document) + repeats * len(document.query_part or ())
+
+
 def _recurrent(dataset: Dataset, recipe: Recipe, machine: Machine) -> Estimate:
-    """Without the time to find a target's entities, or to train its teacher."""
+    """Estimate a BiGRU, leaving out the time to find entities or to train its teacher."""
     units, size = int(recipe.options["units"]), int(recipe.options["vector_size"])
     per_word = 12 * units * (units + size) * _RECURRENT_OVERHEAD
     train, dev = _words_read(dataset, recipe)
@@ -92,6 +98,7 @@ def _recurrent(dataset: Dataset, recipe: Recipe, machine: Machine) -> Estimate:
 def words_to_encode(
     workspace: Workspace, splits: Iterable[Sequence[Document]], recipe: Recipe, machine: Machine
 ) -> int:
+    """Return how many of the documents' words the feature cache lacks."""
     assert recipe.encoder is not None
     precision = recipe.settings.precision
     cache = FeatureCache(

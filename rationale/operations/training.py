@@ -49,7 +49,7 @@ def train(
         result = score_splits(RandomScores(recipe.seed), storing.scored_splits(dataset))
         return storing.store(workspace, dataset, result, system="random", **fields)
 
-    teacher = attention_targets.teacher_recipe(recipe)
+    teacher = attention_targets.teacher_recipe(workspace, recipe)
     if teacher is not None and attention_targets.find_teacher(workspace, recipe) is None:
         train(workspace, teacher, Observer(progress=observer.progress))
     splits = splits_of(dataset, recipe.settings)
