@@ -142,7 +142,7 @@ class Encoder(nn.Module):
         model: Any = self.model.base_model
         too_short = (5 + 2 * model.config.num_random_blocks) * model.config.block_size
         lacking = max(0, too_short + 1 - inputs["input_ids"].shape[1])
-        if self.training and model.is_activation_checkpointing:
+        if self.training and model.is_gradient_checkpointing:
             # The backward pass computes each layer again, so its kind must not change.
             inputs = {name: nn.functional.pad(each, (0, lacking)) for name, each in inputs.items()}
             lacking = 0
