@@ -1,29 +1,25 @@
-"""Each dataset's figures: ours, the baselines and the published ones."""
+"""How well each system does, beside the trivial baselines and the published values."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-
-from rationale.reports.groups import Group
 from rationale.ui import shell
-from rationale.ui.results import faithfulness, result_views, sweeps
-from rationale.ui.widgets import sidebar, url
+from rationale.ui.results import curves, details, faithfulness, overview, paper
+from rationale.ui.widgets import url
+
+VIEWS = {
+    "overview": ("Overview", overview.show),
+    "metrics": ("One dataset in detail", details.show),
+    "faithfulness": ("Faithfulness", faithfulness.show),
+    "curves": ("Curves", curves.show),
+    "paper": ("Table for a paper", paper.show),
+}
+FORMER_TABS = {
+    "plausibility": {"tab": "metrics", "part": "eraser"},
+    "significance": {"tab": "metrics", "part": "significance"},
+    "runtime": {"tab": "metrics", "part": "runtime"},
+    "rules": {"tab": "curves", "along": "rules"},
+    "training": {"tab": "curves", "along": "epochs"},
+    "sweeps": {"tab": "curves", "along": "sweeps"},
+    "records": {"page": "runs", "tab": "manage", "open": "record"},
+}
 
 with shell.page("results") as workspace:
-
-    def of_a_dataset(show: Callable[[Sequence[Group], str], None]) -> None:
-        dataset = sidebar.choose_dataset_name(workspace, default="fce")
-        sidebar.report_problems(workspace)
-        show(*result_views.choose_groups(workspace, dataset))
-
-    views: dict[str, tuple[str, Callable[[Sequence[Group], str], None]]] = {
-        "metrics": ("Metrics", result_views.metrics),
-        "plausibility": ("ERASER", result_views.plausibility),
-        "faithfulness": ("Faithfulness", partial(faithfulness.show, workspace)),
-        "rules": ("Threshold and k", result_views.rules),
-        "significance": ("Significance", result_views.significance),
-        "runtime": ("Runtime", result_views.runtime),
-        "training": ("Training curves", result_views.training),
-        "records": ("Records", result_views.records),
-    }
-    shown = {name: (title, partial(of_a_dataset, show)) for name, (title, show) in views.items()}
-    url.view(shown | {"sweeps": ("Sweeps", partial(sweeps.show, workspace))})()
+    url.view(VIEWS, FORMER_TABS)(workspace)

@@ -6,10 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from rationale.data.task import Task
 from rationale.evaluation.glossary import QUERY_PREFIX
 from rationale.evaluation.metrics import Metrics, Outcome, summarise
 
 RANDOM_SHARE = 0.1
+
+
+def flagged_classes(task: Task) -> tuple[int, ...]:
+    """Return the classes whose documents are there for their evidence. Of two, it is one."""
+    return task.evidence_classes[-1:] if task.has_two_classes else task.evidence_classes
 
 
 def every_word(outcomes: Sequence[Outcome], classes: Collection[int]) -> Metrics:

@@ -7,6 +7,7 @@ import numpy as np
 
 from rationale.data.export import write_lines
 from rationale.data.prediction import Prediction
+from rationale.data.task import predicted_class
 from rationale.evaluation.rules import Rule
 
 
@@ -34,7 +35,7 @@ def _line(
             "soft_rationale_predictions": soft.tolist(),
         }
     line: dict[str, object] = {"annotation_id": prediction.id, "rationales": [rationale]}
-    if (probability := prediction.probability) is not None:
-        line["classification"] = classes[probability >= 0.5]
-        line["classification_scores"] = {classes[0]: 1 - probability, classes[1]: probability}
+    if prediction.probabilities is not None:
+        line["classification"] = classes[predicted_class(prediction.probabilities)]
+        line["classification_scores"] = dict(zip(classes, prediction.probabilities, strict=True))
     return line

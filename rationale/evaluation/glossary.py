@@ -73,4 +73,5 @@ FAITHFULNESS_METRICS = {
         "means that those words are enough.",
     ),
 }
+LOWER_IS_BETTER = ("sufficiency",)
 METRICS = THESIS_METRICS | ERASER_METRICS | QUERY_METRICS | FAITHFULNESS_METRICS

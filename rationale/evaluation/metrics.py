@@ -17,9 +17,6 @@ from rationale.evaluation.rules import Rule, best_first
 
 Metrics = dict[str, float | None]  # None where a run or a dataset gives nothing to measure
 
-METRIC_TITLES = {name: metric.title for name, metric in THESIS_METRICS.items()}
-ERASER_TITLES = {name: metric.title for name, metric in ERASER_METRICS.items()}
-
 
 @dataclass(frozen=True, kw_only=True)
 class Counts:
@@ -160,6 +157,19 @@ def judge_all(
     documents: Iterable[Document], predictions: Iterable[Prediction], rule: Rule
 ) -> list[Outcome]:
     return [judge(*pair, rule) for pair in zip(documents, predictions, strict=True)]
+
+
+def metrics_by_class(outcomes: Sequence[Outcome], classes: int) -> list[Metrics]:
+    """Return how well each class is predicted, and the word metrics of its documents."""
+    counts, found = class_counts(outcomes), []
+    for label in range(classes):
+        own = [each for each in outcomes if each.label == label]
+        metrics: Metrics = {"documents": len(own)}
+        for name in ("precision", "recall", "f1"):
+            metrics[f"document_{name}"] = getattr(counts[label], name) if counts else None
+        has_evidence = any(each.evidence for each in own)
+        found.append(metrics | word_metrics(own if has_evidence else []))
+    return found
 
 
 def count_classes(outcomes: Sequence[Outcome]) -> int:

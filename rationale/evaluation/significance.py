@@ -31,7 +31,7 @@ class Difference:
 
 
 def paired_t_test(first: Mapping[int, float], second: Mapping[int, float]) -> float | None:
-    """Return the two-tailed p over the seeds that both have, or None if the differences do not vary."""
+    """Return the two-tailed p over the seeds that both have, or None if their gaps do not vary."""
     from scipy import stats
 
     seeds = sorted(first.keys() & second.keys())

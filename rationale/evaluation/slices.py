@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from rationale.data.document import Marks
+from rationale.data.words import EMPTY_SPAN
 from rationale.evaluation.significance import resampled_sums
 from rationale.evaluation.words import Integers, Marked, Words
 
@@ -118,7 +119,7 @@ def by_error_type(words: Words) -> Slices:
     masks: Slices = defaultdict(lambda: np.zeros(len(words.document), bool))
     for document, start in zip(words.documents, words.starts, strict=True):
         for span in document.spans:
-            if span.type:
+            if span.type and span.type != EMPTY_SPAN:
                 masks[span.type][start : start + len(document)][document.words_of(span)] = True
     return dict(sorted(masks.items(), key=lambda item: -item[1].sum()))
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rationale.data.document import Document, Span
+from rationale.data.words import EMPTY_SPAN
 
 Spans = NDArray[np.intp]  # (spans, 2): the first word, and the one after the last
 LEAST_OVERLAP = 0.5
@@ -27,8 +28,7 @@ def human(document: Document) -> Spans:
 
 
 def _words_of(document: Document, span: Span) -> tuple[int, int]:
-    if span.start == span.end and span.type is None and span.correction is None:
-        # It is no insertion, and covers nothing. ERASER's scorer counts it as a span all the same.
+    if span.type == EMPTY_SPAN:  # it covers nothing, but ERASER's scorer counts it all the same
         position = int(np.searchsorted(document.word_ends, span.start, side="right"))
         return position, position
     words = document.words_of(span)

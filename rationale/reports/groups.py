@@ -4,28 +4,26 @@ import json
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from rationale.data.dataset import Dataset
-from rationale.errors import RationaleError
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.glossary import ERASER_METRICS
 from rationale.evaluation.metrics import Outcome
-from rationale.models.encoders.reading import ENCODER_TITLES, Reading, encoder_title
-from rationale.models.recipe import option_groups
-from rationale.models.settings import MODES
 from rationale.models.variants import VARIANTS
-from rationale.systems.explainer_methods import FULL_FRESH, METHODS, Attribution
+from rationale.systems.explainer_methods import FULL_FRESH
+from rationale.systems.kinds import describe, describe_variant
 from rationale.workspace import current_metrics
 from rationale.workspace.current_metrics import Measurement
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
+from rationale.workspace.workspace import Workspace
 
+GREY = "#8c8c8c"
 # They stand on light and dark pages alike, and avoid the evidence view's orange, green and red.
 _COLOURS = {
-    "random": "#8c8c8c",
+    "random": GREY,
     "roberta": "#a6761d",
     "longformer": "#7f9a48",
     "bigbird": "#b08a78",
@@ -37,6 +35,9 @@ _COLOURS = {
     "topk-rest0": "#a0569b",
     "compositional": "#2f78d0",
     "evidence-rate": "#e0408a",
+    "evidence-rate-auto": "#b0309a",
+    "evidence-rate-guided": "#6f52c9",
+    "surprise": "#c2703e",
     "supervised": "#5f7585",
     "bert": "#9c8f3c",
     "bigru": "#7b83eb",
@@ -52,20 +53,21 @@ _COLOURS = {
     "occlusion": "#bfa70a",
     FULL_FRESH: "#a0569b",
 }
-_OTHER_TITLES = METHODS | {FULL_FRESH: "Full FRESH", "rtp": "Rationalized Transformer Predictor"}
 _SPARE_COLOURS = ("#3fa7a0", "#7b83eb", "#c2703e", "#6a9f3a", "#b55bd1", "#3d8fb0", "#9c8f3c")
 _ID_TAIL = 6  # the random part of an id
 _IDENTIFYING = {
-    *("dataset", "variant", "encoder", "encoder_revision", "mode", "options"),
-    *("uses_word_labels", "rule_tuned_on_dev", "trained_on", "explains"),
+    *("dataset_id", "system", "plugin", "variant", "encoder", "encoder_revision", "mode"),
+    *("options", "details", "epoch", "uses_word_labels", "rule_tuned_on_dev", "explains"),
+    *("trained_on", "training_documents", "training_evidence"),
 }
-MODE_TITLES = {"frozen": "frozen", "finetune": "fine-tuned", "pretrained": "as published"}
+_VARIES_WITH_THE_SEED = {"details": {"learned", "counts"}}
+_YOURS = "yours"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Group:
-    title: str
-    colour: str
+    title: str = field(compare=False)
+    colour: str = field(compare=False)
     runs: tuple[Run, ...]  # one for each seed, in their order
     dataset: Dataset | None = None  # if it is here, the metrics follow its corrections
 
@@ -96,7 +98,7 @@ class Group:
 
     def is_outdated(self, split: str) -> bool:
         """Return whether some seed cannot be measured on the evidence as it is now."""
-        runs = self._having(split)
+        runs = self.having(split)
         return any(current_metrics.is_outdated(run, self.dataset, split) for run in runs)
 
     def notices(self, split: str) -> list[str]:
@@ -116,16 +118,27 @@ class Group:
             notices.append(current_metrics.outdated_notice(self.runs[0], self.dataset, split))
         return notices
 
-    def outcomes(self, split: str) -> list[Sequence[Outcome]]:
-        dataset = self._measured_on(split)
-        return [current_metrics.outcomes(run, dataset, split) for run in self._having(split)]
+    def outcomes(self, split: str, metric: str | None = None) -> list[Sequence[Outcome]]:
+        """Return each seed's outcomes, or none unless every seed has them, and the metric."""
+        runs, dataset = self.having(split), self._measured_on(split)
+        if metric is not None and len(self.metric(split, metric)) < len(runs):
+            return []
+        found = [current_metrics.outcomes(run, dataset, split) for run in runs]
+        return found if all(found) else []
+
+    def evidence(self, split: str) -> set[str]:
+        """Return the fingerprints of the evidence that the metrics were measured on."""
+        if dataset := self._measured_on(split):
+            return {dataset.fingerprints[split].evidence}
+        return {run.record.fingerprints[split].evidence for run in self.having(split)}
 
     def curves(self, split: str) -> list[Curves]:
         dataset = self._measured_on(split)
-        found = (current_metrics.curves(run, dataset, split) for run in self._having(split))
+        found = (current_metrics.curves(run, dataset, split) for run in self.having(split))
         return [each for each in found if each]
 
-    def _having(self, split: str) -> list[Run]:
+    def having(self, split: str) -> list[Run]:
+        """Return the seeds that scored the split."""
         return [run for run in self.runs if split in run.record.fingerprints]
 
     def _measured_on(self, split: str) -> Dataset | None:
@@ -139,7 +152,7 @@ def _measurements(group: Group, split: str, with_eraser: bool) -> dict[int, Meas
     dataset, needed = group._measured_on(split), ERASER_METRICS if with_eraser else ()
     return {
         run.record.seed: current_metrics.measure(run, dataset, split, needed=needed)
-        for run in group._having(split)
+        for run in group.having(split)
     }
 
 
@@ -158,7 +171,8 @@ def group(runs: Iterable[Run], dataset: Dataset | None = None) -> list[Group]:
         for same in candidates
     ]
     firsts = [same[0] for same in members]
-    names, shades = _told_apart(firsts, [title(run) for run in firsts]), colours(firsts)
+    named = (next((run for run in same if run.record.name), same[0]) for same in members)
+    names, shades = _told_apart(firsts, list(map(title, named))), colours(firsts)
     groups = [
         Group(title=name, colour=shades[same[0].id], runs=same, dataset=dataset)
         for name, same in zip(names, members, strict=True)
@@ -167,14 +181,24 @@ def group(runs: Iterable[Run], dataset: Dataset | None = None) -> list[Group]:
     return sorted(groups, key=lambda each: (order.get(each.record.variant, len(order)), each.title))
 
 
+def in_workspace(workspace: Workspace, runs: Iterable[Run]) -> list[Group]:
+    """Group the runs of any datasets, so that their metrics follow each dataset's corrections."""
+    by_dataset = defaultdict(list)
+    for run in runs:
+        by_dataset[run.record.dataset_id].append(run)
+    return [
+        each for id, own in by_dataset.items() for each in group(own, workspace.stored_dataset(id))
+    ]
+
+
 @lru_cache(maxsize=4096)
 def _identity(run: Run) -> str:
     """Return all that the seeds of one system agree in."""
     record = run.record
-    facts = record.model_dump(mode="json", include=_IDENTIFYING)
+    facts = record.model_dump(mode="json", include=_IDENTIFYING, exclude=_VARIES_WITH_THE_SEED)
     if record.rule_tuned_on_dev and "dev" in record.fingerprints:
         facts["dev_evidence"] = record.fingerprints["dev"].evidence
-    return json.dumps([run.shipped, facts], sort_keys=True)
+    return json.dumps([run.shipped, annotations(record), facts], sort_keys=True)
 
 
 def _can_join(run: Run, others: Sequence[Run]) -> bool:
@@ -193,10 +217,10 @@ def titles(runs: Iterable[Run]) -> dict[str, str]:
     unique = list({run.id: run for run in runs}.values())
     seeds = defaultdict(set)
     for run in unique:
-        seeds[run.record.dataset, title(run)].add(run.record.seed)
+        seeds[run.record.dataset_id, title(run)].add(run.record.seed)
     names = [
         f"{title(run)}, seed {run.record.seed}"
-        if len(seeds[run.record.dataset, title(run)]) > 1
+        if len(seeds[run.record.dataset_id, title(run)]) > 1
         else title(run)
         for run in unique
     ]
@@ -205,10 +229,10 @@ def titles(runs: Iterable[Run]) -> dict[str, str]:
 
 def _told_apart(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
     """Add the end of its id to each name that several runs of one dataset share."""
-    uses = Counter((run.record.dataset, name) for run, name in zip(runs, names, strict=True))
+    uses = Counter((run.record.dataset_id, name) for run, name in zip(runs, names, strict=True))
     return [
         f"{name} · {run.id if run.shipped else run.id[-_ID_TAIL:]}"
-        if uses[run.record.dataset, name] > 1
+        if uses[run.record.dataset_id, name] > 1
         else name
         for run, name in zip(runs, names, strict=True)
     ]
@@ -219,7 +243,7 @@ def colours(runs: Iterable[Run]) -> dict[str, str]:
     found: dict[str, str] = {}
     taken: dict[str, set[str]] = defaultdict(set)
     for run in sorted(runs, key=lambda run: (not run.shipped, run.record.created, run.id)):
-        used, wanted = taken[run.record.dataset], colour(run)
+        used, wanted = taken[run.record.dataset_id], colour(run)
         free = (each for each in (wanted, *_SPARE_COLOURS) if each not in used)
         found[run.id] = wanted if run.shipped else next(free, wanted)
         used.add(found[run.id])
@@ -227,52 +251,49 @@ def colours(runs: Iterable[Run]) -> dict[str, str]:
 
 
 @lru_cache(maxsize=4096)
-def title(run: Run) -> str:
-    """The variant, and whatever sets the run apart from that variant's frozen defaults."""
-    record = run.record
+def title(run: Run, *, with_epoch: bool = True, with_annotations: bool = True) -> str:
+    """Return the run's name or its system's, with what sets it apart and any use of word labels."""
+    record, count = run.record, annotations(run.record)
+    options = {name: each for name, each in record.options.items() if name != "annotated_size"}
+    described = describe(record.model_copy(update={"options": options}))
+    name = record.name or described.title
+    marks = list(described.details) if name == described.title else []
     variant = VARIANTS.get(record.variant)
-    marks = [f"of {system_title(record.explains.variant)}"] if record.explains else []
-    if record.uses_word_labels and not (variant and variant.uses_word_labels):
-        marks.append("supervised")
-    if record.mode == "imported":
-        return f"{record.options.get('name')} ({', '.join([*marks, 'imported'])})"
-    if variant and variant.scores == "attention" and record.mode == "frozen":
-        marks.append("pretrained attention")
-    if (
-        record.encoder
-        and record.encoder != (variant and variant.encoders.get("frozen"))
-        and not record.explains
-    ):
-        marks.append(encoder_title(record.encoder))
-    if record.mode != "frozen":
-        marks.append(MODE_TITLES.get(record.mode, record.mode))
-    marks += [f"{name}={value}" for name, value in changed_options(record).items()]
-    if not run.shipped:
-        marks += [record.explains.run] if record.explains else []
-        marks.append(f"yours, from {record.trained_on}" if record.trained_on else "yours")
-    name = system_title(record.variant)
+    said_in_name = variant and variant.uses_word_labels and name == variant.title
+    if count is not None:
+        marks[:0] = [f"{count:,} annotation{'s' * (count != 1)}"] * with_annotations
+    elif record.uses_word_labels and not said_in_name:
+        marks.insert(0, "supervised")
+    if record.epoch is not None and with_epoch:
+        marks.append(f"epoch {record.epoch}")
+    if not run.shipped and name == system_title(record.variant):  # as a shipped run may be called
+        marks += [f"from {record.trained_on}"] * bool(record.trained_on) + [_YOURS]
     return f"{name} ({', '.join(marks)})" if marks else name
 
 
-def system_title(name: str) -> str:
-    return VARIANTS[name].title if name in VARIANTS else _OTHER_TITLES.get(name, name)
+def without_yours(title: str) -> str:
+    """Return a title as a paper would print it."""
+    return title.replace(f" ({_YOURS})", "").replace(f", {_YOURS})", ")")
 
 
-def changed_options(record: RunRecord) -> dict[str, str]:
-    defaults = asdict(Attribution()) if record.variant in METHODS else {"contiguous": False}
-    variant = VARIANTS.get(str(record.options.get("classifier", record.variant)))
-    if variant and record.mode in MODES:
-        loss, dataset = record.options.get("loss"), record.trained_on or record.dataset
-        with suppress(RationaleError):  # a loss that this release does not know
-            groups = option_groups(variant, record.mode, loss, dataset)
-            defaults |= {each.name: each.default for group in groups.values() for each in group}
-    return {
-        name: f"{value:g}"
-        if isinstance(value, float)
-        else ENCODER_TITLES.get(str(value), str(value))
-        for name, value in record.options.items()
-        if value != defaults.get(name)
-    }
+def annotations(record: RunRecord) -> int | None:
+    """Return how many annotated documents guided the run, or None if it is not guided."""
+    is_guided = record.annotated_documents or "annotated_size" in record.options
+    return len(record.annotated_documents) if is_guided else None
+
+
+def system_title(variant: str) -> str:
+    return describe_variant(variant).title
+
+
+def rule_of(group: Group) -> str:
+    """Say how the group turns scores into marked words, or return "" if it scores none."""
+    if not group.record.has_word_scores:
+        return ""
+    if group.record.rule_tuned_on_dev:
+        return "a threshold chosen with dev word labels"
+    rules = {run.record.rule for run in group.runs}
+    return str(group.record.rule) if len(rules) == 1 else "each seed's own cut-off"
 
 
 def colour(run: Run) -> str:
@@ -285,11 +306,5 @@ def variant_colour(name: str) -> str:
 
 
 def setup(record: RunRecord) -> str:
-    """The encoder that the run really used, and how."""
-    if record.encoder is None:
-        return "imported" if record.mode == "imported" else "no encoder"
-    variant = str(record.options.get("classifier") or (record.explains or record).variant)
-    vectors = variant in VARIANTS and VARIANTS[variant].reading == Reading.VECTORS
-    source = encoder_title(record.encoder) + " word vectors" * vectors
-    origin = f", trained on {record.trained_on}" if record.trained_on else ""
-    return f"{source}, {MODE_TITLES.get(record.mode, record.mode)}{origin}"
+    """Return the pretrained model that the run used, and how."""
+    return describe(record).setup

@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 
 from rationale.data.corpora import CORPORA
 from rationale.data.published import published
-from rationale.evaluation.metrics import METRIC_TITLES, Outcome
-from rationale.reports import groups, tables
+from rationale.evaluation.glossary import METRICS
+from rationale.evaluation.metrics import Outcome
+from rationale.reports import groups, results
 from rationale.reports.charts.frame import framed
 from rationale.reports.escaping import plotly as text
 from rationale.reports.groups import Group
-from rationale.reports.results import Figure
+from rationale.reports.results import Average
 from rationale.sana import targets
+from rationale.systems.kinds import describe
 from rationale.workspace.run import Run
 
 SYSTEMS = ("bert", "bigru", "bigru-distil", "bigru-distil-sana", "bigru-task", "bigru-task-sana")
@@ -36,34 +38,49 @@ def dataset_title(name: str) -> str:
     return CORPORA[name].about.title if name in CORPORA else name
 
 
-def _accuracy(group: Group) -> Figure | None:
-    return Figure.of(list(group.metric("test", "document_accuracy").values()))
+def _accuracy(group: Group) -> Average | None:
+    return Average.of(list(group.metric("test", "document_accuracy").values()))
+
+
+def _notices(*shown: Group) -> list[str]:
+    return [
+        f"{groups.system_title(group.record.variant)}: {notice}"
+        for group in shown
+        for notice in group.notices("test")
+    ]
+
+
+def _table(rows: Sequence[Mapping[str, object]]) -> pd.DataFrame:
+    """Return the rows, without their column of notes if it is empty."""
+    has_notes = any(row["Notes"] for row in rows)
+    return pd.DataFrame(rows).drop(columns=[] if has_notes else ["Notes"], errors="ignore")
 
 
 def _setting(group: Group) -> str:
-    """The dataset, and how much of it."""
+    """Name the dataset, and how much of it was trained on."""
     size = group.record.options.get("train_size")
     return dataset_title(group.record.dataset) + (f", {size:,} to train on" if size else "")
 
 
 def accuracy(chosen: Sequence[Group], datasets: Sequence[str]) -> tuple[pd.DataFrame, str]:
-    """The slides' table, and a note of the seeds and of whatever departs from the defaults."""
+    """Return the slides' table, and a note of the seeds and of what departs from the defaults."""
     columns: dict[str, dict[str, str]] = defaultdict(dict)
     notes: dict[str, dict[str, None]] = defaultdict(dict)
     for dataset in datasets:
         own = [g for g in chosen if g.record.dataset == dataset and g.record.variant in SYSTEMS]
         for group in sorted((g for g in own if not g.record.varies_only_size), key=_setting):
-            record, setting, figure = group.record, _setting(group), _accuracy(group)
-            if figure and record.variant not in columns[setting]:
-                columns[setting][record.variant] = figure.percent()
-                changed = groups.changed_options(record).items()
+            record, setting, value = group.record, _setting(group), _accuracy(group)
+            if value and record.variant not in columns[setting]:
+                columns[setting][record.variant] = value.percent()
                 remarks = [f"{len(group.seeds)} seed{'s' * (len(group.seeds) > 1)}"]
-                remarks += [f"{name}={value}" for name, value in changed if name != "train_size"]
+                options = {k: v for k, v in record.options.items() if k != "train_size"}
+                remarks += describe(record.model_copy(update={"options": options})).details
+                remarks += [notice.rstrip(".") for notice in _notices(group)]
                 if record.variant == "bert":
                     remarks.append(f"the BERT row is {groups.setup(record)}")
                 notes[setting] |= dict.fromkeys(remarks)
         columns[f"{dataset_title(dataset)} (published)"] = {
-            each.variant: Figure(each.value).percent()
+            each.variant: Average(each.value).percent()
             for each in published()
             if (each.dataset, each.metric) == (dataset, "document_accuracy")
         }
@@ -76,7 +93,7 @@ def accuracy(chosen: Sequence[Group], datasets: Sequence[str]) -> tuple[pd.DataF
 
 
 def pairs(chosen: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
-    """Each group with its base, where the two were otherwise trained alike."""
+    """Yield each group with its base, where the two were otherwise trained alike."""
     for group in chosen:
         mine = group.record
         for other in chosen:
@@ -95,29 +112,32 @@ def gains(chosen: Sequence[Group], metric: str) -> pd.DataFrame:
     for group, base in pairs([each for each in chosen if not each.record.varies_only_size]):
         seeds = group.seeds.keys() & base.seeds.keys()
         both = [each.of_seeds(seeds) for each in (group, base)] if seeds else [group, base]
-        if cells := tables.difference(both[0], both[1], "test", metric):
-            names = {
-                "System": groups.system_title(group.record.variant),
-                "Less": groups.system_title(base.record.variant),
-            }
-            kept = {
-                name: cells[name] for name in (METRIC_TITLES[metric], "Difference", "95% interval")
-            }
-            rows.append({"Dataset": _setting(group)} | names | kept | {"Seeds": len(both[0].seeds)})
-    return pd.DataFrame(sorted(rows, key=lambda row: str(row["Dataset"])))
+        gap = results.difference(both[0], both[1], "test", metric)
+        if gap and (value := Average.of(both[0].metric("test", metric).values())):
+            rows.append(
+                {
+                    "Dataset": _setting(group),
+                    "System": groups.system_title(group.record.variant),
+                    "Compared with": groups.system_title(base.record.variant),
+                    METRICS[metric].title: f"{100 * value.mean:.2f}",
+                    "Difference": f"{100 * gap.value:+.2f}",
+                    "95% interval": f"{100 * gap.low:+.2f} to {100 * gap.high:+.2f}",
+                    "Seeds": len(both[0].seeds),
+                    "Notes": " ".join(dict.fromkeys(n for g in both for n in g.notices("test"))),
+                }
+            )
+    return _table(sorted(rows, key=lambda row: str(row["Dataset"])))
 
 
 def by_size(chosen: Sequence[Group]) -> go.Figure | None:
-    """Accuracy against the documents trained on. None unless some variant has two sizes."""
-    lines: dict[str, dict[int, Figure]] = defaultdict(dict)
+    """Chart accuracy against the documents trained on, or return None unless those vary."""
+    lines: dict[str, dict[int, Average]] = defaultdict(dict)
+    notes: dict[str, None] = {}
     for group in chosen:
         record = group.record
-        if (
-            record.training_data
-            and not record.options.get("scored_size")
-            and (figure := _accuracy(group))
-        ):
-            lines[record.variant].setdefault(record.training_data.documents, figure)
+        if record.training_data and not group.is_partial("test") and (value := _accuracy(group)):
+            lines[record.variant].setdefault(record.training_data.documents, value)
+            notes |= dict.fromkeys(_notices(group))
     traces = [
         go.Scatter(
             x=sorted(line),
@@ -131,12 +151,18 @@ def by_size(chosen: Sequence[Group]) -> go.Figure | None:
         if len(line) > 1
     ]
     sizes = sorted({size for line in lines.values() for size in line})
-    chart = framed(traces, x="Training documents (log scale)", y="Test accuracy (%)", height=440)
+    chart = framed(
+        traces,
+        x="Training documents (log scale)",
+        y="Test accuracy (%)",
+        height=440,
+        notes=list(notes),
+    )
     return chart.update_xaxes(type="log", tickvals=sizes) if traces else None
 
 
 def effects(run: Run, split: str, which: str) -> NDArray[np.float32]:
-    """The TVD without each `marked` word, or without each document's `top` word by attention."""
+    """Return the TVD without each `marked` word, or each document's `top` word by attention."""
     found = [np.empty(0, np.float32)]
     predictions = run.predictions(split)
     for id in predictions.having(targets.SHIFT):
@@ -166,11 +192,11 @@ def histogram(values: Mapping[str, NDArray[np.float32]], colours: Sequence[str])
 
 
 def pair_accuracy(outcomes: Sequence[Outcome]) -> float | None:
-    """The share of pairs with both reviews right. A pair's ids differ in their last letter."""
+    """Return the share of pairs with both reviews right. Their ids differ in the last letter."""
     right = defaultdict(list)
     for each in outcomes:
-        if each.probability is not None:
-            right[each.id[:-1]].append((each.probability >= 0.5) == each.label)
+        if each.is_right is not None:
+            right[each.id[:-1]].append(each.is_right)
     whole = [all(pair) for pair in right.values() if len(pair) == 2]
     return sum(whole) / len(whole) if whole else None
 
@@ -178,7 +204,10 @@ def pair_accuracy(outcomes: Sequence[Outcome]) -> float | None:
 def robustness(chosen: Sequence[Group]) -> pd.DataFrame:
     rows = []
     for group in sorted(chosen, key=lambda each: int(each.record.options.get("train_size", 0))):
-        both, single = Figure.of(list(map(pair_accuracy, group.outcomes("test")))), _accuracy(group)
+        both, single = (
+            Average.of(list(map(pair_accuracy, group.outcomes("test")))),
+            _accuracy(group),
+        )
         if both and single:
             rows.append(
                 {
@@ -187,9 +216,10 @@ def robustness(chosen: Sequence[Group]) -> pd.DataFrame:
                     "Each review right": single.percent(),
                     "Seeds": len(group.seeds),
                     "Set-up": groups.setup(group.record),
+                    "Notes": " ".join(group.notices("test")),
                 }
             )
-    return pd.DataFrame(rows)
+    return _table(rows)
 
 
 def annotation_space(chosen: Sequence[Group], datasets: Sequence[str]) -> pd.DataFrame:

@@ -27,7 +27,9 @@ class StoredRun(Protocol):
     @property
     def shipped(self) -> bool: ...
     def __hash__(self) -> int: ...
-    def metrics(self, split: str) -> Metrics: ...
+    def stored_metrics(self, split: str) -> Metrics: ...
+    def coverage(self, split: str) -> Coverage | None: ...
+    def has_outcomes(self, split: str) -> bool: ...
     def curves(self, split: str) -> Curves | None: ...
     def outcomes(self, split: str) -> Sequence[Outcome]: ...
     def has_predictions(self, split: str) -> bool: ...
@@ -55,11 +57,13 @@ def measure(
 ) -> Measurement:
     """Return a run's metrics under a rule, or its own, recomputed if the evidence was corrected.
 
+    A rule is applied to the scores, where they and the dataset are here.
     Without the dataset, or for a run that keeps no scores, they are the ones that were stored.
     A run that was stored without one of ERASER's metrics is measured again if that is `needed`.
     """
-    if rule is None or rule == run.record.rule:
-        found = run.metrics(split)
+    has_scores = dataset is not None and run.has_predictions(split)
+    if rule is None or (rule == run.record.rule and not has_scores):
+        found = run.stored_metrics(split)
         lacking = any(name in ERASER_METRICS and name not in found for name in needed)
         if _must_judge(run, dataset, split) or (lacking and can_judge(run, dataset, split)):
             found = _summary(run, dataset, split, run.record.rule)
@@ -72,20 +76,20 @@ def measure(
     result.is_partial = bool(missing)
     if covered and covered.without_class:
         missing.append(f"It gives no class for {documents(covered.without_class)}: counted wrong.")
-    result.notices = (*missing, *_evidence_notices(run, dataset, split))
+    result.notices = (*missing, *_evidence_notices(run, dataset, split), *run.record.notices)
     return result
 
 
 def _under_rule(run: StoredRun, dataset: Dataset | None, split: str, rule: Rule) -> Metrics:
     low, high = run.record.score_range
-    if rule.kind == "threshold" and not low <= rule.value <= high:
+    if rule.kind == "threshold" and rule != run.record.rule and not low <= rule.value <= high:
         raise RationaleError(
             f"The threshold cannot be {rule.value:g}. Give one from {low:g} to {high:g}, the "
             "range of this run's scores."
         )
     if dataset is not None and run.has_predictions(split):
         return _summary(run, dataset, split, rule)
-    stored, counted = run.metrics(split), run.curves(split)
+    stored, counted = run.stored_metrics(split), run.curves(split)
     if counted is None:
         return stored
     if (counts := counted.at(rule)) is None:
@@ -99,10 +103,10 @@ def _under_rule(run: StoredRun, dataset: Dataset | None, split: str, rule: Rule)
 def outcomes(
     run: StoredRun, dataset: Dataset | None, split: str, rule: Rule | None = None
 ) -> Sequence[Outcome]:
-    """Return the outcome on each document, from which `measure` follows."""
+    """Return the outcome on each document, from which `measure` follows, if the run keeps them."""
     if rule not in (None, run.record.rule) or _must_judge(run, dataset, split):
         return _judged(run, dataset, split, rule or run.record.rule)
-    return run.outcomes(split)
+    return run.outcomes(split) if run.has_outcomes(split) else ()
 
 
 def curves(
@@ -118,8 +122,9 @@ def curves(
 
 def coverage(run: StoredRun, dataset: Dataset | None, split: str) -> Coverage | None:
     """Return how much of the split the run scored, or None if that was not recorded."""
-    found = Coverage.of(outcomes(run, dataset, split))
-    if dataset is not None and _has_words(run, dataset, split):
+    judged = _must_judge(run, dataset, split)
+    found = Coverage.of(outcomes(run, dataset, split)) if judged else run.coverage(split)
+    if found and dataset is not None and _has_words(run, dataset, split):
         return replace(found, in_split=len(dataset.split(split)))
     return found
 
@@ -186,9 +191,9 @@ def _has_words(run: StoredRun, dataset: Dataset, split: str) -> bool:
 
 
 def _must_judge(run: StoredRun, dataset: Dataset | None, split: str) -> bool:
-    stored = run.curves(split)
     if dataset is None or not can_judge(run, dataset, split):
         return False
+    stored = run.curves(split)
     # A test holds the shipped runs' metrics to today's arithmetic.
     old_arithmetic = stored is not None and stored.revision < REVISION and not run.shipped
     return old_arithmetic or run.is_stale(dataset, split)

@@ -11,7 +11,6 @@ from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.metrics import (
-    ERASER_TITLES,
     Coverage,
     Metrics,
     Outcome,
@@ -19,7 +18,7 @@ from rationale.evaluation.metrics import (
     summarise,
 )
 from rationale.evaluation.rules import Rule
-from rationale.workspace import tables
+from rationale.workspace import current_metrics, tables
 from rationale.workspace.run_record import RunMetrics, RunRecord
 from rationale.workspace.stored import damaged
 
@@ -50,8 +49,8 @@ class Run:
         return stored
 
     def metrics(self, split: str) -> Metrics:
-        """The metrics under the run's own rule, as they were when it was made."""
-        return self._stored.metrics[self._scored(split)]
+        """Return the metrics as they were when the run was made, with their notices."""
+        return current_metrics.measure(self, None, split)
 
     def stored_metrics(self, split: str) -> Metrics:
         """Return the metrics under the run's own rule, as they were when it was made."""
@@ -132,25 +131,8 @@ class Run:
         return found
 
     def evaluate(self, dataset: Dataset | None, split: str, rule: Rule | None = None) -> Metrics:
-        """From the scores where the dataset is at hand, else from the stored counts."""
-        low, high = self.record.score_range
-        if rule is not None and rule.kind == "threshold" and not low <= rule.value <= high:
-            raise RationaleError(
-                f"The threshold cannot be {rule.value:g}. Give one from {low:g} to {high:g}, the "
-                "range of this run's scores."
-            )
-        if dataset is not None and self.has_predictions(split):
-            return summarise(judge_all(*self.aligned(dataset, split), rule or self.record.rule))
-        curves = self.curves(split)
-        if rule is None or curves is None:
-            return self.metrics(split)
-        if (counts := curves.at(rule)) is None:
-            raise RationaleError(
-                f"Without its scores and its dataset, {self.id} can be evaluated in hundredths "
-                f"only. Round the value, or run: rationale data get {self.record.dataset}"
-            )
-        of_the_rule = dict.fromkeys(ERASER_TITLES.keys() - {"auprc"})  # they need the scores
-        return self.metrics(split) | of_the_rule | counts.token_metrics()
+        """Return the metrics from the scores where the dataset is given, else the stored ones."""
+        return current_metrics.measure(self, dataset, split, rule or self.record.rule)
 
     def _scored(self, split: str) -> str:
         if split not in self.record.fingerprints:

@@ -8,6 +8,7 @@ import numpy as np
 
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document, Marks
+from rationale.evaluation.baselines import flagged_classes
 from rationale.evaluation.finding import Order, densest
 from rationale.evaluation.metrics import Outcome
 from rationale.evaluation.rules import Rule
@@ -39,7 +40,7 @@ class ScoredSplit:
     def ranked(self, order: Order, runs: Sequence[Run]) -> dict[str, float]:
         """Return document ids with their values, in the order. `runs` is one run, or a pair."""
         first, second = self.outcomes(runs[0]), self.outcomes(runs[-1])
-        classes = self.dataset.task.evidence_classes
+        classes = flagged_classes(self.dataset.task)
         keys = {
             id: order.key(each, second[id]) if order.key else self._differing(runs, id)
             for id, each in first.items()

@@ -1,77 +1,234 @@
+import re
+
 import numpy as np
 import pytest
+from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
-from rationale.reports import groups, results, sweeps, tables
+from rationale.evaluation.costs import Costs
+from rationale.reports import comparison, groups, overview, results, sana, tables
 from rationale.reports.charts import results as plots
+from rationale.reports.charts.frame import notes_of
+from rationale.reports.comparison import Comparison
+from rationale.reports.results import Footnotes
+from rationale.workspace import current_metrics
 from rationale.workspace.workspace import Workspace
 from tests import tiny
+from tests.reports.made_up import add_imported, add_run, add_seeds, correct
+
+
+def compared(workspace, *datasets, split="test", metrics=("map", "token_f1")):
+    chosen = [g for name in datasets for g in comparison.groups_of(workspace, name, split)]
+    return Comparison.of(workspace, comparison.across(chosen), split, metrics)
+
+
+def ours(workspace, dataset="planted"):
+    return compared(workspace, dataset).all_rows("ours")
 
 
 def test_seeds_form_one_row_and_a_repeated_seed_stands_apart(workspace):
-    runs = [tiny.train(workspace, "random", None, seed=seed) for seed in (1, 2, 3, 3)]
-    found = results.rows(groups.group(runs), "test")
-    everything, repeat, row = sorted(found, key=lambda row: row.seeds or 0)
-    maps = [run.metrics("test")["map"] for run in runs[:3]]
+    runs = add_seeds(workspace)
+    add_run(workspace, seed=3)
+    repeat, row = sorted(ours(workspace), key=lambda row: row.seeds)
+    maps = [run.metrics("test")["map"] for run in runs]
     assert (row.seeds, repeat.seeds) == (3, 1) and row.name != repeat.name
-    assert row.figures["map"].mean == pytest.approx(np.mean(maps))
-    assert row.figures["map"].deviation == pytest.approx(np.std(maps, ddof=1))
-    assert everything.figures["token_recall"].mean == 1
+    assert row.values["map"].mean == pytest.approx(np.mean(maps))
+    assert row.values["map"].deviation == pytest.approx(np.std(maps, ddof=1))
 
 
-def test_published_figures_are_marked_and_stand_on_test_only(tmp_path):
-    chosen = groups.group(Workspace(tmp_path).runs.of("fce"))
-    rows = results.rows(chosen, "test")
-    table = tables.readable(rows).set_index("System")
-    assert table.loc["Compositional (published)", "MAP"] == "21.93 ± 0.14"
-    assert "Table 6.8" in table.loc["Compositional (published)", "Set-up"]
-    bars = plots.metric_bars(rows, "map").data[0]
-    assert [shape == "/" for shape in bars.marker.pattern.shape] == [
-        "published" in y for y in bars.y
+def test_namesakes_keep_their_own_titles_colours_and_rows(workspace):
+    weak, strong = (add_imported(workspace, "Mistral", skill=skill) for skill in (0.1, 0.9))
+    assert len(set(groups.titles([weak, strong]).values())) == 2
+    assert len(set(groups.colours([weak, strong]).values())) == 2
+    found = {row.group.id: row.values["map"].mean for row in ours(workspace)}
+    assert found == {run.id: run.metrics("test")["map"] for run in (weak, strong)}
+    assert len(set(overview.bars(compared(workspace, "planted"), "map").data[0].y)) == 4
+
+
+def test_a_renamed_seed_stays_with_the_others_and_names_them(workspace):
+    runs = add_seeds(workspace, uses_word_labels=True)
+    workspace.runs.rename(runs[1].id, "Best so far")
+    (row,) = ours(workspace)
+    assert (row.name, row.seeds) == ("Best so far (supervised)", 3)
+
+
+def test_a_partial_run_is_marked_and_follows_the_whole_ones(workspace):
+    add_run(workspace, "weighted", skill=0.1)
+    lucky = add_imported(workspace, "Lucky", skill=5, first=2)
+    found = compared(workspace, "planted")
+    whole, partial = results.ranked(found.all_rows("ours"), "map")
+    assert partial.values["map"].mean == 1 > whole.values["map"].mean
+    assert partial.name == "Lucky (imported) (partial)"
+    assert (
+        partial.notices == ["It scored only 2 of 10 documents."] == [*lucky.metrics("test").notices]
+    )
+    *_, (heading, lines) = overview.sections(found, "map").items()
+    assert "not ranked" in heading and lines == [
+        {found.all_rows("ours")[0].group.record.dataset_id: partial}
     ]
+    assert "only 2 of 10" in tables.exact([partial], ["map"])["Notes"][0]
+    chart = plots.f1_against([partial.group], "test", "threshold", None)
+    assert "(partial) [a]" in chart.data[0].name and "only 2 of 10" in notes_of(chart)[0]
+
+
+def test_a_correction_is_followed_and_announced(workspace):
+    run = add_run(workspace)
+    dataset = correct(workspace)
+    expected = np.mean(
+        [
+            average_precision_score(each.evidence, run.predictions("test")[each.id].scores)
+            for each in dataset.split("test")
+            if each.evidence.any()
+        ]
+    )
+    (row,) = ours(workspace)
+    assert row.values["map"].mean == pytest.approx(expected) != run.metrics("test")["map"]
+    assert run.evaluate(dataset, "test")["map"] == pytest.approx(expected)
+    assert row.notices == ["Measured with corrections to 1 document."]
+    assert current_metrics.measure(run, dataset, "dev").notices == ()
+    workspace.corrections.reset(dataset)
+    (row,) = ours(workspace)
+    assert (row.values["map"].mean, row.notices) == (run.metrics("test")["map"], [])
+
+
+def test_no_seed_drops_out_after_a_correction(workspace):
+    add_run(workspace)
+    for seed in (2, 3):
+        add_run(workspace, seed=seed, without=["scores"])
+    add_run(workspace, "weighted")
+    before = {row.variant: row for row in ours(workspace)}
+    correct(workspace)
+    after = {row.variant: row for row in ours(workspace)}
+    assert (after["mean"].seeds, after["mean"].values) == (3, before["mean"].values)
+    assert "earlier evidence, without corrections to 1 document" in after["mean"].notices[0]
+    # One is measured on the earlier evidence and the other on today's.
+    assert results.difference(before["mean"].group, before["weighted"].group, "test", "map")
+    assert not results.difference(after["mean"].group, after["weighted"].group, "test", "map")
+
+
+def test_runs_trained_on_other_evidence_are_not_seeds_of_one_system(workspace):
+    for seed, evidence in ((1, "before"), (2, "before"), (3, "after")):
+        add_run(
+            workspace,
+            "supervised",
+            seed=seed,
+            training_evidence=evidence,
+            details={"learned": seed},
+        )
+    assert sorted(row.seeds for row in ours(workspace)) == [1, 2]
+
+
+def test_the_sana_tables_follow_corrections_and_say_so(workspace):
+    runs = [
+        add_run(workspace, name, skill=s)
+        for name, s in (("bigru-task", 0.2), ("bigru-task-sana", 0.6))
+    ]
+    dataset = correct(workspace)
+    (row,) = sana.gains(groups.in_workspace(workspace, runs), "map").to_dict("records")
+    base, with_sana = (100 * run.evaluate(dataset, "test")["map"] for run in runs)
+    assert (row["MAP"], row["Difference"]) == (f"{with_sana:.2f}", f"{with_sana - base:+.2f}")
+    assert row["Notes"] == "Measured with corrections to 1 document."
+
+
+def test_runs_that_keep_only_their_totals_count_as_seeds(workspace):
+    runs = [add_run(workspace), add_run(workspace, seed=2, without=["scores", "documents"])]
+    found = compared(workspace, "planted")
+    (row,) = found.all_rows("ours")
+    mean = np.mean([run.metrics("test")["map"] for run in runs])
+    assert row.seeds == 2 and row.values["map"].mean == pytest.approx(mean) and not row.notices
+    assert results.interval(row.group, "test", "map") is None
+    assert "Deviation over seeds" in overview.html(found, "map", Footnotes())
+
+
+def test_the_seeds_of_an_outside_model_get_an_interval_and_a_test(workspace):
+    for seed in (1, 2, 3):
+        for name, skill in (("Weak", 0.05), ("Strong", 0.9)):
+            add_imported(
+                workspace, name, seed=seed, skill=skill, details={"counts": {"refused": seed}}
+            )
+    strong, weak = (row.group for row in results.ranked(ours(workspace), "map"))
+    low, high = results.interval(weak, "test", "map")
+    assert len(weak.runs) == 3 and low < np.mean(list(weak.metric("test", "map").values())) < high
+    (row,) = tables.significance(weak, [strong], "test", "map", Footnotes()).to_dict("records")
+    assert (
+        float(row["Difference"]) > 0
+        and float(row["p, paired t-test over seeds"].strip("< ")) < 0.05
+    )
+
+
+def test_the_overview_has_the_thesis_first_and_each_section_sorted(tmp_path):
+    found = compared(Workspace(tmp_path), "fce", "imdb-pos")
+    sections = overview.sections(found, "map")
+    assert list(sections)[:2] == ["Baselines", "The thesis' systems"]
+    maps = [line["fce"].values["map"].mean for line in sections["The thesis' systems"]]
+    assert len(maps) == 8 and maps == sorted(maps, reverse=True)
+    (floor,) = sections["Baselines"]
+    assert floor["fce"].name == "Every word of each positive document"
+    assert floor["fce"].values["token_f1"].mean == pytest.approx(0.314, abs=0.0005)
+    page = overview.html(found, "map", Footnotes())
+    shown = re.sub("<[^>]+>", "", re.search(r">Compositional<.*?</td>", page)[0])
+    value, low, high = map(float, re.findall(r"\d+\.\d", shown)[:3])
+    assert low < value == round(100 * maps[0], 1) < high and shown.endswith("◆ 21.9")
+
+
+def test_published_values_are_marked_and_stand_on_test_only(tmp_path):
+    chosen = comparison.groups_of(Workspace(tmp_path), "fce", "test")
+    table = tables.readable(results.rows(chosen, "test"), ["map"], Footnotes()).set_index("System")
+    assert table.loc["Compositional (published)", "MAP"] == "21.93 ± 0.14"
     assert all(row.kind != "published" for row in results.rows(chosen, "dev"))
 
 
-def test_a_comparison_across_modes_says_so_and_supervision_is_named(workspace, encoders):
-    frozen, tuned = (
-        tiny.train(workspace, "supervised", encoders["roberta"], mode=mode, epochs=1)
-        for mode in ("frozen", "finetune")
-    )
+def test_names_stay_text_in_the_overview(workspace):
+    add_imported(workspace, '"><img src=x>')
+    assert "<img" not in overview.html(compared(workspace, "planted"), "map", Footnotes())
+
+
+def test_a_comparison_across_modes_says_so(workspace):
+    frozen, tuned = (add_run(workspace, mode=mode) for mode in ("frozen", "finetune"))
     assert results.mixture(groups.group([frozen])) == ""
     assert "mixes modes (fine-tuned; frozen)" in results.mixture(groups.group([frozen, tuned]))
-    assert groups.title(frozen).startswith("Supervised") and encoders["roberta"] in groups.title(
-        frozen
+
+
+def test_times_stand_together_only_if_they_were_measured_alike(workspace):
+    for variant, hardware, precision, mode in [
+        ("mean", "a CPU", "fp32", "frozen"),
+        ("weighted", "a CPU", "fp32", "frozen"),
+        ("regularised", "a CPU", "bf16", "frozen"),
+        ("topk-rest0", "a GPU", "fp32", "frozen"),
+        ("compositional", "a CPU", "fp32", "finetune"),
+    ]:
+        costs = Costs(hardware=hardware, precision=precision, seconds_per_epoch=2)
+        add_run(workspace, variant, mode=mode, costs=costs)
+    alike = tables.measured_alike(comparison.groups_of(workspace, "planted", "test"))
+    assert [len(each) for each in alike.values()] == [2, 1, 1, 1]
+    assert next(iter(alike)) == "a CPU, fp32, frozen"
+
+
+def test_three_classes_are_measured_by_class_and_their_query_apart(workspace):
+    run = add_run(workspace, dataset="sample-claims", skill=0.3)
+    dataset, predictions = workspace.dataset("sample-claims"), run.predictions("test")
+    documents = dataset.split("test").documents
+    true, said = (
+        [each.label for each in documents],
+        [predictions[each.id].label for each in documents],
     )
-
-
-def test_the_table_names_each_systems_hardware_only_where_it_differs(tmp_path):
-    runs = Workspace(tmp_path).runs
-    roberta, mean, longformer = (
-        runs.open(f"fce-{v}-s1") for v in ("roberta", "mean", "longformer")
-    )
-    alike, mixed = (
-        tables.readable(results.rows(groups.group([roberta, other]), "dev"))
-        for other in (mean, longformer)
-    )
-    assert "Hardware" not in alike
-    assert [each[-4:] for each in mixed["Hardware"] if each] == ["fp32", "bf16"]
-
-
-def test_a_sweep_averages_seeds_and_keeps_other_settings_apart(workspace, encoders):
-    grid = [(10, 1, 1), (10, 2, 1), (2, 1, 1), (2, 1, 2)]
-    runs = [
-        tiny.train(workspace, "mean", encoders["roberta"], beta=b, seed=s, epochs=e)
-        for b, s, e in grid
+    precision, recall, f1, support = precision_recall_fscore_support(true, said, zero_division=0)
+    table = tables.by_class(groups.group([run], dataset), "test", Footnotes())
+    assert table["Class"].tolist() == list(dataset.classes)
+    assert table["Documents"].tolist() == support.tolist()
+    for title, expected in (("precision", precision), ("recall", recall), ("F1", f1)):
+        assert table[f"Document {title}"].tolist() == [f"{100 * each:.2f}" for each in expected]
+    of_query = [
+        average_precision_score(each.query_evidence, predictions[each.id].query_scores)
+        for each in documents
+        if each.query_evidence.any()
     ]
-    assert sweeps.varied(runs) == ["beta", "epochs", "seed"]
-    table = sweeps.table(sweeps.points(runs, "beta"), "beta")
-    maps = [100 * run.metrics("dev")["map"] for run in runs]
-    assert table["beta"].tolist() == ["2.0", "10.0"]
-    assert table["planted, epochs=1: MAP"][1].startswith(f"{np.mean(maps[:2]):.2f} ±")
-    assert table["planted, epochs=2: MAP"].tolist() == [f"{maps[3]:.2f}", "–"]
+    metrics = run.evaluate(dataset, "test")
+    assert metrics["document_f1"] == pytest.approx(f1.mean()) and f1.mean() < 1
+    assert metrics["query_map"] == pytest.approx(np.mean(of_query)) != metrics["map"]
 
 
-def test_a_long_name_in_a_sweeps_legend_is_broken_into_lines(workspace):
-    run = tiny.train(workspace, "random", None)
-    lines = {"sample-essays, min_epochs=10, encoder=<b>mine": {1: [run]}}
-    (trace,) = sweeps.chart(lines, "epochs", "map").data
-    assert trace.name == "sample-essays, min_epochs=10,<br>encoder=&lt;b&gt;mine"
+def test_statistics_name_every_class(workspace):
+    tiny.add_planted(workspace, "three", tiny.planted_classes(), tiny.THREE_CLASSES)
+    table = tables.statistics(workspace.dataset("three")).set_index("Statistic")
+    shares = [table.loc[f"Labelled {name}", "train"] for name in tiny.THREE_CLASSES.classes]
+    assert sum(float(each.rstrip("%")) for each in shares) == pytest.approx(100, abs=0.2)

@@ -169,13 +169,3 @@ def test_restricted_text_is_announced_first():
     assert "may not be passed on" in exports.render(scene, "tex").decode().splitlines()[0]
     assert "may not be passed on" in report.as_markdown([(note, scene)]).splitlines()[0]
     assert "may not be passed on" in Parsed(report.as_html([(note, scene)])).within("p")[0]
-
-
-def test_a_booktabs_table_compiles(tmp_path):
-    table = pd.DataFrame(
-        {"System": ["Mean (loss_k=0.1)"], "MAP": ["20.00 ± 1.00"], "Time": [np.nan]}
-    )
-    body = tables.as_booktabs(table, "100% ours")
-    head = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{lmodern,booktabs,graphicx}"
-    found = compiled(f"{head}\\begin{{document}}\n{body}\\end{{document}}".encode(), tmp_path)
-    assert "Mean(loss_k=0.1)20.00±1.00–" in squeezed(found) and "100% ours" in found

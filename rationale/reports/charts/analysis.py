@@ -25,7 +25,10 @@ def slice_bars(
     y: str,
     hints: Sequence[str] = (),
 ) -> go.Figure:
-    """`figures` holds a row for each slice. `hints` adds a hover text to each."""
+    """Return a bar for each slice and run. `figures` has a row for each slice.
+
+    `hints` adds a hover text to each.
+    """
     traces = []
     for (title, colour), column in zip(series, zip(*figures, strict=True), strict=True):
         values = np.array([[each.value, each.low, each.high] for each in column], float) * 100
@@ -60,7 +63,7 @@ def _tick(figure: SliceFigure, slices: int) -> str:
 
 
 def share_bars(names: Sequence[str], shares: Sequence[Sequence[float]]) -> go.Figure:
-    """A trace for each kind of word, and a bar for each name."""
+    """Return a trace for each kind of word, and a bar for each name."""
     traces = [
         go.Bar(
             y=[text(name) for name in names],
@@ -80,7 +83,7 @@ def share_bars(names: Sequence[str], shares: Sequence[Sequence[float]]) -> go.Fi
 
 
 def histogram(words: Words, marked: Marked) -> go.Figure:
-    """Evidence words, then the others. Each sums to 100%."""
+    """Return the scores of the evidence words, then of the others. Each sums to 100%."""
     bins, edges, traces = score_bins(marked), bin_edges(marked), []
     for name, mask, colour in (
         ("evidence", words.evidence, EVIDENCE_COLOUR),
@@ -102,7 +105,7 @@ def histogram(words: Words, marked: Marked) -> go.Figure:
 
 
 def head_to_head(pairs: Sequence[tuple[Outcome, Outcome]], series: Series) -> go.Figure:
-    """A point for each document. Above the diagonal, the first run is ahead."""
+    """Return a point for each document. Above the diagonal, the first run is ahead."""
     first, second = (
         [100 * (each.average_precision or 0) for each in side] for side in zip(*pairs, strict=True)
     )

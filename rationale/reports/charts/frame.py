@@ -1,5 +1,6 @@
 """What all charts share."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -9,9 +10,18 @@ _LEGEND_ROW, _TALLEST = 22, 600
 
 
 def framed(
-    traces: list[Any], *, x: str, y: str, height: int = 420, legend_beside: bool = False
+    traces: list[Any],
+    *,
+    x: str,
+    y: str,
+    height: int = 420,
+    legend_beside: bool = False,
+    notes: Sequence[str] = (),
 ) -> go.Figure:
-    """A figure with titled axes, and its legend below or, if it is long, beside."""
+    """Return a figure with titled axes, and its legend below or beside.
+
+    The notes go with the figure, and are printed under it on screen and in files.
+    """
     if legend_beside:
         named = sum(trace.showlegend is not False for trace in traces)
         height = max(height, min(120 + _LEGEND_ROW * named, _TALLEST))
@@ -27,5 +37,10 @@ def framed(
         "font": {"size": _FONT_SIZE},
         "margin": {"l": 10, "r": 10, "t": 24, "b": 10},
         "height": height,
+        "meta": list(notes),
     }
     return go.Figure(traces, layout)
+
+
+def notes_of(figure: go.Figure) -> list[str]:
+    return list(figure.layout.meta or ())

@@ -1,19 +1,21 @@
-"""Charts of stored runs: metrics, decision rules, costs and training."""
+"""Charts of stored runs: decision rules, costs and training."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from textwrap import wrap
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from rationale.evaluation.costs import Epoch
-from rationale.evaluation.curves import grid
-from rationale.evaluation.metrics import ERASER_TITLES, METRIC_TITLES
+from rationale.evaluation.curves import Curves, grid
 from rationale.evaluation.rules import GRID, Kind
 from rationale.reports.charts.frame import framed
 from rationale.reports.escaping import plotly as text
-from rationale.reports.groups import Group
-from rationale.reports.results import Row
+from rationale.reports.groups import GREY, Group
+from rationale.reports.results import Footnotes, Row
+from rationale.workspace.current_metrics import evidence_changes
 
 EPOCH_TITLES = {
     "dev_loss": "Dev loss",
@@ -22,115 +24,102 @@ EPOCH_TITLES = {
     "dev_token_f1": "Dev token F1 (%)",
     "dev_document_f1": "Dev document F1 (%)",
 }
-_GREY = "#8c8c8c"
+_LABEL_CHARACTERS = 42
 
 
-def metric_bars(rows: Sequence[Row], metric: str) -> go.Figure:
-    """Published figures are hatched, and named as published."""
-    shown = [(row, figure) for row in rows if (figure := row.figures.get(metric))]
-    means = [100 * figure.mean for _, figure in shown]
-    spreads = [100 * (figure.deviation or 0) for _, figure in shown]
-    names = [text(row.name) for row, _ in shown]
+def label(name: str, width: int = _LABEL_CHARACTERS) -> str:
+    """Break a name into lines, so that a long one leaves the chart its room."""
+    return "<br>".join(map(text, wrap(name, width)))
+
+
+def cost_bars(table: pd.DataFrame, column: str, colours: Mapping[str, str]) -> go.Figure:
+    """Return a bar for each system, the cheapest first."""
+    known = table.dropna(subset=column).sort_values(column)
     bars = go.Bar(
-        y=names,
-        x=means,
-        error_x={"array": spreads, "color": _GREY, "thickness": 1.5, "width": 0},
-        marker={
-            "color": [row.colour for row, _ in shown],
-            "pattern": {"shape": ["/" if row.kind == "published" else "" for row, _ in shown]},
-        },
-        hovertext=[text(f"{figure.percent()}, {row.setup}") for row, figure in shown],
-        hoverinfo="y+text",
-        orientation="h",
-    )
-    title = f"{(METRIC_TITLES | ERASER_TITLES)[metric]} (%)"
-    return _ranked(bars, names, np.add(means, spreads).tolist(), [f"{m:.1f}" for m in means], title)
-
-
-def cost_bars(table: pd.DataFrame, column: str, colours: dict[str, str]) -> go.Figure:
-    known = table.dropna(subset=column)
-    names, values = [text(name) for name in known["System"]], list(known[column])
-    bars = go.Bar(
-        y=names,
-        x=values,
-        marker={
-            "color": [colours.get(name, _GREY) for name in known["System"]],
-            "pattern": {"shape": ["" if name in colours else "/" for name in known["System"]]},
-        },
-        hovertext=[text(each) for each in known["Hardware"]],
-        orientation="h",
-    )
-    return _ranked(
-        bars, names, values, [f"{v:,.0f}" if v >= 100 else f"{v:.3g}" for v in values], column
-    )
-
-
-def _ranked(
-    bars: go.Bar, names: list[str], ends: list[float], labels: list[str], title: str
-) -> go.Figure:
-    """Bars from the top down, each with its figure past its end."""
-    figures = go.Scatter(
-        x=ends,
-        y=names,
-        text=[f" {label}" for label in labels],
-        mode="text",
-        textposition="middle right",
-        hoverinfo="skip",
+        y=[label(name) for name in known["System"]],
+        x=list(known[column]),
+        marker={"color": [colours[name] for name in known["System"]]},
+        texttemplate="%{x:,.3~r}",
+        textposition="outside",
         cliponaxis=False,
+        orientation="h",
     )
-    chart = framed([bars, figures], x=title, y="", height=90 + 25 * len(names))
-    chart.update_xaxes(range=[0, 1.18 * max(ends, default=1)])
-    chart.update_yaxes(range=[len(names) - 0.5, -0.5], dtick=1)
-    return chart.update_layout(showlegend=False, margin={"r": 36, "t": 8})
+    lines = max(name.count("<br>") for name in bars.y) + 1
+    chart = framed([bars], x=column, y="", height=90 + (8 + 18 * lines) * len(known))
+    return chart.update_yaxes(autorange="reversed", dtick=1).update_layout(margin={"r": 40})
 
 
-def _along(group: Group, split: str, kind: Kind, figure: str) -> list[float] | None:
-    """A token figure at each value of the rule, as the mean over seeds in percent."""
+def _along(group: Group, split: str, kind: Kind, metric: str) -> list[float] | None:
+    """Return a token metric at each value of the rule, as the mean over seeds in percent."""
+    curves = _curves(group, split)
+    values = [[getattr(counts, metric) for counts in each.along(kind)] for each in curves]
+    return (100 * np.mean(values, axis=0)).tolist() if values else None
+
+
+def _curves(group: Group, split: str) -> list[Curves]:
+    """Return the seeds' curves that share the first's thresholds, and so can be averaged."""
     curves = group.curves(split)
-    figures = [[getattr(counts, figure) for counts in each.along(kind)] for each in curves]
-    return (100 * np.mean(figures, axis=0)).tolist() if figures else None
+    return [each for each in curves if each.span == curves[0].span]
+
+
+def _titled(groups: Sequence[Group], split: str, notes: Footnotes) -> list[Group]:
+    found = []
+    for group in groups:
+        if drawn := len(_curves(group, split)):
+            fewer = [f"Of {drawn} of its seeds: the others' scores have another range."]
+            titled = notes.titled(group, split)
+            name = notes.marked(titled.title, fewer * (drawn < len(group.curves(split))))
+            found.append(replace(titled, title=name))
+    return found
 
 
 def _line(group: Group, x: Sequence[float], y: Sequence[float], **style: object) -> go.Scatter:
     dash = "dash" if group.record.uses_word_labels else "dot" if not group.record.encoder else None
     line = {"color": group.colour, "width": 2.5, "dash": dash}
-    return go.Scatter(x=x, y=y, name=text(group.title), line=line, **{"mode": "lines", **style})
+    return go.Scatter(x=x, y=y, name=label(group.title), line=line, **{"mode": "lines", **style})
 
 
-def f1_against(groups: Sequence[Group], split: str, kind: Kind, floor: float | None) -> go.Figure:
-    """`floor` is the F1 of marking every word of each positive document."""
-    top_k = kind == "top-k"
+def f1_against(groups: Sequence[Group], split: str, kind: Kind, floor: Row | None) -> go.Figure:
+    """Return token F1 at each threshold or k. `floor` is the trivial baseline."""
+    top_k, notes = kind == "top-k", Footnotes()
     steps = (GRID * 100 if top_k else GRID).tolist()
 
     def own_steps(group: Group) -> list[float]:
-        return list(steps[1:] if top_k else grid(kind, group.record.score_range).tolist())
+        return list(steps[1:] if top_k else grid(kind, _curves(group, split)[0].span).tolist())
 
     lines = [
         _line(group, own_steps(group), f1[top_k:])
-        for group in groups
+        for group in _titled(groups, split, notes)
         if (f1 := _along(group, split, kind, "f1"))
     ]
-    if floor is not None:
-        name, style = "Every word of each positive document", {"color": _GREY, "dash": "longdash"}
-        ends = [steps[0], steps[-1]]
-        lines.append(go.Scatter(x=ends, y=[100 * floor] * 2, name=name, line=style, mode="lines"))
-    x = "Decision rule's k (% of each document's words)" if top_k else "Threshold on the score"
-    return framed(lines, x=x, y="Token F1 (%)", legend_beside=True).update_yaxes(rangemode="tozero")
+    if floor and (value := floor.values.get("token_f1")):
+        name, ends = label(notes.marked(floor.name, floor.notices)), [steps[0], steps[-1]]
+        style = {"line": {"color": GREY, "dash": "longdash"}, "mode": "lines"}
+        lines.append(go.Scatter(x=ends, y=[100 * value.mean] * 2, name=name, **style))
+    x = "Words marked, k (% of each document)" if top_k else "Threshold on the score"
+    chart = framed(lines, x=x, y="Token F1 (%)", legend_beside=True, notes=notes.lines())
+    return chart.update_yaxes(rangemode="tozero")
 
 
 def precision_recall(groups: Sequence[Group], split: str) -> go.Figure:
-    lines = []
-    for group in groups:
+    lines, notes = [], Footnotes()
+    for group in _titled(groups, split, notes):
         recall, precision = (_along(group, split, "threshold", f) for f in ("recall", "precision"))
-        counts = [curves.marked["threshold"] for curves in group.curves(split)]
+        counts = [curves.marked["threshold"] for curves in _curves(group, split)]
         if recall and precision:
             steps = int(np.all(counts, axis=0).sum())  # precision needs a marked word
             hover = [
                 f"threshold {value:g}"
-                for value in grid("threshold", group.record.score_range)[:steps]
+                for value in grid("threshold", _curves(group, split)[0].span)[:steps]
             ]
             lines.append(_line(group, recall[:steps], precision[:steps], hovertext=hover))
-    chart = framed(lines, x="Token recall (%)", y="Token precision (%)", legend_beside=True)
+    chart = framed(
+        lines,
+        x="Token recall (%)",
+        y="Token precision (%)",
+        legend_beside=True,
+        notes=notes.lines(),
+    )
     return chart.update_yaxes(rangemode="tozero")
 
 
@@ -140,7 +129,7 @@ def _epoch_values(history: Sequence[Epoch], name: str) -> list[float | None]:
 
 
 def training_curves(groups: Sequence[Group], name: str) -> go.Figure:
-    """A line for each seed. The larger point is the epoch that was kept."""
+    """Return a line for each seed. The larger point is the epoch that was kept."""
     lines = []
     for group in groups:
         for index, run in enumerate(group.seeds.values()):
@@ -158,7 +147,9 @@ def training_curves(groups: Sequence[Group], name: str) -> go.Figure:
                         showlegend=index == 0,
                     )
                 )
-    return framed(lines, x="Epoch", y=EPOCH_TITLES[name], legend_beside=True)
+    corrected = any(each.dataset and evidence_changes(each.dataset, "dev") for each in groups)
+    notes = ["These were measured during training, so later corrections are left out."] * corrected
+    return framed(lines, x="Epoch", y=EPOCH_TITLES[name], legend_beside=True, notes=notes)
 
 
 def live_loss(losses: Sequence[tuple[float, float]], history: Sequence[Epoch]) -> go.Figure:

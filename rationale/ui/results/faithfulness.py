@@ -1,4 +1,4 @@
-"""Results' view of faithfulness, and the form that measures it."""
+"""Plausibility beside faithfulness, and the form that measures the second."""
 
 from collections.abc import Sequence
 
@@ -8,65 +8,73 @@ from rationale import access
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import MeasureFaithfulness
 from rationale.operations.explaining import has_model
-from rationale.reports import faithfulness as figures
+from rationale.reports import faithfulness
 from rationale.reports.groups import Group
+from rationale.reports.results import Footnotes, Row
+from rationale.ui.results import choosing
 from rationale.ui.runs import explaining
 from rationale.ui.shell import messages
-from rationale.ui.widgets import charts, queue, tables
+from rationale.ui.widgets import charts, queue, tables, url
 from rationale.workspace.workspace import Workspace
 
+_SAMPLE = 20  # documents, unless the reader asks for another number
 
-def show(workspace: Workspace, chosen: Sequence[Group], split: str) -> None:
-    measured = []
-    for group in chosen:
-        with messages():
-            found = ((run, workspace.runs.faithfulness(run, split)) for run in group.runs)
-            measured += [figures.Measured(group, run, each) for run, each in found if each][:1]
-    if measured:
-        _figures(measured, split)
+
+def show(workspace: Workspace) -> None:
+    scope = choosing.choose_scope(workspace)
+    chosen = choosing.choose_groups(scope)
+    rows = faithfulness.rows(workspace, chosen, scope.split)
+    is_measured = any(row.faithfulness for row in rows)
+    if is_measured:
+        _show_measured(rows, f"{scope.name}-faithfulness")
     else:
-        st.info("None of these runs is measured on this split. ERASER Movies has some.")
+        st.info(
+            "Faithfulness asks whether the model's prediction really depends on the words that it "
+            "marks. None of these runs is measured on this split. ERASER Movies has some on test."
+        )
     if not access.is_read_only():
-        with st.expander("Measure a run", expanded=not measured), messages():
-            _offer(workspace, chosen, split)
+        with st.expander("Measure a run", expanded=not is_measured), messages():
+            _offer_measuring(workspace, chosen, scope.split)
         queue.show(workspace, lambda task: task.kind == "faithfulness")
 
 
-def _figures(measured: Sequence[figures.Measured], split: str) -> None:
-    if any(each.plausibility(split) is not None for each in measured):
-        charts.show(figures.against_plausibility(measured, split), "plausibility")
-    for column, name in zip(st.columns(2), figures.TITLES, strict=True):
-        with column:
-            charts.show(figures.curves(measured, name), name)
-    caption = (
-        "The fall in the predicted class's probability, in points, without the rationale "
-        "(comprehensiveness) and with it alone (sufficiency). A curve's figure is its mean over "
-        "the "
-        "top 1, 5, 10, 20 and 50% of the words. Only rows of one model compare directly."
-    )
-    name = f"{measured[0].run.record.dataset}-{split}-faithfulness"
-    tables.show(figures.table(measured), name=name, caption=caption)
+def _show_measured(rows: Sequence[Row], name: str) -> None:
+    notes = Footnotes()
+    table = faithfulness.table(rows, notes)
+    tables.show(table, name=name, caption=faithfulness.CAPTION, notes=notes.lines())
+    if (chart := faithfulness.against_plausibility(rows)).data:
+        charts.show(chart)
+    with url.section("At each share of the words, and against a random order", "shares") as section:
+        if section.open:
+            for metric in faithfulness.AXES:
+                charts.show(faithfulness.curves(rows, metric))
+            notes = Footnotes()
+            table = faithfulness.controls(rows, notes)
+            caption = "In points. The random order is averaged over the same shares of the words."
+            tables.show(table, name=f"{name}-controls", caption=caption, notes=notes.lines())
 
 
-def _offer(workspace: Workspace, chosen: Sequence[Group], split: str) -> None:
-    groups = {
-        g.runs[0].id: g
-        for g in chosen
-        if g.record.has_word_scores and g.runs[0].has_predictions(split)
+def _offer_measuring(workspace: Workspace, chosen: Sequence[Group], split: str) -> None:
+    offered = {
+        run.id: group.title
+        for group in chosen
+        for run in group.having(split)[:1]
+        if run.record.has_word_scores and run.has_predictions(split)
     }
-    first, second, third = st.columns(3)
-    id = first.selectbox("Run", list(groups), format_func=lambda id: groups[id].title)
-    if id is None:
+    if not offered:
+        st.caption("None of the chosen systems has word scores for this split.")
         return
-    run, model = groups[id].runs[0], None
-    own = has_model(workspace, run)
-    if not own:
+    first, second, third = st.columns(3)
+    with first:
+        run, model = workspace.runs.open(url.choose("Run", "run", offered)), None
+    if not (has_own := has_model(workspace, run)):
         with second:
-            model = explaining.choose_model(workspace, run.record.dataset)
-    count = third.number_input("Documents; 0 takes all", 0, value=20, step=10)
+            model = explaining.choose_model(workspace, run.record.dataset_id)
+    with third:
+        hint = "They are drawn across the classes, the same for every run. 0 takes all."
+        count = url.number("Documents", "documents", _SAMPLE, min_value=0, step=10, help=hint)
     st.caption("The model reads each document about eleven times.")
-    if st.button("Measure", type="primary", disabled=not (own or model)):
-        Queue(workspace).submit(
-            MeasureFaithfulness(run=id, split=split, model=model, documents=count)
-        )
+    if st.button("Measure", type="primary", disabled=not (has_own or model)):
+        task = MeasureFaithfulness(run=run.id, split=split, model=model, sample=count)
+        Queue(workspace).submit(task)
         st.rerun()

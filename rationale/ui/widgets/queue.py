@@ -145,6 +145,8 @@ def _progress(job: Job, status: Status) -> None:
 
         first, second = st.columns(2)
         with first:
-            charts.show(plots.live_loss(status.losses, status.history), f"loss-{job.id}")
+            charts.show(
+                plots.live_loss(status.losses, status.history), f"loss-{job.id}", downloads=False
+            )
         with second:
-            charts.show(plots.live_metrics(status.history), f"dev-{job.id}")
+            charts.show(plots.live_metrics(status.history), f"dev-{job.id}", downloads=False)

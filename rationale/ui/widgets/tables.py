@@ -1,75 +1,85 @@
-"""Show tables, with their downloads and caveats."""
+"""Show tables, with their notes and downloads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import pandas as pd
 import streamlit as st
 
-from rationale.reports import results, tables
+from rationale.reports import results, tables, typesetting
 from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
+from rationale.reports.paper import FORMATS
+from rationale.reports.typesetting import Table
 
-_ROW_HEIGHT = 35
+# Streamlit's own table cuts long cells off. These wrap, and keep their headings in view.
+_STYLE = """<style>
+.scrolling { max-height: 72vh; overflow: auto; }
+table.results { width: 100%; border-collapse: collapse; font-size: 0.92rem; line-height: 1.25; }
+table.results :is(th, td) { padding: 0.22rem 0.5rem; text-align: left; font-weight: 400; }
+table.results tbody tr { border-bottom: 1px solid #80808033; }
+table.results th[scope="row"] { min-width: 11em; overflow-wrap: anywhere; }
+table.results :is(thead th, th[scope="rowgroup"]) { font-weight: 600; vertical-align: bottom; }
+table.results th[scope="rowgroup"] { padding-top: 0.5rem; }
+table.results th[scope="colgroup"] { text-align: center; border-bottom: 1px solid #80808088; }
+table.results .number { text-align: right; font-variant-numeric: tabular-nums; }
+table.results td.number { white-space: nowrap; }
+table.results thead { position: sticky; top: 3.75rem; z-index: 1;
+  background: linear-gradient(#80808022, #80808022), Canvas; }
+.scrolling table.results thead { top: 0; }
+</style>"""
 
 
 def show(
-    table: pd.DataFrame, *, name: str, caption: str, exact: pd.DataFrame | None = None
+    table: pd.DataFrame,
+    *,
+    name: str,
+    caption: str,
+    notes: Sequence[str] = (),
+    exact: pd.DataFrame | None = None,
 ) -> None:
-    """The CSV holds `exact`, if the table on screen is rounded."""
-    decimals = st.column_config.NumberColumn(format="%.2f")
-    numbers = {str(column): decimals for column in table.select_dtypes(float).columns}
-    longest = max(len(str(cell)) for cell in [table.columns[0], *table.iloc[:, 0]])
-    names = {str(table.columns[0]): st.column_config.Column(width=min(520, 24 + 7 * longest))}
-    st.dataframe(
-        table,
-        hide_index=True,
-        height=_ROW_HEIGHT * (len(table) + 1) + 3,
-        column_config=names | numbers,
-        placeholder="–",
-    )
-    st.caption(markdown(caption))
+    """Show a table whose first column names its rows. The CSV holds `exact`, if it is given."""
+    typeset = Table.of(table, caption, notes)
+
+    def file(suffix: str) -> bytes:
+        if suffix != ".csv":
+            return typesetting.WRITERS[suffix](typeset).encode()
+        below = pd.DataFrame({table.columns[0]: notes})
+        noted = pd.concat([table.astype(object), below]) if notes else table
+        return tables.as_csv(noted if exact is None else exact)
+
+    show_typeset(typeset)
+    offer_files(name, file)
+
+
+def show_typeset(table: Table) -> None:
+    frame = 'class="scrolling" tabindex="0" role="group" aria-label="Table"'
+    show_html(f"<div {frame}>{typesetting.html(table)}</div>")
+    st.caption(markdown("\n".join([table.caption, *table.notes])))
+
+
+def show_html(html: str) -> None:
+    st.html(_STYLE + html)
+
+
+def offer_files(name: str, file: Callable[[str], bytes]) -> None:
+    """Offer a table in each format. `file` takes a suffix, and is called only on a click."""
     with st.container(horizontal=True):
-        csv = tables.as_csv(table if exact is None else exact)
-        st.download_button(
-            "CSV",
-            csv,
-            f"{name}.csv",
-            "text/csv",
-            key=f"{name}-csv",
-            on_click="ignore",
-            icon=":material/download:",
-        )
-        latex = tables.as_booktabs(table, caption)
-        st.download_button(
-            "LaTeX (booktabs)",
-            latex,
-            f"{name}.tex",
-            key=f"{name}-tex",
-            on_click="ignore",
-            icon=":material/download:",
-        )
+        for suffix, title in FORMATS.items():
+            st.download_button(
+                title,
+                lambda suffix=suffix: file(suffix),
+                name + suffix,
+                key=name + suffix,
+                on_click="ignore",
+                icon=":material/download:",
+            )
+
+
+def notices(lines: Iterable[str]) -> None:
+    """Say what a reader must know about the numbers nearby."""
+    for line in dict.fromkeys(lines):
+        st.markdown(f":orange[:material/warning:] {markdown(line)}")
 
 
 def warn_if_mixed(compared: Sequence[Group]) -> None:
-    if mixed := results.mixture(compared):
-        st.markdown(f":orange[:material/warning:] {markdown(mixed)}")
-
-
-def pick_row(table: pd.DataFrame, key: str, rows: int = 8, decimals: int = 1) -> int | None:
-    """The row that the reader has clicked."""
-    event = st.dataframe(
-        table,
-        key=key,
-        hide_index=True,
-        column_config={
-            str(name): st.column_config.NumberColumn(format=f"%.{decimals}f")
-            for name in table.select_dtypes(float).columns
-            if (table[name].dropna() % 1).any()
-        },
-        on_select="rerun",
-        selection_mode="single-cell",
-        height=_ROW_HEIGHT * (min(rows, len(table)) + 1) + 3,
-        placeholder="–",
-    )
-    cells = event.selection.cells
-    return cells[0][0] if cells and cells[0][0] < len(table) else None
+    notices(filter(None, [results.mixture(compared)]))

@@ -1,0 +1,149 @@
+"""Every number about the systems of one dataset."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+
+import streamlit as st
+
+from rationale.evaluation.glossary import ERASER_METRICS, METRICS, QUERY_METRICS, THESIS_METRICS
+from rationale.evaluation.significance import resamples_for
+from rationale.reports import results
+from rationale.reports import tables as frames
+from rationale.reports.charts import results as plots
+from rationale.reports.comparison import Comparison, across
+from rationale.reports.escaping import markdown
+from rationale.reports.groups import Group
+from rationale.reports.results import Footnotes
+from rationale.ui.results import choosing
+from rationale.ui.results.choosing import Scope
+from rationale.ui.shell import Empty
+from rationale.ui.widgets import charts, tables, url
+from rationale.workspace.workspace import Workspace
+
+USUAL_BASELINE = "compositional"  # the thesis' own system
+
+
+def show(workspace: Workspace) -> None:
+    scope = choosing.choose_scope(workspace)
+    chosen = choosing.choose_groups(scope)
+    parts = {
+        "thesis": ("Words and documents", partial(_show_metrics, THESIS_METRICS)),
+        "eraser": (
+            "ERASER's metrics",
+            partial(_show_metrics, [*ERASER_METRICS, "map", "token_f1"]),
+        ),
+        "query": ("Evidence in the query", partial(_show_metrics, QUERY_METRICS)),
+        "classes": ("By class", _show_classes),
+        "significance": ("Significance", _show_significance),
+        "runtime": ("Runtime", _show_runtime),
+        "setup": ("Set-up", _show_setups),
+    }
+    if not chosen[0].record.task.has_query:
+        del parts["query"]
+    titles = {name: title for name, (title, _) in parts.items()}
+    part = url.choose(
+        "Show", "part", titles, widget=st.radio, horizontal=True, label_visibility="collapsed"
+    )
+    parts[part][1](scope, chosen)
+
+
+def _show_metrics(wanted: Collection[str], scope: Scope, chosen: Sequence[Group]) -> None:
+    comparison = Comparison.of(scope.workspace, across(chosen), scope.split, wanted)
+    if not (metrics := comparison.metrics):
+        raise Empty(
+            "These metrics need word scores and human evidence, and one of them is missing."
+        )
+    (found,), notes = comparison.rows.values(), Footnotes()
+    rows = results.ranked(found, metrics[0])
+    rows.sort(key=lambda row: ("baseline", "ours", "published").index(row.kind))
+    caption = [
+        f"{scope.split.capitalize()} split, in percent, as mean ± deviation over seeds, the best "
+        f"{METRICS[metrics[0]].title} first.",
+        comparison.published_note(),
+        results.mixture(chosen),
+    ]
+    tables.show(
+        frames.readable(rows, metrics, notes),
+        name=scope.name,
+        caption=" ".join(filter(None, caption)),
+        notes=notes.lines(),
+        exact=frames.exact(rows, metrics),
+    )
+    explain(metrics)
+    dataset = chosen[0].dataset
+    if dataset and (agreement := results.agreement_of(dataset, scope.split)):
+        st.markdown("**Agreement between annotators: the human ceiling**")
+        note = "Word by word, on the documents that both of a pair annotated."
+        table = frames.agreement_table(agreement, dataset)
+        tables.show(table, name=f"{scope.name}-agreement", caption=note)
+
+
+def explain(metrics: Sequence[str]) -> None:
+    lines = (f"**{METRICS[m].title}.** {markdown(METRICS[m].explanation)}" for m in metrics)
+    st.caption("  \n".join(lines))
+
+
+def _show_classes(scope: Scope, chosen: Sequence[Group]) -> None:
+    notes = Footnotes()
+    if (table := frames.by_class(chosen, scope.split, notes)).empty:
+        raise Empty("These runs keep only their totals, so they cannot be measured by class.")
+    caption = (
+        "In percent, as mean ± deviation over seeds. MAP and token F1 are of the documents that "
+        "truly belong to the class. Analyse has each run's confusion matrix."
+    )
+    tables.show(table, name=f"{scope.name}-classes", caption=caption, notes=notes.lines())
+
+
+def _show_significance(scope: Scope, chosen: Sequence[Group]) -> None:
+    by_id, split, notes = {group.id: group for group in chosen}, scope.split, Footnotes()
+    usual = next((group.id for group in chosen if group.record.variant == USUAL_BASELINE), None)
+    names = [m for m in METRICS if any(group.metric(split, m) for group in chosen)] or ["map"]
+    with st.container(horizontal=True):
+        titles = {id: group.title for id, group in by_id.items()}
+        reference = by_id[url.choose("Compare with", "against", titles, default=usual)]
+        metric = url.choose("Metric", "tested", {name: METRICS[name].title for name in names})
+    others = [group for group in chosen if group != reference and group.metric(split, metric)]
+    if (table := frames.significance(reference, others, split, metric, notes)).empty:
+        raise Empty("No other chosen system has this metric on the same documents and evidence.")
+    caption = (
+        f"Each system minus {notes.titled(reference, split).title} on {split}, in points. The "
+        f"bootstrap resamples documents {resamples_for(len(others)):,} times and averages over "
+        "seeds. The t-test is the thesis': two-tailed, paired by seed, and not corrected."
+    )
+    tested = results.differences(others, reference, split, metric)
+    if left_out := [group.title for group in others if group not in tested]:
+        caption += f" These cannot be paired with it document by document: {'; '.join(left_out)}."
+    tables.show(table, name=f"{scope.name}-significance", caption=caption, notes=notes.lines())
+
+
+def _show_runtime(scope: Scope, chosen: Sequence[Group]) -> None:
+    if not (alike := frames.measured_alike(chosen)):
+        raise Empty("None of the chosen systems was timed.")
+    with st.container(horizontal=True):
+        machine = url.choose(
+            "Measured on",
+            "machine",
+            {name: f"{name} ({len(timed)} of the systems)" for name, timed in alike.items()},
+            help="Only runs with the same hardware, precision and mode are set side by side.",
+        )
+        table = frames.costs(alike[machine]).dropna(axis="columns", how="all")
+        titles = {name: title for name, title in frames.COST_TITLES.items() if title in table}
+        cost = titles[url.choose("Cost", "cost", titles)]
+    charts.show(plots.cost_bars(table, cost, {group.title: group.colour for group in chosen}))
+    caption = (
+        f"Means over seeds, on {machine}. A frozen epoch trains the head alone, after one encoding "
+        "that all heads share. Inference includes the encoder. Memory is that of training, without "
+        "the disk cache."
+    )
+    tables.show(table, name=f"{scope.name}-runtime", caption=caption)
+    if not (theirs := frames.published_costs(chosen[0].record.dataset_id)).empty:
+        title = "Published times, which compare only with each other: fine-tuning on a Tesla T4"
+        with url.section(title, "published"):
+            caption = "An epoch here trains the whole encoder."
+            tables.show(theirs, name=f"{scope.name}-published-runtime", caption=caption)
+
+
+def _show_setups(scope: Scope, chosen: Sequence[Group]) -> None:
+    table = frames.setups(results.rows(chosen, scope.split))
+    caption = "The Runs page has each run's full record."
+    tables.show(table, name=f"{scope.name}-setup", caption=caption)
