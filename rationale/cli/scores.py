@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
+from rationale import access
 from rationale.cli import console
 from rationale.cli.console import AsJson, DatasetName, Output, RunId, SplitName
 from rationale.data.export import export_predictions
-from rationale.data.scores import predictions
 from rationale.evaluation.eraser import export_results
 from rationale.operations import score_import
 from rationale.workspace.workspace import Workspace
@@ -40,31 +40,56 @@ def export(
 
 
 def import_predictions(
-    file: Annotated[Path, typer.Argument(help="ERASER's results, or JSON Lines.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            help="Scores, quotes or saved answers, as JSON, a table or NumPy's arrays. One file, "
+            "or one for each split."
+        ),
+    ],
     dataset: DatasetName,
-    split: SplitName,
+    splits: Annotated[
+        list[str], typer.Option("--split", help="train, dev or test. Repeat it for several.")
+    ],
     name: Annotated[
         str | None, typer.Option(help="The system's name. By default the file's.")
     ] = None,
+    seed: Annotated[
+        int, typer.Option(help="Runs of one name and epoch are seeds of a system.")
+    ] = 0,
+    epoch: Annotated[int | None, typer.Option(help="When in training it was scored.")] = None,
     supervised: Annotated[
         bool, typer.Option("--supervised", help="The system was trained on word labels.")
     ] = False,
+    field: Annotated[
+        str | None, typer.Option(help="The column or key with the scores or answers.")
+    ] = None,
+    labels: Annotated[
+        list[str] | None,
+        typer.Option("--label", metavar="CLASS=LABEL", help="The system's own label for a class."),
+    ] = None,
+    shown_class: Annotated[
+        str | None,
+        typer.Option("--class", help="Whose scores are measured: a class's name, or predicted."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Store another system's word scores as a run, and report what did not align."""
+    """Store another system's word scores or quotes as a run, and report what did not fit."""
+    access.require_writing("Importing")
     workspace = Workspace()
+    origin = score_import.Origin(
+        name=name or files[0].stem,
+        seed=seed,
+        epoch=epoch,
+        uses_word_labels=supervised,
+        labels=console.pairs(labels),
+        shown_class=shown_class,
+    )
     console.show_licence(workspace, dataset)
     with console.observing() as observer:
-        rows = predictions.rows(file, str(file))
-        run = score_import.import_predictions(
-            workspace,
-            rows,
-            dataset,
-            split,
-            observer,
-            name=name or file.stem,
-            uses_word_labels=supervised,
-        )
+        chosen = workspace.dataset(dataset, observer.progress)
+        rows = score_import.read_files(chosen, splits, [(f, str(f)) for f in files], field)
+        run = score_import.import_predictions(workspace, chosen, rows, origin, observer)
     console.show_run(run, as_json)
 
 

@@ -1,11 +1,12 @@
-"""Add another system's scores from a script or a notebook."""
+"""Add another system's scores, explanations or quotes from a script or a notebook."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
+from rationale.data.dataset import Split
+from rationale.data.importers.json_rows import Row
+from rationale.data.scores import files, predictions
+from rationale.data.scores.explainers import listed
 from rationale.errors import RationaleError
 from rationale.library.notices import AS_WARNINGS
 from rationale.operations import score_import
@@ -17,37 +18,73 @@ def add_scores(
     workspace: Workspace,
     *,
     dataset: str,
-    split: str,
-    scores: Mapping[str, ArrayLike] | Sequence[ArrayLike],
-    probabilities: Mapping[str, float] | Sequence[float] | None = None,
+    split: str | Sequence[str],
+    scores: Any,
+    probabilities: Any = None,
     name: str = "My scores",
     uses_word_labels: bool = False,
+    seed: int = 0,
+    epoch: int | None = None,
+    labels: Mapping[str, str] | None = None,
+    shown_class: str | None = None,
 ) -> Run:
-    """Store one score a word as a run: by document id, or for all documents in their order."""
-    ids = workspace.dataset(dataset).split(split).ids
+    """Store what a system gave for each document as a run. What did not fit comes as warnings.
 
-    def by_id(values: Any, what: str) -> Mapping[str, Any]:
-        if not isinstance(values, Mapping) and len(values) != len(ids):
+    `scores` is a dictionary by document id, a list in the split's order, a data frame, a file, or
+    SHAP's or Inseq's output for many documents. For one document it holds a score for each word,
+    (token, score) pairs, an object of LIME, SHAP, Captum or Inseq, a list of quotes, or a language
+    model's answer. With several splits, `scores` and `probabilities` are dictionaries by split.
+
+    `labels` gives the system's own label for a class, where their names differ. `shown_class`
+    names the class whose scores are measured, or is "predicted".
+    """
+    chosen = workspace.dataset(dataset)
+    splits = {name: chosen.split(name) for name in ([split] if isinstance(split, str) else split)}
+    if isinstance(split, str):
+        scores, probabilities = {split: scores}, {split: probabilities}
+    if isinstance(scores, Mapping) and scores.keys() == splits.keys():
+        given = {name: files.from_python(scores[name]) for name in splits}
+    else:
+        given = predictions.by_split(files.from_python(scores), splits)
+    if probabilities is not None:
+        if not isinstance(probabilities, Mapping) or probabilities.keys() != splits.keys():
             raise RationaleError(
-                f"The {split} split of {dataset} has {len(ids)} documents, but there are {what} "
-                f"for {len(values)}. Give them for all, or as a dictionary by id."
+                "With several splits, give probabilities as a dictionary by split."
             )
-        return values if isinstance(values, Mapping) else dict(zip(ids, values, strict=True))
-
-    chances = {} if probabilities is None else by_id(probabilities, "probabilities")
-    rows = (
-        (f"Document {id}", {"id": id, "scores": _listed(each), "probability": chances.get(id)})
-        for id, each in by_id(scores, "scores").items()
+        given = {name: _joined(given[name], probabilities[name], splits[name]) for name in splits}
+    origin = score_import.Origin(
+        name=name,
+        seed=seed,
+        epoch=epoch,
+        uses_word_labels=uses_word_labels,
+        labels={str(ours): str(theirs) for ours, theirs in (labels or {}).items()},
+        shown_class=shown_class,
     )
-    return score_import.import_predictions(
-        workspace, rows, dataset, split, AS_WARNINGS, name=name, uses_word_labels=uses_word_labels
-    )
+    return score_import.import_predictions(workspace, chosen, given, origin, AS_WARNINGS)
 
 
-def _listed(values: Any) -> Any:
-    """Arrays, tensors and series all have `tolist`."""
-    return (
-        values.tolist()
-        if hasattr(values, "tolist")
-        else list(np.atleast_1d(np.array(values, object)))
-    )
+def _joined(rows: list[Row], probabilities: Any, split: Split) -> list[Row]:
+    """Return the rows with each one's probability, probabilities by class, or predicted label."""
+    if probabilities is None:
+        return rows
+    by_id, ids = files.keyed(probabilities), [row.get("id") for _, row in rows]
+    if by_id is not None:
+        if None in ids and len(rows) != len(split):
+            raise RationaleError("The probabilities go by id, so give the scores by id too.")
+        by_id = {str(id): each for id, each in by_id.items()}
+        values = [by_id.get(split.ids[n] if id is None else str(id)) for n, id in enumerate(ids)]
+    elif None not in ids and len(probabilities) == len(split):
+        in_order = dict(zip(split.ids, probabilities, strict=True))
+        values = [in_order.get(str(id)) for id in ids]
+    elif len(probabilities) == len(rows):
+        values = list(probabilities)
+    else:
+        raise RationaleError(
+            f"There are scores for {len(rows)} documents, but probabilities for "
+            f"{len(probabilities)}. Give them for all, or as a dictionary by id."
+        )
+    joined = []
+    for (place, row), value in zip(rows, map(listed, values), strict=True):
+        said = {"prediction" if isinstance(value, str) else "probability": value}
+        joined.append((place, row if value is None else row | {"probabilities": None} | said))
+    return joined

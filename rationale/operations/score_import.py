@@ -1,52 +1,130 @@
-"""Store another system's word scores as a run."""
+"""Store another system's scores, quotes or saved answers as a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
 
 from rationale import access
-from rationale.data.importers.choices import Choices
+from rationale.data.dataset import Dataset
 from rationale.data.importers.json_rows import Row
-from rationale.data.importers.record import Reading
-from rationale.data.prediction import SPANS
-from rationale.data.scores import predictions
+from rationale.data.prediction import SPANS, Prediction
+from rationale.data.scores import files, predictions
+from rationale.data.scores.classes import Classes
+from rationale.data.scores.findings import Findings
+from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs
 from rationale.evaluation.curves import UNIT, span_of
-from rationale.evaluation.rules import GIVEN, Rule
+from rationale.evaluation.rules import DEFAULT_RULE, GIVEN, Rule
 from rationale.operations import storing
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.workspace.run import Run
+from rationale.workspace.stored import LONGEST_NAME
 from rationale.workspace.workspace import Workspace
 
-_LONGEST_NAME = 80
+_TOP_TENTH = Rule("top-k", 0.1)
+_LARGEST_SEED = 2**64 - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """What the user says of the system. Runs that differ only in their seed form a group."""
+
+    name: str
+    seed: int = 0
+    epoch: int | None = None
+    uses_word_labels: bool = False
+    labels: Mapping[str, str] = field(default_factory=dict)  # its own label, by class name
+    shown_class: str | None = None  # whose scores are measured: a class's name, or "predicted"
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise RationaleError("The system has no name. Give it one.")
+        for what, number in (("seed", self.seed), ("epoch", self.epoch or 0)):
+            if not 0 <= number <= _LARGEST_SEED or number != int(number):
+                raise RationaleError(f"The {what} cannot be {number}. Give a whole number from 0.")
+
+
+def read_files(
+    dataset: Dataset,
+    splits: Sequence[str],
+    sources: Sequence[tuple[Path, str]],
+    field: str | None = None,
+) -> dict[str, list[Row]]:
+    """Return each split's rows, from a file for each split or from one for all.
+
+    A source is a path with the name that messages call it by.
+    """
+    if len(set(splits)) < len(splits) or len(sources) not in (1, len(splits)):
+        raise RationaleError(
+            f"There are {len(sources)} files for the splits {', '.join(splits)}. Give one file, "
+            "or one for each split in the same order, and name each split once."
+        )
+    wanted = {name: dataset.split(name) for name in splits}
+    read = [files.rows(path, shown_as, field) for path, shown_as in sources]
+    if len(read) == len(splits):
+        return dict(zip(splits, read, strict=True))
+    return predictions.by_split(read[0], wanted)
 
 
 def import_predictions(
     workspace: Workspace,
-    rows: Iterator[Row],
-    dataset_name: str,
-    split: str,
+    dataset: Dataset,
+    rows: Mapping[str, Iterable[Row]],
+    origin: Origin,
     observer: Observer,
-    *,
-    name: str,
-    uses_word_labels: bool = False,
 ) -> Run:
-    """The run keeps the file's hard spans. Without any: a threshold of 0.5, or the top tenth."""
+    """Store each split's rows as one run, and give notice of all that did not fit."""
     access.require_writing("Importing")
-    dataset, reading = workspace.dataset(dataset_name, observer.progress), Reading(Choices())
-    found = predictions.read(rows, dataset.split(split), dataset.about.classes[1], reading)
-    rule = Rule("threshold", 0.5) if span_of(found) == UNIT else Rule("top-k", 0.1)
-    run = storing.store(
+    classes = Classes(dataset.task, origin.labels, origin.shown_class)
+    findings = {split: Findings() for split in rows}
+    found = {
+        split: predictions.read(rows[split], dataset.split(split), classes, findings[split])
+        for split in rows
+    }
+    result = Result(predictions=found, costs=Costs(hardware="unknown"))
+    run = store(workspace, dataset, result, origin, notices(findings, for_record=True))
+    for notice in notices(findings):
+        observer.notice(notice)
+    return run
+
+
+def store(
+    workspace: Workspace,
+    dataset: Dataset,
+    result: Result,
+    origin: Origin,
+    notices: Sequence[str] = (),
+    **options: str | int,
+) -> Run:
+    """Store the predictions of a system that lives outside the workspace."""
+    return storing.store(
         workspace,
         dataset,
-        Result(predictions={split: found}, costs=Costs(hardware="unknown")),
+        result,
         variant=storing.IMPORTED,
         encoder=None,
         mode=storing.IMPORTED,
-        seed=0,
-        options={"name": " ".join(name.split())[:_LONGEST_NAME]},
-        uses_word_labels=uses_word_labels,
-        rule=GIVEN if any(SPANS in each.arrays for each in found) else rule,
+        seed=int(origin.seed),
+        epoch=None if origin.epoch is None else int(origin.epoch),
+        options={"name": " ".join(origin.name.split())[:LONGEST_NAME], **options},
+        uses_word_labels=origin.uses_word_labels,
+        rule=_own_rule(list(chain(*result.predictions.values()))),
+        notices=list(notices),
     )
-    for notice in reading.notices:
-        observer.notice(notice)
-    return run
+
+
+def _own_rule(found: Sequence[Prediction]) -> Rule:
+    if any(SPANS in each.arrays for each in found):
+        return GIVEN
+    return DEFAULT_RULE if span_of(found) == UNIT else _TOP_TENTH
+
+
+def notices(findings: Mapping[str, Findings], *, for_record: bool = False) -> list[str]:
+    """Return the sentences about each split, after its name if there are several."""
+    return [
+        f"On {split}: {notice}" if len(findings) > 1 else notice
+        for split, each in findings.items()
+        for notice in each.notices(for_record=for_record)
+    ]

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, chain
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from rationale.data.document import Document, Span
 from rationale.data.importers.record import BadRecordError
 from rationale.data.prediction import Scores
 
-_SPECIAL = re.compile(r"\[(CLS|SEP|PAD|MASK)\]|</?s>|<pad>|<mask>|<\|\w+\|>")
+_SPECIAL = re.compile(r"\[(CLS|SEP|PAD|MASK)\]|</?s>|<(pad|mask|bos|eos|cls|sep)>|<\|\w+\|>")
 _UNKNOWN = ("[UNK]", "<unk>")
 _PIECE_SIGNS = re.compile(r"^##(?=.)|(?<=.)(@@|</w>)$|▁")
 _LOOK_AHEAD = 80  # bytes of text that may lie between two tokens
@@ -26,6 +28,7 @@ _NOWHERE = slice(0, 0)
 
 
 def by_characters(document: Document, spans: Sequence[tuple[int, int]]) -> list[slice]:
+    """Return the words that each span of characters overlaps."""
     for start, end in spans:
         if not 0 <= start <= end <= len(document.text):
             raise BadRecordError(
@@ -41,30 +44,118 @@ def by_characters(document: Document, spans: Sequence[tuple[int, int]]) -> list[
 
 @lru_cache(maxsize=1 << 16)
 def _folded(text: str) -> bytes:
-    """Without letter case, accents and white space, which tokenizers drop."""
+    """Return the text without letter case, accents and white space, which tokenizers drop."""
     parts = unicodedata.normalize("NFKD", text.casefold())
     return "".join(c for c in parts if not (c.isspace() or unicodedata.combining(c))).encode(
         "utf-8", "replace"
     )
 
 
-def by_tokens(document: Document, tokens: Sequence[str]) -> tuple[list[slice], list[str]]:
-    """Each token's words, and the tokens that are not in the text."""
-    ways = [
-        (
-            [_folded(_PIECE_SIGNS.sub("", each)) for each in tokens],
-            list(map(_folded, document.words)),
-        )
-    ]
+@dataclass(frozen=True)
+class Alignment:
+    places: list[slice]  # each token's words, counting those of the text and then the query's
+    lost: list[str]  # the tokens that are not in the document
+    is_whole: bool = False  # the tokens spell the whole text, perhaps within a prompt
+
+
+def spellings(tokens: Sequence[str]) -> list[bytes]:
+    """Return what the tokens may spell, to be compared with `spelling` of a text."""
+    ordinary = [token for token in tokens if not (_SPECIAL.fullmatch(token) or token in _UNKNOWN)]
+    ways = (b"".join(pieces).decode(errors="replace") for pieces, _ in _readings(ordinary))
+    return [spelling(way) for way in ways]
+
+
+def spelling(text: str) -> bytes:
+    return b"".join(map(_folded, text.split()))
+
+
+def _raw(word: str) -> bytes:
+    return b"".join(word.encode(errors="replace").split()).lower()
+
+
+def _readings(tokens: Sequence[str]) -> Iterator[tuple[list[bytes], Callable[[str], bytes]]]:
+    """Yield the tokens' bytes under each kind of tokenizer, with how to spell a word likewise."""
+    yield [_folded(_PIECE_SIGNS.sub("", each)) for each in tokens], _folded
     with suppress(KeyError):
-        raw = [b"".join(bytes(_BYTES[c] for c in each).split()).lower() for each in tokens]
-        ways.append((raw, [b"".join(word.encode().split()).lower() for word in document.words]))
-    return min((_walk(tokens, *way) for way in ways), key=lambda found: len(found[1]))
+        yield [b"".join(bytes(_BYTES[c] for c in each).split()).lower() for each in tokens], _raw
+
+
+def by_tokens(document: Document, tokens: Sequence[str]) -> Alignment:
+    """Align tokens that are in the text's order. A query may stand before the text or after it."""
+    size, readings = len(document), []
+    for pieces, spell in _readings(tokens):
+        text, query = list(map(spell, document.words)), list(map(spell, document.query_words or ()))
+        readings.append((pieces, text, query))
+
+    def attempts() -> Iterator[tuple[list[bytes], list[tuple[int, list[bytes]]]]]:
+        """Yield the pieces, and each order of the parts with the number of their first words."""
+        for pieces, text, query in readings:
+            if query:
+                yield pieces, [(size, query), (0, text)]
+                yield pieces, [(0, text), (size, query)]
+        yield from ((pieces, [(0, text)]) for pieces, text, _ in readings)
+
+    whole = []
+    for pieces, parts in attempts():
+        exact = _within(tokens, pieces, parts)
+        if exact and not exact.lost:
+            return exact
+        whole += [exact] if exact else []
+    found = list(whole)
+    for pieces, parts in attempts():
+        places, lost = _walk(tokens, pieces, [word for _, words in parts for word in words])
+        numbers = list(chain(*(range(first, first + len(words)) for first, words in parts)))
+        places = [slice(numbers[p.start], numbers[p.stop - 1] + 1) if p.stop else p for p in places]
+        # Picking words out of a prompt one by one is no better than finding the text whole in it.
+        if not whole or (len(parts) > 1 and len(lost) < len(whole[0].lost) / 2):
+            found.append(Alignment(places, lost))
+    return min(found, key=lambda alignment: len(alignment.lost))
+
+
+def _within(
+    tokens: Sequence[str], pieces: list[bytes], parts: Sequence[tuple[int, list[bytes]]]
+) -> Alignment | None:
+    """Align tokens that spell each part in full, or return None if they do not."""
+    pieces = [b"" if _SPECIAL.fullmatch(t) else p for t, p in zip(tokens, pieces, strict=True)]
+    spelled, at = b"".join(pieces), 0
+    word_at = np.full(len(spelled), -1)
+    for first, words in parts:
+        text = b"".join(words)
+        if (at := spelled.find(text, at)) < 0:
+            return None
+        numbers = np.arange(first, first + len(words))
+        word_at[at : at + len(text)] = np.repeat(numbers, [len(word) for word in words])
+        at += len(text)
+    places, lost, listed = [], [], word_at.tolist()
+    for token, piece, end in zip(tokens, pieces, accumulate(map(len, pieces)), strict=True):
+        own = [word for word in listed[end - len(piece) : end] if word >= 0]
+        places.append(slice(own[0], own[-1] + 1) if own else _NOWHERE)
+        lost += [token] * bool(piece and not own)
+    return Alignment(places, lost, is_whole=True)
+
+
+def by_vocabulary(document: Document, words: Sequence[str]) -> list[list[slice]]:
+    """Return every occurrence of each word: in its own letter case, or else in any."""
+    found: dict[str, list[slice]] = {}
+    first = 0
+    for part in filter(None, (document, document.query_part)):
+        # Tools cut at every sign that is no letter, or at spaces, or take our words.
+        spans = {match.span() for cut in (r"\w+", r"\S+") for match in re.finditer(cut, part.text)}
+        spans |= set(zip(part.word_starts.tolist(), part.word_ends.tolist(), strict=True))
+        for (start, end), place in zip(spans, by_characters(part, list(spans)), strict=True):
+            place = slice(first + place.start, first + place.stop)
+            found.setdefault(part.text[start:end], []).append(place)
+        first += len(part)
+    in_any_case: dict[str, list[slice]] = {}
+    for word, places in found.items():
+        in_any_case.setdefault(word.casefold(), []).extend(places)
+    return [found.get(word) or in_any_case.get(word.casefold(), []) for word in words]
 
 
 def _walk(
     tokens: Sequence[str], pieces: list[bytes], words: list[bytes]
 ) -> tuple[list[slice], list[str]]:
+    """Follow the tokens through the text, past unknown tokens and short gaps."""
     text, ends = b"".join(words), np.cumsum([len(word) for word in words])
     places, lost, at = [], [], 0
     for index, (token, piece) in enumerate(zip(tokens, pieces, strict=True)):
@@ -93,7 +184,7 @@ def _walk(
 
 
 def spread(scores: Scores, places: Sequence[slice], words: int) -> Scores:
-    """A word takes the score of its own that lies farthest from 0. NaN if it has none."""
+    """Give each word the score of its own that lies farthest from 0, or NaN if it has none."""
     by_word = np.full(words, np.nan, np.float32)
     for index in np.argsort(np.abs(scores), kind="stable"):
         if not np.isnan(scores[index]):

@@ -11,7 +11,7 @@ from rationale.workspace.workspace import Workspace
 _WAYS = {
     "train": ("Train", training.show),
     "load": ("Load a model", loading.show_load),
-    "import": ("Import word scores", score_import.scores),
+    "import": ("Import word scores", score_import.show),
     "explain": ("Explain a model", explaining.show_explainers),
     "apply": ("Apply a run", loading.show_apply),
     "fresh": ("Full FRESH", explaining.show_fresh),

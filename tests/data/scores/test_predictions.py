@@ -1,5 +1,6 @@
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,23 +9,21 @@ import pytest
 import rationale
 from rationale.data import words
 from rationale.data.dataset import Split
-from rationale.data.importers.choices import Choices
-from rationale.data.importers.record import Reading
 from rationale.data.scores import predictions
+from rationale.data.scores.classes import Classes
+from rationale.data.scores.findings import Findings
+from rationale.data.task import Task
 from rationale.evaluation.eraser import export_results
-from rationale.operations.dataset_import import import_predictions
-from rationale.training.observer import Observer
 from tests import tiny
 
-SPLIT = Split.of([words.from_text("a", "Café films aren't dull.")])  # Café films are n't dull .
+CAFE = words.from_text("a", "Café films aren't dull.")  # Café films are n't dull .
+THREE = Task(classes=("low", "middle", "high"), evidence_classes=(0, 1, 2))
 
 
-def read(**row):
-    reading = Reading(Choices())
-    (found,) = predictions.read(
-        iter([("f, line 1", {"id": "a", **row})]), SPLIT, "positive", reading
-    )
-    return found, reading.notices
+def read(document=CAFE, classes=Classes(Task()), **row):  # noqa: B008
+    findings, rows = Findings(), [("f, line 1", {"id": "a", **row})]
+    (found,) = predictions.read(rows, Split.of([document]), classes, findings)
+    return found, findings.notices()
 
 
 @pytest.mark.parametrize(
@@ -91,12 +90,64 @@ def test_unbounded_scores_from_python_are_evaluated_and_shown(workspace):
     assert page.startswith("<iframe") and "<b>" not in page and "superb" in page
 
 
+def test_a_list_of_weighted_words_marks_every_occurrence():
+    document = words.from_text("a", "good plot, bad cast, good end")
+    found, notices = read(document, explanation=[["bad", -0.5], ["good", 0.25]])
+    assert (found.scores.tolist(), found.unread) == ([0.25, 0, 0, -0.5, 0, 0, 0.25, 0], None)
+    assert "as LIME gives them" in notices[0]
+
+
+def test_tokens_of_a_pair_are_divided_between_the_query_and_the_text():
+    pair = replace(words.from_text("a", "It rains."), query_part=words.from_text("a", "It is wet"))
+    tokens = ["[CLS]", "it", "is", "wet", "[SEP]", "it", "rain", "##s", ".", "[SEP]"]
+    found, notices = read(pair, tokens=tokens, scores=list(range(10)))
+    assert (found.query_scores.tolist(), found.scores.tolist()) == ([1, 2, 3], [5, 7, 8])
+    assert not notices
+
+
+def test_of_several_classes_the_predicted_one_is_measured_and_all_are_kept():
+    by_class = {"HIGH": [3] * 6, "low": [1] * 6, "Middle": [2] * 6}
+    chances = {"high": 0.1, "middle": 0.7, "low": 0.2}
+    found, _ = read(classes=Classes(THREE), scores=by_class, probabilities=chances)
+    assert (found.probabilities, found.scores[0]) == ((0.2, 0.7, 0.1), 2)
+    assert found.class_scores[:, 0].tolist() == [1, 2, 3]
+    assert read(classes=Classes(THREE, shown="high"), scores=by_class)[0].scores[0] == 3
+
+
+def test_signed_scores_for_the_other_class_are_turned_round():
+    row = {"scores": [1, -2, 0, 0, 0, 0], "attr_class": "NEGATIVE", "probability": 0.1}
+    found, notices = read(**row)
+    assert found.scores[:2].tolist() == [-1, 2] and "signs were reversed" in notices[0]
+    kept, notices = read(classes=Classes(Task(), shown="predicted"), **row)
+    assert kept.scores[:2].tolist() == [1, -2] and not notices
+
+
+def test_unknown_class_names_are_refused_until_the_user_matches_them():
+    row = {"scores": {"sad": [1] * 6, "glad": [2] * 6}}
+    with pytest.raises(rationale.RationaleError, match="--label CLASS=LABEL"):
+        read(**row)
+    assert read(classes=Classes(Task(), {"positive": "sad"}), **row)[0].scores[0] == 1
+
+
+@pytest.mark.filterwarnings("ignore:.*empty rationale")
+@pytest.mark.parametrize(
+    "empty", [{"spans": []}, {"spans": [], "scores": []}, {"spans": None}, {"scores": []}, {}]
+)
+def test_an_empty_rationale_stays_in_the_word_metrics(workspace, empty):
+    documents = workspace.dataset("planted").split("test").documents
+    rows = {each.id: {"probability": 0.5, **empty} for each in documents}
+    found = documents[1]
+    bounds = zip(found.word_starts[found.evidence], found.word_ends[found.evidence], strict=True)
+    rows[found.id] = {"probability": 0.5, "spans": [[start, end, 1] for start, end in bounds]}
+    run = rationale.add_scores(workspace, dataset="planted", split="test", scores=rows)
+    recall = found.evidence.sum() / sum(each.evidence.sum() for each in documents)
+    assert recall < 0.5 and run.metrics("test")["token_recall"] == pytest.approx(recall)
+
+
 def test_a_run_exported_for_eraser_imports_to_the_same_metrics(workspace, encoders, tmp_path):
     run, path = tiny.train(workspace, "fresh-topk", encoders["roberta"]), tmp_path / "results.jsonl"
     export_results(run.predictions("test").values(), run.record.rule, ("NEG", "POS"), path)
-    again = import_predictions(
-        workspace, predictions.rows(path, "f"), "planted", "test", Observer(), name="again"
-    )
+    again = rationale.add_scores(workspace, dataset="planted", split="test", scores=path)
     assert again.metrics("test") == pytest.approx(run.metrics("test"))
 
 
@@ -105,8 +156,8 @@ def test_the_metrics_equal_those_of_erasers_scorer(corpora):
     folder = Path(os.environ["RATIONALE_CORPORA"]).parent / "reference" / "eraser"
     if not folder.is_dir():
         pytest.skip("The case that ERASER's scorer scored is not beside the corpora.")
-    rows = predictions.rows(folder / "movies-val-results.jsonl", "results")
-    run = import_predictions(corpora, rows, "eraser-movies", "dev", Observer(), name="case")
+    results = folder / "movies-val-results.jsonl"
+    run = rationale.add_scores(corpora, dataset="eraser-movies", split="dev", scores=results)
     theirs = json.loads((folder / "movies-val-scores.json").read_text())
     assert {name: run.metrics("dev")[name] for name in theirs} == pytest.approx(theirs, abs=1e-9)
     corpora.runs.delete(run.id)

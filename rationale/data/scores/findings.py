@@ -1,0 +1,70 @@
+"""Count what did not fit while another system's output was read, and put it in words."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from rationale.data.importers.record import shorten
+
+_NOTICES = {
+    "documents_missing": "{count} documents have no prediction{example}. The metrics leave them "
+    "out, so they do not compare with those of a run that scored the whole split.",
+    "documents_without_scores": "{count} documents have no scores{example}. Each counts as an "
+    "empty rationale.",
+    "documents_without_class": "{count} documents were given no class{example}. Each counts as "
+    "an even chance, and so as the class that wins a tie.",
+    "documents_in_order": "{count} documents have no id or text, and were taken in the split's "
+    "order.",
+    "tokens_not_found": "{count} tokens were not found in their text{example}.",
+    "words_without_score": "{count} words got no score, and count as unread{example}.",
+    "word_lists": "{count} documents have weights for words in no order, as LIME gives them. "
+    "Each weight went to every occurrence of its word, and the other words got 0.",
+    "classes_in_order": "{count} documents have scores for classes without names, which were "
+    "taken in the dataset's order of classes.",
+    "signs_reversed": "{count} documents have scores for the other class than the one that is "
+    "measured{example}. Their signs were reversed.",
+    "answers_failed": "{count} of {answers} requests got no answer{example}. Each counts as an "
+    "empty rationale. Ask again to repeat only those.",
+    "answers_unreadable": "{count} of {answers} answers were refusals, missing or unreadable"
+    "{example}. Each counts as an empty rationale.",
+    "answers_cut_off": "{count} of {answers} answers were cut off at the limit of tokens"
+    "{example}. To allow more, set answer_tokens.",
+    "quotes_not_found": "{count} of {quotes} quotes are not in their text{example}. They mark no "
+    "word, and are listed beside their documents.",
+    "quotes_approximate": "{count} of {quotes} quotes matched their text only approximately"
+    "{example}.",
+    "quotes_ambiguous": "{count} of {quotes} quotes occur more than once in their text, and mark "
+    "one occurrence each.",
+}
+_RECORDED = {
+    *("documents_without_scores", "documents_without_class"),
+    *("answers_failed", "answers_unreadable", "quotes_not_found"),
+}
+
+
+@dataclass
+class Findings:
+    counts: Counter[str] = field(default_factory=Counter)
+    _examples: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+    def add(self, kind: str, id: str, count: int = 1, text: str = "") -> None:
+        """Count cases in one document. `text` is a word or quote that shows one."""
+        if count:
+            self.counts[kind] += count
+            self._examples.setdefault(kind, (id, text))
+
+    def notices(self, *, for_record: bool = False) -> list[str]:
+        """Return a sentence for each kind of case.
+
+        A run's record takes only those that bear on its metrics, and none of the corpus' text.
+        """
+        totals = {name: f"{self.counts[name]:,}" for name in ("answers", "quotes")}
+        notices = []
+        for kind, notice in _NOTICES.items():
+            if kind in self._examples and (kind in _RECORDED or not for_record):
+                id, text = self._examples[kind]
+                example = f", such as {shorten(text)} in {id}" if text else f", as in {id}"
+                count = f"{self.counts[kind]:,}"
+                notices.append(
+                    notice.format(count=count, example="" if for_record else example, **totals)
+                )
+        return notices
