@@ -5,6 +5,7 @@ import sys
 import typer
 
 from rationale.cli import (
+    asking,
     data,
     evaluation,
     explaining,
@@ -33,6 +34,7 @@ for commands in (
     evaluation,
     scores,
     explaining,
+    asking,
     figure,
     jobs,
     housekeeping,

@@ -12,6 +12,7 @@ from rationale.models.options import Value
 from rationale.models.recipe import Recipe
 from rationale.operations import (
     applying,
+    asking,
     dataset_import,
     explaining,
     fresh,
@@ -238,7 +239,22 @@ class Fresh:
         )
 
 
+@dataclass(frozen=True, kw_only=True)
+class Ask:
+    question: asking.Question
+    consented: bool = False  # the user agreed that the text may leave this machine
+    kind: Literal["ask"] = "ask"
+
+    def title(self, workspace: Workspace) -> str:
+        question, about = self.question, workspace.about(self.question.dataset)
+        return f"Ask {question.model} about {about.title}, {question.split}"
+
+    def perform(self, workspace: Workspace, observer: Observer) -> Run:
+        plan = asking.plan(workspace, self.question, observer.progress)
+        return asking.ask(workspace, plan, observer, consented=self.consented)
+
+
 Request = Annotated[
-    Train | Apply | Load | Fetch | Prepare | Import | Explain | MeasureFaithfulness | Fresh,
+    Train | Apply | Load | Fetch | Prepare | Import | Explain | MeasureFaithfulness | Fresh | Ask,
     Field(discriminator="kind"),
 ]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from rationale import access
 from rationale.data.dataset import Dataset
@@ -16,6 +17,7 @@ from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs
 from rationale.evaluation.curves import UNIT, span_of
 from rationale.evaluation.rules import DEFAULT_RULE, GIVEN, Rule
+from rationale.models.options import Value
 from rationale.operations import storing
 from rationale.training.observer import Observer
 from rationale.training.result import Result
@@ -23,7 +25,7 @@ from rationale.workspace.run import Run
 from rationale.workspace.stored import LONGEST_NAME
 from rationale.workspace.workspace import Workspace
 
-_TOP_TENTH = Rule("top-k", 0.1)
+TOP_TENTH = Rule("top-k", 0.1)
 _LARGEST_SEED = 2**64 - 1
 
 
@@ -44,6 +46,18 @@ class Origin:
         for what, number in (("seed", self.seed), ("epoch", self.epoch or 0)):
             if not 0 <= number <= _LARGEST_SEED or number != int(number):
                 raise RationaleError(f"The {what} cannot be {number}. Give a whole number from 0.")
+
+    def record_fields(self, **options: Value) -> dict[str, Any]:
+        """Return the fields of a run's record. `options` are what else its seeds must share."""
+        return {
+            "variant": storing.IMPORTED,
+            "encoder": None,
+            "mode": storing.IMPORTED,
+            "seed": int(self.seed),
+            "epoch": None if self.epoch is None else int(self.epoch),
+            "options": {"name": " ".join(self.name.split())[:LONGEST_NAME], **options},
+            "uses_word_labels": self.uses_word_labels,
+        }
 
 
 def read_files(
@@ -83,45 +97,26 @@ def import_predictions(
         split: predictions.read(rows[split], dataset.split(split), classes, findings[split])
         for split in rows
     }
-    result = Result(predictions=found, costs=Costs(hardware="unknown"))
-    run = store(workspace, dataset, result, origin, notices(findings, for_record=True))
-    for notice in notices(findings):
-        observer.notice(notice)
-    return run
-
-
-def store(
-    workspace: Workspace,
-    dataset: Dataset,
-    result: Result,
-    origin: Origin,
-    notices: Sequence[str] = (),
-    **options: str | int,
-) -> Run:
-    """Store the predictions of a system that lives outside the workspace."""
-    return storing.store(
+    run = storing.store(
         workspace,
         dataset,
-        result,
-        variant=storing.IMPORTED,
-        encoder=None,
-        mode=storing.IMPORTED,
-        seed=int(origin.seed),
-        epoch=None if origin.epoch is None else int(origin.epoch),
-        options={"name": " ".join(origin.name.split())[:LONGEST_NAME], **options},
-        uses_word_labels=origin.uses_word_labels,
-        rule=_own_rule(list(chain(*result.predictions.values()))),
-        notices=list(notices),
+        Result(predictions=found, costs=Costs(hardware="unknown")),
+        rule=_own_rule(list(chain(*found.values()))),
+        notices=_notices(findings, for_record=True),
+        **origin.record_fields(),
     )
+    for notice in _notices(findings):
+        observer.notice(notice)
+    return run
 
 
 def _own_rule(found: Sequence[Prediction]) -> Rule:
     if any(SPANS in each.arrays for each in found):
         return GIVEN
-    return DEFAULT_RULE if span_of(found) == UNIT else _TOP_TENTH
+    return DEFAULT_RULE if span_of(found) == UNIT else TOP_TENTH
 
 
-def notices(findings: Mapping[str, Findings], *, for_record: bool = False) -> list[str]:
+def _notices(findings: Mapping[str, Findings], *, for_record: bool = False) -> list[str]:
     """Return the sentences about each split, after its name if there are several."""
     return [
         f"On {split}: {notice}" if len(findings) > 1 else notice

@@ -9,6 +9,7 @@ from rationale.models.variants import VARIANTS
 from rationale.systems import hub_runs, plugin_system, plugins, random_scores, trained, wording
 from rationale.systems.adapting import Adapted, order_of, own_task
 from rationale.systems.explainer_methods import EXPLAINERS, FULL_FRESH, Attribution, options_for
+from rationale.systems.language_model import system as language_model
 from rationale.systems.system import Abilities, Description, Kind, System, Use
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
@@ -166,6 +167,7 @@ KINDS: dict[str, Kind] = {
     "random": random_scores.KIND,
     "classifier": hub_runs.KIND,
     "plugin": plugin_system.KIND,
+    language_model.NAME: language_model.KIND,
     "explainer": Kind(
         describe=_describe_explainer, abilities=_explainer_abilities, open=_open_explainer
     ),

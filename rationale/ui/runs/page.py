@@ -4,7 +4,7 @@ import streamlit as st
 
 from rationale import access
 from rationale.ui import shell
-from rationale.ui.runs import explaining, loading, managing, score_import, storage, training
+from rationale.ui.runs import asking, explaining, loading, managing, score_import, storage, training
 from rationale.ui.widgets import queue, url
 from rationale.workspace.workspace import Workspace
 
@@ -12,6 +12,7 @@ _WAYS = {
     "train": ("Train", training.show),
     "load": ("Load a model", loading.show_load),
     "import": ("Import word scores", score_import.show),
+    "ask": ("Ask a language model", asking.show),
     "explain": ("Explain a model", explaining.show_explainers),
     "apply": ("Apply a run", loading.show_apply),
     "fresh": ("Full FRESH", explaining.show_fresh),

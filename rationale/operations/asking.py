@@ -1,0 +1,133 @@
+"""Ask a language model about a split, after saying where its text will go."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rationale import access
+from rationale.data.dataset import Dataset
+from rationale.data.document import Document
+from rationale.data.scores.classes import Classes
+from rationale.data.scores.findings import Findings
+from rationale.data.scores.predictions import completed
+from rationale.errors import RationaleError
+from rationale.evaluation.costs import Costs
+from rationale.evaluation.rules import DEFAULT_RULE
+from rationale.models.options import Value
+from rationale.operations import storing
+from rationale.progress import Progress, silent
+from rationale.systems.language_model.cache import AnswerCache
+from rationale.systems.language_model.prompt import Prompt, choose_examples, default_template
+from rationale.systems.language_model.settings import KEY_VARIABLE, Address, Asking
+from rationale.systems.language_model.system import LanguageModel, record_fields
+from rationale.training.observer import Observer
+from rationale.training.result import Result
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """What the user chose. It never holds the key, so a job may store it."""
+
+    dataset: str
+    split: str
+    model: str
+    url: str
+    documents: int = 0  # a fixed sample across the classes; 0 takes all
+    template: str = ""  # empty for the dataset's default
+    seed: int = 0
+    options: Mapping[str, Value] = field(default_factory=dict)  # those of `Asking`
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What asking would send, and where. Making it sends nothing."""
+
+    dataset: Dataset
+    split: str
+    documents: Sequence[Document]
+    system: LanguageModel
+
+    @cached_property
+    def requests(self) -> int:
+        return len(self.system.unanswered(self.documents))
+
+    @property
+    def needs_consent(self) -> bool:
+        return bool(self.requests) and not self.system.address.is_loopback
+
+    @property
+    def statement(self) -> str:
+        """Say how many requests will go where."""
+        system, about = self.system, self.dataset.about
+        if not self.requests:
+            return "Every answer is stored already, so nothing will be sent."
+        what = f"{_counted(len(self.documents), 'document')} of {about.title} ({self.split})"
+        if examples := len(system.prompt.examples):
+            what += f" and {_counted(examples, 'example')} from train"
+        where = "on this machine" if system.address.is_loopback else "beyond this machine"
+        stored = len(self.documents) * system.asking.samples - self.requests
+        return (
+            f"{_counted(self.requests, 'request')} will go to {system.address}, {where}, with the "
+            f"text of {what}." + f" The other {stored:,} answers need none." * bool(stored)
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        """Say what the user should weigh before the text leaves the machine."""
+        about, found = self.dataset.about, []
+        if self.needs_consent and about.restricted:
+            found.append(
+                f"{about.title} may not be passed on, and sending it to someone else's server "
+                f"may break its terms: {about.licence} A model on this machine avoids that."
+            )
+        if self.needs_consent and not self.system.address.is_encrypted:
+            what = f"text and the key in {KEY_VARIABLE}" if os.environ.get(KEY_VARIABLE) else "text"
+            found.append(f"The address is not https, so the {what} will travel unencrypted.")
+        return found
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def plan(workspace: Workspace, question: Question, progress: Progress = silent) -> Plan:
+    """Check the question, and return what asking it would do."""
+    access.require_writing("Asking a language model")
+    address, asking = Address.parse(question.url), Asking.parse(question.options)
+    if not (model := question.model.strip()):
+        raise RationaleError("Name the model, as the server calls it.")
+    dataset, split = workspace.dataset(question.dataset, progress), question.split
+    template = question.template.strip() or default_template(dataset)
+    system = LanguageModel(
+        model=model,
+        address=address,
+        prompt=Prompt(template, dataset.task, choose_examples(dataset, asking.examples)),
+        asking=asking,
+        seed=question.seed,
+        cache=AnswerCache(workspace.answers, address, model),
+    )
+    documents = storing.scored_splits(dataset, only=split, sample=question.documents)[split]
+    return Plan(dataset, split, documents, system)
+
+
+def ask(workspace: Workspace, plan: Plan, observer: Observer, *, consented: bool = False) -> Run:
+    """Store the model's answers as a run. Those that it gave before are not asked for again."""
+    if plan.needs_consent and not consented:
+        raise RationaleError(f"Nothing was sent. {plan.statement} To agree to that, add --yes.")
+    findings, dataset = Findings(), plan.dataset
+    found = plan.system.ask(plan.documents, findings, observer.progress, keeping=True)
+    found = completed(plan.documents, found, Classes(dataset.task), findings)
+    run = storing.store(
+        workspace,
+        dataset,
+        Result(predictions={plan.split: found}, costs=Costs(hardware="unknown")),
+        rule=DEFAULT_RULE,
+        notices=findings.notices(for_record=True),
+        **record_fields(plan.system),
+    )
+    for notice in findings.notices():
+        observer.notice(notice)
+    return run
