@@ -1,5 +1,6 @@
 """Run a page of the app without a browser."""
 
+import html
 from urllib.parse import parse_qsl
 
 from streamlit.testing.v1 import AppTest
@@ -25,14 +26,18 @@ def run(app_or_widget):
 
 
 def control(app, label):
-    (found,) = (each for kind in _CONTROLS for each in getattr(app, kind) if each.label == label)
+    (found,) = (each for kind in _CONTROLS for each in getattr(app, kind) if _plain(each.label) == label)
     return found
 
 
 def text_of(app):
     texts = [each.value for kind in _TEXTS for each in getattr(app, kind)]
     labels = [each.label for kind in _CONTROLS for each in getattr(app, kind)]
-    return "\n".join(texts + labels).replace("\\", "")
+    return _plain("\n".join(texts + labels))
+
+
+def _plain(markdown):
+    return html.unescape(markdown.replace("\\", ""))
 
 
 def query_of(app):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rationale.data.prediction import Prediction
+from rationale.evaluation.costs import Costs
 from rationale.evaluation.rules import Rule
 from rationale.operations import storing
 from rationale.training.result import Result
@@ -29,7 +30,7 @@ def add_run(workspace, dataset, marks, name="Mistral"):
         )
         for each in dataset.split("dev")
     ]
-    result = Result(predictions={"dev": predictions})
+    result = Result(predictions={"dev": predictions}, costs=Costs(hardware="none"))
     how = {"system": "imported", "variant": "imported", "mode": "imported", "name": name}
     return storing.store(workspace, dataset, result, **how, rule=Rule("threshold", 0.5)).id
 
