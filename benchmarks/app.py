@@ -11,12 +11,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+import rationale
 from benchmarks.timing import run_chosen
 from rationale.data import words
 from rationale.data.dataset import About
-from rationale.evaluation.rules import Rule
-from rationale.models.recipe import Recipe
-from rationale.operations import storing, training
 from rationale.workspace.workspace import Workspace
 from tests.browser import driver
 
@@ -47,6 +45,7 @@ ANSWER = """async (element) => {
     look();
   });
   const began = performance.now();
+  element.getRootNode().activeElement?.blur(); // which sends a typed text
   element.click();
   await reach(false);
   await reach(true);
@@ -57,18 +56,18 @@ ANSWER = """async (element) => {
 
 def six_runs(workspace, dataset):
     """Uniform scores are the hardest to draw: words change at every step of a slider."""
-    how = storing.recipe_fields(Recipe.make(dataset=dataset.name, variant="random"))
+    generator, name = np.random.default_rng(0), list(dataset.splits)[-1]
     runs = [
-        storing.store(
+        rationale.add_scores(
             workspace,
-            dataset,
-            training.random_result(dataset, number),
-            **how | {"options": {"copy": number}},
-            rule=Rule("threshold", 0.8),
+            dataset=dataset.id,
+            split=name,
+            scores=[generator.random(len(each)) for each in dataset.split(name)],
+            name=f"Uniform {number}",
         )
         for number in range(6)
     ]
-    return f"dataset={dataset.name}&runs={','.join(run.id for run in runs)}"
+    return f"dataset={dataset.id}&split={name}&rule=threshold:0.8&runs={','.join(run.id for run in runs)}"
 
 
 def sample_words(count):
@@ -120,24 +119,22 @@ def start():
 
 
 def analysis():
-    views = ["Head to head", "Slices", "Wrong words", "Scores", "Documents worth reading"]
+    """Open each view of Analyse, twice."""
+    ways = ["Class (confusion matrix)", "Score", "Length, position or metadata", "Word"]
+    tabs = ["Head to head", "Who agrees with whom", "Documents worth reading", "Kinds of error"]
     with TemporaryDirectory() as home, driver.chromium() as browser:
         workspace = Workspace(home)
         links = {name: six_runs(workspace, workspace.dataset(name)) for name in ("imdb-pos", "fce")}
         with driver.serving(home) as (address, _):
-            for name, tabs in (("imdb-pos", views), ("fce", ["Error types", "Slices"])):
-                app = opened(browser, address, f"analyse?{links[name]}&split=test")
+            for name, views in (("imdb-pos", ways + tabs), ("fce", ["Error type", *ways])):
+                app = opened(browser, address, f"analyse?{links[name]}&tab=errors")
                 for visit in ("first", "later"):
-                    times = {}
-                    for view in tabs:
-                        button = app.page.get_by_test_id("stButtonGroup").get_by_text(
-                            view, exact=True
-                        )
-                        times[view] = button.evaluate(ANSWER)
-                        app.page.wait_for_timeout(1500)
-                    print(
-                        f"{name}, {visit}:", ", ".join(f"{k} {v:.2f} s" for k, v in times.items())
-                    )
+                    times = []
+                    for view in views:
+                        button = app.page.get_by_role("radiogroup").get_by_text(view, exact=True)
+                        times.append(f"{view} {button.evaluate(ANSWER):.2f} s")
+                        app.settle()
+                    print(f"{name}, {visit}:", ", ".join(times))
 
 
 def typing():

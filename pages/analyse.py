@@ -1,13 +1,14 @@
 """Find what the chosen runs get right and wrong, and go to the places."""
 
 from rationale.ui import shell
-from rationale.ui.analyse import choosing, documents, errors, head_to_head
+from rationale.ui.analyse import agreement, choosing, documents, errors, head_to_head
 from rationale.ui.widgets import url
 
 VIEWS = {
     "documents": ("Documents worth reading", documents.show),
     "errors": ("Kinds of error", errors.show),
     "head-to-head": ("Head to head", head_to_head.show),
+    "agreement": ("Who agrees with whom", agreement.show),
 }
 FORMER_TABS = {
     name: {"tab": "errors", "by": name} for name in ("slices", "error-types", "words", "scores")

@@ -64,7 +64,7 @@ def test_a_sweep_is_started_and_leads_to_its_chart(app, served, encoders):
     jobs = Queue(served).jobs()[-2:]
     assert [wait(job).state for job in jobs] == ["done"] * 2 and jobs[0].title != jobs[1].title
     app.page.get_by_role("button", name="Open the sweep's chart").first.click()
-    app.until(tab="sweeps")
+    app.until(along="sweeps")
     expect(app.page.locator(".js-plotly-plot").first).to_be_visible()
 
 

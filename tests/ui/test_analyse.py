@@ -55,6 +55,8 @@ def test_without_evidence_runs_are_still_set_against_each_other(workspace):
     assert control(open_page(link), "Find").options == ["The two runs disagree most"]
     for view in VIEWS[1:]:
         assert "Nobody has marked evidence" in text_of(open_page(f"{link}&tab={view}"))
+    assert "Each cell counts documents" in text_of(open_page(f"{link}&tab=errors"))
+    assert "F1 between the words" in text_of(open_page(f"{link}&tab=agreement"))
 
 
 @pytest.mark.parametrize("part", ["text", "query"])
@@ -67,7 +69,7 @@ def test_the_words_of_the_query_are_judged_apart(workspace, part):
     assert evidence and f"not marked** ({evidence} words)" in text_of(
         open_page(f"{link}&tab=words")
     )
-    for view in VIEWS:
+    for view in (*VIEWS, "errors&by=classes", "agreement"):
         assert not open_page(f"{link}&tab={view}").error
 
 

@@ -8,9 +8,8 @@ import streamlit as st
 from rationale.evaluation.finding import ORDERS
 from rationale.reports import groups
 from rationale.reports.charts.analysis import Series
-from rationale.reports.escaping import markdown
 from rationale.ui.shell import Empty
-from rationale.ui.widgets import concordance, sidebar, url
+from rationale.ui.widgets import concordance, sidebar, tables, url
 from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit
 from rationale.workspace.workspace import Workspace
@@ -27,8 +26,7 @@ def choose(workspace: Workspace) -> tuple[ScoredSplit, list[Run]]:
     for run in runs:
         for notice in scored.notices(run):
             concerned[notice].append(titles[run.id])
-    for notice, names in concerned.items():
-        st.warning(markdown(f"{'; '.join(names)}: {notice}"))
+    tables.notices(f"{'; '.join(names)}: {notice}" for notice, names in concerned.items())
     return scored, runs
 
 

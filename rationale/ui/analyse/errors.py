@@ -1,4 +1,4 @@
-"""Break the runs' errors down: by word, by score, by error type, or by a slice of the split."""
+"""Break the runs' errors down: by word, class, error type or score, or by a slice of the split."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from rationale.evaluation import slices
 from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.slices import SLICE_METRICS, Slices
 from rationale.reports.charts import analysis as plots
-from rationale.ui.analyse import choosing, queries, words
+from rationale.ui.analyse import choosing, confusion, queries, words
 from rationale.ui.shell import Empty
 from rationale.ui.widgets import charts, concordance, picks, url
 from rationale.ui.widgets.pick_table import Link, Row
@@ -24,6 +24,7 @@ _HINT_LENGTH = 30  # characters
 def show(scored: ScoredSplit, runs: Sequence[Run]) -> None:
     ways = {
         "words": ("Word", words.show_wrong_words),
+        "classes": ("Class (confusion matrix)", confusion.show),
         "error-types": ("Error type", _by_error_type),
         "scores": ("Score", words.show_scores),
         "slices": ("Length, position or metadata", _by_slice),
@@ -33,10 +34,17 @@ def show(scored: ScoredSplit, runs: Sequence[Run]) -> None:
         del ways["error-types"]
     titles = {name: title for name, (title, _) in ways.items()}
     with st.container(horizontal=True, gap="large"):
-        label = "Break the errors down by"
-        way = url.choose(label, "by", titles, resets=("pick",), widget=st.radio, horizontal=True)
-        scored = queries.choose_part(scored)
-    ways[way][1](scored, choosing.with_word_scores(scored, runs))
+        way = url.choose(
+            "Break the errors down by",
+            "by",
+            titles,
+            default="words" if choosing.has_evidence(scored) else "classes",
+            resets=("pick",),
+            widget=st.radio,
+            horizontal=True,
+        )
+        scored = scored if way == "classes" else queries.choose_part(scored)
+    ways[way][1](scored, runs if way == "classes" else choosing.with_word_scores(scored, runs))
 
 
 def _by_slice(scored: ScoredSplit, runs: Sequence[Run]) -> None:

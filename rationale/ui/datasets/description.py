@@ -42,7 +42,7 @@ def offer_fetch(workspace: Workspace, name: str) -> None:
 
 
 def describe(workspace: Workspace) -> None:
-    name = sidebar.choose_dataset_name(workspace)
+    name = sidebar.choose_dataset_id(workspace)
     about = workspace.about(name)
     st.subheader(markdown(about.title))
     st.markdown(markdown(about.description))

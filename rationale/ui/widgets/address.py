@@ -17,7 +17,7 @@ OF_A_SPLIT = ("doc", "words", "pick")
 OF_A_DATASET = (
     *OF_A_SPLIT,
     *("runs", "run", "first", "second", "model", "q", "show", "annotator", "start"),
-    *("class", "true", "predicted", "types", "label.", "documents", "part"),
+    *("class", "types", "label.", "documents", "part"),
 )
 
 _LONGEST_VALUE = 40_000  # once encoded; servers refuse much longer addresses
@@ -91,7 +91,8 @@ class Address:
         given, left, context = st.query_params.to_dict(), self.place, get_script_run_ctx()
         went_back = context is not None and context.is_history_navigation
         moved, self.page = page != self.page, page
-        if went_back or (given not in self.sent and (given or not moved)):
+        # A link of the navigation has no parameters, and means the page as the reader left it.
+        if went_back or (given and given not in self.sent):
             self.place.replace(dict(given))
         elif moved:
             self.place.follow(left)

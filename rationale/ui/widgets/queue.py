@@ -119,7 +119,8 @@ def _lead_to_result(workspace: Workspace, job: Job, status: Status) -> None:
     if status.run and status.run in workspace.runs:
         run = workspace.runs.open(status.run)
         if run.record.sweep and st.button("Open the sweep's chart", key=f"sweep-{job.id}"):
-            url.go("results", {"tab": "sweeps", "dataset": run.record.dataset_id, "runs": run.id})
+            chosen = {"dataset": run.record.dataset_id, "runs": run.id}
+            url.go("results", {"tab": "curves", "along": "sweeps", **chosen})
         if st.button("Open in Compare", key=f"open-{job.id}"):
             open_in_compare([run])
     elif job.order.task.kind == "import" and st.button("Open in Compare", key=f"open-{job.id}"):

@@ -44,9 +44,6 @@ def choose_dataset_id(workspace: Workspace, default: str | None = None) -> str:
     return id
 
 
-choose_dataset_name = choose_dataset_id
-
-
 def choose_dataset(
     workspace: Workspace, *, described: bool = True, shows_text: bool = True
 ) -> Dataset:

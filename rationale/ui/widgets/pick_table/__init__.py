@@ -21,6 +21,7 @@ class Link(NamedTuple):
     target: str
     before: str = ""  # context, which is drawn more lightly than the text
     after: str = ""
+    shade: float = 0  # from 0 to 1, how strongly the cell is tinted
 
 
 Row = Mapping[str, Link | str | int | float | None]  # by the title of the column

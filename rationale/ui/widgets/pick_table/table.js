@@ -15,7 +15,9 @@ function drawCell(cell) {
   const link = element("button", { value: cell.target, tabIndex: -1, dir: "auto" });
   link.append(cell.before, text, cell.after);
   link.classList.toggle("context", Boolean(cell.before || cell.after));
-  return element("td", {}, link);
+  const drawn = element("td", { className: cell.shade ? "shaded" : "" }, link);
+  drawn.style.setProperty("--shade", cell.shade);
+  return drawn;
 }
 
 function compare(a, b) {
