@@ -18,7 +18,7 @@ def list_runs(as_json: AsJson = False) -> None:
     for problem in listing.problems:
         console.say(f"Left out: {problem}")
     rows = [run.record.summary() for run in listing.runs]
-    console.show(rows, rows, as_json)
+    console.show(rows, [row | {"name": row.get("name")} for row in rows], as_json)
 
 
 def load(

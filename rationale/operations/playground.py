@@ -52,7 +52,7 @@ def watch_training(
     from rationale.training.encoder_runner import EncoderRunner
 
     with TORCH, memory_explained(), workspace.using_caches():
-        runner = EncoderRunner(recipe, Device.choose(), workspace.features)
+        runner = EncoderRunner(recipe, Device.choose(), workspace.features, task=dataset.task)
         examples = runner.examples(subset(dataset), progress)
         train, dev = (
             [each for each in examples[split] if recipe.learns_from(each.document)]

@@ -222,6 +222,8 @@ class DatasetStore:
             }
             record.model_copy(update=changes).write(entry.folder / RECORD)
             atomic.publish(entry.folder, self.folder / name)
+            if entry.name in CORPORA:  # it had this name before a built-in corpus took it as its id
+                (self._layers / f"{entry.name}.json").unlink(missing_ok=True)
         return self.open(entry.id)
 
     def own_folder(self, dataset: str) -> Path:

@@ -75,12 +75,13 @@ class RunRecord(Stored):
 
     @property
     def varies_only_size(self) -> bool:
-        """Whether it learned from a sample of train, yet was scored on all of dev and test."""
+        """Whether it trained on part of the training split, but scored all of dev and test."""
         return bool(self.options.get("train_size")) and not self.options.get("scored_size")
 
     def summary(self) -> dict[str, object]:
-        names = ("id", "dataset", "variant", "encoder", "mode", "seed", "uses_word_labels")
-        return {name: getattr(self, name) for name in names}
+        """Return what the commands print of a run. Only one that has a name gives it."""
+        fields = ["id", "dataset", "variant", "encoder", "mode", "seed", "uses_word_labels"]
+        return {field: getattr(self, field) for field in fields + ["name"] * bool(self.name)}
 
 
 class RunMetrics(Stored):

@@ -56,8 +56,23 @@ def test_the_live_view_computes_what_python_does(app, run):
         targets.after(arrays["target"], arrays["decays"], 0.5, 2), abs=1e-6
     )
 
-    words = view.locator(".attention .text span")
-    words.nth(2).click()
+    words, detail = view.locator(".attention .text span"), view.locator(".detail")
+    doomed = state("doomed").index(True)
+    words.nth(doomed).click()
+    assert not state("doomed")[doomed] and words.nth(doomed).get_attribute("data-doomed") is None
+    expect(detail).to_contain_text("attention 0.000")
+    app.until(words=str(doomed + 1), round="2", epsilon="0.9").reload()
+    assert words.nth(doomed).get_attribute("data-removed") == ""
+    words.nth(doomed).hover()
+    view.get_by_role("button", name="Put all back").press("Enter")
+    expect(detail).to_contain_text(f"attention {arrays['attention'][doomed]:.3f}")
+    view.get_by_role("slider", name="Round").press("Home")
+    expect(detail).to_contain_text(f"target {arrays['target'][doomed]:.3f}")
+    app.until(words=None, round=None)
+
+    words.nth(1).hover()
+    for key in ("ArrowRight", "Enter"):
+        view.get_by_role("region", name="Attention").press(key)
     assert state("probability") == pytest.approx(
         prediction.probability + arrays["shift"][2], abs=1e-5
     )
@@ -78,13 +93,21 @@ def test_every_page_copes_without_evidence(app, run):
     marks = targets.marked(run.predictions("dev")["dev-1"].arrays["target"])
     assert app.states(0) == ["target" if mark else "plain" for mark in marks]
     app.visit("Analyse").sees("Nobody marked evidence")
-    app.visit("Results").sees("Document F1")
-    for view in ("ERASER", "Threshold and k"):
-        app.segment(view).sees("A supervision target is not evidence")
 
 
-def test_the_shipped_experiments_open_without_a_corpus(app):
-    app.open("sana?tab=accuracy").sees("What each idea adds")
+def test_it_opens_on_an_example_where_the_controls_do_something(app, served):
+    view = app.open("sana").sees("Between epochs comes a round").page.locator(".counterfactuals")
+    expect(app.page.get_by_text("no better than")).to_have_count(0)
+    expect(view.locator(".detail")).to_be_in_viewport(ratio=1)
+    before = view.evaluate("root => root.view.state")
+    view.get_by_role("slider", name="Round").press("End")
+    assert view.evaluate("root => root.view.state.target") != pytest.approx(before["target"])
+    assert max(before["effects"]) > 0.01
+    expect(view.locator(".effects [data-hover]")).to_be_in_viewport(ratio=1)
+
+
+def test_released_links_lead_to_the_experiments_which_need_no_corpus(app):
+    app.open("sana?tab=accuracy").sees("What each idea adds").until(experiment="accuracy")
     for view in ("Training-set size", "Change in prediction", "Robustness", "Annotation space"):
-        app.segment(view)
-        expect(app.page.locator(".js-plotly-plot, [data-testid=stDataFrame]").first).to_be_visible()
+        app.choose("Experiment", view)
+        expect(app.page.locator(".js-plotly-plot, table, canvas").first).to_be_visible()

@@ -1,11 +1,12 @@
 """What a release has stored must open whole in every later one."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from rationale.operations import doctor
+from rationale.operations import damage, doctor
 from rationale.training.weights import read_weights
 from rationale.viewer import exports
 from rationale.viewer.scene import Scene
@@ -62,6 +63,91 @@ def test_annotators_corrections_traces_and_the_trash_of_format_1_open_whole(tmp_
     assert signed.predictions("dev")["dev-2"].scores.tolist() == [0, 4, -1]
 
 
+def test_corrections_of_format_1_stay_with_their_dataset_when_another_takes_its_name(tmp_path):
+    workspace = kept("format-1-layers", tmp_path)
+    old, (run,) = workspace.dataset("kept"), workspace.runs.of("kept")
+    originals = {
+        name: list(split)
+        for name, split in workspace.datasets.entry("kept").original().splits.items()
+    }
+    new = workspace.datasets.add("kept", old.about, originals, replacing=True)
+    assert (new.split("dev").corrected, new.reference) == ([], "(union)")
+    assert [each.id for each in workspace.runs.of("kept")] == [run.id]
+
+    workspace.datasets.rename("kept", "newer")
+    workspace.restore(workspace.trash.items()[0].id)
+    restored = workspace.datasets.rename("kept", "older")
+    assert (restored.id, restored.reference) == (old.id, "second model")
+    assert restored.split("dev")[0].evidence.tolist() == [0, 0, 0, 1, 1]
+
+
+def test_a_run_of_format_1_is_not_flipped_by_swapped_classes(tmp_path):
+    workspace = kept("format-1-layers", tmp_path)
+    old = workspace.dataset("kept")
+    swapped = {
+        name: [replace(each, label=1 - each.label) for each in split]
+        for name, split in old.splits.items()
+    }
+    workspace.datasets.add(
+        "kept", replace(old.about, classes=old.classes[::-1]), swapped, replacing=True
+    )
+    assert workspace.runs.of("kept") == []
+
+
+def test_a_built_in_corpus_of_format_1_gets_its_preset(tmp_path):
+    dataset = Workspace(tmp_path).dataset("sample-essays")
+    assert (dataset.id, dataset.about.preset) == ("sample-essays", "errors")
+
+
+def test_reading_format_1_rewrites_nothing(tmp_path):
+    def contents():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    workspace = kept("format-1-layers", tmp_path)
+    before = contents()
+    assert damage.find(workspace) == [] and contents() == before
+
+
+def test_a_workspace_of_format_2_opens_whole(tmp_path):
+    workspace = kept("format-2", tmp_path)
+    dataset = workspace.dataset("claims")
+    assert dataset.classes == ("supported", "refuted", "unclear") and dataset.id.startswith(
+        "draft-"
+    )
+    assert (dataset.task.evidence_classes, dataset.about.query_name) == ((0, 1), "Claim")
+    plain, corrected, annotated = dataset.split("dev")
+    assert (plain.query, plain.query_evidence.tolist()) == ("The shop is open", [0, 0, 0, 1])
+    assert corrected.evidence.tolist() == corrected.query_evidence.tolist() == [0, 1, 0, 1]
+    assert workspace.corrections.acknowledged(dataset) == {"tab": 2}
+    assert (annotated.label, annotated.evidence.tolist()) == (2, [0, 0, 1])
+    assert list(map(dataset.annotator_name, annotated.annotations)) == ["A model"]
+    assert dataset.split("train")[2].evidence is None  # it was skipped
+
+    trained, imported = workspace.runs.of("claims")
+    assert (trained.record.name, trained.record.task) == ("First try", dataset.task)
+    assert read_weights(workspace.runs.weights(trained))
+    assert workspace.runs.faithfulness(trained, "dev").model == trained.id
+    prediction = imported.predictions("dev")["dev-0"]
+    assert (prediction.probabilities, prediction.label) == ((0.25, 0.625, 0.125), 1)
+    assert (16 * prediction.for_class(2).scores).tolist() == [8, 9, 10, 11]
+    assert (16 * prediction.query_scores).tolist() == [4, 5, 6, 7]
+    assert prediction.remarks == ("A quote is not in the text.",)
+    assert imported.metrics("dev")["document_accuracy"] == pytest.approx(1 / 3)
+    assert not imported.is_stale(dataset, "dev")
+
+    (note,) = workspace.notes.all()
+    scene = Scene.parse(workspace.notes.scene(note.id), "note")
+    assert (note.link["dataset"], scene.quote) == (dataset.id, "shut at noon")
+    assert (scene.query.quote, scene.columns[0].verdict) == ("The shop is open", "refuted 0.62")
+
+    for item in workspace.trash.items():
+        workspace.restore(item.id)
+    gone, (run,) = workspace.dataset("gone"), workspace.runs.of("gone")
+    assert gone.split("dev")[0].evidence.tolist() == [0, 1, 1]
+    assert run.evaluate(gone, "dev")["token_f1"] == 1
+    assert [note.remark for note in workspace.notes.all()] == ["Kept", "Deleted"]
+
+
 @pytest.mark.parametrize(
     "name", ["run.json", "rationale.json", "corrections/kept.json", "deleted.json"]
 )
@@ -71,4 +157,4 @@ def test_a_file_of_a_newer_format_is_refused_by_name(tmp_path, monkeypatch, name
     path.write_text(path.read_text().replace('"format":1', '"format":3'))
     monkeypatch.setattr(doctor, "_device", lambda: doctor.Finding("ok", "device", "Not probed."))
     (problem,) = (each.found for each in doctor.examine(workspace) if each.state == "problem")
-    assert path.name in problem and "newer" in problem
+    assert path.name in problem and "Upgrade Rationale" in problem

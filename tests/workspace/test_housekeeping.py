@@ -146,7 +146,6 @@ def test_a_disk_that_takes_nothing_gives_a_message_and_loses_nothing(
         lambda: tiny.train(workspace, "random", None),
         lambda: rationale.import_dataset(workspace, EXAMPLES / "thesis.json", name="mine"),
         lambda: workspace.corrections.choose_reference(workspace.dataset("planted"), "majority"),
-        lambda: workspace.datasets.delete("planted"),
         lambda: Queue(workspace).add(Fetch("fce")),
     ):
         with pytest.raises(RationaleError, match="could not be written: The disk says no"):

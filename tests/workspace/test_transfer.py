@@ -2,6 +2,7 @@ import json
 import shutil
 import tarfile
 import zipfile
+from dataclasses import replace
 
 import huggingface_hub
 import pytest
@@ -79,7 +80,7 @@ def cut(name):
         (lambda f: (f / "documents-test.parquet").unlink(), "documents-test.parquet is damaged"),
         (lambda f: (f / "run.json").unlink(), "must hold one Rationale run, but has 0"),
         (lambda f: (f / "run.json").write_text('{"loss": 1}'), "has no format version"),
-        (lambda f: rewrite(f, format=2), "is in format 2, but this release reads up to format 1"),
+        (lambda f: rewrite(f, format=3), "is in format 3, but this release reads up to format 2"),
         (lambda f: rewrite(f, id="../up"), "id: String should match"),
         (lambda f: rewrite(f, fingerprints={}), "fingerprints"),
         (lambda f: rewrite(f, rule={"kind": "top-k", "value": 7}), "k cannot be 7"),
@@ -100,7 +101,16 @@ def test_the_other_runs_open_beside_a_damaged_one(workspace, run, encoders):
     assert len(listing.problems) == 1 and run.id in listing.problems[0]
 
 
+def test_a_run_of_an_unknown_variant_is_browsed_and_says_why_it_cannot_score(other, copy):
+    rewrite(copy, variant="of-next-year")
+    dataset, loaded = tiny.add_planted(other), transfer.load(other.runs, copy)
+    assert other.runs.open(loaded.id).evaluate(dataset, "dev")["map"] > 0
+    with pytest.raises(RationaleError, match="of-next-year, which this release does not have"):
+        Apply(loaded.id, "planted").perform(other, Observer())
+
+
 def test_weights_of_another_model_are_named(workspace, run, encoders):
+    (run.folder / "checksums.json").unlink()  # as in format 1
     shutil.copy(
         workspace.runs.weights(tiny.train(workspace, "roberta", encoders["roberta"])), run.folder
     )
@@ -126,10 +136,10 @@ def test_an_archive_past_the_limit_or_cut_off_is_refused(
 ):
     transfer.pack(workspace.runs, run, tmp_path / "run.zip")
     with monkeypatch.context() as patch, pytest.raises(RationaleError, match="holds more than"):
-        patch.setattr(transfer, "MAX_BYTES", 1000)
+        patch.setattr(transfer, "LIMIT", replace(transfer.LIMIT, bytes=1000))
         transfer.load(other.runs, tmp_path / "run.zip")
     cut("run.zip")(tmp_path)
-    with pytest.raises(RationaleError, match="not a whole zip or tar archive"):
+    with pytest.raises(RationaleError, match="cut-off archive"):
         transfer.load(other.runs, tmp_path / "run.zip")
 
 

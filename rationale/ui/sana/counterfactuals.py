@@ -25,7 +25,7 @@ _EXPLANATION = (
     "SANA (Choi et al. 2020) trains a model's attention towards a **target**: the words that a "
     "word list or another model marks. Between epochs comes a **round**, which takes each marked "
     "word's attention away in turn. If the **effect** on the prediction is below **ε**, that "
-    "word's target is **decayed**, which shrinks it."
+    "word is **decayed**: its share of the target shrinks."
 )
 
 

@@ -29,12 +29,12 @@ def _choose(workspace: Workspace, edited: bool = False) -> list[Group]:
         if run.shipped == shipped
         and "test" in run.record.fingerprints
         and (
-            run.record.dataset == _EDITED
+            run.record.dataset_id == _EDITED
             if edited
             else run.record.variant in _SHOWN and not run.record.trained_on
         )
     ]
-    chosen = groups.group(runs)
+    chosen = groups.in_workspace(workspace, runs)
     tables.warn_if_mixed([each for each in chosen if edited or each.record.variant != "weighted"])
     return chosen
 

@@ -4,7 +4,7 @@ import { button, h, setText, writing } from "../evidence/dom.js";
 import { cutOff, markedWords, targetAfter, without } from "./model.js";
 
 const STEP_KEYS = { ",": -1, ".": 1, ArrowLeft: -1, ArrowRight: 1 };
-const PLOT = { width: 300, height: 300, left: 58, bottom: 46, top: 14, right: 16 };
+const PLOT = { width: 240, height: 215, left: 52, bottom: 38, top: 16, right: 16 };
 const NAMED_POINTS = 5;
 const SHADE_STEP = 4; // percent; a word whose shade stays needs no redrawing
 
@@ -71,6 +71,22 @@ export class CounterfactualView {
     [this.round.input.value, this.epsilon.input.value, this.quantile.checked] = [round, epsilon, quantile];
     this.exactEpsilon = epsilon; // a run's own ε may lie between the slider's steps
     this.update();
+    if (this.cursor < 0) this.startAt(removed[0] ?? this.mostEffective());
+  }
+
+  /** Return the word that matters most to the prediction, of the marked ones if there are any. */
+  mostEffective() {
+    const { shift } = this.trace;
+    const merit = (word) => Boolean(this.marked[word]) + Math.abs(shift[word]);
+    return [...shift.keys()].reduce((best, word) => (merit(word) > merit(best) ? word : best));
+  }
+
+  startAt(word) {
+    this.point(word);
+    const { text, cells } = this.panels.target;
+    requestAnimationFrame(() => {
+      text.scrollTop += cells[word].getBoundingClientRect().top - text.getBoundingClientRect().top - text.clientHeight / 2;
+    });
   }
 
   commit() {
@@ -145,7 +161,7 @@ export class CounterfactualView {
 
   drawDetail() {
     const { cursor, state, trace } = this;
-    if (cursor < 0) return setText(this.detail, "Point at a word to see its values.");
+    if (cursor < 0) return;
     const lists = { target: state.target, attention: state.attention, effect: state.effects };
     const values = Object.entries(lists).flatMap(([name, list]) => (list ? [`${name} ${list[cursor].toFixed(3)}`] : []));
     const remark = this.removed.has(cursor) ? " (removed)" : state.doomed[cursor] ? " (would be decayed)" : "";
@@ -205,11 +221,11 @@ export class CounterfactualView {
     const parts = [svg("path", { class: "axis", d: `M${left} ${top}V${y(0)}H${width - right}` })];
     for (const share of [0, 0.45, 0.9]) {
       const figure = (value) => String(+value.toPrecision(2));
-      parts.push(label(figure(share * widest), { x: x(share * widest), y: y(0) + 18 }));
+      parts.push(label(figure(share * widest), { x: x(share * widest), y: y(0) + 15 }));
       parts.push(label(figure(share * tallest), { x: left - 4, y: y(share * tallest) + 4, "text-anchor": "end", class: "small" }));
     }
-    parts.push(label("Attention (share)", { x: (left + width) / 2, y: height - 6 }));
-    parts.push(label("Effect (change in probability)", { transform: `translate(11 ${y(tallest / 2)}) rotate(-90)` }));
+    parts.push(label("Attention (share)", { x: (left + width) / 2, y: height - 4 }));
+    parts.push(label("Effect", { transform: `translate(11 ${y(tallest / 2)}) rotate(-90)` }));
     if (this.marked.includes(true) && cut < tallest) {
       parts.push(svg("path", { class: "cut", d: `M${left} ${y(cut)}H${width - right}` }), label("ε", { x: width - 7, y: y(cut) + 4 }));
     }
