@@ -129,7 +129,7 @@ class Recipe:
 
     def learns_from(self, document: Document) -> bool:
         """Whether the document has the labels that the variant needs."""
-        has_evidence = document.evidence is not None or not self.definition.uses_word_labels
+        has_evidence = document.evidence is not None or not self.definition.needs_evidence
         return document.label is not None and has_evidence
 
     def left_out(self, documents: Sequence[Document]) -> str | None:

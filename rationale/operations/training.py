@@ -12,6 +12,7 @@ from rationale.data.spacing import Spacing, respace
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import UNIT, Curves, span_of
 from rationale.evaluation.rules import Rule
+from rationale.models.encoders.reading import NoSurpriseError
 from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
 from rationale.operations import attention_targets, storing
@@ -65,8 +66,18 @@ def train(
         device = Device.choose(recipe.settings.device, recipe.settings.precision)
         runner = make_runner(recipe, device, workspace.features, task=dataset.task)
         checkpoint = workspace.unfinished / f"{runner.identity(read)}.safetensors"
-        result = runner.train(read, observer, checkpoint, targeter)
+        try:
+            result = runner.train(read, observer, checkpoint, targeter)
+        except NoSurpriseError:
+            if not variant.sets_itself:
+                raise
+            observer.notice(f"{recipe.encoder} gives no surprise, so the run does without it.")
+            without = replace(recipe, options=recipe.options | {"surprise_weight": 0.0})
+            return train(workspace, without, observer, sweep)
     fields |= _tuned_rule(recipe, splits, result)
+    if result.learned:
+        fields["details"] = fields.get("details", {}) | {"learned": result.learned}
+        fields["annotated_documents"] = list(result.annotated_documents)
     run = storing.store(workspace, dataset, result, system="trained", **fields)
     checkpoint.unlink(missing_ok=True)
     return run
@@ -140,7 +151,7 @@ def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
     }
     for split, documents in used.items():
         if not any(map(recipe.learns_from, documents)):
-            needs = "a label and evidence" if recipe.definition.uses_word_labels else "a label"
+            needs = "a label and evidence" if recipe.definition.needs_evidence else "a label"
             raise RationaleError(
                 f"No {split} document of {dataset.name} has {needs}, which {recipe.variant} "
                 "learns from. Add some, or choose another dataset."

@@ -12,10 +12,12 @@ from rationale.models.encoders.reading import (
 )
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
+from rationale.models.variants.self_setting import AUTO, GUIDED, SURPRISE
 
 SEEDS = (1, 2, 3)
+_ELSEWHERE = ("ranked", AUTO.name, GUIDED.name, SURPRISE.name)
 THESIS_VARIANTS = [
-    name for name, variant in VARIANTS.items() if not variant.traces and name != "ranked"
+    name for name, variant in VARIANTS.items() if not variant.traces and name not in _ELSEWHERE
 ]
 _FROZEN_ENCODERS = {"longformer": LONGFORMER_FROM_ROBERTA}
 _LISTED = ("bigru", "bigru-task", "bigru-task-sana")

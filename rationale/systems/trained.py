@@ -200,7 +200,7 @@ def _abilities(workspace: Workspace, run: Run) -> Abilities:
         word_scores=record.has_word_scores,
         probabilities=True,
         why_not=why_not or ("" if workspace.runs.weights(run) else no_weights(run)),
-        gradients=True,
+        gradients=not variant or variant.has_gradients,
         counterfactuals=bool(variant and variant.traces),
         task=own_task(record),
         model=run.id,

@@ -81,12 +81,17 @@ class Network(nn.Module, Generic[Source]):
         output: Output = self.head(vectors, mask, **further)
         return output
 
-    def loss(self, examples: Sequence[Example[Source]], done: Pass) -> Tensor:
+    def targets(self, examples: Sequence[Example[Source]]) -> Targets:
         labels = torch.tensor([example.document.label for example in examples], dtype=torch.float32)
-        evidence = None
-        if self.variant.uses_word_labels:
+        evidence, folds = None, None
+        if any(example.fold >= 0 for example in examples):
+            folds = torch.tensor([example.fold for example in examples], device=self.device.type)
+        if folds is not None or self.variant.needs_evidence:
             evidence = self._padded(examples, [evidence_of(each.document) for each in examples])
-        wanted = Targets(labels=labels.to(self.device.type), evidence=evidence)
+        return Targets(labels=labels.to(self.device.type), evidence=evidence, folds=folds)
+
+    def loss(self, examples: Sequence[Example[Source]], done: Pass) -> Tensor:
+        wanted = self.targets(examples)
         loss = self.head.loss(done.output, done.mask, wanted)
         # The dev loss leaves the target out, since SANA moves it from one epoch to the next.
         if self.supervision is not None and self.training:
@@ -112,12 +117,12 @@ class Network(nn.Module, Generic[Source]):
         for row, example in enumerate(examples):
             # Of a word's subwords, the one with the largest shift stands for it.
             up, down = (
-                self._words(example, each[done.mask[row]]) for each in (shifts[row], -shifts[row])
+                self.words(example, each[done.mask[row]]) for each in (shifts[row], -shifts[row])
             )
             found.append(np.where(up >= down, up, -down))
         return found
 
-    def _words(self, example: Example[Source], values: Tensor) -> Scores:
+    def words(self, example: Example[Source], values: Tensor) -> Scores:
         return self._by_word(example.source, values).float().cpu().numpy()
 
     def _traces(self, examples: Sequence[Example[Source]], done: Pass) -> list[dict[str, Scores]]:
@@ -131,11 +136,11 @@ class Network(nn.Module, Generic[Source]):
         for row, (example, trace) in enumerate(zip(examples, traces, strict=True)):
             if not example.traced:
                 continue
-            shares = targets.normalised(self._words(example, attention[row][done.mask[row]]))
+            shares = targets.normalised(self.words(example, attention[row][done.mask[row]]))
             trace |= {targets.ATTENTION: shares, targets.SHIFT: shifts[row]}
             # Only the text's values are kept, and beside a query its votes do not add up.
             if votes is not None and self.reads_words and example.document.query_part is None:
-                trace[targets.VOTE] = self._words(example, votes[row][done.mask[row]])
+                trace[targets.VOTE] = self.words(example, votes[row][done.mask[row]])
             if example.target is not None:
                 trace[targets.TARGET] = example.target.first
                 if self.sana is not None:
@@ -161,7 +166,7 @@ class Network(nn.Module, Generic[Source]):
         """Return (words,), or (classes, words) from a head that scores each class apart."""
         scores = done.output.class_scores if done.output.scores is None else done.output.scores
         if scores is not None:
-            return self._words(example, scores[row][..., done.mask[row]])
+            return self.words(example, scores[row][..., done.mask[row]])
         if self.variant.scores == "attention":
             return relative(done.attention[row]).float().cpu().numpy()
         return None

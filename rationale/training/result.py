@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rationale.data.prediction import Prediction
 from rationale.evaluation.costs import Costs, Epoch, TrainingData
@@ -22,3 +22,5 @@ class Result:
     history: Sequence[Epoch] = ()
     best_epoch: int | None = None
     training_data: TrainingData | None = None
+    learned: Mapping[str, Any] = field(default_factory=dict)  # the settings that it found itself
+    annotated_documents: Sequence[str] = ()  # the ids of the few whose evidence it used

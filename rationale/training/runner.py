@@ -28,6 +28,7 @@ from rationale.training.example import Example
 from rationale.training.network import Network
 from rationale.training.observer import Observer
 from rationale.training.result import Result
+from rationale.training.self_setting import SelfSetting
 
 Splits = Mapping[str, Sequence[Document]]
 # Gives each document's first attention target, over its text and then its query, if it has one.
@@ -157,9 +158,12 @@ class Runner:
         train, dev = self._usable(examples, "train"), self._usable(examples, "dev")
         scored = {name: each for name, each in examples.items() if name != "train"}
         self.network.standardise_on(train)
+        own = None
+        if self.recipe.definition.sets_itself:
+            own = SelfSetting(self.network, self.recipe, train)
         state = loop.fit(
             self.network,
-            train,
+            own.begin() if own else train,
             dev,
             settings=self.recipe.settings,
             seed=self.recipe.seed,
@@ -167,6 +171,7 @@ class Runner:
             checkpoint=checkpoint,
             followed=list(chain(*scored.values())),
         )
+        learned = own.finish(observer.notice) if own else {}
         result = self.score(scored, observer.progress)
         costs = replace(
             result.costs,
@@ -177,10 +182,12 @@ class Runner:
         return replace(
             result,
             costs=costs,
-            weights=state.best_weights,
+            weights=self.network.state_dict() if own else state.best_weights,
             history=state.history,
             best_epoch=state.best_epoch,
             training_data=_counted(train),
+            learned=learned,
+            annotated_documents=[each.document.id for each in own.annotated] if own else (),
         )
 
     def score(self, examples: Mapping[str, Examples], progress: Progress = silent) -> Result:

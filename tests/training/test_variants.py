@@ -58,7 +58,8 @@ def test_word_labels_reach_only_the_supervised_variants(workspace, encoders, var
     first, second = (read_weights(workspace.runs.weights(run)) for run in runs)
     identical = all(first[name].equal(second[name]) for name in first)
     assert identical != VARIANTS[variant].uses_word_labels
-    assert runs[0].record.uses_word_labels == (variant in ("supervised", "bigru-human"))
+    supervised = ("supervised", "bigru-human", "evidence-rate-guided")
+    assert runs[0].record.uses_word_labels == (variant in supervised)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from rationale.data.document import Document
+from rationale.errors import RationaleError
 
 
 class Reading(StrEnum):
@@ -54,3 +55,7 @@ ENCODER_TITLES = {
 
 def encoder_title(name: str | None) -> str:
     return "no encoder" if name is None else ENCODER_TITLES.get(name, name)
+
+
+class NoSurpriseError(RationaleError):
+    """The encoder was published without the output layer of a masked language model."""

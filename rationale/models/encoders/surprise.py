@@ -14,7 +14,7 @@ from transformers.modeling_outputs import BaseModelOutputWithPoolingAndCrossAtte
 
 from rationale.errors import RationaleError
 from rationale.models.encoders.pretrained import load_encoder
-from rationale.models.encoders.reading import LONGFORMER_FROM
+from rationale.models.encoders.reading import LONGFORMER_FROM, NoSurpriseError
 from rationale.models.encoders.subwords import Subwords
 
 
@@ -48,7 +48,7 @@ def load_surprise(name: str, revision: str | None) -> Surprise:
     try:
         encoder = load_encoder(name.removeprefix(LONGFORMER_FROM), revision, AutoModelForMaskedLM)
     except RationaleError as error:
-        raise RationaleError(
+        raise NoSurpriseError(
             f"{name} has no masked language model's output layer, which surprise is read from. "
             "Set surprise_weight to 0, or choose another encoder."
         ) from error

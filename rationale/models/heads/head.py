@@ -53,6 +53,7 @@ class Targets:
     # (documents, positions): 1, 0, or −1 in a query that nobody annotated. None for every
     # label-free variant.
     evidence: Tensor | None
+    folds: Tensor | None = None  # (documents,): `Example.fold`, if any document has one
 
     def by_class(self, task: Task) -> Tensor:
         """Return (documents, classes): 1 for a document's own class, if that holds evidence."""

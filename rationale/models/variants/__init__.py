@@ -4,7 +4,7 @@ from dataclasses import is_dataclass
 
 from rationale.errors import RationaleError
 from rationale.models.losses.word_loss import WordLoss
-from rationale.models.variants import baselines, evidence_rate, sana
+from rationale.models.variants import baselines, evidence_rate, sana, self_setting
 from rationale.models.variants.soft_attention import (
     COMPOSITIONAL,
     LOSSES,
@@ -36,6 +36,9 @@ VARIANTS = {
         COMPOSITIONAL,
         RANKED,
         evidence_rate.EVIDENCE_RATE,
+        self_setting.AUTO,
+        self_setting.GUIDED,
+        self_setting.SURPRISE,
         evidence_rate.SUPERVISED,
         sana.BERT_CLASSIFIER,
         sana.BIGRU,
@@ -48,7 +51,7 @@ VARIANTS = {
         sana.with_sana(sana.SOFT_TASK),
     )
 }
-DEFAULT_VARIANT = evidence_rate.EVIDENCE_RATE.name
+DEFAULT_VARIANT = self_setting.AUTO.name
 
 
 def find_variant(name: str) -> Variant:

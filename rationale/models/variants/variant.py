@@ -49,6 +49,8 @@ class Variant:
     rule: Rule = field(default_factory=lambda: Rule("threshold", EVEN_CHANCE))
     tunes_rule: bool = False  # it takes the threshold with the best token F1 on dev
     uses_word_labels: bool = False
+    sets_itself: bool = False  # see training/self_setting.py
+    has_gradients: bool = True  # its probabilities follow from the encoder's word vectors
     supervision: Supervision | None = None  # of its attention
     sana: Sana | None = None
     traces: bool = False  # it keeps each word's attention and effect, for some documents
@@ -56,3 +58,8 @@ class Variant:
     frozen_defaults: Mapping[str, Value] = field(default_factory=dict)
     # For each preset that matters to this variant, the defaults that it changes.
     presets: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+
+    @property
+    def needs_evidence(self) -> bool:
+        """Whether it can learn only from documents that are annotated."""
+        return self.uses_word_labels and not self.sets_itself

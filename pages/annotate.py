@@ -1,0 +1,18 @@
+"""Mark the evidence in training documents, with no model's scores in sight, and retrain on it."""
+
+import streamlit as st
+
+from rationale.ui import shell
+from rationale.ui.annotate import marking, retraining
+from rationale.ui.widgets import sidebar
+
+with shell.page("annotate") as workspace:
+    shell.require_writing("Annotating")
+    dataset = sidebar.choose_dataset(workspace, described=False)
+    annotator = marking.choose_annotator(workspace, dataset)
+    order = marking.choose_documents(workspace, dataset, annotator)
+    document_side, model_side = st.columns([5, 2], gap="medium")
+    with document_side, shell.messages():
+        marking.show(workspace, dataset, annotator, order)
+    with model_side:
+        retraining.show(workspace, dataset)

@@ -1,0 +1,103 @@
+"""Evidence rate with one procedure for every dataset, unaided or guided by a few annotations."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from rationale.data.task import Task
+from rationale.models.encoders.reading import Reading
+from rationale.models.options import option
+from rationale.models.variants.soft_attention import LAYER_HELP
+from rationale.models.variants.variant import Variant, WordLoss
+
+if TYPE_CHECKING:
+    from rationale.models.heads.head import Head
+
+
+@dataclass(frozen=True, kw_only=True)
+class Auto:
+    layer: str = option("50%+75%", LAYER_HELP, label="Encoder layers")
+    surprise_weight: float = option(
+        1.5,
+        "The first weight of a language model's surprise, where that predicts the document "
+        "labels. Training then learns it. 0 leaves surprise out.",
+        label="First weight of surprise",
+        high=20,
+    )
+    both_classes: bool = option(
+        False,
+        "Of two classes, mark the evidence for whichever is predicted, and not for the positive "
+        "one alone.",
+        label="Mark evidence for both classes",
+    )
+
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
+        from rationale.models.heads.self_setting import SelfSettingHead
+
+        return SelfSettingHead(
+            width,
+            task,
+            surprise_weight=self.surprise_weight,
+            both_classes=self.both_classes,
+            guided=isinstance(self, Guided),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Guided(Auto):
+    annotated_size: int = option(
+        30,
+        "Use the evidence of at most this many training documents. If more have evidence, the "
+        "seed draws them.",
+        label="Annotated documents to use",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SurpriseAlone:
+    layer: str = option("last", "Surprise is read from the last layer.", choices=("last",))
+    surprise_weight: float = option(
+        1.0, "How steeply a word's score rises with its surprise.", low=0.01, high=20
+    )
+
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
+        from rationale.models.heads.surprise import SurpriseHead
+
+        return SurpriseHead(task, self.surprise_weight)
+
+
+AUTO = Variant(
+    name="evidence-rate-auto",
+    title="Evidence rate, auto",
+    description=(
+        "Ours, and the one to start with. It finds the words that decide the label, and takes "
+        "its settings and its threshold from document labels alone."
+    ),
+    head=Auto(),
+    reading=Reading.SENTENCES,
+    sets_itself=True,
+    frozen_defaults={"epochs": 3, "keep_last": True},
+)
+GUIDED = replace(
+    AUTO,
+    name="evidence-rate-guided",
+    title="Evidence rate, guided",
+    description=(
+        "Ours. The auto variant, helped by the evidence in a few annotated training documents."
+    ),
+    head=Guided(),
+    uses_word_labels=True,
+)
+SURPRISE = Variant(
+    name="surprise",
+    title="Surprise alone",
+    description=(
+        "A baseline whose word scores are not trained: how little a masked language model expects "
+        "each word. Only the step from their mean to a label is fitted."
+    ),
+    head=SurpriseAlone(),
+    reading=Reading.SENTENCES,
+    has_gradients=False,
+    frozen_defaults={"epochs": 3, "learning_rate": 0.3},
+)

@@ -1,0 +1,73 @@
+"""Retrain on the annotations in the background, and show what that changed."""
+
+import streamlit as st
+
+from rationale.data.dataset import Dataset
+from rationale.evaluation.held_out import FEWEST_DOCUMENTS
+from rationale.jobs.queue import Queue
+from rationale.jobs.requests import Request, Train
+from rationale.models.variants.self_setting import GUIDED
+from rationale.operations import annotating, training
+from rationale.ui.widgets import queue, url
+from rationale.workspace.current_metrics import documents
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+
+def show(workspace: Workspace, dataset: Dataset) -> None:
+    jobs = Queue(workspace)
+
+    def retrains(task: Request) -> bool:
+        wanted = (dataset.id, GUIDED.name)
+        return isinstance(task, Train) and (task.recipe.dataset, task.recipe.variant) == wanted
+
+    own = [job for job in jobs.jobs() if retrains(job.order.task)]
+    annotated = any(each.spans for each in workspace.corrections.read(dataset).annotations)
+    busy = any(job.status().active for job in own)
+    if st.button("Retrain with the annotations", disabled=busy or not annotated, width="stretch"):
+        recipe = annotating.retraining(workspace, dataset)
+        training.check_trainable(dataset, recipe)
+        jobs.submit(Train(recipe))
+        st.rerun()
+    if own and own[-1].status().state != "done":
+        queue.show_one(workspace, own[-1])
+    runs = annotating.learning_runs(workspace, dataset)
+    if runs and runs[-1].record.variant == GUIDED.name:
+        before = runs[-2] if len(runs) > 1 else None
+        _estimate(runs[-1], before)
+        _changes(runs[-1], before, dataset)
+    else:
+        st.caption(
+            "Mark a few documents, and then retrain. You can go on annotating meanwhile. "
+            "An estimate here will tell you whether more annotations would help."
+        )
+
+
+def _estimate(run: Run, before: Run | None) -> None:
+    st.markdown(f"**The latest run**, guided by {documents(len(run.record.annotated_documents))}")
+    estimate = annotating.estimate_of(run)
+    if estimate is None:
+        st.caption(f"An estimate needs {FEWEST_DOCUMENTS} documents with evidence.")
+        return
+    st.markdown(f"Cross-validated MAP: {estimate.map}. **{estimate.advice}**")
+    earlier = before and annotating.estimate_of(before)
+    st.caption(
+        "MAP says how well the scores rank your marks first, in documents that were held out. "
+        f"{estimate.reason}"
+        + (f" The run before had {earlier.map} on {earlier.documents}." if earlier else "")
+    )
+
+
+def _changes(run: Run, before: Run | None, dataset: Dataset) -> None:
+    change = before and annotating.difference(before, run, dataset)
+    if before is None or change is None:
+        if st.button("Open it in Compare", width="stretch"):
+            queue.open_in_compare([run])
+        return
+    st.markdown(
+        f"**What changed on dev.** It marks {change.added:,} words that the run before did not, "
+        f"drops {change.dropped:,}, and keeps {change.kept:,}."
+    )
+    if st.button("Compare the two runs", width="stretch", help="Opens where they differ most."):
+        view = {"dataset": dataset.id, "split": "dev", "runs": f"{before.id},{run.id}"}
+        url.go("compare", view | {"doc": change.most_changed})

@@ -1,0 +1,180 @@
+"""The auto and guided variants, and the baseline of surprise alone."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import torch
+from scipy.ndimage import gaussian_filter1d
+from sklearn.metrics import roc_auc_score
+
+from rationale.data.task import Task
+from rationale.errors import RationaleError
+from rationale.models.heads.head import Targets
+from rationale.models.heads.self_setting import NO_CLASS, SelfSettingHead, _smoothed
+from rationale.operations.annotating import estimate_of
+from rationale.training.observer import Observer
+from rationale.training.self_setting import area_under_curve, surprising_class
+from tests import tiny
+
+AUTO, GUIDED = "evidence-rate-auto", "evidence-rate-guided"
+QUICK = {"epochs": 1, "batch_size": 32}
+
+
+def scrambled(spared=()):
+    """Random marks on every document but the spared, negative ones too."""
+    draw = np.random.default_rng(0)
+    return {
+        name: [
+            each
+            if each.id in spared
+            else replace(each, annotations={"model": draw.random(len(each)) < 0.4})
+            for each in split
+        ]
+        for name, split in tiny.planted().items()
+    }
+
+
+def unannotated(spared=()):
+    return {
+        name: [each if each.id in spared else replace(each, annotations={}) for each in split]
+        for name, split in tiny.planted().items()
+    }
+
+
+def all_scores(run):
+    splits = (run.predictions(split).values() for split in ("dev", "test"))
+    return np.concatenate([each.scores for split in splits for each in split]).tolist()
+
+
+def test_auto_gives_the_same_whatever_the_word_labels(workspace, encoders):
+    tiny.add_planted(workspace, "scrambled", scrambled(), Task(evidence_classes=(0, 1)))
+    tiny.add_planted(workspace, "bare", unannotated())
+    first, *others = (
+        tiny.train(workspace, AUTO, encoders["roberta"], dataset=name, **QUICK)
+        for name in ("planted", "scrambled", "bare")
+    )
+    for other in others:
+        assert all_scores(other) == all_scores(first)
+        assert other.record.rule == first.record.rule
+    assert not (first.record.uses_word_labels or first.record.rule_tuned_on_dev)
+
+
+def test_guided_reads_the_evidence_of_its_drawn_documents_and_of_no_other(workspace, encoders):
+    def train(dataset, **choices):
+        options = QUICK | {"annotated_size": 5} | choices
+        return tiny.train(workspace, GUIDED, encoders["roberta"], dataset=dataset, **options)
+
+    first = train("planted")
+    drawn = first.record.annotated_documents
+    labels = [workspace.dataset("planted").split("train").find(id).label for id in drawn]
+    assert labels == [1] * 5
+    assert train("planted", seed=2).record.annotated_documents != drawn
+    tiny.add_planted(workspace, "scrambled", scrambled(spared=drawn))
+    tiny.add_planted(workspace, "bare", unannotated(spared=drawn))
+    for other in (train("scrambled"), train("bare")):
+        assert all_scores(other) == all_scores(first)
+        assert (other.record.rule, estimate_of(other)) == (first.record.rule, estimate_of(first))
+    tiny.add_planted(workspace, "one-more", scrambled(spared=drawn[1:]))
+    assert all_scores(train("one-more")) != all_scores(first)
+
+
+def test_a_drawn_document_without_evidence_still_counts(workspace, encoders):
+    splits = tiny.planted()
+    splits["train"] = [
+        replace(each, annotations={"model": np.zeros(len(each), bool)}) for each in splits["train"]
+    ]
+    tiny.add_planted(workspace, "empty", splits)
+    options = QUICK | {"annotated_size": 4}
+    run = tiny.train(workspace, GUIDED, encoders["roberta"], dataset="empty", **options)
+    assert len(run.record.annotated_documents) == 4 and estimate_of(run) is None
+
+
+def test_guided_says_where_to_annotate_if_nothing_is(workspace, encoders):
+    tiny.add_planted(workspace, "bare", unannotated())
+    with pytest.raises(RationaleError, match="Mark some on the Annotate page"):
+        tiny.train(workspace, GUIDED, encoders["roberta"], dataset="bare")
+
+
+@pytest.mark.parametrize("variant", [AUTO, GUIDED])
+def test_it_finds_the_planted_word_and_marks_it(workspace, encoders, variant):
+    run = tiny.train(workspace, variant, encoders["roberta"], layer=1, learning_rate=3e-3)
+    metrics = run.metrics("test")
+    assert metrics["map"] > 0.8 and metrics["document_accuracy"] >= 0.8
+    assert metrics["token_f1"] > 0.6
+
+
+def test_annotations_teach_what_the_labels_cannot(workspace, encoders):
+    """The marked word occurs in both classes alike, so only the annotations point to it."""
+    splits = {
+        name: [replace(d, annotations={"model": np.array(d.words) == "and"}) for d in split]
+        for name, split in tiny.planted().items()
+    }
+    tiny.add_planted(workspace, "other-word", splits)
+    options = {"dataset": "other-word", "layer": 1, "learning_rate": 3e-3}
+    auto = tiny.train(workspace, AUTO, encoders["roberta"], **options)
+    guided = tiny.train(workspace, GUIDED, encoders["roberta"], annotated_size=12, **options)
+    assert auto.metrics("test")["map"] < 0.5 < 0.8 < guided.metrics("test")["map"]
+    assert estimate_of(guided).map.mean > 0.7
+
+
+def test_a_member_learns_nothing_from_the_fold_that_it_is_judged_on():
+    head = SelfSettingHead(4, Task(), surprise_weight=0, both_classes=False, guided=True)
+    mask, learners = torch.ones(1, 5, dtype=torch.bool), []
+    for fold in range(4):
+        head.zero_grad()
+        evidence, folds = torch.tensor([[1.0, 0, 0, 0, 0]]), torch.tensor([fold])
+        targets = Targets(labels=torch.ones(1), evidence=evidence, folds=folds)
+        head.loss(head(torch.randn(1, 5, 4), mask), mask, targets).backward()
+        learners.append(head.weight.grad.flatten(1).any(dim=1).nonzero().flatten().tolist())
+    assert learners == [[1, 2, 3, 4], [0, 2, 3, 5], [0, 1, 3], [0, 1, 2]]
+
+
+def test_smoothing_is_a_gaussian_mean_that_ignores_padding():
+    logits, mask = torch.randn(1, 2, 1, 30), torch.arange(30)[None] < 20
+    found = _smoothed(logits, mask, torch.tensor([0.5, 2.0]))
+    for member, width in enumerate([0.5, 2.0]):
+        values = logits[0, member, 0, :20].numpy()
+        total, weight = (
+            gaussian_filter1d(each, width, mode="constant", radius=8)
+            for each in (values, np.ones_like(values))
+        )
+        assert found[0, member, 0, :20].numpy() == pytest.approx(total / weight, abs=1e-5)
+
+
+def test_the_area_under_the_curve_is_scikit_learns():
+    draw = np.random.default_rng(0)
+    for _ in range(20):
+        own, others = draw.integers(0, 6, 9), draw.integers(0, 5, 14)
+        wanted = roc_auc_score([1] * 9 + [0] * 14, np.concatenate([own, others]))
+        assert area_under_curve(own, others) == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(
+    ("shift", "documents", "wanted"),
+    [(1.5, 200, 1), (-1.5, 200, 0), (0.1, 200, NO_CLASS), (1.0, 8, NO_CLASS)],
+)
+def test_surprise_is_used_only_where_it_clearly_predicts_a_label(shift, documents, wanted):
+    draw = np.random.default_rng(0)
+    examples = [
+        SimpleNamespace(
+            surprise=draw.normal(shift * (n % 2), size=1), document=SimpleNamespace(label=n % 2)
+        )
+        for n in range(documents)
+    ]
+    assert surprising_class(examples) == wanted
+
+
+def test_auto_does_without_surprise_where_the_encoder_has_none(workspace, encoders):
+    notices, classifier = [], encoders.make("bert", ["no", "yes"])
+    run = tiny.train(workspace, AUTO, classifier, Observer(notice=notices.append), **QUICK)
+    assert run.record.options["surprise_weight"] == 0 and "gives no surprise" in notices[0]
+
+
+def test_the_surprise_baseline_learns_nothing_about_words(workspace, encoders):
+    first, second = (
+        tiny.train(workspace, "surprise", encoders["roberta"], seed=seed, epochs=seed)
+        for seed in (1, 3)
+    )
+    assert all_scores(first) == all_scores(second) and len(set(all_scores(first))) > 100
