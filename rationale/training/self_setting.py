@@ -48,7 +48,8 @@ class SelfSetting:
         long = median(each.words for each in self.train) >= _LONG_DOCUMENT
         width = _WIDTH_FOR_LONG if long else _WIDTH_FOR_SHORT
         self.head.begin(label, width if label == NO_CLASS else _WIDTH_FOR_ERRORS)
-        if any(each.document.label == 0 and _marks(each).any() for each in self.annotated):
+        negatives = [each.document for each in self.annotated if each.document.label == 0]
+        if any(evidence_of(each).max() > 0 for each in negatives):
             self.head.both_classes.fill_(True)
         epoch = list(self.train)
         if self.recipe.mode == "frozen":
@@ -69,20 +70,19 @@ class SelfSetting:
         self.head.offset.fill_(-cut)
         if estimate:
             notice(str(estimate))
-        label = int(self.head.surprising_class)
+        label, own = int(self.head.surprising_class), self.head.corrected or self.head.for_label
         return {
             "surprising_class": None if label == NO_CLASS else self.network.task.classes[label],
-            "surprise_weight": self.head.surprise_weights[:FOLDS].mean().item(),
-            "smoothing": self.head.smoothing_widths[:FOLDS].mean().item(),
+            "surprise_weight": own.surprise_weights[:FOLDS].mean().item(),
+            "smoothing": own.widths[:FOLDS].mean().item(),
             "estimate": estimate and asdict(estimate),
         }
 
     def _cut_by_rate(self) -> float:
-        """Return the logit that marks a tenth of the words in documents of the scored classes."""
-        label = int(self.head.surprising_class)
-        if label == NO_CLASS and self.network.task.has_two_classes:
-            label = 1
-        chosen = [each for each in self.train if each.document.label == label] or self.train
+        """Return the logit that marks a tenth of the words, in documents that should have marks."""
+        chosen = self.train
+        if int(self.head.surprising_class) == NO_CLASS and self.network.task.has_two_classes:
+            chosen = [each for each in chosen if each.document.label == 1] or chosen
         chosen = sorted(chosen, key=lambda each: lot(each.document.id))[:_DOCUMENTS_FOR_THRESHOLD]
         logits = [each[:FOLDS].mean(axis=0) for each in self._member_logits(chosen)]
         return float(np.quantile(np.concatenate(logits), 1 - _MARKED_SHARE))
@@ -139,10 +139,6 @@ def area_under_curve(own: NDArray[Any], others: NDArray[Any]) -> float:
     ordered = np.sort(others)
     below = ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right")
     return float(below.mean() / 2 / len(others))
-
-
-def _marks(example: Any) -> NDArray[np.bool_]:
-    return evidence_of(example.document) > 0
 
 
 def _cross_validated(logits: list[Scores], evidence: list[Scores]) -> tuple[float, Estimate | None]:

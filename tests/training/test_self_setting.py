@@ -127,7 +127,7 @@ def test_a_member_learns_nothing_from_the_fold_that_it_is_judged_on():
         evidence, folds = torch.tensor([[1.0, 0, 0, 0, 0]]), torch.tensor([fold])
         targets = Targets(labels=torch.ones(1), evidence=evidence, folds=folds)
         head.loss(head(torch.randn(1, 5, 4), mask), mask, targets).backward()
-        learners.append(head.weight.grad.flatten(1).any(dim=1).nonzero().flatten().tolist())
+        learners.append(head.hidden.weight.grad.view(6, -1).any(dim=1).nonzero().flatten().tolist())
     assert learners == [[1, 2, 3, 4], [0, 2, 3, 5], [0, 1, 3], [0, 1, 2]]
 
 

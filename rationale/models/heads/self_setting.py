@@ -21,8 +21,9 @@ NO_CLASS = -1
 
 _HIDDEN_SIZE = 24
 _START = -5.0  # of every logit, so that evidence begins as rare
+_GUIDED_START = -2.0
 _SHARPNESS = 80.0
-_PACE = 30.0  # the two settings learn this many times as fast as the weights
+_PACE = 30.0  # the settings learn this many times as fast as the weights
 _RADIUS = 8  # of the smoothing, in words
 _FAINT = 0.05  # evidence against the label orders a negative document's words, and marks none
 _WORD_WEIGHT = 24.0
@@ -34,7 +35,45 @@ class MembersOutput(Output):
     word_logits: Tensor  # (documents, members, classes, positions)
 
 
+class WordLogits(nn.Module):
+    """Turn each member's hidden units into logits, with a learned smoothing and surprise."""
+
+    def __init__(self, members: int, classes: int, start: float) -> None:
+        super().__init__()
+        self.start, bound = start, _HIDDEN_SIZE**-0.5
+        weight = torch.empty(members, classes, _HIDDEN_SIZE).uniform_(-bound, bound)
+        self.weight = nn.Parameter(weight)
+        self.paced_surprise_weights = nn.Parameter(torch.zeros(members))
+        self.paced_log_widths = nn.Parameter(torch.zeros(members))
+
+    @torch.no_grad()
+    def begin(self, surprise_weight: float, width: float) -> None:
+        self.paced_surprise_weights.fill_(surprise_weight / _PACE)
+        self.paced_log_widths.fill_(math.log(width) / _PACE)
+
+    @property
+    def surprise_weights(self) -> Tensor:
+        return _PACE * self.paced_surprise_weights
+
+    @property
+    def widths(self) -> Tensor:
+        return (_PACE * self.paced_log_widths).exp()
+
+    def votes(self, hidden: Tensor) -> Tensor:
+        # (documents, positions, members, units) -> (documents, members, classes, positions)
+        return torch.einsum("dpmu,mcu->dmcp", hidden, self.weight)
+
+    def forward(self, votes: Tensor, mask: Tensor, surprise: Tensor | None) -> Tensor:
+        logits = _smoothed(votes, mask, self.widths) + self.start
+        if surprise is None:
+            return logits
+        # Surprise singles out one word, so it comes after the smoothing.
+        return logits + self.surprise_weights[:, None, None] * surprise[:, None, None]
+
+
 class SelfSettingHead(Head):
+    """Annotations correct the logits that decide the label, and need not pull against them."""
+
     surprising_class: Tensor  # the label that surprise predicts, or NO_CLASS
     both_classes: Tensor
     offset: Tensor  # moves the scores so that a half is the threshold
@@ -46,44 +85,33 @@ class SelfSettingHead(Head):
         self.task, self.first_surprise_weight = task, surprise_weight
         self.members, classes = FOLDS + PROBES * guided, len(task.classes)
         self.hidden = nn.Linear(width, self.members * _HIDDEN_SIZE)
-        bound = _HIDDEN_SIZE**-0.5
-        weight = torch.empty(self.members, classes, _HIDDEN_SIZE).uniform_(-bound, bound)
-        self.weight = nn.Parameter(weight)
-        self.bias = nn.Parameter(torch.zeros(self.members * classes))
-        self.paced_surprise_weight = nn.Parameter(torch.zeros(self.members))
-        self.paced_log_width = nn.Parameter(torch.zeros(self.members))
+        self.for_label = WordLogits(self.members, classes, _START)
+        self.corrected = WordLogits(self.members, classes, _GUIDED_START) if guided else None
+        if guided:
+            self.paced_bias = nn.Parameter(torch.zeros(self.members))
         self.register_buffer("surprising_class", torch.tensor(NO_CLASS))
         self.register_buffer("both_classes", torch.tensor(both_classes))
         self.register_buffer("offset", torch.tensor(0.0))
 
-    @torch.no_grad()
-    def begin(self, surprising_class: int, smoothing: float) -> None:
-        """Set where the two learned settings start."""
-        weight = 0.0 if surprising_class == NO_CLASS else self.first_surprise_weight
+    def begin(self, surprising_class: int, width: float) -> None:
+        """Set where the learned settings start."""
         self.surprising_class.fill_(surprising_class)
-        self.paced_surprise_weight.fill_(weight / _PACE)
-        self.paced_log_width.fill_(math.log(smoothing) / _PACE)
-
-    @property
-    def surprise_weights(self) -> Tensor:
-        return _PACE * self.paced_surprise_weight
-
-    @property
-    def smoothing_widths(self) -> Tensor:
-        return (_PACE * self.paced_log_width).exp()
+        weight = 0.0 if surprising_class == NO_CLASS else self.first_surprise_weight
+        for each in filter(None, (self.for_label, self.corrected)):
+            each.begin(weight, width)
 
     def forward(
         self, vectors: Tensor, mask: Tensor, surprise: Tensor | None = None
     ) -> MembersOutput:
         hidden = nn.functional.gelu(self.hidden(vectors)).unflatten(2, (self.members, -1))
-        logits = torch.einsum("dpmh,mch->dmcp", hidden, self.weight)
-        logits = _smoothed(logits, mask, self.smoothing_widths)
-        logits = logits + self.bias.view(self.members, -1, 1) + _START
-        if surprise is not None:  # after the smoothing, since it singles out one word
-            logits = logits + self.surprise_weights[:, None, None] * surprise[:, None, None]
+        votes = self.for_label.votes(hidden)
+        logits = self.for_label(votes, mask, surprise)
         present = mask[:, None, None]
         by_member = _SHARPNESS * (logits.sigmoid() * present).sum(dim=3) / present.sum(dim=3)
         document = by_member[:, :FOLDS].mean(dim=1)  # (documents, classes)
+        if self.corrected is not None:
+            logits = self.corrected(votes + self.corrected.votes(hidden), mask, surprise)
+            logits = logits + _PACE * self.paced_bias[:, None, None]
         scores = (logits[:, :FOLDS].mean(dim=1) + self.offset).sigmoid()
         # Evidence for a class fades as that class falls behind the most probable one.
         gates = (document - document.amax(dim=1, keepdim=True)).exp()[..., None]

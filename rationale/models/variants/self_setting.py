@@ -40,7 +40,7 @@ class Auto:
             task,
             surprise_weight=self.surprise_weight,
             both_classes=self.both_classes,
-            guided=isinstance(self, Guided),
+            guided=isinstance(self, Guided) and self.annotated_size > 0,
         )
 
 
