@@ -160,6 +160,19 @@ def planted_query(train=48):
     }
 
 
+def planted_classes_and_query(size=3):
+    """Return splits too small to learn from, and their task, which has three classes and a query."""
+    texts, queries = planted_classes(), planted_query()
+    splits = {
+        name: [
+            replace(text, query_part=other.query_part)
+            for text, other in zip(texts[name][:size], queries[name], strict=False)
+        ]
+        for name in ("train", "dev")
+    }
+    return splits, replace(THREE_CLASSES, has_query=True)
+
+
 def add_planted(workspace, name="planted", splits=None, task=Task()):
     return workspace.datasets.add(name, About(title=name, **vars(task)), splits or planted())
 

@@ -77,8 +77,10 @@ def _respaced(document: Document, spacing: Spacing, source: Spacing) -> Document
             document = replace(document, query_part=query)
     if not (spacing.punctuation or source.punctuation or spacing.lower_case):
         return document
-    words = document.read_words()
     before = (document.word_starts[1:] > document.word_ends[:-1]).tolist()
+    if spacing == source and all(before) and document.text.islower():
+        return document  # the usual case in a corpus that came split, and the quick one
+    words = document.read_words()
     gaps = _gaps(words, before, spacing, source)
     lowered = [word.lower() for word in words] if spacing.lower_case else words
     if gaps == before and lowered == words:

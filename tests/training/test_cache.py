@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from rationale.errors import RationaleError
-from rationale.training import encoder_runner
+from rationale.training import cache, encoder_runner
 from rationale.training.observer import Observer
 from tests import tiny
 
@@ -43,6 +43,20 @@ def test_another_layer_encoder_or_text_is_encoded_anew(workspace, encoders, enco
     tiny.train(workspace, "mean", encoders["bert"])
     tiny.train(workspace, "mean", encoders["roberta"], dataset="other")
     assert len(encoded) == 4 * 52
+
+
+def test_another_query_is_encoded_anew(workspace, encoders, encoded):
+    splits = tiny.planted_query(train=16)
+    other = tiny.document("a long story")
+    changed = splits | {"dev": [replace(each, query_part=other) for each in splits["dev"]]}
+    for name, each in (("first", splits), ("second", changed)):
+        tiny.add_planted(workspace, name, each, tiny.WITH_QUERY)
+        tiny.train(workspace, "mean", encoders["roberta"], dataset=name, epochs=1)
+    assert len(encoded) == 40 + 12
+
+
+def test_a_piece_without_queries_keeps_the_name_that_the_first_release_gave_it():
+    assert cache._name((tiny.document("the film | was long"),)) == "614926714ca661e8a4c0"
 
 
 def test_an_interrupted_pass_goes_on_where_it_stopped(workspace, encoders, encoded):

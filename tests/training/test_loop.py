@@ -1,3 +1,6 @@
+from dataclasses import replace
+from functools import partial
+
 import pytest
 import torch
 
@@ -7,6 +10,7 @@ from rationale.models.settings import MODES
 from rationale.operations import applying
 from rationale.training import device, loop
 from rationale.training.observer import Observer
+from rationale.training.runners import make_runner
 from rationale.training.weights import read_weights
 from tests import tiny
 
@@ -49,12 +53,68 @@ def test_it_stops_early_and_keeps_the_best_epoch(
     workspace, encoders, monkeypatch, min_epochs, trained
 ):
     losses, assess, seen = iter([3, 1, 2, 2, 2, 2, 0]), loop._assess, []
-    monkeypatch.setattr(loop, "_assess", lambda *a: loop.replace(assess(*a), dev_loss=next(losses)))
+    monkeypatch.setattr(loop, "_assess", lambda *a: replace(assess(*a), dev_loss=next(losses)))
     observer = Observer(epoch=lambda history, system: seen.append(system.head.score.weight.clone()))
     choices = {"epochs": 7, "patience": 2, "min_epochs": min_epochs}
     run = tiny.train(workspace, "mean", encoders["roberta"], observer, **choices)
     assert (len(run.record.history), run.record.best_epoch) == (trained, 2)
     assert read_weights(workspace.runs.weights(run))["head.score.weight"].equal(seen[1])
+
+
+def test_early_stopping_can_watch_document_f1_with_the_loss_to_break_ties(
+    workspace, encoders, monkeypatch
+):
+    seen, assess = (
+        iter([(0.5, 1), (0.9, 3), (0.9, 2), (0.8, 0.5), (0.7, 0.4), (1, 0)]),
+        loop._assess,
+    )
+
+    def given(*arguments):
+        f1, loss = next(seen)
+        return replace(assess(*arguments), dev_document_f1=f1, dev_loss=loss)
+
+    monkeypatch.setattr(loop, "_assess", given)
+    choices = {"epochs": 6, "patience": 2, "best_epoch_by": "document-f1"}
+    record = tiny.train(workspace, "mean", encoders["roberta"], **choices).record
+    assert (len(record.history), record.best_epoch) == (5, 3)
+
+
+@pytest.mark.parametrize(("variant", "first_step"), [("mean", 1.25), ("supervised", 0.25)])
+def test_a_correction_keeps_the_saved_epochs_unless_the_variant_reads_evidence(
+    workspace, encoders, variant, first_step
+):
+    def interrupt(history, network):
+        raise KeyboardInterrupt
+
+    splits, steps = tiny.planted(), []
+    recipe = tiny.recipe(variant, encoders["roberta"])
+
+    def train(observer):
+        runner = make_runner(recipe, device.Device("cpu", "fp32"), workspace.features)
+        runner.train(splits, observer, workspace.home / runner.identity(splits))
+
+    with pytest.raises(KeyboardInterrupt):
+        train(Observer(epoch=interrupt))
+    splits["train"][0] = replace(splits["train"][0], corrected=~splits["train"][0].evidence)
+    train(Observer(step=lambda epochs_done, loss: steps.append(epochs_done)))
+    assert steps[0] == first_step
+
+
+def test_a_gpus_peak_memory_leaves_out_earlier_runs(workspace, encoders, monkeypatch):
+    """An earlier run peaked at 9 GB and still holds 2 GB. This one adds 1 MB to its weights."""
+    gpu = {"peak": 9 * 10**9}
+    runner = make_runner(
+        tiny.recipe("mean", encoders["roberta"]), device.Device("cpu", "fp32"), workspace.features
+    )
+    own = sum(each.nbytes for each in runner.network.state_dict().values())
+    held = 2 * 10**9 + own
+    monkeypatch.setattr(torch.cuda, "reset_peak_memory_stats", lambda: gpu.update(peak=held))
+    monkeypatch.setattr(torch.cuda, "max_memory_allocated", lambda: gpu["peak"])
+    for name in ("restart_peak", "memory"):
+        on_gpu = partial(getattr(device.Device, name), device.Device("cuda", "fp32"))
+        monkeypatch.setattr(device.Device, name, staticmethod(on_gpu))
+    working = Observer(step=lambda *_: gpu.update(peak=max(gpu["peak"], held + 10**6)))
+    assert runner.train(tiny.planted(), working).costs.peak_memory_bytes == own + 10**6
 
 
 def test_the_rate_warms_up_and_then_falls():

@@ -8,6 +8,9 @@ from torch import nn
 from rationale.errors import RationaleError
 from rationale.models.heads.gru import BiGRU
 from rationale.models.heads.head import Attended
+from rationale.models.losses.weighted import Weighted
+from rationale.models.variants.sana import Attention
+from rationale.models.variants.soft_attention import SoftAttention
 from rationale.operations.text_scoring import Scorer
 from rationale.progress import silent
 from rationale.sana import counterfactuals, targets, word_lists
@@ -44,6 +47,26 @@ def test_all_counterfactuals_at_once_equal_the_slow_loop(spread):
         assert found[row].tolist() == pytest.approx(
             [*expected.tolist(), *[0] * (7 - length)], abs=1e-6
         )
+
+
+@pytest.mark.parametrize("spread", [1, 1000])
+@pytest.mark.parametrize("architecture", [Attention(), SoftAttention()])
+def test_with_three_classes_an_effect_is_the_total_variation_distance(architecture, spread):
+    torch.manual_seed(0)
+    head = architecture.build(4, Weighted(), tiny.THREE_CLASSES).eval()
+    logits = spread * torch.randn((3, 6) if isinstance(architecture, SoftAttention) else (6,))
+    states = 3 * torch.randn(6, 4)
+
+    def chances(kept):
+        return head.classify(logits[..., kept].softmax(-1) @ states[kept]).softmax(0)
+
+    whole = chances(torch.ones(6, dtype=torch.bool))
+    changes = torch.stack([chances(kept) - whole for kept in ~torch.eye(6, dtype=torch.bool)])
+    expected = changes.abs().sum(1) / 2 * changes[:, whole.argmax()].sign()
+    attended = Attended(logits.log_softmax(-1)[None], states[None])
+    found = counterfactuals.shifts(attended, head.classify, torch.ones(1, 6, dtype=torch.bool))
+    assert expected.abs().max() > 0.01
+    assert found[0].tolist() == pytest.approx(expected.tolist(), abs=1e-6)
 
 
 def test_the_attention_loss_is_a_cross_entropy_that_spares_documents_without_a_target():

@@ -129,7 +129,7 @@ class Encoder(nn.Module):
         if typed and getattr(config, "type_vocab_size", 0) > 1:
             types = [torch.tensor(each.token_types or [0] * len(each.ids)) for each in windows]
             inputs["token_type_ids"] = pad_sequence(types, batch_first=True)
-        if config.model_type == "longformer":
+        if hasattr(config, "attention_window"):  # a Longformer
             inputs["global_attention_mask"] = torch.zeros_like(inputs["input_ids"])
             for row, window in zip(inputs["global_attention_mask"], windows, strict=True):
                 row[: max(1, window.query.stop)] = 1  # the first token, and the query

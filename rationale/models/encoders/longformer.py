@@ -37,7 +37,7 @@ def from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
 
 
 def frozen_from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
-    """Computes what `from_roberta` does, without padding every text to a multiple of the window.
+    """Return a model that computes what `from_roberta`'s does, with far less padding.
 
     Until it is trained, the global attention has the weights of the local one. The Longformer
     is then a RoBERTa with more positions and a mask.
@@ -45,6 +45,7 @@ def frozen_from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
     weights, reserved, window = _lengthened(roberta)
     config = deepcopy(roberta.config)
     config.max_position_embeddings = LENGTH + reserved
+    config.attention_window = window  # so that it is told which tokens are global
     masked = type(roberta)(config, add_pooling_layer=False)
     masked.load_state_dict(weights)
 
@@ -52,15 +53,16 @@ def frozen_from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
         present = inputs["attention_mask"].bool()
         at = torch.arange(present.shape[1], device=present.device)
         seen = (at[:, None] - at).abs() <= window // 2
-        seen[0] = seen[:, 0] = True
-        return args, inputs | {"attention_mask": seen & present[:, None, None]}
+        is_global = inputs.pop("global_attention_mask").bool()
+        seen = seen | is_global[:, :, None] | is_global[:, None]
+        return args, inputs | {"attention_mask": (seen & present[:, None])[:, None]}
 
     masked.register_forward_pre_hook(mask, with_kwargs=True)
     return masked
 
 
 def _lengthened(roberta: PreTrainedModel) -> tuple[dict[str, Tensor], int, int]:
-    """The weights with the positions repeated, and how many were reserved and learned."""
+    """Return the weights with repeated positions, and the counts of reserved and learned ones."""
     source = roberta.config
     if source.model_type not in ("roberta", "xlm-roberta"):
         raise RationaleError(
