@@ -145,12 +145,12 @@ def planted_classes(train=48):
     }
 
 
-def planted_query(train=48):
+def planted_query(train=96):
     """The label is 1 if both texts hold "superb". Either alone decides two documents in three."""
     draw, sizes = random.Random(0), {"train": train, "dev": 12, "test": 12}
 
     def one(id, in_text, in_query):
-        text = _holding(draw, "superb" if in_text else "is", id, int(in_text and in_query))
+        text = _holding(draw, "superb" if in_text else "is", id, int(in_text and in_query), 1)
         query = document(f"the film {'superb' if in_query else 'is'}", None, [2], id)
         return replace(text, query_part=query)
 

@@ -16,7 +16,7 @@ _DOCUMENTS_TO_MEASURE = 2000
 _CLITIC = r"(?:n['’]t|['’](?:s|m|d|ll|re|ve))"
 # For each field of `Spacing`: how it looks with spaces, and how without.
 _LOOKS = {
-    "punctuation": (r"\w [.,;:!?](?!\S)", r"\w[.,;:!?](?!\S)"),
+    "punctuation": (r'[\w)"”] [.,;:!?](?!\S)', r'[\w)"”][.,;:!?](?!\S)'),
     "contractions": (rf"\w {_CLITIC}\b", rf"\w{_CLITIC}\b"),
     "hyphens": (r"\w - \w", r"\w-\w"),
 }

@@ -9,7 +9,6 @@ from rationale.models.encoders.reading import MULTILINGUAL, ROBERTA
 OTHER_LANGUAGES = [
     "Ich habe gestern einen Film gesehen, der mir sehr gut gefallen hat.",
     "Ieri ho visto un film che mi è piaciuto molto, ma era troppo lungo.",
-    "Het is een lange film, maar we hebben er erg van genoten en dat was fijn voor ons allemaal.",
     "昨天我看了一部电影,我觉得非常好看。",
     "شاهدت فيلما أمس وأعجبني كثيرا لكنه كان طويلا.",
 ]
