@@ -37,6 +37,11 @@ class Encoders:
     def __getitem__(self, kind):
         return self.make(kind)
 
+    def for_variant(self, variant):
+        return self.make(
+            {"longformer": "longformer", "bigbird": "big_bird"}.get(variant, "roberta")
+        )
+
     def make(self, kind, labels=None):
         """A masked language model, or a classifier if it has labels."""
         import torch

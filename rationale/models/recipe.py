@@ -128,7 +128,7 @@ class Recipe:
         return bool(self.options.get("surprise_weight"))
 
     def learns_from(self, document: Document) -> bool:
-        """Whether the document has the labels that the variant needs."""
+        """Return whether the document has the labels that the variant needs."""
         has_evidence = document.evidence is not None or not self.definition.needs_evidence
         return document.label is not None and has_evidence
 
@@ -156,7 +156,7 @@ class Recipe:
 def option_groups(
     variant: Variant, mode: Mode, loss: object = None, preset: str = ""
 ) -> dict[str, list[Option]]:
-    """A variant's options with their defaults: of its loss, head, attention and training."""
+    """Return a variant's options and defaults, grouped by loss, head, attention and training."""
     if variant.head is None:
         return {} if variant.system is None else {"system": options_of(variant.system)}
     chosen = _loss(variant, loss)

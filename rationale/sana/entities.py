@@ -22,7 +22,7 @@ class EntityFinder:
         self._outside = labels["O"]
 
     def __call__(self, document: Document) -> Marks:
-        """A word is marked if any of its subwords is tagged."""
+        """Mark each word of which any subword is tagged."""
         subwords = self._encoder.split(document, Reading.WHOLE)
         with torch.inference_mode():
             (encoded,) = self._encoder([subwords], [self._encoder.depth])

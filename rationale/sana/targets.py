@@ -17,7 +17,7 @@ MAX_ROUNDS = 24  # the bits that a float32 holds exactly
 
 
 def from_marks(marks: Marks, logit: float) -> Scores:
-    """α = softmax(logit · A)."""
+    """Return α = softmax(logit · A), or zeros if no word is marked."""
     return normalised(np.where(marks, 1.0, np.exp(-logit)) * marks.any())
 
 
@@ -27,18 +27,18 @@ def normalised(weights: "np.typing.ArrayLike") -> Scores:
 
 
 def marked(target: Scores) -> Marks:
-    """The words that hold at least the uniform share. Unread words hold nothing."""
+    """Return the words that hold at least the uniform share. Unread words hold nothing."""
     return target * np.count_nonzero(target) >= 0.999
 
 
 def after(target: Scores, decays: Scores, decay: float, rounds: int = MAX_ROUNDS) -> Scores:
-    """The target after so many rounds."""
+    """Return the target after so many rounds."""
     times = np.bitwise_count(decays.astype(np.int64) & (1 << rounds) - 1)
     return normalised(target * decay ** times.astype(np.float64))
 
 
 def ineffective(effects: Scores, marks: Marks, epsilon: float, as_quantile: bool) -> Marks:
-    """The marked words that a round decays. The quantile is that of the marked words' effects."""
+    """Return the marked words that a round decays. A quantile is taken of their effects alone."""
     if as_quantile and marks.any():
         epsilon = float(np.quantile(effects[marks], epsilon))
     return marks & (effects < epsilon)

@@ -39,7 +39,7 @@ class WordList:
 
 
 def own_list(path: Path) -> WordList:
-    """A word a line. Blank lines, and those that begin with "# " or ";", are passed over."""
+    """Read a file with a word a line, skipping blank lines and comments ("# " or ";")."""
     entries = {}
     for number, line in _lines(path):
         if line.startswith(("# ", ";")):
@@ -55,7 +55,7 @@ def own_list(path: Path) -> WordList:
 
 
 def sentiwordnet(least: float, downloads: Path, progress: Progress) -> WordList:
-    """Baccianella, Esuli and Sebastiani 2010, under CC BY-SA."""
+    """Return the words of SentiWordNet (Baccianella, Esuli and Sebastiani 2010; CC BY-SA)."""
     if folder := local_folder([packed := f"{_SENTIWORDNET}.gz"]):
         path = folder / packed
     else:
@@ -66,7 +66,7 @@ def sentiwordnet(least: float, downloads: Path, progress: Progress) -> WordList:
 
 @lru_cache(maxsize=1)
 def _sentiments(path: Path, modified: int) -> dict[str, float]:
-    """Each word's positive plus negative score: the mean over its senses, weighted by 1 / rank."""
+    """Return each word's positive plus negative score, with its senses weighted by 1 / rank."""
     sums: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
     for number, line in _lines(path):
         if line.startswith("#"):

@@ -104,7 +104,7 @@ class EncoderRunner(Runner):
 
     @property
     def frozen_layers(self) -> list[int]:
-        """The layers that are needed of the pretrained encoder."""
+        """The pretrained encoder's layers that the head and surprise read."""
         own = self.network.layers if self.recipe.mode == "frozen" else []
         return sorted({*own, self.depth}) if self.recipe.reads_surprise else own
 

@@ -31,6 +31,8 @@ class Pass:
 
 
 class Network(nn.Module, Generic[Source]):
+    """A head with whatever feeds it. A subclass says how examples become the head's vectors."""
+
     reads_words = True  # else its positions are subwords
     surprise_moments: Tensor  # the mean and deviation on the training split
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Observer:
-    """Follows the training. Any of these may raise to end it."""
+    """The functions that a training calls as it goes. Any of them may raise to end it."""
 
     progress: Progress = silent
     notice: Callable[[str], None] = lambda message: None  # what the user should be told

@@ -72,6 +72,8 @@ class Gated:
 
 
 class Runner:
+    """What the runners of all variants share. A subclass says how documents become examples."""
+
     recipe: Recipe
     device: Device
     revision: str

@@ -92,7 +92,7 @@ class VectorRunner(Runner):
         return Example(document, self.network.numbers(document))
 
     def gated(self, document: Document, towards_padding: bool) -> Gated:
-        """Word vectors have no padding of their own, so the baseline is always zero."""
+        """Return the model on one document. Word vectors have no padding: the baseline is zero."""
         cut = self.cut(document)
         with torch.no_grad():
             vectors = self.network.embedded([self.fresh_example(cut)])

@@ -26,11 +26,9 @@ from rationale.operations.text_scoring import Scorer
 from rationale.workspace.workspace import Workspace
 from tests import tiny
 
-KINDS = {"longformer": "longformer", "bigbird": "big_bird"}
-
 
 def check(workspace, encoders, variant, mode, precision, dataset, kind=None):
-    encoder = encoders[kind or KINDS.get(variant, "roberta")]
+    encoder = encoders[kind] if kind else encoders.for_variant(variant)
     epochs = 2 if "sana" in variant else 1
     choices = {"mode": mode, "device": "cuda", "precision": precision, "epochs": epochs}
     run = tiny.train(workspace, variant, encoder, dataset=dataset, **choices)

@@ -1,20 +1,22 @@
 """What every variant must do. A new one is tested as soon as it is in the registry."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import rationale
+from rationale.data.corpora import CORPORA
 from rationale.errors import RationaleError
 from rationale.models.settings import MODES
-from rationale.models.variants import SOFT_ATTENTION, VARIANTS
+from rationale.models.variants import RANKED, SOFT_ATTENTION, VARIANTS
 from rationale.operations import applying
 from rationale.operations.text_scoring import Scorer
 from rationale.training.weights import read_weights
 from tests import tiny
 
 LEARNERS = [name for name, variant in VARIANTS.items() if variant.head]
-KINDS = {"longformer": "longformer", "bigbird": "big_bird"}
 
 
 def assert_same(first, second):
@@ -24,12 +26,24 @@ def assert_same(first, second):
         assert first.scores == pytest.approx(second.scores, abs=2e-3)
 
 
+@pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
+def test_one_sentence_explains_it(variant):
+    assert variant.description.endswith(".") and ". " not in variant.description
+
+
+def test_no_model_code_knows_a_datasets_name():
+    package = Path(rationale.__file__).parent
+    files = [
+        each for part in ("models", "training", "sana") for each in package.glob(f"{part}/**/*.py")
+    ]
+    source = "".join(each.read_text(encoding="utf-8") for each in files)
+    assert files and not [name for name in CORPORA if f'"{name}"' in source]
+
+
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_it_trains_saves_loads_and_predicts_the_same(workspace, encoders, variant, mode):
-    run = tiny.train(
-        workspace, variant, encoders[KINDS.get(variant, "roberta")], mode=mode, epochs=1
-    )
+    run = tiny.train(workspace, variant, encoders.for_variant(variant), mode=mode, epochs=1)
     again = applying.apply(workspace, run, "planted")
     documents, predictions = run.aligned(workspace.dataset("planted"), "test")
     assert len(documents) == 10
@@ -66,6 +80,7 @@ def test_word_labels_reach_only_the_supervised_variants(workspace, encoders, var
     ("variant", "mode", "options"),
     [
         ("compositional", "frozen", {"loss_k": 0.05}),
+        ("ranked", "frozen", {"loss_k": 0.05}),
         # A tiny encoder that learns spreads the label over all words, unless it is told which.
         ("supervised", "finetune", {"surprise_weight": 0}),
         ("evidence-rate", "frozen", {"surprise_weight": 0}),
@@ -80,7 +95,7 @@ def test_it_finds_the_planted_word(workspace, encoders, variant, mode, options):
     assert metrics["document_accuracy"] >= 0.8
 
 
-@pytest.mark.parametrize("loss", [variant.name for variant in SOFT_ATTENTION])
+@pytest.mark.parametrize("loss", [variant.name for variant in (*SOFT_ATTENTION, RANKED)])
 def test_compositional_takes_any_loss(encoders, loss):
     recipe = tiny.recipe("compositional", encoders["roberta"], loss=loss, extremes_weight=3)
     assert recipe.word_loss == replace(VARIANTS[loss].losses[loss], extremes_weight=3)

@@ -62,7 +62,7 @@ class Encoder(nn.Module):
         return [join([next(ordered) for _ in each.windows], each.query_size) for each in documents]
 
     def mixes_precisions_on(self, device: str) -> bool:
-        """BigBird's sparse attention fails unless autocast keeps softmax in fp32, as on CUDA."""
+        """Return whether autocast works. BigBird needs it to keep softmax in fp32, as on CUDA."""
         return device == "cuda" or self.model.config.model_type != "big_bird"
 
     def versions_at_once(self, document: Subwords) -> int:

@@ -71,7 +71,7 @@ class FirstRow(TorchFunctionMode):
         return func(*args, **kwargs)
 
     def row(self, mask: Tensor) -> Tensor:
-        """The weights, averaged over heads. mask and result: (windows, positions)."""
+        """Return the weights, averaged over heads. mask and result: (windows, positions)."""
         query = self._seen["query"][:, :, :1].float()
         key = self._seen["key"][:, :, : mask.shape[1]].float()
         logits = query @ key.transpose(2, 3) * (self._scale or query.shape[-1] ** -0.5)

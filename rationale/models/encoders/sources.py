@@ -33,14 +33,14 @@ def _folder(name: str) -> Path | None:
 
 
 def absolute(name: str) -> str:
-    """The name with any path made absolute, so that it holds in every working directory."""
+    """Return the name with any path made absolute, so that it holds in every directory."""
     source = name.removeprefix(LONGFORMER_FROM)
     folder = Path(source).expanduser()
     return name.removesuffix(source) + str(folder.resolve()) if folder.exists() else name
 
 
 def revision(name: str) -> str | None:
-    """The hub's commit, a digest of local files, or None if the model is not here yet."""
+    """Return the hub's commit, a digest of local files, or None if the model is not here yet."""
     if (file := Path(name)).is_file():
         return _digest(file, file.stat().st_mtime_ns).hex()[:40]
     folder = _folder(name)

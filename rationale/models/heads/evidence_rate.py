@@ -83,7 +83,7 @@ class SupervisedHead(EvidenceRateHead):
 
 
 def smoothed(values: Tensor, mask: Tensor, deviation: float) -> Tensor:
-    """A Gaussian mean over each position's neighbours. values: (documents, channels, positions)."""
+    """Return a Gaussian mean round each position. values: (documents, rows, positions)."""
     radius = int(3 * deviation)
     if radius == 0:
         return values

@@ -16,6 +16,7 @@ from rationale.models.variants.variant import Architecture, Variant
 
 __all__ = [
     "DEFAULT_VARIANT",
+    "RANKED",
     "SOFT_ATTENTION",
     "VARIANTS",
     "add_head",

@@ -33,7 +33,7 @@ def _classifier(name: str, title: str, encoder: str, reading: Reading, reads: st
     return Variant(
         name=name,
         title=f"{title} classifier",
-        description=f"Labels a document from its first token and scores no words. {reads}",
+        description=f"Reads {reads}, predicts the label, and scores no words.",
         head=Classifier(),
         reading=reading,
         encoders={"frozen": encoder, "finetune": encoder},
@@ -43,21 +43,18 @@ def _classifier(name: str, title: str, encoder: str, reading: Reading, reads: st
 
 
 ROBERTA_CLASSIFIER = _classifier(
-    "roberta", "RoBERTa", ROBERTA, Reading.FIRST_WINDOW, "It reads the first 512 subwords only."
+    "roberta", "RoBERTa", ROBERTA, Reading.FIRST_WINDOW, "only the first 512 subwords"
 )
 LONGFORMER_CLASSIFIER = _classifier(
-    "longformer", "Longformer", LONGFORMER, Reading.WHOLE, "It reads 4,096 subwords at once."
+    "longformer", "Longformer", LONGFORMER, Reading.WHOLE, "4,096 subwords at once"
 )
 BIGBIRD_CLASSIFIER = _classifier(
-    "bigbird", "BigBird", BIGBIRD, Reading.WHOLE, "It reads 4,096 subwords at once."
+    "bigbird", "BigBird", BIGBIRD, Reading.WHOLE, "4,096 subwords at once"
 )
 FRESH_TOPK = Variant(
     name="fresh-topk",
     title="FRESH top-k",
-    description=(
-        "Scores a word by a classifier's last-layer attention from the first token. In frozen "
-        "mode that attention is the pretrained one, the same for every seed."
-    ),
+    description="Scores each word by how much a classifier's last layer attends to it.",
     head=Classifier(),
     encoders={"frozen": ROBERTA, "finetune": LONGFORMER},
     scores="attention",
@@ -67,7 +64,7 @@ FRESH_TOPK = Variant(
 RANDOM = Variant(
     name="random",
     title="Random",
-    description="Draws every score uniformly and marks about a tenth of the words.",
+    description="Gives every word a random score: the level that any method should beat.",
     head=None,
     encoders={},
     rule=Rule("threshold", 0.9),

@@ -80,8 +80,8 @@ EVIDENCE_RATE = Variant(
     name="evidence-rate",
     title="Evidence rate",
     description=(
-        "Ours. A document is positive only if its words hold more evidence for the label than "
-        "against it, so the scores are the whole cause of the prediction."
+        "Predicts the label from how much evidence the words hold for it and against it, so "
+        "the word scores are the whole cause of the prediction."
     ),
     equation=r"P(y = 1) = \sigma\big(c\,[\mathrm{mean}(s) - \mathrm{mean}(s_{against})]\big)",
     head=EvidenceRate(),
@@ -98,7 +98,7 @@ SUPERVISED = replace(
     EVIDENCE_RATE,
     name="supervised",
     title="Supervised ceiling",
-    description="Supervised: the evidence-rate network, trained on word labels too.",
+    description="The evidence-rate network trained on the human evidence too, to show what labels add.",
     equation="",
     head=Supervised(),
     uses_word_labels=True,

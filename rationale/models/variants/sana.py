@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rationale.models.heads.head import Head
 
 _ATTENTION_LOSS = r"-\mu \sum_t \alpha_t \log \hat\alpha_t"
-_SANA = " After each round, SANA decays the target of words that do not move the prediction."
+_SANA = ", while SANA weakens the marks of words that do not move the prediction."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +77,7 @@ _TRAINING: dict[str, Value] = {
 BIGRU = Variant(
     name="bigru",
     title="BiGRU",
-    description="A BiGRU with additive attention. Its encoder only lends it word vectors.",
+    description="A recurrent network over word vectors, whose attention scores the words.",
     head=Recurrent(),
     reading=Reading.VECTORS,
     encoders={"frozen": BERT, "finetune": BERT},
@@ -91,7 +91,7 @@ BERT_CLASSIFIER = replace(
     BIGRU,
     name="bert",
     title="BERT",
-    description="The reference and the teacher: the BiGRU's attention, over BERT's vectors.",
+    description="Attention over BERT's word vectors, and the teacher of the distilled variants.",
     head=Attention(),
     reading=Reading.WHOLE,
     frozen_defaults={"words_per_pass": 8192},
@@ -101,7 +101,7 @@ BIGRU_HUMAN = replace(
     BIGRU,
     name="bigru-human",
     title="BiGRU, supervised by evidence",
-    description="Supervised: its attention is trained towards each document's evidence.",
+    description="A BiGRU whose attention is trained towards each document's human evidence.",
     equation=_ATTENTION_LOSS,
     supervision=SampleLevel(),
     uses_word_labels=True,
@@ -110,7 +110,7 @@ BIGRU_TASK = replace(
     BIGRU,
     name="bigru-task",
     title="BiGRU, task-level",
-    description="Its attention is trained towards the words of a list, or named entities.",
+    description="A BiGRU whose attention is trained towards listed words or named entities.",
     equation=_ATTENTION_LOSS,
     supervision=TaskLevel(),
 )
@@ -118,14 +118,14 @@ BIGRU_DISTIL = replace(
     BIGRU_TASK,
     name="bigru-distil",
     title="BiGRU, distilled",
-    description="Its attention is trained towards that of a BERT classifier.",
+    description="A BiGRU whose attention is trained towards that of a BERT classifier.",
     supervision=Distilled(),
 )
 SOFT_TASK = replace(
     WEIGHTED,
     name="soft-task",
     title="Soft attention, task-level",
-    description="The thesis' soft attention, also trained towards the words of a list.",
+    description="Soft attention that is also trained towards the words of a list.",
     equation=WEIGHTED.equation + _ATTENTION_LOSS,
     losses=LOSSES,
     supervision=TaskLevel(),
@@ -135,10 +135,11 @@ SOFT_TASK = replace(
 
 
 def with_sana(variant: Variant) -> Variant:
+    """Return the variant with SANA's rounds between its epochs."""
     return replace(
         variant,
         name=f"{variant.name}-sana",
         title=f"{variant.title} + SANA",
-        description=variant.description + _SANA,
+        description=variant.description.removesuffix(".") + _SANA,
         sana=Sana(),
     )

@@ -83,41 +83,41 @@ WEIGHTED = with_loss(
     "weighted",
     Weighted(),
     title="Weighted",
-    description="Pulls the lowest score to 0 and the highest to the label: two words a document.",
+    description="Soft attention that trains only each document's lowest and highest word score.",
     equation=EXTREMES,
 )
 REGULARISED = with_loss(
     "regularised",
     Regularised(),
     title="Regularised",
-    description="Weighted, and a gentle pull of every score towards 0, whatever the label.",
+    description="Soft attention that also pulls every word's score gently towards 0.",
     equation=EXTREMES + r" + \gamma_{reg}\,\mathrm{mean}(s^2)",
 )
 MEAN = with_loss(
     "mean",
     Mean(),
     title="Mean",
-    description="Weighted, and a pull of the mean score to the label, which reaches every word.",
+    description="Soft attention that also pulls the mean word score towards the label.",
     equation=EXTREMES + r" + \gamma_{mean}\,(\mathrm{mean}(s) - y)^2",
 )
 TOPK_BOTTOMK = with_loss(
     "topk-bottomk",
     TopKBottomK(),
     title="Top-k Bottom-k",
-    description="Pulls the top k of the scores to the label and the bottom k to 0.",
+    description="Soft attention that pulls the top word scores to the label and the lowest to 0.",
     equation=_top_k_equation(r"\text{bottom }k"),
 )
 TOPK_REST0 = with_loss(
     "topk-rest0",
     TopKRest0(),
     title="Top-k Rest-0",
-    description="Pulls the top k of the scores to the label and all the rest to 0.",
+    description="Soft attention that pulls the top word scores to the label and the rest to 0.",
     equation=_top_k_equation(r"\text{rest}"),
 )
 RANKED = Variant(
     name="ranked",
     title="Ranked",
-    description="Compositional, with each score pulled to a target that falls with its rank.",
+    description="Reads by sentence, and pulls each score to a target that falls with its rank.",
     equation=EXTREMES + r" + w\,\mathrm{mean}\,(s - y\,q^{1/k - 1})^2",
     head=SoftAttention(),
     losses={"ranked": Ranked()},
@@ -129,7 +129,7 @@ LOSSES = {name: loss for each in (*SOFT_ATTENTION, RANKED) for name, loss in eac
 COMPOSITIONAL = Variant(
     name="compositional",
     title="Compositional",
-    description="The encoder reads a sentence at a time; soft attention joins the sentences.",
+    description="Reads one sentence at a time, then weighs all the document's words to label it.",
     equation=TOPK_REST0.equation,
     head=SoftAttention(),
     losses=LOSSES,
