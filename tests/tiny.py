@@ -21,6 +21,7 @@ LIMIT = 64  # subwords that the short encoders read at once
 KINDS = ("roberta", "bert", "longformer", "big_bird", "modernbert", "distilbert", "mpnet")
 FILLER = ["the", "film", "was", "and", "a", "story", "of", "with", "long", "night", "house"]
 CLASS_WORDS = ["superb", "but", "is"]  # each is one subword to the tiny tokenizers
+TWO_CLASSES = Task()
 THREE_CLASSES = Task(classes=("first", "second", "third"), evidence_classes=(0, 1, 2))
 WITH_QUERY = Task(evidence_classes=(0, 1), has_query=True)
 WORD_LIST = Path(__file__).with_name("word-list.txt")  # the planted word, and one of the filler
@@ -166,7 +167,7 @@ def planted_query(train=96):
 
 
 def planted_classes_and_query(size=3):
-    """Return splits too small to learn from, and their task, which has three classes and a query."""
+    """Return splits too small to learn from, and their task: three classes and a query."""
     texts, queries = planted_classes(), planted_query()
     splits = {
         name: [
@@ -178,7 +179,7 @@ def planted_classes_and_query(size=3):
     return splits, replace(THREE_CLASSES, has_query=True)
 
 
-def add_planted(workspace, name="planted", splits=None, task=Task()):
+def add_planted(workspace, name="planted", splits=None, task=TWO_CLASSES):
     return workspace.datasets.add(name, About(title=name, **vars(task)), splits or planted())
 
 

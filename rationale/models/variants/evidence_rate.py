@@ -98,7 +98,7 @@ SUPERVISED = replace(
     EVIDENCE_RATE,
     name="supervised",
     title="Supervised ceiling",
-    description="The evidence-rate network trained on the human evidence too, to show what labels add.",
+    description="Evidence rate trained on the human evidence too, to show what word labels add.",
     equation="",
     head=Supervised(),
     uses_word_labels=True,

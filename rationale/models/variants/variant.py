@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from rationale.data.task import EVEN_CHANCE, Task
-from rationale.evaluation.rules import Rule
+from rationale.data.task import Task
+from rationale.evaluation.rules import DEFAULT_RULE, Rule
 from rationale.models.encoders.reading import ROBERTA, Reading
 from rationale.models.losses.word_loss import WordLoss
 from rationale.models.options import Value
@@ -46,7 +46,7 @@ class Variant:
     )
     # Where word scores come from. All but "head" put the head on each window's first token.
     scores: Literal["head", "attention", "none"] = "head"
-    rule: Rule = field(default_factory=lambda: Rule("threshold", EVEN_CHANCE))
+    rule: Rule = DEFAULT_RULE
     tunes_rule: bool = False  # it takes the threshold with the best token F1 on dev
     uses_word_labels: bool = False
     sets_itself: bool = False  # see training/self_setting.py
