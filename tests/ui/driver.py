@@ -26,7 +26,9 @@ def run(app_or_widget):
 
 
 def control(app, label):
-    (found,) = (each for kind in _CONTROLS for each in getattr(app, kind) if _plain(each.label) == label)
+    (found,) = (
+        each for kind in _CONTROLS for each in getattr(app, kind) if _plain(each.label) == label
+    )
     return found
 
 
