@@ -1,4 +1,4 @@
-"""The commands that bring datasets and predictions in."""
+"""`rationale data import`: bring a user's own documents in."""
 
 from typing import Annotated
 
@@ -6,12 +6,17 @@ import typer
 
 from rationale.cli import console, data
 from rationale.cli.console import AsJson
-from rationale.data.importers.choices import NO_COLUMN, Choices
+from rationale.data.importers.choices import EACH_ROW, NO_COLUMN, Choices
+from rationale.data.importers.evidence.forms import FORMS
+from rationale.data.importers.reading import FORMATS
 from rationale.operations import dataset_import
 from rationale.workspace.workspace import Workspace
 
-_FORMATS = "table, thesis, conll, eraser, label-studio, doccano, prodigy or rationale"
 Column = Annotated[str | None, typer.Option(help=f"A column's name, or {NO_COLUMN}.")]
+Columns = Annotated[
+    str | None,
+    typer.Option(help=f"A column's name, one for each annotator with commas, or {NO_COLUMN}."),
+]
 
 
 def import_dataset(
@@ -19,18 +24,28 @@ def import_dataset(
         str, typer.Argument(metavar="PATH", help="A file, folder, archive or hub id.")
     ],
     name: Annotated[str, typer.Option(help="The new dataset's name.")],
-    format: Annotated[str | None, typer.Option(help=f"If not detected: {_FORMATS}.")] = None,
+    format: Annotated[str | None, typer.Option(help=f"If not detected: {', '.join(FORMATS)}.")] = None,
     split: Annotated[str | None, typer.Option(help="Put every document into this split.")] = None,
-    positive: Annotated[str | None, typer.Option(help="The label that becomes 1.")] = None,
+    positive: Annotated[str | None, typer.Option(help="The label that stands against all others. Without it, each is a class.")] = None,
     evidence_label: Annotated[
         list[str] | None,
         typer.Option(help="Only spans of this label are evidence. Repeat it for more."),
     ] = None,
     text_column: Column = None,
-    label_column: Column = None,
-    evidence_column: Column = None,
+    query_column: Annotated[
+        str | None, typer.Option(help=f"A premise, claim or question that is read with the text, or {NO_COLUMN}.")
+    ] = None,
+    label_column: Columns = None,
+    evidence_column: Columns = None,
+    query_evidence_column: Columns = None,
+    evidence_form: Annotated[
+        str | None, typer.Option(help=f"How the evidence is written: {', '.join(FORMS)}.")
+    ] = None,
     id_column: Column = None,
-    annotator_column: Column = None,
+    annotator_column: Annotated[
+        str | None,
+        typer.Option(help=f"A column's name, {EACH_ROW} for a row each, or {NO_COLUMN}."),
+    ] = None,
     repeated: Annotated[
         str, typer.Option(help="A phrase that occurs twice: refuse, first or all.")
     ] = "refuse",
@@ -38,13 +53,13 @@ def import_dataset(
         bool, typer.Option(help="In a file without labels: positive if it has any evidence.")
     ] = True,
     encoding: Annotated[str | None, typer.Option(help="If not UTF-8, UTF-16 or cp1252.")] = None,
-    seed: Annotated[int, typer.Option(help="Of the splits that are made.")] = 0,
+    seed: Annotated[int, typer.Option(help="The seed for drawing missing splits.")] = 0,
     replace: Annotated[
         bool, typer.Option("--replace", help="Move a dataset of this name to the trash.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Import your own documents. The format and the columns are detected."""
+    """Import your own documents. The format and the columns are found from the content."""
     choices = Choices(
         format=format,
         split=split,
@@ -52,8 +67,11 @@ def import_dataset(
         evidence_labels=tuple(evidence_label) if evidence_label else None,
         label_from_evidence=label_from_evidence,
         text_column=text_column,
+        query_column=query_column,
         label_column=label_column,
         evidence_column=evidence_column,
+        query_evidence_column=query_evidence_column,
+        evidence_form=evidence_form,
         id_column=id_column,
         annotator_column=annotator_column,
         repeated=repeated,

@@ -8,14 +8,24 @@ from rationale.data.corpora import CORPORA
 from rationale.data.dataset import About, Dataset
 from rationale.data.document import UNION
 from rationale.data.importers import building
+from rationale.data.importers.building import Built
 from rationale.data.importers.choices import Choices
+from rationale.data.importers.columns import names
+from rationale.data.importers.reading import FORMATS
 from rationale.data.importers.record import Reading
 from rationale.errors import RationaleError
 from rationale.training.observer import Observer
-from rationale.workspace.corrections import correction
 from rationale.workspace.workspace import Workspace
 
-_PREVIEWED = 2000
+_ROLES = {
+    "text_column": "text",
+    "query_column": "query",
+    "label_column": "label",
+    "evidence_column": "evidence",
+    "query_evidence_column": "the query's evidence",
+    "id_column": "id",
+    "annotator_column": "annotator",
+}
 
 
 def check_name(workspace: Workspace, name: str, replacing: bool) -> None:
@@ -35,45 +45,52 @@ def import_dataset(
     replacing: bool = False,
     shown_as: str | None = None,
 ) -> Dataset:
-    """A dataset that is replaced goes to the trash, and only once the new one is whole."""
+    """Store the source as a dataset. One that it replaces goes to the trash once this is whole."""
     check_name(workspace, name, replacing)
     built = building.build(source, choices, observer.progress, shown_as)
     reading = built.reading
-    description = f"Imported from {Path(shown_as or source).name}."
-    about = About(title=name, description=description, classes=built.classes)
-    about = replace(reading.header.get("about", about), title=name)
     observer.progress("Storing the dataset", 0, 1)
-    corrections = [
-        correction(split, each, each.corrected)
-        for split, documents in built.splits.items()
-        for each in documents
-        if each.corrected is not None
-    ]
-    originals = {
-        split: [
-            each if each.corrected is None else replace(each, corrected=None) for each in documents
-        ]
-        for split, documents in built.splits.items()
-    }
-    dataset = workspace.datasets.add(name, about, originals, replacing=replacing)
-    if corrections:
-        workspace.corrections.add(name, *corrections)
-    if (reference := reading.header.get("reference", UNION)) != UNION:
-        workspace.corrections.choose_reference(dataset, reference)
-    observer.progress(f"Read as {reading.format}. {roles(reading)}".strip(), 1, 1)
+    dataset = workspace.datasets.add(
+        name,
+        about(built, name, shown_as or source),
+        built.splits,
+        replacing=replacing,
+        reference=reading.header.get("reference", UNION),
+        annotator_names=reading.header.get("annotator_names"),
+    )
+    observer.progress(summary(reading), 1, 1)
     for notice in reading.notices:
         observer.notice(notice)
-    return workspace.datasets.open(name)
+    return dataset
 
 
-def roles(reading: Reading) -> str:
-    found = [f"{role} from “{column}”" for role, column in reading.roles.items() if column]
-    return f"Columns: {', '.join(found)}." if found else ""
+def about(built: Built, name: str, source: str | Path) -> About:
+    """Return what an export says of its dataset, or else what the import found."""
+    if "about" in built.reading.header:
+        return replace(built.reading.header["about"], title=name)
+    query = built.reading.found.get("query_column") or ""
+    return About(
+        title=name,
+        description=f"Imported from {Path(source).name}.",
+        query_name=query.capitalize() if names.rank(query, "query") else About.query_name,
+        **vars(built.task),
+    )
 
 
-def preview(
-    source: str | Path, reading: Reading, shown_as: str | None = None
-) -> list[building.Entry]:
-    """The first documents. Even if this fails, `reading` holds what was detected."""
+def summary(reading: Reading) -> str:
+    """Return a sentence that says how the source was read."""
+    found = [
+        f"{role} from “{reading.found[k]}”" for k, role in _ROLES.items() if reading.found.get(k)
+    ]
+    format = (
+        FORMATS.get(reading.format, reading.format)
+        .replace("A table", "a table")
+        .replace("The ", "the ")
+    )
+    return f"Read as {format}{', with ' * bool(found)}{', '.join(found)}."
+
+
+def preview(source: str | Path, reading: Reading, shown_as: str | None = None) -> Built:
+    """Return the first documents. Even if this fails, `reading` holds what was found."""
     access.require_writing("Importing")
-    return building.read(source, reading, shown_as=shown_as, limit=_PREVIEWED)
+    return building.preview(source, reading, shown_as)

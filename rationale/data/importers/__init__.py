@@ -1,5 +1,6 @@
-"""Read users' own datasets and predictions.
+"""Read users' own datasets.
 
-`files` opens a path, `rows` turns a file into records of named fields, a format turns those into
-`Record`s, and `building` makes documents and splits of them.
+`reading` finds each file's format, and the module of that name in `formats/` makes `Record`s. For
+a table, `columns` first weighs which column holds what, and `evidence/` reads its evidence.
+`building` then makes documents of the records, merges annotators, and gives labels and splits.
 """

@@ -6,31 +6,68 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as compute
 import pyarrow.parquet as parquet
 
-from rationale.data.importers.files import LIMIT, split_named
+from rationale.data.importers.files import LIMIT, MAX_DOCUMENTS, split_named
 from rationale.data.importers.json_rows import Row
 from rationale.errors import RationaleError
 
 _BATCH = 1000
+_ALWAYS_UNPACKED, _MOST_PACKING = 1 << 27, 1000  # bytes; and beyond those, bytes for each byte
 
 
 def parquet_rows(content: bytes, name: str) -> Iterator[Row]:
+    """Yield the rows. A few bytes can stand for billions of values, so sizes are checked first."""
+    limit = min(LIMIT.bytes, _ALWAYS_UNPACKED + _MOST_PACKING * len(content))
+
+    def check(size: int, rows: int = 0) -> None:
+        if size > limit or rows > MAX_DOCUMENTS:
+            raise RationaleError(
+                f"{name} holds more than {limit >> 20:,} MB, unpacked, or more than "
+                f"{MAX_DOCUMENTS:,} rows. {LIMIT.advice}"
+            )
+
+    def checked(batches: Iterable[Any]) -> Iterator[Any]:
+        size = 0
+        for batch in batches:
+            check(size := size + sum(map(_unpacked_size, batch.columns)))
+            yield batch
+
     try:
-        file = parquet.ParquetFile(io.BytesIO(content))
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        LIMIT.check(name, sum(group.total_byte_size for group in groups))
-        yield from _rows(file.schema_arrow, file.iter_batches(_BATCH), name)
-    except (OSError, pa.ArrowException) as error:
+        stated = parquet.read_metadata(io.BytesIO(content))
+        groups = [stated.row_group(number) for number in range(stated.num_row_groups)]
+        chunks = [group.column(n) for group in groups for n in range(group.num_columns)]
+        sizes = (max(each.total_uncompressed_size, 4 * each.num_values) for each in chunks)
+        check(sum(sizes), stated.num_rows)
+        # A dictionary keeps a repeated text as one copy until its size has been checked.
+        texts = {each.path_in_schema for each in chunks if each.physical_type == "BYTE_ARRAY"}
+        schema = parquet.read_schema(io.BytesIO(content))
+        file = parquet.ParquetFile(io.BytesIO(content), read_dictionary=sorted(texts))
+        tables = (file.read_row_group(number) for number in range(stated.num_row_groups))
+        batches = (batch for table in tables for batch in table.to_batches())
+        parts = (b.slice(n, _BATCH) for b in checked(batches) for n in range(0, len(b), _BATCH))
+        yield from _rows(schema, parts, name)
+    except (OSError, ValueError, pa.ArrowException) as error:
         raise RationaleError(f"{name} is a damaged or cut-off Parquet file ({error}).") from error
+
+
+def _unpacked_size(array: pa.Array) -> int:
+    """Return about how many bytes the values take once each repeated text is a copy of its own."""
+    if pa.types.is_dictionary(array.type) and not pa.types.is_primitive(array.type.value_type):
+        lengths = compute.binary_length(array.dictionary).take(array.indices)
+        return int(compute.sum(lengths).as_py() or 0)
+    if pa.types.is_struct(array.type):
+        return sum(map(_unpacked_size, array.flatten()))
+    return _unpacked_size(array.values) if hasattr(array, "values") else int(array.nbytes)
 
 
 def is_saved(folder: Path) -> bool:
     return (folder / "dataset_dict.json").is_file() or (folder / "state.json").is_file()
 
 
-def dataset_rows(source: str, name: str) -> Iterator[Row]:
-    """A hub id may end in :CONFIGURATION. No code of a dataset's is ever run."""
+def dataset_rows(source: str, name: str) -> Callable[[], Iterator[Row]]:
+    """Open a dataset, without running any code of its own. A hub id may end in :CONFIGURATION."""
     import datasets
 
     datasets.disable_progress_bars()
@@ -48,10 +85,14 @@ def dataset_rows(source: str, name: str) -> Iterator[Row]:
     parts = loaded if isinstance(loaded, dict) else {"": loaded}
     parts = {key: each for key, each in parts.items() if split_named(key)} or parts
     LIMIT.check(name, sum(each.data.nbytes for each in parts.values()))
-    for key, each in parts.items():
-        batches = each.with_format("arrow").iter(_BATCH)
-        for place, row in _rows(each.features.arrow_schema, batches, f"{name}, {key}".rstrip(", ")):
-            yield place, ({"split": key} if split_named(key) else {}) | row
+
+    def rows() -> Iterator[Row]:
+        for key, each in parts.items():
+            batches, part = each.with_format("arrow").iter(_BATCH), f"{name}, {key}".rstrip(", ")
+            for place, row in _rows(each.features.arrow_schema, batches, part):
+                yield place, ({"split": key} if split_named(key) else {}) | row
+
+    return rows
 
 
 def _rows(schema: pa.Schema, batches: Iterable[Any], name: str) -> Iterator[Row]:
@@ -62,7 +103,7 @@ def _rows(schema: pa.Schema, batches: Iterable[Any], name: str) -> Iterator[Row]
 
 
 def _namers(schema: pa.Schema) -> dict[str, Callable[[Any], Any]]:
-    """For each column of class numbers, what gives their names. −1 is no label."""
+    """Return, for each column of class numbers, what gives their names. −1 is no label."""
     if b"huggingface" not in (schema.metadata or {}):
         return {}
     import datasets

@@ -1,148 +1,197 @@
-"""Build a dataset's splits from a source, or look at its first documents."""
+"""Build a dataset's splits from a source, or from its first documents for a preview."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
 from rationale.data.document import SPLITS, Document
-from rationale.data.importers import documents, labels
-from rationale.data.importers.choices import REPEATED, Choices
-from rationale.data.importers.files import split_named
+from rationale.data.importers import checks, documents, labels
+from rationale.data.importers.choices import REPEATED, ChoiceNeededError, Choices
+from rationale.data.importers.evidence.forms import FORMS
+from rationale.data.importers.files import MAX_DOCUMENTS, split_named
+from rationale.data.importers.merging import Entries, Entry
 from rationale.data.importers.reading import records
-from rationale.data.importers.record import BadRecordError, Reading, Record
+from rationale.data.importers.record import Reading, Record
 from rationale.data.sampling import shuffled
+from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.progress import Progress, silent
 
-MAX_DOCUMENTS = 1_000_000
 HELD_OUT = 0.15  # of the training documents, for each split that is missing
+PREVIEWED = 1000  # records; a preview also takes each later one that brings a new label
+_FIRST = 50  # records, which are checked before any is made into a document
 _FROM_EVIDENCE = "The file has no labels, so each of {} documents is positive if it has evidence."
-
-
-@dataclass(slots=True)
-class Entry:
-    place: str
-    split: str | None
-    document: Document
-    labels: list[str] = field(default_factory=list)
-    annotators: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Built:
     splits: dict[str, list[Document]]
-    classes: tuple[str, ...]
+    task: Task
     reading: Reading
+    is_whole: bool = True  # False if a preview left documents out
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.task.classes
 
 
 def build(
     source: str | Path, choices: Choices, progress: Progress = silent, shown_as: str | None = None
 ) -> Built:
     reading = Reading(choices)
-    entries = read(source, reading, progress, shown_as)
-    name = shown_as or source
+    name = shown_as or str(source)
+    entries = _entries(records(source, reading, shown_as), name, reading, progress)
     if len(entries) != reading.header.get("count", len(entries)):
         raise RationaleError(
             f"{name} holds {len(entries):,} of its {reading.header['count']:,} documents, so it is "
             "cut off. Export it again."
         )
-    known = {label.casefold() for label in reading.span_labels}
-    if unknown := [each for each in choices.evidence_labels or () if each.casefold() not in known]:
-        found = ", ".join(reading.span_labels) or "none"
-        raise RationaleError(f"{name} has no span label {unknown[0]}. It has {found}.")
-    try:
-        classes = label(entries, reading)
-    except RationaleError as error:
-        raise RationaleError(f"{name}: {error}") from error
-    return Built(splits=_splits(entries, reading), classes=classes, reading=reading)
+    return _built(entries, name, reading)
 
 
-def read(
-    source: str | Path,
-    reading: Reading,
-    progress: Progress = silent,
-    shown_as: str | None = None,
-    limit: int | None = None,
+def preview(source: str | Path, reading: Reading, shown_as: str | None = None) -> Built:
+    """Read every record, but make documents of a few. If this fails, `reading` has what was found."""
+    seen: set[str] = set()
+    left_out = 0
+
+    def few() -> Iterator[Record]:
+        nonlocal left_out
+        for number, record in enumerate(records(source, reading, shown_as)):
+            is_new = len(seen) <= labels.MAX_CLASSES and not seen.issuperset(record.labels)
+            if number < PREVIEWED or is_new:
+                seen.update(record.labels)
+                yield record
+            else:
+                left_out += 1
+
+    name = shown_as or str(source)
+    built = _built(_entries(few(), name, reading, silent), name, reading)
+    return replace(built, is_whole=not left_out)
+
+
+def _entries(
+    found: Iterator[Record], name: str, reading: Reading, progress: Progress
 ) -> list[Entry]:
-    """The documents, without their 0 or 1 yet. `limit` counts records."""
-    choices = reading.choices
-    if choices.split is not None and split_named(choices.split) is None:
-        raise RationaleError(f"There is no split {choices.split}. Choose train, dev or test.")
-    if choices.repeated not in REPEATED:
-        raise RationaleError(
-            f"repeated cannot be {choices.repeated}. Give one of {', '.join(REPEATED)}."
-        )
-    entries: dict[tuple[str | None, str], Entry] = {}
-    for number, record in enumerate(islice(records(source, reading, shown_as), limit), start=1):
-        if number % 500 == 1:
+    _check_choices(reading.choices)
+    progress("Reading documents", 0, 1)
+    first = list(islice(found, _FIRST))
+    checks.texts_are_not_paths(first, name, reading)
+    entries, empty = Entries(reading), []
+    for number, record in enumerate(chain(first, found), start=1):
+        if number % 500 == 0:
             progress("Reading documents", 0, 1)
-        if len(entries) >= MAX_DOCUMENTS:
+        if len(entries.all) + len(empty) >= MAX_DOCUMENTS:
             raise RationaleError(
                 f"{record.place}: a dataset holds at most {MAX_DOCUMENTS:,} documents."
             )
         with reading.at(record.place + (f" (id {record.id[:60]})" if record.id else "")):
-            _add(entries, record, reading)
+            if record.whole is None and not record.content.strip():
+                empty.append(record.place)
+                continue
+            split = split_named(reading.choices.split or "") or record.split
+            id = record.id or str(len(entries.all) + len(empty) + 1)
+            entries.add(record, split, documents.document(record, id, reading))
     reading.check()
-    if not entries:
-        raise RationaleError(
-            " ".join([f"{shown_as or source} holds no documents.", *reading.notices])
+    if empty:
+        places = "; ".join(empty[:3]) + "; …" * (len(empty) > 3)
+        reading.counted[f"Skipped {{}} documents whose text is empty: {places}."] = len(empty)
+    made = entries.finish(name)
+    reading.check()
+    if not made:
+        raise RationaleError(" ".join([f"{name} holds no documents.", *reading.notices]))
+    checks.result(made, name, reading)
+    return made
+
+
+def _check_choices(choices: Choices) -> None:
+    if choices.split is not None and split_named(choices.split) is None:
+        raise RationaleError(f"There is no split {choices.split}. Choose train, dev or test.")
+    for name, known in (("repeated", REPEATED), ("evidence_form", tuple(FORMS))):
+        if (given := getattr(choices, name)) not in (None, *known):
+            raise RationaleError(f"{name} cannot be {given}. Give one of {', '.join(known)}.")
+
+
+def _built(entries: list[Entry], name: str, reading: Reading) -> Built:
+    try:
+        classes = _give_classes(entries, reading)
+    except ChoiceNeededError as error:
+        raise ChoiceNeededError(f"{name}: {error}", error.choice, error.candidates) from error
+    splits = _splits(entries, reading)
+    with_query = sum(entry.document.query_part is not None for entry in entries)
+    if 0 < with_query < len(entries):
+        reading.counted["{} documents have no query."] = len(entries) - with_query
+    task = Task(
+        classes=classes,
+        evidence_classes=_evidence_classes(splits, classes, reading),
+        has_query=with_query > 0,
+    )
+    return Built(splits=splits, task=task, reading=reading)
+
+
+def _has_evidence(document: Document) -> bool:
+    return any(
+        part is not None and part.any() for part in (document.evidence, document.query_evidence)
+    )
+
+
+def _evidence_classes(
+    splits: dict[str, list[Document]], classes: Sequence[str], reading: Reading
+) -> tuple[int, ...]:
+    """Return the positive class of two, or else those in which a training document has evidence."""
+    pool = splits.get("train") or chain(*splits.values())
+    holding = sorted(
+        {each.label for each in pool if each.label is not None and _has_evidence(each)}
+    )
+    if len(classes) > 2:
+        return tuple(holding or range(len(classes)))
+    if holding == [0] and reading.format != "rationale":
+        reading.note(
+            f"Only documents labelled {classes[0]} have evidence, but word scores will speak for "
+            f"{classes[1]}. To change that, use --positive."
         )
-    return list(entries.values())
+    return Task.evidence_classes
 
 
-def _add(entries: dict[tuple[str | None, str], Entry], record: Record, reading: Reading) -> None:
-    split = split_named(reading.choices.split or "") or record.split
-    id = record.id or str(len(entries) + 1)
-    new = documents.document(record, id, reading)
-    entry = entries.setdefault((split, record.key or id), Entry(record.place, split, new))
-    old, makers = entry.document, set(new.annotations) or {record.annotator}
-    if old is not new:
-        other_words = old.annotations and new.annotations and len(old) != len(new)
-        again = not makers.isdisjoint(entry.annotators) and reading.format != "prodigy"
-        if old.text != new.text or other_words or again:
-            raise BadRecordError(f"duplicate id: {entry.place} has it too. Make the ids unique.")
-        if old.annotations.keys() & new.annotations.keys():
-            reading.counted["Took the later answer where one annotator gave two ({})."] += 1
-        kept = [span for span in old.spans if span.annotator not in new.annotations]
-        entry.document = replace(
-            new if new.annotations else old,
-            id=old.id,
-            annotations={**old.annotations, **new.annotations},
-            spans=(*kept, *new.spans),
-        )
-    entry.labels += record.labels
-    entry.annotators += tuple(makers)
-
-
-def label(entries: Iterable[Entry], reading: Reading) -> tuple[str, str]:
-    """Give each document its 0 or 1, and return the names of the two."""
-    entries = list(entries)
+def _give_classes(entries: Sequence[Entry], reading: Reading) -> tuple[str, ...]:
+    """Give each document the class that most of its annotators chose, and return the classes."""
     spellings = labels.spellings(each for entry in entries for each in entry.labels)
     if not spellings:
         if reading.choices.label_from_evidence and reading.format != "rationale":
             for entry in entries:
                 if (evidence := entry.document.evidence) is not None:
-                    entry.document = replace(entry.document, label=int(evidence.any()))
+                    entry.document = _with_label(entry.document, int(evidence.any()))
                     reading.counted[_FROM_EVIDENCE] += 1
-        return "negative", "positive"
-    own = reading.format == "rationale"
-    positive = labels.positives(spellings, None if own else reading.choices.positive)
-    if len(rest := sorted(spellings[each] for each in spellings.keys() - positive)) > 1:
-        reading.counted[f"{{}} labels count as negative: {', '.join(rest)[:200]}."] = len(rest)
+        return tuple(reading.header.get("classes", Task.classes))
+    holding = {
+        labels.plain(each) for e in entries for each in e.labels if _has_evidence(e.document)
+    }
+    classes = labels.classes(spellings, holding, reading)
+    sizes: Counter[int] = Counter()
     for entry in entries:
-        votes = Counter(labels.plain(each) in positive for each in entry.labels)
-        if votes[True] != votes[False]:
-            entry.document = replace(entry.document, label=int(votes[True] > votes[False]))
+        votes = Counter(classes.numbers.get(labels.plain(each), -1) for each in entry.labels)
+        del votes[-1]
+        top = votes.most_common(2)
+        if top and (len(top) == 1 or top[0][1] > top[1][1]):
+            entry.document = _with_label(entry.document, top[0][0])
+            sizes[top[0][0]] += 1
         else:
             cause = "their annotators are evenly split" if votes else "none is given"
             reading.counted[f"{{}} documents have no label: {cause}."] += 1
-    return labels.classes(spellings, positive)
+    if len(classes.names) > 2 and "classes" not in reading.header:
+        shown = ", ".join(f"{name} ({sizes[n]:,})" for n, name in enumerate(classes.names))
+        reading.note(f"The labels are {len(classes.names)} classes: {shown}.")
+    return classes.names
+
+
+def _with_label(document: Document, label: int) -> Document:
+    query = document.query_part and replace(document.query_part, label=label)
+    return replace(document, label=label, query_part=query)
 
 
 def _splits(entries: list[Entry], reading: Reading) -> dict[str, list[Document]]:
-    """A missing split is drawn from the training documents, with each label in proportion."""
+    """Return the splits. A missing one is drawn from train, with each label in proportion."""
     splits: dict[str, list[Document]] = {name: [] for name in SPLITS}
     for entry in entries:
         splits[entry.split or "train"].append(entry.document)
@@ -150,8 +199,7 @@ def _splits(entries: list[Entry], reading: Reading) -> dict[str, list[Document]]
         size = max(1, round(HELD_OUT * len(splits["train"])))
         for name in ("dev", "test"):
             if not splits[name] and len(splits["train"]) > size:
-                drawn = _stratified(splits["train"], reading.choices.seed)[:size]
-                taken = set(drawn)
+                taken = set(_stratified(splits["train"], reading.choices.seed)[:size])
                 splits[name] = [each for each in splits["train"] if each in taken]
                 splits["train"] = [each for each in splits["train"] if each not in taken]
                 reading.counted[
@@ -161,7 +209,7 @@ def _splits(entries: list[Entry], reading: Reading) -> dict[str, list[Document]]
 
 
 def _stratified(pool: list[Document], seed: int) -> list[Document]:
-    """An order in which every beginning holds the labels in proportion."""
+    """Return an order in which every beginning holds the labels in proportion."""
     by_label = defaultdict(list)
     for document in shuffled(pool, seed):
         by_label[document.label].append(document)

@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rationale.data import words
 from rationale.data.document import Document, Marks, Span
+from rationale.data.importers.evidence.cells import UNMARKED
 from rationale.data.importers.formats import native
 from rationale.data.importers.record import (
+    MARKS_NOTHING,
     UNNAMED,
     BadRecordError,
     Mark,
@@ -23,13 +26,19 @@ from rationale.data.importers.record import (
 )
 
 MAX_CHARACTERS = 1_000_000  # of a document
+MAX_NAME = 1000  # characters of an id, a label or an annotator's name
 _LONGEST_WORD = 5000  # spaCy's time grows with the square of a run of signs
 _TOO_LONG = re.compile(rf"(?<!\S)\S{{{_LONGEST_WORD + 1}}}")
-_UNMARKED = ("", "0", "0.0", "o", "c", "na", "false", "_", "-")
 _MARKED = ("1", "1.0", "i", "b", "true")
 
 
 def document(record: Record, id: str, reading: Reading) -> Document:
+    for name in (id, *record.labels, *record.evidence):
+        if len(name) > MAX_NAME:
+            raise BadRecordError(
+                f"the id, label or annotator {shorten(name)} is longer than {MAX_NAME:,} "
+                "characters. Check that each column has the right role."
+            )
     if record.whole is not None:
         return _encodable(native.document(record.whole))
     made, kept = _words(record, id)
@@ -38,13 +47,22 @@ def document(record: Record, id: str, reading: Reading) -> Document:
         if isinstance(given, Tags):
             annotations[annotator] = _from_tags(given, kept, reading)
             continue
-        own = [_span(made, kept, mark, annotator, reading) for mark in given]
-        reading.span_labels.update(mark.label for mark in given)
-        own = [span for span, mark in zip(own, given, strict=True) if _counts(mark.label, reading)]
-        annotations[annotator] = words.annotate(made, annotator, own).annotations[annotator]
-        spans += own
+        before = np.append(0, kept.cumsum()) if any(mark.in_words for mark in given) else kept[:0]
+        own = [(mark, _span(made, before, mark, annotator, reading)) for mark in given]
+        reading.span_labels.update(mark.label for mark in given if mark.label != MARKS_NOTHING)
+        own = [(mark, span) for mark, span in own if _counts(mark.label, reading)]
+        marking = [span for mark, span in own if mark.label != MARKS_NOTHING]
+        annotations[annotator] = words.annotate(made, annotator, marking).annotations[annotator]
+        spans += [span for _, span in own]
+    query = record.query and document(record.query, id, reading)
     return _encodable(
-        replace(made, annotations=annotations, spans=tuple(spans), metadata=record.metadata)
+        replace(
+            made,
+            annotations=annotations,
+            spans=tuple(spans),
+            metadata=record.metadata,
+            query_part=query,
+        )
     )
 
 
@@ -66,10 +84,10 @@ def _encodable(made: Document) -> Document:
 
 
 def _words(record: Record, id: str) -> tuple[Document, Marks]:
-    """The document, and which of the given words it keeps: white space alone is no word."""
+    """Return the document, and which of the given words it keeps: white space alone is no word."""
     if record.sentences is not None:
         given = list(chain(*record.sentences))
-        _check_length(" ".join(given))
+        _check_length(record.content)
         kept = np.fromiter(map(bool, map(str.strip, given)), bool, len(given))
         sentences = (
             record.sentences
@@ -110,7 +128,7 @@ def _check_length(text: str) -> None:
 
 
 def _spaced_offsets(record: Record, text: str) -> list[tuple[int, int]] | None:
-    """With one label a word, the words are those between spaces."""
+    """Return the words between spaces, if the evidence is one label for each of them."""
     if any(isinstance(each, Tags) for each in record.evidence.values()):
         return [match.span() for match in re.finditer(r"\S+", text)]
     return None
@@ -124,7 +142,7 @@ def _counts(label: str, reading: Reading) -> bool:
 @lru_cache(maxsize=4096)
 def _label_of(tag: object) -> str | None:
     text = str(tag).strip()
-    if text.lower() in _UNMARKED:
+    if text.lower() in UNMARKED:
         return None
     if (not isinstance(tag, str | int) and text not in _MARKED) or text.startswith("-"):
         raise BadRecordError(f"the word label {shorten(tag)} is neither 0, 1 nor a tag.")
@@ -144,13 +162,19 @@ def _from_tags(tags: Tags, kept: Marks, reading: Reading) -> Marks:
     return np.asarray(np.fromiter(map(marked.__getitem__, tags.values), bool, len(kept))[kept])
 
 
-def _span(made: Document, kept: Marks, mark: Mark, annotator: str, reading: Reading) -> Span:
+def _span(
+    made: Document, before: NDArray[Any], mark: Mark, annotator: str, reading: Reading
+) -> Span:
+    """Return the mark in characters. `before` counts the kept words before each given word."""
     start, end = mark.start, mark.end
     if mark.in_words:
-        if not 0 <= start < end <= len(kept) or not kept[start:end].any():
-            raise BadRecordError(f"the span {start}-{end} lies outside the {len(kept)} words.")
-        first, stop = int(kept[:start].sum()), int(kept[:end].sum())
-        start, end = int(made.word_starts[first]), int(made.word_ends[stop - 1])
+        if not 0 <= start <= end < len(before) or (start < end and before[start] == before[end]):
+            raise BadRecordError(
+                f"the span {start}-{end} lies outside the {len(before) - 1} words."
+            )
+        first, stop = before[start], before[end]
+        start = int(made.word_starts[first]) if first < len(made) else len(made.text)
+        end = int(made.word_ends[stop - 1]) if first < stop else start
     elif mark.quote is not None and not _covers(made.text, start, end, mark.quote):
         start, end = _repaired(made.text, mark)
         reading.counted["Moved {} spans to where their own text stands."] += 1
@@ -158,8 +182,8 @@ def _span(made: Document, kept: Marks, mark: Mark, annotator: str, reading: Read
         raise BadRecordError(
             f"the span {start}-{end} lies outside the text of {len(made.text)} characters."
         )
-    named = mark.label.casefold() != UNNAMED
-    return Span(start=start, end=end, annotator=annotator, type=mark.label if named else None)
+    label = None if mark.label.casefold() in (UNNAMED, MARKS_NOTHING) else mark.label
+    return Span(start=start, end=end, annotator=annotator, type=label, correction=mark.correction)
 
 
 def _covers(text: str, start: int, end: int, quote: str) -> bool:
@@ -169,9 +193,10 @@ def _covers(text: str, start: int, end: int, quote: str) -> bool:
 
 
 def _repaired(text: str, mark: Mark) -> tuple[int, int]:
-    """Where the quote stands, if that is certain."""
+    """Return where the quote stands, if that is certain."""
     quote = mark.quote or ""
-    for start, end in _recounted(text, [mark.start, mark.end]):
+    for counted in _other_counts(text):
+        start, end = np.searchsorted(counted, [mark.start, mark.end]).tolist()
         if _covers(text, start, end, quote):
             return start, end
     if quote and text.count(quote) == 1:
@@ -182,12 +207,12 @@ def _repaired(text: str, mark: Mark) -> tuple[int, int]:
     )
 
 
-def _recounted(text: str, offsets: Sequence[int]) -> Iterator[list[int]]:
-    """The offsets, if they counted UTF-16 units, or a line break as one or two, or both."""
+@lru_cache(maxsize=1)
+def _other_counts(text: str) -> list[NDArray[Any]]:
+    """Return each character's offset in UTF-16 units, with line breaks as one or two, or both."""
     codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
     wide = (codes > 0xFFFF).astype(int)
     before_feed = ((codes == 13) & (np.roll(codes, -1) == 10)).astype(int)
     bare_feed = ((codes == 10) & (np.roll(codes, 1) != 13)).astype(int)
-    for extra in (wide, -before_feed, wide - before_feed, bare_feed, wide + bare_feed):
-        counted = np.concatenate([[0], np.cumsum(1 + extra)])
-        yield np.searchsorted(counted, offsets).tolist()
+    extras = (wide, -before_feed, wide - before_feed, bare_feed, wide + bare_feed)
+    return [np.concatenate([[0], np.cumsum(1 + extra)]) for extra in extras]

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from rationale.data import archives
 from rationale.errors import RationaleError
 
+MAX_DOCUMENTS = 1_000_000
 LIMIT = archives.Limit(bytes=1 << 30, files=250_000, advice="Import a part of it.")
 _SPLIT_NAMES = {
     **dict.fromkeys(("train", "training"), "train"),

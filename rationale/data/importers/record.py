@@ -6,25 +6,33 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from rationale.data.importers.choices import Choices
+from rationale.data.importers.choices import ChoiceNeededError, Choices
 from rationale.errors import RationaleError
 
 ANNOTATOR = "annotator"  # where a file names none
 UNNAMED = "evidence"  # the label of a span that has none
+MARKS_NOTHING = "(no words)"  # the label of a span of no width that is not an insertion
 _PROBLEMS_SHOWN = 8
 
 
 class BadRecordError(Exception):
     """What is wrong with one record. The reader adds the place."""
 
+    def __init__(self, message: str, choice: str = "") -> None:
+        super().__init__(message)
+        self.choice = choice  # the field of `Choices` that would settle it, if one would
+
 
 @dataclass(frozen=True, slots=True)
 class Mark:
+    """A span as the file gives it, which has not yet been checked against the text."""
+
     start: int
     end: int  # excluded
     label: str = UNNAMED
     quote: str | None = None  # the text that the span is said to cover
     in_words: bool = False  # else in characters
+    correction: str | None = None
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,9 @@ class Tags:
     """One label a word, in a flat list."""
 
     values: Sequence[Any]
+
+
+Evidence = Sequence[Mark] | Tags
 
 
 @dataclass(kw_only=True)
@@ -44,12 +55,21 @@ class Record:
     flat: bool = False  # the given words are not cut into sentences
     offsets: Sequence[Sequence[int]] | None = None  # given words, within the text
     labels: list[str] = field(default_factory=list)  # one from each annotator who gave one
-    evidence: dict[str, Sequence[Mark] | Tags] = field(default_factory=dict)  # by annotator
+    evidence: dict[str, Evidence] = field(default_factory=dict)  # by annotator
     annotator: str = ANNOTATOR  # whose record it is, even without evidence
     metadata: Mapping[str, str | int | float] = field(default_factory=dict)
     # Records with one key and different annotators are one document. By default it is the id.
     key: str | None = None
+    is_part: bool = False  # it holds one of its annotator's spans, and other records the rest
+    query: "Record | None" = None  # only its text or words, and its evidence, are used
     whole: Mapping[str, Any] | None = None  # a document in Rationale's own format
+
+    @property
+    def content(self) -> str:
+        """The text, or else the given words with spaces between them."""
+        if self.sentences is None:
+            return self.text or ""
+        return " ".join(map(" ".join, filter(None, self.sentences)))
 
 
 @dataclass
@@ -59,23 +79,35 @@ class Reading:
     choices: Choices
     format: str = ""
     columns: list[str] = field(default_factory=list)
-    roles: dict[str, str | None] = field(default_factory=dict)  # text, label, … -> its column
+    # The choices that were left open, as they were settled: "text_column" -> "review".
+    found: dict[str, str | None] = field(default_factory=dict)
+    text_is_named: bool = True  # by the user, the format, or a column name such as "text"
+    labels: list[str] = field(default_factory=list)  # the document labels, as the file spells them
     span_labels: Counter[str] = field(default_factory=Counter)
     counted: Counter[str] = field(default_factory=Counter)  # notices, each with a {} for its count
     problems: list[str] = field(default_factory=list)
-    header: Mapping[str, Any] = field(default_factory=dict)  # of Rationale's own format
+    open_choice: str = ""  # the field of `Choices` that would settle one of the problems
+    header: dict[str, Any] = field(default_factory=dict)  # what an export says of its dataset
 
     @property
     def notices(self) -> list[str]:
-        return [notice.replace("{}", f"{count:,}", 1) for notice, count in self.counted.items()]
+        return [
+            notice.replace("{}", f"{count:,}", 1) if count else notice
+            for notice, count in self.counted.items()
+        ]
+
+    def note(self, notice: str) -> None:
+        """Add a notice that has no count. It is given once, however often it is added."""
+        self.counted[notice] = 0
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:
-        """A bad record is noted and passed over, so that one message names several."""
+        """Note a bad record and go on to the next, so that one message can name several."""
         try:
             yield
         except BadRecordError as error:
             self.problems.append(f"{place}: {error}")
+            self.open_choice = self.open_choice or error.choice
         except RecursionError:
             self.problems.append(f"{place}: it is nested too deeply.")
         except KeyError as error:
@@ -89,12 +121,16 @@ class Reading:
             self.check()
 
     def check(self) -> None:
+        """Refuse the source if any record was bad."""
+        message = "\n".join([*self.problems, "Nothing was imported."])
+        if self.open_choice:
+            raise ChoiceNeededError(message, self.open_choice)
         if self.problems:
-            raise RationaleError("\n".join([*self.problems, "Nothing was imported."]))
+            raise RationaleError(message)
 
 
 def scalar(value: object) -> str | None:
-    """An id or a label as text. 1.0 is 1, and an empty cell is nothing."""
+    """Return an id or a label as text. 1.0 is 1, and an empty cell is nothing."""
     if isinstance(value, list | dict):
         raise BadRecordError(f"{shorten(value)} stands where one id or label belongs.")
     if isinstance(value, float):
@@ -115,6 +151,6 @@ def shorten(value: object) -> str:
 
 
 def plain_fields(fields: Mapping[str, Any]) -> dict[str, str | int | float]:
-    """Those that can be kept as metadata."""
+    """Return the fields that can be kept as metadata."""
     kept = ((k, v) for k, v in fields.items() if isinstance(v, str | int | float) and v == v)
     return {str(name): value for name, value in kept if name and value != ""}

@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from rationale.data.importers.columns import names_a_text
+from rationale.data.importers.columns.names import names_a_text
 from rationale.data.importers.files import LIMIT, split_named
 from rationale.data.importers.json_rows import Row
 from rationale.data.importers.record import scalar
@@ -23,6 +23,13 @@ Cells = tuple[str, Sequence[str]]  # the place, and the cells
 csv.field_size_limit(64_000_000)
 
 
+def is_table(head: Sequence[str], suffix: str, text_column: str | None) -> bool:
+    """Tell whether a file's first lines are a table's. Prose has commas too, but no columns."""
+    named, rows, _ = max(_fit(head, each, text_column) for each in _SEPARATORS)
+    lines = min(_ROWS_TO_LOOK_AT, sum(map(bool, map(str.strip, head))))
+    return suffix in (".csv", ".tsv") or named or rows >= 0.8 * lines
+
+
 def csv_rows(text: TextIO, name: str, text_column: str | None) -> Iterator[Row]:
     head = list(islice(text, 10 * _ROWS_TO_LOOK_AT))
     separator = max(_SEPARATORS, key=lambda each: _fit(head, each, text_column))
@@ -33,7 +40,7 @@ def csv_rows(text: TextIO, name: str, text_column: str | None) -> Iterator[Row]:
 
 
 def _is_quoted(lines: Sequence[str]) -> bool:
-    """False if the lines make a table as they stand, and quoting rules would break them."""
+    """Tell whether quoting rules apply. They do not if they would break a table that is whole."""
     try:
         rows = sum(1 for _ in csv.reader(lines, delimiter="\t", strict=True))
     except csv.Error:
@@ -52,7 +59,7 @@ def _any_short(lines: Sequence[str]) -> bool:
 
 
 def _fit(head: Sequence[str], separator: str, text_column: str | None) -> tuple[bool, int, int]:
-    """Whether a header names the text, and how many rows share a width of two or more."""
+    """Return whether a header names the text, and how many rows share a width of two or more."""
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows += islice(csv.reader(head, delimiter=separator), _ROWS_TO_LOOK_AT)
@@ -96,7 +103,7 @@ def _cells(lines: Iterable[str], name: str, separator: str, bare: bool) -> Itera
 
 
 def excel_rows(content: bytes, name: str, text_column: str | None) -> Iterator[Row]:
-    """The sheets that are named for splits, or else the first that has a column of texts."""
+    """Yield the rows of the sheets that are named for splits, or else of the first with texts."""
     import openpyxl
 
     try:
@@ -111,9 +118,11 @@ def excel_rows(content: bytes, name: str, text_column: str | None) -> Iterator[R
             split = {"split": sheet.title} if len(of_splits) > 1 else {}
             for place, row in _named(_sheet(sheet, name), name, text_column):
                 yield place, split | row
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, EOFError, OSError) as error:
+    except RationaleError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever a damaged part makes its code raise
         raise RationaleError(
-            f"{name} is a damaged or cut-off Excel file ({error}). Save it again as .xlsx."
+            f"{name} is a damaged or cut-off Excel file ({str(error)[:100]}). Save it again as .xlsx."
         ) from error
 
 
@@ -140,12 +149,10 @@ def _named(rows: Iterable[Cells], name: str, text_column: str | None) -> Iterato
     if not head:
         return
 
-    def rank(index: int) -> tuple[bool, int]:
-        cells = head[index][1]
-        return any(names_a_text(cell, text_column) for cell in cells), sum(map(bool, cells))
-
-    first = max(range(len(head)), key=rank)
+    first = _header_row([cells for _, cells in head], text_column)
     header = [cell.strip() for cell in head[first][1]]
+    if _is_data(header, [cells for _, cells in head[first + 1 :]], text_column):
+        header, first = [f"column {n}" for n in range(1, len(header) + 1)], first - 1
     if twice := [
         each for each, count in Counter(map(str.lower, header)).items() if each and count > 1
     ]:
@@ -159,3 +166,26 @@ def _named(rows: Iterable[Cells], name: str, text_column: str | None) -> Iterato
         if [cell.strip() for cell in cells] != header:  # joined files repeat their header
             padded = chain(cells, [""] * len(header))
             yield place, {each: cell for each, cell in zip(header, padded, strict=False) if each}
+
+
+def _header_row(head: Sequence[Sequence[str]], text_column: str | None) -> int:
+    """Return the fullest row that names the text, or else the first that is no title."""
+    filled = [sum(map(bool, cells)) for cells in head]
+    named = [n for n, row in enumerate(head) if any(names_a_text(c, text_column) for c in row)]
+    # pandas leaves the first name empty, and a first document may have an empty cell.
+    first = next(
+        n for n, count in enumerate(filled) if count >= min(max(filled), max(2, max(filled) - 1))
+    )
+    return max(named, key=filled.__getitem__, default=first)
+
+
+def _is_data(first: Sequence[str], rest: Sequence[Sequence[str]], text_column: str | None) -> bool:
+    """Tell whether the first row is a document: one of its cells, such as its label, recurs."""
+    if any(names_a_text(cell, None) for cell in first) or len(first) < 2:
+        return False
+    others = [row for row in rest if [cell.strip() for cell in row] != list(first)]
+    recurs = any(
+        c and c == row[n].strip() for row in others for n, c in enumerate(first[: len(row)])
+    )
+    is_chosen = any(names_a_text(cell, text_column) for cell in first)
+    return recurs and not is_chosen and any(" " in cell or not cell.isascii() for cell in first)

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TextIO
 
-from rationale.data.importers.cells import TAG
-from rationale.data.importers.columns import names_a_text
+from rationale.data.importers.columns.names import names_a_text
+from rationale.data.importers.evidence.cells import TAG
 from rationale.data.importers.record import ANNOTATOR, BadRecordError, Reading, Record, Tags
 
 SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
 _NEW_DOCUMENT = re.compile(r"-DOCSTART-|#\s*newdoc\b(?:\s+id\s*=(.*))?", re.IGNORECASE)
+_OF_LABEL_STUDIO = re.compile(r"\s-X-\s+_\s")
 _FIELD = re.compile(r"#\s*([\w ]+?)\s*=\s*(.*)")
 
 
@@ -19,7 +20,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_comment(line: str) -> bool:
-    """A bare # or a hashtag is a word: it has a tag."""
+    """Tell a comment from a bare # or a hashtag, which is a word and has a tag."""
     cells = _cells(line)
     tagged = len(cells) > 1 and (
         "\t" in line.strip() or (len(cells) <= 4 and TAG.fullmatch(cells[-1]))
@@ -41,6 +42,11 @@ def recognises(head: Sequence[str]) -> bool:
     return bool(tagged) and len(tagged) >= 0.7 * len(rows) and not prose and not has_header
 
 
+def is_untagged(head: Sequence[str]) -> bool:
+    """Tell whether these are words without tags, as in a shared task's test file."""
+    return any(map(str.strip, head)) and all(len(line.split()) < 2 for line in head)
+
+
 @dataclass
 class _Draft:
     place: str
@@ -51,8 +57,11 @@ class _Draft:
 
 
 def read(text: TextIO, name: str, reading: Reading) -> Iterator[Record]:
-    """Documents begin at -DOCSTART- or # newdoc. In a file with neither, each sentence is one."""
-    has_documents = any(_NEW_DOCUMENT.match(line.lstrip("\ufeff")) for line in text)
+    """Yield documents, which begin at -DOCSTART- or # newdoc, or else at each sentence."""
+    starts = sum(bool(_NEW_DOCUMENT.match(line.lstrip("\ufeff"))) for line in text)
+    text.seek(0)
+    # Label Studio begins the whole file with one -DOCSTART-, and writes each task as a sentence.
+    has_documents = starts > 1 or (starts == 1 and not _OF_LABEL_STUDIO.search(text.read(500)))
     text.seek(0)
     for draft in _drafts(text, name, has_documents):
         if any(draft.sentences):

@@ -1,14 +1,19 @@
 """ERASER: a folder `docs/` or a file `docs.jsonl`, and a JSON Lines file for each split."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rationale.data.decoding import open_text
+from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.files import File
 from rationale.data.importers.json_rows import json_rows
 from rationale.data.importers.record import (
     ANNOTATOR,
+    MARKS_NOTHING,
+    UNNAMED,
     BadRecordError,
+    Evidence,
     Mark,
     Reading,
     Record,
@@ -17,6 +22,8 @@ from rationale.data.importers.record import (
     whole_number,
 )
 from rationale.errors import RationaleError
+
+_QUERY = "query"
 
 
 def _is_text(file: File) -> bool:
@@ -36,12 +43,38 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Record]:
             "val.jsonl or test.jsonl. Give their folder, or an archive of it."
         )
     text_of = _texts(files, reading.choices.encoding)
-    for file in files:
-        if file.suffix == ".jsonl" and file.split and not _is_text(file):
-            text = open_text(file.read(), file.name, reading.choices.encoding)
-            for place, row in json_rows(text, file.name):
-                with reading.at(place):
-                    yield _record(place, row, file.split, text_of)
+
+    def annotations() -> Iterator[tuple[str, Mapping[str, Any], str]]:
+        for file in files:
+            if file.suffix == ".jsonl" and file.split and not _is_text(file):
+                text = open_text(file.read(), file.name, reading.choices.encoding)
+                yield from ((place, row, file.split) for place, row in json_rows(text, file.name))
+
+    query = _choose_query((row for _, row, _ in annotations()), files[0].name, reading)
+    for place, row, split in annotations():
+        with reading.at(place):
+            yield _record(place, row, split, text_of, query)
+
+
+def _choose_query(rows: Iterable[Mapping[str, Any]], name: str, reading: Reading) -> str | None:
+    """Return "query", or how the ids of the documents end that are queries, such as "premise".
+
+    A query that is the same for every document tells a model nothing, and is left out.
+    """
+    queries, endings = set(), Counter[str]()
+    for row in rows:
+        queries.add(str(row.get("query") or ""))
+        if isinstance(ids := row.get("docids"), list) and len(ids) > 1:
+            endings.update(str(id).rpartition("_")[2] for id in ids)
+    reading.columns = [_QUERY, *(each for each, _ in endings.most_common(2) if each.isalpha())]
+    chosen = reading.choices.query_column or (_QUERY if len(queries) > 1 else NO_COLUMN)
+    if chosen not in (NO_COLUMN, *reading.columns):
+        message = (
+            f"{name} has no query {chosen}. It has {listed(reading.columns)} (--query-column)."
+        )
+        raise ChoiceNeededError(message, "query_column", reading.columns)
+    reading.found["query_column"] = None if chosen == NO_COLUMN else chosen
+    return reading.found["query_column"]
 
 
 def _texts(files: Sequence[File], encoding: str | None) -> Callable[[str], str]:
@@ -64,18 +97,38 @@ def _texts(files: Sequence[File], encoding: str | None) -> Callable[[str], str]:
 
 
 def _record(
-    place: str, row: Mapping[str, Any], split: str, text_of: Callable[[str], str]
+    place: str, row: Mapping[str, Any], split: str, text_of: Callable[[str], str], query: str | None
 ) -> Record:
-    """An annotation over several documents, such as a premise and a hypothesis, joins them."""
-    id = str(row["annotation_id"])
-    groups = row.get("evidences")
+    """Return an annotation as a record. Its several documents are joined, in their order."""
+    id, groups = str(row["annotation_id"]), row.get("evidences")
     spans = [
         each for group in groups or () for each in (group if isinstance(group, list) else [group])
     ]
-    names = dict.fromkeys([*(row.get("docids") or ()), *(each["docid"] for each in spans)]) or [id]
+    ids = dict.fromkeys([*(row.get("docids") or ()), *(each["docid"] for each in spans)]) or [id]
+    of_query = [each for each in ids if query != _QUERY and each.endswith(f"_{query}")]
+
+    def joined(documents: Sequence[str]) -> Record:
+        sentences, marks = _joined(documents, spans, text_of)
+        evidence: dict[str, Evidence] = {} if groups is None else {ANNOTATOR: marks}
+        return Record(place=place, sentences=sentences, evidence=evidence)
+
+    record = joined([each for each in ids if each not in of_query])
+    record.id, record.split = id, split
+    record.labels = list(filter(None, [scalar(row.get("classification"))]))
+    record.metadata = plain_fields({_QUERY: row.get(_QUERY)})
+    if of_query:
+        record.query = joined(of_query)
+    elif query == _QUERY and (words := str(row.get(_QUERY) or "").split()):
+        record.query, record.metadata = Record(place=place, sentences=[words]), {}
+    return record
+
+
+def _joined(
+    documents: Sequence[str], spans: Sequence[Mapping[str, Any]], text_of: Callable[[str], str]
+) -> tuple[list[list[str]], list[Mark]]:
     sentences: list[list[str]] = []
     marks = []
-    for name in names:
+    for name in documents:
         before = sum(map(len, sentences))
         lines = (line.strip() for line in text_of(name).replace("\r", "\n").split("\n"))
         sentences += [[word for word in line.split(" ") if word] for line in lines if line]
@@ -86,14 +139,6 @@ def _record(
                 raise BadRecordError(
                     f"the span {start}-{end} lies outside the {length} words of {name}."
                 )
-            if start < end:  # ERASER Movies has a few spans of no words
-                marks.append(Mark(before + start, before + end, in_words=True))
-    return Record(
-        place=place,
-        id=id,
-        split=split,
-        sentences=sentences,
-        labels=list(filter(None, [scalar(row.get("classification"))])),
-        evidence={} if groups is None else {ANNOTATOR: marks},
-        metadata=plain_fields({"query": row.get("query")}),
-    )
+            label = UNNAMED if start < end else MARKS_NOTHING  # ERASER's scorer counts those too
+            marks.append(Mark(before + start, before + end, label, in_words=True))
+    return sentences, marks

@@ -1,79 +1,96 @@
 """Rationale's own JSON Lines, which lose nothing: a header, then the stored documents."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
 from rationale.data.dataset import About, Dataset
 from rationale.data.document import SPLITS, UNION, Document, Marks, Span
+from rationale.data.importers.json_rows import Row
 from rationale.data.importers.record import BadRecordError, Reading, Record, plain_fields
 
-FORMAT = 1
+FORMAT = 2  # format 1 has two classes, no query, and annotators known by name alone
 _HEADER = "rationale_dataset"
 
 
 def lines(dataset: Dataset, splits: Sequence[str]) -> Iterator[dict[str, object]]:
-    count = sum(len(dataset.split(name)) for name in splits)
     yield {
         _HEADER: FORMAT,
-        "documents_count": count,
+        "documents_count": sum(len(dataset.split(name)) for name in splits),
         "about": asdict(dataset.about),
         "reference": dataset.reference,
+        "annotator_names": dict(dataset.annotator_names),
     }
     for name in splits:
         for each in dataset.split(name):
             yield {
                 "id": each.id,
                 "split": name,
-                "text": each.text,
                 "label": each.label,
-                "word_starts": each.word_starts.tolist(),
-                "word_ends": each.word_ends.tolist(),
-                "sentence_starts": each.sentence_starts.tolist(),
-                "annotations": [
-                    {"annotator": who, "marks": marks.astype(int).tolist()}
-                    for who, marks in each.annotations.items()
-                ],
-                "corrected": None
-                if each.corrected is None
-                else each.corrected.astype(int).tolist(),
-                "spans": [asdict(span) for span in each.spans],
+                **_text_fields(each),
                 "metadata": dict(each.metadata),
+                **({} if each.query_part is None else {"query": _text_fields(each.query_part)}),
             }
+
+
+def _text_fields(part: Document) -> dict[str, object]:
+    return {
+        "text": part.text,
+        "word_starts": part.word_starts.tolist(),
+        "word_ends": part.word_ends.tolist(),
+        "sentence_starts": part.sentence_starts.tolist(),
+        "annotations": [
+            {"annotator": who, "marks": marks.astype(int).tolist()}
+            for who, marks in part.annotations.items()
+        ],
+        "corrected": None if part.corrected is None else part.corrected.astype(int).tolist(),
+        "spans": [asdict(span) for span in part.spans],
+    }
 
 
 def recognises(row: Mapping[str, Any]) -> bool:
     return _HEADER in row or "word_starts" in row
 
 
-def record(place: str, row: Mapping[str, Any], reading: Reading) -> Record | None:
-    if _HEADER not in row:
-        if row.get("split") not in (None, *SPLITS):
-            raise BadRecordError("its split is none of train, dev and test.")
-        labels = [] if row["label"] is None else [str(row["label"])]
-        return Record(
-            place=place, id=str(row["id"]), split=row.get("split"), labels=labels, whole=row
-        )
+def read(rows: Iterable[Row], reading: Reading) -> Iterator[Record]:
+    for place, row in rows:
+        with reading.at(place):
+            if _HEADER in row:
+                reading.header = _header(row)
+                continue
+            if row.get("split") not in (None, *SPLITS):
+                raise BadRecordError("its split is none of train, dev and test.")
+            labels = [] if row["label"] is None else [str(row["label"])]
+            yield Record(
+                place=place, id=str(row["id"]), split=row.get("split"), labels=labels, whole=row
+            )
+
+
+def _header(row: Mapping[str, Any]) -> dict[str, Any]:
     if row[_HEADER] > FORMAT:
         raise BadRecordError(
             f"it is in format {row[_HEADER]}, but this release reads up to format {FORMAT}. "
             "Upgrade Rationale to open it."
         )
-    given = row["about"]
-    negative, positive = map(str, given["classes"])
-    texts: dict[str, Any] = {
-        name: str(given[name])
-        for name in ("title", "description", "evidence_name", "credit", "licence")
-    }
-    reading.header = {
-        "about": About(**texts, classes=(negative, positive), restricted=bool(given["restricted"])),
+    try:
+        about = TypeAdapter(About).validate_python(row["about"])
+    except ValidationError as error:
+        raise BadRecordError(
+            "its description of the dataset is damaged. Export it again."
+        ) from error
+    if len(about.classes) < 2 or not set(about.evidence_classes) <= set(range(len(about.classes))):
+        raise BadRecordError("its classes are damaged. Export it again.")
+    return {
+        "about": about,
+        "classes": about.classes,
         "reference": str(row.get("reference", UNION)),
+        "annotator_names": {str(k): str(v) for k, v in row.get("annotator_names", {}).items()},
         "count": int(row["documents_count"]),
     }
-    return None
 
 
 def document(row: Mapping[str, Any]) -> Document:
@@ -109,6 +126,7 @@ def document(row: Mapping[str, Any]) -> Document:
         corrected=None if row.get("corrected") is None else marks(row["corrected"]),
         spans=spans,
         metadata=plain_fields(json.loads(metadata) if isinstance(metadata, str) else metadata),
+        query_part=document({**row["query"], "id": row["id"]}) if row.get("query") else None,
     )
 
 

@@ -3,17 +3,20 @@
 These are tables, the thesis' JSON, Hugging Face datasets, doccano, and Label Studio's JSON-MIN.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from rationale.data.importers import cells, columns
+from rationale.data.importers.columns import labels, layout, names
+from rationale.data.importers.columns.layout import Layout, Side
+from rationale.data.importers.columns.sample import Fields, flattened, passage
+from rationale.data.importers.evidence import cells, forms, markup
+from rationale.data.importers.evidence.forms import Passage
 from rationale.data.importers.files import split_named
 from rationale.data.importers.json_rows import Row
 from rationale.data.importers.record import (
     ANNOTATOR,
     BadRecordError,
-    Mark,
+    Evidence,
     Reading,
     Record,
     Tags,
@@ -22,138 +25,154 @@ from rationale.data.importers.record import (
     shorten,
 )
 
+_OF_TOOLS = ("label-studio", "argilla")  # they write a row for each annotator
+_OF_LABEL_STUDIO = {"annotation_id", "created_at", "updated_at", "lead_time", "agreement"}
+_FEW = 0.01  # the share of selections that may be left out because their place is not certain
+_NO_PLACE = (
+    "Left {} documents without an annotation, since their selected phrase occurs more than once. "
+    "To mark its first place or all, use --repeated."
+)
 
-def kind(head: Sequence[Mapping[str, Any]]) -> str:
-    names = {columns.plain(name) for row in head for name in row}
-    if {"annotationid", "annotator"} <= names:
+
+def kind(head: Sequence[Fields]) -> str:
+    """Return the name of the tool that wrote these rows, or "table"."""
+    known = {names.plain(name) for row in head for name in row}
+    if {"annotationid", "annotator"} <= known:
         return "label-studio"
-    if names & {"tokenlabels", "documentlabel"} and "tokens" in names:
+    if known & {"tokenlabels", "documentlabel"} and "tokens" in known:
         return "thesis"
     lists = {name for row in head for name, cell in row.items() if isinstance(cell, list)}
     of_doccano = lists & {"label", "labels", "cats", "entities", "annotations", "Comments"}
     return (
-        "doccano" if of_doccano and names & {"text", "data"} and "tokens" not in names else "table"
+        "doccano" if of_doccano and known & {"text", "data"} and "tokens" not in known else "table"
     )
 
 
 def read(
-    head: Sequence[Row], rows: Iterator[Row], reading: Reading, annotator: str
-) -> Iterator[Record]:
-    """`annotator` stands for whoever made this file, if it is one of several."""
-    fields = [row for _, row in head]
-    reading.columns = list(dict.fromkeys(name for row in fields for name in row))
-    roles = reading.roles = columns.find_roles(
-        fields, reading.choices, head[0][0], guess_label=reading.format == "label-studio"
-    )
-    tagged = roles["evidence"] is None and any(
-        cells.has_markup(r.get(roles["text"] or "")) for r in fields
-    )
-    for place, row in rows:
-        with reading.at(place):
-            yield _record(place, row, roles, reading, annotator, tagged)
-
-
-def _record(
-    place: str,
-    row: Mapping[str, Any],
-    roles: Mapping[str, str | None],
+    head: Sequence[Row],
+    rows: Iterable[Row],
+    name: str,
     reading: Reading,
-    annotator: str,
-    tagged: bool,
-) -> Record:
-    def cell(role: str) -> Any:
-        return row.get(roles[role] or "")
+    annotator: str = "",
+) -> Iterator[Record]:
+    """Yield a record for each row. `annotator` is whoever made this file, if it is one of many."""
+    sampled = []
+    for place, row in head:
+        with reading.at(place):
+            sampled.append(_prepared(row, reading))
+    reading.check()
+    answers = _answers(sampled) if reading.format in _OF_TOOLS else set()
+    if reading.format == "thesis" and isinstance(classes := sampled[0].get("classes"), list):
+        reading.header["classes"] = tuple(map(str, classes))
+    found = layout.find(sampled, name, reading, answers)
+    is_selection = any(fit.form == "selection" for fit in found.text.evidence.values())
+    unplaced, count = [], 0
+    for count, (place, row) in enumerate(rows, start=1):  # noqa: B007
+        with reading.at(place):
+            row = _prepared(row, reading)
+            try:
+                yield _record(place, row, found, reading, annotator)
+            except BadRecordError as error:
+                if not is_selection or error.choice != "repeated":
+                    raise
+                unplaced.append((place, error))
+                blank = dict.fromkeys(found.text.evidence)
+                yield _record(place, {**row, **blank}, found, reading, annotator)
+    for place, problem in unplaced:
+        with reading.at(place):
+            if len(unplaced) > _FEW * count:
+                raise problem
+            reading.counted[_NO_PLACE] += 1
 
-    record = Record(place=place, id=scalar(cell("id")), labels=_labels(cell("label"), reading))
-    others = {name: each for name, each in row.items() if name not in roles.values()}
-    nested: dict[str, Any] = next(
-        (row[k] for k in ("meta", "metadata") if isinstance(row.get(k), dict)), {}
-    )
+
+def _prepared(row: Fields, reading: Reading) -> Fields:
+    if reading.format == "label-studio" and "id" in row:
+        own = {name: cell for name, cell in row.items() if name in _OF_LABEL_STUDIO}
+        row = {name: cell for name, cell in row.items() if name not in own} | {"meta": own}
+    return flattened(row)
+
+
+def _answers(rows: Sequence[Fields]) -> set[str]:
+    """Return the annotators' answers, which JSON-MIN writes between the id and the annotator."""
+    found = set()
+    for order in map(list, rows):
+        if "id" in order and "annotator" in order:
+            found.update(order[order.index("id") + 1 : order.index("annotator")])
+    return found
+
+
+def _record(place: str, row: Fields, found: Layout, reading: Reading, maker: str) -> Record:
+    if found.ends:
+        row = layout.with_span(row, found.ends)
+    named = scalar(row.get(found.annotator or ""))
+    annotator = named or maker or ANNOTATOR
+    # A tool writes a row without an annotator for a document that nobody has annotated.
+    is_annotated = bool(named) or reading.format not in _OF_TOOLS
+    record = _side(place, row, found.text, reading, annotator if is_annotated else None)
+    if found.query:
+        query = _side(place, row, found.query, reading, annotator if is_annotated else None)
+        record.query = query if query.content.strip() else None
+    record.id, record.annotator = scalar(row.get(found.id or "")), annotator
+    record.is_part = found.ends is not None
+    if record.is_part or (record.id is None and (named or maker)):
+        record.key = record.content + (f"\n{record.query.content}" if record.query else "")
+    for column in found.labels:
+        for given in labels.in_cell(row.get(column)):
+            record.labels += labels.one_label(given, reading)
+    others = {name: cell for name, cell in row.items() if name not in found.used}
+    nested = next((row[k] for k in ("meta", "metadata") if isinstance(row.get(k), dict)), {})
     record.metadata = plain_fields({k: v for k, v in (others | nested).items() if k != "text"})
-    if (split := scalar(cell("split"))) and not reading.choices.split:
+    if (split := scalar(row.get(found.split or ""))) and not reading.choices.split:
         record.split = split_named(split)
         if record.split is None:
-            raise BadRecordError(f"the split {shorten(split)} is none of train, dev and test.")
-    text = _words(record, cell("text"), columns.plain(roles["text"]) in ("tokens", "words"))
-    named = scalar(cell("annotator"))
-    if record.id is None and (named or annotator):
-        record.key = text
-    annotator = record.annotator = named or annotator or ANNOTATOR
-    if tagged and record.text is not None:
-        record.text, record.evidence[annotator] = cells.without_markup(record.text)
-    elif roles["evidence"] and (named or reading.format != "label-studio"):
-        given = cell("evidence")
-        if given is None and reading.format == "label-studio":
-            given = []  # it leaves out the field where an annotator marked nothing
-        record.evidence = _evidence(record, text, given, annotator, reading)
+            raise BadRecordError(
+                f"the split {shorten(split)} is none of train, dev and test. Correct it, or put "
+                "every document into one split (--split).",
+                "split",
+            )
     return record
 
 
-def _words(record: Record, cell: Any, are_words: bool) -> str:
-    """Fill in the text or the given words, and return them as one text."""
-    value = cells.parsed(cell) if are_words else cell
-    if not isinstance(value, list):
-        record.text = value if isinstance(value, str) else scalar(value) or ""
-        if not are_words:
-            return record.text
-        value, record.text = record.text.split(), None
-    record.flat = not any(isinstance(each, list) for each in value[:1])
-    record.sentences = [value] if record.flat else value
-    if not all(isinstance(sentence, list) for sentence in record.sentences):
-        raise BadRecordError("its words must be one list, or a list for each sentence.")
-    try:
-        return " ".join(map(" ".join, filter(None, record.sentences)))
-    except TypeError:
-        raise BadRecordError("one of its words is not text. Put each word in quotes.") from None
+def _side(place: str, row: Fields, side: Side, reading: Reading, annotator: str | None) -> Record:
+    """Return the text or the query with its evidence."""
+    text, record = passage(row.get(side.column), side.kind), Record(place=place)
+    if text.words is None:
+        record.text = text.text
+    else:
+        record.sentences, record.flat = text.sentences or [text.words], text.sentences is None
+    if annotator is None or not text.text.strip():
+        return record
+    for column, fit in side.evidence.items():
+        cell, who = row.get(column), side.annotators.get(column, annotator)
+        if column == side.column:
+            if fit.form not in markup.REMOVERS or record.text is None:
+                raise BadRecordError(
+                    f"{column} cannot hold both the text and {fit.form}.", "evidence_form"
+                )
+            record.text, record.evidence[who] = markup.REMOVERS[fit.form](record.text)
+            continue
+        if cell is None and reading.format in _OF_TOOLS:
+            cell = []  # the tool leaves out the field where an annotator marked nothing
+        if side.annotators and fit.form in markup.FORMS and cells.is_empty(cell):
+            continue  # one who marked nothing would have left a plain copy
+        for each, part in (forms.annotators_in(cell, fit.nested) or {who: cell}).items():
+            if (evidence := _evidence(fit.form, part, text, reading, fit.nested)) is not None:
+                record.evidence[each or who] = evidence
+    return record
 
 
 def _evidence(
-    record: Record, text: str, cell: Any, annotator: str, reading: Reading
-) -> dict[str, Sequence[Mark] | Tags]:
-    if cells.holds_spans(cell) and isinstance(cell[0], dict) and "user" in cell[0]:
-        by_user: dict[str, list[Mark]] = defaultdict(list)  # doccano's old exports
-        for item in cell:
-            by_user[scalar(item.get("user")) or annotator] += cells.span(item)
-        return dict(by_user)
-    if reading.format == "thesis" and isinstance(labels := cells.parsed(cell), list):
-        return {annotator: _thesis_tags(record, labels)}
-    if (
-        isinstance(cell, list)
-        and cell
-        and isinstance(cell[0], dict)
-        and not cells.holds_spans(cell)
-    ):
-        record.labels += _labels([each["label"] for each in cell], reading)  # and their classes
-        return {}
-    found = cells.evidence(cell, text, record.sentences is not None, reading.choices.repeated)
-    return {} if found is None else {annotator: found}
-
-
-def _thesis_tags(record: Record, labels: list[Any]) -> Tags:
-    if not labels or not isinstance(labels[0], list):
-        return Tags(labels)
-    if not record.flat:
-        pairs = zip(record.sentences or (), labels, strict=False)
-        for number, (words, tags) in enumerate(pairs, start=1):
-            if len(words) != len(tags):
-                raise BadRecordError(
-                    f"sentence {number} has {len(words)} words but {len(tags)} labels. Give one "
-                    "label for each word."
-                )
-    return Tags([tag for sentence in labels for tag in sentence])
-
-
-def _labels(cell: Any, reading: Reading) -> list[str]:
-    value = cells.parsed(cell)
-    if isinstance(value, dict):  # Label Studio's choices, or spaCy's scores for each class
-        value = value.get("choices") or [name for name, score in value.items() if score]
-    labels = list(filter(None, map(scalar, value if isinstance(value, list) else [value])))
-    return one_label(labels, reading)
-
-
-def one_label(labels: Sequence[str], reading: Reading) -> list[str]:
-    """Of a document's several labels, the positive one if it is among them."""
-    if len(set(labels)) > 1 and reading.choices.positive is None:
-        raise BadRecordError(f"it has the labels {', '.join(labels)}. Choose the positive one.")
-    wanted = (reading.choices.positive or "").casefold()
-    return sorted(labels, key=lambda label: label.casefold() != wanted)[:1]
+    form: str, cell: Any, text: Passage, reading: Reading, nested: bool
+) -> Evidence | None:
+    is_tags = form == "word-labels" and (nested or reading.format == "thesis")
+    if not is_tags or not isinstance(tags := cells.parsed(cell), list) or (nested and not tags):
+        return forms.read(form, cell, text, reading)
+    if not tags or not isinstance(tags[0], list):
+        return forms.word_labels(tags, reading)
+    for number, (words, own) in enumerate(zip(text.sentences or (), tags, strict=False), start=1):
+        if len(words) != len(own):
+            raise BadRecordError(
+                f"sentence {number} has {len(words)} words but {len(own)} labels. Give one "
+                "label for each word."
+            )
+    return Tags([tag for sentence in tags for tag in sentence])
