@@ -1,6 +1,5 @@
 """`rationale data`: get, describe and export datasets."""
 
-from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated
 
@@ -36,18 +35,25 @@ def _open(name: str) -> Dataset:
 
 @data_commands.command()
 def get(name: str, as_json: AsJson = False) -> None:
-    """Build a corpus from rationale_CORPORA, or else download it from its publisher."""
+    """Build a corpus from RATIONALE_CORPORA, or else download it from its publisher."""
     stats(name, as_json)
 
 
 @data_commands.command()
 def stats(name: str, as_json: AsJson = False) -> None:
-    """Count each split's documents, positive documents, words and evidence words."""
-    counts = {}
-    for split, documents in _open(name).splits.items():
-        statistics = asdict(Statistics.of(documents))
-        counts[split] = {key: statistics[key] for key in _COUNTS}
-    console.show(counts, [{"split": split, **row} for split, row in counts.items()], as_json)
+    """Count each split's documents, words and evidence words, and its documents by class."""
+    dataset, counts, rows = _open(name), {}, []
+    for split, documents in dataset.splits.items():
+        statistics = Statistics.of(documents)
+        counts[split] = {key: getattr(statistics, key) for key in _COUNTS}
+        rows.append({"split": split, **counts[split]})
+        if not dataset.task.has_two_classes:
+            sizes = statistics.documents_by_label
+            by_class = {each: sizes.get(label, 0) for label, each in enumerate(dataset.classes)}
+            counts[split]["classes"] = by_class
+            del rows[-1]["positive"]
+            rows[-1] |= {f"labelled {each}": count for each, count in by_class.items()}
+    console.show(counts, rows, as_json)
 
 
 @data_commands.command()
@@ -55,9 +61,12 @@ def export(
     name: str,
     output: Output,
     split: Annotated[
-        str | None, typer.Option(help="The format rationale takes all by default.")
+        str | None, typer.Option(help="With --format rationale, all splits unless you name one.")
     ] = None,
-    format: Annotated[Format, typer.Option(help="rationale loses nothing.")] = Format.THESIS,
+    format: Annotated[
+        Format,
+        typer.Option(help="rationale keeps annotators, spans, metadata and corrections too."),
+    ] = Format.THESIS,
 ) -> None:
     """Write JSON Lines, in the thesis' shape or in Rationale's own."""
     dataset = _open(name)
@@ -73,7 +82,7 @@ def export(
         console.say(
             "The thesis' shape holds the reference alone. --format rationale keeps each annotator."
         )
-    return export_documents(dataset.split(split), output)
+    return export_documents(dataset.split(split), output, dataset.classes)
 
 
 @data_commands.command()

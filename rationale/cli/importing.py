@@ -24,16 +24,24 @@ def import_dataset(
         str, typer.Argument(metavar="PATH", help="A file, folder, archive or hub id.")
     ],
     name: Annotated[str, typer.Option(help="The new dataset's name.")],
-    format: Annotated[str | None, typer.Option(help=f"If not detected: {', '.join(FORMATS)}.")] = None,
+    format: Annotated[
+        str | None, typer.Option(help=f"If not detected: {', '.join(FORMATS)}.")
+    ] = None,
     split: Annotated[str | None, typer.Option(help="Put every document into this split.")] = None,
-    positive: Annotated[str | None, typer.Option(help="The label that stands against all others. Without it, each is a class.")] = None,
+    positive: Annotated[
+        str | None,
+        typer.Option(help="The label that stands against all others. Without it, each is a class."),
+    ] = None,
     evidence_label: Annotated[
         list[str] | None,
         typer.Option(help="Only spans of this label are evidence. Repeat it for more."),
     ] = None,
     text_column: Column = None,
     query_column: Annotated[
-        str | None, typer.Option(help=f"A premise, claim or question that is read with the text, or {NO_COLUMN}.")
+        str | None,
+        typer.Option(
+            help=f"A premise, claim or question that is read with the text, or {NO_COLUMN}."
+        ),
     ] = None,
     label_column: Columns = None,
     evidence_column: Columns = None,

@@ -10,32 +10,49 @@ from rationale.data.document import Document
 from rationale.data.importers.formats import native
 from rationale.data.prediction import Prediction
 
+_FURTHER_SCORES = ("class_scores", "query_scores", "query_class_scores")
 
-def export_documents(documents: Iterable[Document], target: Path) -> None:
-    """In the thesis' shape (Listing 4.1): words and their labels as lists of sentences."""
+
+def export_documents(
+    documents: Iterable[Document], target: Path, classes: Sequence[str] = ()
+) -> None:
+    """Write the thesis' shape (Listing 4.1): words and their labels as lists of sentences.
+
+    More than two classes are named on each line, and a query has fields of its own.
+    """
+
+    def words(part: Document, prefix: str = "") -> dict[str, object]:
+        marks, sentences = part.evidence, part.sentences
+        labels = None if marks is None else [marks[s].astype(int).tolist() for s in sentences]
+        return {
+            f"{prefix}tokens": [part.words[each] for each in sentences],
+            f"{prefix}token_labels": labels,
+        }
 
     def line(document: Document) -> dict[str, object]:
-        marks, sentences = document.evidence, document.sentences
-        labels = None if marks is None else [marks[s].astype(int).tolist() for s in sentences]
         return {
             "id": document.id,
             "document_label": document.label,
-            "tokens": [document.words[sentence] for sentence in sentences],
-            "token_labels": labels,
+            **words(document),
+            **(words(document.query_part, "query_") if document.query_part else {}),
+            **({"classes": list(classes)} if len(classes) > 2 else {}),
         }
 
     write_lines(map(line, documents), target)
 
 
 def export_predictions(predictions: Iterable[Prediction], target: Path) -> None:
-    """One score a word. `unread` lists the positions of any words that were not read."""
+    """Write one score a word. `unread` lists the positions of any words that were not read."""
 
     def line(prediction: Prediction) -> dict[str, object]:
-        unread = prediction.unread
+        unread, chances = prediction.unread, prediction.probabilities
+        further = {name: getattr(prediction, name) for name in _FURTHER_SCORES}
         return {
             "id": prediction.id,
             "probability": prediction.probability,
+            **({"probabilities": list(chances)} if chances and len(chances) > 2 else {}),
             "scores": None if prediction.scores is None else prediction.scores.tolist(),
+            **{name: scores.tolist() for name, scores in further.items() if scores is not None},
             **({} if unread is None else {"unread": unread.nonzero()[0].tolist()}),
         }
 
@@ -43,7 +60,7 @@ def export_predictions(predictions: Iterable[Prediction], target: Path) -> None:
 
 
 def export_dataset(dataset: Dataset, splits: Sequence[str], target: Path) -> None:
-    """In Rationale's own format, from which an import brings everything back."""
+    """Write Rationale's own format, from which an import brings everything back."""
     write_lines(native.lines(dataset, splits), target)
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _REMEMBERED_WORDS = 300_000  # spaCy's own 10,000 make a large corpus several times slower
 _LONGEST_SUFFIX = 24  # of those that spaCy splits off a word, other than a row of dots
 
+EMPTY_SPAN = "(no words)"  # the type of a span that a file gives, but that marks nothing
 # Chinese and Japanese are written without spaces: Han characters and kana.
 UNSPACED = "\u3005-\u3007\u3041-\u3096\u309d-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9d"
 UNSPACED += "\U00020000-\U000323af"
@@ -148,7 +149,7 @@ def keeping(document: Document, kept: Marks) -> Document:
 
 def annotate(document: Document, annotator: str, spans: Sequence[Span]) -> Document:
     """Add an annotator whose evidence is the words that the spans stand for."""
-    bounds = [(span.start, span.end) for span in spans]
+    bounds = [(span.start, span.end) for span in spans if span.type != EMPTY_SPAN]
     starts, ends = np.array(bounds, np.int32).reshape(-1, 2).T
     # As `Document.words_of`, for all spans at once.
     first = np.searchsorted(document.word_ends, starts, "right").clip(max=len(document) - 1)

@@ -52,7 +52,7 @@ def build(
 
 
 def preview(source: str | Path, reading: Reading, shown_as: str | None = None) -> Built:
-    """Read every record, but make documents of a few. If this fails, `reading` has what was found."""
+    """Read every record, but make documents of only a few."""
     seen: set[str] = set()
     left_out = 0
 

@@ -15,7 +15,6 @@ from rationale.data.document import Document, Marks, Span
 from rationale.data.importers.evidence.cells import UNMARKED
 from rationale.data.importers.formats import native
 from rationale.data.importers.record import (
-    MARKS_NOTHING,
     UNNAMED,
     BadRecordError,
     Mark,
@@ -49,11 +48,10 @@ def document(record: Record, id: str, reading: Reading) -> Document:
             continue
         before = np.append(0, kept.cumsum()) if any(mark.in_words for mark in given) else kept[:0]
         own = [(mark, _span(made, before, mark, annotator, reading)) for mark in given]
-        reading.span_labels.update(mark.label for mark in given if mark.label != MARKS_NOTHING)
-        own = [(mark, span) for mark, span in own if _counts(mark.label, reading)]
-        marking = [span for mark, span in own if mark.label != MARKS_NOTHING]
-        annotations[annotator] = words.annotate(made, annotator, marking).annotations[annotator]
-        spans += [span for _, span in own]
+        reading.span_labels.update(mark.label for mark in given if mark.label != words.EMPTY_SPAN)
+        counted = [span for mark, span in own if _counts(mark.label, reading)]
+        annotations[annotator] = words.annotate(made, annotator, counted).annotations[annotator]
+        spans += counted
     query = record.query and document(record.query, id, reading)
     return _encodable(
         replace(
@@ -182,7 +180,7 @@ def _span(
         raise BadRecordError(
             f"the span {start}-{end} lies outside the text of {len(made.text)} characters."
         )
-    label = None if mark.label.casefold() in (UNNAMED, MARKS_NOTHING) else mark.label
+    label = None if mark.label.casefold() == UNNAMED else mark.label
     return Span(start=start, end=end, annotator=annotator, type=label, correction=mark.correction)
 
 

@@ -84,7 +84,7 @@ def _absorb(entry: Entry, other: Entry) -> None:
 
 
 def _merged(old: Document, new: Document, adding: bool = False) -> Document:
-    """Return one document with both sets of annotators. One who is in both is replaced or added to."""
+    """Return one document with all annotators. The marks of one in both are replaced or added."""
     annotations = {**old.annotations, **new.annotations}
     if adding:
         annotations |= {who: marks | annotations[who] for who, marks in old.annotations.items()}
@@ -125,7 +125,8 @@ def _without_repeats(entries: list[Entry], name: str, reading: Reading) -> list[
             return entries
         if ids_differ and not column:
             reading.note(
-                f'Most texts have several rows. If those are annotators, give --annotator-column "{EACH_ROW}".'
+                "Most texts have several rows, which were kept apart since their ids differ. "
+                f'If they are annotators, give "{EACH_ROW}" (--annotator-column).'
             )
             return entries
         if disagree or ids_differ:

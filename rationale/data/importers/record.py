@@ -11,7 +11,6 @@ from rationale.errors import RationaleError
 
 ANNOTATOR = "annotator"  # where a file names none
 UNNAMED = "evidence"  # the label of a span that has none
-MARKS_NOTHING = "(no words)"  # the label of a span of no width that is not an insertion
 _PROBLEMS_SHOWN = 8
 
 

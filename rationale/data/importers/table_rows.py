@@ -103,7 +103,7 @@ def _cells(lines: Iterable[str], name: str, separator: str, bare: bool) -> Itera
 
 
 def excel_rows(content: bytes, name: str, text_column: str | None) -> Iterator[Row]:
-    """Yield the rows of the sheets that are named for splits, or else of the first with texts."""
+    """Yield the rows of the sheets named for splits, or else of the first that has texts."""
     import openpyxl
 
     try:

@@ -1,4 +1,4 @@
-"""Describe a dataset, fetch it, and prepare it for a lecture."""
+"""Describe a dataset, and offer to fetch, export, rename or delete it."""
 
 from functools import partial
 
@@ -7,14 +7,14 @@ import streamlit as st
 from rationale import access
 from rationale.data.corpora import CORPORA
 from rationale.data.corpora.fetch import local_folder
-from rationale.data.dataset import Dataset
+from rationale.data.dataset import About, Dataset
 from rationale.data.export import export_dataset
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Fetch, Prepare
 from rationale.reports.escaping import markdown
 from rationale.ui import gate
-from rationale.ui.shell import Empty, require_writing
-from rationale.ui.widgets import downloads, queue, sidebar
+from rationale.ui.shell import PAGES, Empty, messages, require_writing
+from rationale.ui.widgets import downloads, queue, sidebar, url
 from rationale.workspace.workspace import Workspace
 
 
@@ -27,7 +27,10 @@ def _terms(workspace: Workspace, name: str) -> None:
 
 def offer_fetch(workspace: Workspace, name: str) -> None:
     if name not in CORPORA:
-        raise Empty(f"There are runs of {name} here, but not the dataset. Results needs none.")
+        raise Empty(
+            f"There are runs of {workspace.about(name).title} here, but not the dataset. "
+            "You can still see their metrics on Results."
+        )
     corpus = CORPORA[name]
     _terms(workspace, name)
     require_writing(f"{corpus.about.title} is not on this machine, and fetching")
@@ -42,36 +45,90 @@ def offer_fetch(workspace: Workspace, name: str) -> None:
 
 
 def describe(workspace: Workspace) -> None:
-    name = sidebar.choose_dataset_id(workspace)
-    about = workspace.about(name)
-    st.subheader(markdown(about.title))
+    id = sidebar.choose_dataset_id(workspace)
+    about = workspace.about(id)
+    st.subheader(markdown(about.title), anchor=False)
     st.markdown(markdown(about.description))
-    if name not in workspace.datasets:
-        offer_fetch(workspace, name)
+    if id not in workspace.datasets:
+        offer_fetch(workspace, id)
         return
-    from rationale.reports.tables import statistics
+    dataset = workspace.datasets.open(id)
+    left, right = st.columns([3, 2], gap="large")
+    with right:
+        _task(about)
+        _terms(workspace, id)
+        offer_next_steps(dataset)
+        with st.container(horizontal=True):
+            _offer_export(dataset)
+            _offer_managing(workspace, dataset)
+        if not access.is_read_only():
+            offer_preparing(workspace, id)
+    with left, messages():
+        _statistics(dataset)
+
+
+def _task(about: About) -> None:
+    holding = ", ".join(about.classes[label] for label in about.evidence_classes)
+    st.markdown(
+        f"**Classes:** {markdown(', '.join(about.classes))}. "
+        f"Word scores speak for {markdown(holding)}."
+    )
+    if about.has_query:
+        st.markdown(f"**Query:** each text is read with its {markdown(about.query_name.lower())}.")
+    if about.content_warning:
+        st.markdown(f"**Content warning:** {markdown(about.content_warning)}")
+
+
+def _statistics(dataset: Dataset) -> None:
+    from rationale.reports.tables import statistics  # pandas is slow to import
     from rationale.ui.widgets import tables
 
-    _terms(workspace, name)
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        caption = f"Statistics of {about.title}, as in Tables 4.1 and 4.2 of Bujel 2022."
-        if name in CORPORA:
-            caption = f"{caption} {CORPORA[name].comparability}".strip()
-        tables.show(
-            statistics(workspace.datasets.open(name)), name=f"{name}-statistics", caption=caption
-        )
-    with right:
-        _offer_export(workspace.datasets.open(name))
-        if not access.is_read_only():
-            offer_preparing(workspace, name)
+    caption = f"Statistics of {dataset.about.title}, as in Tables 4.1 and 4.2 of Bujel 2022."
+    if dataset.id in CORPORA:
+        caption = f"{caption} {CORPORA[dataset.id].comparability}".strip()
+    tables.show(statistics(dataset), name=f"{dataset.name}-statistics", caption=caption)
+
+
+def offer_next_steps(dataset: Dataset) -> None:
+    """Lead to Train if the dataset has labels, and to Annotate if it lacks evidence."""
+    if access.is_read_only():
+        return
+    train = dataset.splits.get("train")
+    with st.container(horizontal=True):
+        can_train = train is not None and len(set(train.labels) - {None}) > 1
+        if can_train and st.button("Train a model on it", type="primary"):
+            url.go("runs", {"tab": "add", "how": "train", "dataset": dataset.id})
+        if not dataset.annotators and "annotate" in PAGES and st.button("Mark its evidence"):
+            url.go("annotate", {"dataset": dataset.id})
+
+
+def _offer_managing(workspace: Workspace, dataset: Dataset) -> None:
+    if access.is_read_only() or workspace.datasets.is_shipped(dataset.id):
+        return
+    if dataset.id not in CORPORA and st.button("Rename", icon=":material/edit:"):
+        _rename(workspace, dataset)
+    if st.button("Delete", icon=":material/delete:"):
+        from rationale.ui.runs import storage
+
+        storage.confirm_deleting_dataset(workspace, dataset.id)
+
+
+@st.dialog("Rename this dataset")
+def _rename(workspace: Workspace, dataset: Dataset) -> None:
+    with st.form("rename", border=False):
+        name = st.text_input("New name", dataset.name, help="Use letters, digits, - and _.")
+        st.caption("Its runs, corrections, notes and links stay with it.")
+        if st.form_submit_button("Save the name", type="primary"):
+            with messages():
+                workspace.datasets.rename(dataset.id, name.strip())
+                st.rerun()
 
 
 def _offer_export(dataset: Dataset) -> None:
     if dataset.about.restricted and (access.is_read_only() or gate.is_exposed()):
         return
     st.download_button(
-        "Export the dataset",
+        "Export",
         partial(downloads.content, partial(export_dataset, dataset, list(dataset.splits))),
         f"{dataset.name}.jsonl",
         help="With every annotator and your corrections. Importing it brings all of that back.",
@@ -83,12 +140,12 @@ def _offer_export(dataset: Dataset) -> None:
 def offer_preparing(
     workspace: Workspace, name: str, reason: str = "A lecture room may have no network."
 ) -> None:
-    st.markdown(
+    st.caption(
         f"{reason} One step fetches the encoder (500 MB) and encodes the dataset, for typed text "
         "and the loss playground. It goes on in the background, and shows the time left."
     )
     button = st.empty()
     busy = queue.show(workspace, lambda task: task == Prepare(name))
-    if button.button("Prepare for a lecture", type="primary", disabled=busy):
+    if button.button("Prepare for a lecture", disabled=busy):
         Queue(workspace).submit(Prepare(name))
         st.rerun()

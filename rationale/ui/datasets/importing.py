@@ -1,20 +1,16 @@
-"""Import a dataset, with a preview."""
+"""Import a dataset, with a preview of how it will be read."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import cycle
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
-from rationale.data.dataset import About
-from rationale.data.document import SPLITS
-from rationale.data.importers import building, labels
-from rationale.data.importers.building import Entry
-from rationale.data.importers.choices import NO_COLUMN, REPEATED, Choices
-from rationale.data.importers.columns import ROLES
+from rationale.data.corpora import CORPORA
+from rationale.data.importers.building import Built
+from rationale.data.importers.choices import ChoiceNeededError, Choices
 from rationale.data.importers.reading import FORMATS
 from rationale.data.importers.record import Reading
 from rationale.errors import RationaleError
@@ -22,177 +18,178 @@ from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Import
 from rationale.operations import dataset_import
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import Empty, messages, require_writing
-from rationale.ui.widgets import evidence, queue
+from rationale.ui.datasets import description, import_choices
+from rationale.ui.shell import messages, require_writing
+from rationale.ui.widgets import evidence, queue, url
 from rationale.ui.widgets.uploads import saved
 from rationale.viewer.scene import Scene
+from rationale.workspace import dependents
 from rationale.workspace.workspace import Workspace
 
-_DETECT = "Detect"
-_PREVIEWED = 20
+_SHOWN = 50  # documents, to choose the preview from
+_FILES_WATCHED = 2000  # of a folder, to notice that one has been corrected
+_FLAG = re.compile(r" \(--[a-z-]+\)|(?<=use )--[a-z-]+|(?<=give )--[a-z-]+")
+_INTRODUCTION = """
+**A table with a text and a label in each row is enough.** Evidence is optional: phrases, offsets,
+starred words, HTML highlights or one label a word, from one annotator or several.
+
+Rationale reads CSV, TSV, Excel, JSON, Parquet, CoNLL, M2, ERASER and SQuAD, and the exports of
+Label Studio, doccano, Prodigy, Argilla, brat and INCEpTION. Put a folder into a zip archive.
+
+You will see the documents as they are read, before anything is stored.
+"""
+
+
+@dataclass(frozen=True)
+class _Source:
+    path: str  # or a hub id
+    upload: str | None = None  # the file's name for the reader, if `path` is an uploaded copy
+
+
+@dataclass(frozen=True)
+class _Preview:
+    reading: Reading
+    built: Built | None = None
+    refusal: RationaleError | None = None
 
 
 def dataset(workspace: Workspace) -> None:
     require_writing("Importing")
     left, right = st.columns(2, gap="large")
-    with left:
-        form = st.container()
-        queue.show(workspace, lambda task: task.kind == "import")
-    with form, messages():
-        source, upload = _choose_source(workspace)
-        choices = _choose_reading(source, upload)
-        entries, reading, problem = _preview(source, choices, upload)
-        if problem:
-            raise RationaleError(problem)
-        choices = _choose_meaning(source, choices, entries, reading)
-        entries, reading, _ = _preview(source, replace(choices, split=None, seed=0), upload)
-        _offer_import(workspace, source, upload, choices)
+    with left, messages():
+        source = _choose_source(workspace)
+        if source is None:
+            with right:
+                _show_jobs(workspace)
+            return
+        preview = _preview(source)
+        if preview.built:
+            _offer_import(workspace, source, preview.built)
         with right:
-            _show_preview(entries, reading)
+            asked = _show_refusal(preview) if preview.refusal else _show_preview(preview, source)
+        import_choices.show(preview.reading, asked)
 
 
-def _choose_source(workspace: Workspace) -> tuple[str, str | None]:
+def _choose_source(workspace: Workspace) -> _Source | None:
     uploads = st.file_uploader(
         "Drop a file or an archive, or a file for each split",
         accept_multiple_files=True,
         max_upload_size=1024,
-    )
-    typed = (
-        ""
-        if uploads
-        else st.text_input("Or a path on this machine, or a Hugging Face dataset's id").strip()
+        key=f"upload-{st.session_state.get('imports-started', 0)}",
+        on_change=url.put,
+        kwargs={import_choices.PREFIX: None},
     )
     if uploads:
-        return str(saved(workspace, uploads)), uploads[0].name if len(uploads) == 1 else "upload"
-    if not typed:
-        raise Empty(
-            "Rationale reads CSV, TSV, Excel, JSON Lines, the thesis' JSON, CoNLL, MultiGED, "
-            "ERASER, Parquet, and exports of Label Studio, doccano and Prodigy."
-        )
+        name = uploads[0].name if len(uploads) == 1 else "upload"
+        return _Source(str(saved(workspace, uploads)), name)
+    label = "Or a path on this machine, or a Hugging Face dataset's id"
+    typed = url.text(label, "source", resets=[import_choices.PREFIX]).strip().strip("\"'")
     path = Path(typed).expanduser()
-    return str(path.resolve()) if path.exists() else typed, None
+    return _Source(str(path.resolve()) if path.exists() else typed) if typed else None
 
 
-def _preview(source: str, choices: Choices, upload: str | None) -> tuple[list[Entry], Reading, str]:
-    changed = Path(source).stat().st_mtime_ns if Path(source).exists() else 0
-    with st.spinner("Reading the first documents"):
-        return _read(source, choices, upload, changed)
+def _preview(source: _Source) -> _Preview:
+    path = Path(source.path)
+    files = path.rglob("*") if path.is_dir() else filter(Path.exists, [path])
+    changed = max((file.lstat().st_mtime_ns for file in islice(files, _FILES_WATCHED)), default=0)
+    with st.spinner("Reading the documents"):
+        return _read(source, import_choices.chosen(), changed)
 
 
 @lru_cache(maxsize=6)
-def _read(
-    source: str, choices: Choices, upload: str | None, changed: int
-) -> tuple[list[Entry], Reading, str]:
+def _read(source: _Source, choices: Choices, changed: int) -> _Preview:
     reading = Reading(choices)
     try:
-        return dataset_import.preview(source, reading, upload), reading, ""
+        return _Preview(reading, dataset_import.preview(source.path, reading, source.upload))
     except RationaleError as error:
-        return [], reading, str(error)
+        return _Preview(reading, refusal=error)
 
 
-def _choose_reading(source: str, upload: str | None) -> Choices:
-    """What was detected, to be corrected."""
-    _, found, problem = _preview(source, Choices(), upload)
-    summary = (
-        f"Detected: {FORMATS[found.format].partition(':')[0]}. {dataset_import.roles(found)}"
-        if found.format
-        else "Format and columns"
+def _for_the_app(message: str) -> str:
+    """Return a message as Markdown, without the options of the command line."""
+    return markdown(_FLAG.sub(lambda flag: "" if "(" in flag[0] else "the choices here", message))
+
+
+def _show_refusal(preview: _Preview) -> str:
+    """Show why the source cannot be read, and return the choice whose control is offered."""
+    refusal = preview.refusal
+    if not isinstance(refusal, ChoiceNeededError) or not refusal.choice:
+        st.error(_for_the_app(str(refusal)))
+        return ""
+    with st.container(border=True, key="refusal"):
+        st.warning(_for_the_app(str(refusal)), icon=":material/help:")
+        import_choices.control(refusal.choice, preview.reading, refusal.candidates)
+    return refusal.choice
+
+
+def _show_preview(preview: _Preview, source: _Source) -> str:
+    assert preview.built is not None
+    built, documents = preview.built, list(chain(*preview.built.splits.values()))
+    marked = [each for each in documents if each.evidence is not None and each.evidence.any()]
+    st.markdown(
+        f"**{markdown(FORMATS[built.reading.format])}.** "
+        f"{'' if built.is_whole else 'The first '}{len(documents):,} documents, "
+        f"{len(marked):,} with evidence. Classes: {markdown(', '.join(built.classes))}."
     )
-    with st.expander(markdown(summary), expanded=bool(problem)):
-        first, second, third = st.columns(3)
-        format = first.selectbox(
-            "Format",
-            [_DETECT, *FORMATS],
-            format_func=lambda name: FORMATS.get(name, name),
-            key=f"format-{source}",
-        )
-        encoding = second.selectbox(
-            "Encoding",
-            [_DETECT, "utf-8", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030"],
-            accept_new_options=True,
-            key=f"encoding-{source}",
-        )
-        repeated = third.selectbox(
-            "A phrase that occurs twice",
-            REPEATED,
-            format_func={
-                "refuse": "Report it",
-                "first": "Mark its first place",
-                "all": "Mark every place",
-            }.__getitem__,
-        )
-        chosen: dict[str, Any] = {"format": format, "encoding": encoding, "repeated": repeated}
-        for role, column in zip(ROLES, cycle(st.columns(3)), strict=False) if found.columns else ():
-            options = [_DETECT, *found.columns, *[NO_COLUMN] * (role != "text")]
-            chosen[f"{role}_column"] = column.selectbox(
-                f"Column of the {role}", options, key=f"{role}-{source}"
-            )
-    return Choices(**{name: value for name, value in chosen.items() if value != _DETECT})
+    shown = documents[:_SHOWN] if set(marked[:1]) <= set(documents[:_SHOWN]) else marked[:_SHOWN]
+    titles = {str(n): f"Document {each.id[:40]}" for n, each in enumerate(shown)}
+    number = url.choose(
+        "Preview",
+        import_choices.PREFIX + "document",
+        titles,
+        default=str(shown.index(marked[0])) if marked else None,
+        label_visibility="collapsed",
+        width=320,
+    )
+    about = dataset_import.about(built, "Preview", source.upload or source.path)
+    evidence.show(Scene.of_text(shown[int(number)], about, []), key="preview", around=24)
+    for notice in built.reading.notices:
+        st.caption(_for_the_app(notice))
+    return ""
 
 
-def _choose_meaning(
-    source: str, choices: Choices, entries: list[Entry], reading: Reading
-) -> Choices:
-    spellings = labels.spellings(each for entry in entries for each in entry.labels)
-    first, second, third = st.columns([3, 4, 2], vertical_alignment="bottom")
-    changes: dict[str, Any] = {}
-    if spellings:
-        names = sorted(spellings.values())
-        obvious = next((n for n, name in enumerate(names) if labels.same_class(name, "1")), None)
-        changes["positive"] = first.selectbox(
-            "Positive label",
-            names,
-            obvious,
-            accept_new_options=True,
-            help="It stands against all the others.",
-            key=f"positive-{source}-{names}",
-        )
-    else:
-        changes["label_from_evidence"] = first.checkbox(
-            "There are no labels. Call a document positive if it has any evidence", True
-        )
-    if len(every := list(reading.span_labels)) > 1:
-        kept = st.multiselect("Span labels that are evidence", every, every, key=f"spans-{source}")
-        changes["evidence_labels"] = None if set(kept) == set(every) else tuple(kept)
-    titles = {None: "As given; draw what is missing"} | {
-        name: f"All into {name}" for name in SPLITS
-    }
-    changes["split"] = second.selectbox("Splits", list(titles), format_func=titles.__getitem__)
-    changes["seed"] = third.number_input("Seed", 0, value=0, step=1)
-    if spellings and changes["positive"] is None:
-        raise Empty("Choose the positive label.")
-    return replace(choices, **changes)
-
-
-def _offer_import(workspace: Workspace, source: str, upload: str | None, choices: Choices) -> None:
-    proposal = re.sub(r"[^A-Za-z0-9]+", "-", Path(upload or source).name.split(".")[0]).strip("-")
-    with st.container(horizontal=True, vertical_alignment="bottom"), messages():
-        name = st.text_input("Name", proposal[:60] or "my-data", key=f"name-{source}").strip()
-        replacing = name in workspace.datasets and st.checkbox(
-            "Replace the dataset of this name; it goes to the trash"
-        )
-        if st.button("Import", type="primary"):
+def _offer_import(workspace: Workspace, source: _Source, built: Built) -> None:
+    stem = Path(source.upload or source.path).name.split(".")[0]
+    proposal = re.sub(r"[^A-Za-z0-9]+", "-", stem).strip("-")[:60] or "my-data"
+    proposal = f"my-{proposal}" if proposal in CORPORA else proposal
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = url.text("Name", import_choices.PREFIX + "name", default=proposal).strip()
+        pressed = st.button("Import", type="primary")
+    replacing = False
+    if name in workspace.datasets.names() and name not in CORPORA:
+        replacing = st.checkbox("Replace the dataset of this name. It goes to the trash.")
+        if replacing and (marks := dependents.own_marks(workspace, name)):
+            st.caption(markdown(f"Your {marks} go with it, and do not apply to the new one."))
+    choices = built.reading.choices
+    if not built.is_whole:  # the rest of the file must not change the label that was shown
+        choices = replace(choices, positive=choices.positive or built.reading.found.get("positive"))
+    if pressed:
+        with messages():
             dataset_import.check_name(workspace, name, replacing)
-            Queue(workspace).submit(
+            queue.submit(
+                workspace,
                 Import(
-                    source=source, name=name, choices=choices, replacing=replacing, upload=upload
-                )
+                    source=source.path,
+                    name=name,
+                    choices=choices,
+                    replacing=replacing,
+                    upload=source.upload,
+                ),
             )
+            st.session_state["imports-started"] = st.session_state.get("imports-started", 0) + 1
+            url.put(source=None, **{import_choices.PREFIX: None})
             st.rerun()
 
 
-def _show_preview(entries: list[Entry], reading: Reading) -> None:
-    copies, reading = (
-        [replace(each) for each in entries],
-        replace(reading, counted=reading.counted.copy()),
-    )
-    about = About(title="Preview", classes=building.label(copies, reading))
-    if reading.notices:
-        st.caption(
-            markdown(f"Among the first {len(entries):,} documents: {' '.join(reading.notices)}")
-        )
-    shown = [each.document for each in copies[:_PREVIEWED]]
-    index = st.selectbox(
-        "Preview", range(len(shown)), format_func=lambda n: f"Document {shown[n].id}", width=320
-    )
-    evidence.show(Scene.of_text(shown[index], about, []), key="preview")
+def _show_jobs(workspace: Workspace) -> None:
+    """Show the imports, the latest first, and what to do with its dataset."""
+    jobs = [job for job in Queue(workspace).jobs() if isinstance(job.order.task, Import)]
+    if not jobs:
+        st.markdown(_INTRODUCTION)
+        return
+    latest = jobs[-1].order.task
+    assert isinstance(latest, Import)
+    if jobs[-1].status().state == "done" and latest.name in workspace.datasets:
+        st.success(markdown(f"{latest.name} is imported."))
+        description.offer_next_steps(workspace.datasets.open(latest.name))
+    queue.show(workspace, lambda task: isinstance(task, Import))

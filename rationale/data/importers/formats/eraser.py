@@ -10,7 +10,6 @@ from rationale.data.importers.files import File
 from rationale.data.importers.json_rows import json_rows
 from rationale.data.importers.record import (
     ANNOTATOR,
-    MARKS_NOTHING,
     UNNAMED,
     BadRecordError,
     Evidence,
@@ -21,6 +20,7 @@ from rationale.data.importers.record import (
     scalar,
     whole_number,
 )
+from rationale.data.words import EMPTY_SPAN
 from rationale.errors import RationaleError
 
 _QUERY = "query"
@@ -139,6 +139,6 @@ def _joined(
                 raise BadRecordError(
                     f"the span {start}-{end} lies outside the {length} words of {name}."
                 )
-            label = UNNAMED if start < end else MARKS_NOTHING  # ERASER's scorer counts those too
+            label = UNNAMED if start < end else EMPTY_SPAN  # ERASER's scorer counts those too
             marks.append(Mark(before + start, before + end, label, in_words=True))
     return sentences, marks

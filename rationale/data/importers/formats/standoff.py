@@ -98,7 +98,7 @@ def _of_brat(line: str) -> list[Mark]:
 
 
 def _of_table(cells: Sequence[str]) -> Mark:
-    """Read a start and an end, which are a line's last two numbers, and any label among the rest."""
+    """Read a line whose last two numbers are a start and an end, with any label among the rest."""
     numbers = [cell for cell in cells if cell.isdecimal()]
     if len(numbers) < 2 or len(cells) > 4:
         raise BadRecordError("it is not an id, a label, a start and an end, with tabs between.")

@@ -1,0 +1,76 @@
+"""Show how far a dataset's annotators agree, and choose whose marks are the evidence."""
+
+import streamlit as st
+
+from rationale import access
+from rationale.data.dataset import Dataset
+from rationale.data.document import MAJORITY, UNION
+from rationale.reports.escaping import markdown
+from rationale.ui.shell import Empty, messages
+from rationale.ui.widgets import sidebar, url
+from rationale.workspace.workspace import Workspace
+
+_REFERENCES = {UNION: "Anyone's marks", MAJORITY: "Marks of more than half"}
+
+
+def show(workspace: Workspace) -> None:
+    from rationale.reports import results  # pandas is slow to import
+    from rationale.reports.tables import agreement_table
+    from rationale.ui.widgets import tables
+
+    dataset = sidebar.choose_dataset(workspace, shows_text=False)
+    if len(dataset.annotators) < 2:
+        count = "one annotator" if dataset.annotators else "no evidence yet"
+        raise Empty(
+            f"{dataset.about.title} has {count}. Agreement needs two annotators of a document."
+        )
+    with_two = [name for name, split in dataset.splits.items() if len(split.annotators) > 1]
+    split = sidebar.choose_split(with_two or list(dataset.splits))
+    _choose_reference(workspace, dataset)
+    if (found := results.agreement_of(dataset, split)) is None:
+        raise Empty(f"No document of the {split} split has two annotators.")
+    measures = {
+        "Pairwise F1": (
+            100 * found.f1,
+            ".1f",
+            "One annotator's F1 against another: the human ceiling.",
+        ),
+        "Cohen's κ": (
+            found.kappa,
+            ".2f",
+            "Agreement of a pair beyond chance, averaged over pairs.",
+        ),
+        "Krippendorff's α": (found.alpha, ".2f", "Agreement of all annotators beyond chance."),
+    }
+    for column, (title, (value, shape, meaning)) in zip(
+        st.columns(3), measures.items(), strict=True
+    ):
+        column.metric(title, "–" if value is None else format(value, shape))
+        column.caption(meaning)
+    caption = f"Agreement on the words of the {split} split of {dataset.about.title}."
+    tables.show(agreement_table(found, dataset), name=f"{dataset.name}-agreement", caption=caption)
+
+
+def _choose_reference(workspace: Workspace, dataset: Dataset) -> None:
+    own = {id: f"Only {dataset.annotator_name(id)}" for id in dataset.annotators}
+    titles, key = url.distinct(_REFERENCES | own), f"reference-{dataset.id}"
+    if access.is_read_only() or dataset.reference not in titles:
+        st.caption(
+            markdown(f"The evidence is: {titles.get(dataset.reference, dataset.reference)}.")
+        )
+        return
+
+    def changed() -> None:
+        with messages():
+            workspace.corrections.choose_reference(dataset, st.session_state[key])
+
+    st.session_state[key] = dataset.reference
+    st.selectbox(
+        "What counts as evidence",
+        list(titles),
+        format_func=titles.__getitem__,
+        key=key,
+        on_change=changed,
+        help="It holds for every page, metric and training.",
+        width=360,
+    )
