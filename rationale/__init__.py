@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from rationale.errors import RationaleError
     from rationale.evaluation.rules import Rule
     from rationale.library.datasets import import_dataset
+    from rationale.library.recording import RecordingCallback, record_model
     from rationale.library.running import explain, train
     from rationale.library.scores import add_scores
     from rationale.library.showing import show
@@ -18,22 +19,26 @@ if TYPE_CHECKING:
 
 __all__ = [
     "RationaleError",
+    "RecordingCallback",
     "Rule",
     "Workspace",
     "add_scores",
     "explain",
     "import_dataset",
+    "record_model",
     "show",
     "train",
 ]
 
 _HOMES = {
     "RationaleError": "errors",
+    "RecordingCallback": "library.recording",
     "Rule": "evaluation.rules",
     "Workspace": "workspace.workspace",
     "add_scores": "library.scores",
     "explain": "library.running",
     "import_dataset": "library.datasets",
+    "record_model": "library.recording",
     "show": "library.showing",
     "train": "library.running",
 }

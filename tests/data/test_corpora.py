@@ -2,21 +2,26 @@
 
 import io
 import json
+import os
+import re
 import tarfile
 from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
 
 import numpy as np
 import pytest
 
+import rationale
 from rationale.data.corpora import CORPORA, imdb
-from rationale.data.corpora.fetch import fetch
+from rationale.data.corpora.fetch import fetch, folder_at_hand
 from rationale.data.dataset import Split
 from rationale.data.document import SPLITS
 from rationale.data.statistics import Statistics
 from rationale.errors import RationaleError
+from rationale.models.presets import PRESETS
 from rationale.workspace.workspace import Workspace
 
 ARCHIVE = "fce_v2.1.bea19.tar.gz"
@@ -123,13 +128,13 @@ def test_labels_that_do_not_match_the_words_are_named(tmp_path):
         CORPORA["imdb-pos"].read(tmp_path)
 
 
-@pytest.mark.parametrize("name", ["sample-reviews", "sample-essays"])
+@pytest.mark.parametrize("name", ["sample-reviews", "sample-essays", "sample-claims"])
 def test_the_stored_sample_is_what_its_source_gives(tmp_path, name):
     stored = Workspace(tmp_path).datasets.open(name)
     assert stored.about == CORPORA[name].about and "model-labelled" in stored.about.description
     for split, documents in fetch(CORPORA[name], tmp_path).items():
         assert stored.split(split).table.to_pylist() == Split.of(documents).table.to_pylist()
-        assert Statistics.of(documents).long_documents >= 2
+        assert Statistics.of(documents).long_documents >= 2 or stored.about.has_query
 
 
 @pytest.mark.corpora
@@ -194,3 +199,99 @@ def test_imdb_leaves_out_the_edited_reviews_and_its_unlabelled_part(tmp_path):
     }
     edited = CORPORA["imdb-edited"].read(tmp_path)["test"]
     assert [(each.id, each.label) for each in edited] == [("pair-7-a", 1), ("pair-7-b", 0)]
+
+
+@pytest.mark.parametrize("name", [name for name in CORPORA if not name.startswith("sample-")])
+def test_every_corpus_comes_over_https_with_its_credit_terms_and_bibtex(name):
+    corpus = CORPORA[name]
+    assert corpus.files and all(each.startswith("https://") for each in corpus.files.values())
+    assert corpus.about.licence and corpus.about.preset in ("", *PRESETS)
+    for author, year in re.findall(r"(?:^|; |by )([A-Z]\w+)[^;]*? (\d{4})", corpus.about.credit):
+        assert re.search(rf"author = {{{author},[^@]*year = {{{year}}}", corpus.bibtex)
+    assert corpus.bibtex.startswith("@") and corpus.bibtex.count("{") == corpus.bibtex.count("}")
+
+
+@pytest.fixture
+def counted(corpora):
+    """Gives a corpus' splits, with the words and the evidence words of each document."""
+
+    def count(name):
+        if folder_at_hand(CORPORA[name]) is None:
+            pytest.skip(f"The files of {name} are not in RATIONALE_CORPORA.")
+        splits = corpora.dataset(name).splits
+        return [
+            (split, [marked for _, marked in split.sizes()]) for split in splits.values() if split
+        ]
+
+    return count
+
+
+@pytest.mark.corpora
+def test_hatexplain_has_its_known_counts(counted):
+    found = counted("hatexplain")[-2:]
+    assert [np.bincount(split.labels).tolist() for split, _ in found] == [
+        [781, 548, 593],
+        [782, 548, 594],
+    ]
+    assert [np.count_nonzero(marked) for _, marked in found] == [1141, 1142]
+    assert CORPORA["hatexplain"].about.content_warning
+
+
+@pytest.mark.corpora
+def test_toxic_spans_has_its_known_counts(counted):
+    found = counted("toxic-spans")
+    assert [len(split) for split, _ in found] == [7939, 690, 2000]
+    assert [np.count_nonzero(marked) for _, marked in found] == [7454, 647, 1606]
+    assert [sum(split.labels) for split, _ in found] == [7454, 647, 1606]
+
+
+@pytest.mark.corpora
+@pytest.mark.parametrize(
+    ("name", "sentences", "marked"),
+    [("multiged-de", [19_239, 2503], [46_220, 6063]), ("multiged-it", [6394, 758], [12_189, 1211])],
+)
+def test_multiged_has_its_known_counts(counted, name, sentences, marked):
+    found = counted(name)
+    assert [len(split) for split, _ in found] == sentences
+    assert [sum(each) for _, each in found] == marked
+    assert not any('\\"' in text for text in found[1][0].table["text"].to_pylist())
+
+
+@pytest.mark.corpora
+def test_the_esnli_excerpt_has_thirty_pairs_a_class_with_evidence_in_both_sentences(counted):
+    pairs = [pair for split, _ in counted("e-snli") for pair in split]
+    if len(pairs) > 90:
+        pytest.skip("RATIONALE_CORPORA holds the whole of e-SNLI, which its own counts check.")
+    assert np.bincount([pair.label for pair in pairs]).tolist() == [30, 30, 30]
+    assert all(pair.evidence.any() and "*" not in pair.text + pair.query for pair in pairs)
+    assert all(pair.query_evidence.any() for pair in pairs if pair.label != 1)
+
+
+@pytest.mark.corpora
+def test_the_tweets_import_with_their_known_counts(corpora):
+    path = Path(os.environ["RATIONALE_CORPORA"], "tweet-sentiment", "train.csv.gz")
+    if not path.is_file():
+        pytest.skip("The tweets are not in RATIONALE_CORPORA.")
+    with pytest.warns(UserWarning) as warned:
+        dataset = rationale.import_dataset(
+            corpora, path, name="tweets", split="train", repeated="first"
+        )
+    split = dataset.split("train")
+    counts = dict(zip(dataset.classes, np.bincount(split.labels).tolist(), strict=True))
+    assert counts == {"neutral": 11_118 - 1, "positive": 8582, "negative": 7781}  # one is empty
+    assert any("empty" in str(each.message) for each in warned)
+    assert all(marked for _, marked in split.sizes())
+
+
+def test_the_whole_of_esnli_is_read_with_each_annotators_stars(tmp_path):
+    (tmp_path / "e-snli").mkdir()
+    header = "pairID,gold_label,Sentence1,Sentence2,Sentence1_marked_1,Sentence2_marked_1"
+    row = "7,contradiction,A dog naps.,A dog runs fast.,A dog *naps.*,A dog *runs* fast."
+    for name in ("train_1", "train_2", "dev", "test"):
+        more = ("", "") if "train" in name else (",Sentence2_marked_2", ",A dog *runs* *fast.*")
+        (tmp_path / "e-snli" / f"esnli_{name}.csv").write_text(f"{header}{more[0]}\n{row}{more[1]}")
+    splits = CORPORA["e-snli"].read(tmp_path)
+    (pair,) = splits["dev"]
+    assert splits["train"].ids == ["7", "7-2"] and (pair.label, pair.query) == (2, "A dog naps.")
+    assert pair.query_evidence.tolist() == [0, 0, 1, 0]
+    assert [each.nonzero()[0].tolist() for each in pair.annotations.values()] == [[2], [2, 3]]

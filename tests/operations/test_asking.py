@@ -137,8 +137,9 @@ def test_samples_give_graded_scores_and_another_seed_draws_again(ask, server):
     scores = {score for each in run.predictions("dev").values() for score in each.scores}
     assert scores == {0, 0.75} and {each.temperature for each in server.seen} == {1}
     assert sorted(each.probability for each in run.predictions("dev").values()) == [0, 0.75]
-    ask(options={"samples": 4}, documents=2, seed=1)
-    assert len(server.seen) == 16
+    server.answer, said = about_superb, []
+    ask(Observer(notice=said.append), {"samples": 4}, documents=2, seed=1)
+    assert len(server.seen) == 16 and "may not be sampling" in said[0]
 
 
 def test_examples_are_shown_and_a_pack_holds_no_text_and_no_key(ask, server, workspace, tmp_path):

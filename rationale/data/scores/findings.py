@@ -28,6 +28,8 @@ _NOTICES = {
     "{example}. Each counts as an empty rationale.",
     "answers_cut_off": "{count} of {answers} answers were cut off at the limit of tokens"
     "{example}. To allow more, set answer_tokens.",
+    "samples_alike": "All samples of each document were the same. The server may not be sampling: "
+    "transformers serve does so only if the model's generation_config.json sets do_sample.",
     "quotes_not_found": "{count} of {quotes} quotes are not in their text{example}. They mark no "
     "word, and are listed beside their documents.",
     "quotes_approximate": "{count} of {quotes} quotes matched their text only approximately"

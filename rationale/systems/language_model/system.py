@@ -87,6 +87,8 @@ class LanguageModel:
                 f"No answer came from {self.address} ({given[0][0].failure}). Check the server, "
                 "its address and the model's name."
             )
+        if self.asking.samples > 1 and all(len({each.text for each in own}) == 1 for own in given):
+            findings.add("samples_alike", documents[0].id)
         classes = Classes(self.prompt.task)
         pairs = zip(documents, given, strict=True)
         return [answers.predict(document, own, classes, findings) for document, own in pairs]

@@ -5,14 +5,13 @@ import os
 import streamlit as st
 
 from rationale.data.dataset import Dataset
-from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Ask
 from rationale.models.options import Value, options_of
 from rationale.operations import asking
 from rationale.reports.escaping import markdown
 from rationale.systems.language_model.prompt import default_template
 from rationale.systems.language_model.settings import KEY_VARIABLE, Asking
-from rationale.ui.widgets import forms, sidebar, url
+from rationale.ui.widgets import forms, queue, sidebar, url
 from rationale.workspace.workspace import Workspace
 
 _FIRST_TRY = 20  # documents
@@ -38,7 +37,7 @@ def show(workspace: Workspace) -> None:
         "Let this text leave the machine", key=f"consent-{plan.statement}"
     )
     if st.button("Ask", type="primary", disabled=plan.needs_consent and not consented):
-        Queue(workspace).submit(Ask(question=question, consented=consented))
+        queue.submit(workspace, Ask(question=question, consented=consented))
 
 
 def _question(dataset: Dataset, split: str) -> asking.Question:

@@ -38,7 +38,7 @@ def show(workspace: Workspace) -> None:
     seed = third.number_input("Seed", 0, help="Runs of one name are shown as seeds of one system.")
     with st.expander("More about the system"):
         origin, field = _more(dataset, name, seed)
-    if st.button("Import", type="primary", disabled=not splits):
+    if st.button("Import them", type="primary", disabled=not splits):
         st.session_state.pop(_LAST, None)
         notices: list[str] = []
         with st.spinner("Finding the words"):

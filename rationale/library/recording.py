@@ -1,0 +1,159 @@
+"""Record a model as a run while it trains: from the transformers Trainer, or from a plain loop."""
+
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from transformers import PreTrainedModel, TrainerCallback
+
+from rationale import access
+from rationale.data.task import Task
+from rationale.errors import RationaleError
+from rationale.library.notices import AS_WARNINGS
+from rationale.models.encoders.encoder import Encoder
+from rationale.operations import storing
+from rationale.operations.score_import import TOP_TENTH, Origin
+from rationale.systems.attribution import Explainer
+from rationale.systems.class_matching import Matching
+from rationale.systems.explainer_methods import Attribution, options_for
+from rationale.systems.hub_classifier import Classifier
+from rationale.systems.system import score_splits
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+_METHOD = "gradient-x-input"  # the quickest explainer
+
+
+def record_model(
+    workspace: Workspace,
+    model: Any,
+    tokenizer: Any,
+    *,
+    dataset: str,
+    split: str | Sequence[str] = "dev",
+    name: str = "My model",
+    seed: int = 0,
+    epoch: int | None = None,
+    method: str = _METHOD,
+    labels: Mapping[str, str] | None = None,
+    uses_word_labels: bool = False,
+    **options: object,
+) -> Run:
+    """Explain a transformers sequence classifier as it is now, and store the scores as a run.
+
+    `method` and `options` are those of `explain`. The model's weights, gradients and mode stay as
+    they were, and so do torch's random numbers. For any other model, use `add_scores`.
+    """
+    access.require_writing("Recording a run")
+    origin = Origin(name=name, seed=seed, epoch=epoch, uses_word_labels=uses_word_labels)
+    chosen, settings = workspace.dataset(dataset), Attribution.parse(method, options)
+    splits = {}
+    for each in [split] if isinstance(split, str) else split:
+        splits |= storing.scored_splits(chosen, settings.scored_size, each, settings.sample_size)
+    model = _classifier_in(model, tokenizer)
+    with _undisturbed(model):
+        classifier = Classifier(Encoder(model, tokenizer, "in training"))
+        classifier.chosen = _labels(classifier.labels, chosen.task, labels, name)
+        result = score_splits(Explainer(classifier, chosen.task, method, settings), splits)
+    used = {each.name: getattr(settings, each.name) for each in options_for(method)}
+    fields = origin.record_fields(method=method, **used)
+    return storing.store(workspace, chosen, result, rule=TOP_TENTH, **fields)
+
+
+class RecordingCallback(TrainerCallback):
+    """Records a run at each of a Trainer's evaluations, and keeps them in `runs`.
+
+    It takes the arguments of `record_model`. The seed and the epoch are the Trainer's, and so is
+    the tokenizer unless one is given.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        *,
+        dataset: str,
+        split: str | Sequence[str] = "dev",
+        name: str = "My model",
+        tokenizer: Any = None,
+        method: str = _METHOD,
+        labels: Mapping[str, str] | None = None,
+        uses_word_labels: bool = False,
+        **options: object,
+    ) -> None:
+        # A mistake should show now, and not after the first epoch.
+        Attribution.parse(method, options)
+        chosen = workspace.dataset(dataset)
+        for each in [split] if isinstance(split, str) else split:
+            chosen.split(each)
+        self.runs: list[Run] = []
+        self._workspace, self._task, self._name = workspace, chosen.task, name
+        self._tokenizer, self._labels, self._recorded_step = tokenizer, labels, -1
+        self._arguments: dict[str, Any] = {"dataset": chosen.id, "split": split, "method": method}
+        self._arguments |= {"labels": labels, "uses_word_labels": uses_word_labels, **options}
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **given: Any) -> None:
+        model = _classifier_in(given["model"], self._tokenizer or given.get("processing_class"))
+        own = [str(label) for _, label in sorted(model.config.id2label.items())]
+        _labels(own, self._task, self._labels, self._name)
+        self._recorded_step = -1
+        if args.eval_strategy == "no":
+            warnings.warn(
+                'The Trainer never evaluates, so no run is recorded. Set eval_strategy="epoch".',
+                stacklevel=2,
+            )
+
+    def on_evaluate(self, args: Any, state: Any, control: Any, **given: Any) -> None:
+        if not state.is_world_process_zero or state.global_step == self._recorded_step:
+            return
+        self._recorded_step, epochs = state.global_step, round(float(state.epoch or 0), 6)
+        try:
+            run = record_model(
+                self._workspace,
+                given["model"],
+                self._tokenizer or given.get("processing_class"),
+                name=self._name + f", step {state.global_step}" * (not epochs.is_integer()),
+                seed=args.seed,
+                epoch=int(epochs) if epochs.is_integer() else None,
+                **self._arguments,
+            )
+        except RationaleError as error:  # such as a full disk, which must not end a long training
+            warnings.warn(f"No run was recorded at step {state.global_step}: {error}", stacklevel=2)
+        else:
+            self.runs.append(run)
+
+
+def _classifier_in(wrapped: Any, tokenizer: Any) -> Any:
+    """Return the transformers model inside any wrappers, such as DistributedDataParallel."""
+    modules = wrapped.modules() if isinstance(wrapped, torch.nn.Module) else ()
+    model = next((each for each in modules if isinstance(each, PreTrainedModel)), None)
+    kinds = [kind.__name__ for kind in type(model).__mro__]
+    if not any(kind.endswith("ForSequenceClassification") for kind in kinds):
+        raise RationaleError(
+            f"{type(wrapped).__name__} is no transformers sequence classifier. Compute its word "
+            "scores yourself, and give them to add_scores with the seed and the epoch."
+        )
+    if not getattr(tokenizer, "is_fast", False):
+        raise RationaleError("The model's fast tokenizer is needed. Give it as tokenizer.")
+    return model
+
+
+def _labels(own: list[str], task: Task, given: Mapping[str, str] | None, name: str) -> list[str]:
+    """Return the model's label for each class. Unnamed ones are taken for `Document.label`."""
+    if not given and own == [f"LABEL_{label}" for label in range(len(task.classes))]:
+        return own
+    return Matching(labels=given or {}, notice=AS_WARNINGS.notice).find(task, own, name)
+
+
+@contextmanager
+def _undisturbed(model: torch.nn.Module) -> Iterator[None]:
+    """Put the model in evaluation mode, and afterwards restore its modes and the random numbers."""
+    modes = {module: module.training for module in model.modules()}
+    try:
+        with torch.random.fork_rng(devices=[]):
+            model.eval()
+            yield
+    finally:
+        for module, training in modes.items():
+            module.training = training

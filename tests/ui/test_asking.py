@@ -1,0 +1,34 @@
+"""The form that asks a language model. Its job is performed in this process."""
+
+from rationale.jobs import worker
+from rationale.jobs.queue import Queue
+from rationale.systems.language_model.settings import Address
+from tests.chat_server import serving
+from tests.ui.driver import control, open_page, run, text_of
+
+
+def test_the_form_says_what_goes_where_and_waits_for_consent(workspace, monkeypatch):
+    monkeypatch.setattr(Queue, "wake", lambda self: None)
+    monkeypatch.setattr(Address, "is_loopback", False)  # the stand-in passes for another machine
+    app = open_page("runs?dataset=planted&how=ask&model=small&documents=4&set.samples=2")
+    assert "transformers serve" in text_of(app)
+    with serving() as server:
+        app = run(control(app, "Server address").set_value(server.url))
+        assert f"8 requests will go to {server.url}, beyond this machine" in text_of(app)
+        assert control(app, "Ask").disabled
+        app = run(control(app, "Prompt").set_value("Quote from {text} please."))
+        app = run(app.checkbox[0].check())
+        app = run(control(app, "Ask").click())
+        assert not server.seen
+        (job,) = Queue(workspace).jobs()
+        worker.perform(workspace, job)
+    made = workspace.runs.open(job.status().run)
+    assert len(server.seen) == 8 and made.metrics("dev")["token_f1"] == 1
+    assert made.record.options["template"] == "Quote from {text} please."
+    assert "Every answer is stored already" in text_of(run(app))
+
+
+def test_a_read_only_server_offers_no_form(workspace, monkeypatch):
+    monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
+    app = open_page("runs?tab=add&how=ask&model=small")
+    assert "Server address" not in text_of(app) and not app.text_input
