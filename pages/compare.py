@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from rationale.ui import shell
-from rationale.ui.compare import annotators, correcting
+from rationale.ui.compare import annotators, correcting, sharing
 from rationale.ui.widgets import document_browser, evidence, note_dialog, sidebar, url
 from rationale.viewer.scene import Scene
 from rationale.workspace.scored_split import ScoredSplit
@@ -14,9 +14,9 @@ with shell.page("compare") as workspace:
     dataset, split, runs = sidebar.choose_scored(workspace)
     scored = ScoredSplit(dataset, split, url.rule())
     document_browser.check_link(scored)
+    corrects = not url.get("annotator") and correcting.is_switched_on()
     documents = document_browser.choose_documents(workspace, scored, runs)
     against = annotators.choose(workspace, dataset)
-    corrects = not against and correcting.is_switched_on()
     correcting.list_corrected(workspace, dataset)
     sidebar.report_problems(workspace)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -27,6 +27,7 @@ with shell.page("compare") as workspace:
         scene = evidence.as_in_url(Scene.of(dataset, split, document.id, runs, scored.rule, label))
         options: dict[str, Any] = {
             "presentable": True,
+            "opensOnEvidence": True,
             "advice": "← → change the document. Drag over words to select them.",
         }
         if against:
@@ -36,6 +37,7 @@ with shell.page("compare") as workspace:
             options = correcting.options(workspace, dataset, split, document.id)
         else:
             note_dialog.buttons(workspace, scene, url.query())
+            sharing.button(workspace, scored, runs)
     evidence.show(
         scene,
         key="compare",

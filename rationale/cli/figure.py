@@ -1,18 +1,26 @@
-"""`rationale figure`: the evidence view as a file."""
+"""`rationale figure` and `rationale site`: the evidence view as a file."""
 
 import re
+import sys
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from rationale import atomic
 from rationale.cli import console
 from rationale.cli.console import Output, SplitName
 from rationale.cli.evaluation import Threshold, TopK, chosen_rule
+from rationale.data.dataset import Dataset
 from rationale.errors import RationaleError
 from rationale.viewer import exports
+from rationale.viewer import site as sites
+from rationale.viewer.column import check_count
 from rationale.viewer.scene import Scene
+from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
+
+RunIds = Annotated[list[str], typer.Argument(metavar="RUN...", help="Up to 8 runs of one dataset.")]
 
 
 class View(StrEnum):
@@ -22,7 +30,7 @@ class View(StrEnum):
 
 
 def figure(
-    ids: Annotated[list[str], typer.Argument(metavar="RUN...", help="Runs of one dataset.")],
+    ids: RunIds,
     split: SplitName,
     document: Annotated[str, typer.Option(help="The document's id.")],
     output: Output,
@@ -30,21 +38,57 @@ def figure(
     view: Annotated[View, typer.Option(help="table is the thesis' figure.")] = View.TEXT,
     threshold: Threshold = None,
     top_k: TopK = None,
+    of_class: Annotated[
+        str | None, typer.Option("--class", help="Show the scores for the class of this name.")
+    ] = None,
 ) -> None:
     """Draw evidence beside the runs' scores. The suffix chooses tex, svg, png, pdf or html."""
-    workspace, rule = Workspace(), chosen_rule(threshold, top_k)
-    runs = [workspace.runs.open(id) for id in ids]
-    names = sorted({run.record.dataset for run in runs})
-    if len(names) > 1:
+    rule = chosen_rule(threshold, top_k)
+    dataset, runs = _open(Workspace(), ids)
+    if of_class is not None and of_class not in dataset.classes:
         raise RationaleError(
-            f"These runs are of {' and '.join(names)}. Choose runs of one dataset."
+            f"{dataset.name} has no class {of_class}. Choose one of {', '.join(dataset.classes)}."
         )
-    console.show_licence(workspace, names[0])
-    scene = Scene.of(workspace.dataset(names[0]), split, document, runs)
-    scene = scene.having(rule=rule, view=view.value, selection=_selection(words))
+    label = None if of_class is None else dataset.classes.index(of_class)
+    scene = Scene.of(dataset, split, document, runs, rule, label)
+    scene = scene.having(view=view.value, selection=_selection(words))
     for notice in exports.notices(scene, output.suffix.lower().removeprefix(".")):
         console.say(notice)
     exports.save(scene, output)
+
+
+def site(
+    ids: RunIds,
+    split: SplitName,
+    output: Output,
+    threshold: Threshold = None,
+    top_k: TopK = None,
+    notes: Annotated[bool, typer.Option(help="Include your notes on this split.")] = True,
+) -> None:
+    """Write a whole split with these runs as one HTML file, which needs no Python or network."""
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise RationaleError(f"A site is a web page, so end the name {output.name} in .html.")
+    workspace, rule = Workspace(), chosen_rule(threshold, top_k)
+    dataset, runs = _open(workspace, ids)
+    if warning := sites.licence_warning(dataset.about):
+        console.say(warning)
+        if sys.stdin.isatty():
+            typer.confirm("Write the file?", abort=True, err=True)
+    chosen = sites.notes_on(workspace, dataset, split) if notes else []
+    atomic.write_text(output, sites.page(dataset, split, runs, rule, chosen))
+    console.say(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB; notes: {len(chosen)}).")
+
+
+def _open(workspace: Workspace, ids: list[str]) -> tuple[Dataset, list[Run]]:
+    check_count(len(set(ids)))
+    runs = [workspace.runs.open(id) for id in dict.fromkeys(ids)]
+    names = {run.record.dataset_id: run.record.dataset for run in runs}
+    if len(names) > 1:
+        raise RationaleError(
+            f"These runs are of {' and '.join(names.values())}. Choose runs of one dataset."
+        )
+    console.show_licence(workspace, runs[0].record.dataset_id)
+    return workspace.dataset(runs[0].record.dataset_id), runs
 
 
 def _selection(words: str | None) -> tuple[int, int] | None:
@@ -57,3 +101,4 @@ def _selection(words: str | None) -> tuple[int, int] | None:
 
 def add_commands(app: typer.Typer) -> None:
     app.command()(figure)
+    app.command()(site)

@@ -27,6 +27,6 @@ class Comparison:
 def show(
     dataset: Dataset, *runs: Run, split: str, document: str | None = None, rule: Rule | None = None
 ) -> Comparison:
-    """A document's evidence beside the runs' words. By default the split's first document."""
-    scene = Scene.of(dataset, split, document or dataset.split(split).ids[0], runs)
-    return Comparison(html.figure(scene.having(rule=rule)))
+    """Return a view of a document's evidence beside the runs. By default it is the first one."""
+    scene = Scene.of(dataset, split, document or dataset.split(split).ids[0], runs, rule)
+    return Comparison(html.figure(scene))

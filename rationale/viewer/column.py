@@ -11,6 +11,7 @@ from rationale.data.dataset import About
 from rationale.data.document import Document
 from rationale.data.prediction import SPANS, Prediction
 from rationale.data.task import predicted_class, two_classes
+from rationale.errors import RationaleError
 from rationale.evaluation.curves import UNIT, Curves, Range
 from rationale.evaluation.rules import GIVEN, Rule
 from rationale.reports import groups
@@ -19,6 +20,13 @@ from rationale.workspace.run import Run
 from rationale.workspace.stored import Part
 
 MAX_COLUMNS = 8
+
+
+def check_count(runs: int) -> None:
+    if runs > MAX_COLUMNS:
+        raise RationaleError(
+            f"At most {MAX_COLUMNS} runs fit side by side, and {runs} were given. Leave some out."
+        )
 
 
 class Scale(Part):
@@ -35,6 +43,10 @@ class Scale(Part):
         shares = not signed and len(sizes) > 1 and abs(sizes.sum() - 1) < 0.002
         darkest = largest if shares or signed else span[1]
         return cls(fine=bool(signed or shares or largest < 0.1), darkest=darkest)
+
+    @property
+    def darkest_text(self) -> str:
+        return Scale(fine=True, darkest=self.darkest).text(self.darkest)
 
     def text(self, score: float, *, marked: bool = False) -> str:
         """Return a score as the browser prints it. A marked word reads 0.00 only if it is 0."""
@@ -129,6 +141,7 @@ class Column(BaseModel):
         return f"{self.classes[label]} {self.probabilities[label]:.2f}"
 
     def prediction(self) -> Prediction:
+        """Return the scores in the form that a rule marks."""
         scores = np.array(self.scores, np.float32)
         unread, given = (np.isin(range(len(scores)), each) for each in (self.unread, self.given))
         return Prediction(

@@ -15,7 +15,7 @@ from rationale.errors import RationaleError
 from rationale.evaluation.curves import UNIT, Curves, Range
 from rationale.evaluation.rules import Rule, best_first
 from rationale.sana import targets
-from rationale.viewer.column import MAX_COLUMNS, Column
+from rationale.viewer.column import Column, check_count
 from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
 from rationale.workspace.stored import Stored
@@ -92,11 +92,7 @@ class Scene(Stored):
         label: int | None = None,
     ) -> "Scene":
         """Return the document beside these predictions, with `label`'s scores if they have them."""
-        if len(runs) > MAX_COLUMNS:
-            raise RationaleError(
-                f"At most {MAX_COLUMNS} runs fit side by side, and {len(runs)} were given. "
-                "Leave some out."
-            )
+        check_count(len(runs))
         scene = cls.of_text(document, about, Column.of_runs(runs, predictions, about, label))
         if scene.query is not None:
             columns = Column.of_runs(runs, [each.of_query() for each in predictions], about, label)
@@ -213,6 +209,12 @@ class Scene(Stored):
         return self.content_warning and f"Content warning: {self.content_warning}"
 
     @property
+    def remarks(self) -> list[str]:
+        """What the runs say of the whole document. A selection leaves them out: they may quote."""
+        columns = self.columns if self.selection is None else []
+        return [f"{each.title}: {remark}" for each in columns for remark in each.remarks]
+
+    @property
     def caption(self) -> str:
         shown, label = self.shown, self.label_name and f"True label: {self.label_name}."
         where = f"{self.source}, {self.id}, words {shown.start + 1}–{shown.stop}."
@@ -306,7 +308,3 @@ def _detail(span: Span) -> str:
     else:
         change = f"→ {span.correction}" if span.correction else "delete"
     return ": ".join(filter(None, [span.type and error_types.describe(span.type), change]))
-
-
-def verdict(column: Column) -> str:
-    return column.verdict

@@ -72,6 +72,7 @@ def show(
     frames       scores by epoch, of which number `frame` is shown first
     around       how much of the window's height the rest of the page takes, in rem
     search       words to highlight
+    opensOnEvidence  the first document is scrolled to its evidence
     warned       the page has already given the content warning
     advice       a line under the view; `caption` is one above a presentation
     """

@@ -21,6 +21,7 @@ const KEYS = [
   [", . [ ]", "move a cursor by a word or a sentence; ← → then move it too"],
   ["Enter", "select or mark the word at the cursor"],
   ["< >", "select or mark words from the cursor; so do Shift and ← →"],
+  ["Ctrl+Z", "take back the latest correction"],
   ["Esc", "drop the cursor and the selection, or leave a presentation"],
 ];
 
@@ -83,7 +84,7 @@ export class Controls {
     this.footer = h(
       "div",
       { class: "footer" },
-      given("undoable") ? this.saving : null,
+      options.marking && !options.hidesRuns ? this.saving : null,
       this.selected,
       this.notices,
       h("details", { class: "keys" }, h("summary", {}, "Keys"), keys),

@@ -39,8 +39,8 @@ export class Pointer {
   /** A drag that begins on evidence unmarks words, and any other marks them. */
   begin(anchor, inQuery) {
     const { evidence, queryEvidence, selection } = this.view;
-    const action = (inQuery ? queryEvidence : evidence)?.[anchor] ? "unmark" : "mark";
-    this.drag = { anchor, inQuery, action, selectedBefore: selection };
+    const markedBefore = (inQuery ? queryEvidence : evidence)?.slice();
+    this.drag = { anchor, inQuery, action: markedBefore?.[anchor] ? "unmark" : "mark", markedBefore, selectedBefore: selection };
   }
 
   move(cell) {
@@ -57,12 +57,18 @@ export class Pointer {
 
   release() {
     const { view, drag } = this;
+    if (!this.dragging) return;
     this.dragging = false;
-    if (view.pointer !== this) return; // another document has come meanwhile
     if (view.options.marking) return view.mark(drag);
     if (String(view.selection) === String(drag.selectedBefore)) view.select(null);
     drag.selectedBefore = view.selection;
     view.commit();
+  }
+
+  /** Another document is about to come. What has been marked so far belongs to this one. */
+  abandon() {
+    if (this.view.options.marking) this.release();
+    this.dragging = false;
   }
 
   /** Return the word to which a key moves the cursor, and whether it drags. */
@@ -93,16 +99,28 @@ export class Pointer {
     this.cursor = Math.min(passage.cells.length - 1, Math.max(0, to));
     this.cursorPart = passage.part;
     if (passage === panel.passage) view.scrollTo(this.cursor);
+    else passage.cells[this.cursor].scrollIntoView({ block: "nearest" });
     if (this.takesDrags(passage) && (picks || drags)) {
       if (picks || !this.keyDragging) this.begin(Math.max(0, from), passage.isQuery);
       else this.drag.selectedBefore = null;
-      this.extend(this.cursor);
-      this.release();
+      this.dragByKey(from);
     }
     this.keyDragging = drags;
     this.hover(passage.cells[this.cursor]);
     const state = STATES[passage.states[this.cursor]];
     this.spoken.textContent = `${passage.part.words[this.cursor]}: ${SPOKEN[state] ?? state}`;
+  }
+
+  /** Each key is a change of its own. One that turns back gives a word its former mark. */
+  dragByKey(from) {
+    const { view, drag, cursor } = this;
+    const turnsBack = Math.abs(cursor - drag.anchor) < Math.abs(from - drag.anchor) && from >= 0;
+    if (view.options.marking && turnsBack) {
+      return view.mark({ action: drag.markedBefore[from] ? "mark" : "unmark", start: from, stop: from + 1, inQuery: drag.inQuery });
+    }
+    this.dragging = true;
+    this.extend(cursor);
+    this.release();
   }
 
   dropCursor() {

@@ -41,7 +41,9 @@ export class EvidenceView {
   show(scene, options = {}, content = null) {
     const rebuilt = content === null || content !== this.content;
     const scrolled = rebuilt && this.scene?.id === scene.id ? this.scroller.scrollTop : 0;
+    const isFirst = !this.scene;
     const refocus = rebuilt && this.panels?.some(({ text }) => text.matches(":focus"));
+    if (rebuilt) this.pointer?.abandon();
     Object.assign(this, { scene, options, content });
     const [mode, selection] = [this.mode, this.selection];
     const state = this.stateToShow(rebuilt);
@@ -59,6 +61,7 @@ export class EvidenceView {
     const place = this.selection?.[0] ?? this.foundWords[0];
     if (scrolled) this.scroller.scrollTop = scrolled;
     else if (place !== undefined && (rebuilt || String(selection) !== String(this.selection))) this.scrollTo(place);
+    else if (isFirst && options.opensOnEvidence) this.scrollToEvidence();
     while (this.waitingKeys.length && !this.isPending("step")) this.step(this.waitingKeys.shift());
   }
 
@@ -106,7 +109,7 @@ export class EvidenceView {
 
   /** `action` is mark, unmark, undo or reset. */
   mark({ action, start = 0, stop = 0, inQuery = false }) {
-    this.tell({ kind: "mark", action, start, stop, inQuery, durable: (this.options.undoable ?? null) !== null });
+    this.tell({ kind: "mark", action, start, stop, inQuery, durable: true });
     this.showMarks();
   }
 
@@ -198,6 +201,7 @@ export class EvidenceView {
     }
     this.painter.repaint(everything);
     if (!this.nextFrame) this.drawHeadings();
+    this.options.onUpdate?.();
   }
 
   /** Metrics cost more to draw than colours, so in a drag the panels take turns, one a frame. */
@@ -239,11 +243,21 @@ export class EvidenceView {
     for (const panel of this.panels) panel.showWindow({ scrollTop, scrollHeight, clientHeight });
   }
 
+  /** Return how far a word lies below the top of what is in sight. */
+  depthOf(word) {
+    return this.panels[0].passage.cells[word].getBoundingClientRect().top - this.scroller.getBoundingClientRect().top;
+  }
+
   scrollTo(word) {
-    const { scroller } = this;
-    const cell = this.panels[0].passage.cells[word];
-    const offset = cell.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
-    scroller.scrollTop += offset - scroller.clientHeight / 3;
+    this.scroller.scrollTop += this.depthOf(word) - this.scroller.clientHeight / 3;
+  }
+
+  /** If the first evidence is out of sight, begin at its sentence. */
+  scrollToEvidence() {
+    const [first] = this.scene.evidence ?? [];
+    if (first === undefined || this.depthOf(first) < 0.8 * this.scroller.clientHeight) return;
+    this.scroller.scrollTop += this.depthOf(this.scene.sentence_starts.findLast((start) => start <= first) ?? first) - 4;
+    if (this.depthOf(first) > 0.8 * this.scroller.clientHeight) this.scrollTo(first);
   }
 
   select(range) {

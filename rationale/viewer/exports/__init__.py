@@ -1,4 +1,4 @@
-"""A scene as a file for a paper."""
+"""Write a scene as a figure for a paper, notes as a report, or a whole split as a site."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ FORMATS = {
 
 
 def render(scene: Scene, format: str) -> bytes:
-    """The scene's selection, or its whole document, in its view and under its rule."""
+    """Return a file of the selection, or the whole document, in the scene's view and rule."""
     if format not in FORMATS:
         raise RationaleError(f"A figure cannot be a .{format}. Use one of {', '.join(FORMATS)}.")
     if format == "tex":
@@ -30,9 +30,9 @@ def render(scene: Scene, format: str) -> bytes:
 
 
 def notices(scene: Scene, format: str) -> list[str]:
-    """What a user must be told before taking the file."""
+    """Return what a user must be told before taking the file."""
     engine = latex.engine_notice(scene) if format == "tex" else ""
-    return list(filter(None, [scene.licence_notice, engine]))
+    return list(filter(None, [scene.licence_notice, scene.warning, engine]))
 
 
 def save(scene: Scene, target: Path) -> None:

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rationale.viewer.column import Column
-from rationale.viewer.scene import Scene, State, verdict, widest
+from rationale.viewer.scene import Scene, State
 
 Line = Literal["solid", "dotted", "dashed-box", "strike"]
 
 _ORANGE, _BLUE = "E69F00", (0x3D, 0x85, 0xD8)
 _RED = (0xD7, 0x26, 0x3D)
-_DEEPEST_SHADE = 0.75
+_MARKED = ("marked", "hit", "false")
+_DEEPEST_SHADE = 0.65
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Ink:
     fill: str | None = None  # as RRGGBB
     line: Line | None = None
     line_colour: str = "000000"
+    negative: bool = False  # a line above gives a score's sign without colour
 
 
 # The colours of evidence/view.css, laid over white.
@@ -35,7 +37,7 @@ INKS: dict[State, Ink] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Inked:
-    """A column of the figure. Its lists run over the whole document."""
+    """A column of the figure. Its lists run over all the words of the text, or of the query."""
 
     title: str
     subtitle: str
@@ -44,10 +46,10 @@ class Inked:
 
 
 def columns(scene: Scene) -> list[Inked]:
+    """Return the column of the evidence, and then one for each run."""
+    is_marked = scene.evidence is not None or scene.target is not None
     evidence = Inked(
-        title=scene.evidence_name
-        if scene.evidence is not None or scene.target is not None
-        else "Text",
+        title=scene.evidence_name if is_marked else "Text",
         subtitle=scene.label_name or "",
         inks=[INKS[state] for state in scene.evidence_states()],
         cells=scene.words,
@@ -56,44 +58,51 @@ def columns(scene: Scene) -> list[Inked]:
 
 
 def _run(scene: Scene, column: Column) -> Inked:
-    states = scene.states(column)
-    inks = [INKS[state] for state in states]
-    cells = ["–"] * len(states)
+    states, scale = scene.states(column), column.shading
+    inks, cells = [INKS[state] for state in states], ["–"] * len(states)
+    facts = [column.verdict, column.scores_for and f"scores for {column.scores_for}"]
     if column.scores is not None:
-        # Adding a trace rounds exact halves up, as the browser does.
-        cells = [f"{score + 1e-12:.2f}" for score in column.scores]
+        scored = list(zip(states, column.scores, strict=True))
+        cells = [scale.text(score, marked=state in _MARKED) for state, score in scored]
         if scene.view == "scores":
-            bound = column.score_range[1]
-            inks = list(map(_shaded, states, [score / bound for score in column.scores]))
+            inks = [_shaded(state, score / scale.darkest) for state, score in scored]
+            facts += [f"darkest shade {scale.darkest_text}"] if scale.darkest != 1 else []
+        else:
+            facts.append(str(scene.rule or column.rule))
     for position in column.unread:
         cells[position] = "unread"
-    rule = f"; {scene.rule or column.rule}" if column.scores and scene.view != "scores" else ""
-    return Inked(title=column.title, subtitle=verdict(column) + rule, inks=inks, cells=cells)
+    subtitle = "; ".join(filter(None, facts))
+    return Inked(title=column.title, subtitle=subtitle, inks=inks, cells=cells)
 
 
-def _shaded(state: State, score: float) -> Ink:
+def _shaded(state: State, share: float) -> Ink:
+    """Return the ink of a word whose score is this share of the darkest shade's."""
     if state == "unread":
         return INKS[state]
-    depth = _DEEPEST_SHADE * min(1, abs(score))
+    depth = _DEEPEST_SHADE * min(1, abs(share))
     fill = "".join(
-        f"{round(255 + depth * (channel - 255)):02X}" for channel in (_RED if score < 0 else _BLUE)
+        f"{round(255 + depth * (channel - 255)):02X}" for channel in (_RED if share < 0 else _BLUE)
     )
-    return Ink(fill, "solid" if state in ("hit", "miss") else None, _ORANGE)
+    line: Line | None = "solid" if state in ("hit", "miss") else None
+    return Ink(fill, line, _ORANGE, negative=share <= -0.005)
 
 
 def legend(scene: Scene) -> dict[str, Ink]:
-    entries = {} if scene.evidence is None else {scene.evidence_name.lower(): INKS["evidence"]}
-    if scene.target is not None:
-        entries[scene.evidence_name.lower()] = INKS["target"]
+    parts, entries = scene.parts, {}
+    judged = [part.evidence is not None for part in parts]
+    if any(judged) or scene.target is not None:
+        entries[scene.evidence_name.lower()] = INKS["evidence" if any(judged) else "target"]
     if scene.view == "scores":
-        low, high = widest(column.score_range for column in scene.columns)
-        name = "score {:g}" if high == 1 else "{:g} of the highest score"
-        shades = (-1, -0.5, 0.5, 1) if low < 0 else (0.1, 0.5, 1)
-        entries |= {name.format(score): _shaded("plain", score) for score in shades}
-    elif scene.evidence is None:
-        entries["marked by the run"] = INKS["marked"]
-    else:
-        entries |= {"hit": INKS["hit"], "false alarm": INKS["false"], "miss": INKS["miss"]}
+        is_unit = all(column.shading.darkest == 1 for column in scene.columns)
+        name = "score {:g}" if is_unit else "{:g} × the darkest shade"
+        signed = any(min(each.scores or [0]) < 0 for part in parts for each in part.columns)
+        shares = (-1, -0.5, 0.5, 1) if signed else (0.1, 0.5, 1)
+        entries |= {name.format(share): _shaded("plain", share) for share in shares}
+    elif scene.columns:
+        if any(judged):
+            entries |= {"hit": INKS["hit"], "false alarm": INKS["false"], "miss": INKS["miss"]}
+        if not all(judged):
+            entries["marked by the run"] = INKS["marked"]
     if any(column.unread for column in scene.columns):
         entries["unread"] = INKS["unread"]
     return entries

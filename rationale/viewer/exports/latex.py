@@ -16,7 +16,7 @@ _PREAMBLE = r"""\documentclass{article}
 \usepackage{iftex}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
-  \usepackage{lmodern}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \else
   \usepackage{fontspec}
 \fi
@@ -34,6 +34,7 @@ _PREAMBLE = r"""\documentclass{article}
 \newcommand{\rsolid}[2]{\rover{#1}{#2}{\rule[-\dp\strutbox]{\wd\rword}{1pt}}}
 \newcommand{\rdotted}[2]{\rover{#1}{#2}{\rdashes{-\dp\strutbox}{1pt}{1pt}}}
 \newcommand{\rstrike}[2]{\rover{#1}{\textcolor[HTML]{#1}{#2}}{\rule[.5ex]{\wd\rword}{.5pt}}}
+\newcommand{\rabove}[2]{\rover{#1}{#2}{\rule[\dimexpr\ht\strutbox-.6pt]{\wd\rword}{.6pt}}}
 \newcommand{\rside}{\rule[-\dp\strutbox]{.6pt}{\dimexpr\ht\strutbox+\dp\strutbox}}
 \newcommand{\rbox}[2]{\rover{#1}{\kern1pt#2\kern1pt}{\rlap{\rside}%
   \rlap{\rdashes{-\dp\strutbox}{2pt}{.6pt}}%
@@ -43,17 +44,22 @@ _MACROS = {"solid": "rsolid", "dotted": "rdotted", "dashed-box": "rbox", "strike
 
 
 def document(scene: Scene) -> str:
-    comments = [scene.licence_notice, engine_notice(scene)]
+    """Return a whole LaTeX document, whose first lines hold any notices as comments."""
+    comments = [scene.licence_notice, scene.warning, engine_notice(scene)]
     head = "".join(f"% {' '.join(line.split())}\n" for line in comments if line)
     return f"{head}{_PREAMBLE}\n\\begin{{document}}\n{_body(scene)}\\end{{document}}\n"
 
 
 def engine_notice(scene: Scene) -> str:
+    """Say what the scene needs beyond pdflatex, or return "" if that will do."""
     characters = escaping.beyond_pdflatex(_body(scene))
+    mirrored = any(unicodedata.bidirectional(each) in ("R", "AL") for each in characters)
     codes = ", ".join(f"U+{ord(character):04X}" for character in characters[:4])
     return characters and (
         f"This needs a Unicode engine, since pdflatex cannot set {codes}. Compile it with "
         r"lualatex or xelatex, and name a font that has these characters with \setmainfont."
+        + " Right-to-left text also needs babel or polyglossia; a PDF figure needs neither."
+        * mirrored
     )
 
 
@@ -61,31 +67,42 @@ def _body(scene: Scene) -> str:
     columns = ink.columns(scene)
     if scene.view == "table":
         shape = "l" + "c" * len(scene.columns)
-        rows = [[_inked(c.cells[word], c.inks[word]) for c in columns] for word in scene.shown]
         width = rf"{0.8 / len(columns):.3f}\linewidth"
         heads = [rf"\parbox[b]{{{width}}}{{\centering {_heading(each)}}}" for each in columns]
         heads[0] = heads[0].replace(r"\centering", r"\raggedright")
     else:
         width = rf"\dimexpr\linewidth/{len(columns)}-2\tabcolsep\relax"
         shape = rf">{{\raggedright\arraybackslash}}p{{{width}}}" * len(columns)
-        rows = [[_passage(scene, each, words) for each in columns] for words in _passages(scene)]
         heads = [_heading(each) for each in columns]
+    *queries, _ = scene.parts
+    name = rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{_escaped(scene.query_name)}}}}} \\"
     legend = r" \quad ".join(_inked(name, each) for name, each in ink.legend(scene).items())
+    notes = [legend, *map(_escaped, scene.remarks)]
     return "\n".join(
         [
             r"\begingroup\small",
             rf"\begin{{longtable}}{{{shape}}}",
             r"\toprule",
             " & ".join(heads) + r" \\ \midrule \endhead",
-            *(" &\n  ".join(row) + r" \\" for row in rows),
+            *(line for query in queries for line in (name, *_rows(query), r"\midrule")),
+            *_rows(scene),
             r"\bottomrule",
             r"\end{longtable}",
-            rf"\noindent {legend}\par\smallskip",
+            *(rf"\noindent {each}\par\smallskip" for each in notes),
             rf"\noindent {_escaped(scene.caption)}",
             r"\par\endgroup",
             "",
         ]
     )
+
+
+def _rows(part: Scene) -> list[str]:
+    columns = ink.columns(part)
+    if part.view == "table":
+        rows = [[_inked(c.cells[word], c.inks[word]) for c in columns] for word in part.shown]
+    else:
+        rows = [[_passage(part, each, words) for each in columns] for words in _passages(part)]
+    return [" &\n  ".join(row) + r" \\" for row in rows]
 
 
 def _heading(column: Inked) -> str:
@@ -107,7 +124,8 @@ def _passage(scene: Scene, column: Inked, words: range) -> str:
         word = unicodedata.normalize("NFC", scene.words[position])
         pieces = (word[start : start + _PIECE] for start in range(0, len(word), _PIECE))
         parts.append(r"\allowbreak{}".join(_inked(each, column.inks[position]) for each in pieces))
-        parts.append("\n  " if scene.gaps[position] else "")
+        unspaced = unicodedata.east_asian_width(word[-1]) == "W"  # Chinese and Japanese
+        parts.append("\n  " if scene.gaps[position] else r"\allowbreak{}" * unspaced)
     return "".join(parts).rstrip()
 
 
@@ -115,6 +133,8 @@ def _inked(text: str, each: Ink) -> str:
     result = _escaped(text)
     if each.fill:
         result = rf"\rfill{{{each.fill}}}{{{result}}}"
+    if each.negative:
+        result = rf"\rabove{{000000}}{{{result}}}"
     return rf"\{_MACROS[each.line]}{{{each.line_colour}}}{{{result}}}" if each.line else result
 
 

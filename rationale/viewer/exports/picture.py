@@ -15,6 +15,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from rationale.errors import RationaleError
+from rationale.viewer.exports import ink
 from rationale.viewer.exports.layout import LINE, SIZE, Box, Page
 from rationale.viewer.scene import Scene
 
@@ -28,15 +29,17 @@ _ONE_AT_A_TIME = Lock()  # Matplotlib's settings and fonts are shared between th
 
 
 def draw(scene: Scene, format: str) -> bytes:
-    if len(scene.shown) * (len(scene.columns) + 1) > MAX_BOXES:
+    """Return the picture's file. `format` is svg, png or pdf."""
+    if sum(len(part.shown) for part in scene.parts) * (len(scene.columns) + 1) > MAX_BOXES:
         raise RationaleError(
             f"A picture holds at most {MAX_BOXES:,} words over all its columns. Select fewer "
             "words, or export HTML or LaTeX."
         )
     with _ONE_AT_A_TIME, mpl.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `_families` has looked at that
-        titles = [column.title for column in scene.columns]
-        families = _families(" ".join([scene.quote, scene.caption, *titles]), format)
+        headings = [f"{each.title} {each.subtitle}" for each in ink.columns(scene)]
+        texts = [*(part.quote for part in scene.parts), *scene.remarks, *headings]
+        families = _families(" ".join([*texts, scene.query_name, scene.caption]), format)
 
         def font(size: float, bold: bool) -> FontProperties:
             return FontProperties(family=families, size=size, weight="bold" if bold else "normal")
@@ -64,7 +67,7 @@ def draw(scene: Scene, format: str) -> bytes:
 
 
 def _backdrop(page: Page) -> Figure:
-    """The page with its fills and lines, and no text yet."""
+    """Return the page with its fills and lines, and no text yet."""
     figure = Figure(figsize=(page.width / 72, page.height / 72))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, page.width), ylim=(page.height, 0))
     axes.set_axis_off()
@@ -78,6 +81,8 @@ def _backdrop(page: Page) -> Figure:
         lines = LineCollection(list(map(_line, lined)), colors=colours, linewidths=width)
         lines.set_linestyle((0, dashes) if dashes else "solid")
         axes.add_collection(lines)
+    above = [_corners(box)[2:] for box in page.boxes if box.ink.negative]
+    axes.add_collection(LineCollection(above, colors="#1A1A1A", linewidths=0.7))
     axes.hlines(page.rules, 8, page.width - 8, colors="#555555", linewidths=0.6)
     return figure
 
@@ -103,7 +108,7 @@ def _printable(text: str, format: str) -> str:
 
 
 def _families(text: str, format: str) -> list[str]:
-    """The default font, and such installed ones as the text's other characters need."""
+    """Return the default font, and such installed ones as the other characters need."""
     missing = {each for each in text if unicodedata.category(each)[0] not in "CZ"} - {"\ufe0f"}
     families: list[str] = []
     installed = font_manager.fontManager.ttflist

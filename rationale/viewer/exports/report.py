@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from html import escape
 
-from rationale.reports.escaping import markdown as text
+from rationale.reports.escaping import markdown_file as text
 from rationale.viewer.column import Column
 from rationale.viewer.exports import html
-from rationale.viewer.scene import Scene, licence_notices, verdict
+from rationale.viewer.scene import Scene, licence_notices
 from rationale.workspace.notes import Note
 
 Entries = Sequence[tuple[Note, Scene]]
@@ -43,6 +43,8 @@ def as_markdown(entries: Entries) -> str:
         blocks += [
             f"## {_line(heading(note, scene))}",
             text(note.remark),
+            text(scene.warning),
+            text(f"{scene.query_name}: {scene.query.quote}" if scene.query else ""),
             "> " + text(scene.quote).replace("\n", "\n> "),
             "\n".join(
                 [
@@ -51,17 +53,18 @@ def as_markdown(entries: Entries) -> str:
                     *(_row(scene, column) for column in scene.columns),
                 ]
             ),
+            *map(text, scene.remarks),
             text(_written(note, scene)),
         ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _row(scene: Scene, column: Column) -> str:
-    """The counts are of the quoted words."""
+    """Return a run's row of the table. Its counts are of the quoted words."""
     states = scene.states(column)[scene.shown.start : scene.shown.stop]
     judged = column.scores is not None and scene.evidence is not None
     counts = [str(states.count(state)) if judged else "–" for state in ("hit", "false", "miss")]
-    cells = [column.title, verdict(column), str(scene.rule or column.rule), *counts]
+    cells = [column.title, column.verdict, str(scene.rule or column.rule), *counts]
     return f"| {' | '.join(map(_line, cells))} |"
 
 

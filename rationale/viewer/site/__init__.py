@@ -1,0 +1,190 @@
+"""A whole split with some runs as one HTML file, which needs neither Python nor a network.
+
+The file holds two compressed blocks: the scenes as JSON, and all scores as 32-bit numbers.
+split.js reads them, and hands one scene at a time to the app's own evidence view.
+"""
+
+import base64
+import gzip
+import json
+from collections.abc import Sequence
+from datetime import date
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from rationale.data.dataset import About, Dataset
+from rationale.data.prediction import Prediction, Scores
+from rationale.errors import RationaleError
+from rationale.evaluation.finding import ORDERS
+from rationale.evaluation.glossary import METRICS
+from rationale.evaluation.rules import Rule
+from rationale.viewer.column import check_count
+from rationale.viewer.exports import html
+from rationale.viewer.scene import Scene
+from rationale.workspace import current_metrics
+from rationale.workspace.notes import Note
+from rationale.workspace.run import Run
+from rationale.workspace.scored_split import ScoredSplit
+from rationale.workspace.workspace import Workspace
+
+MAX_SCORES = 20_000_000  # words times runs; that makes a file of about 100 MB
+
+_FOLDER = Path(__file__).parent
+_FOLLOW_THE_RULE = ("token_precision", "token_recall", "token_f1")
+_NEED_NO_RULE = ("map", "query_map", "document_f1", "document_accuracy")
+# What differs from one document's scene to the next, apart from the scores.
+_OF_A_TEXT = {
+    *("id", "words", "gaps", "sentence_starts", "label", "label_name"),
+    *("evidence_name", "evidence", "target", "details"),
+}
+_OF_A_COLUMN = {"probabilities", "scores_for", "unread", "given", "remarks"}
+
+
+def licence_warning(about: About) -> str:
+    """Return what a user must be told before the file is written, or "" if it may be sent."""
+    warning = f"The file will hold text of {about.title}, which may not be passed on."
+    return f"{warning} {about.licence}" if about.restricted else ""
+
+
+def notes_on(workspace: Workspace, dataset: Dataset, split: str) -> list[Note]:
+    """Return the notes on the documents of a split."""
+    return [
+        note
+        for note in workspace.notes.all()
+        if note.link.get("dataset") in (dataset.id, dataset.name)
+        and note.link.get("split") == split
+        and note.link.get("doc") in dataset.split(split).positions
+    ]
+
+
+def page(
+    dataset: Dataset,
+    split: str,
+    runs: Sequence[Run],
+    rule: Rule | None = None,
+    notes: Sequence[Note] = (),
+) -> str:
+    """Return the whole file. It opens under `rule`, or else under each run's own."""
+    documents = dataset.split(split)
+    check_count(len(runs))
+    words = sum(size for size, _ in documents.sizes())
+    if words * max(1, len(runs)) > MAX_SCORES:
+        raise RationaleError(
+            f"A site holds at most {MAX_SCORES:,} scores, and the {split} split of {dataset.name} "
+            f"has {words:,} words for each run. Choose fewer runs, or a smaller split."
+        )
+    example = next((each for each in documents if each.query_part), documents[0])
+    shared = Scene.of(dataset, split, example.id, runs).having(rule=rule)
+    scores, scenes = _ScoreBlock(), []
+    for document in documents:
+        predictions = [run.prediction(split, document) for run in runs]
+        scene = Scene.of_predictions(document, dataset.about, runs, predictions)
+        scenes.append(_particular(scene, predictions, scores))
+    content = {
+        "shared": shared.model_dump(mode="json"),
+        "documents": scenes,
+        "classes": dataset.classes,
+        "metrics": _metrics(dataset, split, runs),
+        "orders": _orders(ScoredSplit(dataset, split), runs),
+        "notes": list(map(_note, notes)),
+    }
+    about = dataset.about
+    facts = [about.description, about.credit and f"Data: {about.credit}.", about.licence]
+    facts.append(f"Written by Rationale on {date.today()}.")
+    body = (
+        f"<header><h1>{escape(shared.source)}</h1>"
+        "<p>Does a model look at the words that were marked as evidence?</p></header>"
+        '<div id="site"><noscript>This page needs JavaScript. Open it in a web browser.</noscript>'
+        f"</div><footer>{escape(' '.join(filter(None, facts)))}</footer>"
+        f"{_block('scenes', json.dumps(content).encode())}{_block('scores', scores.content)}"
+    )
+    return html.page(shared.source, [shared], body, _FOLDER / "site.js", _FOLDER / "site.css")
+
+
+class _ScoreBlock:
+    """Rows of scores, one after another. A row that is added twice is kept once."""
+
+    def __init__(self) -> None:
+        self._starts: dict[bytes, int] = {}
+        self._length = 0
+
+    def add(self, row: Scores) -> int:
+        """Return the position of the row's first score."""
+        packed = row.astype("<f4").tobytes()
+        if packed not in self._starts:
+            self._starts[packed] = self._length
+            self._length += len(row)
+        return self._starts[packed]
+
+    @property
+    def content(self) -> bytes:
+        return b"".join(self._starts)
+
+
+def _particular(
+    scene: Scene, predictions: Sequence[Prediction], scores: _ScoreBlock
+) -> dict[str, Any]:
+    """Return what sets a scene apart from the shared one, with positions in place of scores."""
+    columns = []
+    for column, prediction in zip(scene.columns, predictions, strict=True):
+        own, by_class = prediction.scores, prediction.class_scores
+        columns.append(
+            column.model_dump(mode="json", include=_OF_A_COLUMN)
+            | {
+                "start": None if own is None else scores.add(own),
+                "class_starts": None if by_class is None else list(map(scores.add, by_class)),
+            }
+        )
+    of_query = [each.of_query() for each in predictions]
+    return scene.model_dump(mode="json", include=_OF_A_TEXT) | {
+        "columns": columns,
+        "query": scene.query and _particular(scene.query, of_query, scores),
+    }
+
+
+def _metrics(dataset: Dataset, split: str, runs: Sequence[Run]) -> list[dict[str, Any]]:
+    """Return the table's columns. The page counts the values of those that follow the rule."""
+    measured = [current_metrics.measure(run, dataset, split, needed=()) for run in runs]
+    return [
+        {
+            "name": name,
+            "title": METRICS[name].title,
+            "explanation": METRICS[name].explanation,
+            "values": None if name in _FOLLOW_THE_RULE else [each.get(name) for each in measured],
+        }
+        for name in (*_FOLLOW_THE_RULE, *_NEED_NO_RULE)
+        if any(each.get(name) is not None for each in measured)
+    ]
+
+
+def _orders(scored: ScoredSplit, runs: Sequence[Run]) -> dict[str, dict[str, Any]]:
+    """Return each order's documents with their values. The page redoes those that need a rule."""
+    annotated = scored.dataset.split(scored.split).annotators
+    pair = [run for run in runs if run.record.has_word_scores and annotated][:2]
+    return {
+        name: {
+            "title": order.title,
+            "measure": order.measure,
+            "runs": [runs.index(each) for each in pair],
+            "ranked": list(scored.ranked(order, pair).items()),
+        }
+        for name, order in ORDERS.items()
+        if len(pair) > order.needs_second
+    }
+
+
+def _note(note: Note) -> dict[str, Any]:
+    return {
+        "doc": note.link["doc"],
+        "words": note.link.get("words"),
+        "remark": note.remark,
+        "tag": note.tag,
+        "starred": note.starred,
+        "day": f"{note.created.astimezone():%Y-%m-%d}",
+    }
+
+
+def _block(name: str, content: bytes) -> str:
+    packed = base64.b64encode(gzip.compress(content, 6, mtime=0)).decode()
+    return f'<script id="{name}" type="application/gzip">{packed}</script>'

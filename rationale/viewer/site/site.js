@@ -1,0 +1,204 @@
+// A site's page: the way through the documents, the evidence view, the metrics and the notes.
+// The view lives after the # of the address, under the names that Compare uses.
+
+import { button, h, setText } from "../evidence/dom.js";
+import { Scored, describeRule } from "../evidence/model.js";
+import { EvidenceView } from "../evidence/view.js";
+import { Split } from "./split.js";
+
+const VIEWS = ["text", "scores", "table"];
+const ruleText = (rule) => (rule ? `${rule.kind}:${rule.value}` : "own");
+const percent = (value) => (typeof value === "number" ? (100 * value).toFixed(1) : "–");
+
+function parseRule(text) {
+  const [, kind, value] = /^(threshold|top-k):(.+)$/.exec(text) ?? [];
+  const valid = kind === "threshold" ? Number.isFinite(+value) : value > 0 && value <= 1;
+  return valid ? { kind, value: +value } : null;
+}
+
+function parseSelection(text, words) {
+  const [first, last] = (text ?? "").split("-").map(Number);
+  return Number.isInteger(first + last) && 1 <= first && first <= last && last <= words ? [first - 1, last] : null;
+}
+
+function setOptions(select, titles) {
+  select.replaceChildren(...[...titles].map(([value, title]) => h("option", { value }, title)));
+}
+
+class Site {
+  constructor(parent, split) {
+    this.split = split;
+    this.fields = {};
+    const { filters, orders, classes, notes, metrics } = split;
+    const byClass = [["", "The likeliest class"], ...classes.map((name, label) => [label, name])];
+    const search = h("input", { type: "search", placeholder: "Words or an id" });
+    this.steps = [-1, 1].map((step) => button(step < 0 ? "← Previous" : "Next →", () => this.step(step)));
+    const bar = h(
+      "nav",
+      { class: "toolbar", "aria-label": "Documents" },
+      ...this.steps,
+      this.field("doc", "Document", h("select")),
+      this.field("q", "Search", search),
+      this.choice("show", "Show", Object.entries(filters).map(([name, [title]]) => [name, title])),
+      this.choice("order", "Order", [["dataset", "As in the dataset"], ...Object.entries(orders).map(([name, { title }]) => [name, title])]),
+      split.hasClassScores ? this.choice("class", "Scores for", byClass) : null,
+    );
+    this.empty = h("p", { class: "warning", role: "status" });
+    this.ownNotes = h("ul", { class: "notes" });
+    this.holder = h("div");
+    const sections = [metrics.length && this.metricsTable(), notes.length && this.noteList()].filter(Boolean);
+    const jumps = sections.map((section) => button(`${section.firstChild.textContent} ↓`, () => section.firstChild.focus()));
+    document.querySelector("header").append(h("div", { class: "toolbar" }, ...jumps));
+    parent.replaceChildren(bar, this.empty, this.ownNotes, this.holder, ...sections);
+    this.view = new EvidenceView(this.holder, { pending: [], send: (change) => this.hear(change) });
+    addEventListener("hashchange", () => this.arrive());
+    this.arrive();
+  }
+
+  field(name, label, control) {
+    const within = name === "doc" || name === "class";
+    const changed = () => this.put({ ...(!within && { doc: null }), ...(name !== "class" && { words: null }), [name]: control.value });
+    control.addEventListener(name === "q" ? "input" : "change", changed);
+    this.fields[name] = control;
+    return h("label", { "data-field": name }, h("small", {}, label), control);
+  }
+
+  choice(name, label, titles) {
+    const select = h("select");
+    setOptions(select, titles);
+    return this.field(name, label, select);
+  }
+
+  arrive() {
+    this.place = new URLSearchParams(location.hash.slice(1));
+    this.draw();
+  }
+
+  put(values) {
+    for (const [name, value] of Object.entries(values)) {
+      if (value) this.place.set(name, value);
+      else this.place.delete(name);
+    }
+    this.draw();
+    history.replaceState(null, "", `#${this.place}`);
+  }
+
+  hear({ kind, step, rule, view, selection }) {
+    if (kind === "step") this.step(step);
+    else this.put({ doc: this.id, rule: ruleText(rule), view, words: selection && `${selection[0] + 1}-${selection[1]}` });
+  }
+
+  step(step) {
+    const id = this.ids[this.ids.indexOf(this.id) + step];
+    if (id !== undefined) this.put({ doc: id, words: null });
+  }
+
+  /** Return the address's value for a list, or the list's first if it has no such entry. */
+  chosen(name) {
+    const select = this.fields[name];
+    if (select) select.selectedIndex = Math.max(0, [...select.options].findIndex(({ value }) => value === this.place.get(name)));
+    return select?.value ?? "";
+  }
+
+  /** Fill the list of documents, unless it stays the same, and choose the one to show. */
+  list(wanted) {
+    const { split, fields } = this;
+    const id = this.place.get("doc");
+    const key = JSON.stringify(wanted);
+    if (key !== this.listed || (split.byId.has(id) && !this.ids.includes(id))) {
+      let listed = split.list(wanted);
+      if (split.byId.has(id) && !listed.has(id)) listed = new Map([[id, "outside the filter"], ...listed]);
+      const title = ([id, value], index) => [id, [`${index + 1} of ${listed.size}`, id, value].filter(Boolean).join(" · ")];
+      setOptions(fields.doc, [...listed].map(title));
+      [this.listed, this.ids] = [listed.get(id) === "outside the filter" ? null : key, [...listed.keys()]];
+    }
+    this.id = this.ids.includes(id) ? id : this.ids[0];
+    fields.doc.value = this.id;
+  }
+
+  draw() {
+    const { split, place, fields } = this;
+    const rule = place.has("rule") ? parseRule(place.get("rule")) : split.shared.rule;
+    const [search, label] = [place.get("q") ?? "", this.chosen("class")];
+    if (fields.q.value !== search) fields.q.value = search;
+    split.countOffGrid(rule);
+    this.list({ search, filter: this.chosen("show"), order: this.chosen("order"), rule });
+    const steps = [-1, 1].filter((step) => this.ids[this.ids.indexOf(this.id) + step] !== undefined);
+    this.steps.forEach((each, index) => (each.disabled = !steps.includes(2 * index - 1)));
+    this.holder.hidden = !this.ids.length;
+    setText(this.empty, this.ids.length ? "" : "No document passes the search and the filter.");
+    this.ownNotes.replaceChildren(...split.notes.filter(({ doc }) => doc === this.id).map((note) => this.note(note)));
+    if (!this.ids.length) return this.view.options && (this.view.options.steps = []);
+    const scene = split.scene(split.byId.get(this.id), label === "" ? null : +label);
+    const view = VIEWS.includes(place.get("view")) ? place.get("view") : "text";
+    const options = {
+      steps,
+      search,
+      presentable: true,
+      warned: true,
+      opensOnEvidence: true,
+      around: 9.5,
+      advice: "← → change the document. Point at a word to see its scores.",
+      onUpdate: () => this.showMetrics(),
+    };
+    const selection = parseSelection(place.get("words"), scene.words.length);
+    this.view.show({ ...scene, rule, view, selection }, options, JSON.stringify([this.id, label, search]));
+  }
+
+  metricsTable() {
+    const { metrics, shared } = this.split;
+    this.rows = shared.columns.map((column, run) => {
+      const cells = metrics.map(({ name, values }) => h("td", { "data-metric": name }, values ? percent(values[run]) : ""));
+      const name = h("th", { scope: "row" }, column.title, h("small", {}, [`${column.subtitle}.`, column.about].join(" ")));
+      name.append(...column.notices.map((notice) => h("p", { class: "warning" }, notice)));
+      name.style.setProperty("--run", column.colour);
+      const rule = h("td");
+      return { scored: new Scored(column, 0), rule, cells, element: h("tr", {}, name, rule, ...cells) };
+    });
+    const heads = ["Run", "Marks", ...metrics.map(({ title }) => title)].map((title) => h("th", { scope: "col" }, title));
+    const meanings = metrics.map(({ title, explanation }) => h("li", {}, h("b", {}, `${title}. `), explanation));
+    return h(
+      "section",
+      { class: "split-metrics" },
+      h("h2", { tabindex: -1 }, "Metrics"),
+      h("p", {}, `In percent, over the ${shared.split} split. Precision, recall and token F1 follow the threshold and k.`),
+      h("table", {}, h("thead", {}, h("tr", {}, ...heads)), h("tbody", {}, ...this.rows.map((row) => row.element))),
+      h("ul", { class: "meanings" }, ...meanings),
+    );
+  }
+
+  showMetrics() {
+    for (const { scored, rule, cells } of this.rows ?? []) {
+      const used = this.view.rule ?? scored.column.rule;
+      const counted = scored.splitMetrics(used);
+      setText(rule, counted ? describeRule(used) : "–");
+      this.split.metrics.forEach(({ name, values }, index) => {
+        if (!values) setText(cells[index], percent(counted?.[name.replace("token_", "")]));
+      });
+    }
+  }
+
+  noteList() {
+    const notes = this.split.notes.map((note) => this.note(note));
+    return h("section", {}, h("h2", { tabindex: -1 }, "Notes"), h("ul", { class: "notes" }, ...notes));
+  }
+
+  note({ doc, words, remark, tag, starred, day }) {
+    const open = () => {
+      this.put({ doc, words });
+      scrollTo(0, 0);
+      this.view.scroller.focus({ preventScroll: true });
+    };
+    const place = `${starred ? "★ " : ""}${doc}${words ? `, words ${words}` : ""}`;
+    const facts = h("small", {}, [tag, day].filter(Boolean).join(" · "));
+    return h("li", { class: "toolbar" }, button(place, open), h("p", { class: "remark", dir: "auto" }, remark), facts);
+  }
+}
+
+export default async function () {
+  const [parent, split] = [document.getElementById("site"), await Split.read()];
+  const warning = split.shared.content_warning;
+  if (!warning) return void new Site(parent, split);
+  const show = button("Show the text", () => new Site(parent, split), { class: "primary" });
+  parent.replaceChildren(h("div", { class: "toolbar" }, h("p", { class: "warning" }, `Content warning: ${warning}`), show));
+}
