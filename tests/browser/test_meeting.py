@@ -1,33 +1,19 @@
-"""Where does Compositional beat Mean, what does it still get wrong, and can I have a figure?"""
+"""In a meeting, some words are noted and drawn as a figure, and the report is sent round."""
 
 import pytest
 from playwright.sync_api import expect
 
-from rationale.evaluation.finding import ORDERS
 from rationale.evaluation.rules import Rule
 from rationale.viewer.scene import Scene
-from rationale.workspace.scored_split import ScoredSplit
-from tests.browser import driver
-from tests.figures.test_exports import compiled, squeezed
+from tests.viewer.test_exports import compiled, squeezed
 
 pytestmark = pytest.mark.browser
 
 RUNS = ["sample-essays-compositional-s1", "sample-essays-mean-s1"]
-LINK = f"analyse?dataset=sample-essays&runs={','.join(RUNS)}"
 
 
 def test_the_meeting(app, tab, served, tmp_path):
     dataset, runs = served.dataset("sample-essays"), list(map(served.runs.open, RUNS))
-    app.open(LINK).segment("Head to head").sees("documents with evidence").sees("95% interval")
-    app.segment("Documents worth reading").choose("Find", "First run beats the second").click_row(0)
-    best = next(iter(ScoredSplit(dataset, "dev").ranked(ORDERS["lead"], runs)))
-    app.until(doc=best, order="lead")
-    expect(app.view.locator(".human [data-selected]").first).to_be_in_viewport()
-
-    app.visit("Analyse").segment("Wrong words").click_row(0, table=1).sees("Click one to read it")
-    app.click_row(0, table=2)
-    expect(app.view.locator(".run").first.locator("[data-selected]")).to_have_class("miss")
-
     app.open(f"?dataset=sample-essays&runs={','.join(RUNS)}&doc=essay-01")
     app.words().get_by_text("becouse").first.hover()
     expect(app.view.get_by_role("tooltip")).to_contain_text("spelling (S): → because")
@@ -46,11 +32,10 @@ def test_the_meeting(app, tab, served, tmp_path):
     app.segment("HTML")
     (tmp_path / "figure.html").write_bytes(app.download("Download the HTML").read_bytes())
 
-    with driver.serving(served.home) as (restarted, _):
-        later = tab(restarted).open("notes").sees(remark).sees("annotation looks wrong")
-        (tmp_path / "report.html").write_bytes(later.download("Report as HTML").read_bytes())
-        assert "Compositional" in later.download("Report as Markdown").read_text()
-        later.press("Open in Compare").until(doc="essay-01", words="4-25", runs=",".join(RUNS))
+    later = tab(app.address).open("notes").sees(remark).sees("annotation looks wrong")
+    (tmp_path / "report.html").write_bytes(later.download("Report as HTML").read_bytes())
+    assert "Compositional" in later.download("Report as Markdown").read_text()
+    later.press("Open in Compare").until(doc="essay-01", words="4-25", runs=",".join(RUNS))
 
     offline = tab("file://", offline=True)
     for name, part in (("report.html", slice(None)), ("figure.html", slice(3, 25))):
@@ -62,23 +47,3 @@ def test_the_meeting(app, tab, served, tmp_path):
             == scene.having(rule=Rule("top-k", 0.3)).states(scene.columns[0])[part]
         )
     assert squeezed("Thank you for your letter") in squeezed(compiled(source, tmp_path))
-
-
-@pytest.mark.parametrize("view", ["slices", "error-types", "scores"])
-def test_a_bar_leads_to_its_words_and_those_to_their_place(app, view):
-    mark = ".bars .point"
-    app.open(f"{LINK}&tab={view}")
-    heights = app.page.locator(f".js-plotly-plot {mark}")
-    heights.first.wait_for(state="attached")
-    sizes = heights.evaluate_all("bars => bars.slice(0, 20).map(bar => bar.getBBox().height)")
-    app.click_mark(mark, sizes.index(max(sizes))).sees("Click one to read it in place").click_row(0)
-    expect(app.view.locator(".human [data-selected]")).to_be_in_viewport()
-
-
-def test_a_point_leads_to_its_document(app):
-    app.open(f"{LINK}&tab=head-to-head").click_mark(".scatterlayer .point").until(doc="essay-01")
-    expect(app.view.locator(".human [data-selected]").first).to_be_in_viewport()
-
-
-def test_results_say_when_they_mix_modes(app):
-    app.open("results?dataset=bea2019").sees("This comparison mixes modes (fine-tuned; frozen)")

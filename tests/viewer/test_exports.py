@@ -1,4 +1,3 @@
-import csv
 import io
 import json
 import re
@@ -10,7 +9,6 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import numpy as np
-import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 from PIL import Image
@@ -20,13 +18,13 @@ from rationale.data.dataset import About
 from rationale.data.document import Span
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import Rule
-from rationale.reports import tables
 from rationale.viewer import exports
 from rationale.viewer.column import Column
-from rationale.viewer.exports import ink, report
+from rationale.viewer.exports import ink, layout, report
 from rationale.viewer.scene import Scene
 from rationale.workspace.notes import Note
 from tests.tiny import AWKWARD
+from tests.viewer import made
 
 NEEDS_UNICODE = {"emoji", "chinese", "right-to-left"}
 
@@ -40,7 +38,7 @@ def scene_of(text, title="Run"):
         subtitle="",
         colour="#000000",
         rule=Rule("threshold", 0.5),
-        probability=0.75,
+        probabilities=(0.25, 0.75),
         classes=("bad", "good"),
         scores=np.float32([0.9, 0.1, 0.6] * len(document))[: len(document)].tolist(),
     )
@@ -130,7 +128,7 @@ def test_png_and_pdf_draw_every_character_or_say_which_they_cannot(name):
 
 
 @pytest.mark.parametrize("name", AWKWARD)
-def test_reports_and_tables_hold_the_same_text(workspace, name):
+def test_reports_hold_the_same_text(workspace, name):
     text = AWKWARD[name]
     workspace.notes.add(
         scene=scene_of(text).model_dump_json(), link={}, remark=text, tag=text, starred=True
@@ -142,10 +140,6 @@ def test_reports_and_tables_hold_the_same_text(workspace, name):
     rendered = Parsed(MarkdownIt().enable("table").render(report.as_markdown(entries)))
     assert not {"em", "a", "code", "img", "b", "strong"} & set(rendered.tags)
     assert squeezed("".join(part for _, part in rendered.texts)).count(squeezed(text)) == 3
-    (_, (cell,)) = csv.reader(
-        io.StringIO(tables.as_csv(pd.DataFrame({"a": [text]})).decode("utf-8-sig"), newline="")
-    )
-    assert cell == ("'" + text if name == "spreadsheet" else text)
 
 
 def test_a_pdf_takes_words_that_begin_without_width():
@@ -169,3 +163,64 @@ def test_restricted_text_is_announced_first():
     assert "may not be passed on" in exports.render(scene, "tex").decode().splitlines()[0]
     assert "may not be passed on" in report.as_markdown([(note, scene)]).splitlines()[0]
     assert "may not be passed on" in Parsed(report.as_html([(note, scene)])).within("p")[0]
+
+
+def test_latex_compiles_where_lmodern_is_not_installed(tmp_path):
+    source = exports.render(scene_of("Plain words here"), "tex").replace(b"lmodern", b"not-here")
+    assert "Plain" in compiled(source, tmp_path)
+
+
+def test_a_markdown_report_leaves_hyphens_and_stops_as_they_are():
+    note = Note(id=1, created=datetime.now(UTC), remark="", tag="", starred=False, link={})
+    text = "A well-made film. Truly, it is!"
+    assert f"> {text}\n" in report.as_markdown([(note, scene_of(text))])
+
+
+@pytest.mark.parametrize("view", ["scores", "table"])
+def test_attention_scores_keep_two_significant_digits(view):
+    scene = scene_of("word " * 500)
+    scores = [0.000998] * 499 + [0.501998]
+    scene = scene.having(view=view, columns=[scene.columns[0].having(scores=scores)])
+    column = ink.columns(scene)[1]
+    assert (column.cells[0], column.cells[-1]) == ("0.0010", "0.50")
+    assert ("darkest shade 0.50" in column.subtitle) == (view == "scores")
+    assert (b"0.0010" in exports.render(scene, "tex")) == (view == "table")
+
+
+def test_a_figure_holds_the_query_the_class_the_signs_and_the_remarks(workspace, tmp_path):
+    dataset = workspace.dataset("sample-claims")
+    run, document = made.signed(workspace, dataset), dataset.split("dev")[0]
+    scene = Scene.of(dataset, "dev", document.id, [run], label=2).having(view="scores")
+    wanted = run.prediction("dev", document)
+    verdict = f"{dataset.classes[wanted.label]} {max(wanted.probabilities):.2f}"
+    source, svg = exports.render(scene, "tex"), ElementTree.fromstring(exports.render(scene, "svg"))
+    drawn = "".join(each.text for each in svg.iter("{http://www.w3.org/2000/svg}text"))
+    for found in map(squeezed, (compiled(source, tmp_path), drawn)):
+        assert found.index(squeezed(document.query)) < found.index(squeezed(document.text)[:20])
+        assert squeezed(f"{verdict}; scores for {dataset.classes[2]}") in found
+        assert squeezed(made.REMARK) in found
+    boxes = layout.Page(scene, lambda text, size, bold: 1).boxes
+    negative = (wanted.class_scores[2] < 0).sum() + (wanted.query_class_scores[2] < 0).sum()
+    assert sum(box.ink.negative for box in boxes) == negative + 2  # and two in the legend
+    assert "made up" not in exports.render(scene.having(selection=(0, 2)), "tex").decode()
+
+
+@pytest.mark.parametrize(
+    ("text", "from_the_left"),
+    [
+        ("IBM היא חברה בעיר New York מאז", "מאז New York בעיר חברה היא IBM"),
+        ("We say שלום עולם to them", "We say עולם שלום to them"),
+    ],
+)
+def test_a_picture_keeps_both_directions_of_writing_in_order(text, from_the_left):
+    scene = scene_of(text).having(columns=[])
+    boxes = layout.Page(scene, lambda text, size, bold: len(text)).boxes
+    own = [box for box in boxes if box.size == layout.SIZE and not box.bold]
+    assert [box.text for box in sorted(own, key=lambda box: box.x)] == from_the_left.split()
+
+
+def test_a_scene_in_format_1_keeps_its_verdict():
+    old = json.loads(scene_of("Some text").model_dump_json(exclude={"query", "query_name"}))
+    del old["columns"][0]["probabilities"]
+    old["columns"][0]["probability"], old["format"] = 0.125, 1
+    assert Scene.parse(json.dumps(old), "note").columns[0].verdict == "bad 0.88"

@@ -29,7 +29,7 @@ export class Panel {
     Object.assign(this, { view, index, rows: [] });
     this.passage = new Passage(scene, column);
     this.queryPassage = scene.query ? new Passage(scene.query, scene.query.columns[index], true) : null;
-    this.title = h("h2", { dir: "auto" });
+    this.title = h("h2", { dir: "auto", title: column?.about ?? "" });
     this.verdict = h("p", { class: "verdict" });
     this.rule = h("span", { class: "rule" });
     this.remarks = h("ul", { class: "remarks", tabindex: 0, "aria-label": "Remarks" });

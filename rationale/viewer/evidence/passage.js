@@ -78,7 +78,8 @@ export class Passage {
     const { scores, scale } = this.scored;
     for (let word = start; word < stop; word++) {
       const [cell, share] = [this.cells[word], scores[word] / scale.darkest];
-      const shade = Math.round(100 * Math.min(1, Math.max(-1, share)));
+      const rounded = Math.round(100 * Math.min(1, Math.max(-1, share)));
+      const shade = share < 0 ? Math.min(rounded, -1) : rounded; // however small, it keeps its sign
       if (shade !== this.shades[word]) {
         cell.style.setProperty("--score", `${Math.abs(shade)}%`);
         cell.toggleAttribute("data-negative", shade < 0);

@@ -220,6 +220,7 @@ export class EvidenceView {
     const rows = Math.ceil(count / Math.max(1, Math.floor(this.root.clientWidth / narrowest)));
     this.grid.style.setProperty("--across", Math.ceil(count / rows));
     this.grid.style.setProperty("--rows", rows);
+    this.grid.classList.toggle("stacked", rows > 1);
     const above = this.scroller.getBoundingClientRect().top - this.root.getBoundingClientRect().top;
     const heading = this.scroller.getBoundingClientRect().top - this.grid.getBoundingClientRect().top;
     this.root.style.setProperty("--taken", `${Math.round(above + (this.mode === "table" ? 0 : (rows - 1) * heading))}px`);

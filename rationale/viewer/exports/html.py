@@ -8,7 +8,7 @@ from rationale.viewer import evidence, modules
 from rationale.viewer.scene import Scene, licence_notices
 
 _PAGE_STYLE = """
-:root { color-scheme: light dark; }
+:root { color-scheme: light dark; background: Canvas; }
 body { max-width: 110rem; margin: 1.5rem auto; padding: 0 1.5rem; font: 1rem/1.3 system-ui; }
 article { margin-bottom: 2.5rem; }
 .remark, blockquote { white-space: pre-wrap; overflow-wrap: anywhere; }

@@ -84,7 +84,7 @@ def _shaded(state: State, share: float) -> Ink:
         f"{round(255 + depth * (channel - 255)):02X}" for channel in (_RED if share < 0 else _BLUE)
     )
     line: Line | None = "solid" if state in ("hit", "miss") else None
-    return Ink(fill, line, _ORANGE, negative=share <= -0.005)
+    return Ink(fill, line, _ORANGE, negative=share < 0)
 
 
 def legend(scene: Scene) -> dict[str, Ink]:

@@ -149,7 +149,7 @@ class Site {
     const { metrics, shared } = this.split;
     this.rows = shared.columns.map((column, run) => {
       const cells = metrics.map(({ name, values }) => h("td", { "data-metric": name }, values ? percent(values[run]) : ""));
-      const name = h("th", { scope: "row" }, column.title, h("small", {}, [`${column.subtitle}.`, column.about].join(" ")));
+      const name = h("th", { scope: "row" }, column.title, h("small", {}, `${column.about} (${column.subtitle})`));
       name.append(...column.notices.map((notice) => h("p", { class: "warning" }, notice)));
       name.style.setProperty("--run", column.colour);
       const rule = h("td");

@@ -1,0 +1,88 @@
+import pytest
+
+from rationale.operations import asking, explaining
+from rationale.training.observer import Observer
+from rationale.ui.widgets import evidence
+from tests import tiny
+from tests.chat_server import serving
+from tests.ui.driver import control, open_page, run, text_of
+
+
+@pytest.fixture
+def scenes(monkeypatch):
+    """Every scene that the page has shown."""
+    shown = []
+    monkeypatch.setattr(evidence, "show", lambda scene, **options: shown.append(scene))
+    return shown
+
+
+def test_a_label_and_a_selection_do_not_outlive_their_text_or_task(workspace, scenes):
+    tiny.add_planted(workspace, "other")
+    for name in ("planted", "other"):
+        tiny.train(workspace, "random", None, dataset=name)
+    planted, other = (workspace.dataset(name) for name in ("planted", "other"))
+    app = open_page(f"try?dataset={planted.id}&source={planted.id}/dev-1&words=2-3")
+    assert (scenes[-1].label_name, scenes[-1].selection) == ("positive", (1, 3))
+    assert "The dataset chooses the task" in text_of(app)
+
+    run(control(app, "Dataset").set_value(other.id))
+    assert scenes[-1].words == planted.split("dev").find("dev-1").words
+    assert (scenes[-1].label, scenes[-1].evidence, scenes[-1].selection) == (None, None, None)
+
+    app = open_page(f"try?dataset={planted.id}&text=A+long+night&words=2-3")
+    assert scenes[-1].quote == "long night"
+    run(control(app, "Your text").set_value("Quite another story now"))
+    assert scenes[-1].selection is None
+
+
+def test_an_edit_lists_its_words_and_a_slow_explainer_waits(workspace, encoders, scenes):
+    model, dataset = (
+        tiny.train(workspace, "mean", encoders["roberta"]),
+        workspace.dataset("planted"),
+    )
+    explainer = explaining.explain(workspace, model.id, "planted", "occlusion", split="dev")
+    document = dataset.split("dev").find("dev-1")
+    app = open_page(f"try?dataset=planted&runs={model.id},{explainer.id}&source={dataset.id}/dev-1")
+    assert len(scenes[-1].columns) == 1
+    run(control(app, "Explain").click())
+    assert [len(each.scores) for each in scenes[-1].columns] == [len(document)] * 2
+
+    at = document.words.index("superb")
+    before = scenes[-1].columns[0]
+    run(control(app, "Your text").set_value(document.text.replace("superb", "dull", 1)))
+    (after,) = scenes[-1].columns
+    was, now = (after.shading.text(each.scores[at]) for each in (before, after))
+    assert f"“superb” {was} → “dull” {now}" in text_of(app) and "P(positive)" in text_of(app)
+    assert scenes[-1].evidence == document.evidence.nonzero()[0].tolist()[1:]
+    assert scenes[-1].label is None
+
+
+def test_a_language_model_is_asked_only_on_request_and_never_read_only(
+    workspace, scenes, monkeypatch
+):
+    with serving() as server:
+        question = asking.Question(dataset="planted", split="dev", model="small", url=server.url)
+        asked = asking.ask(workspace, asking.plan(workspace, question), Observer())
+        server.seen.clear()
+        server.answer = lambda *_: '{"label": "positive", "quotes": ["superb", "quite unheard of"]}'
+        link = f"try?dataset=planted&runs={asked.id}&text=A+superb+night"
+        app = open_page(link)
+        assert f"sends this text to {server.url}" in text_of(app) and not server.seen
+        run(run(control(app, "Send the text").click()))
+        (column,) = scenes[-1].columns
+        assert column.scores == [0, 1, 0] and "quite unheard of" in column.remarks[0]
+        assert len(server.seen) == 1
+
+        monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
+        said = text_of(open_page(link))
+        assert "it is not asked here" in said and "Send the text" not in said
+        assert len(server.seen) == 1
+
+
+def test_a_query_is_typed_beside_the_text(workspace, scenes):
+    id = tiny.train(workspace, "random", None, dataset="sample-claims").id
+    app = open_page(f"try?dataset=sample-claims&runs={id}&text=It+sails+daily.")
+    assert "Type the claim and the text" in text_of(app) and not scenes
+    run(control(app, "Claim").set_value("It never sails"))
+    assert scenes[-1].query.words == ["It", "never", "sails"]
+    assert len(scenes[-1].query.columns[0].scores) == 3
