@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from threading import RLock
 
 from rationale.data import words
@@ -11,7 +12,7 @@ from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.operations.attention_targets import targeter
 from rationale.progress import Progress, silent
-from rationale.systems import kinds, trained
+from rationale.systems import kinds
 from rationale.systems.system import Use
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
@@ -59,10 +60,25 @@ class Scorer:
         progress: Progress = silent,
     ) -> list[Prediction]:
         """Return each run's prediction. `traced` adds each word's attention, target and effect."""
+        found = self.score_some(runs, document, passes=len(runs), traced=traced, progress=progress)
+        return [found[run] for run in runs]
+
+    def score_some(
+        self,
+        runs: Sequence[Run],
+        document: Document,
+        *,
+        passes: int,
+        traced: bool = False,
+        progress: Progress = silent,
+    ) -> dict[Run, Prediction]:
+        """Return the predictions that take this many passes over the text, the quickest first."""
+        from rationale.systems.shared_passes import predict_in_turn
         from rationale.training.device import memory_explained
 
         targets = partial(targeter, self._workspace, progress=silent, cached=False)
         use = Use(traced=traced, targets=targets)
         with TORCH, memory_explained():
             systems = [kinds.open_system(self._workspace, run, use) for run in runs]
-            return trained.predict_together(systems, document, progress)
+            turns = islice(predict_in_turn(systems, document, progress), passes)
+            return {runs[index]: each for found in turns for index, each in found.items()}

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -20,7 +19,7 @@ from rationale.models.settings import Settings
 from rationale.models.variants import VARIANTS
 from rationale.progress import Progress, silent
 from rationale.systems import hub_runs, plugins, wording
-from rationale.systems.adapting import Adapted, own_task
+from rationale.systems.adapting import own_task
 from rationale.systems.system import Abilities, Description, Kind, Splits, Use
 from rationale.training.result import Result
 from rationale.workspace.run import Run
@@ -93,38 +92,6 @@ class Trained:
             at_once=gated.at_once,
             blanks=self.predict(documents),
         )
-
-
-def predict_together(
-    systems: Sequence[Adapted], document: Document, progress: Progress
-) -> list[Prediction]:
-    """Return each system's prediction. Those that read alike with one encoder share its pass."""
-    from rationale.training.encoder_runner import EncoderRunner
-    from rationale.training.features import encode
-
-    found: dict[int, list[Prediction]] = {}
-    passes = defaultdict(list)
-    for index, adapted in enumerate(systems):
-        system, read = adapted.system, adapted.respaced([document])
-        runner = system.runner if isinstance(system, Trained) else None
-        if (
-            isinstance(system, Trained)
-            and isinstance(runner, EncoderRunner)
-            and runner.needs_features
-        ):
-            cut, reading = runner.cut(*read), runner.recipe.definition.reading.frozen_pass
-            passes[runner.pretrained, reading, cut.text, cut.query].append(
-                (index, system, runner, cut)
-            )
-        else:
-            found[index] = system.predict(read, progress)
-    for (encoder, reading, *_), sharing in passes.items():
-        layers = sorted({layer for _, _, runner, _ in sharing for layer in runner.frozen_layers})
-        *_, first, cut = sharing[0]
-        (features,) = encode(encoder, [cut], reading, layers, first.device)
-        for index, system, runner, cut in sharing:
-            found[index] = system.finish([document], [runner.example(cut, features)])
-    return [adapted.reordered(*found[index]) for index, adapted in enumerate(systems)]
 
 
 def recipe_of(record: RunRecord) -> Recipe:

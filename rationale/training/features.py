@@ -46,13 +46,15 @@ def encode(
     reading: Reading,
     layers: Sequence[int],
     device: Device,
+    *,
+    remember: bool = False,
 ) -> list[Features]:
-    """Return the documents' features, from one pass of the encoder."""
+    """Return the documents' features, from one pass. `remember` is as for `Encoder.forward`."""
     watch = Stopwatch(device)
     summary = reading != Reading.SENTENCES
     split = [encoder.split(document, reading.frozen_pass) for document in documents]
     with torch.inference_mode(), device.autocast():
-        encoded = encoder(split, layers, summary=summary)
+        encoded = encoder(split, layers, summary=summary, remember=remember)
     seconds_per_word = watch.seconds() / sum(map(word_count, documents))
     return [_pool(*each, seconds_per_word) for each in zip(documents, split, encoded, strict=True)]
 

@@ -7,6 +7,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
+from rationale.workspace.corrections import Change
 from rationale.workspace.layer import marks_of
 from tests import tiny
 from tests.browser import driver
@@ -196,6 +197,17 @@ def test_marks_by_keyboard_stay_with_their_document_when_the_next_one_comes(app,
     saved(app)
     evidence = [each.evidence for each in served.dataset("typed-marks").split("dev")]
     assert [each.nonzero()[0].tolist() for each in evidence] == [[0, 2, 3, 4], [7]]
+
+
+def test_corrected_documents_are_listed_opened_and_reset(app, served):
+    dataset = unmarked_dataset(served, "mended")
+    change = Change(client="a tab", number=1, action="mark", words=range(3, 5))
+    served.corrections.apply(dataset, "dev", "second", change)
+    app.open("?dataset=mended&doc=first").unfold("Corrected: 1 document")
+    app.choose("Open a corrected document", "second").until(doc="second")
+    assert marked(app.sees("Evidence, corrected")) == [3, 4]
+    app.press("Reset them all").press("Bring back the originals")
+    assert marked(app) == [] and not served.corrections.corrected(dataset)
 
 
 @pytest.mark.corpora

@@ -5,6 +5,7 @@ from rationale.errors import RationaleError
 from rationale.models.encoders.encoder import Encoder
 from rationale.operations import playground, text_scoring
 from rationale.reproduce import shipping
+from rationale.systems import kinds
 from rationale.workspace.runs import RunStore
 from tests import tiny
 
@@ -79,3 +80,35 @@ def test_shipping_keeps_one_seeds_scores_and_head_and_every_seeds_metrics(
     assert first.has_predictions("dev") and store.weights(first)
     assert not second.has_predictions("dev") and not store.weights(second)
     assert second.metrics("test") == pytest.approx(run.metrics("test"), abs=0.01)
+
+
+def test_an_edit_encodes_only_its_sentence_and_scores_as_a_fresh_reading_does(
+    workspace, encoders, monkeypatch, full_precision
+):
+    whole, by_sentence = (
+        tiny.train(workspace, variant, encoders["roberta"], epochs=1)
+        for variant in ("mean", "compositional")
+    )
+    text = "The night was long. The film was {}. We all went home. The night was long."
+    before, after = (text_scoring.typed_document(text.format(each)) for each in ("dull", "superb"))
+    scorer, windows, read = text_scoring.Scorer(workspace), [], Encoder.read
+
+    def noting(encoder, batch, *rest):
+        windows.extend(encoder.tokenizer.decode(each.ids[each.keep]) for each in batch)
+        return read(encoder, batch, *rest)
+
+    scorer.score([by_sentence], before)
+    monkeypatch.setattr(Encoder, "read", noting)
+    found = scorer.score_some([whole, by_sentence], after, passes=1)
+    assert list(found) == [by_sentence]
+    assert ["".join(each.split()) for each in windows] == ["Thefilmwassuperb."]
+    (fresh,) = kinds.open_system(workspace, by_sentence).predict([after])
+    assert len(windows) == 5
+    assert found[by_sentence].scores == pytest.approx(fresh.scores, abs=1e-4)
+    assert found[by_sentence].probability == pytest.approx(fresh.probability, abs=1e-4)
+
+    monkeypatch.setattr("rationale.models.encoders.encoder._REMEMBERED_SUBWORDS", 0)
+    for _ in range(2):
+        windows.clear()
+        scorer.score([by_sentence], after)
+    assert len(windows) == 3  # past its limit it forgets, and a repeated sentence is read once

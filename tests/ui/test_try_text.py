@@ -1,19 +1,8 @@
-import pytest
-
 from rationale.operations import asking, explaining
 from rationale.training.observer import Observer
-from rationale.ui.widgets import evidence
 from tests import tiny
 from tests.chat_server import serving
 from tests.ui.driver import control, open_page, run, text_of
-
-
-@pytest.fixture
-def scenes(monkeypatch):
-    """Every scene that the page has shown."""
-    shown = []
-    monkeypatch.setattr(evidence, "show", lambda scene, **options: shown.append(scene))
-    return shown
 
 
 def test_a_label_and_a_selection_do_not_outlive_their_text_or_task(workspace, scenes):
@@ -86,3 +75,14 @@ def test_a_query_is_typed_beside_the_text(workspace, scenes):
     run(control(app, "Claim").set_value("It never sails"))
     assert scenes[-1].query.words == ["It", "never", "sails"]
     assert len(scenes[-1].query.columns[0].scores) == 3
+
+
+def test_each_run_is_shown_as_it_arrives_in_the_column_that_it_keeps(workspace, encoders, scenes):
+    variants = ("mean", "random", "compositional")
+    runs = [tiny.train(workspace, each, encoders["roberta"], epochs=1) for each in variants]
+    open_page(f"try?dataset=planted&runs={','.join(each.id for each in runs)}&text=A+superb+night")
+    assert [[column.scores is not None for column in scene.columns] for scene in scenes] == [
+        [False, False, True],
+        [True, False, True],
+        [True, True, True],
+    ]

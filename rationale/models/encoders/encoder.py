@@ -17,6 +17,7 @@ from rationale.models.encoders.subwords import Splitter, Subwords, Window
 
 _SUBWORDS_PER_BATCH = {"cpu": 1024, "mps": 4096, "cuda": 8192}
 _PADDING_SHARE = 1 / 8  # of a full batch; about what one more batch costs
+_REMEMBERED_SUBWORDS = 12_000  # of typed texts; about 100 MB at most, for three layers of RoBERTa
 _POSITIONS_FOLLOW_PADDING = {"roberta", "xlm-roberta", "longformer", "camembert", "mpnet"}
 
 
@@ -47,19 +48,52 @@ class Encoder(nn.Module):
         self.width: int = model.config.hidden_size
         self.lock = Lock()  # hooks on a shared model would see another thread's pass
         self.split = Splitter(tokenizer, window_limit(model, tokenizer))
+        self._memory: dict[tuple[Any, ...], Encoded] = {}  # by window; the latest used comes last
 
     def forward(
-        self, documents: Sequence[Subwords], layers: Sequence[int], *, summary: bool = False
+        self,
+        documents: Sequence[Subwords],
+        layers: Sequence[int],
+        *,
+        summary: bool = False,
+        remember: bool = False,
     ) -> list[Encoded]:
-        """Read the windows of all documents, in batches of like length. Layers count from 1."""
+        """Read the windows of all documents, in batches of like length. Layers count from 1.
+
+        `remember` skips the windows that were read lately, such as the sentences that an edit
+        left alone. It suits a frozen encoder, used by one thread at a time.
+        """
         windows = [window for document in documents for window in document.windows]
+        read = self._read_unless_remembered if remember else self._read_in_batches
+        ordered = iter(read(windows, layers, summary))
+        return [join([next(ordered) for _ in each.windows], each.query_size) for each in documents]
+
+    def _read_in_batches(
+        self, windows: Sequence[Window], layers: Sequence[int], summary: bool
+    ) -> list[Encoded]:
         done: dict[int, Encoded] = {}
         for batch in self.batches(windows):
             with self.lock:
                 parts = self.read([windows[index] for index in batch], layers, summary)
             done.update(zip(batch, parts, strict=True))
-        ordered = (done[index] for index in range(len(windows)))
-        return [join([next(ordered) for _ in each.windows], each.query_size) for each in documents]
+        return [done[index] for index in range(len(windows))]
+
+    def _read_unless_remembered(
+        self, windows: Sequence[Window], layers: Sequence[int], summary: bool
+    ) -> list[Encoded]:
+        memory = self._memory
+        keys = [(tuple(each.ids), each.keep.start, tuple(layers), summary) for each in windows]
+        new = {key: each for key, each in zip(keys, windows, strict=True) if key not in memory}
+        memory.update(
+            zip(new, self._read_in_batches([*new.values()], layers, summary), strict=True)
+        )
+        found = [memory.setdefault(key, memory.pop(key)) for key in keys]
+        excess = sum(len(ids) for ids, *_ in memory) - _REMEMBERED_SUBWORDS
+        while excess > 0:
+            oldest = next(iter(memory))
+            excess -= len(oldest[0])
+            del memory[oldest]
+        return found
 
     def mixes_precisions_on(self, device: str) -> bool:
         """Return whether autocast works. BigBird needs it to keep softmax in fp32, as on CUDA."""

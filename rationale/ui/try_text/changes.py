@@ -22,9 +22,11 @@ _NOTICEABLE = 0.01  # of the darkest shade
 def show(
     edit: Edit,
     classes: Sequence[str],
+    label: int | None,
     old: Mapping[Run, Prediction],
-    new: Mapping[Run, Prediction],
+    new: Mapping[Run, Prediction | None],
 ) -> None:
+    """List the edited words, and what moved in each run. `label` is the class that is shown."""
     swaps = [
         f"{_phrase(part.before, went)} → {_phrase(part.after, came)}"
         for part in filter(None, [edit.of_query, edit])
@@ -33,14 +35,26 @@ def show(
     more = f", and {len(swaps) - _REPLACEMENTS} more" if len(swaps) > _REPLACEMENTS else ""
     listed = "; ".join(swaps[:_REPLACEMENTS]) or "white space only"
     lines, titles = [f"**The edit:** {markdown(listed)}{more}"], groups.titles(list(new))
-    for run in (run for run in new if run in old):
-        before, after, span = old[run], new[run], run.record.score_range
-        parts = list(_probabilities(classes, before, after))
-        if query := edit.of_query:
-            parts += _scores(query, before.of_query(), after.of_query(), span)
-        parts += _scores(edit, before, after, span)
-        lines.append(f"**{markdown(titles[run.id])}:** {markdown('; '.join(parts) or 'no change')}")
+    for run, after in new.items():
+        if (before := old.get(run)) is None:
+            continue
+        moved = "scoring…"
+        if after is not None:
+            if label is not None:
+                before, after = before.for_class(label), after.for_class(label)
+            moved = _moved(edit, classes, before, after, run.record.score_range)
+        lines.append(f"**{markdown(titles[run.id])}:** {markdown(moved)}")
     st.markdown("  \n".join(lines))
+
+
+def _moved(
+    edit: Edit, classes: Sequence[str], before: Prediction, after: Prediction, span: Range
+) -> str:
+    parts = list(_probabilities(classes, before, after))
+    if query := edit.of_query:
+        parts += _scores(query, before.of_query(), after.of_query(), span)
+    parts += _scores(edit, before, after, span)
+    return "; ".join(parts) or "no change"
 
 
 def _phrase(document: Document, words: range) -> str:

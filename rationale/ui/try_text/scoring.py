@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import streamlit as st
@@ -25,36 +25,56 @@ from rationale.workspace.workspace import Workspace
 
 
 def show(workspace: Workspace, runs: Sequence[Run], draft: Draft, *, class_first: bool) -> None:
-    document, about = draft.document, draft.about
-    with st.container():  # one place for whatever is said, so that the view below stays mounted
-        abilities = {run: kinds.abilities(workspace, run) for run in runs}
-        quick = [run for run, can in abilities.items() if not can.slow and not can.sends_text_to]
-        typed_text.score(workspace, quick, document)
+    """Draw the runs that have answered, and then draw the page again for each further pass."""
+    document, before = draft.document, None if class_first else draft.before
+    abilities = {run: kinds.abilities(workspace, run) for run in runs}
+    quick = [run for run, can in abilities.items() if not can.slow and not can.sends_text_to]
+    # One place for whatever is said, so that the view below stays mounted.
+    with (said := st.container()):
+        if not typed_text.known(quick, document):
+            with typed_text.spinner():
+                typed_text.score_next(workspace, quick, document)
         for run in runs:
-            if not typed_text.known([run], document):
+            if run not in quick and not typed_text.known([run], document):
                 _offer(workspace, run, groups.titles(runs)[run.id], draft)
-        predictions = typed_text.known(runs, document)
-        label = evidence.choose_class(about, predictions.values())
-        if draft.before is not None and not class_first:
-            typed_text.score(workspace, quick, draft.before)
-            old = _for_class(typed_text.known(runs, draft.before), label)
-            edit = Edit.between(draft.before, document)
-            changes.show(edit, about.classes, old, _for_class(predictions, label))
-    scene = Scene.of_predictions(document, about, [*predictions], [*predictions.values()], label)
+        found = typed_text.known(runs, document)
+        label = evidence.choose_class(draft.about, found.values())
+        shown = {run: found.get(run) for run in runs if run in quick or run in found}
+        if before is not None:
+            edit, old = Edit.between(before, document), typed_text.known(runs, before)
+            changes.show(edit, draft.about.classes, label, old, shown)
+    _draw(workspace, draft, shown, label, class_first)
+    with said, messages():
+        for text in filter(None, [document, before]):
+            if typed_text.score_next(workspace, quick, text):
+                st.rerun()
+
+
+def _draw(
+    workspace: Workspace,
+    draft: Draft,
+    predictions: Mapping[Run, Prediction | None],
+    label: int | None,
+    class_first: bool,
+) -> None:
+    """Draw the text beside the runs. One whose prediction is yet to come keeps its column."""
+    document = draft.document
+    filled = [each or Prediction(id=document.id) for each in predictions.values()]
+    scene = Scene.of_predictions(document, draft.about, list(predictions), filled, label)
     scene = evidence.as_in_url(scene)
     if class_first:
         scene = _with_class_marks(scene, draft)
     with st.sidebar.container(horizontal=True):
         note_dialog.buttons(workspace, scene, {})
-    digest = _digest(document)
     evidence.show(
         scene,
         key="typed-view",
-        subject={"text": digest},
+        subject={"text": _digest(document)},
         on_state=evidence.keep_in_url,
         on_mark=lambda mark: _keep_mark(mark, document),
         marking=class_first,
         hidesRuns=class_first,
+        waiting=[column for column, each in enumerate(predictions.values()) if each is None],
         presentable=True,
         warned=True,
         around=20,
@@ -62,12 +82,6 @@ def show(workspace: Workspace, runs: Sequence[Run], draft: Draft, *, class_first
         if class_first
         else "Drag over words to select them.",
     )
-
-
-def _for_class(predictions: dict[Run, Prediction], label: int | None) -> dict[Run, Prediction]:
-    return {
-        run: each if label is None else each.for_class(label) for run, each in predictions.items()
-    }
 
 
 def _offer(workspace: Workspace, run: Run, title: str, draft: Draft) -> None:

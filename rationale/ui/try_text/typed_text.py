@@ -1,6 +1,7 @@
 """The text that the reader types. It lives in the URL, with the document that it began as."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
@@ -127,15 +128,31 @@ def known(runs: Sequence[Run], document: Document) -> dict[Run, Prediction]:
     return {run: scored[text, run.id] for run in runs if (text, run.id) in scored}
 
 
+def spinner() -> AbstractContextManager[object]:
+    return st.spinner("Scoring. The first text loads the model, which may download it.")
+
+
 def score(workspace: Workspace, runs: Sequence[Run], document: Document) -> list[Prediction]:
-    """Return each run's prediction, and keep it, so that no text is scored or paid for twice."""
+    """Return each run's prediction, with a spinner while any is made."""
+    with spinner():
+        while score_next(workspace, runs, document):
+            pass
+    return list(known(runs, document).values())
+
+
+def score_next(workspace: Workspace, runs: Sequence[Run], document: Document) -> bool:
+    """Make one more pass over the text, and return False if every run has scored it already.
+
+    The session keeps the predictions, so that no text is scored or paid for twice.
+    """
     found, scored = known(runs, document), st.session_state["scored"]
-    if missing := [run for run in runs if run not in found]:
-        with st.spinner("Scoring. The first text loads the model, which may download it."):
-            predictions = Scorer(workspace).score(missing, document, traced=True)
-            # Before the spinner ends, since that is where a newer request stops this one.
-            found |= dict(zip(missing, predictions, strict=True))
-            scored.update({(identity(document), run.id): found[run] for run in missing})
-        for key in list(scored)[:-_REMEMBERED]:
-            del scored[key]
-    return [found[run] for run in runs]
+    missing = [run for run in runs if run not in found]
+    if not missing:
+        return False
+    found |= Scorer(workspace).score_some(missing, document, passes=1, traced=True)
+    for run, prediction in found.items():  # those of this text go to the end, and are dropped last
+        scored.pop((identity(document), run.id), None)
+        scored[identity(document), run.id] = prediction
+    for key in list(scored)[:-_REMEMBERED]:
+        del scored[key]
+    return True

@@ -67,6 +67,7 @@ def show(
     undoable     how many stored changes Undo could take back; without it there is no Undo
     resettable   whether Original has anything to do; without it there is no such button
     hidesRuns    the runs wait for a button
+    waiting      the columns whose scores are still being computed
     presentable  there is a button to fill the window; `present` fills it at once
     fixed        the rule cannot be changed
     frames       scores by epoch, of which number `frame` is shown first

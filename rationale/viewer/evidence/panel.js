@@ -26,7 +26,7 @@ export class Panel {
   constructor(view, index) {
     const { scene } = view;
     const column = scene.columns[index];
-    Object.assign(this, { view, index, rows: [] });
+    Object.assign(this, { view, index, rows: [], waiting: view.options.waiting?.includes(index) });
     this.passage = new Passage(scene, column);
     this.queryPassage = scene.query ? new Passage(scene.query, scene.query.columns[index], true) : null;
     this.title = h("h2", { dir: "auto", title: column?.about ?? "" });
@@ -63,6 +63,7 @@ export class Panel {
 
   metricsTable() {
     const { scene, evidence, queryEvidence } = this.view;
+    if (this.waiting) return null;
     if (!this.passage.scored.scores) return h("small", {}, "It has no word scores here.");
     const addRows = (passage, prefix, name, splitName) => {
       const { scored } = passage;
@@ -106,7 +107,7 @@ export class Panel {
     if (scored) {
       const { column, scale, scores } = scored;
       const [used, probabilities] = [rule ?? column.rule, this.probabilities ?? column.probabilities];
-      const lines = [verdictOf(probabilities, column.classes, scene.label) + (this.note ?? "")];
+      const lines = [this.waiting ? "Scoring…" : verdictOf(probabilities, column.classes, scene.label) + (this.note ?? "")];
       if (column.scores_for) lines.push(`Scores for ${column.scores_for}`);
       if (mode === "scores" && scores && scale.darkest !== 1) lines.push(`Darkest shade: ${scored.darkestText}`);
       setText(this.verdict, lines.join("\n"));
