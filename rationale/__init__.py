@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rationale.data.prediction import Prediction
     from rationale.errors import RationaleError
     from rationale.evaluation.rules import Rule
     from rationale.library.datasets import import_dataset
@@ -15,9 +16,14 @@ if TYPE_CHECKING:
     from rationale.library.running import explain, train
     from rationale.library.scores import add_scores
     from rationale.library.showing import show
+    from rationale.models.heads.head import Head, Output
+    from rationale.models.options import option
     from rationale.workspace.workspace import Workspace
 
 __all__ = [
+    "Head",
+    "Output",
+    "Prediction",
     "RationaleError",
     "RecordingCallback",
     "Rule",
@@ -25,12 +31,16 @@ __all__ = [
     "add_scores",
     "explain",
     "import_dataset",
+    "option",
     "record_model",
     "show",
     "train",
 ]
 
 _HOMES = {
+    "Head": "models.heads.head",
+    "Output": "models.heads.head",
+    "Prediction": "data.prediction",
     "RationaleError": "errors",
     "RecordingCallback": "library.recording",
     "Rule": "evaluation.rules",
@@ -38,6 +48,7 @@ _HOMES = {
     "add_scores": "library.scores",
     "explain": "library.running",
     "import_dataset": "library.datasets",
+    "option": "models.options",
     "record_model": "library.recording",
     "show": "library.showing",
     "train": "library.running",

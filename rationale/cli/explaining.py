@@ -29,6 +29,10 @@ Labels = Annotated[
     list[str] | None,
     typer.Option("--label", metavar="CLASS=LABEL", help="The model's label for one class."),
 ]
+TextFirst = Annotated[
+    bool,
+    typer.Option("--text-first", help="A classifier reads the text before the query, not after."),
+]
 
 
 def _perform(workspace: Workspace, task: Explain | Fresh) -> Run:
@@ -46,6 +50,7 @@ def explain(
     split: Annotated[str | None, typer.Option(help="By default dev and test.")] = None,
     positive: Positive = None,
     labels: Labels = None,
+    text_first: TextFirst = False,
     assignments: Assignments = None,
     with_faithfulness: Annotated[
         bool, typer.Option("--faithfulness", help="Measure each method's faithfulness too.")
@@ -71,6 +76,7 @@ def explain(
             split=split,
             positive=positive,
             labels=console.pairs(labels, as_written=True),
+            text_first=text_first,
             options=dict(console.pairs(assignments)),
             faithfulness=with_faithfulness,
         )

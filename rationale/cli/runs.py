@@ -6,7 +6,7 @@ import typer
 
 from rationale.cli import console
 from rationale.cli.console import AsJson, Output, RunId
-from rationale.cli.explaining import Labels, Positive
+from rationale.cli.explaining import Labels, Positive, TextFirst
 from rationale.jobs.requests import Apply, Load
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace
@@ -26,11 +26,14 @@ def load(
     dataset: Annotated[str | None, typer.Option(help="Also apply it to this dataset.")] = None,
     positive: Positive = None,
     labels: Labels = None,
+    text_first: TextFirst = False,
     as_json: AsJson = False,
 ) -> None:
     """Load a run, or a Hugging Face sequence classifier with FRESH scores."""
     matched = console.pairs(labels, as_written=True)
-    _perform(Load(source, dataset, positive=positive, labels=matched), as_json)
+    _perform(
+        Load(source, dataset, positive=positive, labels=matched, text_first=text_first), as_json
+    )
 
 
 def apply(

@@ -1,7 +1,7 @@
 """The kinds of job. Each is a small record that can be stored, and performed anywhere."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -43,9 +43,11 @@ class _MatchesClasses:
 
     positive: str | None = None
     labels: dict[str, str] = field(default_factory=dict)
+    text_first: bool = False
 
     def matching(self, observer: Observer) -> Matching:
-        return Matching(positive=self.positive, labels=self.labels, notice=observer.notice)
+        said = {each.name: getattr(self, each.name) for each in fields(_MatchesClasses)}
+        return Matching(**said, notice=observer.notice)
 
 
 @dataclass(frozen=True)

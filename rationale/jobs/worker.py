@@ -103,7 +103,8 @@ def perform(workspace: Workspace, job: Job) -> None:
         reporter.update(state="failed", message=str(error))
     except Exception as error:
         traceback.print_exc()
-        message = f"A fault in Rationale: {error!r}. Please report it with {workspace.jobs}/*.log."
+        where = "Rationale or a plug-in" if plugins.OWNERS else "Rationale"
+        message = f"A fault in {where}: {error!r}. Please report it with {workspace.jobs}/*.log."
         reporter.update(state="cancelled" if job.cancelled else "failed", message=message)
 
 

@@ -46,6 +46,7 @@ def explain(
     split: str | None = None,
     positive: str | None = None,
     labels: Mapping[str, str] | None = None,
+    text_first: bool = False,
     **options: int | str,
 ) -> Run:
     """Attribute the predictions of a run, by its id, or of a Hugging Face classifier."""
@@ -55,6 +56,8 @@ def explain(
         dataset,
         method,
         split=split,
-        matching=Matching(positive=positive, labels=labels or {}, notice=_warn),
+        matching=Matching(
+            positive=positive, labels=labels or {}, text_first=text_first, notice=_warn
+        ),
         options=options,
     )

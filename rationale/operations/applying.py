@@ -38,6 +38,11 @@ def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching)
         raise RationaleError(
             f"The run {run.id} does not suit {dataset.name}. {why} Choose another."
         )
+    if matching.text_first and not run.record.details.get("text_first"):
+        raise RationaleError(
+            f"The run {run.id} keeps the order in which it read text and query. --text-first is "
+            "for a classifier that is named by its hub id or folder."
+        )
     if can.task is None:
         return run.record
     return adapting.adapted(run.record, dataset.task, matching)
@@ -86,6 +91,7 @@ def apply_classifier(
     matching = matching or Matching()
     with storing.loading(workspace, progress):
         classifier, fields = hub_runs.open_new(model, dataset.task, matching)
-        result = score_splits(classifier, storing.scored_splits(dataset), progress)
+        system = Adapted.of(classifier, None, fields["details"])
+        result = score_splits(system, storing.scored_splits(dataset), progress)
     fields |= {"system": "classifier", "variant": FRESH_TOPK.name, "rule": FRESH_TOPK.rule}
     return storing.store(workspace, dataset, result, notices=matching.assumed, **fields)

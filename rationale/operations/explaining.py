@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rationale import access
@@ -14,6 +14,7 @@ from rationale.data.task import Probabilities, Task
 from rationale.errors import RationaleError
 from rationale.evaluation import faithfulness
 from rationale.evaluation.rules import Rule
+from rationale.models.encoders.reading import word_count
 from rationale.operations import applying, storing
 from rationale.operations.machine import Machine
 from rationale.progress import Progress, silent
@@ -131,7 +132,7 @@ def estimate_seconds(
         per_word *= _SLOWER_IN_FP32
     return _STARTING_SECONDS + sum(
         chosen.readings(method, each, classes)
-        * (per_word * (len(each) + len(each.query_part or ()) + 2) + _SECONDS_PER_READING)
+        * (per_word * (word_count(each) + 2) + _SECONDS_PER_READING)
         for documents in splits.values()
         for each in documents
     )
@@ -209,12 +210,13 @@ def measure_faithfulness(
     storing.warn_of_one_class(dataset, split, chosen, notice, "--sample N")
     with storing.loading(workspace, progress):
         judge = _open_model(workspace, model or run.id, dataset, None, Use())
+        system = adapting.Adapted.of(judge.system, None, judge.fields["details"])
 
         def probabilities(texts: Sequence[Document]) -> list[Probabilities]:
-            return [each.probabilities or () for each in judge.system.predict(texts)]
+            return [each.probabilities or () for each in system.predict(texts)]
 
         # Once, on whole documents: a few words that are left say nothing of their spacing.
-        read = adapting.Adapted(judge.system, judge.fields.get("spacing"), []).respaced(chosen)
+        read = replace(system, spacing=judge.fields.get("spacing")).respaced(chosen)
         figures = faithfulness.measure(probabilities, read, scored, run.record.rule, progress)
     found = RunFaithfulness(model=judge.name, figures=figures)
     workspace.runs.keep_faithfulness(run, split, found)

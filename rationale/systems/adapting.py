@@ -55,27 +55,43 @@ class Adapted:
     system: System
     spacing: Spacing | None  # None reads each text as it is
     order: list[int]  # the system's own label for each of the dataset's classes; [] keeps them
+    text_first: bool = False  # it reads the text before the query, so the two change places
 
     @classmethod
     def of(cls, system: System, spacing: Spacing | None, details: Mapping[str, object]) -> Adapted:
         """Wrap the system as the spacing and details of a run's record say."""
-        return cls(system, spacing, _ORDER.validate_python(details.get("order", [])))
+        order = _ORDER.validate_python(details.get("order", []))
+        return cls(system, spacing, order, bool(details.get("text_first")))
 
     def respaced(self, documents: Sequence[Document]) -> Sequence[Document]:
         return documents if self.spacing is None else respace(documents, self.spacing)
 
+    def as_read(self, documents: Sequence[Document]) -> Sequence[Document]:
+        """Return the documents as the system is to be given them."""
+        documents = self.respaced(documents)
+        return list(map(_swapped, documents)) if self.text_first else documents
+
     def predict(
         self, documents: Sequence[Document], progress: Progress = silent
     ) -> list[Prediction]:
-        return list(map(self.reordered, self.system.predict(self.respaced(documents), progress)))
+        return list(map(self.reordered, self.system.predict(self.as_read(documents), progress)))
 
     def score_splits(self, splits: Splits, progress: Progress) -> Result:
-        read = {name: self.respaced(documents) for name, documents in splits.items()}
+        read = {name: self.as_read(documents) for name, documents in splits.items()}
         result = score_splits(self.system, read, progress)
         found = {name: list(map(self.reordered, each)) for name, each in result.predictions.items()}
         return replace(result, predictions=found)
 
     def reordered(self, prediction: Prediction) -> Prediction:
+        """Return the system's prediction in the dataset's order of texts and of classes."""
+        if self.text_first:
+            prediction = replace(
+                prediction,
+                scores=prediction.query_scores,
+                class_scores=prediction.query_class_scores,
+                query_scores=prediction.scores,
+                query_class_scores=prediction.class_scores,
+            )
         if self.order == sorted(self.order):
             return prediction
         chances = prediction.probabilities
@@ -86,3 +102,9 @@ class Adapted:
             class_scores=None if rows is None else rows[self.order],
             query_class_scores=None if of_query is None else of_query[self.order],
         )
+
+
+def _swapped(document: Document) -> Document:
+    assert document.query_part is not None
+    text = replace(document, query_part=None)
+    return replace(document.query_part, id=document.id, query_part=text)

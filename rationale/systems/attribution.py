@@ -14,6 +14,7 @@ from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.data.task import Task, predicted_class
 from rationale.data.words import keeping
+from rationale.models.encoders.reading import word_count
 from rationale.progress import Progress, silent
 from rationale.systems.explainer_methods import EXPLAINERS, Attribution
 from rationale.systems.system import System
@@ -62,7 +63,7 @@ class Explainer:
     ) -> list[Prediction]:
         model, found = self.model, {}
         batches = [[position] for position in range(len(documents))]
-        if EXPLAINERS[self._method].needs_gradients:
+        if self._method == "gradient-x-input":  # the others fill a batch with copies of one text
             assert isinstance(model, Differentiable)
             batches = model.batches(documents)
         done, total = 0, sum(map(len, documents))
@@ -84,7 +85,7 @@ class Explainer:
         """At an open gate, the gradient of the gate is the gradient × input of the embedding."""
         integrated = self._method == "integrated-gradients"
         gates = model.gates(documents, towards_padding=integrated)
-        sizes = list(map(_size, documents))
+        sizes = list(map(word_count, documents))
         if not integrated:
             logits, rows = self._gradients(gates, sizes, torch.ones(1), torch.ones(1))
         else:
@@ -173,7 +174,7 @@ class Explainer:
                 parts = kept.float().split(gates.at_once)
                 return _softmax(torch.cat([gates.logits([part])[0] for part in parts]))
 
-            whole = padded(torch.ones(1, _size(document)))[0]
+            whole = padded(torch.ones(1, word_count(document)))[0]
             return replace(gates.blanks[0], probabilities=tuple(whole.tolist())), padded
 
         def deleted(kept: Tensor) -> Tensor:
@@ -205,10 +206,6 @@ class Explainer:
         return by_class.for_class(
             max(self._task.evidence_classes, key=plain.probabilities.__getitem__)
         )
-
-
-def _size(document: Document) -> int:
-    return len(document) + len(document.query_part or ())
 
 
 def _softmax(logits: Tensor) -> Tensor:

@@ -14,10 +14,11 @@ _SHORTEST_ABBREVIATION = 3  # "pos" stands for "positive"
 
 @dataclass(frozen=True, kw_only=True)
 class Matching:
-    """What the user said about the labels, and how to tell them what was assumed."""
+    """How the user said that a model fits a dataset, and how to tell them what was assumed."""
 
     positive: str | None = None  # the model's label for class 1 of two
     labels: Mapping[str, str] = field(default_factory=dict)  # by the name of the dataset's class
+    text_first: bool = False  # a hub classifier is to read the text before the query
     notice: Callable[[str], None] = lambda message: None
     assumed: list[str] = field(default_factory=list)  # the notices so far, for the run's record
 

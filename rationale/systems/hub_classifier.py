@@ -1,36 +1,53 @@
 """Any Hugging Face sequence classifier, used as it is, with FRESH scores."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import lru_cache
+from itertools import count, islice
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification
 
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
-from rationale.models.encoders.encoder import Encoded, Encoder
+from rationale.errors import RationaleError
+from rationale.models.encoders import sources
+from rationale.models.encoders.encoder import Encoded, Encoder, join
 from rationale.models.encoders.gating import GatedReader
-from rationale.models.encoders.pretrained import load_encoder
+from rationale.models.encoders.pretrained import load_encoder, reads_one_way
 from rationale.models.encoders.reading import Reading
+from rationale.models.encoders.subwords import Subwords, Window
 from rationale.progress import Progress, silent
 from rationale.systems.attribution import Gates
+from rationale.systems.last_token import LastTokenClassifier
 from rationale.training.device import Device
 from rationale.training.network import relative
 
 _DOCUMENTS_AT_ONCE = 32
+_WINDOWS_KEPT = 2  # past this many, the backward pass computes activations again, to save memory
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, revision: str | None, device: Device) -> Encoder:
+def _load(name: str, revision: str | None, device: str) -> Encoder:
     encoder = load_encoder(name, revision, AutoModelForSequenceClassification)
-    return encoder.requires_grad_(False).to(device.type)
+    if encoder.model.config.is_encoder_decoder or reads_one_way(encoder.model):
+        encoder = LastTokenClassifier.of(encoder).eval()
+    return encoder.requires_grad_(False).to(device)
 
 
 class Classifier:
-    def __init__(self, name: str, revision: str | None = None, precision: str = "auto") -> None:
-        self.device = Device.choose(precision=precision)
-        self._encoder = _load(name, revision, self.device)
+    """A query is read as the first of a pair of texts, as a premise is."""
+
+    def __init__(
+        self, source: str | Encoder, revision: str | None = None, precision: str = "auto"
+    ) -> None:
+        """`source` is a hub id or a folder, or a model in memory, which is left as it is."""
+        if isinstance(source, str):
+            self.device = Device.choose(precision=precision)
+            self._encoder = _load(source, revision or sources.revision(source), self.device.type)
+        else:
+            self.device, self._encoder = Device(source.model.device.type, "fp32"), source
         if not self._encoder.mixes_precisions_on(self.device.type):
             self.device = Device(self.device.type, "fp32")
         self.revision = self._encoder.revision
@@ -51,6 +68,16 @@ class Classifier:
         against = logits[others] if others and not self._independent else logits.new_zeros(1)
         return torch.stack([against.logsumexp(dim=0), logits[chosen[0]]])
 
+    def _split(self, document: Document) -> Subwords:
+        subwords = self._encoder.split(document, Reading.WHOLE)
+        if document.query_part is not None and subwords.unread.any():
+            raise RationaleError(
+                f"Document {document.id}: the first of its two texts is too long for this "
+                "classifier, which reads it in every window. Let the shorter one come first, or "
+                "choose a model for longer texts."
+            )
+        return subwords
+
     def predict(
         self, documents: Sequence[Document], progress: Progress = silent
     ) -> list[Prediction]:
@@ -58,35 +85,81 @@ class Classifier:
         for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
             progress("Scoring", start, len(documents))
             some = documents[start : start + _DOCUMENTS_AT_ONCE]
-            split = [encoder.split(document, Reading.WHOLE) for document in some]
+            split = list(map(self._split, some))
             with torch.inference_mode(), self.device.autocast():
                 read = encoder(split, [], summary=True)
             for document, subwords, encoded in zip(some, split, read, strict=True):
                 assert encoded.attention is not None
                 chances = self._logits(encoded).cpu().double().softmax(dim=0)
+                scores = relative(subwords.max_by_word(encoded.attention)).cpu().numpy()
                 found.append(
                     Prediction(
                         id=document.id,
                         probabilities=tuple(chances.tolist()),
-                        scores=relative(subwords.max_by_word(encoded.attention)).cpu().numpy(),
+                        scores=scores[: len(document)],
+                        query_scores=scores[len(document) :] if document.query_part else None,
                         subwords=encoder.split.count(document),
                     )
                 )
         return found
 
     def batches(self, documents: Sequence[Document]) -> list[list[int]]:
-        return [[position] for position in range(len(documents))]
+        """Group the documents of one window by their length. A longer one is read by itself."""
+        windows = [self._split(each).windows for each in documents]
+        short = [position for position, own in enumerate(windows) if len(own) == 1]
+        together = self._encoder.batches([windows[position][0] for position in short])
+        alone = [[position] for position, own in enumerate(windows) if len(own) > 1]
+        return [[short[index] for index in batch] for batch in together] + alone
 
     def gates(self, documents: Sequence[Document], towards_padding: bool) -> Gates:
-        encoder, (document,) = self._encoder, documents
-        subwords = encoder.split(document, Reading.WHOLE)
-        read = GatedReader(
-            encoder, subwords, [encoder.depth], summary=False, towards_padding=towards_padding
-        )
+        encoder, split = self._encoder, list(map(self._split, documents))
+        readers = [
+            _Reader(encoder, each, [encoder.depth], summary=False, towards_padding=towards_padding)
+            for each in split
+        ]
 
         def logits(gates: Sequence[Tensor]) -> list[Tensor]:
             with self.device.autocast():
-                return [torch.stack([self._logits(each) for each in read(gates[0])])]
+                read = _Reader.together(readers, gates)
+            return [torch.stack(list(map(self._logits, versions))) for versions in read]
 
-        blank = Prediction(id=document.id, subwords=encoder.split.count(document))
-        return Gates(logits=logits, at_once=encoder.versions_at_once(subwords), blanks=[blank])
+        blanks = [Prediction(id=each.id, subwords=encoder.split.count(each)) for each in documents]
+        return Gates(logits=logits, at_once=encoder.versions_at_once(split[0]), blanks=blanks)
+
+
+class _Reader(GatedReader):
+    """Reads several documents in one pass, and turns a decoder's copy of each word down too."""
+
+    @staticmethod
+    def together(readers: Sequence["_Reader"], gates: Sequence[Tensor]) -> list[list[Encoded]]:
+        """Return each document's versions. Several documents must fit one batch."""
+        first = readers[0]
+        if len(readers) == 1 and (len(gates[0]) > 1 or not gates[0].requires_grad):
+            return [first(gates[0])]
+        # One version of each: its activations are kept if they fit, and not computed again.
+        windows = [window for each in readers for window in each._subwords.windows]
+        rows = [
+            row for each, own in zip(readers, gates, strict=True) for (row,) in each._by_window(own)
+        ]
+        too_long = len(first._subwords.windows) > _WINDOWS_KEPT
+        parts = iter(first._read_all(windows, rows, too_long))
+        return [
+            [join(list(islice(parts, len(each._subwords.windows))), each._subwords.query_size)]
+            for each in readers
+        ]
+
+    def _read(self, windows: list[Window], gates: Tensor) -> list[Encoded]:
+        model, calls = self._encoder.model, count()
+        if not model.config.is_encoder_decoder:
+            return super()._read(windows, gates)
+
+        def turn_down(module: nn.Module, inputs: object, output: Tensor) -> Tensor:
+            # The decoder, which comes second, reads the same subwords one position later.
+            shifted = nn.functional.pad(gates, (next(calls), 0), value=1)[:, : output.shape[1]]
+            return self._baseline + shifted[..., None] * (output - self._baseline)
+
+        stacks = (model.base_model.get_encoder(), model.base_model.get_decoder())
+        with self._encoder.lock, ExitStack() as hooks:
+            for embeddings in {stack.get_input_embeddings() for stack in stacks}:
+                hooks.enter_context(embeddings.register_forward_hook(turn_down))
+            return self._encoder.read(windows, self._layers, self._summary)

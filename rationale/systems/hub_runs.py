@@ -7,6 +7,7 @@ from typing import Any
 
 from rationale import access
 from rationale.data.task import Task
+from rationale.errors import RationaleError
 from rationale.models.encoders import sources
 from rationale.models.encoders.reading import LONGFORMER_FROM, encoder_title
 from rationale.systems.adapting import own_task
@@ -64,6 +65,9 @@ def open_new(
     from rationale.systems.hub_classifier import Classifier
 
     name = sources.absolute(name)
+    text_first = {"text_first": True} if matching and matching.text_first else {}
+    if text_first and not task.has_query:
+        raise RationaleError("--text-first is for a dataset with a query. Leave it out.")
     classifier = Classifier(name, precision=precision)
     if matching is not None or len(classifier.labels) != len(task.classes):
         classifier.chosen = (matching or Matching()).find(task, classifier.labels, name)
@@ -73,7 +77,7 @@ def open_new(
         "seed": 0,
         "uses_word_labels": False,
         "options": {"positive": classifier.chosen[-1]} if task.has_two_classes else {},
-        "details": {"labels": classifier.chosen},
+        "details": {"labels": classifier.chosen, **text_first},
     }
 
 
@@ -97,11 +101,13 @@ def short_name(record: RunRecord) -> str:
 def _describe(record: RunRecord) -> Description:
     chosen = _chosen(record)
     pairs = zip(chosen, own_task(record).classes[-len(chosen) :], strict=False)
+    renamed = [f"{a} as {b}" for a, b in pairs if a.casefold() != b.casefold()]
+    reading = f" We read {', '.join(renamed)}." if renamed else ""
     return Description(
         title=short_name(record),
         summary="A published classifier, used as it is. It scores a word by the attention that "
-        "its last layer pays to it, as FRESH does.",
-        details=("attention", *(f"{a} as {b}" for a, b in pairs if a.casefold() != b.casefold())),
+        f"its last layer pays to it, as FRESH does.{reading}",
+        details=("attention", *(renamed if len(chosen) == 1 else ())),
         setup=f"{encoder_title(record.encoder)}, as published",
     )
 

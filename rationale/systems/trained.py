@@ -50,10 +50,20 @@ class Trained:
         for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
             progress("Scoring", start, len(documents))
             some = documents[start : start + _DOCUMENTS_AT_ONCE]
-            found += self.finish(
-                some, [self.runner.fresh_example(self.runner.cut(d)) for d in some]
-            )
+            found += self.finish(some, self._read(some))
         return found
+
+    def _read(self, documents: Sequence[Document]) -> list[Example[Any]]:
+        """Return the documents as the head takes them, without touching the feature cache."""
+        from rationale.training.encoder_runner import EncoderRunner
+        from rationale.training.features import encode
+
+        runner, cut = self.runner, list(map(self.runner.cut, documents))
+        if not isinstance(runner, EncoderRunner) or not runner.needs_features:
+            return list(map(runner.fresh_example, cut))
+        reading, layers = runner.recipe.definition.reading, runner.frozen_layers
+        features = encode(runner.pretrained, cut, reading, layers, runner.device)
+        return list(map(runner.example, cut, features))
 
     def finish(
         self, documents: Sequence[Document], examples: Sequence[Example[Any]]
@@ -90,7 +100,7 @@ class Trained:
         return Gates(
             logits=lambda gates: [gated.logits(gates[0])],
             at_once=gated.at_once,
-            blanks=self.predict(documents),
+            blanks=[Prediction(id=document.id, unread=gated.unread)],
         )
 
 

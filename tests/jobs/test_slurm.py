@@ -1,0 +1,79 @@
+"""A job's status on a cluster, with a stand-in for Slurm's commands."""
+
+from subprocess import CompletedProcess
+
+import pytest
+from submitit.core.utils import UncompletedJobError
+
+from rationale.jobs import slurm, worker
+from rationale.jobs.queue import Queue, Status
+from rationale.jobs.requests import Fetch
+
+CLUSTER = slurm.Cluster({"slurm_partition": "gpu"})
+
+
+class Controller:
+    def __init__(self):
+        self.states, self.sent = {}, []
+
+    def send(self, home, logs, jobs, cluster):
+        self.sent.append(cluster)
+        ids = [f"{len(self.sent)}_{n}" for n in range(len(jobs))]
+        self.states |= dict.fromkeys(ids, "PENDING")
+        return ids
+
+    def ask(self, *command):
+        if command[0] == "scancel" and self.states.get(command[-1]) == "PENDING":
+            del self.states[command[-1]]
+        listed = "".join(f"{id} {state}\n" for id, state in self.states.items())
+        return CompletedProcess(command, 0, listed, "")
+
+
+@pytest.fixture
+def controller(monkeypatch):
+    controller = Controller()
+    monkeypatch.setattr(slurm, "send", controller.send)
+    monkeypatch.setattr(slurm, "_ask", controller.ask)
+    monkeypatch.setattr(slurm, "_states", slurm._states.__wrapped__)
+    monkeypatch.setattr(Queue, "wake", lambda self: pytest.fail("A local worker was started."))
+    return controller
+
+
+def ending_in(error, monkeypatch):
+    def perform(*arguments):
+        raise error
+
+    monkeypatch.setattr(Fetch, "perform", perform)
+
+
+def test_a_requeued_job_waits_and_a_lost_one_is_resumed_on_the_cluster(
+    workspace, controller, monkeypatch
+):
+    queue = Queue(workspace)
+    (job,) = queue.submit(Fetch("planted"), cluster=CLUSTER)
+    ending_in(SystemExit(-1), monkeypatch)  # as submitit does once it has requeued the job
+    with pytest.raises(SystemExit):
+        worker.work_on_cluster(str(workspace.home), job.id)
+    assert (job.status().state, queue.waiting()) == ("queued", [])
+
+    job.report(Status(state="running"))  # its node failed, and Slurm itself requeued it
+    assert job.status().state == "queued"
+    controller.states.clear()
+    assert job.status().state == "interrupted"
+    assert queue.resume(job).status().state == "queued"
+    assert controller.sent == [CLUSTER, CLUSTER] and not queue.waiting()
+
+
+def test_a_pending_job_can_be_cancelled_from_either_side(workspace, controller):
+    ours, theirs = Queue(workspace).submit(Fetch("planted"), Fetch("planted"), cluster=CLUSTER)
+    ours.cancel()
+    assert list(controller.states) == [theirs.slurm_id] and theirs.status().state == "queued"
+    controller.ask("scancel", theirs.slurm_id)
+    assert ours.status().state == theirs.status().state == "cancelled"
+
+
+def test_the_last_time_limit_is_not_called_a_fault(workspace, controller, monkeypatch):
+    (job,) = Queue(workspace).submit(Fetch("planted"), cluster=CLUSTER)
+    ending_in(UncompletedJobError("timed-out too many times"), monkeypatch)
+    worker.work_on_cluster(str(workspace.home), job.id)
+    assert job.status().state == "failed" and "timeout_min" in job.status().message
