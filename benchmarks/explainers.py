@@ -1,4 +1,4 @@
-"""Explainers. Run: python -m benchmarks.explainers [counterfactuals] [gradients]
+"""Explainers. Run: python -m benchmarks.explainers [counterfactuals] [plain] [gradients]
 
 `gradients` needs the tool that it compares with: pip install transformers-interpret
 """
@@ -11,11 +11,12 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.timing import alone, run_chosen, timed
+from rationale.data.task import Task
 from rationale.models.recipe import Recipe
 from rationale.operations.attention_targets import targeter
 from rationale.progress import silent
 from rationale.sana import targets
-from rationale.systems.attribution import explain
+from rationale.systems.attribution import Explainer
 from rationale.systems.explainer_methods import Attribution
 from rationale.systems.hub_classifier import Classifier
 from rationale.training import loop
@@ -71,15 +72,54 @@ def _three_ways(system, examples, size):
     return f"a pass {plain:.2f} s, SANA's {ours / plain:.2f} passes, the loop {slow / plain:.1f}"
 
 
-def _ours(documents, steps):
-    classifier = Classifier(CLASSIFIER, None, precision="fp32")
-    options, found = Attribution(steps=steps), []
-    explain(classifier, documents[0].first(3), "integrated-gradients", Attribution(steps=2))
-    seconds = timed(
-        lambda: found.extend(
-            explain(classifier, each, "integrated-gradients", options).scores for each in documents
-        )
+def _explainer(method, **options):
+    return Explainer(
+        Classifier(CLASSIFIER, precision="fp32"), Task(), method, Attribution(**options)
     )
+
+
+def _plain_pass(model, tokenizer, document):
+    """Return gradient × input by word, from one forward and one backward pass in transformers."""
+    inputs = tokenizer(document.text, return_offsets_mapping=True, return_tensors="pt")
+    embeddings = model.get_input_embeddings()(inputs["input_ids"]).detach().requires_grad_()
+    logits = model(inputs_embeds=embeddings).logits[0]
+    (gradient,) = torch.autograd.grad(logits.max() - logits.min(), embeddings)
+    products = (gradient * embeddings).sum(dim=2)[0, 1:-1].detach().numpy()
+    sums, offsets = np.zeros(len(document)), inputs["offset_mapping"][0, 1:-1].tolist()
+    for product, (start, end) in zip(products, offsets, strict=True):
+        # A subword such as "didn" is shared by the words "did" and "n't".
+        owners = (document.word_starts < end) & (document.word_ends > start)
+        sums[owners] += product / owners.sum()
+    return sums / np.abs(sums).max()
+
+
+def plain(reviews=5, words=250, repeats=5):
+    """Set gradient × input beside a plain pass, on reviews and on their first sentences."""
+    model = AutoModelForSequenceClassification.from_pretrained(CLASSIFIER).requires_grad_(False)
+    tokenizer, explainer = AutoTokenizer.from_pretrained(CLASSIFIER), _explainer("gradient-x-input")
+    splits = Workspace().dataset("sample-reviews").splits.values()
+    longest = sorted((each for split in splits for each in split), key=len, reverse=True)
+    for documents in (
+        [each.first(words) for each in longest[:reviews]],
+        [each.first(each.sentences[0].stop) for each in longest[: 8 * reviews]],
+    ):
+        ways = (
+            lambda some=documents: [each.scores for each in explainer.predict(some)],
+            lambda some=documents: [_plain_pass(model, tokenizer, each) for each in some],
+        )
+        gap = max(np.abs(a - b).max() for a, b in zip(*(way() for way in ways), strict=True))
+        ours, theirs = np.min([list(map(timed, ways)) for _ in range(repeats)], axis=0)
+        print(
+            f"{explainer.device.hardware}; {len(documents)} texts, {sum(map(len, documents))} "
+            f"words: Rationale {ours:.2f} s, a plain pass {theirs:.2f} s, {ours / theirs:.2f} "
+            f"times; scores from -1 to 1 differ by at most {gap:.1e}"
+        )
+
+
+def _ours(documents, steps):
+    explainer, found = _explainer("integrated-gradients", steps=steps), []
+    _explainer("integrated-gradients", steps=2).predict([documents[0].first(3)])
+    seconds = timed(lambda: found.extend(each.scores for each in explainer.predict(documents)))
     return seconds, found
 
 
@@ -116,7 +156,7 @@ def gradients():
     gap = max(np.abs(a - b).max() for a, b in zip(scores, reference, strict=True))
     print(
         f"{Device.choose().hardware}; {len(short)} sentences, {STEPS} steps; scores from -1 to 1 "
-        f"differ by at most {gap:.1e}"
+        f"differ by at most {gap:.1e} (theirs are of the probability, ours of the log-odds)"
     )
     print(
         f"Rationale {ours:.1f} s, {memory:.1f} GB; transformers-interpret {theirs:.1f} s, "
@@ -134,4 +174,4 @@ def gradients():
 
 
 if __name__ == "__main__":
-    run_chosen({"counterfactuals": counterfactuals, "gradients": gradients})
+    run_chosen({"counterfactuals": counterfactuals, "plain": plain, "gradients": gradients})

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -19,6 +19,9 @@ from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Queued = Annotated[
     bool, typer.Option("--queue", help="Do it in the background, and print the job.")
 ]
@@ -28,6 +31,9 @@ Positive = Annotated[
 Labels = Annotated[
     list[str] | None,
     typer.Option("--label", metavar="CLASS=LABEL", help="The model's label for one class."),
+]
+OnlyEstimate = Annotated[
+    bool, typer.Option("--estimate", help="Say how long it would take, and stop.")
 ]
 TextFirst = Annotated[
     bool,
@@ -55,9 +61,7 @@ def explain(
     with_faithfulness: Annotated[
         bool, typer.Option("--faithfulness", help="Measure each method's faithfulness too.")
     ] = False,
-    only_estimate: Annotated[
-        bool, typer.Option("--estimate", help="Say how long it would take, and stop.")
-    ] = False,
+    only_estimate: OnlyEstimate = False,
     queued: Queued = False,
     as_json: AsJson = False,
 ) -> None:
@@ -95,10 +99,10 @@ def explain(
     runs = [_perform(workspace, task) for task in tasks]
     if len(runs) == 1 and not with_faithfulness:
         return console.show_run(runs[0], as_json)
+    if not as_json:
+        return _show_methods(workspace, runs)
     summaries = [run.record.summary() for run in runs]
-    return console.show(
-        summaries[0] if len(runs) == 1 else summaries, _table(workspace, runs), as_json
-    )
+    return console.show(summaries[0] if len(runs) == 1 else summaries, [], as_json)
 
 
 def _estimate(workspace: Workspace, task: Explain) -> int:
@@ -111,20 +115,26 @@ def _estimate(workspace: Workspace, task: Explain) -> int:
     return round(seconds)
 
 
-def _table(workspace: Workspace, runs: Sequence[Run]) -> list[console.Row]:
-    """Return the plausibility and any faithfulness of each run, on each split that it scored."""
-    rows: list[console.Row] = []
-    dataset = workspace.dataset(runs[0].record.dataset_id)
+def _show_methods(workspace: Workspace, runs: Sequence[Run]) -> None:
+    """Print the runs' plausibility and any faithfulness, as one table for each split."""
+    from rationale.reports import faithfulness as report
+    from rationale.reports import groups
+    from rationale.reports.results import Footnotes
+
+    console.say(f"The runs: {' '.join(run.id for run in runs)}")
     for split in runs[0].record.fingerprints:
-        for run in runs:
-            metrics = current_metrics.measure(run, dataset, split)
-            found = workspace.runs.faithfulness(run, split)
-            rows.append(
-                {"id": run.id, "method": run.record.variant, "split": split}
-                | {name: metrics.get(name) for name in ("map", "token_f1", "iou_f1")}
-                | (asdict(Faithfulness.mean(found.figures.curve)) if found else {})
-            )
-    return rows
+        notes, found = (
+            Footnotes(),
+            report.rows(workspace, groups.in_workspace(workspace, runs), split),
+        )
+        show_table(f"The {split} split", report.table(found, notes), notes.lines())
+
+
+def show_table(heading: str, table: "pd.DataFrame", footnotes: Sequence[str]) -> None:
+    rows = [{str(name): cell for name, cell in row.items()} for row in table.to_dict("records")]
+    print(f"\n{heading}, in percent")
+    console.show(rows, rows, as_json=False)
+    print(*footnotes, sep="\n", end="\n" * bool(footnotes))
 
 
 def faithfulness(

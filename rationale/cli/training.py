@@ -14,10 +14,9 @@ from rationale.errors import RationaleError
 from rationale.jobs import requests, slurm
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Train
-from rationale.models.recipe import Recipe, option_groups
+from rationale.models.recipe import option_groups
 from rationale.models.variants import find_variant
 from rationale.operations import machine, sweeps, training
-from rationale.reproduce import plan, shipping, showcase
 from rationale.systems import plugins
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
@@ -104,7 +103,7 @@ def train(
     if on == Place.HERE:
         console.show_run(_train_here(Train(recipe)), as_json)
     else:
-        _dispatch([Train(recipe)], on, parameters, as_json)
+        dispatch([Train(recipe)], on, parameters, as_json)
 
 
 def sweep(
@@ -128,41 +127,7 @@ def sweep(
     base = {"dataset": dataset, "variant": variant, "encoder": encoder, "seed": seed, **options}
     grid = {name: sweeps.split_values(text) for name, text in console.pairs(over).items()}
     tasks = requests.sweep(Workspace(), {**base, "mode": mode or _default_mode(options)}, grid)
-    _dispatch(tasks, on, parameters, as_json)
-
-
-def reproduce(
-    mode: Annotated[str, typer.Option(help="finetune is the thesis' full experiment.")] = "frozen",
-    dataset: Annotated[list[str] | None, typer.Option(help="Only these datasets.")] = None,
-    variant: Annotated[list[str] | None, typer.Option(help="Only these variants.")] = None,
-    output: Annotated[
-        Path | None, typer.Option(help="Also write the finished runs here, in their small form.")
-    ] = None,
-    on: On = Place.HERE,
-    parameters: SlurmParameters = None,
-    as_json: AsJson = False,
-) -> None:
-    """Make the shipped runs again. Finished runs are skipped."""
-    workspace = Workspace()
-    plugins.load()
-    recipes = plan.recipes(mode, dataset or (), variant or ())
-    tasks = [Train(recipe) for recipe in recipes if not shipping.finished(workspace, recipe)]
-    try:
-        _dispatch(tasks, on, parameters, as_json)
-    except RationaleError:
-        _ship(workspace, recipes, output)  # one unreachable encoder must not hold back the rest
-        raise
-    _ship(workspace, recipes, output)
-
-
-def _ship(workspace: Workspace, recipes: Sequence[Recipe], output: Path | None) -> None:
-    for recipe in recipes:
-        if output is not None and (run := shipping.finished(workspace, recipe)):
-            with console.observing() as observer:
-                explained = showcase.explain(workspace, run, observer)
-            shipping.ship(workspace, run, output)
-            for each in explained:
-                shipping.write_small(workspace, each, output)
+    dispatch(tasks, on, parameters, as_json)
 
 
 def _options(assignments: list[str] | None, epochs: int | None) -> dict[str, object]:
@@ -181,9 +146,10 @@ def _train_here(task: Train) -> Run:
         return task.perform(workspace, observer)
 
 
-def _dispatch(
+def dispatch(
     tasks: Sequence[Train], on: Place, parameters: list[str] | None, as_json: bool
 ) -> None:
+    """Train here and print the runs, or queue the tasks and print their jobs."""
     if on != Place.HERE:
         workspace = Workspace()
         for name in dict.fromkeys(task.recipe.dataset for task in tasks):
@@ -208,4 +174,3 @@ def add_commands(app: typer.Typer) -> None:
     app.command()(variants)
     app.command()(train)
     app.command()(sweep)
-    app.command()(reproduce)

@@ -1,7 +1,9 @@
 """Train a recipe and store the run."""
 
+import gc
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rationale import access
@@ -9,10 +11,12 @@ from rationale.data.dataset import Dataset, Fingerprint
 from rationale.data.document import Document
 from rationale.data.sampling import sample
 from rationale.data.spacing import Spacing, respace
+from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import UNIT, Curves, span_of
 from rationale.evaluation.rules import Rule
 from rationale.models.encoders.reading import NoSurpriseError
+from rationale.models.options import Value
 from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
 from rationale.operations import attention_targets, storing
@@ -23,6 +27,8 @@ from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
+
+_FEWEST_WORDS_PER_PASS = 128
 
 
 def make_recipe(workspace: Workspace, *, dataset: str, **choices: Any) -> Recipe:
@@ -59,15 +65,8 @@ def train(
     spacing, read = spaced_alike(splits)
     fields |= {"spacing": spacing, **training_fingerprints(recipe, splits["train"])}
     with storing.loading(workspace, observer.progress):
-        from rationale.training.device import Device
-        from rationale.training.runners import make_runner
-
-        targeter = attention_targets.targeter(workspace, recipe, observer.progress)
-        device = Device.choose(recipe.settings.device, recipe.settings.precision)
-        runner = make_runner(recipe, device, workspace.features, task=dataset.task)
-        checkpoint = workspace.unfinished / f"{runner.identity(read)}.safetensors"
         try:
-            result = runner.train(read, observer, checkpoint, targeter)
+            result, checkpoint = _fit(workspace, recipe, dataset.task, read, observer)
         except NoSurpriseError:
             if not variant.sets_itself:
                 raise
@@ -81,6 +80,49 @@ def train(
     run = storing.store(workspace, dataset, result, system="trained", **fields)
     checkpoint.unlink(missing_ok=True)
     return run
+
+
+def _fit(
+    workspace: Workspace, recipe: Recipe, task: Task, splits: Splits, observer: Observer
+) -> tuple[Result, Path]:
+    """Return the result and the file of saved epochs. Out of memory, go on with smaller passes."""
+    from rationale.training.device import Device, memory_explained
+    from rationale.training.runners import make_runner
+
+    targeter = attention_targets.targeter(workspace, recipe, observer.progress)
+    device = Device.choose(recipe.settings.device, recipe.settings.precision)
+    runner = make_runner(recipe, device, workspace.features, task=task)
+    checkpoint = workspace.unfinished / f"{runner.identity(splits)}.safetensors"
+    lowered: dict[str, Value] = {}
+    while True:
+        try:
+            with memory_explained():
+                result = runner.train(splits, observer, checkpoint, targeter)
+            noted = {"to_fit_memory": lowered} if lowered else {}
+            return replace(result, learned={**result.learned, **noted}), checkpoint
+        except RationaleError as error:
+            lacks_memory = isinstance(error.__cause__, MemoryError | RuntimeError)
+            if not lacks_memory or not (change := _with_less_memory(recipe)):
+                raise
+        lowered |= change
+        recipe = replace(recipe, options=recipe.options | change)
+        observer.notice(
+            "Memory ran out, so training goes on from the last epoch with "
+            f"{', '.join(f'{name}={value}' for name, value in change.items())}. Each step still "
+            f"learns from {recipe.settings.batch_size} documents."
+        )
+        del runner
+        gc.collect()
+        runner = make_runner(recipe, device, workspace.features, task=task)
+
+
+def _with_less_memory(recipe: Recipe) -> dict[str, Value]:
+    """Return the next option to change, of those that leave each optimiser step as it is."""
+    settings = recipe.settings
+    if settings.words_per_pass > _FEWEST_WORDS_PER_PASS:
+        return {"words_per_pass": max(_FEWEST_WORDS_PER_PASS, settings.words_per_pass // 4)}
+    recomputes = recipe.mode == "finetune" and not settings.gradient_checkpointing
+    return {"gradient_checkpointing": True} if recomputes else {}
 
 
 def _train_plugin_system(

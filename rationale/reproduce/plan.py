@@ -13,8 +13,12 @@ from rationale.models.encoders.reading import (
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
 from rationale.models.variants.self_setting import AUTO, GUIDED, SURPRISE
+from rationale.operations.estimate import estimate
+from rationale.operations.machine import Machine
+from rationale.workspace.workspace import Workspace
 
 SEEDS = (1, 2, 3)
+CLAIMS = "sample-claims"
 _ELSEWHERE = ("ranked", AUTO.name, GUIDED.name, SURPRISE.name)
 THESIS_VARIANTS = [
     name for name, variant in VARIANTS.items() if not variant.traces and name not in _ELSEWHERE
@@ -26,10 +30,10 @@ _SMALLER_SIZES = {"sst2": (250, 1000, 3000), "20ng": (100, 300)}
 
 
 def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = ()) -> list[Recipe]:
-    """The plan, narrowed. A dataset or variant that it lacks gets the defaults and three seeds."""
+    """Return the plan, or a part. Any other dataset or variant gets defaults and three seeds."""
     planned = list(_thesis(mode))
     if mode == "frozen":
-        planned += [*_short_fine_tuning(), *_sana(), *_both_papers(), *_eraser()]
+        planned += [*_short_fine_tuning(), *_sana(), *_both_papers(), *_eraser(), *_claims()]
     chosen = []
     for dataset in datasets or dict.fromkeys(each.dataset for each in planned):
         own = [each for each in planned if each.dataset == dataset]
@@ -38,6 +42,17 @@ def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = (
             unplanned = datasets or not any(each.variant == variant for each in planned)
             chosen += found or (_defaults(dataset, variant, mode) if unplanned else [])
     return chosen
+
+
+def seconds(workspace: Workspace, recipes: Sequence[Recipe], machine: Machine) -> float:
+    """Return about how long the recipes take at most. Those that read alike encode only once."""
+    encodings, training = dict[object, float](), 0.0
+    for recipe in recipes:
+        found = estimate(workspace, workspace.dataset(recipe.dataset), recipe, machine)
+        cache = (recipe.dataset, recipe.encoder, recipe.definition.reading.frozen_pass)
+        encodings[cache] = max(encodings.get(cache, 0.0), found.encoding_seconds)
+        training += found.training_seconds
+    return training + sum(encodings.values())
 
 
 def _make(
@@ -66,7 +81,7 @@ def _thesis(mode: str) -> Iterator[Recipe]:
 
 
 def _short_fine_tuning() -> list[Recipe]:
-    """What one core with bf16 manages in an hour. Smaller batches give an epoch 200 steps."""
+    """Return what one core with bf16 trains in an hour. Small batches give an epoch 200 steps."""
     options = {"epochs": 2, "batch_size": 8, "max_minutes": 60}
     return _make("bea2019", ["compositional"], [1], ROBERTA, "finetune", **options)
 
@@ -106,3 +121,10 @@ def _eraser() -> Iterator[Recipe]:
         epochs=10,
     )
     yield from _make("eraser-movies", ["bigru"], [1], epochs=2)
+
+
+def _claims() -> Iterator[Recipe]:
+    """With 24 training documents, a head needs small batches and many epochs to learn at all."""
+    options = {"epochs": 30, "batch_size": 4, "keep_last": True, "patience": 30}
+    yield from _make(CLAIMS, ["random"], [1])
+    yield from _make(CLAIMS, ["evidence-rate", "supervised"], [1], None, "frozen", **options)

@@ -14,6 +14,8 @@ from rationale.models.variants import VARIANTS
 from rationale.operations import applying, storing
 from rationale.reproduce.plan import SEEDS
 from rationale.sana import targets
+from rationale.systems.explainer_methods import EXPLAINERS
+from rationale.systems.hub_runs import PRETRAINED, short_name
 from rationale.workspace.run import FAITHFULNESS, SCORES, WEIGHTS, Run, write_run
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace
@@ -25,7 +27,7 @@ _EXACT = (targets.DECAYS, targets.TARGET, SPANS)
 
 
 def finished(workspace: Workspace, recipe: Recipe) -> Run | None:
-    """The user's newest run of exactly this recipe."""
+    """Return the user's newest run of exactly this recipe."""
     own = (run for run in storing.runs_of(workspace, recipe) if not run.shipped)
     return next((run for run in own if run.record.sweep is None), None)
 
@@ -33,6 +35,11 @@ def finished(workspace: Workspace, recipe: Recipe) -> Run | None:
 def ship(workspace: Workspace, run: Run, output: Path) -> None:
     """Write a run's small form into `output`, and its scores on the sample or the edited pairs."""
     write_small(workspace, run, output)
+    ship_applied(workspace, run, output)
+
+
+def ship_applied(workspace: Workspace, run: Run, output: Path) -> None:
+    """Write the run's scores on the sample or on the edited pairs, if it is to score either."""
     record = run.record
     other = SAMPLES.get(record.dataset) if _keeps_head(record) else None
     if record.dataset == "imdb" and record.seed == SEEDS[0] and record.variant.startswith("bigru"):
@@ -44,6 +51,10 @@ def ship(workspace: Workspace, run: Run, output: Path) -> None:
 
 
 def shipped_id(record: RunRecord) -> str:
+    """Return an id that says what the run is, and is the same each time that it is made."""
+    if record.mode == PRETRAINED:
+        method = [record.variant] if record.variant in EXPLAINERS else []
+        return "-".join([record.dataset, short_name(record), *method])
     parts = [record.dataset, record.variant]
     parts += [record.explains.variant] if record.explains else []
     parts += ["contiguous"] if record.options.get("contiguous") else []
@@ -53,7 +64,7 @@ def shipped_id(record: RunRecord) -> str:
 
 
 def _is_point_of_a_curve(record: RunRecord) -> bool:
-    """Of accuracy against training-set size. Its metrics are all that it is shipped for."""
+    """Return whether only its accuracy is wanted, for the chart against training-set size."""
     return _traces(record) and record.varies_only_size and not record.trained_on
 
 
@@ -69,6 +80,7 @@ def _keeps_head(record: RunRecord) -> bool:
 def write_small(
     workspace: Workspace, run: Run, output: Path, weights_from: str | None = None
 ) -> None:
+    """Write the run with rounded scores, and with its head only if it is the first seed."""
     changes: dict[str, object] = {
         "id": shipped_id(run.record),
         "weights_from": run.record.weights_from and weights_from,
@@ -105,7 +117,7 @@ def _id_when_shipped(workspace: Workspace, id: str) -> str:
 
 
 def _thinned(run: Run, dataset: Dataset, split: str) -> list[Prediction]:
-    """Without evidence to judge them by, word scores are kept for the traced documents only."""
+    """Return rounded predictions. With no evidence, only traced documents keep word scores."""
     predictions = list(run.predictions(split).values())
     sampled = not dataset.annotators and any(each.arrays for each in predictions)
     bits = _TRACED_BITS if _traces(run.record) else _SCORE_BITS
@@ -121,11 +133,20 @@ def _rounded(prediction: Prediction, bits: int) -> Prediction:
     """Keep some bits of the distance to 0 or 1, so that saturated scores keep their order."""
     if prediction.scores is None:
         return prediction
-    high = prediction.scores > 0.5
-    distance = _short(np.where(high, 1 - prediction.scores, prediction.scores), bits)
+
+    def rounded(scores: Scores | None) -> Scores | None:
+        if scores is None:
+            return None
+        high = scores > 1 - scores
+        distance = _short(np.where(high, 1 - scores, scores), bits)
+        return np.where(high, 1 - distance, distance).astype(np.float32)
+
     return replace(
         prediction,
-        scores=np.where(high, 1 - distance, distance).astype(np.float32),
+        scores=rounded(prediction.scores),
+        class_scores=rounded(prediction.class_scores),
+        query_scores=rounded(prediction.query_scores),
+        query_class_scores=rounded(prediction.query_class_scores),
         arrays={k: v if k in _EXACT else _short(v, bits) for k, v in prediction.arrays.items()},
     )
 

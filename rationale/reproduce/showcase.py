@@ -1,14 +1,14 @@
-"""What is shipped on ERASER Movies beside the trained runs: explainers, FRESH and faithfulness."""
+"""What is shipped beside the trained runs: explainers, FRESH, faithfulness and a hub classifier."""
 
-from rationale.models.recipe import Recipe
-from rationale.operations import explaining, fresh
-from rationale.reproduce.plan import SEEDS
+from rationale.operations import applying, explaining, fresh, training
+from rationale.reproduce.plan import CLAIMS, SEEDS
+from rationale.systems.class_matching import Matching
 from rationale.systems.explainer_methods import FULL_FRESH
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-_DATASET = "eraser-movies"
+_MOVIES = "eraser-movies"
 # The BiGRU is the one model here whose 199 long reviews a CPU explains in minutes.
 _METHODS: dict[str, dict[str, object]] = {
     "integrated-gradients": {"steps": 8},
@@ -18,41 +18,57 @@ _METHODS: dict[str, dict[str, object]] = {
 # Faithfulness takes eleven passes over each document.
 _MEASURED_DOCUMENTS = {"bigru": 40, "evidence-rate": 6}
 _FRESH_SHARE = 0.1
+_INFERENCE_MODEL = "facebook/bart-large-mnli"
+_INFERENCE_LABELS = {
+    "supported": "entailment",
+    "refuted": "contradiction",
+    "not enough information": "neutral",
+}
 
 
-def explain(workspace: Workspace, run: Run, observer: Observer) -> list[Run]:
-    """The further runs that go with this one. Those that the workspace holds are not made again."""
-    record, progress = run.record, observer.progress
-    if (record.dataset, record.seed) != (
-        _DATASET,
-        SEEDS[0],
-    ) or record.variant not in _MEASURED_DOCUMENTS:
-        return []
-    made = [
-        r
-        for r in workspace.runs.of(_DATASET)
-        if r.record.explains and r.record.explains.run == run.id
+def further_runs(workspace: Workspace, run: Run, observer: Observer) -> list[Run]:
+    """Return the runs that are shipped with this one, making those that the workspace lacks."""
+    record = run.record
+    if (record.dataset, record.variant) == (CLAIMS, "random"):
+        return _on_claims(workspace, observer)
+    measured = record.dataset == _MOVIES and record.variant in _MEASURED_DOCUMENTS
+    return _on_movies(workspace, run, observer) if measured and record.seed == SEEDS[0] else []
+
+
+def _on_claims(workspace: Workspace, observer: Observer) -> list[Run]:
+    """Return a published model's runs: the sample is too small to learn its task from."""
+    runs = (run for run in workspace.runs.of(CLAIMS) if not run.shipped)
+    if len(made := [run for run in runs if run.record.encoder == _INFERENCE_MODEL]) > 1:
+        return made
+    matching, progress = Matching(labels=_INFERENCE_LABELS, text_first=True), observer.progress
+    loaded = applying.apply_classifier(workspace, _INFERENCE_MODEL, CLAIMS, matching, progress)
+    return [
+        loaded,
+        explaining.explain(workspace, loaded.id, CLAIMS, "gradient-x-input", progress=progress),
     ]
-    if record.variant == "bigru":
-        for method in sorted(_METHODS.keys() - {each.record.variant for each in made}):
-            made.append(
-                explaining.explain(
-                    workspace,
-                    run.id,
-                    _DATASET,
-                    method,
-                    split="test",
-                    options=_METHODS[method],
-                    progress=progress,
-                )
+
+
+def _on_movies(workspace: Workspace, run: Run, observer: Observer) -> list[Run]:
+    runs, progress = workspace.runs.of(_MOVIES), observer.progress
+    made = [each for each in runs if each.record.explains and each.record.explains.run == run.id]
+    present = {each.record.variant for each in made}
+    if run.record.variant == "bigru":
+        made += [
+            explaining.explain(
+                workspace, run.id, _MOVIES, name, split="test", options=options, progress=progress
             )
-        second = Recipe.make(dataset=_DATASET, variant="bigru", options={"epochs": 4})
-        if all(each.record.variant != FULL_FRESH for each in made):
+            for name, options in _METHODS.items()
+            if name not in present
+        ]
+        if FULL_FRESH not in present:
+            second = training.make_recipe(
+                workspace, dataset=_MOVIES, variant="bigru", options={"epochs": 4}
+            )
             made.append(fresh.train(workspace, run, second, _FRESH_SHARE, False, observer))
     for each in [run, *(each for each in made if each.record.variant in _METHODS)]:
         if workspace.runs.faithfulness(each, "test") is None:
-            count = _MEASURED_DOCUMENTS[record.variant]
+            count = _MEASURED_DOCUMENTS[run.record.variant]
             explaining.measure_faithfulness(
-                workspace, each, "test", documents=count, progress=progress
+                workspace, each, "test", sample=count, progress=progress
             )
     return made

@@ -18,6 +18,7 @@ from rationale.systems.hub_classifier import Classifier
 from rationale.systems.system import Use
 from rationale.training.observer import Observer
 from tests import tiny
+from tests.commands import command
 
 LABELS = ("negative", "positive")
 LONG = tiny.document("the film was a long story of the night | " * 20 + "superb")
@@ -152,7 +153,7 @@ def test_by_sentence_every_word_has_its_sentences_score(method):
     assert scores == pytest.approx([1, 1, 1, 0, 0, 0, 0.5], abs=0.06)
 
 
-def test_several_methods_stand_in_one_table_after_an_estimate(encoders, command, monkeypatch):
+def test_several_methods_stand_in_one_table_after_an_estimate(workspace, encoders, monkeypatch):
     here = machine.Machine(device="cpu", precision="fp32", hardware="abacus", flops=1e7)
     monkeypatch.setattr(machine, "measure", lambda: here)
     explain = ("explain", encoders.make("bert", LABELS), "--dataset", "planted", "--split", "dev")
@@ -163,11 +164,11 @@ def test_several_methods_stand_in_one_table_after_an_estimate(encoders, command,
     )
     assert by_word[0] == by_sentence[0]
     assert by_word[0]["seconds"] < by_sentence[1]["seconds"] < by_word[1]["seconds"]
-    assert command("runs", "--json")[-1]["dataset"] != "planted"
+    assert not workspace.runs.of("planted")
 
     printed = command(*explain, "--set", "samples=10", "--faithfulness")
     assert printed.stderr.index("(abacus)") < printed.stderr.index("Explaining")
-    header, *rows = printed.stdout.lower().splitlines()
+    _, header, *rows = printed.stdout.lower().strip().splitlines()
     assert "map" in header and "comprehensiveness" in header
     assert sum("lime" in row for row in rows) == sum("gradient" in row for row in rows) == 1
 

@@ -18,23 +18,28 @@ from rationale.systems import kinds, plugins
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace
 from tests import tiny
+from tests.commands import command
 
 MANUAL = Path(__file__).parents[2] / "docs" / "plugins.md"
 EXAMPLES = dict(re.findall(r"`(\w+)\.py`:\n\n```python\n(.*?)```", MANUAL.read_text("utf-8"), re.S))
 
 
 @pytest.fixture
-def example(tmp_path):
+def example(tmp_path, monkeypatch):
+    monkeypatch.setenv(plugins.VARIABLE, "")
+
     def write(name, old="", new=""):
         assert old in EXAMPLES[name]
         (path := tmp_path / f"{name}.py").write_text(EXAMPLES[name].replace(old, new), "utf-8")
         plugins.use([path])
         return path
 
-    return write
+    yield write
+    plugins.use([])
+    plugins.load()
 
 
-def test_a_word_list_is_scored_compared_tried_and_measured(workspace, example, command):
+def test_a_word_list_is_scored_compared_tried_and_measured(workspace, example):
     path = example("word_list")
     plugins.use([])
     train = ("train", "--dataset", "planted", "--variant", "word-list", "--json")
@@ -114,7 +119,7 @@ def test_a_loss_and_a_head_are_swept_by_a_worker_that_was_not_told_of_them(
     assert again.probability == pytest.approx(again.scores.max(), abs=1e-5)
 
 
-def test_an_entry_point_is_a_plugin(example, tmp_path, monkeypatch, command):
+def test_an_entry_point_is_a_plugin(workspace, example, tmp_path, monkeypatch):
     example("word_list")
     plugins.use([])
     monkeypatch.syspath_prepend(tmp_path)

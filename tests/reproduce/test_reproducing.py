@@ -1,0 +1,68 @@
+import pytest
+import torch
+
+from rationale.errors import RationaleError
+from rationale.operations import machine
+from rationale.reports import results
+from rationale.reproduce import plan
+from rationale.training.encoder_networks import FinetunedNetwork
+from rationale.training.observer import Observer
+from rationale.training.state import State
+from rationale.workspace.workspace import Workspace
+from tests import tiny
+from tests.commands import command
+
+
+def test_a_stopped_reproduction_ends_with_the_table_of_an_unbroken_one(
+    workspace, encoders, tmp_path, monkeypatch
+):
+    choices = {"mode": "finetune", "train_size": 4, "max_words": 12}
+    recipes = [tiny.recipe("compositional", encoders["roberta"], seed=n, **choices) for n in (1, 2)]
+    here = machine.Machine(device="cpu", precision="fp32", hardware="abacus", flops=1e9)
+    of_fce, save, saves = results._published, State.save, []
+    monkeypatch.setattr(plan, "recipes", lambda *narrowing: recipes)
+    monkeypatch.setattr(machine, "measure", lambda: here)
+    monkeypatch.setattr(results, "_published", lambda dataset, metrics: of_fce("fce", metrics))
+
+    def stop_in_the_second_run(*arguments):
+        save(*arguments)
+        saves.append(1)
+        if len(saves) == 3:
+            raise SystemExit(0)
+
+    monkeypatch.setattr(State, "save", stop_in_the_second_run)
+    stopped = command("reproduce", "--mode", "finetune").stderr
+    assert stopped.index("planted: 2 runs of compositional; up to about") < stopped.index("Epoch")
+    resumed = command("reproduce", "--mode", "finetune")
+    assert "2 runs, of which 1 are done" in resumed.stderr and len(saves) == 4
+
+    monkeypatch.setenv("RATIONALE_HOME", str(tmp_path / "unbroken"))
+    tiny.add_planted(Workspace(), "planted")
+    unbroken = command("reproduce", "--mode", "finetune")
+    first, second = (each.stdout.partition("test split")[2] for each in (resumed, unbroken))
+    assert first == second and "±" in first and "Compositional (published)" in first
+
+
+def test_out_of_memory_it_takes_smaller_passes_and_says_so(workspace, encoders, monkeypatch):
+    forward, room, notices = FinetunedNetwork.forward, [128], []
+
+    def cramped(network, examples):
+        if sum(len(each.document) for each in examples) > room[0]:
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        return forward(network, examples)
+
+    monkeypatch.setattr(FinetunedNetwork, "forward", cramped)
+    choices = {"mode": "finetune", "train_size": 8, "max_words": 40, "epochs": 1}
+    run = tiny.train(
+        workspace, "weighted", encoders["roberta"], Observer(notice=notices.append), **choices
+    )
+    (notice,) = notices
+    assert "words_per_pass=128. Each step still learns from 8 documents" in notice
+    assert run.record.options == tiny.recipe("weighted", encoders["roberta"], **choices).options
+
+    room[0] = 0
+    with pytest.raises(RationaleError, match="ran out of memory"):
+        tiny.train(
+            workspace, "weighted", encoders["roberta"], Observer(notice=notices.append), **choices
+        )
+    assert "gradient_checkpointing=True" in notices[-1]
