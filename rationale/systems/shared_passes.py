@@ -29,7 +29,7 @@ def predict_in_turn(
             and isinstance(runner := system.runner, EncoderRunner)
             and runner.needs_features
         ):
-            cut = runner.cut(*adapted.respaced([document]))
+            cut = runner.cut(*adapted.as_read([document]))
             reading = runner.recipe.definition.reading.frozen_pass
             key = reading, runner.pretrained, cut.text, cut.query
             passes[key].append((index, system, runner, cut))
