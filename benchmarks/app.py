@@ -67,7 +67,8 @@ def six_runs(workspace, dataset):
         )
         for number in range(6)
     ]
-    return f"dataset={dataset.id}&split={name}&rule=threshold:0.8&runs={','.join(run.id for run in runs)}"
+    ids = ",".join(run.id for run in runs)
+    return f"dataset={dataset.id}&split={name}&rule=threshold:0.8&runs={ids}"
 
 
 def sample_words(count):

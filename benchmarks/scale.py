@@ -104,15 +104,7 @@ def runs():
             app.visit("Datasets")
             for visit in ("first", "later"):
                 times = {}
-                for title in (
-                    "Compare",
-                    "Analyse",
-                    "Results",
-                    "SANA",
-                    "Try a text",
-                    "Train",
-                    "Storage",
-                ):
+                for title in ("Compare", "Analyse", "Results", "SANA", "Try a text", "Runs"):
                     times[title] = app.page.get_by_role("link", name=title, exact=True).evaluate(
                         ANSWER
                     )

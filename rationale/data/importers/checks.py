@@ -66,11 +66,9 @@ def _documents_are_not_words(entries: Sequence[Entry], name: str, reading: Readi
 
 def _evidence_is_not_everything(entries: Sequence[Entry], name: str, reading: Reading) -> None:
     column = reading.found.get("evidence_column")
-    if (
-        column is None
-        or reading.choices.evidence_column
-        or names.rank(column, "evidence") is not None
-    ):
+    if column is None or reading.choices.evidence_column or reading.format == "doccano":
+        return
+    if names.rank(column, "evidence") is not None:
         return
     marks = (entry.document.evidence for entry in entries)
     if len(entries) >= _ENOUGH and all(each is not None and each.all() for each in marks):

@@ -122,7 +122,8 @@ def excel_rows(content: bytes, name: str, text_column: str | None) -> Iterator[R
         raise
     except Exception as error:  # openpyxl passes on whatever a damaged part makes its code raise
         raise RationaleError(
-            f"{name} is a damaged or cut-off Excel file ({str(error)[:100]}). Save it again as .xlsx."
+            f"{name} is a damaged or cut-off Excel file ({str(error)[:100]}). "
+            "Save it again as .xlsx."
         ) from error
 
 

@@ -144,6 +144,12 @@ def test_a_tsv_without_quoting_keeps_its_quotes(tmp_path):
     assert [each.text for each in found] == ['"Fine" , he said', '"Dull']
 
 
+def test_an_empty_text_is_skipped_and_reported(tmp_path):
+    built = build(written(tmp_path, [{"text": "a"}, {"text": " "}]), Choices(split="dev"))
+    assert [each.text for each in built.splits["dev"]] == ["a"]
+    assert "Skipped 1 document" in built.reading.notices[0] and "line 2" in built.reading.notices[0]
+
+
 def test_not_annotated_differs_from_no_evidence(tmp_path):
     rows = [{"text": "a b", "label": 1, "evidence": each} for each in ([], None, ["b"])]
     assert [each[2] for each in summary(written(tmp_path, rows))] == [[0, 0], None, [0, 1]]
@@ -163,8 +169,7 @@ def test_one_label_stands_against_the_rest_and_span_labels_can_be_chosen(tmp_pat
         tmp_path,
         [{"text": "a b", "cats": [each], "label": spans} for each in ("joy", "Fear", "anger")],
     )
-    with pytest.raises(RationaleError, match=r"Choose the positive label.*Fear, anger, joy"):
-        summary(path)
+    assert build(path, Choices()).classes == ("anger", "Fear", "joy")
     built = build(path, Choices(split="dev", positive="fear", evidence_labels=("cause",)))
     assert built.classes == ("not Fear", "Fear")
     assert [(d.label, marked(d)) for d in built.splits["dev"]] == [
@@ -321,7 +326,6 @@ def test_missing_splits_are_drawn_by_seed_with_labels_in_proportion(tmp_path):
             "sentence 1 has 1 words but 2 labels",
         ),
         ([{"id": 1, "text": "a"}, {"id": 1, "text": "b"}], "line 2.*duplicate id: .*line 1"),
-        ([{"text": "a"}, {"text": " "}], "line 2: it has no words"),
         ([{"text": "a \ud83d"}], "line 1.*lone surrogate"),
         ([{"text": "a", "split": "later"}], "the split “later” is none"),
         ('{"text": "a"}\n{"text": "b', "line 2: the file is cut off"),

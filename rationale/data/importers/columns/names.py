@@ -76,6 +76,10 @@ def names_a_text(cell: str, chosen: str | None) -> bool:
     return plain(cell) == plain(chosen) if chosen else rank(cell, "text") is not None
 
 
+def promises_word_labels(name: str) -> bool:
+    return plain(name) in ("tokenlabels", "wordlabels", "nertags")
+
+
 def names_an_annotator(name: str) -> bool:
     """Tell "rater_id" and "Judge" from "rater_age" and "rater_1"."""
     return _subject(name) in _HINTS["annotator"]

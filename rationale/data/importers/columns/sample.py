@@ -193,4 +193,7 @@ class Sample:
         return [of(row.get(column)) for row in self.rows]
 
     def _fit(self, column: str, text_column: str) -> weighing.Fit:
-        return weighing.weigh(self.pairs(column, text_column))
+        fit = weighing.weigh(self.pairs(column, text_column))
+        # Under such a name, a list of the wrong length is a fault, and not a list of positions.
+        is_doubted = fit.form.startswith("positions") and names.promises_word_labels(column)
+        return weighing.Fit("word-labels") if is_doubted else fit
