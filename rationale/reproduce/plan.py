@@ -9,6 +9,7 @@ from rationale.models.encoders.reading import (
     LONGFORMER_FROM_ROBERTA,
     MINILM,
     ROBERTA,
+    MULTILINGUAL,
 )
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
@@ -19,6 +20,9 @@ from rationale.workspace.workspace import Workspace
 
 SEEDS = (1, 2, 3)
 CLAIMS = "sample-claims"
+HELD_OUT = {"toxic-spans-mixed": ROBERTA, "multiged-de": MULTILINGUAL}  # each with its encoder
+_HELD_OUT_SIZE = 1600
+_CURVE = (5, 10, 100)  # annotations, beside the default number
 _ELSEWHERE = ("ranked", AUTO.name, GUIDED.name, SURPRISE.name)
 THESIS_VARIANTS = [
     name for name, variant in VARIANTS.items() if not variant.traces and name not in _ELSEWHERE
@@ -33,7 +37,8 @@ def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = (
     """Return the plan, or a part. Any other dataset or variant gets defaults and three seeds."""
     planned = list(_thesis(mode))
     if mode == "frozen":
-        planned += [*_short_fine_tuning(), *_sana(), *_both_papers(), *_eraser(), *_claims()]
+        planned += [*_self_setting(), *_short_fine_tuning(), *_sana(), *_both_papers()]
+        planned += [*_eraser(), *_claims()]
     chosen = []
     for dataset in datasets or dict.fromkeys(each.dataset for each in planned):
         own = [each for each in planned if each.dataset == dataset]
@@ -78,6 +83,19 @@ def _thesis(mode: str) -> Iterator[Recipe]:
         for variant in THESIS_VARIANTS:
             if (variant, mode) != ("bigbird", "frozen"):  # the thesis has no figures for it either
                 yield from _defaults(dataset, variant, mode)
+
+
+def _self_setting() -> Iterator[Recipe]:
+    """Surprise has one seed, since its word scores are not trained."""
+    for dataset in THESIS_CORPORA:
+        yield from _make(dataset, [AUTO.name, GUIDED.name])
+        yield from _make(dataset, [SURPRISE.name], [1])
+        for size in _CURVE:
+            yield from _make(dataset, [GUIDED.name], [1], annotated_size=size)
+    for dataset, encoder in HELD_OUT.items():
+        both = [AUTO.name, GUIDED.name]
+        yield from _make(dataset, both, SEEDS, encoder, train_size=_HELD_OUT_SIZE)
+        yield from _make(dataset, [SURPRISE.name], [1], encoder, train_size=_HELD_OUT_SIZE)
 
 
 def _short_fine_tuning() -> list[Recipe]:

@@ -11,8 +11,9 @@ from rationale.data.dataset import Dataset
 from rationale.data.prediction import SPANS, Prediction, Scores
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
+from rationale.models.variants.self_setting import SURPRISE, Guided
 from rationale.operations import applying, storing
-from rationale.reproduce.plan import SEEDS
+from rationale.reproduce.plan import HELD_OUT, SEEDS
 from rationale.sana import targets
 from rationale.systems.explainer_methods import EXPLAINERS
 from rationale.systems.hub_runs import PRETRAINED, short_name
@@ -58,6 +59,7 @@ def shipped_id(record: RunRecord) -> str:
     parts = [record.dataset, record.variant]
     parts += [record.explains.variant] if record.explains else []
     parts += ["contiguous"] if record.options.get("contiguous") else []
+    parts += [f"a{count}"] if (count := _other_annotations(record)) else []
     parts += [record.mode] if record.mode != "frozen" else []
     parts += [f"n{size}"] if (size := record.options.get("train_size")) else []
     return "-".join([*parts, f"s{record.seed}"])
@@ -72,9 +74,21 @@ def _traces(record: RunRecord) -> bool:
     return record.variant in VARIANTS and VARIANTS[record.variant].traces
 
 
+def _other_annotations(record: RunRecord) -> int:
+    """Return how many annotations guided the run, if that is not the default number."""
+    count = int(record.options.get("annotated_size", 0))
+    return 0 if count == Guided.annotated_size else count
+
+
+def _ships_metrics_only(record: RunRecord) -> bool:
+    """Return whether even its first seed goes without scores, to keep the repository small."""
+    is_side_experiment = record.dataset in HELD_OUT or record.variant in (SURPRISE.name, "ranked")
+    return is_side_experiment or bool(_other_annotations(record)) or _is_point_of_a_curve(record)
+
+
 def _keeps_head(record: RunRecord) -> bool:
-    sampled = record.options.get("scored_size") or _is_point_of_a_curve(record)
-    return record.seed == SEEDS[0] and record.mode == "frozen" and not sampled
+    left_out = record.options.get("scored_size") or _ships_metrics_only(record)
+    return record.seed == SEEDS[0] and record.mode == "frozen" and not left_out
 
 
 def write_small(
@@ -94,7 +108,7 @@ def write_small(
     record = run.record.model_copy(update=changes)
     dataset = workspace.dataset(record.dataset)
     predictions = {split: _thinned(run, dataset, split) for split in record.fingerprints}
-    keeps_scores = record.seed <= SEEDS[0] and not _is_point_of_a_curve(record)
+    keeps_scores = record.seed <= SEEDS[0] and not _ships_metrics_only(record)
     with atomic.writing(output / record.id) as folder:
         write_run(folder, record, dataset, predictions, tight=True)
         for split in predictions:

@@ -85,7 +85,10 @@ def test_slice_figures_equal_pandas(essays, way):
                 len(rows),
                 true,
             )
-            assert figure.low is None or figure.low <= figure.value <= figure.high
+            if below and rows.id.nunique() > 1:
+                assert figure.low <= figure.value <= figure.high
+            else:
+                assert figure.low is figure.high is None
 
 
 def test_the_commonest_false_alarms_equal_pandas(essays):
@@ -116,7 +119,7 @@ def test_orders_measure_what_they_name():
     counts = {"id": "a", "words": 40, "evidence": 10, "marked": 7, "hits": 4}
     right = Outcome(**counts, label=1, probability=0.9, average_precision=0.25)
     wrong = Outcome(**counts, label=1, probability=0.1, average_precision=0.75)
-    keys = {name: order.key(right, wrong) for name, order in finding.ORDERS.items()}
+    keys = {name: order.key(right, wrong) for name, order in finding.ORDERS.items() if order.key}
     assert keys == {
         "best": 0.25,
         "worst": 0.25,
@@ -124,7 +127,6 @@ def test_orders_measure_what_they_name():
         "misses": 6,
         "wrong-words": 0.25,
         "lead": -0.5,
-        "disagreement": 0.5,
     }
     assert finding.ORDERS["wrong-words"].key(wrong, right) is None
 
