@@ -108,7 +108,7 @@ def test_an_unknown_encoder_without_a_network_gets_advice_and_no_traceback(works
 
 
 def test_own_data_and_scores_come_in_go_out_and_can_be_deleted(rationale, tmp_path):
-    examples = Path(__file__).parent / "data" / "formats" / "examples"
+    examples = Path(__file__).parent / "data" / "importers" / "examples"
     counts = rationale(
         "data import --name mine --positive positive --split test --json",
         examples / "doccano.jsonl",

@@ -68,7 +68,7 @@ def load() -> dict[str, Variant]:
                 raise RationaleError(
                     f"The plug-in {source} is not a Python file. Correct --plugin or {VARIABLE}."
                 )
-            version = (source, source.read_bytes()) if isinstance(source, Path) else source
+            version = (source, source.read_bytes()) if isinstance(source, Path) else source.value
             if _loaded.get(name) != version:
                 _forget(name)
                 _add(name, _import(name, source))

@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 
 import krippendorff
@@ -9,8 +10,9 @@ from sklearn import metrics as reference
 
 from rationale.data.document import MAJORITY
 from rationale.data.prediction import Prediction
-from rationale.evaluation import faithfulness
+from rationale.evaluation import faithfulness, spans
 from rationale.evaluation.agreement import agreement
+from rationale.evaluation.curves import Curves
 from rationale.evaluation.metrics import auprc, judge, summarise
 from rationale.evaluation.rules import Rule, best_stretch
 from tests import tiny
@@ -93,3 +95,39 @@ def test_faithfulness_points_the_right_way_for_either_class(sure):
         assert (drop.comprehensiveness, drop.sufficiency) == pytest.approx((0, 0.4))
     chance = right.mean(right.random_curve)
     assert 0 < chance.comprehensiveness < 0.2 < chance.sufficiency < 0.4
+
+
+@pytest.mark.parametrize("threshold", [0.1, 0.3, 0.7, 0.9])
+def test_a_score_that_equals_the_threshold_is_marked(threshold):
+    document, prediction = tiny.document("a b", evidence=[0]), scored([threshold, 0])
+    rule = Rule("threshold", threshold)
+    assert rule.mark(prediction).tolist() == [True, False]
+    assert Curves.of([document], [prediction]).at(rule).hits == 1
+
+
+@given(st.lists(st.booleans(), max_size=30), st.sets(st.tuples(*[st.integers(0, 30)] * 2)))
+def test_span_hits_equal_a_comparison_of_every_pair(marks, ends):
+    predicted, true = spans.runs(np.array(marks, bool)), sorted({tuple(sorted(e)) for e in ends})
+
+    def overlap(ours, theirs):
+        ours, theirs = set(range(*ours)), set(range(*theirs))
+        return len(ours & theirs) / len(ours | theirs)
+
+    expected = sum(any(overlap(ours, theirs) >= 0.5 for theirs in true) for ours in predicted)
+    assert spans.hits(predicted, np.array(true)) == expected
+
+
+def test_a_long_documents_spans_are_matched_in_little_memory():
+    predicted, true = (spans.runs(np.arange(150_000) % 5 < width) for width in (1, 2))
+    tracemalloc.start()
+    found = spans.hits(predicted, true)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found == 30_000 and peak < 20e6
+
+
+@pytest.mark.corpora
+def test_erasers_spans_of_no_width_count_as_they_do_in_its_scorer(corpora):
+    documents = corpora.dataset("eraser-movies").split("test").documents
+    found = np.concatenate([spans.human(each) for each in documents])
+    assert (len(found), np.sum(found[:, 0] == found[:, 1])) == (2067, 20)

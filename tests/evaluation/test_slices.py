@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -134,3 +136,12 @@ def test_orders_measure_what_they_name():
 def test_the_place_to_read_is_where_the_words_crowd():
     assert finding.densest(np.isin(np.arange(100), [3, 50, 52, 55, 90])) == (50, 56)
     assert finding.densest(np.zeros(5, bool)) is None
+
+
+def test_metadata_may_hold_integers_of_any_size():
+    documents = [
+        replace(document("a b", 1, [0]), id=str(n), metadata={"post": 2**70 + n}) for n in range(40)
+    ]
+    cut = slices.slicings(Words(documents), ("no", "yes"), None)["Metadata: post"]()
+    assert [each.sum() for each in cut.values()] == [20] * 4
+    assert next(iter(cut)) == f"{2**70}–{2**70 + 9}"

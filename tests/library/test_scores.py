@@ -35,7 +35,7 @@ def assert_signed(run, documents):
 
 def test_captums_records_are_taken_as_they_are(workspace, documents):
     import torch
-    from captum.attr.visualization import VisualizationDataRecord
+    from captum.attr._utils.visualization import VisualizationDataRecord
 
     records = [
         VisualizationDataRecord(

@@ -51,12 +51,11 @@ def test_a_text_outside_the_limits_is_refused(text, message):
 def test_the_playground_shows_which_words_each_loss_supervises(workspace, encoders):
     dataset, pulls = workspace.dataset("planted"), {}
     for variant in ("weighted", "mean", "topk-rest0"):
-        frames = playground.watch_training(
-            workspace, dataset, tiny.recipe(variant, encoders["roberta"])
-        )
+        recipe = tiny.recipe(variant, encoders["roberta"])
+        frames = playground.watch_training(workspace, dataset, recipe)
         assert len(frames) == 3
-        assert not np.array_equal(*(frames[n]["dev-1"].prediction.scores for n in (0, 2)))
-        pulls[variant] = frames[-1]["dev-1"].pulls
+        assert not np.array_equal(*(frames[n]["dev-1"].scores for n in (0, 2)))
+        pulls[variant] = playground.pulls(recipe, frames[-1]["dev-1"].scores, 1)
     words = len(dataset.split("dev").find("dev-1"))
     assert sorted(pulls["weighted"][pulls["weighted"] != 0]) == [-1, 1]
     assert (pulls["mean"] == 1).sum() == words - 1
@@ -101,7 +100,7 @@ def test_an_edit_encodes_only_its_sentence_and_scores_as_a_fresh_reading_does(
     monkeypatch.setattr(Encoder, "read", noting)
     found = scorer.score_some([whole, by_sentence], after, passes=1)
     assert list(found) == [by_sentence]
-    assert ["".join(each.split()) for each in windows] == ["Thefilmwassuperb."]
+    assert ["".join(each.split()) for each in windows] == ["thefilmwassuperb."]
     (fresh,) = kinds.open_system(workspace, by_sentence).predict([after])
     assert len(windows) == 5
     assert found[by_sentence].scores == pytest.approx(fresh.scores, abs=1e-4)
