@@ -56,6 +56,8 @@ def shipped_id(record: RunRecord) -> str:
     if record.mode == PRETRAINED:
         method = [record.variant] if record.variant in EXPLAINERS else []
         return "-".join([record.dataset, short_name(record), *method])
+    if model := record.options.get("model"):  # a language model that was asked
+        return f"{record.dataset}-{Path(str(model)).name.lower()}"
     parts = [record.dataset, record.variant]
     parts += [record.explains.variant] if record.explains else []
     parts += ["contiguous"] if record.options.get("contiguous") else []
