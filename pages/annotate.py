@@ -4,15 +4,16 @@ import streamlit as st
 
 from rationale.ui import shell
 from rationale.ui.annotate import marking, retraining
+from rationale.ui.messages import messages, require_writing
 from rationale.ui.widgets import sidebar
 
 with shell.page("annotate") as workspace:
-    shell.require_writing("Annotating")
+    require_writing("Annotating")
     dataset = sidebar.choose_dataset(workspace, described=False)
     annotator = marking.choose_annotator(workspace, dataset)
     order = marking.choose_documents(workspace, dataset, annotator)
     document_side, model_side = st.columns([5, 2], gap="medium")
-    with document_side, shell.messages():
+    with document_side, messages():
         marking.show(workspace, dataset, annotator, order)
     with model_side:
         retraining.show(workspace, dataset)

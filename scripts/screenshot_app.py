@@ -10,7 +10,7 @@ import tempfile
 from itertools import product
 from pathlib import Path
 
-from rationale.ui.shell import PAGES
+from rationale.ui.pages import PAGES
 from tests.browser import driver
 
 

@@ -11,6 +11,7 @@ from rationale.cli import (
     explaining,
     figure,
     housekeeping,
+    importing,
     jobs,
     reproducing,
     runs,
@@ -30,6 +31,7 @@ app = typer.Typer(
 for commands in (
     serve,
     data,
+    importing,
     training,
     reproducing,
     runs,

@@ -7,7 +7,6 @@ import typer
 
 from rationale.cli import console
 from rationale.cli.console import AsJson, Output, SplitName
-from rationale.cli.importing import import_dataset
 from rationale.data.dataset import Dataset
 from rationale.data.export import export_dataset, export_documents
 from rationale.data.statistics import Statistics
@@ -116,6 +115,5 @@ def prepare(name: str) -> None:
 
 
 def add_commands(app: typer.Typer) -> None:
-    data_commands.command("import")(import_dataset)
     app.add_typer(data_commands, name="data")
     app.command()(prepare)

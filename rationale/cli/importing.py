@@ -91,3 +91,7 @@ def import_dataset(
             Workspace(), source, name, choices, observer, replacing=replace
         )
     data.stats(name, as_json)
+
+
+def add_commands(app: typer.Typer) -> None:
+    data.data_commands.command("import")(import_dataset)

@@ -15,6 +15,7 @@ Offsets = NDArray[np.int32]
 
 SPLITS = ("train", "dev", "test")
 UNION, MAJORITY = "(union)", "(majority)"
+EMPTY_SPAN = "(no words)"  # the type of a span that a file gives, but that marks nothing
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,8 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from rationale.data.document import Marks
-from rationale.data.words import EMPTY_SPAN
+from rationale.data.document import EMPTY_SPAN, Marks
 from rationale.evaluation.significance import resampled_sums
 from rationale.evaluation.words import Integers, Marked, Words
 

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rationale.data.document import Document, Span
-from rationale.data.words import EMPTY_SPAN
+from rationale.data.document import EMPTY_SPAN, Document, Span
 
 Spans = NDArray[np.intp]  # (spans, 2): the first word, and the one after the last
 LEAST_OVERLAP = 0.5

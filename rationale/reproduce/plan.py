@@ -8,8 +8,8 @@ from rationale.models.encoders.reading import (
     DISTILROBERTA,
     LONGFORMER_FROM_ROBERTA,
     MINILM,
-    ROBERTA,
     MULTILINGUAL,
+    ROBERTA,
 )
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS

@@ -2,62 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import streamlit as st
 
-from rationale import access, locations
-from rationale.errors import RationaleError
-from rationale.reports.escaping import markdown
+from rationale import locations
 from rationale.ui import gate, tour
+from rationale.ui.messages import messages
+from rationale.ui.pages import FORWARDING, PAGES
 from rationale.ui.widgets import address
 from rationale.workspace.workspace import Workspace
-
-_FOLDER = locations.ROOT / "pages"
-
-
-@dataclass(frozen=True)
-class Page:
-    group: str
-    title: str
-    purpose: str
-
-
-PAGES = {
-    "compare": Page(
-        "Look",
-        "Compare",
-        "Does a model look at the words that people marked as evidence? Each run, one model's "
-        "predictions, has a column.",
-    ),
-    "analyse": Page("Look", "Analyse", "Find what a run gets wrong, and go to those places."),
-    "try": Page("Look", "Try a text", "Type any text, and see which words each run marks in it."),
-    "annotate": Page("Look", "Annotate", "Mark the evidence in your own documents."),
-    "notes": Page(
-        "Look", "Notes", "Go back to what you noted, present it, or make a report of it."
-    ),
-    "results": Page(
-        "Measure", "Results", "How well does each system agree with people, and predict the label?"
-    ),
-    "datasets": Page("Bring", "Datasets", "Get a published corpus, or import your own documents."),
-    "runs": Page(
-        "Bring",
-        "Runs",
-        "A run is what one system predicted for a dataset. Add and manage them here.",
-    ),
-    "losses": Page(
-        "Teach", "Loss playground", "Watch what each loss does to the word scores, epoch by epoch."
-    ),
-    "sana": Page(
-        "Teach",
-        "SANA",
-        "Does attention explain a prediction? Take a word's attention away and see.",
-    ),
-}
-PAGES = {name: each for name, each in PAGES.items() if (_FOLDER / f"{name}.py").is_file()}
-_FORWARDING = ("train", "storage")  # addresses of earlier releases, which lead to Runs
 
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 4rem 1.8rem 1rem; }
@@ -100,7 +55,7 @@ def _navigation() -> st.Page:
         st.Page(f"pages/{name}.py", title=each.title, default=name == "compare")
         for name, each in PAGES.items()
     ]
-    pages += [st.Page(f"pages/{name}.py", visibility="hidden") for name in _FORWARDING]
+    pages += [st.Page(f"pages/{name}.py", visibility="hidden") for name in FORWARDING]
     return st.navigation(pages, position="top")
 
 
@@ -140,36 +95,3 @@ def page(name: str, path: str | None = None) -> Iterator[Workspace]:
     with messages():
         yield workspace
     address.current().send()
-
-
-@contextmanager
-def messages() -> Iterator[None]:
-    """Show a fault that a user can put right, or the lack of anything to show, as a message."""
-    try:
-        yield
-    except RationaleError as error:
-        st.error(markdown(str(error)))
-    except Empty as empty:
-        if str(empty):
-            st.info(markdown(str(empty)))
-        if empty.page:
-            link("runs" if empty.page in _FORWARDING else empty.page)
-
-
-def link(page: str) -> None:
-    label = f"Go to {PAGES[page].title}"
-    st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
-
-
-def require_writing(action: str) -> None:
-    """End the page with a plain notice. The core would refuse in any case."""
-    if access.is_read_only():
-        raise Empty(f"{action} is turned off here: this copy of Rationale is for reading only.")
-
-
-class Empty(Exception):  # noqa: N818 (it is no error)
-    """There is nothing to show yet. The message says what to do, and `page` where."""
-
-    def __init__(self, message: str = "", page: str | None = None) -> None:
-        super().__init__(message)
-        self.page = page

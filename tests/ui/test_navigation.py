@@ -1,6 +1,7 @@
 import pytest
 
-from rationale.ui import shell, tour
+from rationale.ui import tour
+from rationale.ui.pages import PAGES
 from tests.ui.driver import control, open_page, query_of, run, text_of
 
 ESSAYS = "dataset=sample-essays&runs=sample-essays-compositional-s1,sample-essays-mean-s1"
@@ -60,9 +61,9 @@ def test_a_released_link_leads_to_its_content(link, content):
 
 def test_the_tour_stops_at_every_page():
     app = run(control(open_page(""), "Take the tour").click())
-    for number, (name, page) in enumerate(shell.PAGES.items(), start=1):
+    for number, (name, page) in enumerate(PAGES.items(), start=1):
         shown = text_of(app)
         assert f"Tour, {number} of" in shown and tour.STOPS[name] in shown and page.purpose in shown
-        last = number == len(shell.PAGES)
+        last = number == len(PAGES)
         app = run(control(app, "End the tour" if last else "Next stop").click())
     assert "tour" not in query_of(app)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rationale.data import words
-from rationale.data.document import Document, Marks, Span
+from rationale.data.document import EMPTY_SPAN, Document, Marks, Span
 from rationale.data.importers.evidence.cells import UNMARKED
 from rationale.data.importers.formats import native
 from rationale.data.importers.record import (
@@ -48,7 +48,7 @@ def document(record: Record, id: str, reading: Reading) -> Document:
             continue
         before = np.append(0, kept.cumsum()) if any(mark.in_words for mark in given) else kept[:0]
         own = [(mark, _span(made, before, mark, annotator, reading)) for mark in given]
-        reading.span_labels.update(mark.label for mark in given if mark.label != words.EMPTY_SPAN)
+        reading.span_labels.update(mark.label for mark in given if mark.label != EMPTY_SPAN)
         counted = [span for mark, span in own if _counts(mark.label, reading)]
         annotations[annotator] = words.annotate(made, annotator, counted).annotations[annotator]
         spans += counted

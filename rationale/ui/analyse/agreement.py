@@ -11,7 +11,7 @@ from rationale.reports import raters
 from rationale.reports.escaping import markdown
 from rationale.reports.raters import Rater
 from rationale.ui.analyse.confusion import LISTED, beginning
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import concordance, pick_table, picks, url
 from rationale.ui.widgets.pick_table import Link
 from rationale.workspace.current_metrics import documents

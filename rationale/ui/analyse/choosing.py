@@ -8,7 +8,7 @@ import streamlit as st
 from rationale.evaluation.finding import ORDERS
 from rationale.reports import groups
 from rationale.reports.charts.analysis import Series
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import concordance, sidebar, tables, url
 from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit

@@ -9,7 +9,7 @@ import streamlit as st
 from rationale.evaluation.metrics import Outcome, confusion, count_classes
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import concordance, pick_table, picks, url
 from rationale.ui.widgets.pick_table import Link
 from rationale.workspace.current_metrics import documents

@@ -8,7 +8,7 @@ import streamlit as st
 from rationale.evaluation.finding import ORDERS
 from rationale.evaluation.metrics import Outcome
 from rationale.ui.analyse import choosing
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import pick_table, url
 from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit

@@ -11,7 +11,7 @@ from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.slices import SLICE_METRICS, Slices
 from rationale.reports.charts import analysis as plots
 from rationale.ui.analyse import choosing, confusion, queries, words
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import charts, concordance, picks, url
 from rationale.ui.widgets.pick_table import Link, Row
 from rationale.workspace.run import Run

@@ -12,7 +12,7 @@ from rationale.reports.charts import analysis as plots
 from rationale.reports.escaping import markdown
 from rationale.reports.tables import p_value
 from rationale.ui.analyse import choosing, words
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import charts, tables
 from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit

@@ -11,7 +11,7 @@ from rationale.models.variants.self_setting import Guided
 from rationale.operations import annotating
 from rationale.operations.annotating import SPLIT, UNNAMED
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import evidence, url
 from rationale.viewer.scene import Scene
 from rationale.workspace.layer import Annotation

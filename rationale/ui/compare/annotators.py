@@ -5,7 +5,7 @@ import streamlit as st
 from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.data.document import MAJORITY, UNION, Document
-from rationale.ui.shell import messages
+from rationale.ui.messages import messages
 from rationale.ui.widgets import url
 from rationale.viewer.column import MAX_COLUMNS, Column
 from rationale.viewer.scene import Scene

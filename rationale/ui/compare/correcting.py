@@ -8,7 +8,7 @@ import streamlit as st
 from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import messages
+from rationale.ui.messages import messages
 from rationale.ui.widgets import evidence, url
 from rationale.viewer.scene import Scene
 from rationale.workspace.corrections import Change

@@ -6,7 +6,7 @@ import streamlit as st
 
 from rationale import access
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import messages
+from rationale.ui.messages import messages
 from rationale.viewer import site
 from rationale.workspace.current_metrics import documents
 from rationale.workspace.run import Run

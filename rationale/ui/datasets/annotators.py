@@ -6,7 +6,7 @@ from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.data.document import MAJORITY, UNION
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import Empty, messages
+from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import sidebar, url
 from rationale.workspace.workspace import Workspace
 

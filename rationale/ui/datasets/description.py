@@ -6,42 +6,15 @@ import streamlit as st
 
 from rationale import access
 from rationale.data.corpora import CORPORA
-from rationale.data.corpora.fetch import local_folder
 from rationale.data.dataset import About, Dataset
 from rationale.data.export import export_dataset
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Fetch, Prepare
+from rationale.jobs.requests import Prepare
 from rationale.reports.escaping import markdown
 from rationale.ui import gate
-from rationale.ui.shell import PAGES, Empty, messages, require_writing
-from rationale.ui.widgets import downloads, queue, sidebar, url
+from rationale.ui.messages import messages
+from rationale.ui.widgets import downloads, fetching, queue, sidebar, url
 from rationale.workspace.workspace import Workspace
-
-
-def _terms(workspace: Workspace, name: str) -> None:
-    about = workspace.about(name)
-    for label, text in (("Credit", about.credit), ("Licence", about.licence)):
-        if text:
-            st.markdown(f"**{label}:** {markdown(text)}")
-
-
-def offer_fetch(workspace: Workspace, name: str) -> None:
-    if name not in CORPORA:
-        raise Empty(
-            f"There are runs of {workspace.about(name).title} here, but not the dataset. "
-            "You can still see their metrics on Results."
-        )
-    corpus = CORPORA[name]
-    _terms(workspace, name)
-    require_writing(f"{corpus.about.title} is not on this machine, and fetching")
-    folder = local_folder(corpus.files)
-    st.caption(markdown(f"From {folder or ', '.join(corpus.files.values())}"))
-    button = st.empty()
-    busy = queue.show(workspace, lambda task: task == Fetch(name))
-    label = markdown(f"Accept the licence and get {corpus.about.title}")
-    if button.button(label, type="primary", disabled=busy):
-        Queue(workspace).submit(Fetch(name))
-        st.rerun()
 
 
 def describe(workspace: Workspace) -> None:
@@ -50,13 +23,13 @@ def describe(workspace: Workspace) -> None:
     st.subheader(markdown(about.title), anchor=False)
     st.markdown(markdown(about.description))
     if id not in workspace.datasets:
-        offer_fetch(workspace, id)
+        fetching.offer(workspace, id)
         return
     dataset = workspace.datasets.open(id)
     left, right = st.columns([3, 2], gap="large")
     with right:
         _task(about)
-        _terms(workspace, id)
+        fetching.show_terms(workspace, id)
         offer_next_steps(dataset)
         with st.container(horizontal=True):
             _offer_export(dataset)
@@ -98,7 +71,7 @@ def offer_next_steps(dataset: Dataset) -> None:
         can_train = train is not None and len(set(train.labels) - {None}) > 1
         if can_train and st.button("Train a model on it", type="primary"):
             url.go("runs", {"tab": "add", "how": "train", "dataset": dataset.id})
-        if not dataset.annotators and "annotate" in PAGES and st.button("Mark its evidence"):
+        if not dataset.annotators and st.button("Mark its evidence"):
             url.go("annotate", {"dataset": dataset.id})
 
 

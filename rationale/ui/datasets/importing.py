@@ -19,7 +19,7 @@ from rationale.jobs.requests import Import
 from rationale.operations import dataset_import
 from rationale.reports.escaping import markdown
 from rationale.ui.datasets import description, import_choices
-from rationale.ui.shell import messages, require_writing
+from rationale.ui.messages import messages, require_writing
 from rationale.ui.widgets import evidence, queue, url
 from rationale.ui.widgets.uploads import saved
 from rationale.viewer.scene import Scene

@@ -10,7 +10,7 @@ import streamlit as st
 from rationale import access
 from rationale.errors import RationaleError
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import Empty, messages
+from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import evidence, note_dialog, url
 from rationale.viewer.exports import report
 from rationale.viewer.scene import Scene, licence_notices

@@ -11,7 +11,7 @@ from rationale.models.variants import SOFT_ATTENTION, VARIANTS
 from rationale.models.variants.variant import Variant
 from rationale.operations import playground
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import url
 
 _FIRST = ("weighted", "mean", "topk-rest0")

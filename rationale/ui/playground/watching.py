@@ -17,8 +17,8 @@ from rationale.operations import machine, playground
 from rationale.operations.estimate import words_to_encode
 from rationale.reports import groups
 from rationale.ui.datasets import description
+from rationale.ui.messages import Empty
 from rationale.ui.playground import losses
-from rationale.ui.shell import Empty
 from rationale.ui.widgets import evidence, url
 from rationale.viewer.column import Column
 from rationale.viewer.scene import Scene

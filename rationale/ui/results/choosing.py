@@ -11,7 +11,7 @@ from rationale.reports import comparison, groups
 from rationale.reports.comparison import System
 from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
-from rationale.ui.shell import Empty, messages
+from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import sidebar, url
 from rationale.workspace import current_metrics
 from rationale.workspace.run import Run

@@ -8,9 +8,9 @@ from rationale.evaluation.rules import KINDS
 from rationale.reports import groups, results, trends
 from rationale.reports.charts import results as plots
 from rationale.reports.trends import Trend
+from rationale.ui.messages import Empty
 from rationale.ui.results import choosing
 from rationale.ui.results.overview import choose_metric
-from rationale.ui.shell import Empty
 from rationale.ui.widgets import charts, tables, url
 from rationale.workspace.workspace import Workspace
 

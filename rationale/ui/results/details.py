@@ -14,9 +14,9 @@ from rationale.reports.comparison import Comparison, across
 from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
 from rationale.reports.results import Footnotes
+from rationale.ui.messages import Empty
 from rationale.ui.results import choosing
 from rationale.ui.results.choosing import Scope
-from rationale.ui.shell import Empty
 from rationale.ui.widgets import charts, tables, url
 from rationale.workspace.workspace import Workspace
 

@@ -11,9 +11,9 @@ from rationale.operations.explaining import has_model
 from rationale.reports import faithfulness
 from rationale.reports.groups import Group
 from rationale.reports.results import Footnotes, Row
+from rationale.ui.messages import messages
 from rationale.ui.results import choosing
 from rationale.ui.runs import explaining
-from rationale.ui.shell import messages
 from rationale.ui.widgets import charts, queue, tables, url
 from rationale.workspace.workspace import Workspace
 

@@ -9,8 +9,8 @@ from rationale.reports import overview, results
 from rationale.reports.comparison import Comparison
 from rationale.reports.escaping import markdown
 from rationale.reports.results import Footnotes
+from rationale.ui.messages import Empty
 from rationale.ui.results import choosing
-from rationale.ui.shell import Empty
 from rationale.ui.widgets import charts, tables, url
 from rationale.workspace.workspace import Workspace
 

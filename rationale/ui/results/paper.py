@@ -8,9 +8,9 @@ from rationale.evaluation.glossary import METRICS
 from rationale.reports import citations, comparison
 from rationale.reports.comparison import Comparison, System
 from rationale.reports.paper import DEFAULT_METRICS, Paper
+from rationale.ui.messages import Empty
 from rationale.ui.results import choosing
 from rationale.ui.results.details import USUAL_BASELINE
-from rationale.ui.shell import Empty
 from rationale.ui.widgets import tables, url
 from rationale.workspace.workspace import Workspace
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from rationale.operations import machine
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import messages
+from rationale.ui.messages import messages
 
 
 def show_estimate(estimate: Callable[[machine.Machine], str]) -> None:

@@ -15,8 +15,8 @@ from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems.explainer_methods import EXPLAINERS, options_for
 from rationale.systems.wording import duration
+from rationale.ui.messages import Empty
 from rationale.ui.runs import class_matching, device
-from rationale.ui.shell import Empty
 from rationale.ui.widgets import forms, queue, sidebar, url
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace

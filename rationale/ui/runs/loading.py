@@ -10,8 +10,8 @@ from rationale.jobs.requests import Apply, Load
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds
+from rationale.ui.messages import Empty, messages
 from rationale.ui.runs import class_matching
-from rationale.ui.shell import Empty, messages
 from rationale.ui.widgets import queue, sidebar, url
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace

@@ -11,8 +11,8 @@ from rationale.evaluation.eraser import export_results
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds
+from rationale.ui.messages import Empty, messages
 from rationale.ui.runs import storage
-from rationale.ui.shell import Empty, messages
 from rationale.ui.widgets import downloads, pick_table, queue, sidebar, url
 from rationale.workspace import transfer
 from rationale.workspace.run import Run

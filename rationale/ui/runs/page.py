@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rationale import access
-from rationale.ui import shell
+from rationale.ui.messages import messages, require_writing
 from rationale.ui.runs import asking, explaining, loading, managing, score_import, storage, training
 from rationale.ui.widgets import queue, url
 from rationale.workspace.workspace import Workspace
@@ -34,7 +34,7 @@ def show(workspace: Workspace, default: str | None = None) -> None:
 
 
 def _add(workspace: Workspace) -> None:
-    shell.require_writing("Adding a run")
+    require_writing("Adding a run")
     titles = {name: title for name, (title, _) in _WAYS.items()}
     way = url.choose(
         "How to add a run",
@@ -45,6 +45,6 @@ def _add(workspace: Workspace) -> None:
         horizontal=True,
         label_visibility="collapsed",
     )
-    with st.container(), shell.messages():
+    with st.container(), messages():
         _WAYS[way][1](workspace)
     queue.show(workspace, lambda task: task.kind not in ("fetch", "import"))

@@ -6,7 +6,7 @@ import streamlit as st
 
 from rationale.operations import disk_use
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import messages, require_writing
+from rationale.ui.messages import messages, require_writing
 from rationale.ui.widgets import url
 from rationale.workspace import dependents
 from rationale.workspace.workspace import Workspace

@@ -9,7 +9,7 @@ import streamlit as st
 from rationale.operations.text_scoring import scorable
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.try_text import typed_text
 from rationale.ui.widgets import component, document_browser, sidebar, url
 from rationale.ui.widgets.address import OF_A_DATASET

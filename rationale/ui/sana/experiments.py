@@ -7,7 +7,7 @@ import streamlit as st
 from rationale.data.corpora import SANA_CORPORA
 from rationale.reports import groups, sana
 from rationale.reports.groups import Group
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import charts, tables, url
 from rationale.workspace.workspace import Workspace
 

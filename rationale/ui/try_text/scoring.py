@@ -15,7 +15,7 @@ from rationale.evaluation import spans
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds
-from rationale.ui.shell import messages
+from rationale.ui.messages import messages
 from rationale.ui.try_text import changes, typed_text
 from rationale.ui.try_text.typed_text import Draft
 from rationale.ui.widgets import evidence, note_dialog, url

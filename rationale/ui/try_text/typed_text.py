@@ -13,7 +13,7 @@ from rationale.data.document import Document
 from rationale.data.edits import Edit
 from rationale.data.prediction import Prediction
 from rationale.operations.text_scoring import MAX_WORDS, Scorer, typed_document
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import sidebar, url
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace

@@ -10,7 +10,7 @@ import streamlit as st
 from rationale.data.dataset import Dataset, Split
 from rationale.evaluation.finding import ORDERS
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import Empty
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import url
 from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit

@@ -7,7 +7,7 @@ import streamlit as st
 
 from rationale import access
 from rationale.reports.escaping import markdown
-from rationale.ui.shell import messages
+from rationale.ui.messages import messages
 from rationale.viewer import exports
 from rationale.viewer.scene import Scene
 from rationale.workspace.notes import MAX_REMARK, TAGS

@@ -10,7 +10,7 @@ from rationale.jobs.queue import Job, Queue, Status
 from rationale.jobs.requests import Request
 from rationale.reports.escaping import markdown
 from rationale.systems.wording import duration
-from rationale.ui.shell import messages
+from rationale.ui.messages import messages
 from rationale.ui.widgets import url
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace

@@ -11,7 +11,7 @@ from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
 from rationale.systems import kinds
 from rationale.ui import gate
-from rationale.ui.shell import Empty, messages
+from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import url
 from rationale.ui.widgets.address import OF_A_DATASET, OF_A_SPLIT
 from rationale.workspace.run import Run
@@ -53,9 +53,9 @@ def choose_dataset(
     if described:
         st.sidebar.caption(markdown(about.description))
     if id not in workspace.datasets:
-        from rationale.ui.datasets import description
+        from rationale.ui.widgets import fetching  # the queue is slow to import
 
-        description.offer_fetch(workspace, id)
+        fetching.offer(workspace, id)
         raise Empty(
             f"The text of {about.title} is not on this machine yet. You can still see its runs' "
             "metrics on Results."

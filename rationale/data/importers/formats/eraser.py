@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rationale.data.decoding import open_text
+from rationale.data.document import EMPTY_SPAN
 from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.files import File
 from rationale.data.importers.json_rows import json_rows
@@ -20,7 +21,6 @@ from rationale.data.importers.record import (
     scalar,
     whole_number,
 )
-from rationale.data.words import EMPTY_SPAN
 from rationale.errors import RationaleError
 
 _QUERY = "query"

@@ -1,0 +1,39 @@
+"""Show a fault or an empty page as a message, with the way out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from rationale import access
+from rationale.errors import RationaleError
+from rationale.reports.escaping import markdown
+from rationale.ui.pages import FORWARDING, link
+
+
+@contextmanager
+def messages() -> Iterator[None]:
+    """Show a fault that a user can put right, or the lack of anything to show, as a message."""
+    try:
+        yield
+    except RationaleError as error:
+        st.error(markdown(str(error)))
+    except Empty as empty:
+        if str(empty):
+            st.info(markdown(str(empty)))
+        if empty.page:
+            link("runs" if empty.page in FORWARDING else empty.page)
+
+
+def require_writing(action: str) -> None:
+    """End the page with a plain notice. The core would refuse in any case."""
+    if access.is_read_only():
+        raise Empty(f"{action} is turned off here: this copy of Rationale is for reading only.")
+
+
+class Empty(Exception):  # noqa: N818 (it is no error)
+    """There is nothing to show yet. The message says what to do, and `page` where."""
+
+    def __init__(self, message: str = "", page: str | None = None) -> None:
+        super().__init__(message)
+        self.page = page

@@ -1,0 +1,38 @@
+"""Show a corpus' credit and licence, and offer to fetch it."""
+
+import streamlit as st
+
+from rationale.data.corpora import CORPORA
+from rationale.data.corpora.fetch import local_folder
+from rationale.jobs.queue import Queue
+from rationale.jobs.requests import Fetch
+from rationale.reports.escaping import markdown
+from rationale.ui.messages import Empty, require_writing
+from rationale.ui.widgets import queue
+from rationale.workspace.workspace import Workspace
+
+
+def show_terms(workspace: Workspace, name: str) -> None:
+    about = workspace.about(name)
+    for label, text in (("Credit", about.credit), ("Licence", about.licence)):
+        if text:
+            st.markdown(f"**{label}:** {markdown(text)}")
+
+
+def offer(workspace: Workspace, name: str) -> None:
+    if name not in CORPORA:
+        raise Empty(
+            f"There are runs of {workspace.about(name).title} here, but not the dataset. "
+            "You can still see their metrics on Results."
+        )
+    corpus = CORPORA[name]
+    show_terms(workspace, name)
+    require_writing(f"{corpus.about.title} is not on this machine, and fetching")
+    folder = local_folder(corpus.files)
+    st.caption(markdown(f"From {folder or ', '.join(corpus.files.values())}"))
+    button = st.empty()
+    busy = queue.show(workspace, lambda task: task == Fetch(name))
+    label = markdown(f"Accept the licence and get {corpus.about.title}")
+    if button.button(label, type="primary", disabled=busy):
+        Queue(workspace).submit(Fetch(name))
+        st.rerun()
