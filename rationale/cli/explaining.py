@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -167,7 +167,7 @@ def faithfulness(
         "mean of those": mean,
         "mean, random order": Faithfulness.mean(measured.random_curve),
     }
-    result = asdict(measured) | {"model": found.model, "shares": SHARES}
+    result: dict[str, Any] = asdict(measured) | {"model": found.model, "shares": SHARES}
     result |= result.pop("own_rule") | {f"{name}_aopc": v for name, v in asdict(mean).items()}
     return console.show(result, [{"rationale": k, **asdict(v)} for k, v in drops.items()], as_json)
 

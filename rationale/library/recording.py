@@ -9,6 +9,7 @@ import torch
 from transformers import PreTrainedModel, TrainerCallback
 
 from rationale import access
+from rationale.data.document import Document
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.library.notices import AS_WARNINGS
@@ -49,7 +50,7 @@ def record_model(
     access.require_writing("Recording a run")
     origin = Origin(name=name, seed=seed, epoch=epoch, uses_word_labels=uses_word_labels)
     chosen, settings = workspace.dataset(dataset), Attribution.parse(method, options)
-    splits = {}
+    splits: dict[str, Sequence[Document]] = {}
     for each in [split] if isinstance(split, str) else split:
         splits |= storing.scored_splits(chosen, settings.scored_size, each, settings.sample_size)
     model = _classifier_in(model, tokenizer)

@@ -56,7 +56,8 @@ def next_to_do(order: list[str], done: Collection[str], current: str | None = No
 def marks_in(document: Document, annotation: Annotation | None) -> tuple[Marks, Marks | None]:
     """Return the marks on a document's text, and on its query if it has one."""
     text, query = (annotation.spans, annotation.query_spans) if annotation else (None, None)
-    of_query = document.query_part and marks_of(query or [], len(document.query_part))
+    part = document.query_part
+    of_query = None if part is None else marks_of(query or [], len(part))
     return marks_of(text or [], len(document)), of_query
 
 
@@ -132,11 +133,11 @@ def difference(before: Run, after: Run, dataset: Dataset) -> Difference | None:
     if not all(run.has_predictions("dev") and run.fits(dataset, "dev") for run in (before, after)):
         return None
     old, new = before.predictions("dev"), after.predictions("dev")
-    counts = {}
+    counts: dict[str, list[int]] = {}
     for id in new:
         if id in old:
             was, now = before.record.rule.mark(old[id]), after.record.rule.mark(new[id])
-            counts[id] = [np.count_nonzero(each) for each in (was & now, now & ~was, was & ~now)]
+            counts[id] = [int(each.sum()) for each in (was & now, now & ~was, was & ~now)]
     kept, added, dropped = np.sum([[0, 0, 0], *counts.values()], axis=0).tolist()
     most = max(counts, key=lambda id: sum(counts[id][1:])) if added or dropped else None
     return Difference(kept=kept, added=added, dropped=dropped, most_changed=most)

@@ -67,7 +67,8 @@ def import_dataset(
 def about(built: Built, name: str, source: str | Path) -> About:
     """Return what an export says of its dataset, or else what the import found."""
     if "about" in built.reading.header:
-        return replace(built.reading.header["about"], title=name)
+        exported: About = built.reading.header["about"]
+        return replace(exported, title=name)
     query = built.reading.found.get("query_column") or ""
     return About(
         title=name,

@@ -171,7 +171,7 @@ def spaced_alike(splits: Splits) -> tuple[Spacing, dict[str, list[Document]]]:
     return spacing, {name: respace(each, spacing) for name, each in splits.items()}
 
 
-def training_fingerprints(recipe: Recipe, documents: Sequence[Document]) -> dict[str, str | None]:
+def training_fingerprints(recipe: Recipe, documents: Sequence[Document]) -> dict[str, Any]:
     """Return the record's fields that tell apart runs which learned from different data."""
     bare = Fingerprint.of(map(plugin_system.without_evidence, documents))
     reads_evidence = recipe.definition.uses_word_labels

@@ -73,7 +73,8 @@ def curves(found: Sequence[Row], name: str) -> go.Figure:
             mode="lines+markers",
         )
 
-    lines, random_lines, notes = [], {}, Footnotes()
+    lines, notes = [], Footnotes()
+    random_lines: dict[tuple[str, int], go.Scatter] = {}
     for row in found:
         if stored := row.faithfulness:
             values, title = stored.figures, notes.marked(row.name, row.notices)

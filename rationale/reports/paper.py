@@ -40,7 +40,7 @@ class Paper:
             for dataset, rows in comparison.rows.items()
             for metric in results.measured(rows, comparison.metrics)
         ]
-        tests = {}
+        tests: dict[tuple[Row, str], tuple[significance.Difference, float]] = {}
         for dataset, metric in columns:
             if baseline and (reference := baseline.groups.get(dataset)):
                 rows = {row.group: row for row in comparison.rows[dataset] if row.group}

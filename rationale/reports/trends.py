@@ -44,7 +44,7 @@ class Trend:
         return [name for name in _METRICS if any(self.mean(group, name) for group in points)]
 
     def mean(self, group: Group | None, metric: str) -> Average | None:
-        return group and Average.of(group.metric(self.split, metric).values())
+        return None if group is None else Average.of(group.metric(self.split, metric).values())
 
     def describe(self, metric: str) -> str:
         return (

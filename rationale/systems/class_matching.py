@@ -69,7 +69,7 @@ class Matching:
                 "out to match them by name, or give --label CLASS=LABEL for each."
             )
         given = {**self.labels, **({task.classes[1]: self.positive} if self.positive else {})}
-        found = {}
+        found: dict[str, str] = {}
         for name, label in given.items():
             own, theirs = _alike(name, task.classes), _alike(label, labels)
             if own is None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import lru_cache
 from itertools import count, islice
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -158,7 +159,8 @@ class _Reader(GatedReader):
             shifted = nn.functional.pad(gates, (next(calls), 0), value=1)[:, : output.shape[1]]
             return self._baseline + shifted[..., None] * (output - self._baseline)
 
-        stacks = (model.base_model.get_encoder(), model.base_model.get_decoder())
+        base: Any = model.base_model
+        stacks = (base.get_encoder(), base.get_decoder())
         with self._encoder.lock, ExitStack() as hooks:
             for embeddings in {stack.get_input_embeddings() for stack in stacks}:
                 hooks.enter_context(embeddings.register_forward_hook(turn_down))

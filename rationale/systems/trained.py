@@ -15,7 +15,7 @@ from rationale.errors import RationaleError
 from rationale.models.encoders.reading import Reading, encoder_title
 from rationale.models.options import Value
 from rationale.models.recipe import Recipe, option_groups
-from rationale.models.settings import Settings
+from rationale.models.settings import Mode, Settings
 from rationale.models.variants import VARIANTS
 from rationale.progress import Progress, silent
 from rationale.systems import hub_runs, plugins, wording
@@ -197,7 +197,7 @@ def describe(record: RunRecord) -> Description:
     if variant:
         with suppress(RationaleError):  # a loss that this release does not know
             loss, preset = record.options.get("loss"), _preset(record)
-            tuning = "finetune" if record.mode == "finetune" else "frozen"
+            tuning: Mode = "finetune" if record.mode == "finetune" else "frozen"
             for group in option_groups(variant, tuning, loss, preset).values():
                 details += wording.changed(record.options, group)
     vectors = " word vectors" if variant and variant.reading == Reading.VECTORS else ""

@@ -244,8 +244,8 @@ class Scene(Stored):
 
 def _own_words(column: Column) -> Column:
     """Return a query's column. Where a run marks its own spans, those are the words it scored."""
-    scored = np.flatnonzero(column.scores or ()) if column.rule.kind == "given" else []
-    return column.having(given=list(map(int, scored)))
+    scores = column.scores if column.rule.kind == "given" else None
+    return column.having(given=[position for position, score in enumerate(scores or ()) if score])
 
 
 def _measured(

@@ -41,7 +41,7 @@ def _post(id: str, post: dict[str, Any]) -> Document:
     document = words.from_sentences(id, [post["post_tokens"]])
     [(label, votes)] = Counter(each["label"] for each in post["annotators"]).most_common(1)
     targets = Counter(target for each in post["annotators"] for target in each["target"])
-    metadata = {
+    metadata: dict[str, str | int | float] = {
         "votes": votes,
         "targets": ", ".join(sorted(name for name, count in targets.items() if count > 1)),
         "source": id.rpartition("_")[2],

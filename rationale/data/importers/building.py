@@ -78,7 +78,7 @@ def _entries(
     progress("Reading documents", 0, 1)
     first = list(islice(found, _FIRST))
     checks.texts_are_not_paths(first, name, reading)
-    entries, empty = Entries(reading), []
+    entries, empty = Entries(reading), list[str]()
     for number, record in enumerate(chain(first, found), start=1):
         if number % 500 == 0:
             progress("Reading documents", 0, 1)

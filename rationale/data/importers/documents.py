@@ -52,7 +52,7 @@ def document(record: Record, id: str, reading: Reading) -> Document:
         counted = [span for mark, span in own if _counts(mark.label, reading)]
         annotations[annotator] = words.annotate(made, annotator, counted).annotations[annotator]
         spans += counted
-    query = record.query and document(record.query, id, reading)
+    query = None if record.query is None else document(record.query, id, reading)
     return _encodable(
         replace(
             made,

@@ -168,7 +168,7 @@ def _of_file(file: File, reading: Reading, maker: str, has_conll: bool) -> Itera
         reading.format = format
         if format == "webanno":
             return webanno.read(text, file.name, file.path, reading)
-        return (m2 if format == "m2" else conll).read(text, file.name, reading)
+        return (m2.read if format == "m2" else conll.read)(text, file.name, reading)
     if not (is_json or reading.choices.format or is_table(head, file.suffix, column)):
         raise ChoiceNeededError(
             f"{file.name} is in none of the formats that Rationale reads. Save it as a table with "

@@ -95,7 +95,7 @@ def from_value(value: Any) -> Answer:
 
 
 def _quotes(value: Any) -> list[str] | None:
-    quotes = []
+    quotes: list[Any] = []
     for item in value if isinstance(value, list | tuple) else [value]:
         if isinstance(item, Mapping):
             names = [name for name in (*QUOTE_FIELDS, "text", "phrase", "word") if name in item]
@@ -130,11 +130,12 @@ def predict(
     remarks = list(dict.fromkeys(remarks))
     if len(remarks) > _MOST_REMARKS:
         remarks[_MOST_REMARKS:] = [f"{len(remarks) - _MOST_REMARKS:,} more remarks are left out."]
+    scores = [np.asarray(each / len(answers), np.float32) for each in votes]
     return Prediction(
         id=document.id,
         probabilities=shares if labels else None,
-        scores=votes[0] / len(answers),
-        query_scores=votes[1] / len(answers) if len(parts) > 1 else None,
+        scores=scores[0],
+        query_scores=scores[1] if len(parts) > 1 else None,
         remarks=tuple(remarks),
     )
 

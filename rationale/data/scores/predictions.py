@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def by_split(rows: Sequence[Row], splits: Mapping[str, Split]) -> dict[str, list
             fields = renamed(row)
             named, id = split_named(str(fields.get("split"))), scalar(fields.get("id"))
             homes = [name for name, split in splits.items() if id in split.positions]
-            homes = [named] if named in splits else homes
+            homes = [named] if named and named in splits else homes
             if len(homes) != 1:
                 raise BadRecordError(
                     f"neither its id nor a field named split tells whether it belongs to "
@@ -250,7 +250,7 @@ def _by_class(
     }
 
 
-def _is_matrix(scores: Any) -> bool:
+def _is_matrix(scores: Any) -> TypeGuard[list[list[Any]]]:
     rows = scores if isinstance(scores, list) else []
     shapes = {len(each) if isinstance(each, list) else 0 for each in rows}
     return len(shapes) == 1 and shapes != {0} and not isinstance(rows[0][0], str)
@@ -258,7 +258,7 @@ def _is_matrix(scores: Any) -> bool:
 
 def _summed_chances(row: Fields, classes: Classes) -> Probabilities | None:
     """Return what SHAP's base values and scores add up to, if those are probabilities."""
-    if np.ndim(row.get("base_values")) != 1 or not _is_matrix(row.get("scores")):
+    if np.ndim(row.get("base_values", 0)) != 1 or not _is_matrix(row.get("scores")):
         return None
     sums = np.array(row["base_values"], float) + np.array(row["scores"], float).sum(axis=0)
     if len(sums) != len(classes) or abs(sums.sum() - 1) > 1e-3 or sums.min() < -1e-3:

@@ -31,9 +31,12 @@ def show(scored: ScoredSplit, chosen: Sequence[Run]) -> None:
     if not (ranked := scored.ranked(order, runs)):
         raise Empty("No document of this split is of that kind.")
     measure = order.measure[0].upper() + order.measure[1:]
-    rows = [
-        {"Document": pick_table.Link(id, id), measure: 100 * value if "AP" in measure else value}
-        | _facts(scored, runs, id)
+    rows: list[pick_table.Row] = [
+        {
+            "Document": pick_table.Link(id, id),
+            measure: 100 * value if "AP" in measure else value,
+            **_facts(scored, runs, id),
+        }
         for id, value in islice(ranked.items(), _LISTED)
     ]
     more = f" These are the first {_LISTED} of {len(ranked):,}." if len(ranked) > _LISTED else ""
@@ -42,7 +45,8 @@ def show(scored: ScoredSplit, chosen: Sequence[Run]) -> None:
         "the top the evidence comes when the words are ranked by score. Hits are marked words "
         "that are evidence."
     )
-    if (id := pick_table.show(rows, key="documents", label="Documents", height=11)) in ranked:
+    id = pick_table.show(rows, key="documents", label="Documents", height=11)
+    if id is not None and id in ranked:
         choosing.open_in_compare(scored, name, runs, id)
 
 
@@ -56,11 +60,12 @@ def _facts(scored: ScoredSplit, runs: Sequence[Run], id: str) -> dict[str, str |
         "Words": first.words,
         "Evidence": first.evidence,
     }
-    for title, values in {
+    by_run: dict[str, list[str | int | None]] = {
         "Predicted": [_verdict(each, classes) for each in outcomes],
         "Marked": [each.marked for each in outcomes],
         "Hits": [each.hits for each in outcomes],
-    }.items():
+    }
+    for title, values in by_run.items():
         if len(values) == 1:
             facts[title] = values[0]
         else:

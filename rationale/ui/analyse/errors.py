@@ -89,11 +89,15 @@ def _show_slices(
     title, explanation = METRICS[f"token_{metric}"]
     chart = plots.slice_bars(values, series, x=way, y=title, hints=hints)
     rows: list[Row] = [
-        {"Slice": row[0].name, "Documents": row[0].documents}
-        | {"Words": row[0].words, "Evidence": row[0].evidence}
-        | {
-            f"{name}: {title}": Link(_interval(each), f"{run.id}:{each.name}")
-            for (name, _), run, each in zip(series, runs, row, strict=True)
+        {
+            "Slice": row[0].name,
+            "Documents": row[0].documents,
+            "Words": row[0].words,
+            "Evidence": row[0].evidence,
+            **{
+                f"{name}: {title}": Link(_interval(each), f"{run.id}:{each.name}")
+                for (name, _), run, each in zip(series, runs, row, strict=True)
+            },
         }
         for row in values
     ]

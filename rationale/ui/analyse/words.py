@@ -105,7 +105,8 @@ def _histogram_bars(scored: ScoredSplit, runs: Sequence[Run]) -> Bars:
         inside = (counting.score_bins(marked) == bar) & marked.scored
         return np.asarray(inside & (scored.words.evidence == evidence))
 
-    bars, titles = {}, groups.titles(runs)
+    bars: dict[str, tuple[str, Callable[[], Marks], Marked]] = {}
+    titles = groups.titles(runs)
     for run in runs:
         edges = counting.bin_edges(marked := scored.marked(run))
         for (trace, kind), bar in product(enumerate(("evidence", "other words")), range(BINS)):
@@ -116,7 +117,11 @@ def _histogram_bars(scored: ScoredSplit, runs: Sequence[Run]) -> Bars:
 
 def _share_bars(scored: ScoredSplit, runs: Sequence[Run], names: Sequence[str]) -> Bars:
     words, marked = scored.words, [scored.marked(run) for run in runs]
-    rows = [(np.True_, marked[0]), (words.evidence, marked[0]), *((m.marks, m) for m in marked)]
+    rows: list[tuple[Marks | np.bool_, Marked]] = [
+        (np.True_, marked[0]),
+        (words.evidence, marked[0]),
+    ]
+    rows += [(each.marks, each) for each in marked]
 
     def in_bar(mask: Marks | np.bool_, kind: int) -> Marks:
         return np.asarray(mask & (words.kind == kind))

@@ -59,7 +59,7 @@ def _estimate(run: Run, before: Run | None) -> None:
 
 
 def _changes(run: Run, before: Run | None, dataset: Dataset) -> None:
-    change = before and annotating.difference(before, run, dataset)
+    change = None if before is None else annotating.difference(before, run, dataset)
     if before is None or change is None:
         if st.button("Open it in Compare", width="stretch"):
             queue.open_in_compare([run])

@@ -1,6 +1,7 @@
 """Choose the playground's losses and their options, and show their equations."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -36,7 +37,7 @@ def choose(dataset: Dataset) -> list[Recipe]:
         names = url.several("Losses", "losses", titles, default=_FIRST, max_selections=3, wrap=True)
         options = {name: _choose_options(VARIANTS[name]) for name in names}
         with url.section("Settings of all heads", "heads"):
-            limits = {"min_value": 0.0, "max_value": 8.0, "step": 0.5}
+            limits: dict[str, Any] = {"min_value": 0.0, "max_value": 8.0, "step": 0.5}
             beta = url.number("Focus of attention (β)", "beta", 2.0, widget=st.slider, **limits)
             why = "The thesis draws them from N(0, 1), which saturates the scores."
             as_thesis = url.flag("The thesis' starting weights", "thesis", help=why)
@@ -64,7 +65,7 @@ def _slider(variant: Variant, option: Option) -> float:
     label = markdown(f"{variant.title}, {symbol}: {option.label.lower()}")
     name, default = f"{variant.name}.{option.name}", float(option.default)
     if option.high <= 1:
-        limits = {"min_value": 0.01, "max_value": float(option.high), "step": 0.01}
+        limits: dict[str, Any] = {"min_value": 0.01, "max_value": float(option.high), "step": 0.01}
         return url.number(label, name, default, widget=st.slider, **limits)
     steps = {f"{step:g}": f"{step:g}" for step in sorted({*_WEIGHTS, default})}
     return float(url.choose(label, name, steps, default=f"{default:g}", widget=st.select_slider))

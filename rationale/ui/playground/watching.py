@@ -60,7 +60,7 @@ def show(dataset: Dataset, recipes: Sequence[Recipe], trained: Sequence[Epochs])
         why = "Otherwise the loss is taken over the opening alone, as if that were the document."
         if not url.flag("Whole document", "whole", help=why, resets=("words",)):
             document = _opening(document)
-    frames = [
+    frames: list[dict[str, Any]] = [
         {
             "label": str(epoch or "start"),
             "columns": [

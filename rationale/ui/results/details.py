@@ -1,6 +1,6 @@
 """Every number about the systems of one dataset."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 import streamlit as st
@@ -26,7 +26,7 @@ USUAL_BASELINE = "compositional"  # the thesis' own system
 def show(workspace: Workspace) -> None:
     scope = choosing.choose_scope(workspace)
     chosen = choosing.choose_groups(scope)
-    parts = {
+    parts: dict[str, tuple[str, Callable[..., None]]] = {
         "thesis": ("Words and documents", partial(_show_metrics, THESIS_METRICS)),
         "eraser": (
             "ERASER's metrics",

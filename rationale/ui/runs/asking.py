@@ -1,6 +1,7 @@
 """The form that asks a language model for each document's class and quotes."""
 
 import os
+from typing import Any
 
 import streamlit as st
 
@@ -62,7 +63,7 @@ def _question(dataset: Dataset, split: str) -> asking.Question:
         )
     with fourth:
         (option,) = (each for each in options_of(Asking()) if each.name == "samples")
-        limits = {"min_value": int(option.low), "max_value": int(option.high)}
+        limits: dict[str, Any] = {"min_value": int(option.low), "max_value": int(option.high)}
         samples = url.number("Samples", "set.samples", 1, help=option.help, **limits)
     with url.section("Prompt and options", "prompt"):
         template, options, seed = _prompt_and_options(dataset, samples)

@@ -67,8 +67,8 @@ def show_explainers(workspace: Workspace) -> None:
         )
     lines = [f"**{titles[name]}**: {markdown(EXPLAINERS[name].summary)}" for name in methods]
     st.caption("  \n".join(lines) or "Choose one method or several. Each becomes a run.")
-    is_run = not model or model in workspace.runs
-    labels = class_matching.ask(dataset.task, [] if is_run else class_matching.hub_labels(model))
+    hub_labels = class_matching.hub_labels(model) if model and model not in workspace.runs else []
+    labels = class_matching.ask(dataset.task, hub_labels)
     measuring = "Measure faithfulness too: does the prediction depend on the marked words?"
     faithfulness = url.flag(measuring, "faithfulness", widget=st.checkbox)
     with url.section("Options", "options"):

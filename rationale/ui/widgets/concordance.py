@@ -60,6 +60,5 @@ def _context(document: Document, position: int, target: str) -> Link:
     last = min(len(document) - 1, position + _CONTEXT_WORDS)
     before = document.text[document.word_starts[first] : document.word_starts[position]]
     after = document.text[document.word_ends[position] : document.word_ends[last]]
-    return Link(
-        document.words[position], target, *(re.sub(r"\s+", " ", t) for t in (before, after))
-    )
+    before, after = (re.sub(r"\s+", " ", text) for text in (before, after))
+    return Link(document.words[position], target, before, after)

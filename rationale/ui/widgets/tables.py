@@ -1,6 +1,7 @@
 """Show tables, with their notes and downloads."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -67,7 +68,7 @@ def offer_files(name: str, file: Callable[[str], bytes]) -> None:
         for suffix, title in FORMATS.items():
             st.download_button(
                 title,
-                lambda suffix=suffix: file(suffix),
+                partial(file, suffix),
                 name + suffix,
                 key=name + suffix,
                 on_click="ignore",

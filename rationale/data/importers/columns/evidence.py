@@ -123,11 +123,11 @@ def _last_resort(sample: Sample, free: Sequence[str], text: str, choice: str) ->
         if column not in sample.made and (is_list or is_marked or _SUSPECT < fit.share < FITS):
             cause = f"{column} looks like evidence, but does not fit the texts in {text}."
             raise sample.unsure(f"{cause} Name it to see its faults, {none}", choice, [column])
-    fit = _in_text(sample, text)
-    if fit and fit.share < 1:
-        cause = f"some texts hold markup ({FORMS[fit.form].lower()}), which may be evidence."
+    inline = _in_text(sample, text)
+    if inline and inline.share < 1:
+        cause = f"some texts hold markup ({FORMS[inline.form].lower()}), which may be evidence."
         raise sample.unsure(f"{cause} Name {text} if it is, {none}", choice, [text])
-    return {text: fit} if fit else {}
+    return {text: inline} if inline else {}
 
 
 def _family(form: str) -> str:

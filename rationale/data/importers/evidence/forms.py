@@ -223,7 +223,8 @@ def annotators_in(cell: Any, nested: bool) -> dict[str, Any] | None:
     if not isinstance(value, list):
         return None
     if nested:
-        return {f"annotator {n}": each for n, each in enumerate(value or [[]], start=1)}
+        marks: list[Any] = value or [[]]
+        return {f"annotator {n}": each for n, each in enumerate(marks, start=1)}
     if not value or not isinstance(value[0], dict):
         return None
     if key := next((k for k in ("user", "annotator", "annotator_id") if k in value[0]), None):

@@ -57,9 +57,9 @@ def read(
 ) -> Iterator[Record]:
     """Yield a record for each row. `annotator` is whoever made this file, if it is one of many."""
     sampled = []
-    for place, row in head:
+    for place, fields in head:
         with reading.at(place):
-            sampled.append(_prepared(row, reading))
+            sampled.append(_prepared(fields, reading))
     reading.check()
     answers = _answers(sampled) if reading.format in _OF_TOOLS else set()
     if reading.format == "thesis" and isinstance(classes := sampled[0].get("classes"), list):
@@ -67,9 +67,9 @@ def read(
     found = layout.find(sampled, name, reading, answers)
     is_selection = any(fit.form == "selection" for fit in found.text.evidence.values())
     unplaced, count = [], 0
-    for count, (place, row) in enumerate(rows, start=1):  # noqa: B007
+    for count, (place, fields) in enumerate(rows, start=1):  # noqa: B007
         with reading.at(place):
-            row = _prepared(row, reading)
+            row = _prepared(fields, reading)
             try:
                 yield _record(place, row, found, reading, annotator)
             except BadRecordError as error:
@@ -120,7 +120,9 @@ def _record(place: str, row: Fields, found: Layout, reading: Reading, maker: str
         for given in labels.in_cell(row.get(column)):
             record.labels += labels.one_label(given, reading)
     others = {name: cell for name, cell in row.items() if name not in found.used}
-    nested = next((row[k] for k in ("meta", "metadata") if isinstance(row.get(k), dict)), {})
+    nested: dict[str, Any] = next(
+        (row[k] for k in ("meta", "metadata") if isinstance(row.get(k), dict)), {}
+    )
     record.metadata = plain_fields({k: v for k, v in (others | nested).items() if k != "text"})
     if (split := scalar(row.get(found.split or ""))) and not reading.choices.split:
         record.split = split_named(split)
