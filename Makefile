@@ -21,6 +21,11 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.models
 	$(BIN)/python -m benchmarks.explainers
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.growth
+	$(BIN)/python -m benchmarks.guided
+	$(BIN)/python -m benchmarks.quotes
+	$(BIN)/python -m benchmarks.site
+	$(BIN)/python -m benchmarks.typed_text
 
 .venv/installed: requirements.txt pyproject.toml
 	test -d .venv || $(PYTHON) -m venv .venv

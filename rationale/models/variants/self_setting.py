@@ -71,7 +71,7 @@ AUTO = Variant(
     name="evidence-rate-auto",
     title="Evidence rate, auto",
     description=(
-        "Ours, and the one to start with. It finds the words that decide the label, and takes "
+        "Ours, and the one to start with: it finds the words that decide the label, and takes "
         "its settings and its threshold from document labels alone."
     ),
     head=Auto(),
@@ -84,7 +84,7 @@ GUIDED = replace(
     name="evidence-rate-guided",
     title="Evidence rate, guided",
     description=(
-        "Ours. The auto variant, helped by the evidence in a few annotated training documents."
+        "Our auto variant, helped by the evidence in a few annotated training documents."
     ),
     head=Guided(),
     uses_word_labels=True,
@@ -93,8 +93,8 @@ SURPRISE = Variant(
     name="surprise",
     title="Surprise alone",
     description=(
-        "A baseline whose word scores are not trained: how little a masked language model expects "
-        "each word. Only the step from their mean to a label is fitted."
+        "A baseline whose word scores are not trained, but say how little a masked language model "
+        "expects each word."
     ),
     head=SurpriseAlone(),
     reading=Reading.SENTENCES,
