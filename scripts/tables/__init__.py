@@ -1,0 +1,1 @@
+"""The tables that `write_tables` puts into the manual."""
