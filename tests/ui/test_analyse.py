@@ -31,7 +31,7 @@ def add_run(workspace, dataset, marks, name="Mistral"):
         for each in dataset.split("dev")
     ]
     result = Result(predictions={"dev": predictions}, costs=Costs(hardware="none"))
-    how = {"system": "imported", "variant": "imported", "mode": "imported", "name": name}
+    how = {"system": "imported", "variant": "imported", "mode": "imported", "name": name, "seed": 0}
     return storing.store(workspace, dataset, result, **how, rule=Rule("threshold", 0.5)).id
 
 
