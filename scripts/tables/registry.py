@@ -41,7 +41,9 @@ def _options() -> str:
 
 
 def _shown(value: Value) -> str:
-    return "none" if value == "" else f"`{str(value).lower() if isinstance(value, bool) else value}`"
+    return (
+        "none" if value == "" else f"`{str(value).lower() if isinstance(value, bool) else value}`"
+    )
 
 
 def _listed(having: set[str], trained: set[str]) -> str:

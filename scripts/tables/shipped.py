@@ -87,17 +87,19 @@ def _beside_the_thesis(rows: Sequence[Row]) -> str:
 
 def _headline(rows: dict[str, list[Row]]) -> str:
     every_word, best = "Every word of each positive document", "Best in the thesis (published)"
-    lines: dict[str, dict[str, str]] = {name: {} for name in (every_word, best, *_HEADLINE.values())}
+    lines: dict[str, dict[str, str]] = {
+        name: {} for name in (every_word, best, *_HEADLINE.values())
+    }
     for dataset, own in rows.items():
         title = sana.dataset_title(dataset)
         for row in reversed(results.ranked(own, "map")):
+            is_frozen = row.group is not None and row.group.record.mode == "frozen"
             if row.kind == "published":
                 lines[best][title] = _mean(row.values.get("map"))
             elif row.system == every_word:
                 lines[every_word][title] = _mean(row.values["map"])
-            elif row.variant in _HEADLINE and row.group and row.group.record.mode == "frozen":
-                if not _is_point_of_the_curve(row):
-                    lines[_HEADLINE[row.variant]][title] = _mean(row.values["map"])
+            elif row.variant in _HEADLINE and is_frozen and not _is_point_of_the_curve(row):
+                lines[_HEADLINE[row.variant]][title] = _mean(row.values["map"])
     return table({"System": name, **cells} for name, cells in lines.items())
 
 

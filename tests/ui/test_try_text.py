@@ -64,7 +64,7 @@ def test_a_language_model_is_asked_only_on_request_and_never_read_only(
 
         monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
         said = text_of(open_page(link))
-        assert "it is not asked here" in said and "Send the text" not in said
+        assert "no run to show here" in said and "Send the text" not in said
         assert len(server.seen) == 1
 
 

@@ -83,9 +83,7 @@ GUIDED = replace(
     AUTO,
     name="evidence-rate-guided",
     title="Evidence rate, guided",
-    description=(
-        "Our auto variant, helped by the evidence in a few annotated training documents."
-    ),
+    description=("Our auto variant, helped by the evidence in a few annotated training documents."),
     head=Guided(),
     uses_word_labels=True,
 )

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import streamlit as st
 
-from rationale import access
 from rationale.data.document import Document
 from rationale.data.edits import Edit
 from rationale.data.prediction import Prediction
@@ -87,9 +86,6 @@ def _draw(
 def _offer(workspace: Workspace, run: Run, title: str, draft: Draft) -> None:
     """Draw the button of a run that is slow, or that would send the text to a server."""
     address = kinds.abilities(workspace, run).sends_text_to
-    if address and access.is_read_only():
-        st.info(markdown(f"{title} would send the text to a server, so it is not asked here."))
-        return
     notice = f"{title} reads the text many times, which can take minutes."
     if address:
         notice = f"{title} has not been asked. Asking sends this text to {address}."
