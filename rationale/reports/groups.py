@@ -57,7 +57,7 @@ _SPARE_COLOURS = ("#3fa7a0", "#7b83eb", "#c2703e", "#6a9f3a", "#b55bd1", "#3d8fb
 _ID_TAIL = 6  # the random part of an id
 _IDENTIFYING = {
     *("dataset_id", "system", "plugin", "variant", "encoder", "encoder_revision", "mode"),
-    *("options", "details", "epoch", "uses_word_labels", "rule_tuned_on_dev", "explains"),
+    *("details", "epoch", "uses_word_labels", "rule_tuned_on_dev", "explains"),
     *("trained_on", "training_documents", "training_evidence"),
 }
 _VARIES_WITH_THE_SEED = {"details": {"learned", "counts"}}
@@ -193,22 +193,26 @@ def in_workspace(workspace: Workspace, runs: Iterable[Run]) -> list[Group]:
 
 @lru_cache(maxsize=4096)
 def _identity(run: Run) -> str:
-    """Return all that the seeds of one system agree in."""
+    """Return what the seeds of one system agree in. `_can_join` compares their options."""
     record = run.record
     facts = record.model_dump(mode="json", include=_IDENTIFYING, exclude=_VARIES_WITH_THE_SEED)
+    facts["changed_options"] = describe(record).details
     if record.rule_tuned_on_dev and "dev" in record.fingerprints:
         facts["dev_evidence"] = record.fingerprints["dev"].evidence
     return json.dumps([run.shipped, annotations(record), facts], sort_keys=True)
 
 
 def _can_join(run: Run, others: Sequence[Run]) -> bool:
-    ours = run.record.fingerprints
+    """Only what both records hold is compared: an older one lacks the options added since."""
+    ours = run.record
     return all(
-        other.record.seed != run.record.seed
+        theirs.seed != ours.seed
+        and all(ours.options.get(name, value) == value for name, value in theirs.options.items())
         and all(
-            ours.get(s, each).words == each.words for s, each in other.record.fingerprints.items()
+            ours.fingerprints.get(split, each).words == each.words
+            for split, each in theirs.fingerprints.items()
         )
-        for other in others
+        for theirs in (other.record for other in others)
     )
 
 

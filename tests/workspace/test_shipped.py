@@ -1,5 +1,7 @@
 """The runs in checkpoints/ are what they claim to be."""
 
+import re
+
 import pytest
 
 from rationale.data.corpora import THESIS_CORPORA
@@ -8,6 +10,7 @@ from rationale.evaluation.metrics import summarise
 from rationale.locations import SHIPPED_RUNS
 from rationale.operations import storing
 from rationale.operations.text_scoring import Scorer
+from rationale.reports import groups
 from rationale.reproduce import plan, shipping
 from rationale.workspace.workspace import Workspace
 
@@ -73,3 +76,11 @@ def test_their_heads_give_their_scores_again(having, roberta, name):
         assert found.probability == pytest.approx(shipped.probability, abs=rounding)
         if shipped.scores is not None:
             assert found.scores == pytest.approx(shipped.scores, abs=rounding)
+
+
+def test_the_seeds_of_each_system_form_one_group_whichever_options_their_records_hold(tmp_path):
+    workspace = Workspace(tmp_path)
+    runs = workspace.runs.scan().runs
+    systems = {re.sub(r"-s\d$", "", run.id) for run in runs}
+    found = [re.sub(r"-s\d$", "", each.id) for each in groups.in_workspace(workspace, runs)]
+    assert sorted(found) == sorted(systems)
