@@ -9,6 +9,7 @@ _WHOLE = {
     "X": "negation",
     "ID": "idiom",
     "L": "register",
+    "CN": "noun countability",
     "R": "wrong word",
     "M": "missing word",
     "U": "needless word",

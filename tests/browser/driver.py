@@ -197,7 +197,7 @@ class App:
 
     def click_mark(self, selector, index=0):
         mark = self.page.locator(f".js-plotly-plot {selector}").nth(index)
-        mark.scroll_into_view_if_needed()
+        mark.evaluate("mark => mark.scrollIntoView({ block: 'center' })")  # clear of the header
         box = mark.bounding_box()
         self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
         self.page.locator(".js-plotly-plot .hovertext").first.wait_for(state="attached")

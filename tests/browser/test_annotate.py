@@ -49,7 +49,7 @@ def test_import_train_annotate_retrain_and_compare(app, served, roberta, tmp_pat
         app.drag_over(3, 3).sees(f"{count} annotated").press("Next document")
     app.press("Skip").sees("1 skipped")
     app.view.locator(".text").first.focus()
-    for key in ["ArrowRight"] * 3 + ["Space"]:
+    for key in ["ArrowRight"] * 4 + ["Space"]:  # the first press is on the first word
         app.page.keyboard.press(key)
     app.sees("5 annotated").reload()
     expect(app.view.locator(".text .evidence")).to_have_count(1)

@@ -90,10 +90,10 @@ def test_filter_search_and_step_by_keyboard_but_not_behind_a_dialog(app):
     app.open("?dataset=sample-essays").until(doc="essay-01", split="dev")
     app.page.keyboard.press("ArrowRight")
     app.until(doc="essay-02").sees("Sample essays, dev: essay-02").press("Note")
-    app.page.get_by_label("Remark").fill("Unsaved")
+    app.page.get_by_label("Remark", exact=True).fill("Unsaved")
     app.page.get_by_role("button", name="Save the note").press("ArrowRight")
     assert app.settle().query["doc"] == "essay-02"
-    expect(app.page.get_by_label("Remark")).to_have_value("Unsaved")
+    expect(app.page.get_by_label("Remark", exact=True)).to_have_value("Unsaved")
     app.page.keyboard.press("Escape")
     app.choose("Show", "True label: advanced").sees("True label: advanced")
     expect(app.page.get_by_role("combobox", name="Document")).to_have_value("1 of 6 · essay-02")

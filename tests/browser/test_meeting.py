@@ -19,7 +19,7 @@ def test_the_meeting(app, tab, served, tmp_path):
     expect(app.view.get_by_role("tooltip")).to_contain_text("spelling (S): → because")
     app.drag_over(3, 24).until(words="4-25").press("Note")
     remark = "Costs $5 and *more* <b>here</b>"
-    app.page.get_by_label("Remark").fill(remark)
+    app.page.get_by_label("Remark", exact=True).fill(remark)
     app.choose("Tag", "annotation looks wrong")
     app.page.get_by_text("Star it").click()
     app.press("Save the note").press("Figure")

@@ -51,7 +51,7 @@ def test_notes_are_starred_reported_and_presented_as_they_are_now(app, served):
     app.until(slide=None).sees("Changed by a colleague")
 
     app.open("?dataset=sample-reviews&doc=review-01").press("Note")
-    page.get_by_label("Remark").fill("Kept through the arrow keys")
+    page.get_by_label("Remark", exact=True).fill("Kept through the arrow keys")
     save = page.get_by_role("button", name="Save the note")
     for key in ("ArrowRight", "ArrowRight", "ArrowLeft"):
         save.press(key)
