@@ -186,7 +186,8 @@ def _abilities(workspace: Workspace, run: Run) -> Abilities:
 
 def describe(record: RunRecord) -> Description:
     variant = None if record.plugin else VARIANTS.get(record.variant)
-    mode, source = wording.MODE_TITLES.get(record.mode, record.mode), encoder_title(record.encoder)
+    mode = wording.MODE_TITLES.get(record.mode, record.mode)
+    source = wording.short_title(encoder_title(record.encoder))
     details = []
     if variant and variant.scores == "attention" and record.mode == "frozen":
         details.append("pretrained attention")

@@ -1,6 +1,7 @@
 """Say in plain words how a run was set up."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from rationale.models.encoders.reading import ENCODER_TITLES
 from rationale.models.options import Option, Value
@@ -33,6 +34,11 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
 
 
+def short_title(name: str) -> str:
+    """Return an encoder's title, or the last part of a path on this machine, or else the name."""
+    return Path(name).name if Path(name).is_absolute() else ENCODER_TITLES.get(name, name)
+
+
 def changed(options: Mapping[str, Value], known: Iterable[Option]) -> list[str]:
     """Return a phrase for each known option whose value is not its default."""
     return [
@@ -46,6 +52,6 @@ def _phrase(option: Option, value: Value) -> str:
     name, words = option.name, option.label[:1].lower() + option.label[1:]
     if isinstance(value, bool):
         return words if value else f"no {words}"
-    shown = f"{value:g}" if isinstance(value, float) else ENCODER_TITLES.get(str(value), value)
+    shown = f"{value:g}" if isinstance(value, float) else short_title(str(value))
     phrase = _PHRASES[name].format(shown) if name in _PHRASES else f"{words} {shown}"
     return phrase.removesuffix("s") if value == 1 else phrase

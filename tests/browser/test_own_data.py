@@ -29,11 +29,9 @@ def upload(app, path, text):
 
 
 def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_path):
-    upload(app.open("datasets?tab=import"), tmp_path / "mine.csv", TABLE).unfold(
-        "Detected: A table"
-    )
-    app.choose("Column of the evidence", "why").choose("Column of the label", "mood")
-    app.choose("Positive label", "joy").choose("Splits", "All into dev")
+    upload(app.open("datasets?tab=import"), tmp_path / "mine.csv", TABLE)
+    app.sees("The labels are anger, joy").choose("Positive label", "joy")
+    app.unfold("More choices").choose("Splits", "All into dev")
     expect(app.view.locator(".text .evidence")).to_have_text(["warm", "witty"])
     app.page.get_by_role("button", name="Import", exact=True).click()
     app.sees("Import mine.csv as mine")
@@ -69,12 +67,11 @@ def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_p
 
 def test_deleting_asks_first_and_is_undone_from_the_trash(app, served):
     run = rationale.train(served, dataset="planted", variant="random")
-    app.open("storage").choose("Your datasets and runs", run.id).page.keyboard.press("Escape")
-    app.press(re.compile("^Delete$")).sees("Are you sure?")
+    app.open(f"runs?dataset=planted&tab=manage&run={run.id}").press(re.compile("Delete$"))
     assert run.id in served.runs
-    app.press("Move to the trash").sees(f"The run {run.id}")
+    app.press("Move to the trash")
     assert run.id not in served.runs
-    app.press("Restore").sees("It is empty")
+    app.open("storage").sees(run.id).press("Restore").sees("The trash is empty")
     assert served.runs.open(run.id).metrics("dev") == run.metrics("dev")
 
 
@@ -108,4 +105,4 @@ def test_a_second_app_serves_the_same_workspace_read_only(tab, app, served, monk
         viewer.visit("Notes").sees("From the first app")
         expect(viewer.page.get_by_role("button", name="Delete")).to_have_count(0)
         for page in ("train", "storage", "losses", "datasets?tab=import"):
-            viewer.open(page).sees("running read-only")
+            viewer.open(page).sees("for reading only")

@@ -92,7 +92,7 @@ def test_every_page_copes_without_evidence(app, run):
     app.open("?dataset=bare&doc=dev-1").sees("Supervision target, not human evidence")
     marks = targets.marked(run.predictions("dev")["dev-1"].arrays["target"])
     assert app.states(0) == ["target" if mark else "plain" for mark in marks]
-    app.visit("Analyse").sees("Nobody marked evidence")
+    app.visit("Analyse").sees("Nobody has marked evidence")
 
 
 def test_it_opens_on_an_example_where_the_controls_do_something(app, served):

@@ -46,8 +46,9 @@ def test_each_kind_of_system_trains_through_the_app_and_outlives_the_tab(
 def test_a_training_shows_live_curves_survives_a_reload_and_can_be_cancelled(app, served, encoders):
     app.open("runs?dataset=planted&variant=mean&mode=finetune")
     app.choose("Encoder", encoders["roberta"], new=True).unfold("Options")
-    app.fill("Epochs", "0").sees("cannot be 0")
-    app.fill("Epochs", "900").fill("Patience", "900").reload().press("Start training")
+    app.fill("Epochs at most", "0").sees("cannot be 0")
+    app.fill("Epochs at most", "900").fill("Epochs to wait for a better one", "900")
+    app.reload().press("Start training")
     app.visit("Compare").open("runs").sees(re.compile("at most .* left"))
     recipe = Queue(served).jobs()[-1].order.task.recipe
     assert (recipe.encoder, recipe.options["epochs"]) == (encoders["roberta"], 900)
@@ -75,7 +76,7 @@ def test_a_run_is_uploaded_renamed_packed_and_deleted(app, served, tmp_path):
     transfer.pack(other.runs, run, tmp_path / "run.zip")
     (tmp_path / "cut.zip").write_bytes((tmp_path / "run.zip").read_bytes()[:500])
     for name, message in (
-        ("cut.zip", "cut.zip is not a whole zip"),
+        ("cut.zip", "cut.zip is a damaged, locked or cut-off archive"),
         ("run.zip", f"Loaded {run.id}"),
     ):
         app.open("runs?how=load").page.locator("input[type=file]").set_input_files(tmp_path / name)
