@@ -9,6 +9,7 @@ from rationale.models.options import Option, Value
 MODE_TITLES = {"frozen": "frozen", "finetune": "fine-tuned", "pretrained": "as published"}
 
 _PHRASES = {
+    "patience": "patience {}",
     "train_size": "{} training documents",
     "scored_size": "first {} documents",
     "sample_size": "sample of {} documents",
