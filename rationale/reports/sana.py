@@ -75,7 +75,10 @@ def accuracy(chosen: Sequence[Group], datasets: Sequence[str]) -> tuple[pd.DataF
                 remarks = [f"{len(group.seeds)} seed{'s' * (len(group.seeds) > 1)}"]
                 options = {k: v for k, v in record.options.items() if k != "train_size"}
                 remarks += describe(record.model_copy(update={"options": options})).details
-                remarks += [notice.rstrip(".") for notice in _notices(group)]
+                alike = [g for g in own if _setting(g) == setting]
+                is_shared = all(g.notices("test") == group.notices("test") for g in alike)
+                notices = group.notices("test") if is_shared else _notices(group)
+                remarks += [notice.rstrip(".") for notice in notices]
                 if record.variant == "bert":
                     remarks.append(f"the BERT row is {groups.setup(record)}")
                 notes[setting] |= dict.fromkeys(remarks)

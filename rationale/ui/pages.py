@@ -16,8 +16,7 @@ PAGES = {
     "compare": Page(
         "Look",
         "Compare",
-        "Does a model look at the words that people marked as evidence? Each run, one model's "
-        "predictions, has a column.",
+        "Does a model look at the words that people marked as evidence? Each column is a model.",
     ),
     "analyse": Page("Look", "Analyse", "Find what a run gets wrong, and go to those places."),
     "try": Page("Look", "Try a text", "Type any text, and see which words each run marks in it."),

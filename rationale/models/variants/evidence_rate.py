@@ -79,10 +79,7 @@ _PHRASES: dict[str, Value] = {
 EVIDENCE_RATE = Variant(
     name="evidence-rate",
     title="Evidence rate",
-    description=(
-        "Predicts the label from how much evidence the words hold for it and against it, so "
-        "the word scores are the whole cause of the prediction."
-    ),
+    description="Adds up each word's evidence for and against the label, and predicts from that.",
     equation=r"P(y = 1) = \sigma\big(c\,[\mathrm{mean}(s) - \mathrm{mean}(s_{against})]\big)",
     head=EvidenceRate(),
     reading=Reading.SENTENCES,

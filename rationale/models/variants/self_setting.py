@@ -70,10 +70,7 @@ class SurpriseAlone:
 AUTO = Variant(
     name="evidence-rate-auto",
     title="Evidence rate, auto",
-    description=(
-        "Ours, and the one to start with: it finds the words that decide the label, and takes "
-        "its settings and its threshold from document labels alone."
-    ),
+    description="Start here: it finds the words that decide the label, from the labels alone.",
     head=Auto(),
     reading=Reading.SENTENCES,
     sets_itself=True,
@@ -83,7 +80,7 @@ GUIDED = replace(
     AUTO,
     name="evidence-rate-guided",
     title="Evidence rate, guided",
-    description=("Our auto variant, helped by the evidence in a few annotated training documents."),
+    description="The auto variant, helped by the evidence in a few annotated training documents.",
     head=Guided(),
     uses_word_labels=True,
 )

@@ -17,6 +17,8 @@ from rationale.ui.widgets import charts, tables
 from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit
 
+_FEW_DOCUMENTS = 20
+
 
 def show(scored: ScoredSplit, chosen: Sequence[Run]) -> None:
     runs = choosing.with_word_scores(scored, chosen)
@@ -52,7 +54,9 @@ def show(scored: ScoredSplit, chosen: Sequence[Run]) -> None:
                 p = markdown(f"p = {p_value(gap.p)}".replace("= <", "<"))
                 interval = f"95% interval {100 * gap.low:+.1f} to {100 * gap.high:+.1f}"
                 st.markdown(f"**{verdict}**: {interval}, {p}.")
+        caution = " So few documents make it too confident." * (len(ranked) < _FEW_DOCUMENTS)
         st.caption(
-            "A paired bootstrap over documents, for these two seeds. Click a point to read it."
+            f"A paired bootstrap over documents, for these two seeds.{caution} "
+            "Click a point to read it."
         )
     words.show_found_by_one(scored, pair)

@@ -20,7 +20,7 @@ def show(workspace: Workspace) -> None:
 
     dataset = sidebar.choose_dataset(workspace, shows_text=False)
     if len(dataset.annotators) < 2:
-        count = "one annotator" if dataset.annotators else "no evidence yet"
+        count = "one set of evidence" if dataset.annotators else "no evidence yet"
         raise Empty(
             f"{dataset.about.title} has {count}. Agreement needs two annotators of a document."
         )
