@@ -31,7 +31,16 @@ def add_run(workspace, dataset, marks, name="Mistral"):
         for each in dataset.split("dev")
     ]
     result = Result(predictions={"dev": predictions}, costs=Costs(hardware="none"))
-    how = {"system": "imported", "variant": "imported", "mode": "imported", "name": name, "seed": 0}
+    how = {
+        "system": "imported",
+        "variant": "imported",
+        "mode": "imported",
+        "name": name,
+        "seed": 0,
+        "encoder": None,
+        "options": {},
+        "uses_word_labels": False,
+    }
     return storing.store(workspace, dataset, result, **how, rule=Rule("threshold", 0.5)).id
 
 

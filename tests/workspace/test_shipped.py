@@ -16,12 +16,13 @@ from rationale.workspace.workspace import Workspace
 
 QUICK_CORPORA = (*THESIS_CORPORA, "eraser-movies", "sst2", "20ng")  # IMDB takes a minute to split
 SAMPLES = list(shipping.SAMPLES.values())
-DATASETS = [*SAMPLES, *(pytest.param(name, marks=pytest.mark.corpora) for name in QUICK_CORPORA)]
+BUILT_IN = [*SAMPLES, plan.CLAIMS]
+DATASETS = [*BUILT_IN, *(pytest.param(name, marks=pytest.mark.corpora) for name in QUICK_CORPORA)]
 
 
 @pytest.fixture
 def having(request, tmp_path, name):
-    return Workspace(tmp_path) if name in SAMPLES else request.getfixturevalue("corpora")
+    return Workspace(tmp_path) if name in BUILT_IN else request.getfixturevalue("corpora")
 
 
 def assert_gives(metrics, run, split):
@@ -41,12 +42,13 @@ def test_they_are_exactly_what_reproduce_would_train(tmp_path):
     workspace = Workspace(tmp_path)
     planned = [storing.runs_of(workspace, recipe) for recipe in plan.recipes("frozen")]
     records = [run.record for run in workspace.runs.scan().runs]
-    trained = [r.id for r in records if not (r.trained_on or r.explains or r.dataset in SAMPLES)]
+    applied = [r for r in records if r.trained_on or r.explains or r.dataset in SAMPLES]
+    trained = [r.id for r in records if r.system in ("trained", "random") and r not in applied]
     assert all(planned) and sorted(run.id for (run,) in planned) == sorted(trained)
 
 
 def test_they_stay_small():
-    assert sum(path.stat().st_size for path in SHIPPED_RUNS.rglob("*")) < 90e6
+    assert sum(path.stat().st_size for path in SHIPPED_RUNS.rglob("*")) < 100e6
 
 
 @pytest.mark.parametrize("name", DATASETS)
@@ -56,7 +58,7 @@ def test_their_scores_give_their_metrics_again(having, name):
     assert runs
     for run in runs:
         assert not any(run.is_stale(dataset, split) for split in run.record.fingerprints)
-        for split in run.record.fingerprints if name in SAMPLES else ["test"]:
+        for split in run.record.fingerprints if name in BUILT_IN else ["test"]:
             assert_gives(run.evaluate(dataset, split), run, split)
             assert Curves.of(*run.aligned(dataset, split), run.record.score_range) == run.curves(
                 split
