@@ -1,11 +1,12 @@
 """The runs in checkpoints/ are what they claim to be."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from rationale.data.corpora import THESIS_CORPORA
-from rationale.evaluation.curves import Curves
+from rationale.evaluation.curves import REVISION, Curves
 from rationale.evaluation.metrics import summarise
 from rationale.locations import SHIPPED_RUNS
 from rationale.operations import storing
@@ -60,9 +61,9 @@ def test_their_scores_give_their_metrics_again(having, name):
         assert not any(run.is_stale(dataset, split) for split in run.record.fingerprints)
         for split in run.record.fingerprints if name in BUILT_IN else ["test"]:
             assert_gives(run.evaluate(dataset, split), run, split)
-            assert Curves.of(*run.aligned(dataset, split), run.record.score_range) == run.curves(
-                split
-            )
+            curves = Curves.of(*run.aligned(dataset, split), run.record.score_range)
+            stored = run.curves(split)
+            assert curves == (stored and replace(stored, revision=REVISION))
 
 
 @pytest.mark.weights
