@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from rationale.data.published import THESIS_VARIANTS
 from rationale.evaluation.glossary import METRICS
+from rationale.models.settings import MODES
 from rationale.reports import results
 from rationale.reports.charts.frame import framed
 from rationale.reports.comparison import Comparison
@@ -111,7 +112,8 @@ def _section(rows: Sequence[Row]) -> str:
         return _PARTIAL
     if not _is_shipped(rows[0]):
         return _YOURS
-    return _THESIS if rows[0].variant in THESIS_VARIANTS else _FURTHER
+    is_trained_here = rows[0].group is not None and rows[0].group.record.mode in MODES
+    return _THESIS if rows[0].variant in THESIS_VARIANTS and is_trained_here else _FURTHER
 
 
 def html(comparison: Comparison, metric: str, notes: Footnotes) -> str:
@@ -163,7 +165,7 @@ def _cell(
     if row.group and (ends := results.interval(row.group, split, metric)):
         low, high = ends
         numbers.append(f'<small title="95% interval">{100 * low:.1f}–{100 * high:.1f}</small>')
-        drawn.append(f'<i class="range" style="left:{at(low)};width:{at(high - low)}"></i>')
+        drawn.append(f'<i class="range" style="left:{at(low)};right:{at(longest - high)}"></i>')
     elif value.deviation is not None:
         numbers.append(f'<small title="Deviation over seeds">± {100 * value.deviation:.1f}</small>')
     if row.group and (floor := value_of("baseline", None)) is not None:

@@ -105,8 +105,7 @@ def _describe(record: RunRecord) -> Description:
     reading = f" We read {', '.join(renamed)}." if renamed else ""
     return Description(
         title=short_name(record),
-        summary="A published classifier, used as it is. It scores a word by the attention that "
-        f"its last layer pays to it, as FRESH does.{reading}",
+        summary=f"A published classifier, whose last layer's attention scores the words.{reading}",
         details=("attention", *(renamed if len(chosen) == 1 else ())),
         setup=f"{encoder_title(record.encoder)}, as published",
     )

@@ -31,7 +31,7 @@ _NOTICES = {
     "samples_alike": "All samples of each document were the same. The server may not be sampling: "
     "transformers serve does so only if the model's generation_config.json sets do_sample.",
     "quotes_not_found": "{count} of {quotes} quotes are not in their text{example}. They mark no "
-    "word, and are listed beside their documents.",
+    "word.",
     "quotes_approximate": "{count} of {quotes} quotes matched their text only approximately"
     "{example}.",
     "quotes_ambiguous": "{count} of {quotes} quotes occur more than once in their text, and mark "

@@ -131,8 +131,7 @@ def _describe(record: RunRecord) -> Description:
     examples = len(record.annotated_documents)
     return Description(
         title=Path(model).name or model,
-        summary="A language model that was asked for the class, and for quotes that support it. "
-        "A word's score is the share of its answers that quote the word.",
+        summary="A language model, asked for the class and for quotes that support it.",
         details=("quotes" if samples == 1 else f"quotes, {samples} samples",),
         setup=f"{model}, prompted" + f" with {examples} examples" * bool(examples),
     )

@@ -242,7 +242,7 @@ export class CounterfactualView {
       dot.word = word;
       dot.addEventListener("pointerover", () => this.point(word));
       parts.push(dot);
-      if (rank < NAMED_POINTS && taken.every(([a, b]) => Math.abs(a - cx) > 70 || Math.abs(b - cy) > 14)) {
+      if (rank < NAMED_POINTS && taken.every(([a, b]) => Math.abs(a - cx) > 70 || Math.abs(b - cy) > 20)) {
         taken.push([cx, cy]);
         const anchor = cx > width - 70 ? "end" : cx < left + 40 ? "start" : "middle";
         parts.push(label(this.trace.words[word].slice(0, 14), { x: cx, y: cy - 8, "text-anchor": anchor, class: "name" }));
