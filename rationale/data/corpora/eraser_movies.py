@@ -4,13 +4,15 @@ from pathlib import Path
 
 from rationale.data.corpora.corpus import Corpus, Splits
 from rationale.data.dataset import About
-from rationale.data.importers.building import build
-from rationale.data.importers.choices import Choices
 
 _ARCHIVE = "movies.tar.gz"
 
 
 def _read(folder: Path) -> Splits:
+    # Imported here, since the app's first screen lists the corpora and needs no importer.
+    from rationale.data.importers.building import build
+    from rationale.data.importers.choices import Choices
+
     return build(folder / _ARCHIVE, Choices(format="eraser", positive="POS")).splits
 
 

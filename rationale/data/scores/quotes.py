@@ -9,7 +9,6 @@ from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import fuzz
 
 from rationale.data.document import Document, Span
 
@@ -119,6 +118,8 @@ class _Text:
 
     def nearest(self, quote: str) -> tuple[float, Place | None]:
         """Return the run of whole words that is most like the quote, after its similarity."""
+        from rapidfuzz import fuzz  # not at the top, which would slow the app's start
+
         text, offsets = self._folded
         # The search compares stretches of the quote's own length, so it is allowed more slack.
         found = fuzz.partial_ratio_alignment(quote, text, score_cutoff=LEAST_SIMILARITY - 10)
