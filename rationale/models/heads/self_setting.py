@@ -20,8 +20,8 @@ PROBES = 2  # further members, each guided by one fold alone, to show what more 
 NO_CLASS = -1
 
 _HIDDEN_SIZE = 24
-_START = -5.0  # of every logit, so that evidence begins as rare
-_GUIDED_START = -2.0
+_START_FOR_ERRORS = -5.0  # of every logit, so that only surprising words begin as evidence
+_START = -2.0
 _SHARPNESS = 80.0
 _PACE = 30.0  # the settings learn this many times as fast as the weights
 _RADIUS = 8  # of the smoothing, in words
@@ -85,8 +85,8 @@ class SelfSettingHead(Head):
         self.task, self.first_surprise_weight = task, surprise_weight
         self.members, classes = FOLDS + PROBES * guided, len(task.classes)
         self.hidden = nn.Linear(width, self.members * _HIDDEN_SIZE)
-        self.for_label = WordLogits(self.members, classes, _START)
-        self.corrected = WordLogits(self.members, classes, _GUIDED_START) if guided else None
+        self.for_label = WordLogits(self.members, classes, _START_FOR_ERRORS)
+        self.corrected = WordLogits(self.members, classes, _START) if guided else None
         if guided:
             self.paced_bias = nn.Parameter(torch.zeros(self.members))
         self.register_buffer("surprising_class", torch.tensor(NO_CLASS))
@@ -105,7 +105,11 @@ class SelfSettingHead(Head):
     ) -> MembersOutput:
         hidden = nn.functional.gelu(self.hidden(vectors)).unflatten(2, (self.members, -1))
         votes = self.for_label.votes(hidden)
-        logits = self.for_label(votes, mask, surprise)
+        if int(self.surprising_class) == NO_CLASS:
+            # Left to the document labels, these settings drift to single, unsurprising words.
+            logits = _smoothed(votes, mask, self.for_label.widths.detach()) + _START
+        else:
+            logits = self.for_label(votes, mask, surprise)
         present = mask[:, None, None]
         by_member = _SHARPNESS * (logits.sigmoid() * present).sum(dim=3) / present.sum(dim=3)
         document = by_member[:, :FOLDS].mean(dim=1)  # (documents, classes)
