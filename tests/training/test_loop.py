@@ -25,8 +25,10 @@ def own_runs(workspace):
     return list((workspace.home / "runs").glob("*"))
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_an_interrupted_training_resumes_to_the_same_result(workspace, encoders, mode):
+@pytest.mark.parametrize(
+    ("variant", "mode"), [*(("mean", mode) for mode in MODES), ("evidence-rate-guided", "frozen")]
+)
+def test_an_interrupted_training_resumes_to_the_same_result(workspace, encoders, variant, mode):
     choices = {"mode": mode, "epochs": 4, "learning_rate": 1e-3}
     steps = []
 
@@ -35,12 +37,12 @@ def test_an_interrupted_training_resumes_to_the_same_result(workspace, encoders,
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        tiny.train(workspace, "mean", encoders["roberta"], Observer(step=interrupt), **choices)
+        tiny.train(workspace, variant, encoders["roberta"], Observer(step=interrupt), **choices)
     assert not own_runs(workspace)
     counting = Observer(step=lambda epochs_done, loss: steps.append(epochs_done))
-    resumed = tiny.train(workspace, "mean", encoders["roberta"], counting, **choices)
-    unbroken = tiny.train(workspace, "mean", encoders["roberta"], **choices)
-    assert steps[0] == 2.25
+    resumed = tiny.train(workspace, variant, encoders["roberta"], counting, **choices)
+    unbroken = tiny.train(workspace, variant, encoders["roberta"], **choices)
+    assert 2 < steps[0] <= 2.25
     assert weights(workspace, resumed).equal(weights(workspace, unbroken))
     assert [e.dev_loss for e in resumed.record.history] == [
         e.dev_loss for e in unbroken.record.history

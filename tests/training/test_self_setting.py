@@ -178,3 +178,14 @@ def test_the_surprise_baseline_learns_nothing_about_words(workspace, encoders):
         for seed in (1, 3)
     )
     assert all_scores(first) == all_scores(second) and len(set(all_scores(first))) > 100
+
+
+@pytest.mark.parametrize("label", [NO_CLASS, 1])
+def test_document_labels_train_the_settings_only_where_the_evidence_is_errors(label):
+    torch.manual_seed(0)
+    head = SelfSettingHead(4, Task(), surprise_weight=1, both_classes=False, guided=False)
+    head.begin(label, width=2)
+    output = head(torch.randn(2, 9, 4), torch.ones(2, 9, dtype=torch.bool), torch.randn(2, 9))
+    output.logits.sum().backward()
+    settings = head.for_label.paced_log_widths, head.for_label.paced_surprise_weights
+    assert [each.grad is not None for each in settings] == [label != NO_CLASS] * 2
