@@ -16,7 +16,7 @@ PAGES = {
     "compare": Page(
         "Look",
         "Compare",
-        "Does a model look at the words that people marked as evidence? Each column is a model.",
+        "Does a model look at the words that people marked as evidence? A run is one model's output.",
     ),
     "analyse": Page("Look", "Analyse", "Find what a run gets wrong, and go to those places."),
     "try": Page("Look", "Try a text", "Type any text, and see which words each run marks in it."),
