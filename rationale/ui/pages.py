@@ -16,7 +16,8 @@ PAGES = {
     "compare": Page(
         "Look",
         "Compare",
-        "Does a model look at the words that people marked as evidence? A run is one model's output.",
+        "Does a model look at the words that people marked as evidence? "
+        "A run is one model's output.",
     ),
     "analyse": Page("Look", "Analyse", "Find what a run gets wrong, and go to those places."),
     "try": Page("Look", "Try a text", "Type any text, and see which words each run marks in it."),
