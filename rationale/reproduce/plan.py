@@ -91,7 +91,8 @@ def _self_setting() -> Iterator[Recipe]:
     for dataset in THESIS_CORPORA:
         yield from _make(dataset, [AUTO.name, GUIDED.name])
         yield from _make(dataset, [SURPRISE.name], [1])
-        for size in _CURVE if dataset in _CURVE_CORPORA else ():
+    for dataset in _CURVE_CORPORA:
+        for size in _CURVE:
             yield from _make(dataset, [GUIDED.name], [1], annotated_size=size)
     for dataset, encoder in HELD_OUT.items():
         both = [AUTO.name, GUIDED.name]

@@ -12,7 +12,7 @@ from rationale.data.corpora import CORPORA
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
-from rationale.models.encoders.reading import Reading, encoder_title
+from rationale.models.encoders.reading import Reading
 from rationale.models.options import Value
 from rationale.models.recipe import Recipe, option_groups
 from rationale.models.settings import Mode, Settings
@@ -187,7 +187,7 @@ def _abilities(workspace: Workspace, run: Run) -> Abilities:
 def describe(record: RunRecord) -> Description:
     variant = None if record.plugin else VARIANTS.get(record.variant)
     mode = wording.MODE_TITLES.get(record.mode, record.mode)
-    source = wording.short_title(encoder_title(record.encoder))
+    source = wording.short_title(record.encoder)
     details = []
     if variant and variant.scores == "attention" and record.mode == "frozen":
         details.append("pretrained attention")

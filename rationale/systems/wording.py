@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from rationale.models.encoders.reading import ENCODER_TITLES
+from rationale.models.encoders.reading import encoder_title
 from rationale.models.options import Option, Value
 
 MODE_TITLES = {"frozen": "frozen", "finetune": "fine-tuned", "pretrained": "as published"}
@@ -35,9 +35,9 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
 
 
-def short_title(name: str) -> str:
+def short_title(name: str | None) -> str:
     """Return an encoder's title, or the last part of a path on this machine, or else the name."""
-    return Path(name).name if Path(name).is_absolute() else ENCODER_TITLES.get(name, name)
+    return Path(name).name if name and Path(name).is_absolute() else encoder_title(name)
 
 
 def changed(options: Mapping[str, Value], known: Iterable[Option]) -> list[str]:

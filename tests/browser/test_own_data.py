@@ -68,10 +68,11 @@ def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_p
 def test_deleting_asks_first_and_is_undone_from_the_trash(app, served):
     run = rationale.train(served, dataset="planted", variant="random")
     app.open(f"runs?dataset=planted&tab=manage&run={run.id}").press(re.compile("Delete$"))
+    app.sees("Delete this run?")
     assert run.id in served.runs
     app.press("Move to the trash")
     assert run.id not in served.runs
-    app.open("storage").sees(run.id).press("Restore").sees("The trash is empty")
+    app.open("storage").sees(f"The run {run.id}").press("Restore").sees("The trash is empty")
     assert served.runs.open(run.id).metrics("dev") == run.metrics("dev")
 
 

@@ -26,9 +26,12 @@ def own_runs(workspace):
 
 
 @pytest.mark.parametrize(
-    ("variant", "mode"), [*(("mean", mode) for mode in MODES), ("evidence-rate-guided", "frozen")]
+    ("variant", "mode", "first_step"),
+    [*(("mean", mode, 2.25) for mode in MODES), ("evidence-rate-guided", "frozen", 2 + 1 / 60)],
 )
-def test_an_interrupted_training_resumes_to_the_same_result(workspace, encoders, variant, mode):
+def test_an_interrupted_training_resumes_to_the_same_result(
+    workspace, encoders, variant, mode, first_step
+):
     choices = {"mode": mode, "epochs": 4, "learning_rate": 1e-3}
     steps = []
 
@@ -42,7 +45,7 @@ def test_an_interrupted_training_resumes_to_the_same_result(workspace, encoders,
     counting = Observer(step=lambda epochs_done, loss: steps.append(epochs_done))
     resumed = tiny.train(workspace, variant, encoders["roberta"], counting, **choices)
     unbroken = tiny.train(workspace, variant, encoders["roberta"], **choices)
-    assert 2 < steps[0] <= 2.25
+    assert steps[0] == first_step
     assert weights(workspace, resumed).equal(weights(workspace, unbroken))
     assert [e.dev_loss for e in resumed.record.history] == [
         e.dev_loss for e in unbroken.record.history
