@@ -95,7 +95,7 @@ def _ours(variant, encoder, documents, device):
     )
     runner = make_runner(recipe, device, Path(), task=Task())  # fine-tuning caches nothing
     examples = runner.examples({"train": documents})["train"]
-    how = {"settings": recipe.settings, "seed": 1, "observer": Observer()}
+    how = {"settings": runner.recipe.settings, "seed": 1, "observer": Observer()}
     return loop.fit(runner.network, examples, examples[:1], **how).history[-1].seconds
 
 

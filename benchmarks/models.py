@@ -101,7 +101,7 @@ def frozen():
         runner.network,
         examples,
         examples[:1],
-        settings=recipe.settings,
+        settings=runner.recipe.settings,
         seed=1,
         observer=Observer(),
     )

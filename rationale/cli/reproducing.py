@@ -27,6 +27,9 @@ def reproduce(
     mode: Annotated[str, typer.Option(help="finetune is the thesis' full experiment.")] = "frozen",
     dataset: Annotated[list[str] | None, typer.Option(help="Only these datasets.")] = None,
     variant: Annotated[list[str] | None, typer.Option(help="Only these variants.")] = None,
+    encoder: Annotated[
+        str | None, typer.Option(help="Read with this encoder in place of each planned one.")
+    ] = None,
     output: Annotated[
         Path | None, typer.Option(help="Also write the finished runs here, in their small form.")
     ] = None,
@@ -39,6 +42,7 @@ def reproduce(
     workspace = Workspace()
     plugins.load()
     recipes = plan.recipes(mode, dataset or (), variant or ())
+    recipes = plan.with_encoder(recipes, encoder) if encoder else recipes
     left = [recipe for recipe in recipes if not shipping.finished(workspace, recipe)]
     console.say(f"The plan has {len(recipes)} runs, of which {len(recipes) - len(left)} are done.")
     if only_estimate or (left and on != Place.SLURM):  # a login node says nothing of the others

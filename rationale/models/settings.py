@@ -53,10 +53,10 @@ class Settings:
         low=1,
     )
     words_per_pass: int = option(
-        512,
-        "Gradients accumulate over passes of this many words. Lower saves memory.",
+        0,
+        "Gradients accumulate over passes of this many words. Lower saves memory. 0 takes what "
+        "suits the device.",
         label="Words in memory at once",
-        low=1,
     )
     gradient_checkpointing: bool = option(
         False, "When fine-tuning, compute activations twice to save memory."

@@ -53,6 +53,7 @@ def watch_training(
 
     with TORCH, memory_explained(), workspace.using_caches():
         runner = EncoderRunner(recipe, Device.choose(), workspace.features, task=dataset.task)
+        recipe = runner.recipe
         examples = runner.examples(subset(dataset), progress)
         train, dev = (
             [each for each in examples[split] if recipe.learns_from(each.document)]

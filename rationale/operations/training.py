@@ -102,7 +102,7 @@ def _fit(
             return replace(result, learned={**result.learned, **noted}), checkpoint
         except RationaleError as error:
             lacks_memory = isinstance(error.__cause__, MemoryError | RuntimeError)
-            if not lacks_memory or not (change := _with_less_memory(recipe)):
+            if not lacks_memory or not (change := _with_less_memory(runner.recipe)):
                 raise
         lowered |= change
         recipe = replace(recipe, options=recipe.options | change)

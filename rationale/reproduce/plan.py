@@ -1,9 +1,11 @@
 """The runs that are shipped: which variants, on which datasets, with which settings."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from rationale.data.corpora import CORPORA, THESIS_CORPORA
+from rationale.models.encoders import sources
 from rationale.models.encoders.reading import (
     DISTILROBERTA,
     LONGFORMER_FROM_ROBERTA,
@@ -39,7 +41,7 @@ def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = (
     planned = list(_thesis(mode))
     if mode == "frozen":
         planned += [*_self_setting(), *_short_fine_tuning(), *_sana(), *_both_papers()]
-        planned += [*_eraser(), *_claims()]
+        planned += [*_ranked(), *_eraser(), *_claims()]
     chosen = []
     for dataset in datasets or dict.fromkeys(each.dataset for each in planned):
         own = [each for each in planned if each.dataset == dataset]
@@ -48,6 +50,12 @@ def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = (
             unplanned = datasets or not any(each.variant == variant for each in planned)
             chosen += found or (_defaults(dataset, variant, mode) if unplanned else [])
     return chosen
+
+
+def with_encoder(recipes: Sequence[Recipe], encoder: str) -> list[Recipe]:
+    """Return the recipes with another encoder in those that have one."""
+    name = sources.absolute(encoder)
+    return [replace(each, encoder=each.encoder and name) for each in recipes]
 
 
 def seconds(workspace: Workspace, recipes: Sequence[Recipe], machine: Machine) -> float:
@@ -98,6 +106,11 @@ def _self_setting() -> Iterator[Recipe]:
         both = [AUTO.name, GUIDED.name]
         yield from _make(dataset, both, SEEDS, encoder, train_size=_HELD_OUT_SIZE)
         yield from _make(dataset, [SURPRISE.name], [1], encoder, train_size=_HELD_OUT_SIZE)
+
+
+def _ranked() -> Iterator[Recipe]:
+    for dataset in THESIS_CORPORA:
+        yield from _make(dataset, ["ranked"])
 
 
 def _short_fine_tuning() -> list[Recipe]:

@@ -44,7 +44,8 @@ class EncoderRunner(Runner):
         task: Task = TWO_CLASSES,
     ) -> None:
         assert recipe.encoder is not None
-        self.recipe, self.device, self._encoder_name = recipe, device, recipe.encoder
+        super().__init__(recipe, device)
+        self._encoder_name = recipe.encoder
         # Importing transformers takes longer than an epoch, so cached features must not need it.
         here, shape = sources.revision(recipe.encoder), sources.shape(recipe.encoder)
         self.revision = revision or here or ""

@@ -33,6 +33,8 @@ from rationale.training.self_setting import SelfSetting
 Splits = Mapping[str, Sequence[Document]]
 # Gives each document's first attention target, over its text and then its query, if it has one.
 Targeter = Callable[[Sequence[Document]], Sequence[Scores | None]]
+# Small passes save a CPU memory at no cost in time, but leave a GPU waiting for Python.
+_WORDS_PER_PASS = {"cpu": 512, "mps": 512, "cuda": 8192}
 
 
 @dataclass(frozen=True)
@@ -74,10 +76,13 @@ class Gated:
 class Runner:
     """What the runners of all variants share. A subclass says how documents become examples."""
 
-    recipe: Recipe
-    device: Device
     revision: str
     network: Network[Any]
+
+    def __init__(self, recipe: Recipe, device: Device) -> None:
+        words = recipe.settings.words_per_pass or _WORDS_PER_PASS[device.type]
+        self.recipe = replace(recipe, options=recipe.options | {"words_per_pass": words})
+        self.device = device
 
     def _read(self, splits: Splits, progress: Progress) -> dict[str, Examples]:
         """Return examples of documents that are already cut to `max_words`."""

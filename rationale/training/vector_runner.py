@@ -83,7 +83,7 @@ class VectorRunner(Runner):
     def __init__(self, recipe: Recipe, device: Device, revision: str | None, task: Task) -> None:
         assert recipe.encoder is not None
         vectors = load_vectors(recipe.encoder, revision)
-        self.recipe, self.device = recipe, Device(device.type, "fp32")
+        super().__init__(recipe, Device(device.type, "fp32"))
         self.revision = vectors.revision
         torch.manual_seed(recipe.seed)
         self.network = VectorNetwork(recipe, vectors, self.device, task).to(device.type)

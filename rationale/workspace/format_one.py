@@ -27,6 +27,7 @@ _SYSTEM_OF_VARIANT = {
     "occlusion": "explainer",
     "fresh-full": "fresh",
 }
+_FIXED_PASS = 512  # fine-tuning's default, which is now written as 0: what suits the device
 _SYSTEM_OF_MODE = {"imported": "imported", "pretrained": "classifier"}
 
 
@@ -64,4 +65,6 @@ def upgrade_run(run: dict[str, Any]) -> dict[str, Any]:
         trained_on = run.get("trained_on") or run["dataset"]
         if trained_on in BUILT_IN:
             filled["spacing"] = asdict(_SPACINGS.get(trained_on, Spacing()))
+    if run["mode"] == "finetune" and run["options"].get("words_per_pass") == _FIXED_PASS:
+        run = {**run, "options": run["options"] | {"words_per_pass": 0}}
     return {**filled, **run}

@@ -25,6 +25,7 @@ _PAIRS_ADDRESS = (
 _LABELS = {"negative": 0, "positive": 1}
 _LINE_BREAK = re.compile(r"<br\s*/?>")
 _DEV = 1509
+_SHORT_WORDS, _SHORT_TEST = 400, 5000
 _TERMS = "Published for research. The reviews remain their authors'."
 
 
@@ -73,6 +74,14 @@ def _read(folder: Path) -> Splits:
     return {"train": train[_DEV:], "dev": train[:_DEV], "test": test}
 
 
+def _read_short(folder: Path) -> Splits:
+    short = {
+        name: [review for review in reviews if len(review) < _SHORT_WORDS]
+        for name, reviews in _read(folder).items()
+    }
+    return short | {"test": short["test"][:_SHORT_TEST]}
+
+
 def _read_edited(folder: Path) -> Splits:
     return {
         "test": [
@@ -101,6 +110,22 @@ IMDB = Corpus(
     comparability=(
         "Of the publisher's 25,000 training reviews, we leave out the 491 that stand in the edited "
         "pairs, and a fixed 1,509 are our dev split."
+    ),
+)
+SHORT = replace(
+    IMDB,
+    name="imdb-short",
+    about=replace(
+        IMDB.about,
+        title="IMDB, short",
+        description=f"Film reviews of under {_SHORT_WORDS} words. Nobody marked evidence in them.",
+    ),
+    read=_read_short,
+    counts={"train": 18_769, "dev": 1259, "test": _SHORT_TEST},
+    comparability=(
+        f"Like Jain and Wallace 2019, we keep IMDB's reviews of under {_SHORT_WORDS} words, and "
+        f"test on a fixed sample: here {_SHORT_TEST:,}. None that stands in the edited pairs is "
+        "trained on."
     ),
 )
 EDITED = Corpus(
