@@ -21,6 +21,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.models
 	$(BIN)/python -m benchmarks.explainers
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.frozen_run
 	$(BIN)/python -m benchmarks.growth
 	$(BIN)/python -m benchmarks.guided
 	$(BIN)/python -m benchmarks.quotes

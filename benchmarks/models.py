@@ -3,11 +3,7 @@
 It uses BEA 2019 from the workspace, and encodes it first if need be.
 """
 
-import json
 import os
-import shutil
-import subprocess
-import sys
 from dataclasses import replace
 
 import torch
@@ -81,18 +77,9 @@ def frozen():
     workspace, device = Workspace(), Device.choose("cpu")
     splits = {name: each.documents for name, each in workspace.dataset("bea2019").splits.items()}
     choices = {"dataset": "bea2019", "variant": "compositional"}
-    first = EncoderRunner(Recipe.make(**choices), device, workspace.features)
-    examples = first.examples(splits)
-    first.score({name: examples[name] for name in ("dev", "test")})  # as the first run would
-    line = "train --dataset bea2019 --variant compositional --mode frozen --set device=cpu --json"
-    command, printed = [sys.executable, "-m", "rationale", *line.split()], []
-    whole = timed(
-        lambda: printed.append(subprocess.check_output(command, stderr=subprocess.DEVNULL))
-    )
-    run = workspace.runs.open(json.loads(printed[0])["id"])
-    shutil.rmtree(run.folder)
-    epoch = run.record.costs.seconds_per_epoch
-    print(f"{device.hardware}: the whole command {whole:.1f} s, a frozen epoch {epoch:.2f} s")
+    frozen_runner = EncoderRunner(Recipe.make(**choices), device, workspace.features)
+    epoch = frozen_runner.train(splits, Observer()).costs.seconds_per_epoch
+    print(f"{device.hardware}: a frozen epoch takes {epoch:.2f} s")
 
     recipe = Recipe.make(**choices, mode="finetune", options={"epochs": 1})
     runner, sample = EncoderRunner(recipe, device, workspace.features), essays(32)

@@ -123,8 +123,10 @@ def auprc(ranking: NDArray[np.float64], evidence: Marks) -> float | None:
     return float(np.trapezoid(np.append(1, precision), np.append(0, hits / hits[-1])))
 
 
-def judge(document: Document, prediction: Prediction, rule: Rule) -> Outcome:
-    """Compare a prediction with the document's label and evidence."""
+def judge(
+    document: Document, prediction: Prediction, rule: Rule, *, with_eraser: bool = True
+) -> Outcome:
+    """Compare a prediction with the label and evidence. ERASER's metrics take most of the time."""
     evidence, query = document.evidence, document.query_part
     outcome = Outcome(
         id=document.id,
@@ -140,12 +142,17 @@ def judge(document: Document, prediction: Prediction, rule: Rule) -> Outcome:
     if evidence is None or prediction.scores is None:
         return outcome
     marks, ranking = rule.mark(prediction), prediction.ranking()
-    predicted, true = rule.spans(prediction), spans.human(document)
-    return replace(
+    outcome = replace(
         outcome,
         marked=int(marks.sum()),
         hits=int((marks & evidence).sum()),
         average_precision=average_precision(ranking, evidence),
+    )
+    if not with_eraser:
+        return outcome
+    predicted, true = rule.spans(prediction), spans.human(document)
+    return replace(
+        outcome,
         auprc=auprc(ranking, evidence),
         evidence_spans=len(true),
         marked_spans=len(predicted),

@@ -25,7 +25,6 @@ CLAIMS = "sample-claims"
 HELD_OUT = {"toxic-spans-mixed": ROBERTA, "multiged-de": MULTILINGUAL}  # each with its encoder
 _HELD_OUT_SIZE = 1600
 _CURVE = (5, 10, 100)  # annotations, beside the default number
-_CURVE_CORPORA = ("fce", "bea2019")
 _ELSEWHERE = ("ranked", AUTO.name, GUIDED.name, SURPRISE.name)
 THESIS_VARIANTS = [
     name for name, variant in VARIANTS.items() if not variant.traces and name not in _ELSEWHERE
@@ -99,7 +98,6 @@ def _self_setting() -> Iterator[Recipe]:
     for dataset in THESIS_CORPORA:
         yield from _make(dataset, [AUTO.name, GUIDED.name])
         yield from _make(dataset, [SURPRISE.name], [1])
-    for dataset in _CURVE_CORPORA:
         for size in _CURVE:
             yield from _make(dataset, [GUIDED.name], [1], annotated_size=size)
     for dataset, encoder in HELD_OUT.items():

@@ -10,6 +10,8 @@ from rationale.training.example import Example
 
 Examples = Sequence[Example[Any]]
 
+_PADDING_SHARE = 1 / 6  # of a full pass; about what one more pass costs
+
 
 def batches(examples: Examples, settings: Settings) -> list[list[int]]:
     """Return one epoch's batches of indices, drawn with torch's generator."""
@@ -24,10 +26,16 @@ def batches(examples: Examples, settings: Settings) -> list[list[int]]:
 
 
 def passes(examples: Examples, words_per_pass: int) -> Iterator[list[int]]:
-    """Yield indices of documents of like length, as many as fit one pass with their padding."""
-    order = sorted(range(len(examples)), key=lambda index: -examples[index].words)
-    start = 0
-    while start < len(order):
-        size = max(1, words_per_pass // examples[order[start]].words)
-        yield order[start : start + size]
-        start += size
+    """Yield indices of documents of like length, as many as fit one pass with little padding."""
+    some: list[int] = []
+    padding = 0
+    for index in sorted(range(len(examples)), key=lambda index: -examples[index].words):
+        longest = examples[some[0] if some else index].words
+        padding += longest - examples[index].words
+        full = (len(some) + 1) * longest > words_per_pass
+        if some and (full or padding > words_per_pass * _PADDING_SHARE):
+            yield some
+            some, padding = [], 0
+        some.append(index)
+    if some:
+        yield some

@@ -11,7 +11,7 @@ import torch
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
-from rationale.evaluation.metrics import judge_all, summarise
+from rationale.evaluation.metrics import judge, summarise
 from rationale.models.settings import Settings
 from rationale.progress import Progress, silent
 from rationale.sana import rounds
@@ -151,8 +151,10 @@ def _assess(
             done = network(examples)
             loss += network.loss(examples, done).item() * len(examples) / len(dev)
             read = [replace(example, traced=False, cut_off=0) for example in examples]
-            documents = [example.document for example in read]
-            outcomes += judge_all(documents, network.predictions(read, done), network.variant.rule)
+            outcomes += [
+                judge(example.document, prediction, network.variant.rule, with_eraser=False)
+                for example, prediction in zip(read, network.predictions(read, done), strict=True)
+            ]
     metrics = summarise(outcomes)
     return Epoch(
         number=len(state.history) + 1,
