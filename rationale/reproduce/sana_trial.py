@@ -11,6 +11,7 @@ from rationale.locations import SHIPPED_DATA
 from rationale.models.encoders.reading import MINILM
 from rationale.models.options import Value
 from rationale.models.recipe import Recipe
+from rationale.workspace.run_record import RunRecord
 
 Options = Mapping[str, Value]
 
@@ -43,6 +44,11 @@ def recipe(dataset: str, variant: str, options: Options, seed: int = 1) -> Recip
         options=options if variant == TEACHER else {**_SET_UP, **options},
         preset=CORPORA[dataset].about.preset,
     )
+
+
+def includes(record: RunRecord) -> bool:
+    """Return whether the run is one of the trial's systems, with the vectors or encoder trained."""
+    return record.mode == "finetune" and record.variant in (TEACHER, PLAIN, *SUPERVISED)
 
 
 def best(tried: Sequence[Tried], dataset: str, variant: str) -> Options:

@@ -13,6 +13,7 @@ from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
 from rationale.models.variants.self_setting import SURPRISE, Guided
 from rationale.operations import applying, storing
+from rationale.reproduce import sana_trial
 from rationale.reproduce.plan import HELD_OUT, SEEDS
 from rationale.sana import targets
 from rationale.systems.explainer_methods import EXPLAINERS
@@ -43,7 +44,8 @@ def ship_applied(workspace: Workspace, run: Run, output: Path) -> None:
     """Write the run's scores on the sample or on the edited pairs, if it is to score either."""
     record = run.record
     other = SAMPLES.get(record.dataset) if _keeps_head(record) else None
-    if record.dataset == "imdb" and record.seed == SEEDS[0] and record.variant.startswith("bigru"):
+    on_imdb = record.dataset in ("imdb", "imdb-short")
+    if on_imdb and record.seed == SEEDS[0] and record.variant.startswith("bigru"):
         other = "imdb-edited"
     if other:
         applied = applying.apply(workspace, run, other)
@@ -85,7 +87,8 @@ def _other_annotations(record: RunRecord) -> int:
 def _ships_metrics_only(record: RunRecord) -> bool:
     """Return whether even its first seed goes without scores, to keep the repository small."""
     is_side_experiment = record.dataset in HELD_OUT or record.variant in (SURPRISE.name, "ranked")
-    return is_side_experiment or bool(_other_annotations(record)) or _is_point_of_a_curve(record)
+    is_of_a_curve = bool(_other_annotations(record)) or _is_point_of_a_curve(record)
+    return is_side_experiment or is_of_a_curve or sana_trial.includes(record)
 
 
 def _keeps_head(record: RunRecord) -> bool:
