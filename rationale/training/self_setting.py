@@ -28,7 +28,6 @@ from rationale.training.network import Network, evidence_of
 _TELLING_AREA = 0.65  # under the ROC curve, of a document's mean surprise for its label
 _SURE_ERRORS = 3.0  # how many standard errors that area must lie above chance
 _LONG_DOCUMENT = 100  # words
-_WIDTH_FOR_ERRORS, _WIDTH_FOR_SHORT, _WIDTH_FOR_LONG = 0.5, 1.0, 2.0
 _FEWEST_IN_AN_EPOCH = 400  # a smaller training split is passed over several times
 _LABELS_PER_ANNOTATION = 8
 _MARKED_SHARE = 0.1  # the evidence rate that the thesis reasons with (§3.4)
@@ -44,10 +43,8 @@ class SelfSetting:
 
     def begin(self) -> Examples:
         """Set the head's first settings, and return the examples of one epoch."""
-        label = surprising_class(self.train)
         long = median(each.words for each in self.train) >= _LONG_DOCUMENT
-        width = _WIDTH_FOR_LONG if long else _WIDTH_FOR_SHORT
-        self.head.begin(label, width if label == NO_CLASS else _WIDTH_FOR_ERRORS)
+        self.head.begin(surprising_class(self.train), long_documents=long)
         negatives = [each.document for each in self.annotated if each.document.label == 0]
         if any(evidence_of(each).max() > 0 for each in negatives):
             self.head.both_classes.fill_(True)

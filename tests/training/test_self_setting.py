@@ -184,8 +184,21 @@ def test_the_surprise_baseline_learns_nothing_about_words(workspace, encoders):
 def test_document_labels_train_the_settings_only_where_the_evidence_is_errors(label):
     torch.manual_seed(0)
     head = SelfSettingHead(4, Task(), surprise_weight=1, both_classes=False, guided=False)
-    head.begin(label, width=2)
+    head.begin(label, long_documents=True)
     output = head(torch.randn(2, 9, 4), torch.ones(2, 9, dtype=torch.bool), torch.randn(2, 9))
     output.logits.sum().backward()
     settings = head.for_label.paced_log_widths, head.for_label.paced_surprise_weights
     assert [each.grad is not None for each in settings] == [label != NO_CLASS] * 2
+
+
+@pytest.mark.parametrize(("long", "start"), [(True, -2), (False, -6)])
+def test_words_of_short_texts_start_further_from_evidence_also_when_loaded(long, start):
+    first, loaded = (
+        SelfSettingHead(4, Task(), surprise_weight=1, both_classes=False, guided=False)
+        for _ in range(2)
+    )
+    first.begin(NO_CLASS, long_documents=long)
+    torch.nn.init.zeros_(first.for_label.weight)
+    loaded.load_state_dict(first.state_dict())
+    output = loaded(torch.randn(1, 9, 4), torch.ones(1, 9, dtype=torch.bool))
+    assert output.word_logits.unique().tolist() == [start]

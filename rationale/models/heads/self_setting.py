@@ -22,9 +22,12 @@ NO_CLASS = -1
 _HIDDEN_SIZE = 24
 _START_FOR_ERRORS = -5.0  # of every logit, so that only surprising words begin as evidence
 _START = -2.0
+# In a short text every word's vector tells the label, and a slight rise in all would decide it.
+_START_FOR_SHORT = -6.0
 _SHARPNESS = 80.0
 _PACE = 30.0  # the settings learn this many times as fast as the weights
 _RADIUS = 8  # of the smoothing, in words
+_WIDTH_FOR_ERRORS, _WIDTH_FOR_SHORT, _WIDTH_FOR_LONG = 0.5, 1.0, 2.0
 _FAINT = 0.05  # evidence against the label orders a negative document's words, and marks none
 _WORD_WEIGHT = 24.0
 
@@ -63,6 +66,16 @@ class WordLogits(nn.Module):
         # (documents, positions, members, units) -> (documents, members, classes, positions)
         return torch.einsum("dpmu,mcu->dmcp", hidden, self.weight)
 
+    def of_phrases(self, votes: Tensor, mask: Tensor) -> Tensor:
+        """Return logits with no surprise, and with the width as it began.
+
+        Left to the document labels, those two settings drift to single, unsurprising words.
+        """
+        widths = self.widths.detach()
+        is_short = widths < (_WIDTH_FOR_SHORT + _WIDTH_FOR_LONG) / 2
+        starts = torch.where(is_short, _START_FOR_SHORT, _START)
+        return _smoothed(votes, mask, widths) + starts[:, None, None]
+
     def forward(self, votes: Tensor, mask: Tensor, surprise: Tensor | None) -> Tensor:
         logits = _smoothed(votes, mask, self.widths) + self.start
         if surprise is None:
@@ -93,10 +106,12 @@ class SelfSettingHead(Head):
         self.register_buffer("both_classes", torch.tensor(both_classes))
         self.register_buffer("offset", torch.tensor(0.0))
 
-    def begin(self, surprising_class: int, width: float) -> None:
+    def begin(self, surprising_class: int, *, long_documents: bool) -> None:
         """Set where the learned settings start."""
         self.surprising_class.fill_(surprising_class)
-        weight = 0.0 if surprising_class == NO_CLASS else self.first_surprise_weight
+        weight, width = self.first_surprise_weight, _WIDTH_FOR_ERRORS
+        if surprising_class == NO_CLASS:
+            weight, width = 0.0, _WIDTH_FOR_LONG if long_documents else _WIDTH_FOR_SHORT
         for each in filter(None, (self.for_label, self.corrected)):
             each.begin(weight, width)
 
@@ -106,8 +121,7 @@ class SelfSettingHead(Head):
         hidden = nn.functional.gelu(self.hidden(vectors)).unflatten(2, (self.members, -1))
         votes = self.for_label.votes(hidden)
         if int(self.surprising_class) == NO_CLASS:
-            # Left to the document labels, these settings drift to single, unsurprising words.
-            logits = _smoothed(votes, mask, self.for_label.widths.detach()) + _START
+            logits = self.for_label.of_phrases(votes, mask)
         else:
             logits = self.for_label(votes, mask, surprise)
         present = mask[:, None, None]
