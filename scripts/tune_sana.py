@@ -1,18 +1,16 @@
 """Tune the systems of the SANA trial on dev, and write data/sana-tuning.csv. Test is never read.
 
-    python -m scripts.tune_sana [PROCESSES] [DATASET]...
+    python -m scripts.tune_sana [DATASET]...
 
 Each system gets as many tries as every other. The plain BiGRU goes first, and the others take its
-learning rate and dropout. Tries that the file already holds are skipped.
+learning rate. Tries that the file already holds are skipped.
 """
 
 import csv
 import json
 import sys
-from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import cache
 from itertools import product
-from multiprocessing import get_context
 
 import numpy as np
 
@@ -22,31 +20,24 @@ from rationale.reproduce import sana_trial as trial
 from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
 
-EPOCHS = {"sst2": (3, 6), "20ng-unquoted": (6, 12), "imdb-short": (3,)}  # one more than the rounds
-EPSILONS = [(0.01, False), (0.1, False), (0.5, True)]  # and whether it is a quantile
-INHERITED = ("learning_rate", "dropout")
+EPOCHS = {"sst2": (2, 4), "20ng-unquoted": (3, 6)}  # one more than SANA's rounds
+LEARNING_RATES = (3e-4, 1e-3, 3e-3)
+WEIGHTS = (0.01, 0.1, 1.0)
+# μ, ε, and whether ε is a quantile. The stronger the supervision, the more there is to decay.
+SANA = [(0.1, 0.01, False), (0.1, 0.5, True), (1.0, 0.75, True)]
 
 
 def grid(dataset, variant, tried):
     if variant == trial.PLAIN:
-        pairs = product((3e-4, 1e-3, 3e-3), (0.3, 0.5))
-        settings = [dict(zip(INHERITED, pair, strict=True)) for pair in pairs]
+        settings = [{"learning_rate": rate} for rate in LEARNING_RATES]
     else:
-        plain = trial.best(tried, dataset, trial.PLAIN)
-        own = [{"attention_weight": weight} for weight in (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)]
+        own = [{"attention_weight": weight} for weight in WEIGHTS]
         if variant.endswith("-sana"):
-            own = [
-                {"attention_weight": weight, "epsilon": epsilon, "epsilon_as_quantile": quantile}
-                for weight, (epsilon, quantile) in product((0.1, 1.0), EPSILONS)
-            ]
-        settings = [{name: plain[name] for name in INHERITED} | each for each in own]
+            names = ("attention_weight", "epsilon", "epsilon_as_quantile")
+            own = [dict(zip(names, each, strict=True)) for each in SANA]
+        rate = trial.best(tried, dataset, trial.PLAIN)["learning_rate"]
+        settings = [{"learning_rate": rate} | each for each in own]
     return [{"epochs": epochs, **each} for epochs in EPOCHS[dataset] for each in settings]
-
-
-def train_teacher(dataset):
-    workspace = Workspace()
-    if not attention_targets.find_teacher(workspace, trial.recipe(dataset, "bigru-distil", {})):
-        training.train(workspace, trial.recipe(dataset, trial.TEACHER, {}), Observer())
 
 
 @cache
@@ -59,9 +50,12 @@ def splits_of(dataset):
 @cache
 def targets_of(dataset, variant):
     """Return the first attention targets, which no tuned option changes."""
-    recipe = trial.recipe(dataset, variant, {})
+    workspace, recipe = Workspace(), trial.recipe(dataset, variant, {})
+    teacher = attention_targets.teacher_recipe(workspace, recipe)
+    if teacher and not attention_targets.find_teacher(workspace, recipe):
+        training.train(workspace, teacher, Observer())
     read = [each.first(recipe.settings.max_words) for each in splits_of(dataset)["train"]]
-    return attention_targets.targeter(Workspace(), recipe, silent)(read)
+    return attention_targets.targeter(workspace, recipe, silent)(read)
 
 
 def attempt(dataset, variant, options):
@@ -82,29 +76,20 @@ def record(tried):
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["dataset", "variant", "options", "dev_accuracy"])
         rows = ([t.dataset, t.variant, json.dumps(t.options), t.dev_accuracy] for t in tried)
-        writer.writerows(sorted(rows))
+        writer.writerows(rows)
 
 
-def main(processes="1", *datasets):
-    datasets = datasets or trial.DATASETS
+def main(*datasets):
     tried = trial.read_tuning() if trial.TUNING.exists() else []
-    with ProcessPoolExecutor(int(processes), get_context("spawn")) as pool:
-        teachers = [pool.submit(train_teacher, dataset) for dataset in datasets]
-        for variants in ([trial.PLAIN], trial.SUPERVISED):
-            done = [(each.dataset, each.variant, each.options) for each in tried]
-            waiting = [
-                pool.submit(attempt, dataset, variant, options)
-                for dataset, variant in product(datasets, variants)
-                for options in grid(dataset, variant, tried)
-                if (dataset, variant, options) not in done
-            ]
-            for future in as_completed(waiting):
-                tried.append(future.result())
+    for dataset, variant in product(datasets or trial.TUNED, (trial.PLAIN, *trial.SUPERVISED)):
+        done = [
+            each.options for each in tried if (each.dataset, each.variant) == (dataset, variant)
+        ]
+        for options in grid(dataset, variant, tried):
+            if options not in done:
+                tried.append(attempt(dataset, variant, options))
                 record(tried)
                 print(tried[-1], flush=True)
-            tried = trial.read_tuning()  # in the order that decides ties
-            for teacher in teachers:
-                teacher.result()
 
 
 if __name__ == "__main__":

@@ -123,7 +123,7 @@ def teacher_recipe(workspace: Workspace, recipe: Recipe) -> Recipe | None:
         dataset=recipe.dataset,
         variant=supervision.teacher,
         encoder=encoder,
-        mode=recipe.mode,
+        mode="frozen" if supervision.frozen_teacher else recipe.mode,
         preset=workspace.about(recipe.dataset).preset,
         options={
             name: getattr(recipe.settings, name) for name in (*_SHARED_WITH_TEACHER, "device")

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 from rationale.data.corpora import CORPORA
 from rationale.errors import RationaleError
+from rationale.models.encoders.reading import Reading
+from rationale.models.variants import VARIANTS
 from rationale.reports import groups, results
 from rationale.reports.groups import Group
 from rationale.reports.results import Row
@@ -61,7 +63,15 @@ def of_runs(workspace: Workspace, runs: Sequence[Run], split: str) -> list[Syste
 
 
 def shown_at_first(systems: Sequence[System]) -> list[System]:
-    """Leave out points of curves: sweeps, earlier epochs and other numbers of annotations."""
+    """Leave out points of curves: sweeps, earlier epochs and other numbers of annotations.
+
+    A shipped BiGRU with frozen word vectors gives way to one with trained vectors.
+    """
+    shipped = [each.first for each in systems if each.first.runs[0].shipped]
+    trained = {each.record.variant for each in shipped if each.record.mode == "finetune"}
+    replaced = [
+        each for each in shipped if each.record.variant in trained and has_frozen_vectors(each)
+    ]
     last_epochs: dict[str, int] = defaultdict(int)
     for system in systems:
         family = groups.title(system.first.runs[0], with_epoch=False)
@@ -77,7 +87,13 @@ def shown_at_first(systems: Sequence[System]) -> list[System]:
             or (run.shipped and annotations > 0 and size != ANNOTATIONS_SHOWN)
         )
 
-    return [each for each in systems if not has_own_chart(each.first)] or list(systems)
+    usual = (each for each in systems if not (has_own_chart(each.first) or each.first in replaced))
+    return list(usual) or list(systems)
+
+
+def has_frozen_vectors(group: Group) -> bool:
+    variant = VARIANTS.get(group.record.variant)
+    return bool(variant and variant.reading == Reading.VECTORS and group.record.mode == "frozen")
 
 
 @dataclass(frozen=True, kw_only=True)

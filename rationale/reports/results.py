@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 from string import ascii_lowercase
 from typing import Literal
 
+from rationale.data.corpora import PUBLISHED_AS
 from rationale.data.dataset import Dataset
 from rationale.data.published import THESIS_SOURCE, published, thesis_setup
 from rationale.data.task import Task
@@ -276,6 +277,7 @@ def _baselines_of(group: Group, split: str, has_random: bool) -> list[Row]:
 
 
 def _published(dataset: str, metrics: Collection[str]) -> list[Row]:
+    dataset = PUBLISHED_AS.get(dataset, dataset)
     wanted = [each for each in published() if each.dataset == dataset and each.metric in metrics]
     found = []
     for variant, source in dict.fromkeys((each.variant, each.source) for each in wanted):

@@ -1,19 +1,20 @@
 """The experiments of Choi et al. 2020, from stored runs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from rationale.data.corpora import CORPORA
+from rationale.data.corpora import CORPORA, PUBLISHED_AS, SANA_CORPORA
 from rationale.data.published import published
 from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.metrics import Outcome
 from rationale.reports import groups, results
 from rationale.reports.charts.frame import framed
+from rationale.reports.comparison import has_frozen_vectors
 from rationale.reports.escaping import plotly as text
 from rationale.reports.groups import Group
 from rationale.reports.results import Average
@@ -31,11 +32,40 @@ BASES = {
     "bigru-distil": "bigru",
     "soft-task": "weighted",
 }
+EDITED = "imdb-edited"
 TVD_BINS = 20
+_TUNED = {
+    "epochs": "epochs",
+    "learning_rate": "learning rate",
+    "attention_weight": "μ",
+    "epsilon": "ε",
+    "epsilon_as_quantile": "ε as a quantile",
+}
 
 
 def dataset_title(name: str) -> str:
     return CORPORA[name].about.title if name in CORPORA else name
+
+
+def of_one_set_up(chosen: Sequence[Group], *, trained_vectors: bool) -> list[Group]:
+    """Return the shipped groups of the trial with trained word vectors, or those without them.
+
+    Corpora that have only one set-up belong to both, and so does a teacher that both share.
+    """
+
+    def belongs(group: Group) -> bool:
+        dataset, is_teacher = group.record.dataset, group.record.variant == "bert"
+        if dataset in PUBLISHED_AS or dataset in PUBLISHED_AS.values():
+            return (dataset in PUBLISHED_AS) == trained_vectors
+        has_both = dataset in (*SANA_CORPORA, EDITED) and not is_teacher
+        return not has_both or has_frozen_vectors(group) != trained_vectors
+
+    return list(filter(belongs, chosen))
+
+
+def _beside(chosen: Sequence[Group], dataset: str) -> list[Group]:
+    """Return the groups that stand beside the figures that were published for a corpus."""
+    return [g for g in chosen if PUBLISHED_AS.get(g.record.dataset, g.record.dataset) == dataset]
 
 
 def _accuracy(group: Group) -> Average | None:
@@ -62,26 +92,19 @@ def _setting(group: Group) -> str:
     return dataset_title(group.record.dataset) + (f", {size:,} to train on" if size else "")
 
 
-def accuracy(chosen: Sequence[Group], datasets: Sequence[str]) -> tuple[pd.DataFrame, str]:
-    """Return the slides' table, and a note of the seeds and of what departs from the defaults."""
-    columns: dict[str, dict[str, str]] = defaultdict(dict)
-    notes: dict[str, dict[str, None]] = defaultdict(dict)
-    for dataset in datasets:
-        own = [g for g in chosen if g.record.dataset == dataset and g.record.variant in SYSTEMS]
-        for group in sorted((g for g in own if not g.record.varies_only_size), key=_setting):
-            record, setting, value = group.record, _setting(group), _accuracy(group)
-            if value and record.variant not in columns[setting]:
-                columns[setting][record.variant] = value.percent()
-                remarks = [f"{len(group.seeds)} seed{'s' * (len(group.seeds) > 1)}"]
-                options = {k: v for k, v in record.options.items() if k != "train_size"}
-                remarks += describe(record.model_copy(update={"options": options})).details
-                alike = [g for g in own if _setting(g) == setting]
-                is_shared = all(g.notices("test") == group.notices("test") for g in alike)
-                notices = group.notices("test") if is_shared else _notices(group)
-                remarks += [notice.rstrip(".") for notice in notices]
-                if record.variant == "bert":
-                    remarks.append(f"the BERT row is {groups.setup(record)}")
-                notes[setting] |= dict.fromkeys(remarks)
+def accuracy(chosen: Sequence[Group]) -> tuple[pd.DataFrame, str]:
+    """Return the slides' table with 95% intervals, and a note on each column's set-up."""
+    columns: dict[str, dict[str, str]] = {}
+    notes = []
+    for dataset in SANA_CORPORA:
+        shown: dict[str, dict[str, Group]] = defaultdict(dict)
+        for group in sorted(_beside(chosen, dataset), key=_setting):
+            record = group.record
+            if record.variant in SYSTEMS and not record.varies_only_size and _accuracy(group):
+                shown[_setting(group)].setdefault(record.variant, group)
+        for setting, own in shown.items():
+            columns[setting] = {variant: _with_interval(group) for variant, group in own.items()}
+            notes.append(f"{setting}: {'; '.join(_remarks(list(own.values())))}.")
         columns[f"{dataset_title(dataset)} (published)"] = {
             each.variant: Average(each.value).percent()
             for each in published()
@@ -92,22 +115,69 @@ def accuracy(chosen: Sequence[Group], datasets: Sequence[str]) -> tuple[pd.DataF
         | {name: cells.get(variant, "–") for name, cells in columns.items()}
         for variant in SYSTEMS
     )
-    return table, " ".join(f"{name}: {'; '.join(remarks)}." for name, remarks in notes.items())
+    return table, " ".join(notes)
+
+
+def _with_interval(group: Group) -> str:
+    value, ends = _accuracy(group), results.interval(group, "test", "document_accuracy")
+    assert value is not None
+    return f"{100 * value.mean:.1f}" + (
+        f" ({100 * ends[0]:.1f}–{100 * ends[1]:.1f})" if ends else ""
+    )
+
+
+def _remarks(column: Sequence[Group]) -> list[str]:
+    """Return the seeds of a column's systems, and what in them departs from the defaults."""
+    students = [group for group in column if group.record.variant != "bert"]
+    values = {name: {g.record.options.get(name) for g in students} - {None} for name in _TUNED}
+    differing = [name for name in _TUNED if len(values[name]) > 1]
+    is_shared = all(g.notices("test") == column[0].notices("test") for g in column)
+    remarks = []
+    for group in column:
+        remarks.append(f"{len(group.seeds)} seed{'s' * (len(group.seeds) > 1)}")
+        if group not in students:
+            remarks.append(f"the BERT row is {groups.setup(group.record)}")
+        remarks += _details(group, without=["train_size", *(_TUNED if differing else ())])
+        notices = group.notices("test") if is_shared else _notices(group)
+        remarks += [notice.rstrip(".") for notice in notices]
+    remarks += ["the systems differ in their epochs, learning rate, μ or ε"] * bool(differing)
+    return list(dict.fromkeys(remarks))
+
+
+def _details(group: Group, without: Sequence[str] = ()) -> Sequence[str]:
+    options = {name: each for name, each in group.record.options.items() if name not in without}
+    return describe(group.record.model_copy(update={"options": options})).details
 
 
 def pairs(chosen: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
-    """Yield each group with its base, where the two were otherwise trained alike."""
+    """Yield each group with its base, where the two were otherwise trained alike.
+
+    Where none was, a sole base will do that differs only in what is tuned for each system.
+    """
     for group in chosen:
-        mine = group.record
-        for other in chosen:
-            theirs = other.record
-            if theirs.variant != BASES.get(mine.variant):
-                continue
-            same = all(
-                getattr(mine, n) == getattr(theirs, n) for n in ("dataset", "encoder", "mode")
-            )
-            if same and all(mine.options.get(k, v) == v for k, v in theirs.options.items()):
-                yield group, other
+        bases = [each for each in chosen if _is_base(each, group, _TUNED)]
+        alike = [each for each in bases if _is_base(each, group, ())]
+        yield from ((group, base) for base in alike or (bases if len(bases) == 1 else ()))
+
+
+def _is_base(base: Group, group: Group, may_differ: Collection[str]) -> bool:
+    mine, theirs = group.record, base.record
+    return (
+        theirs.variant == BASES.get(mine.variant)
+        and all(getattr(mine, n) == getattr(theirs, n) for n in ("dataset", "encoder", "mode"))
+        and all(mine.options.get(k, v) == v or k in may_differ for k, v in theirs.options.items())
+    )
+
+
+def _differences(group: Group, base: Group) -> list[str]:
+    """Say in which tuned options a group differs from its base."""
+    mine, theirs = group.record.options, base.record.options
+    found = [
+        f"{title} {mine[name]:g} against {theirs[name]:g}"
+        for name, title in _TUNED.items()
+        if name in theirs and mine.get(name, theirs[name]) != theirs[name]
+    ]
+    return [f"With {', '.join(found)}."] if found else []
 
 
 def gains(chosen: Sequence[Group], metric: str) -> pd.DataFrame:
@@ -117,6 +187,7 @@ def gains(chosen: Sequence[Group], metric: str) -> pd.DataFrame:
         both = [each.of_seeds(seeds) for each in (group, base)] if seeds else [group, base]
         gap = results.difference(both[0], both[1], "test", metric)
         if gap and (value := Average.of(both[0].metric("test", metric).values())):
+            notices = dict.fromkeys(notice for each in both for notice in each.notices("test"))
             rows.append(
                 {
                     "Dataset": _setting(group),
@@ -126,7 +197,7 @@ def gains(chosen: Sequence[Group], metric: str) -> pd.DataFrame:
                     "Difference": f"{100 * gap.value:+.2f}",
                     "95% interval": f"{100 * gap.low:+.2f} to {100 * gap.high:+.2f}",
                     "Seeds": len(both[0].seeds),
-                    "Notes": " ".join(dict.fromkeys(n for g in both for n in g.notices("test"))),
+                    "Notes": " ".join([*_differences(group, base), *notices]),
                 }
             )
     return _table(sorted(rows, key=lambda row: str(row["Dataset"])))
@@ -136,7 +207,8 @@ def by_size(chosen: Sequence[Group]) -> go.Figure | None:
     """Chart accuracy against the documents trained on, or return None unless those vary."""
     lines: dict[str, dict[int, Average]] = defaultdict(dict)
     notes: dict[str, None] = {}
-    for group in chosen:
+    modes = {group.record.mode for group in chosen if group.record.varies_only_size}
+    for group in (each for each in chosen if each.record.mode in modes):
         record = group.record
         if record.training_data and not group.is_partial("test") and (value := _accuracy(group)):
             lines[record.variant].setdefault(record.training_data.documents, value)
@@ -225,7 +297,7 @@ def robustness(chosen: Sequence[Group]) -> pd.DataFrame:
     return _table(rows)
 
 
-def annotation_space(chosen: Sequence[Group], datasets: Sequence[str]) -> pd.DataFrame:
+def annotation_space(chosen: Sequence[Group]) -> pd.DataFrame:
     def row(name: str, sample: float, task: float, marked: int | None = None) -> dict[str, str]:
         return {
             "Dataset": name,
@@ -236,20 +308,17 @@ def annotation_space(chosen: Sequence[Group], datasets: Sequence[str]) -> pd.Dat
         }
 
     rows = []
-    for dataset in datasets:
-        records = (
-            g.record
-            for g in chosen
-            if (g.record.dataset, g.record.variant) == (dataset, "bigru-task")
-        )
-        counts = [
-            each.training_data
-            for each in records
-            if each.training_data and not each.options.get("train_size")
-        ]
+    for dataset in SANA_CORPORA:
+        whole = {
+            record.dataset: record.training_data
+            for record in (group.record for group in _beside(chosen, dataset))
+            if record.variant == "bigru-task"
+            and record.training_data
+            and not record.options.get("train_size")
+        }
         rows += [
-            row(dataset_title(dataset), c.words, c.distinct_words, c.marked_words)
-            for c in counts[:1]
+            row(dataset_title(name), counts.words, counts.distinct_words, counts.marked_words)
+            for name, counts in whole.items()
         ]
         theirs = {each.metric: each.value for each in published() if each.dataset == dataset}
         rows.append(

@@ -18,6 +18,7 @@ from rationale.models.variants import VARIANTS
 from rationale.models.variants.self_setting import AUTO, GUIDED, SURPRISE
 from rationale.operations.estimate import estimate
 from rationale.operations.machine import Machine
+from rationale.reproduce import sana_trial
 from rationale.workspace.workspace import Workspace
 
 SEEDS = (1, 2, 3)
@@ -40,7 +41,7 @@ def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = (
     planned = list(_thesis(mode))
     if mode == "frozen":
         planned += [*_self_setting(), *_short_fine_tuning(), *_sana(), *_both_papers()]
-        planned += [*_ranked(), *_eraser(), *_claims()]
+        planned += [*sana_trial.recipes(SEEDS), *_ranked(), *_eraser(), *_claims()]
     chosen = []
     for dataset in datasets or dict.fromkeys(each.dataset for each in planned):
         own = [each for each in planned if each.dataset == dataset]

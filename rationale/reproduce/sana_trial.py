@@ -4,11 +4,12 @@ import csv
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
-from rationale.data.corpora import CORPORA
+from rationale.data.corpora import CORPORA, PUBLISHED_AS
 from rationale.locations import SHIPPED_DATA
-from rationale.models.encoders.reading import MINILM
+from rationale.models.encoders.reading import BERT, MINILM
 from rationale.models.options import Value
 from rationale.models.recipe import Recipe
 from rationale.workspace.run_record import RunRecord
@@ -16,14 +17,16 @@ from rationale.workspace.run_record import RunRecord
 Options = Mapping[str, Value]
 
 TUNING = SHIPPED_DATA / "sana-tuning.csv"  # written by scripts/tune_sana.py
-# Each corpus, and the one under whose name the slides' figures are filed.
-DATASETS = {"sst2": "sst2", "imdb-short": "imdb", "20ng-unquoted": "20ng"}
+TUNED = ("sst2", "20ng-unquoted")
 TEACHER, PLAIN = "bert", "bigru"
-SUPERVISED = ("bigru-distil", "bigru-distil-sana", "bigru-task", "bigru-task-sana")
+SUPERVISED = ("bigru-task", "bigru-task-sana", "bigru-distil", "bigru-distil-sana")
 _SET_UP: Options = {"units": 128, "vector_size": 300, "traced_documents": 0}
-_ONE_SEED = "imdb-short"
-_SCARCE, _SCARCE_SIZES = "20ng-unquoted", (100, 300)
-_SCARCE_SYSTEMS = (PLAIN, "bigru-task", "bigru-task-sana")
+_TEACHERS = {"sst2": BERT, "imdb-short": MINILM, "20ng-unquoted": MINILM}  # small for long texts
+# A CPU cannot tune on the reviews too. They take the options of SST-2, which has their word list.
+_UNTUNED, _TUNED_FOR_IT = "imdb-short", "sst2"
+_REVIEWS: Options = {"train_size": 6000, "scored_size": 2000}
+SCARCE, _SCARCE_SIZES = "20ng-unquoted", (100, 300)
+SCARCE_SYSTEMS = (PLAIN, "bigru-task", "bigru-task-sana")
 
 
 @dataclass(frozen=True)
@@ -35,20 +38,21 @@ class Tried:
 
 
 def recipe(dataset: str, variant: str, options: Options, seed: int = 1) -> Recipe:
-    return Recipe.make(
-        dataset=dataset,
-        variant=variant,
-        encoder=MINILM,
-        mode="finetune",
-        seed=seed,
-        options=options if variant == TEACHER else {**_SET_UP, **options},
-        preset=CORPORA[dataset].about.preset,
-    )
+    """Return a BiGRU that trains its word vectors, or the frozen teacher."""
+    make = partial(Recipe.make, dataset=dataset, variant=variant, seed=seed)
+    preset = CORPORA[dataset].about.preset
+    if variant == TEACHER:
+        return make(encoder=_TEACHERS[dataset], options=options, preset=preset)
+    if variant.startswith("bigru-distil"):
+        options = {**options, "teacher_encoder": _TEACHERS[dataset], "frozen_teacher": True}
+    return make(encoder=MINILM, mode="finetune", options={**_SET_UP, **options}, preset=preset)
 
 
 def includes(record: RunRecord) -> bool:
-    """Return whether the run is one of the trial's systems, with the vectors or encoder trained."""
-    return record.mode == "finetune" and record.variant in (TEACHER, PLAIN, *SUPERVISED)
+    """Return whether the run is one of the trial's: on its own corpora, or with trained vectors."""
+    if record.variant not in (TEACHER, PLAIN, *SUPERVISED):
+        return False
+    return record.mode == "finetune" or record.dataset in PUBLISHED_AS
 
 
 def best(tried: Sequence[Tried], dataset: str, variant: str) -> Options:
@@ -68,10 +72,11 @@ def read_tuning() -> list[Tried]:
 def recipes(seeds: Sequence[int]) -> Iterator[Recipe]:
     """Yield the shipped runs. The smaller samples keep the options tuned on the whole."""
     tried = read_tuning()
-    for dataset in DATASETS:
-        yield recipe(dataset, TEACHER, {})
-        for variant, seed in product((PLAIN, *SUPERVISED), seeds):
-            if dataset != _ONE_SEED or seed == seeds[0]:
-                yield recipe(dataset, variant, best(tried, dataset, variant), seed)
-    for size, variant, seed in product(_SCARCE_SIZES, _SCARCE_SYSTEMS, seeds):
-        yield recipe(_SCARCE, variant, {**best(tried, _SCARCE, variant), "train_size": size}, seed)
+    for dataset, variant, seed in product(TUNED, (TEACHER, PLAIN, *SUPERVISED), seeds):
+        options = {} if variant == TEACHER else best(tried, dataset, variant)
+        yield recipe(dataset, variant, options, seed)
+    yield recipe(_UNTUNED, TEACHER, _REVIEWS)
+    for variant in (PLAIN, *SUPERVISED):
+        yield recipe(_UNTUNED, variant, {**best(tried, _TUNED_FOR_IT, variant), **_REVIEWS})
+    for size, variant, seed in product(_SCARCE_SIZES, SCARCE_SYSTEMS, seeds):
+        yield recipe(SCARCE, variant, {**best(tried, SCARCE, variant), "train_size": size}, seed)

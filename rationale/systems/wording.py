@@ -24,9 +24,18 @@ _PHRASES = {
     "towards": "towards the {} class",
     "batch_size": "batches of {}",
     "teacher_encoder": "taught by {}",
+    "units": "{} units",
+    "vector_size": "vectors of {}",
+    "attention_weight": "μ {}",
+    "epsilon": "ε {}",
     "precision": "{}",
     "device": "on {}",
 }
+_SWITCHES = {  # off, and on
+    "epsilon_as_quantile": ("ε as a distance", "ε as a quantile"),
+    "frozen_teacher": ("teacher not frozen", "frozen teacher"),
+}
+_CHANGE_NO_RESULT = ("traced_documents",)
 
 
 def duration(seconds: float) -> str:
@@ -46,13 +55,14 @@ def changed(options: Mapping[str, Value], known: Iterable[Option]) -> list[str]:
         _phrase(option, options[option.name])
         for option in known
         if options.get(option.name, option.default) != option.default
+        and option.name not in _CHANGE_NO_RESULT
     ]
 
 
 def _phrase(option: Option, value: Value) -> str:
     name, words = option.name, option.label[:1].lower() + option.label[1:]
     if isinstance(value, bool):
-        return words if value else f"no {words}"
+        return _SWITCHES.get(name, (f"no {words}", words))[value]
     shown = f"{value:g}" if isinstance(value, float) else short_title(str(value))
     phrase = _PHRASES[name].format(shown) if name in _PHRASES else f"{words} {shown}"
     return phrase.removesuffix("s") if value == 1 else phrase

@@ -2,21 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import product
 
 import pandas as pd
 
-from rationale.data.corpora import THESIS_CORPORA
+from rationale.data.corpora import PUBLISHED_AS, SANA_CORPORA, THESIS_CORPORA
 from rationale.evaluation.glossary import METRICS
 from rationale.reports import comparison, faithfulness, results, sana
-from rationale.reports.groups import Group
+from rationale.reports.groups import Group, system_title
 from rationale.reports.results import Average, Row
+from rationale.reproduce import sana_trial
 from rationale.reproduce.plan import HELD_OUT
 from rationale.workspace.workspace import Workspace
 from scripts.tables.markdown import MISSING, table
 
 _THESIS_METRICS = ("map", "token_f1", "document_f1")
 _ERASER_METRICS = ("auprc", "map", "token_f1", "iou_f1", "document_accuracy")
-_SANA_CORPORA = ("sst2", "imdb", "20ng")
 _HEADLINE = {
     "compositional": "Compositional, our run",
     "surprise": "A language model's surprise, untrained",
@@ -32,14 +33,23 @@ def tables(workspace: Workspace) -> dict[str, str]:
         return [each for name in datasets for each in comparison.groups_of(workspace, name, split)]
 
     rows = {name: results.rows(groups(name), "test", _THESIS_METRICS) for name in THESIS_CORPORA}
-    eraser = groups("eraser-movies")
+    eraser, of_sana = groups("eraser-movies"), groups(*SANA_CORPORA, *PUBLISHED_AS, sana.EDITED)
+    trial = sana.of_one_set_up(of_sana, trained_vectors=True)
+    edited = [each for each in trial if each.record.dataset == sana.EDITED]
     return {name: _beside_the_thesis(own) for name, own in rows.items()} | {
         "headline": _headline(rows),
         "annotations": _by_annotations(groups(*THESIS_CORPORA)),
         "held-out": _held_out(workspace),
-        "sana-accuracy": _framed(sana.accuracy(groups(*_SANA_CORPORA), _SANA_CORPORA)[0]),
-        "sana-gains": _gains(groups(*_SANA_CORPORA, "imdb-pos", "imdb-neg")),
-        "robustness": _framed(sana.robustness(groups("imdb-edited")).iloc[:, :3]),
+        "sana-accuracy": _framed(sana.accuracy(trial)[0]),
+        "sana-chosen": _chosen(),
+        "sana-gains": _gains(
+            [each for each in trial if each not in edited], ("document_accuracy",)
+        ),
+        "sana-scarce": _scarce(groups(sana_trial.SCARCE)),
+        "sana-evidence": _gains(
+            groups("imdb-pos", "imdb-neg"), ("document_accuracy", "map"), "SANA"
+        ),
+        "robustness": _framed(sana.robustness(edited).iloc[:, :3]),
         "eraser": _listed(results.rows(eraser, "test", _ERASER_METRICS), _ERASER_METRICS),
         "faithfulness": _faithfulness(faithfulness.rows(workspace, eraser, "test")),
     }
@@ -123,15 +133,48 @@ def _held_out(workspace: Workspace) -> str:
     return table(lines, 2)
 
 
-def _gains(groups: Sequence[Group]) -> str:
+def _gains(groups: Sequence[Group], metrics: Sequence[str], ending: str = "") -> str:
     lines: dict[tuple[str, str], dict[str, object]] = {}
-    for metric in ("document_accuracy", "map"):
+    for metric in metrics:
         for _, row in sana.gains(groups, metric).iterrows():
-            if row["System"].endswith("SANA"):
-                first = {name: row[name] for name in ("Dataset", "System", "Seeds")}
+            if row["System"].endswith(ending):
+                first = {
+                    name: row[name] for name in ("Dataset", "System", "Compared with", "Seeds")
+                }
                 line = lines.setdefault((row["Dataset"], row["System"]), first)
                 line[METRICS[metric].title] = f"{row['Difference']} ({row['95% interval']})"
-    return table(lines.values(), 2)
+    return table(lines.values(), 3)
+
+
+def _chosen() -> str:
+    tried, lines = sana_trial.read_tuning(), []
+    for dataset, variant in product(sana_trial.TUNED, (sana_trial.PLAIN, *sana_trial.SUPERVISED)):
+        options = sana_trial.best(tried, dataset, variant)
+        found = [t.dev_accuracy for t in tried if (t.dataset, t.variant) == (dataset, variant)]
+        quantile = " (quantile)" * bool(options.get("epsilon_as_quantile"))
+        lines.append(
+            {
+                "Dataset": sana.dataset_title(dataset),
+                "System": system_title(variant),
+                "Epochs": options["epochs"],
+                "Rate": options["learning_rate"],
+                "μ": options.get("attention_weight", MISSING),
+                "ε": f"{options.get('epsilon', MISSING)}{quantile}",
+                "Dev accuracy of its tries": f"{min(found):.1f} to {max(found):.1f}",
+            }
+        )
+    return table(lines, 2)
+
+
+def _scarce(groups: Sequence[Group]) -> str:
+    lines: dict[int, dict[str, str]] = defaultdict(dict)
+    for group in groups:
+        if group.record.variant in sana_trial.SCARCE_SYSTEMS and group.record.training_data:
+            value = Average.of(group.metric("test", "document_accuracy").values())
+            lines[group.record.training_data.documents][system_title(group.record.variant)] = (
+                _percent(value)
+            )
+    return table({"Training posts": size, **lines[size]} for size in sorted(lines))
 
 
 def _faithfulness(rows: Sequence[Row]) -> str:

@@ -13,9 +13,10 @@ from threading import Thread
 
 import numpy as np
 import pytest
+from sklearn.datasets._twenty_newsgroups import strip_newsgroup_footer, strip_newsgroup_quoting
 
 import rationale
-from rationale.data.corpora import CORPORA, imdb
+from rationale.data.corpora import CORPORA, imdb, newsgroups
 from rationale.data.corpora.fetch import fetch, folder_at_hand
 from rationale.data.dataset import Split
 from rationale.data.document import SPLITS
@@ -178,6 +179,15 @@ def test_newsgroup_posts_have_lost_their_headers(corpora):
     assert not dataset.annotators
     with_header = [each for each in dataset.split("test") if "\nSubject: " in each.text[:200]]
     assert len(with_header) < 8  # a few posts quote one
+
+
+def test_unquoted_posts_keep_what_scikit_learn_keeps():
+    draw = np.random.default_rng(0)
+    lines = ["", " ", "--", "- -", "We won.", "> Who won?", "| Who?", "Kim writes:", "In article 4"]
+    for _ in range(500):
+        post = "\n".join(draw.choice(lines, draw.integers(1, 9)))
+        wanted = strip_newsgroup_quoting(strip_newsgroup_footer(post))
+        assert newsgroups.own_words(post) == wanted
 
 
 def test_imdb_leaves_out_the_edited_reviews_and_its_unlabelled_part(tmp_path):

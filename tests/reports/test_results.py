@@ -129,6 +129,20 @@ def test_the_sana_tables_follow_corrections_and_say_so(workspace):
     assert row["Notes"] == "Measured with corrections to 1 document."
 
 
+def test_sana_is_set_against_a_base_that_was_tuned_apart_only_if_none_is_alike(workspace):
+    def notes():
+        chosen = groups.in_workspace(workspace, workspace.runs.of("planted"))
+        return [row.get("Notes") for row in sana.gains(chosen, "map").to_dict("records")]
+
+    add_run(workspace, "bigru-task-sana", options={"epochs": 4, "units": 8})
+    add_run(workspace, "bigru-task", options={"epochs": 4, "units": 16})
+    assert notes() == []
+    add_run(workspace, "bigru-task", options={"epochs": 2, "units": 8})
+    assert notes() == ["With epochs 4 against 2."]
+    add_run(workspace, "bigru-task", options={"epochs": 4, "units": 8})
+    assert notes() == [None]
+
+
 def test_runs_that_keep_only_their_totals_count_as_seeds(workspace):
     runs = [add_run(workspace), add_run(workspace, seed=2, without=["scores", "documents"])]
     found = compared(workspace, "planted")

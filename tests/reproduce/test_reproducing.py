@@ -1,12 +1,16 @@
+from collections import Counter
+
 import pytest
 import torch
 
 from rationale.errors import RationaleError
 from rationale.operations import machine
 from rationale.reports import results
-from rationale.reproduce import plan
+from rationale.reproduce import plan, sana_trial
+from rationale.training.device import Device
 from rationale.training.encoder_networks import FinetunedNetwork
 from rationale.training.observer import Observer
+from rationale.training.runner import Runner
 from rationale.training.state import State
 from rationale.workspace.workspace import Workspace
 from tests import tiny
@@ -66,3 +70,32 @@ def test_out_of_memory_it_takes_smaller_passes_and_says_so(workspace, encoders, 
             workspace, "weighted", encoders["roberta"], Observer(notice=notices.append), **choices
         )
     assert "gradient_checkpointing=True" in notices[-1]
+
+
+def test_another_encoder_replaces_each_planned_one_and_leaves_random_without(encoders):
+    planned = plan.recipes("finetune", ["fce"])
+    changed = plan.with_encoder(planned, encoders["roberta"])
+    assert {(each.variant == "random", each.encoder) for each in changed} == {
+        (True, None),
+        (False, encoders["roberta"]),
+    }
+    assert [each.options for each in changed] == [each.options for each in planned]
+
+
+@pytest.mark.parametrize(
+    ("asked", "device", "words"), [(0, "cpu", 512), (0, "cuda", 8192), (64, "cuda", 64)]
+)
+def test_the_device_sizes_a_pass_unless_the_user_does(asked, device, words):
+    recipe = tiny.recipe("compositional", "any", mode="finetune", words_per_pass=asked)
+    assert Runner(recipe, Device(device, "fp32")).recipe.settings.words_per_pass == words
+
+
+def test_every_system_of_the_sana_trial_had_as_many_tries_and_ships_its_best():
+    tried = sana_trial.read_tuning()
+    tries = Counter((each.dataset, each.variant) for each in tried)
+    assert len(tries) == 10 and len(set(tries.values())) == 1
+    for recipe in sana_trial.recipes([1]):
+        own = [t for t in tried if (t.dataset, t.variant) == (recipe.dataset, recipe.variant)]
+        if own:
+            (chosen,) = (each for each in own if each.options.items() <= recipe.options.items())
+            assert chosen.dev_accuracy == max(each.dev_accuracy for each in own)

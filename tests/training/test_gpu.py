@@ -16,6 +16,7 @@ CASES = [
     "fresh-topk:frozen:bf16:two",
     "soft-task-sana:finetune:fp16:two",
     "bigru-human:frozen:bf16:three",
+    "reproduce",
 ]
 
 

@@ -193,6 +193,14 @@ def test_students_share_one_teacher_whose_attention_is_their_target(workspace, e
         )
 
 
+@pytest.mark.parametrize(("frozen", "mode"), [(False, "finetune"), (True, "frozen")])
+def test_a_fine_tuned_student_can_keep_its_teacher_frozen(workspace, encoders, frozen, mode):
+    choices = {"mode": "finetune", "frozen_teacher": frozen, "train_size": 8, "epochs": 1}
+    tiny.train(workspace, "bigru-distil", encoders["bert"], **choices)
+    modes = {run.record.variant: run.record.mode for run in workspace.runs.of("planted")}
+    assert modes == {"bigru-distil": "finetune", "bert": mode}
+
+
 def test_a_file_of_word_vectors_stands_in_for_the_encoder(workspace, tmp_path):
     lines = [
         f"{word} {n % 3} {n % 2} {int(word == 'superb') * 9}"

@@ -10,6 +10,7 @@ from rationale.operations import damage, doctor
 from rationale.training.weights import read_weights
 from rationale.viewer import exports
 from rationale.viewer.scene import Scene
+from rationale.workspace import format_one
 from rationale.workspace.workspace import Workspace
 
 
@@ -97,6 +98,19 @@ def test_a_run_of_format_1_is_not_flipped_by_swapped_classes(tmp_path):
 def test_a_built_in_corpus_of_format_1_gets_its_preset(tmp_path):
     dataset = Workspace(tmp_path).dataset("sample-essays")
     assert (dataset.id, dataset.about.preset) == ("sample-essays", "errors")
+
+
+@pytest.mark.parametrize(
+    ("mode", "stored", "read"), [("finetune", 512, 0), ("finetune", 64, 64), ("frozen", 512, 512)]
+)
+def test_the_default_size_of_a_pass_in_format_1_is_still_the_default(mode, stored, read):
+    run = {
+        "dataset": "mine",
+        "variant": "mean",
+        "mode": mode,
+        "options": {"words_per_pass": stored},
+    }
+    assert format_one.upgrade_run(run)["options"] == {"words_per_pass": read}
 
 
 def test_reading_format_1_rewrites_nothing(tmp_path):

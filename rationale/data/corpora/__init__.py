@@ -42,3 +42,5 @@ CORPORA = {
 }
 THESIS_CORPORA = ("fce", "bea2019", "imdb-pos", "imdb-neg")
 SANA_CORPORA = ("sst2", "imdb", "20ng")
+# Our closer copies of two of them, which stand beside the same published figures.
+PUBLISHED_AS = {"imdb-short": "imdb", "20ng-unquoted": "20ng"}

@@ -55,6 +55,11 @@ class Distilled(Supervision):
         choices=("bert", "fresh-topk"),
     )
     teacher_encoder: str = option("same", "Its encoder. same takes the word vectors' hub model.")
+    frozen_teacher: bool = option(
+        False,
+        "Keep the teacher's encoder frozen even when the student is fine-tuned. It is far quicker.",
+        label="Keep the teacher frozen",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

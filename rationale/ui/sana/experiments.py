@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rationale.data.corpora import SANA_CORPORA
+from rationale.data.corpora import PUBLISHED_AS, SANA_CORPORA
 from rationale.reports import groups, sana
 from rationale.reports.groups import Group
 from rationale.ui.messages import Empty
@@ -12,7 +12,6 @@ from rationale.ui.widgets import charts, tables, url
 from rationale.workspace.workspace import Workspace
 
 _SHOWN = {*sana.SYSTEMS, *sana.BASES, *sana.BASES.values(), "bigru-human"}
-_EDITED = "imdb-edited"
 _SYSTEMS = (
     "Each system is a classifier with attention. *Task-level* supervision trains that attention "
     "towards a word list, and *distillation* towards BERT's attention. *SANA* then drops, "
@@ -29,7 +28,7 @@ def _choose(workspace: Workspace, edited: bool = False) -> list[Group]:
         if run.shipped == shipped
         and "test" in run.record.fingerprints
         and (
-            run.record.dataset_id == _EDITED
+            run.record.dataset_id == sana.EDITED
             if edited
             else run.record.variant in _SHOWN and not run.record.trained_on
         )
@@ -39,16 +38,34 @@ def _choose(workspace: Workspace, edited: bool = False) -> list[Group]:
     return chosen
 
 
+def _choose_set_up(chosen: list[Group]) -> list[Group]:
+    """Return the user's own groups, or the shipped ones of one set-up."""
+    if not any(group.runs[0].shipped for group in chosen):
+        return chosen
+    with st.sidebar:
+        vectors = url.segments(
+            "Word vectors",
+            "vectors",
+            {"trained": "Trained", "frozen": "Frozen"},
+            help="The runs with trained vectors follow the paper more closely, and were tuned.",
+        )
+    return sana.of_one_set_up(chosen, trained_vectors=vectors == "trained")
+
+
 def _choose_dataset(names: Sequence[str]) -> str:
-    order = sorted(set(names), key=lambda name: (name != "sst2", name not in SANA_CORPORA, name))
+    first = (*PUBLISHED_AS, *SANA_CORPORA)
+    order = [name for name in dict.fromkeys([*first, *sorted(names)]) if name in names]
     with st.sidebar:
         return url.choose("Dataset", "corpus", {name: sana.dataset_title(name) for name in order})
 
 
 def _accuracy(workspace: Workspace) -> None:
-    chosen = _choose(workspace)
-    table, note = sana.accuracy(chosen, SANA_CORPORA)
-    caption = "Test accuracy in percent, as mean ± deviation. Published: Choi et al. 2020, slides."
+    chosen = _choose_set_up(_choose(workspace))
+    table, note = sana.accuracy(chosen)
+    caption = (
+        "Test accuracy in percent: the mean over seeds, and its 95% interval over documents. "
+        "Published: Choi et al. 2020, slides."
+    )
     tables.show(table, name="sana-accuracy", caption=f"{caption} {note}")
     st.markdown("**What each idea adds**")
     titles = {"document_accuracy": "Accuracy", "map": "MAP, where there is evidence"}
@@ -109,13 +126,13 @@ def _changes(workspace: Workspace) -> None:
         raise Empty("These runs traced no marked word.")
     charts.show(sana.histogram(values, [group.colour for group in pair]))
     st.caption(
-        "The first seed, on the traced test documents. The further right, the more the prediction "
-        "hangs on the words that attention points to."
+        f"The first seed, with {groups.setup(pair[0].record)}, on the traced test documents. "
+        "The further right, the more the prediction hangs on the words that attention points to."
     )
 
 
 def _robustness(workspace: Workspace) -> None:
-    table = sana.robustness(_choose(workspace, edited=True))
+    table = sana.robustness(_choose_set_up(_choose(workspace, edited=True)))
     if table.empty:
         raise Empty("Apply a run to “IMDB, edited pairs” to fill this table.", "runs")
     caption = (
@@ -131,7 +148,7 @@ def _annotation_space(workspace: Workspace) -> None:
         "distinct word once. We count the training words that the model reads, in lower case. "
         "Published: Choi et al. 2020, slides, rounded."
     )
-    table = sana.annotation_space(_choose(workspace), SANA_CORPORA)
+    table = sana.annotation_space(_choose(workspace))
     tables.show(table, name="sana-annotation-space", caption=caption)
 
 
