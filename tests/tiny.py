@@ -99,13 +99,15 @@ def _byte_pairs():
     from transformers import RobertaTokenizer
 
     special = {token: id for id, token in enumerate(["<s>", "<pad>", "</s>", "<unk>", "<mask>"])}
-    return RobertaTokenizer(vocab=special).train_new_from_iterator(_corpus(), 900)
+    return RobertaTokenizer(vocab=special).train_new_from_iterator(
+        _corpus(), 900, show_progress=False
+    )
 
 
 def _word_pieces():
     from transformers import BertTokenizer
 
-    return BertTokenizer().train_new_from_iterator(_corpus(), 900)
+    return BertTokenizer().train_new_from_iterator(_corpus(), 900, show_progress=False)
 
 
 def document(text, label=None, evidence=None, id="doc"):

@@ -191,7 +191,7 @@ def test_document_labels_train_the_settings_only_where_the_evidence_is_errors(la
     assert [each.grad is not None for each in settings] == [label != NO_CLASS] * 2
 
 
-@pytest.mark.parametrize(("long", "start"), [(True, -2), (False, -6)])
+@pytest.mark.parametrize(("long", "start"), [(True, -2), (False, -5)])
 def test_words_of_short_texts_start_further_from_evidence_also_when_loaded(long, start):
     first, loaded = (
         SelfSettingHead(4, Task(), surprise_weight=1, both_classes=False, guided=False)

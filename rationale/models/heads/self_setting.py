@@ -23,7 +23,7 @@ _HIDDEN_SIZE = 24
 _START_FOR_ERRORS = -5.0  # of every logit, so that only surprising words begin as evidence
 _START = -2.0
 # In a short text every word's vector tells the label, and a slight rise in all would decide it.
-_START_FOR_SHORT = -6.0
+_START_FOR_SHORT = -5.0
 _SHARPNESS = 80.0
 _PACE = 30.0  # the settings learn this many times as fast as the weights
 _RADIUS = 8  # of the smoothing, in words
