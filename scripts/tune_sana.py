@@ -21,23 +21,29 @@ from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
 
 EPOCHS = {"sst2": (2, 4), "20ng-unquoted": (3, 6)}  # one more than SANA's rounds
-LEARNING_RATES = (3e-4, 1e-3, 3e-3)
-WEIGHTS = (0.01, 0.1, 1.0)
-# μ, ε, and whether ε is a quantile. The stronger the supervision, the more there is to decay.
-SANA = [(0.1, 0.01, False), (0.1, 0.5, True), (1.0, 0.75, True)]
+PLAIN = [
+    *({"learning_rate": rate} for rate in (3e-4, 1e-3, 3e-3)),
+    {"learning_rate": 1e-3, "dropout": 0.5},
+]
+SUPERVISED = [{"attention_weight": weight} for weight in (0.01, 0.1, 1.0, 0.03)]
+WITH_SANA = [
+    {"attention_weight": 0.1, "epsilon": 0.01, "epsilon_as_quantile": False},
+    {"attention_weight": 0.1, "epsilon": 0.5, "epsilon_as_quantile": True},
+    {"attention_weight": 1.0, "epsilon": 0.75, "epsilon_as_quantile": True},
+    {"attention_weight": 0.01, "epsilon": 0.5, "epsilon_as_quantile": True},
+]
 
 
 def grid(dataset, variant, tried):
+    """Yield three settings at both numbers of epochs, and a fourth at the lower number."""
+    (fewer, more), common = EPOCHS[dataset], {}
     if variant == trial.PLAIN:
-        settings = [{"learning_rate": rate} for rate in LEARNING_RATES]
+        settings = PLAIN
     else:
-        own = [{"attention_weight": weight} for weight in WEIGHTS]
-        if variant.endswith("-sana"):
-            names = ("attention_weight", "epsilon", "epsilon_as_quantile")
-            own = [dict(zip(names, each, strict=True)) for each in SANA]
-        rate = trial.best(tried, dataset, trial.PLAIN)["learning_rate"]
-        settings = [{"learning_rate": rate} | each for each in own]
-    return [{"epochs": epochs, **each} for epochs in EPOCHS[dataset] for each in settings]
+        common = {"learning_rate": trial.best(tried, dataset, trial.PLAIN)["learning_rate"]}
+        settings = WITH_SANA if variant.endswith("-sana") else SUPERVISED
+    for epochs, each in [*product((fewer, more), settings[:3]), (fewer, settings[3])]:
+        yield {"epochs": epochs, **common, **each}
 
 
 @cache

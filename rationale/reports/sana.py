@@ -37,6 +37,7 @@ TVD_BINS = 20
 _TUNED = {
     "epochs": "epochs",
     "learning_rate": "learning rate",
+    "dropout": "dropout",
     "attention_weight": "μ",
     "epsilon": "ε",
     "epsilon_as_quantile": "ε as a quantile",
@@ -140,7 +141,7 @@ def _remarks(column: Sequence[Group]) -> list[str]:
         remarks += _details(group, without=["train_size", *(_TUNED if differing else ())])
         notices = group.notices("test") if is_shared else _notices(group)
         remarks += [notice.rstrip(".") for notice in notices]
-    remarks += ["the systems differ in their epochs, learning rate, μ or ε"] * bool(differing)
+    remarks += ["each system has its own epochs, μ and the like"] * bool(differing)
     return list(dict.fromkeys(remarks))
 
 
