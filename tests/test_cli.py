@@ -144,6 +144,15 @@ def test_serving_beyond_loopback_needs_read_only_or_a_token(rationale, workspace
     assert "may not be passed on" in said[0]
 
 
+def test_output_is_utf_8_where_the_default_encoding_is_that_of_windows():
+    done = subprocess.run(
+        [sys.executable, "-m", "rationale", "variants", "bigru-task"],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+    )
+    assert "μ: the weight" in done.stdout.decode(), done.stderr
+
+
 def test_a_few_kills_lose_nothing():
     done = subprocess.run(
         [sys.executable, "-m", "scripts.faults", "8"], cwd=ROOT, capture_output=True, text=True

@@ -1,5 +1,6 @@
 """The `rationale` command."""
 
+import io
 import sys
 
 import typer
@@ -47,6 +48,8 @@ for commands in (
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # into a file, Windows' own encoding has no μ
     try:
         app(prog_name="rationale")
     except RationaleError as error:

@@ -1,4 +1,4 @@
-"""Word features from a frozen encoder, kept on disk. It needs no torch."""
+"""Word features from a frozen encoder, kept on disk. Only loading them needs torch."""
 
 import hashlib
 import json
@@ -173,12 +173,11 @@ def _read(folder: Path, layers: Sequence[int]) -> list[Features]:
     with _checked(folder):
         with np.load(folder / "index.npz") as file:
             index = dict(file)
-        # Copy-on-write, since torch refuses read-only arrays. Nothing writes to them.
-        vectors = {n: np.load(folder / f"layer-{n}.npy", mmap_mode="c") for n in layers}
+        vectors = {layer: _mapped(folder / f"layer-{layer}.npy") for layer in layers}
     words, windows = _slices(index["words"]), _slices(index["windows"])
     return [
         Features(
-            vectors={layer: np.asarray(vectors[layer][span]) for layer in layers},
+            vectors={layer: vectors[layer][span] for layer in layers},
             subword_counts=index["subword_counts"][span],
             first_tokens=index["first_tokens"][window_span],
             attention=index["attention"][span],
@@ -187,6 +186,16 @@ def _read(folder: Path, layers: Sequence[int]) -> list[Features]:
         )
         for span, window_span, seconds in zip(words, windows, index["seconds"], strict=True)
     ]
+
+
+def _mapped(path: Path) -> NDArray[np.float16]:
+    """Map a file's array into memory. NumPy's map keeps the file open, and macOS allows 256."""
+    import torch
+
+    layout = np.load(path, mmap_mode="r")
+    size = layout.offset + layout.nbytes
+    content = torch.from_file(str(path), shared=False, size=size, dtype=torch.uint8).numpy()
+    return content[layout.offset :].view(np.float16).reshape(layout.shape)
 
 
 def _slices(sizes: NDArray[np.int64]) -> list[slice]:

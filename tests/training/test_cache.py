@@ -1,10 +1,13 @@
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from rationale.errors import RationaleError
 from rationale.training import cache, encoder_runner
+from rationale.training.device import Device
 from rationale.training.observer import Observer
+from rationale.training.runners import make_runner
 from tests import tiny
 
 
@@ -78,3 +81,12 @@ def test_a_damaged_piece_is_named_and_made_again(workspace, encoders):
     with pytest.raises(RationaleError, match=f"{piece.parent.name} were damaged"):
         tiny.train(workspace, "mean", encoders["roberta"])
     assert tiny.train(workspace, "mean", encoders["roberta"]).metrics("dev") == first.metrics("dev")
+
+
+def test_loaded_features_keep_no_file_open(workspace, encoders):
+    runner = make_runner(
+        tiny.recipe("mean", encoders["roberta"]), Device("cpu", "fp32"), workspace.features
+    )
+    examples = runner.examples(tiny.planted())
+    held = [each.path for each in psutil.Process().open_files()]
+    assert examples["train"] and not [path for path in held if str(workspace.features) in path]
