@@ -26,6 +26,8 @@ def test_variants_train_apply_explain_and_score_text_on_cuda_without_the_hub(enc
         paths.append(Path(os.environ.get("RATIONALE_CORPORA", "")).parent / "tools")
         if not (paths[-1] / "pretend_cuda.py").is_file() or not shutil.which("g++"):
             pytest.skip("There is no GPU, and no pretend device in a folder beside the corpora.")
+        if not torch.__version__.startswith("2.13."):
+            pytest.skip("There is no GPU, and the pretend device is built for torch 2.13.")
     settings = {"RATIONALE_HOME": str(tmp_path), "PYTHONPATH": os.pathsep.join(map(str, paths))}
     done = subprocess.run(
         [sys.executable, "-m", "tests.training.on_gpu", encoders.root, *CASES],
