@@ -40,7 +40,7 @@ _TUNED = {
     "dropout": "dropout",
     "attention_weight": "μ",
     "epsilon": "ε",
-    "epsilon_as_quantile": "ε as a quantile",
+    "epsilon_as_quantile": "the reading of ε",
 }
 
 
@@ -49,19 +49,16 @@ def dataset_title(name: str) -> str:
 
 
 def of_one_set_up(chosen: Sequence[Group], *, trained_vectors: bool) -> list[Group]:
-    """Return the shipped groups of the trial with trained word vectors, or those without them.
-
-    Corpora that have only one set-up belong to both, and so does a teacher that both share.
-    """
-
-    def belongs(group: Group) -> bool:
-        dataset, is_teacher = group.record.dataset, group.record.variant == "bert"
-        if dataset in PUBLISHED_AS or dataset in PUBLISHED_AS.values():
-            return (dataset in PUBLISHED_AS) == trained_vectors
-        has_both = dataset in (*SANA_CORPORA, EDITED) and not is_teacher
-        return not has_both or has_frozen_vectors(group) != trained_vectors
-
-    return list(filter(belongs, chosen))
+    """Where a corpus has BiGRUs with trained and with frozen word vectors, keep only one kind."""
+    left_out = []
+    for dataset in (*SANA_CORPORA, EDITED):
+        own = _beside(chosen, dataset)
+        students = [group for group in own if group.record.variant != "bert"]
+        if wanted := [group for group in students if has_frozen_vectors(group) != trained_vectors]:
+            copies = {group.record.dataset for group in wanted}
+            left_out += [group for group in students if group not in wanted]
+            left_out += [group for group in own if group.record.dataset not in copies]
+    return [group for group in chosen if group not in left_out]
 
 
 def _beside(chosen: Sequence[Group], dataset: str) -> list[Group]:
@@ -131,17 +128,19 @@ def _remarks(column: Sequence[Group]) -> list[str]:
     """Return the seeds of a column's systems, and what in them departs from the defaults."""
     students = [group for group in column if group.record.variant != "bert"]
     values = {name: {g.record.options.get(name) for g in students} - {None} for name in _TUNED}
-    differing = [name for name in _TUNED if len(values[name]) > 1]
+    differing = [title for name, title in _TUNED.items() if len(values[name]) > 1]
     is_shared = all(g.notices("test") == column[0].notices("test") for g in column)
     remarks = []
-    for group in column:
+    for group in sorted(column, key=lambda each: each not in students):
+        setup = groups.setup(group.record)
         remarks.append(f"{len(group.seeds)} seed{'s' * (len(group.seeds) > 1)}")
-        if group not in students:
-            remarks.append(f"the BERT row is {groups.setup(group.record)}")
-        remarks += _details(group, without=["train_size", *(_TUNED if differing else ())])
+        remarks.append(setup if group in students else f"the BERT row is {setup}")
+        details = _details(group, without=["train_size", *(_TUNED if differing else ())])
+        remarks += [each for each in details if each not in setup]
         notices = group.notices("test") if is_shared else _notices(group)
         remarks += [notice.rstrip(".") for notice in notices]
-    remarks += ["each system has its own epochs, μ and the like"] * bool(differing)
+    if differing:
+        remarks.append(f"the systems differ in {', '.join(differing)}")
     return list(dict.fromkeys(remarks))
 
 

@@ -157,7 +157,7 @@ def _chosen() -> str:
                 "Dataset": sana.dataset_title(dataset),
                 "System": system_title(variant),
                 "Epochs": options["epochs"],
-                "Rate": options["learning_rate"],
+                "Learning rate": options["learning_rate"],
                 "μ": options.get("attention_weight", MISSING),
                 "ε": f"{options.get('epsilon', MISSING)}{quantile}",
                 "Dev accuracy of its tries": f"{min(found):.1f} to {max(found):.1f}",
