@@ -301,7 +301,8 @@ def rule_of(group: Group) -> str:
 
 
 def colour(run: Run) -> str:
-    plain = run.shipped and run.record.mode == "frozen"
+    variant = VARIANTS.get(run.record.variant)
+    plain = run.shipped and (run.record.mode == "frozen" or bool(variant and variant.traces))
     return variant_colour(run.record.variant if plain else title(run))
 
 

@@ -40,7 +40,7 @@ _TUNED = {
     "dropout": "dropout",
     "attention_weight": "μ",
     "epsilon": "ε",
-    "epsilon_as_quantile": "the reading of ε",
+    "epsilon_as_quantile": "ε",
 }
 
 
@@ -140,7 +140,7 @@ def _remarks(column: Sequence[Group]) -> list[str]:
         notices = group.notices("test") if is_shared else _notices(group)
         remarks += [notice.rstrip(".") for notice in notices]
     if differing:
-        remarks.append(f"the systems differ in {', '.join(differing)}")
+        remarks.append(f"the systems differ in {', '.join(dict.fromkeys(differing))}")
     return list(dict.fromkeys(remarks))
 
 

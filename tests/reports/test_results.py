@@ -143,6 +143,18 @@ def test_sana_is_set_against_a_base_that_was_tuned_apart_only_if_none_is_alike(w
     assert notes() == [None]
 
 
+def test_the_shipped_trial_replaces_the_frozen_vectors_at_first(tmp_path):
+    of_sst2 = comparison.groups_of(Workspace(tmp_path), "sst2", "test")
+    on_results = [each.first for each in comparison.shown_at_first(comparison.across(of_sst2))]
+    for shown in (on_results, sana.of_one_set_up(of_sst2, trained_vectors=True)):
+        wanted = [(name, "frozen" if name == "bert" else "finetune") for name in sana.SYSTEMS]
+        assert sorted((g.record.variant, g.record.mode) for g in shown) == sorted(wanted)
+    frozen = sana.of_one_set_up(of_sst2, trained_vectors=False)
+    assert {(g.record.variant, g.record.mode) for g in frozen} == {
+        (n, "frozen") for n in sana.SYSTEMS
+    }
+
+
 def test_runs_that_keep_only_their_totals_count_as_seeds(workspace):
     runs = [add_run(workspace), add_run(workspace, seed=2, without=["scores", "documents"])]
     found = compared(workspace, "planted")

@@ -34,7 +34,8 @@ def _choose(workspace: Workspace, edited: bool = False) -> list[Group]:
         )
     ]
     chosen = groups.in_workspace(workspace, runs)
-    tables.warn_if_mixed([each for each in chosen if edited or each.record.variant != "weighted"])
+    if not shipped:  # each view shows the shipped runs of one set-up, and names it
+        tables.warn_if_mixed([g for g in chosen if edited or g.record.variant != "weighted"])
     return chosen
 
 
