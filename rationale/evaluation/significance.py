@@ -102,9 +102,9 @@ def resampled_sums(parts: Floats, resamples: int = RESAMPLES) -> Floats:
         # Right or wrong leaves few kinds of document, and how often each is drawn is multinomial.
         kinds, sizes = np.unique(parts, axis=0, return_counts=True)
         if len(kinds) * resamples <= _WEIGHTS_AT_ONCE:
-            return np.tensordot(
-                generator.multinomial(count, sizes / count, resamples), kinds, axes=1
-            )
+            # Unlike a Generator's, these draws are the same in every version of NumPy.
+            drawn = np.random.RandomState(0).multinomial(count, sizes / count, resamples)
+            return np.tensordot(drawn, kinds, axes=1)
     if count * resamples <= _WEIGHTS_AT_ONCE:
         return np.tensordot(_shared_weights(count, resamples), parts, axes=1)
     size = max(1, _WEIGHTS_AT_ONCE // count)

@@ -40,7 +40,7 @@ def test_metrics_equal_scikit_learns(cases, threshold):
     labels = [each.label for each in documents]
     said = [int(each.probability >= 0.5) for each in predictions]
     precisions = [
-        sklearn.average_precision_score(each.evidence, prediction.scores)
+        sklearn.average_precision_score(each.evidence, prediction.scores.astype(float))
         for each, prediction in zip(documents, predictions, strict=True)
         if each.evidence.any()
     ]
