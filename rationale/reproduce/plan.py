@@ -41,7 +41,8 @@ def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = (
     planned = list(_thesis(mode))
     if mode == "frozen":
         planned += [*_self_setting(), *_short_fine_tuning(), *_sana(), *_both_papers()]
-        planned += [*sana_trial.recipes(SEEDS), *_ranked(), *_eraser(), *_claims()]
+        planned += [each for each in sana_trial.recipes(SEEDS) if each not in planned]
+        planned += [*_ranked(), *_eraser(), *_claims()]
     chosen = []
     for dataset in datasets or dict.fromkeys(each.dataset for each in planned):
         own = [each for each in planned if each.dataset == dataset]
