@@ -1,4 +1,4 @@
-"""Tune the systems of the SANA trial on dev, and write data/sana-tuning.csv. Test is never read.
+"""Tune the systems of the SANA trial on dev, and write data/sana-tuning.csv. No try reads test.
 
     python -m scripts.tune_sana [DATASET]...
 
@@ -12,12 +12,14 @@ import sys
 from functools import cache
 from itertools import product
 
-import numpy as np
-
+from rationale import atomic
+from rationale.evaluation.metrics import judge_all, summarise
 from rationale.operations import attention_targets, training
 from rationale.progress import silent
 from rationale.reproduce import sana_trial as trial
+from rationale.training.device import Device
 from rationale.training.observer import Observer
+from rationale.training.runners import make_runner
 from rationale.workspace.workspace import Workspace
 
 EPOCHS = {"sst2": (2, 4), "20ng-unquoted": (3, 6)}  # one more than SANA's rounds
@@ -65,20 +67,20 @@ def targets_of(dataset, variant):
 
 
 def attempt(dataset, variant, options):
-    from rationale.training.device import Device
-    from rationale.training.runners import make_runner
-
     recipe, splits = trial.recipe(dataset, variant, options), splits_of(dataset)
     runner = make_runner(recipe, Device.choose(), Workspace().features)
     base = variant.removesuffix("-sana")
     targeter = recipe.supervision and (lambda documents: targets_of(dataset, base))
     found = runner.train(splits, Observer(), None, targeter).predictions["dev"]
-    right = [(p.probability >= 0.5) == d.label for p, d in zip(found, splits["dev"], strict=True)]
-    return trial.Tried(dataset, variant, options, round(100 * float(np.mean(right)), 2))
+    metrics = summarise(judge_all(splits["dev"], found, recipe.definition.rule))
+    return trial.Tried(dataset, variant, options, round(100 * metrics["document_accuracy"], 2))
 
 
 def record(tried):
-    with trial.TUNING.open("w", encoding="utf-8", newline="") as file:
+    with (
+        atomic.writing(trial.TUNING) as draft,
+        draft.open("w", encoding="utf-8", newline="") as file,
+    ):
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(["dataset", "variant", "options", "dev_accuracy"])
         rows = ([t.dataset, t.variant, json.dumps(t.options), t.dev_accuracy] for t in tried)
@@ -88,9 +90,7 @@ def record(tried):
 def main(*datasets):
     tried = trial.read_tuning() if trial.TUNING.exists() else []
     for dataset, variant in product(datasets or trial.TUNED, (trial.PLAIN, *trial.SUPERVISED)):
-        done = [
-            each.options for each in tried if (each.dataset, each.variant) == (dataset, variant)
-        ]
+        done = [each.options for each in trial.tries_of(tried, dataset, variant)]
         for options in grid(dataset, variant, tried):
             if options not in done:
                 tried.append(attempt(dataset, variant, options))

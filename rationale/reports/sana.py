@@ -1,7 +1,7 @@
 """The experiments of Choi et al. 2020, from stored runs."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -155,17 +155,18 @@ def pairs(chosen: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
     Where none was, a sole base will do that differs only in what is tuned for each system.
     """
     for group in chosen:
-        bases = [each for each in chosen if _is_base(each, group, _TUNED)]
-        alike = [each for each in bases if _is_base(each, group, ())]
+        bases = [each for each in chosen if _is_base(each, group)]
+        alike = [each for each in bases if not _differences(group, each)]
         yield from ((group, base) for base in alike or (bases if len(bases) == 1 else ()))
 
 
-def _is_base(base: Group, group: Group, may_differ: Collection[str]) -> bool:
+def _is_base(base: Group, group: Group) -> bool:
+    """Return whether the group adds one idea to the base, and differs only in tuned options."""
     mine, theirs = group.record, base.record
     return (
         theirs.variant == BASES.get(mine.variant)
         and all(getattr(mine, n) == getattr(theirs, n) for n in ("dataset", "encoder", "mode"))
-        and all(mine.options.get(k, v) == v or k in may_differ for k, v in theirs.options.items())
+        and all(mine.options.get(k, v) == v or k in _TUNED for k, v in theirs.options.items())
     )
 
 

@@ -39,13 +39,13 @@ class Tried:
 
 def recipe(dataset: str, variant: str, options: Options, seed: int = 1) -> Recipe:
     """Return a BiGRU that trains its word vectors, or the frozen teacher."""
-    make = partial(Recipe.make, dataset=dataset, variant=variant, seed=seed)
     preset = CORPORA[dataset].about.preset
+    make = partial(Recipe.make, dataset=dataset, variant=variant, seed=seed, preset=preset)
     if variant == TEACHER:
-        return make(encoder=_TEACHERS[dataset], options=options, preset=preset)
+        return make(encoder=_TEACHERS[dataset], options=options)
     if variant.startswith("bigru-distil"):
         options = {**options, "teacher_encoder": _TEACHERS[dataset], "frozen_teacher": True}
-    return make(encoder=MINILM, mode="finetune", options={**_SET_UP, **options}, preset=preset)
+    return make(encoder=MINILM, mode="finetune", options={**_SET_UP, **options})
 
 
 def includes(record: RunRecord) -> bool:
@@ -55,10 +55,13 @@ def includes(record: RunRecord) -> bool:
     return record.mode == "finetune" or record.dataset in PUBLISHED_AS
 
 
+def tries_of(tried: Sequence[Tried], dataset: str, variant: str) -> list[Tried]:
+    return [each for each in tried if (each.dataset, each.variant) == (dataset, variant)]
+
+
 def best(tried: Sequence[Tried], dataset: str, variant: str) -> Options:
     """Return the options with the highest dev accuracy. Of equals, the first tried wins."""
-    own = [each for each in tried if (each.dataset, each.variant) == (dataset, variant)]
-    return max(own, key=lambda each: each.dev_accuracy).options
+    return max(tries_of(tried, dataset, variant), key=lambda each: each.dev_accuracy).options
 
 
 def read_tuning() -> list[Tried]:

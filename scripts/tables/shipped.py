@@ -150,7 +150,7 @@ def _chosen() -> str:
     tried, lines = sana_trial.read_tuning(), []
     for dataset, variant in product(sana_trial.TUNED, (sana_trial.PLAIN, *sana_trial.SUPERVISED)):
         options = sana_trial.best(tried, dataset, variant)
-        found = [t.dev_accuracy for t in tried if (t.dataset, t.variant) == (dataset, variant)]
+        found = [each.dev_accuracy for each in sana_trial.tries_of(tried, dataset, variant)]
         quantile = " (quantile)" * bool(options.get("epsilon_as_quantile"))
         lines.append(
             {
