@@ -45,6 +45,8 @@ class Order(Stored):
 
     @classmethod
     def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
+        if content["format"] > 1:
+            return content
         cluster: dict[str, Any] | None = {} if content.pop("on_cluster", False) else None
         return {**content, "cluster": cluster, "title": content["task"]["kind"].capitalize()}
 

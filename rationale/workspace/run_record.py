@@ -64,7 +64,7 @@ class RunRecord(Stored):
 
     @classmethod
     def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
-        return format_one.upgrade_run(content)
+        return format_one.upgrade_run(content) if content["format"] == 1 else content
 
     @model_validator(mode="before")
     @classmethod

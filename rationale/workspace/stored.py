@@ -13,7 +13,7 @@ from rationale import atomic
 from rationale.errors import RationaleError
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,119}"
-FORMAT = 2
+FORMAT = 3
 LONGEST_NAME = 80
 WAY_OUT = "Put back a sound copy, or see: rationale doctor"
 _MAX_BYTES = 16 << 20
@@ -29,7 +29,7 @@ class Stored(Part):
 
     @classmethod
     def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
-        """Return the content of an older file with what it lacks filled in."""
+        """Return an older file's content in today's format. `content["format"]` is its own."""
         return content
 
     def write(self, path: Path) -> None:

@@ -168,7 +168,7 @@ def test_a_workspace_of_format_2_opens_whole(tmp_path):
 def test_a_file_of_a_newer_format_is_refused_by_name(tmp_path, monkeypatch, name):
     workspace = kept("format-1-layers", tmp_path)
     path = min(workspace.home.rglob(name))
-    path.write_text(path.read_text().replace('"format":1', '"format":3'))
+    path.write_text(path.read_text().replace('"format":1', '"format":4'))
     monkeypatch.setattr(doctor, "_device", lambda: doctor.Finding("ok", "device", "Not probed."))
     (problem,) = (each.found for each in doctor.examine(workspace) if each.state == "problem")
     assert path.name in problem and "Upgrade Rationale" in problem

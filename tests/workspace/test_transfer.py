@@ -80,7 +80,7 @@ def cut(name):
         (lambda f: (f / "documents-test.parquet").unlink(), "documents-test.parquet is damaged"),
         (lambda f: (f / "run.json").unlink(), "must hold one Rationale run, but has 0"),
         (lambda f: (f / "run.json").write_text('{"loss": 1}'), "has no format version"),
-        (lambda f: rewrite(f, format=3), "is in format 3, but this release reads up to format 2"),
+        (lambda f: rewrite(f, format=4), "is in format 4, but this release reads up to format 3"),
         (lambda f: rewrite(f, id="../up"), "id: String should match"),
         (lambda f: rewrite(f, fingerprints={}), "fingerprints"),
         (lambda f: rewrite(f, rule={"kind": "top-k", "value": 7}), "k cannot be 7"),
