@@ -42,6 +42,13 @@ def full_precision(monkeypatch):
     monkeypatch.setattr("rationale.training.device._fastest_precision", lambda type: "fp32")
 
 
+@pytest.fixture(params=["fp32", "bf16"])
+def precision(request, monkeypatch):
+    """Each precision in turn as the fastest, so that this machine's CPU does not decide."""
+    monkeypatch.setattr("rationale.training.device._fastest_precision", lambda type: request.param)
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def corpora(tmp_path_factory):
     """A workspace that builds the real corpora."""
