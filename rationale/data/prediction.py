@@ -19,11 +19,14 @@ class Prediction:
 
     A system that scores the words for each class apart also gives `class_scores`. Its `scores`
     are then the row of the most probable class among those that hold evidence.
+
+    What a system did not give stays None: no class, or no answer on the words. Neither is ever
+    filled in, since an even chance is a class, and scores of 0 are an empty rationale.
     """
 
     id: str
-    probabilities: Probabilities | None = None  # None from a system that only scores words
-    scores: Scores | None = None  # (words,); None from a system that only classifies
+    probabilities: Probabilities | None = None
+    scores: Scores | None = None  # (words,)
     class_scores: Scores | None = None  # (classes, words)
     query_scores: Scores | None = None  # (query words,)
     query_class_scores: Scores | None = None  # (classes, query words)
@@ -41,7 +44,7 @@ class Prediction:
 
     @property
     def label(self) -> int | None:
-        """The predicted class, or None from a system that only scores words."""
+        """The predicted class, or None if the system gave none."""
         return None if self.probabilities is None else predicted_class(self.probabilities)
 
     def for_class(self, label: int) -> "Prediction":

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +10,15 @@ from numpy.typing import NDArray
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction
 from rationale.data.task import Probabilities, predicted_class, two_classes
-from rationale.evaluation import spans
-from rationale.evaluation.glossary import ERASER_METRICS, QUERY_PREFIX, THESIS_METRICS
+from rationale.evaluation import spans, terms
+from rationale.evaluation.glossary import QUERY_PREFIX, THESIS_METRICS
 from rationale.evaluation.rules import Rule, best_first
 
 Metrics = dict[str, float | None]  # None where a run or a dataset gives nothing to measure
+_COUNTED = (
+    *("words", "evidence", "marked", "hits", "average_precision", "auprc"),
+    *("evidence_spans", "marked_spans", "span_hits"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +44,7 @@ class Counts:
 
     @property
     def accuracy(self) -> float:
-        return 1 - (self.marked + self.relevant - 2 * self.hits) / self.total
+        return (self.total - self.marked - self.relevant + 2 * self.hits) / self.total
 
     def token_metrics(self) -> Metrics:
         names = ("accuracy", "precision", "recall", "f1")
@@ -92,13 +95,23 @@ class Coverage:
     in_split: int | None = None  # None if the size of the split was not recorded
     without_class: int = 0  # labelled documents, in a run that classifies others
     without_scores: int = 0  # annotated documents, in a run that scores the words of others
+    without_query_scores: int = 0  # the same for the words of the query
 
     @classmethod
     def of(cls, outcomes: Sequence[Outcome], in_split: int | None = None) -> "Coverage":
-        classified = [each.probabilities is not None for each in outcomes if each.label is not None]
-        scored = [each.marked is not None for each in outcomes if each.evidence is not None]
-        missing = (given.count(False) if any(given) else 0 for given in (classified, scored))
-        return cls(len(outcomes), in_split, *missing)
+        no_class = sum(each.predicted is None for each in outcomes if each.label is not None)
+        return cls(
+            documents=len(outcomes),
+            in_split=in_split,
+            without_class=no_class if count_classes(outcomes) else 0,
+            without_scores=_unanswered(outcomes),
+            without_query_scores=_unanswered([each.query for each in outcomes if each.query]),
+        )
+
+
+def _unanswered(outcomes: Sequence[Outcome]) -> int:
+    answered = [each.marked is not None for each in outcomes if each.evidence is not None]
+    return answered.count(False) if any(answered) else 0
 
 
 def average_precision(ranking: NDArray[np.float64], evidence: Marks) -> float | None:
@@ -166,19 +179,6 @@ def judge_all(
     return [judge(*pair, rule) for pair in zip(documents, predictions, strict=True)]
 
 
-def metrics_by_class(outcomes: Sequence[Outcome], classes: int) -> list[Metrics]:
-    """Return how well each class is predicted, and the word metrics of its documents."""
-    counts, found = class_counts(outcomes), []
-    for label in range(classes):
-        own = [each for each in outcomes if each.label == label]
-        metrics: Metrics = {"documents": len(own)}
-        for name in ("precision", "recall", "f1"):
-            metrics[f"document_{name}"] = getattr(counts[label], name) if counts else None
-        has_evidence = any(each.evidence for each in own)
-        found.append(metrics | word_metrics(own if has_evidence else []))
-    return found
-
-
 def count_classes(outcomes: Sequence[Outcome]) -> int:
     """Return how many classes the run chooses among, or 0 if it does not classify."""
     return next((len(each.probabilities) for each in outcomes if each.probabilities), 0)
@@ -189,75 +189,66 @@ def confusion(outcomes: Sequence[Outcome]) -> Counter[tuple[int, int | None]]:
     return Counter((each.label, each.predicted) for each in outcomes if each.label is not None)
 
 
-def class_counts(outcomes: Sequence[Outcome]) -> list[Counts]:
-    """Return each class's counts of documents. One with no predicted class is a miss."""
-    cells = confusion(outcomes)
-    return [
-        Counts(
-            hits=cells[label, label],
-            marked=sum(count for (_, said), count in cells.items() if said == label),
-            relevant=sum(count for (true, _), count in cells.items() if true == label),
-            total=cells.total(),
-        )
-        for label in range(count_classes(outcomes))
-    ]
+def terms_of(outcomes: Sequence[Outcome], metric: str) -> terms.Floats:
+    """Return each document's terms of a metric: (documents, ratios, 2)."""
+    if metric.startswith(QUERY_PREFIX):
+        queries = _columns([each.query for each in outcomes])
+        return terms.of_words(queries, metric.removeprefix(QUERY_PREFIX))
+    if not metric.startswith("document"):
+        return terms.of_words(_columns(outcomes), metric)
+    if not (classes := count_classes(outcomes)):
+        return np.full((len(outcomes), 1, 2), np.nan)
+    found = _class_terms(outcomes, classes, metric.removesuffix("_macro"))
+    return found[:, 1:] if metric == "document_f1" and classes == 2 else found
+
+
+def _class_terms(outcomes: Sequence[Outcome], classes: int, metric: str) -> terms.Floats:
+    labels = np.array([each.label for each in outcomes], float)
+    predicted = np.array([each.predicted for each in outcomes], float)
+    return terms.of_classes(labels, predicted, classes, metric)
+
+
+def _columns(parts: Sequence[Outcome | None]) -> terms.Columns:
+    return {
+        name: np.array([each and getattr(each, name) for each in parts], float) for name in _COUNTED
+    }
 
 
 def summarise(outcomes: Sequence[Outcome]) -> Metrics:
-    """Return the metrics of a split, with those of the query's words under their own names."""
+    """Return the metrics of a split, and how many documents got no class or no answer, if any."""
     metrics: Metrics = dict.fromkeys(THESIS_METRICS)
-    metrics |= _document_metrics(outcomes) | word_metrics(outcomes)
+    for name in ("document_accuracy", "document_f1"):
+        metrics[name] = terms.value(terms_of(outcomes, name), name)
+    if count_classes(outcomes) > 2 and metrics["document_f1"] is not None:
+        metrics["document_f1_macro"] = metrics["document_f1"]
+    metrics |= word_metrics(outcomes)
     if queries := [each.query for each in outcomes if each.query]:
         metrics |= {QUERY_PREFIX + name: value for name, value in word_metrics(queries).items()}
-    return metrics
-
-
-def _document_metrics(outcomes: Sequence[Outcome]) -> Metrics:
-    counts = class_counts(outcomes)
-    if not any(each.marked for each in counts):
-        return {}
-    wrong = counts[0].total - sum(each.hits for each in counts)
-    metrics: Metrics = {"document_accuracy": 1 - wrong / counts[0].total}
-    if len(counts) == 2:
-        return metrics | {"document_f1": counts[1].f1}
-    # As in scikit-learn, a class that is neither present nor predicted is left out.
-    macro = fmean(each.f1 for each in counts if each.marked or each.relevant)
-    return metrics | {"document_f1": macro, "document_f1_macro": macro}
+    covered = Coverage.of(outcomes)
+    missing = {
+        "no_class": covered.without_class,
+        "no_answer": covered.without_scores,
+        "query_no_answer": covered.without_query_scores,
+    }
+    return metrics | {name: count for name, count in missing.items() if count}
 
 
 def word_metrics(outcomes: Sequence[Outcome]) -> Metrics:
-    """Pool the words of all documents, and average MAP over the documents with evidence."""
-    metrics: Metrics = {name: None for name in THESIS_METRICS if not name.startswith("document")}
-    if scored := [each for each in outcomes if each.marked is not None]:
-        metrics |= Counts(
-            hits=sum(each.hits or 0 for each in scored),
-            marked=sum(each.marked or 0 for each in scored),
-            relevant=sum(each.evidence or 0 for each in scored),
-            total=sum(each.words for each in scored),
-        ).token_metrics()
-    precisions = [each.average_precision for each in outcomes if each.average_precision is not None]
-    if precisions:
-        metrics["map"] = float(np.mean(precisions))
-    return metrics | _eraser(scored)
+    """Return the metrics of the words, over the documents that are annotated and answered."""
+    columns = _columns(outcomes)
+    return {name: terms.value(terms.of_words(columns, name), name) for name in terms.WORD_TERMS}
 
 
-def _eraser(scored: Sequence[Outcome]) -> Metrics:
-    """Return ERASER's metrics. Each mean leaves out the documents for which it is not defined."""
-    if not scored or scored[0].span_hits is None:  # a stored run may lack the counts
-        return dict.fromkeys(ERASER_METRICS)
-    hits, marked, evidence, span_hits, marked_spans, evidence_spans = (
-        np.array([getattr(each, name) for each in scored])
-        for name in ("hits", "marked", "evidence", "span_hits", "marked_spans", "evidence_spans")
-    )
-
-    def mean_ratio(parts: NDArray[np.int64], wholes: NDArray[np.int64]) -> float:
-        return float(np.mean(parts[wholes > 0] / wholes[wholes > 0])) if wholes.any() else 0.0
-
-    precision, recall = mean_ratio(span_hits, marked_spans), mean_ratio(span_hits, evidence_spans)
-    areas = [each.auprc for each in scored if each.auprc is not None]
-    return {
-        "auprc": fmean(areas) if areas else None,
-        "token_f1_macro": mean_ratio(2 * hits, marked + evidence),
-        "iou_f1": float(2 * span_hits.sum() / max(1, marked_spans.sum() + evidence_spans.sum())),
-        "iou_f1_macro": 2 * precision * recall / ((precision + recall) or 1),
-    }
+def metrics_by_class(outcomes: Sequence[Outcome], classes: int) -> list[Metrics]:
+    """Return how well each class is predicted, and the word metrics of its documents."""
+    names = ("document_precision", "document_recall", "document_f1")
+    by_name = {name: _class_terms(outcomes, classes, name) for name in names}
+    classifies, found = count_classes(outcomes) > 0, []
+    for label in range(classes):
+        own = [each for each in outcomes if each.label == label]
+        metrics: Metrics = {"documents": len(own)}
+        for name, each in by_name.items():
+            metrics[name] = terms.value(each[:, [label]], name) if classifies else None
+        has_evidence = any(each.evidence for each in own)
+        found.append(metrics | word_metrics(own if has_evidence else []))
+    return found

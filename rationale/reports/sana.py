@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rationale.data.corpora import CORPORA, PUBLISHED_AS, SANA_CORPORA
 from rationale.data.published import published
 from rationale.evaluation.glossary import METRICS
-from rationale.evaluation.metrics import Outcome
+from rationale.evaluation.metrics import Outcome, count_classes
 from rationale.reports import groups, results
 from rationale.reports.charts.frame import framed
 from rationale.reports.comparison import has_frozen_vectors
@@ -270,9 +270,9 @@ def histogram(values: Mapping[str, NDArray[np.float32]], colours: Sequence[str])
 def pair_accuracy(outcomes: Sequence[Outcome]) -> float | None:
     """Return the share of pairs with both reviews right. Their ids differ in the last letter."""
     right = defaultdict(list)
-    for each in outcomes:
-        if each.is_right is not None:
-            right[each.id[:-1]].append(each.is_right)
+    for each in outcomes if count_classes(outcomes) else ():
+        if each.label is not None:
+            right[each.id[:-1]].append(each.predicted == each.label)
     whole = [all(pair) for pair in right.values() if len(pair) == 2]
     return sum(whole) / len(whole) if whole else None
 

@@ -30,7 +30,7 @@ def show(scored: ScoredSplit, runs: Sequence[Run]) -> None:
         raise Empty("No document of this split has a label to compare the predictions with.")
     columns: dict[int | None, str] = {n: f"Predicted {name}" for n, name in enumerate(classes)}
     if any(predicted is None for _, predicted in cells):
-        columns[None] = "No prediction"
+        columns[None] = "No class"
     totals = Counter(label for label, _ in cells.elements())
     rows = [
         {"True label": name}
