@@ -19,6 +19,11 @@ class Pair:
     counts: Counts  # the words of the documents that both annotated, pooled
 
     @property
+    def f1(self) -> float | None:
+        """None where neither marked a word: they agree, but F1 counts only marks."""
+        return self.counts.f1 if self.counts.marked or self.counts.relevant else None
+
+    @property
     def kappa(self) -> float | None:
         """Cohen's κ. None where neither ever varies."""
         first, second = (n / self.counts.total for n in (self.counts.marked, self.counts.relevant))
@@ -32,13 +37,17 @@ class Agreement:
     alpha: float | None  # Krippendorff's, for nominal values
 
     @property
-    def f1(self) -> float:
-        return fmean(pair.counts.f1 for pair in self.pairs)
+    def f1(self) -> float | None:
+        return _mean(pair.f1 for pair in self.pairs)
 
     @property
     def kappa(self) -> float | None:
-        known = [pair.kappa for pair in self.pairs if pair.kappa is not None]
-        return fmean(known) if known else None
+        return _mean(pair.kappa for pair in self.pairs)
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
 
 
 def agreement(documents: Iterable[Document]) -> Agreement | None:

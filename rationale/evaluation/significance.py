@@ -1,44 +1,33 @@
-"""Whether two systems differ: over seeds, as in the thesis, and over documents."""
+"""How sure a metric or a difference is, given the documents and the seeds that it rests on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rationale.errors import RationaleError
-from rationale.evaluation.glossary import QUERY_PREFIX
-from rationale.evaluation.metrics import Outcome, count_classes
+from rationale.evaluation.metrics import Outcome, terms_of
+from rationale.evaluation.terms import Floats, from_sums, measured
 
-RESAMPLES = 2000
 LEVEL = 0.05
-_WEIGHTS_AT_ONCE = 4_000_000
-_FEW_DOCUMENTS = 500
-_TAILS = (LEVEL / 2, 1 - LEVEL / 2)
+RESAMPLES = 4096  # every way of swapping twelve documents
+METHOD = "a paired permutation test over documents, combined with the variation between seeds"
+_TAIL = LEVEL / 2
+_RESAMPLES_FOR_EACH_COMPARISON = 200
+_CELLS_AT_ONCE = 4_000_000
+_DECIMALS = 9  # of differences, so that rounding errors break no tie
+_NOTHING = 10**-_DECIMALS
 
-Floats = NDArray[np.float64]
+Seeds = Sequence[Sequence[Outcome]]  # one run, or several seeds of a system
 
 
 @dataclass(frozen=True, kw_only=True)
 class Difference:
-    """The first system's metric minus the second's, with its 95% interval."""
+    """The first side's metric minus the second's. The 95% interval holds 0 unless p < LEVEL."""
 
     value: float
     low: float
     high: float
     p: float
-
-
-def paired_t_test(first: Mapping[int, float], second: Mapping[int, float]) -> float | None:
-    """Return the two-tailed p over the seeds that both have, or None if their gaps do not vary."""
-    from scipy import stats
-
-    seeds = sorted(first.keys() & second.keys())
-    a, b = [first[seed] for seed in seeds], [second[seed] for seed in seeds]
-    if len(seeds) < 2 or np.ptp(np.subtract(a, b)) < 1e-12:
-        return None
-    return float(stats.ttest_rel(a, b).pvalue)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -50,129 +39,173 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def resamples_for(comparisons: int) -> int:
     """Return enough resamples for a p to stay well under LEVEL after Holm's correction."""
-    return max(RESAMPLES, 200 * comparisons)
+    return max(RESAMPLES, _RESAMPLES_FOR_EACH_COMPARISON * comparisons)
+
+
+def interval(seeds: Seeds, metric: str) -> tuple[float, float] | None:
+    """Return the 95% interval of the mean over seeds, if they share two documents or more."""
+    terms = _paired_terms(seeds, metric)
+    return None if terms is None else interval_of_terms(terms, metric)
+
+
+def interval_of_terms(terms: Floats, metric: str) -> tuple[float, float] | None:
+    """Return Clopper and Pearson's interval for as many trials as the documents are worth.
+
+    `terms` is (documents, seeds, ratios, 2). The variance over documents is the jackknife's.
+    """
+    from scipy.special import betaincinv, ndtri, stdtrit
+
+    terms = terms[_weights(terms) > 0]
+    if (count := len(terms)) < 2:
+        return None
+    sums = terms.sum(axis=0)
+    values = from_sums(sums, metric)
+    mean, trials = float(values.mean().clip(0, 1)), float(count)
+    if widest := mean * (1 - mean):  # the variance of a single trial
+        variance = (count - 1) * from_sums(sums - terms, metric).mean(axis=-1).var()
+        variance += widest / count**2  # a few documents may well agree by chance
+        error, freedom = _seed_error(values)
+        variance += (error * stdtrit(freedom, _TAIL) / ndtri(_TAIL)) ** 2
+        trials = widest / variance
+    right, wrong = trials * mean, trials * (1 - mean)
+    low = float(betaincinv(right, wrong + 1, _TAIL)) if right else 0.0
+    high = float(betaincinv(right + 1, wrong, 1 - _TAIL)) if wrong else 1.0
+    return low, high
+
+
+def compare(
+    first: Seeds, second: Seeds, metric: str, resamples: int = RESAMPLES
+) -> Difference | None:
+    """Test the means over seeds, or return None unless all runs count the same documents.
+
+    If the sides are alike, swapping their outcomes on some documents, or drawing other seeds,
+    gives as large a difference. The interval holds each true difference that this test accepts.
+    With one run a side, the test is of those two runs, and says nothing about their systems.
+    """
+    if (terms := _paired_terms([*first, *second], metric)) is None:
+        return None
+    terms = terms[_weights(terms) > 0]
+    if not len(terms):
+        return Difference(value=0, low=-1, high=1, p=1)
+    ours, theirs = terms[:, : len(first)], terms[:, len(first) :]
+    weights, sums = _weights(terms), terms.sum(axis=0)
+    # On a swapped document, each seed takes the other side's mean terms.
+    changes = np.concatenate(
+        [theirs.mean(axis=1, keepdims=True) - ours, ours.mean(axis=1, keepdims=True) - theirs],
+        axis=1,
+    )
+
+    def gap(sums: Floats) -> Floats:
+        values = from_sums(np.where(sums < _NOTHING, 0, sums), metric)
+        return np.asarray(values[..., : len(first)].mean(-1) - values[..., len(first) :].mean(-1))
+
+    batches = [
+        (gap(sums + np.tensordot(swaps, changes, axes=1)), swaps @ weights)
+        for swaps in _swaps(len(terms), resamples, changes[0].size)
+    ]
+    gaps, shares = (np.concatenate(each) for each in zip(*batches, strict=True))
+    values = from_sums(sums, metric)
+    noise = _seed_noise(values[: len(first)], values[len(first) :], len(gaps))
+    observed = float(gap(sums))
+    return _inverted(observed, observed - gaps - noise, shares, len(terms))
+
+
+def _inverted(observed: float, falls: Floats, shares: Floats, documents: int) -> Difference:
+    """Return the test from how far each swap lowers the gap, and the share that it swaps."""
+    # Swapping a share s of the documents lowers a true difference d by 2 s d.
+    swapped = shares > 0
+    estimates = np.sort(falls[swapped] / (2 * shares[swapped])).round(_DECIMALS)
+    unswapped = len(shares) - len(estimates)  # these tie with what was observed, in both tails
+    beyond = unswapped + min((estimates <= 0).sum(), (estimates >= 0).sum())
+    cut = int(np.ceil(_TAIL * len(shares))) - 1 - unswapped
+    low, high = (estimates[cut], estimates[-1 - cut]) if cut >= 0 else (-1, 1)
+    observed = round(observed, _DECIMALS)
+    # Ties can pin an end, though this share of all documents may be unlike any that were seen.
+    unseen = 1 - _TAIL ** (1 / documents)
+    low = min(low, observed - unseen * abs(observed)) or -unseen
+    high = max(high, observed + unseen * abs(observed)) or unseen
+    return Difference(
+        value=observed,
+        low=max(-1.0, float(low)),
+        high=min(1.0, float(high)),
+        p=min(1.0, 2 * float(beyond) / len(shares)),
+    )
+
+
+def _swaps(documents: int, resamples: int, terms_of_each: int) -> Iterator[Floats]:
+    """Yield batches of (swaps, documents), with 1 where a document changes sides.
+
+    They are all the ways equally often if those are few, and otherwise a seeded sample that
+    begins with no swap at all.
+    """
+    if 2**documents <= resamples:
+        ways = np.arange(resamples - resamples % 2**documents)
+        yield (ways[:, None] >> np.arange(documents) & 1).astype(float)
+        return
+    yield np.zeros((1, documents))
+    generator = np.random.RandomState(0)  # unlike a Generator, the same in every version of NumPy
+    size = max(1, _CELLS_AT_ONCE // max(documents, terms_of_each))
+    for start in range(1, resamples, size):
+        shape = (min(size, resamples - start), documents)
+        yield generator.randint(2, size=shape, dtype=bool).astype(float)
+
+
+def _seed_error(values: Floats) -> tuple[float, int]:
+    """Return the standard error of the mean over seeds, and its degrees of freedom."""
+    if len(values) < 2:
+        return 0.0, 1
+    return float(values.std(ddof=1) / np.sqrt(len(values))), len(values) - 1
+
+
+def _seed_noise(first: Floats, second: Floats, count: int) -> Floats:
+    """Return how far other seeds would move the gap: Student's t, in a seeded order.
+
+    It has the freedom of the side with fewer seeds, which holds however unequal their spreads.
+    A lone run is taken to vary as much as one seed of the other side.
+    """
+    from scipy.special import stdtrit
+
+    fewer, more = sorted((first, second), key=len)
+    error, freedom = _seed_error(more)
+    other, other_freedom = _seed_error(fewer)
+    if len(fewer) == 1:
+        other, other_freedom = error * np.sqrt(len(more)), freedom
+    quantiles = (np.random.RandomState(1).permutation(count) + 0.5) / count
+    spread = np.hypot(error, other)
+    return np.asarray(spread * stdtrit(other_freedom, quantiles)) if spread else np.zeros(count)
+
+
+def _weights(terms: Floats) -> Floats:
+    """Return each document's share of the denominators."""
+    sizes = terms[..., 1].sum(axis=(1, 2))
+    return np.asarray(sizes / max(sizes.sum(), 1))
+
+
+def _paired_terms(runs: Seeds, metric: str) -> Floats | None:
+    """Return (documents, runs, ratios, 2), or None unless all runs count the same documents."""
+    by_id = [sorted(run, key=lambda each: each.id) for run in runs]
+    if len({tuple(each.id for each in run) for run in by_id}) > 1:
+        return None
+    found = [terms_of(run, metric) for run in by_id]
+    counted = measured(found[0])
+    if not counted.any() or any((measured(each) != counted).any() for each in found):
+        return None
+    return np.stack(found, axis=1)[counted]
+
+
+def paired_t_test(first: dict[int, float], second: dict[int, float]) -> float | None:
+    """Return the two-tailed p over the seeds that both have, or None if their gaps do not vary."""
+    from scipy import stats
+
+    seeds = sorted(first.keys() & second.keys())
+    a, b = [first[seed] for seed in seeds], [second[seed] for seed in seeds]
+    if len(seeds) < 2 or np.ptp(np.subtract(a, b)) < 1e-12:
+        return None
+    return float(stats.ttest_rel(a, b).pvalue)
 
 
 def same_documents(runs: Sequence[Sequence[Outcome]]) -> bool:
     return len({frozenset(each.id for each in run) for run in runs}) == 1
 
 
-def interval(seeds: Sequence[Sequence[Outcome]], metric: str) -> tuple[float, float] | None:
-    """Return the 95% interval of the mean over seeds, by resampling documents."""
-    terms = _all_terms(seeds, metric) if same_documents(seeds) else None
-    if terms is None or len(terms) < 2:
-        return None
-    means = _value(resampled_sums(terms), metric).mean(axis=-1)
-    low, high = np.quantile(means, _TAILS).tolist()
-    return low, high
-
-
-def paired_bootstrap(
-    first: Sequence[Sequence[Outcome]],
-    second: Sequence[Sequence[Outcome]],
-    metric: str,
-    resamples: int = RESAMPLES,
-) -> Difference | None:
-    """Resample documents, the same ones for both systems, and average each over its seeds."""
-    if not same_documents([*first, *second]):
-        raise RationaleError("These runs scored different documents, so they cannot be paired.")
-    if (terms := _all_terms([*first, *second], metric)) is None:
-        return None
-
-    def difference(sums: Floats) -> Floats:
-        values = _value(sums, metric)
-        ours, theirs = values[..., : len(first)], values[..., len(first) :]
-        return np.asarray(ours.mean(axis=-1) - theirs.mean(axis=-1)).round(12)
-
-    samples = difference(resampled_sums(terms, resamples))
-    low, high = np.quantile(samples, _TAILS)
-    beyond = min((samples <= 0).sum(), (samples >= 0).sum())
-    return Difference(
-        value=float(difference(terms.sum(axis=0))),
-        low=float(low),
-        high=float(high),
-        p=min(1.0, 2 * float(beyond + 1) / (resamples + 1)),
-    )
-
-
-def resampled_sums(parts: Floats, resamples: int = RESAMPLES) -> Floats:
-    """Return sums over seeded resamples of the first axis: (documents, ...) -> (resamples, ...)."""
-    generator, count = np.random.default_rng(0), len(parts)
-    if count > _FEW_DOCUMENTS:
-        # Right or wrong leaves few kinds of document, and how often each is drawn is multinomial.
-        kinds, sizes = np.unique(parts, axis=0, return_counts=True)
-        if len(kinds) * resamples <= _WEIGHTS_AT_ONCE:
-            # Unlike a Generator's, these draws are the same in every version of NumPy.
-            drawn = np.random.RandomState(0).multinomial(count, sizes / count, resamples)
-            return np.tensordot(drawn, kinds, axes=1)
-    if count * resamples <= _WEIGHTS_AT_ONCE:
-        return np.tensordot(_shared_weights(count, resamples), parts, axes=1)
-    size = max(1, _WEIGHTS_AT_ONCE // count)
-    sizes_of_batches = (min(size, resamples - start) for start in range(0, resamples, size))
-    batches = (_weights(generator, count, each) for each in sizes_of_batches)
-    return np.concatenate([np.tensordot(weights, parts, axes=1) for weights in batches])
-
-
-@lru_cache(maxsize=4)
-def _shared_weights(count: int, resamples: int) -> Floats:
-    return _weights(np.random.default_rng(0), count, resamples)
-
-
-def _weights(generator: np.random.Generator, count: int, resamples: int) -> Floats:
-    """Return how often each document is drawn: (resamples, documents)."""
-    drawn = generator.integers(count, size=(resamples, count))
-    cells = drawn + count * np.arange(resamples)[:, None]
-    return np.bincount(cells.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
-
-
-def _all_terms(runs: Sequence[Sequence[Outcome]], metric: str) -> Floats | None:
-    """Return (documents, runs, ratios, numerator and denominator), or None if a run has none."""
-    order, found = [each.id for each in runs[0]], []
-    for run in runs:
-        by_id, classes = {each.id: each for each in run}, count_classes(run)
-        if metric.startswith("document") and not classes:
-            return None
-        found.append([_terms(by_id[id], metric, classes) for id in order])
-    terms = np.array(found, float).swapaxes(0, 1)
-    return terms if terms[..., 1].any(axis=(0, 2)).all() else None
-
-
-def _value(sums: Floats, metric: str) -> Floats:
-    """Return the metric from its summed terms, which is the mean of the ratios that exist."""
-    ratios = sums[..., 0] / np.maximum(sums[..., 1], 1)
-    if metric.endswith("iou_f1_macro"):
-        return np.asarray(2 * ratios.prod(axis=-1) / np.maximum(ratios.sum(axis=-1), 1e-300))
-    return np.asarray(ratios.sum(axis=-1) / np.maximum((sums[..., 1] > 0).sum(axis=-1), 1))
-
-
-def _terms(each: Outcome, metric: str, classes: int) -> list[tuple[float, float]]:
-    """Return one document's terms. Each metric follows from ratios of sums over documents."""
-    if metric.startswith("document"):
-        said, label = (None, None) if each.label is None else (each.predicted, each.label)
-        if metric == "document_accuracy":
-            return [(label is not None and said == label, label is not None)]
-        counted = [1] if classes == 2 else range(classes)
-        return [(2 * (said == label == n), (said == n) + (label == n)) for n in counted]
-    part = each.query if metric.startswith(QUERY_PREFIX) else each
-    name = metric.removeprefix(QUERY_PREFIX)
-    if part is None or part.marked is None or ("iou" in name and part.span_hits is None):
-        return [(0, 0)] * (2 if name == "iou_f1_macro" else 1)
-    hits, marked, evidence = part.hits or 0, part.marked, part.evidence or 0
-    span_hits, spans = part.span_hits or 0, (part.marked_spans or 0, part.evidence_spans or 0)
-    match name:
-        case "map" | "auprc":
-            value = part.average_precision if name == "map" else part.auprc
-            return [(value or 0, value is not None)]
-        case "token_precision":
-            return [(hits, marked)]
-        case "token_recall":
-            return [(hits, evidence)]
-        case "token_accuracy":
-            return [(part.words - marked - evidence + 2 * hits, part.words)]
-        case "token_f1_macro":
-            return [(2 * hits / max(marked + evidence, 1), marked + evidence > 0)]
-        case "iou_f1":
-            return [(2 * span_hits, sum(spans))]
-        case "iou_f1_macro":
-            return [(span_hits / max(count, 1), count > 0) for count in spans]
-    return [(2 * hits, marked + evidence)]
+paired_bootstrap = compare

@@ -9,7 +9,8 @@ from functools import partial
 import numpy as np
 
 from rationale.data.document import EMPTY_SPAN, Marks
-from rationale.evaluation.significance import resampled_sums
+from rationale.evaluation import terms
+from rationale.evaluation.significance import interval_of_terms
 from rationale.evaluation.words import Integers, Marked, Words
 
 Slices = dict[str, Marks]
@@ -18,7 +19,6 @@ SLICE_METRICS = {"f1": "Token F1", "precision": "Token precision", "recall": "To
 _WINDOW = 512
 _MAX_SLICES = 20
 _MAX_DISTINCT_NUMBERS = 8
-_RESAMPLES = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +28,7 @@ class SliceFigure:
     words: int
     evidence: int
     value: float | None  # None where it is a ratio of nothing
-    low: float | None  # the 95% interval, by resampling the slice's documents
+    low: float | None  # the 95% interval, over the slice's documents
     high: float | None
 
 
@@ -134,34 +134,22 @@ def _measure(
     words: Words, name: str, mask: Marks, runs: Sequence[Marked], metric: str
 ) -> list[SliceFigure]:
     present = words.sum_by_document(mask, mask) > 0
-    evidence = words.sum_by_document(words.evidence, mask)[present]
-    parts = []
+    values, metric = [], f"token_{metric}"
     for run in runs:
-        relevant = words.sum_by_document(words.evidence & run.scored, mask)[present]
-        hits = words.sum_by_document(run.hits(words), mask)[present]
-        marked = words.sum_by_document(run.marks, mask)[present]
-        ratios = {
-            "f1": (2 * hits, marked + relevant),
-            "precision": (hits, marked),
-            "recall": (hits, relevant),
+        answered = words.sum_by_document(run.scored, mask) > 0
+        counted = {"evidence": words.evidence, "hits": run.hits(words), "marked": run.marks}
+        columns = {
+            key: words.sum_by_document(each, mask)[answered] for key, each in counted.items()
         }
-        parts.append(ratios[metric])
-    terms = np.transpose(parts, (2, 0, 1))  # (documents, runs, numerator and denominator)
-    values = []
-    for (above, below), sums in zip(
-        terms.sum(axis=0), resampled_sums(terms, _RESAMPLES).transpose(1, 0, 2), strict=True
-    ):
-        defined = sums[sums[:, 1] > 0]
-        low = high = None
-        if below and len(terms) > 1:
-            low, high = np.quantile(defined[:, 0] / defined[:, 1], [0.025, 0.975]).tolist()
+        found = terms.of_words(columns, metric)
+        low, high = interval_of_terms(found[:, None], metric) or (None, None)
         values.append(
             SliceFigure(
                 name=name,
-                documents=len(terms),
+                documents=int(present.sum()),
                 words=int(mask.sum()),
-                evidence=int(evidence.sum()),
-                value=float(above / below) if below else None,
+                evidence=int((words.evidence & mask).sum()),
+                value=terms.value(found, metric) if found[..., 1].any() else None,
                 low=low,
                 high=high,
             )

@@ -63,6 +63,17 @@ def test_agreement_equals_the_libraries(seed):
     assert found.pairs[1].counts.f1 == pytest.approx(reference.f1_score(*marks[::2, :20]))
 
 
+def test_a_pair_that_marked_nothing_does_not_lower_the_human_ceiling():
+    def agreed(names, marks):
+        annotations = dict.fromkeys(names, np.array(marks, bool))
+        return replace(tiny.document("a b c"), annotations=annotations)
+
+    found = agreement([agreed("wx", [1, 0, 0]), agreed("yz", [0, 0, 0])])
+    assert (found.f1, found.kappa, found.alpha) == (1, 1, 1)
+    assert [pair.f1 for pair in found.pairs] == [1, None]
+    assert agreement([agreed("yz", [0, 0, 0])]).f1 is None
+
+
 def test_the_reference_decides_the_evidence():
     votes = {"x": [1, 1, 0], "y": [1, 0, 0], "z": [1, 1, 1]}
     document = replace(

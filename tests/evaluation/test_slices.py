@@ -87,7 +87,8 @@ def test_slice_figures_equal_pandas(essays, way):
                 len(rows),
                 true,
             )
-            if below and rows.id.nunique() > 1:
+            counted = {"precision": rows.marked, "recall": rows.evidence}
+            if rows[counted.get(metric, rows.marked | rows.evidence)].id.nunique() > 1:
                 assert figure.low <= figure.value <= figure.high
             else:
                 assert figure.low is figure.high is None
