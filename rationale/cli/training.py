@@ -90,13 +90,13 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a variant. After a kill or Ctrl-C, the same command goes on from the last epoch."""
-    options = _options(assignments, epochs)
+    options, cluster = _options(assignments, epochs), _cluster(on, parameters)
     recipe = training.make_recipe(
         Workspace(),
         dataset=dataset,
         variant=variant,
         encoder=encoder,
-        mode=mode or _default_mode(options),
+        mode=mode or machine.default_mode(options.get("device"), cluster and cluster.has_gpu),
         seed=seed,
         options=options,
     )
@@ -123,10 +123,10 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Train every combination of the given values. Results charts them."""
-    options = _options(assignments, epochs)
+    options, cluster = _options(assignments, epochs), _cluster(on, parameters)
     base = {"dataset": dataset, "variant": variant, "encoder": encoder, "seed": seed, **options}
     grid = {name: sweeps.split_values(text) for name, text in console.pairs(over).items()}
-    tasks = requests.sweep(Workspace(), {**base, "mode": mode or _default_mode(options)}, grid)
+    tasks = requests.sweep(Workspace(), {**base, "mode": mode}, grid, cluster and cluster.has_gpu)
     dispatch(tasks, on, parameters, as_json)
 
 
@@ -134,8 +134,10 @@ def _options(assignments: list[str] | None, epochs: int | None) -> dict[str, obj
     return {**console.pairs(assignments), **({} if epochs is None else {"epochs": epochs})}
 
 
-def _default_mode(options: dict[str, object]) -> str:
-    return "frozen" if options.get("device") == "cpu" else machine.usual_mode()
+def _cluster(on: Place, parameters: list[str] | None) -> slurm.Cluster | None:
+    if parameters and on != Place.SLURM:
+        raise RationaleError("--slurm is given, but the job would run here. Add --on slurm.")
+    return slurm.Cluster(console.pairs(parameters)) if on == Place.SLURM else None
 
 
 def _train_here(task: Train) -> Run:
@@ -150,12 +152,12 @@ def dispatch(
     tasks: Sequence[Train], on: Place, parameters: list[str] | None, as_json: bool
 ) -> None:
     """Train here and print the runs, or queue the tasks and print their jobs."""
+    cluster = _cluster(on, parameters)
     if on != Place.HERE:
         workspace = Workspace()
         for name in dict.fromkeys(task.recipe.dataset for task in tasks):
             console.show_licence(workspace, name)
             workspace.dataset(name)  # once, and here: a cluster's nodes may have no network
-        cluster = slurm.Cluster(console.pairs(parameters)) if on == Place.SLURM else None
         show_jobs(Queue(workspace).submit(*tasks, cluster=cluster), as_json)
         return
     rows = []

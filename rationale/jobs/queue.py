@@ -17,9 +17,10 @@ from rationale import access, atomic
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
 from rationale.jobs import slurm
-from rationale.jobs.requests import Request
+from rationale.jobs.requests import Ask, Request
 from rationale.operations import machine
 from rationale.systems import plugins
+from rationale.systems.language_model import key
 from rationale.workspace.stored import Stored, folders
 from rationale.workspace.workspace import Workspace
 
@@ -30,11 +31,16 @@ _INTERRUPTED = (
     "Resume it. If that happens again, use frozen mode or turn on gradient_checkpointing."
 )
 _LEFT_SLURM = "Slurm no longer has this job: it was cancelled there, or killed. See its log in {}."
-_SLURM_LOGS, _SLURM_ID = ".slurm", "slurm-id"
+_NOT_SENT = "The command was stopped before Slurm had taken this job. Resume it."
+_SLURM_LOGS, _SLURM_ID, _SENDING = ".slurm", "slurm-id", ".sending.lock"
 # A worker must outlive the terminal, and its Ctrl-C. Elsewhere, a new session sees to that.
 _OWN_GROUP_ON_WINDOWS = sum(
     getattr(subprocess, flag, 0) for flag in ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
 )
+
+
+def _asking_slot(key_mark: str) -> str:
+    return f"ask{key_mark}"
 
 
 class Order(Stored):
@@ -42,6 +48,23 @@ class Order(Stored):
     title: str = ""
     cluster: slurm.Cluster | None = None  # if it has one, the local workers leave it alone
     plugins: list[str] = []  # the plug-in files of whoever queued it
+    key_mark: str = ""  # if it asks a language model: tells the key of whoever queued it
+
+    @property
+    def slot(self) -> str | None:
+        """The one worker that may do the job, or None if any device's will do.
+
+        A worker inherits its key from whoever starts it, so each key has a worker of its own.
+        """
+        return _asking_slot(self.key_mark) if isinstance(self.task, Ask) else None
+
+    def check_key(self) -> None:
+        """Refuse to ask a language model with another key than it was queued with."""
+        if self.slot not in (None, _asking_slot(key.mark())):
+            raise RationaleError(
+                f"This job was queued with another value of {key.VARIABLE}, so nothing was sent. "
+                "Ask again: the answers so far are kept."
+            )
 
     @classmethod
     def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
@@ -98,6 +121,8 @@ class Job:
         on_slurm = slurm.state(self.slurm_id) if status.active and self.slurm_id else None
         if on_slurm is not None:
             return self._on_cluster(on_slurm)
+        if status.state == "queued" and self._is_unsent():
+            return Status(state="failed", message=_NOT_SENT)
         if status.state == "running":
             with suppress(OSError), self.lock():  # held by its process, or in a read-only folder
                 if (status := self.written_status()).state == "running":
@@ -105,6 +130,12 @@ class Job:
                         update={"state": "interrupted", "message": _INTERRUPTED}
                     )
         return status
+
+    def _is_unsent(self) -> bool:
+        if self.order.cluster and self.order.cluster.kind == "slurm" and not self.slurm_id:
+            with suppress(OSError), FileLock(self.folder.parent / _SENDING, timeout=0):
+                return not self.slurm_id
+        return False
 
     def _on_cluster(self, on_slurm: str) -> Status:
         status = self.written_status()  # again, since it may have ended while Slurm was asked
@@ -159,8 +190,13 @@ class Queue:
         return self._add(self._order(task, None))
 
     def _order(self, task: Request, cluster: slurm.Cluster | None) -> Order:
-        title = task.title(self._workspace)
-        return Order(task=task, title=title, cluster=cluster, plugins=plugins.files())
+        return Order(
+            task=task,
+            title=task.title(self._workspace),
+            cluster=cluster,
+            plugins=plugins.files(),
+            key_mark=key.mark() if isinstance(task, Ask) else "",
+        )
 
     def _add(self, order: Order) -> Job:
         access.require_writing("Starting a job")
@@ -174,25 +210,30 @@ class Queue:
         return self._start([self._order(task, cluster) for task in tasks], cluster)
 
     def _start(self, orders: list[Order], cluster: slurm.Cluster | None) -> list[Job]:
-        jobs = list(map(self._add, orders))
-        if cluster is None or not jobs:
+        access.require_writing("Starting a job")
+        if cluster is None or not orders:
+            jobs = list(map(self._add, orders))
             self.wake()
             return jobs
-        home, logs = self._workspace.home, self._workspace.jobs / _SLURM_LOGS
-        try:
-            ids = slurm.send(home, logs, [job.id for job in jobs], cluster)
-        except RationaleError:
-            for job in jobs:
-                shutil.rmtree(job.folder)
-            raise
-        for job, id in zip(jobs, ids, strict=True) if cluster.kind == "slurm" else ():
-            atomic.write_text(job.folder / _SLURM_ID, id)
+        folder = self._workspace.jobs
+        with atomic.explained(folder), FileLock(folder / _SENDING):
+            jobs = list(map(self._add, orders))
+            ids = [job.id for job in jobs]
+            try:
+                sent = slurm.send(self._workspace.home, folder / _SLURM_LOGS, ids, cluster)
+            except BaseException:
+                for job in jobs:
+                    shutil.rmtree(job.folder)
+                raise
+            for job, id in zip(jobs, sent, strict=True) if cluster.kind == "slurm" else ():
+                atomic.write_text(job.folder / _SLURM_ID, id)
         return jobs
 
     def resume(self, job: Job) -> Job:
         """Queue the job again where it ran before. Training goes on from the last whole epoch."""
         if job.status().active:
             raise RationaleError(f"The job {job.id} has not ended. Wait for it, or cancel it.")
+        job.order.check_key()
         (again,) = self._start([job.order], job.order.cluster)
         self.forget(job)
         return again
@@ -203,28 +244,37 @@ class Queue:
         if not job.status().active:
             shutil.rmtree(job.folder, ignore_errors=True)
 
-    def waiting(self) -> list[Job]:
+    def waiting(self, slot: str | None = None) -> list[Job]:
+        """Return the jobs that wait on this machine: all, or those for one slot's worker."""
         local = (job for job in self.jobs() if not job.order.cluster)
-        return [job for job in local if job.written_status().state == "queued"]
+        jobs = [job for job in local if job.written_status().state == "queued"]
+        if slot is None:
+            return jobs
+        return [job for job in jobs if job.order.slot == (None if slot.isdecimal() else slot)]
 
-    def slot_lock(self, slot: int) -> FileLock:
+    def slot_lock(self, slot: int | str) -> FileLock:
         return FileLock(self._workspace.jobs / f".worker-{slot}.lock", timeout=0)
 
     def wake(self) -> None:
-        """Start a worker for each idle GPU, or one for the CPU, if any job waits."""
-        if access.is_read_only() or not self.waiting():
+        """Start the idle workers that jobs wait for: each GPU's or the CPU's, and one that asks."""
+        if access.is_read_only():
             return
-        for slot, gpu in enumerate(machine.gpus() or [None]):
+        wanted = {job.order.slot for job in self.waiting()}
+        workers = {_asking_slot(""): {key.VARIABLE: ""}, _asking_slot(key.mark()): {}}
+        workers = {slot: environment for slot, environment in workers.items() if slot in wanted}
+        for number, gpu in enumerate(machine.gpus() or [None]) if None in wanted else ():
+            workers[str(number)] = {} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu}
+        for slot, environment in workers.items():
             with atomic.explained(self._workspace.jobs), suppress(Timeout):
                 with self.slot_lock(slot):
                     pass
-                self._start_worker(slot, {} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu})
+                self._start_worker(slot, environment)
 
-    def _start_worker(self, slot: int, environment: dict[str, str]) -> None:
+    def _start_worker(self, slot: str, environment: dict[str, str]) -> None:
         command = [sys.executable, "-m", "rationale.jobs.supervisor"]
         with (self._workspace.jobs / "worker.log").open("ab") as log:
             subprocess.Popen(
-                [*command, str(self._workspace.home), str(slot)],
+                [*command, str(self._workspace.home), slot],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

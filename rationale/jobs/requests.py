@@ -43,7 +43,7 @@ class _MatchesClasses:
 
     positive: str | None = None
     labels: dict[str, str] = field(default_factory=dict)
-    text_first: bool = False
+    text_first: bool | None = None
 
     def matching(self, observer: Observer) -> Matching:
         said = {each.name: getattr(self, each.name) for each in fields(_MatchesClasses)}
@@ -68,10 +68,14 @@ class Train:
         return training.train(workspace, self.recipe, observer, self.sweep)
 
 
-def sweep(workspace: Workspace, base: Mapping[str, object], grid: sweeps.Grid) -> list[Train]:
+def sweep(
+    workspace: Workspace, base: Mapping[str, object], grid: sweeps.Grid, has_gpu: bool | None = None
+) -> list[Train]:
     """Return a request for each combination of the grid's values."""
     swept = ", ".join(name for name in grid if name not in ("dataset", "seed"))
-    return [Train(recipe, swept or None) for recipe in sweeps.recipes(workspace, base, grid)]
+    return [
+        Train(recipe, swept or None) for recipe in sweeps.recipes(workspace, base, grid, has_gpu)
+    ]
 
 
 @dataclass(frozen=True)
@@ -145,6 +149,7 @@ class Import:
     name: str
     choices: Choices
     replacing: bool = False
+    trash_marks: bool = False
     upload: str | None = None  # the file's name for the user, if `source` is an uploaded copy
     kind: Literal["import"] = "import"
 

@@ -1,6 +1,8 @@
 """Talk to a Slurm cluster that shares the workspace's folder."""
 
 import pkgutil
+import re
+import shlex
 import shutil
 import subprocess
 import time
@@ -15,12 +17,41 @@ from rationale.errors import RationaleError
 
 _DEFAULTS = {"name": "rationale", "timeout_min": 24 * 60}
 _SECONDS_BETWEEN_QUESTIONS = 5  # a page asks every second, and the controller is everyone's
+_GPU_COUNT = re.compile(r"(slurm_)?(num_gpus|gpus_per_node|gpus_per_task)")
 
 
 @dataclass(frozen=True)
 class Cluster:
     parameters: dict[str, str] = field(default_factory=dict)  # submitit's, such as gpus_per_node
     kind: str = "slurm"  # or submitit's stand-in, "local"
+
+    @property
+    def has_gpu(self) -> bool:
+        """Whether the jobs ask for a GPU. Without asking, Slurm gives them none."""
+        return any(
+            (
+                _GPU_COUNT.fullmatch(name)
+                or (name.endswith(("gres", "_parameters")) and "gpu" in text)
+            )
+            and not re.search(r"(^|gpu:|gpus=)0$", text)
+            for name, text in self.parameters.items()
+        )
+
+
+def _typed(name: str, text: str) -> object:
+    """Return a parameter's value in the type that submitit takes for it."""
+    if name.endswith(("_setup", "_teardown")):
+        return text.splitlines()
+    if name == "slurm_srun_args":
+        return shlex.split(text)
+    if name == "slurm_additional_parameters":
+        pairs = (each.lstrip("-").partition("=") for each in shlex.split(text))
+        return {flag: value or True for flag, _, value in pairs}
+    if text.isdecimal():
+        return int(text)
+    if name == "mem_gb":
+        return float(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
 
 
 @dataclass(frozen=True)
@@ -47,14 +78,12 @@ def send(home: Path, logs: Path, jobs: Sequence[str], cluster: Cluster) -> list[
         raise RationaleError('Slurm needs submitit. Install it: pip install ".[slurm]"') from error
     if cluster.kind == "slurm" and shutil.which("sbatch") is None:
         raise RationaleError("This machine has no sbatch. Run this on the cluster's login node.")
-    executor = submitit.AutoExecutor(logs, cluster=cluster.kind)
-    typed = {
-        k: int(value) if value.isdecimal() else value for k, value in cluster.parameters.items()
-    }
     try:
+        typed = {name: _typed(name, text) for name, text in cluster.parameters.items()}
+        executor = submitit.AutoExecutor(logs, cluster=cluster.kind)
         executor.update_parameters(**(_DEFAULTS | typed))
         sent = executor.submit_array([_Remote(str(home), job) for job in jobs])
-    except (NameError, ValueError, AssertionError, submitit.core.utils.FailedJobError) as error:
+    except (NameError, ValueError, TypeError, AssertionError, RuntimeError, OSError) as error:
         raise RationaleError(f"Slurm did not take the jobs: {error}") from error
     return [each.job_id for each in sent]
 

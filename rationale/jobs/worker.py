@@ -90,6 +90,7 @@ def perform(workspace: Workspace, job: Job) -> None:
     reporter.update(state="running", stage="Starting")
     try:
         with _cancellable(job), slurm.time_limit_explained() if on_cluster else nullcontext():
+            job.order.check_key()
             plugins.use(job.order.plugins)
             run = job.order.task.perform(workspace, reporter.observer)
         reporter.update(state="done", run=None if run is None else run.id)
@@ -117,18 +118,16 @@ def work_on_cluster(home: str, id: str) -> None:
             perform(workspace, job)
 
 
-def work(workspace: Workspace, slot: int) -> int:
+def work(workspace: Workspace, slot: int | str) -> int:
     """Do the waiting jobs in turn, and return the process' exit status."""
     queue = Queue(workspace)
     # The outer loop looks once more after the slot is freed, for a job that came just before.
-    while queue.waiting():
+    while queue.waiting(str(slot)):
         try:
             with queue.slot_lock(slot).acquire(timeout=1):
-                while waiting := queue.waiting():
+                while waiting := queue.waiting(str(slot)):
                     if any(_take(workspace, job) and job.cancelled for job in waiting):
-                        return (
-                            1  # for a new process: an interrupt can leave a library half imported
-                        )
+                        return 1  # an interrupt can leave a library half imported, so start anew
                     time.sleep(0.05)
         except Timeout:
             break
@@ -144,4 +143,4 @@ def _take(workspace: Workspace, job: Job) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(work(Workspace(sys.argv[1]), int(sys.argv[2])))
+    sys.exit(work(Workspace(sys.argv[1]), sys.argv[2]))

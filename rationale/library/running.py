@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping
 
-from rationale.operations import explaining, training
+from rationale.operations import explaining, machine, training
 from rationale.systems.class_matching import Matching
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
@@ -20,7 +20,7 @@ def train(
     dataset: str,
     variant: str,
     encoder: str | None = None,
-    mode: str = "frozen",
+    mode: str | None = None,
     seed: int = 1,
     **options: bool | int | float | str,
 ) -> Run:
@@ -30,7 +30,7 @@ def train(
         dataset=dataset,
         variant=variant,
         encoder=encoder,
-        mode=mode,
+        mode=mode or machine.default_mode(options.get("device")),
         seed=seed,
         options=options,
     )
@@ -46,7 +46,7 @@ def explain(
     split: str | None = None,
     positive: str | None = None,
     labels: Mapping[str, str] | None = None,
-    text_first: bool = False,
+    text_first: bool | None = None,
     **options: int | str,
 ) -> Run:
     """Attribute the predictions of a run, by its id, or of a Hugging Face classifier."""

@@ -50,13 +50,17 @@ class Machine:
         )
 
 
-def default_mode(device: str) -> Mode:
-    return "frozen" if device == "cpu" else "finetune"
+def default_mode(device: object = None, has_gpu: bool | None = None) -> Mode:
+    """Return the mode of a training that names none: fine-tuned on a GPU, and else frozen.
 
-
-def usual_mode() -> Mode:
-    """Return the mode that suits this machine. Only one that may have a GPU is measured."""
-    return default_mode(measure().device if sys.platform == "darwin" or gpus() else "cpu")
+    `device` is the training's option of that name. `has_gpu` describes another machine that will
+    run it, such as a cluster's node. This one is measured only if it may have a GPU.
+    """
+    if device not in (None, "auto"):
+        has_gpu = device != "cpu"
+    elif has_gpu is None:
+        has_gpu = (sys.platform == "darwin" or bool(gpus())) and measure().device != "cpu"
+    return "finetune" if has_gpu else "frozen"
 
 
 def measure() -> Machine:

@@ -7,6 +7,7 @@ from typing import Any
 
 from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe
+from rationale.operations.machine import default_mode
 from rationale.operations.training import make_recipe
 from rationale.workspace.workspace import Workspace
 
@@ -16,10 +17,12 @@ _FIELDS = ("dataset", "variant", "encoder", "mode", "seed")
 Grid = Mapping[str, Sequence[object]]
 
 
-def recipes(workspace: Workspace, base: Mapping[str, object], grid: Grid) -> list[Recipe]:
+def recipes(
+    workspace: Workspace, base: Mapping[str, object], grid: Grid, has_gpu: bool | None = None
+) -> list[Recipe]:
     """Return a recipe for each combination, so that all are checked before any starts.
 
-    Both mappings name a recipe's fields and options alike.
+    Both mappings name a recipe's fields and options alike. `has_gpu` is that of `default_mode`.
     """
     for name, values in grid.items():
         if not values:
@@ -30,6 +33,7 @@ def recipes(workspace: Workspace, base: Mapping[str, object], grid: Grid) -> lis
     for values in product(*grid.values()):
         options: dict[str, Any] = {**base, **dict(zip(grid, values, strict=True))}
         fields = {name: options.pop(name) for name in _FIELDS if name in options}
+        fields["mode"] = fields.get("mode") or default_mode(options.get("device"), has_gpu)
         if (recipe := make_recipe(workspace, **fields, options=options)) not in found:
             found.append(recipe)
     return found

@@ -1,10 +1,12 @@
 """A job's status on a cluster, with a stand-in for Slurm's commands."""
 
+import os
 from subprocess import CompletedProcess
 
 import pytest
 from submitit.core.utils import UncompletedJobError
 
+from rationale.errors import RationaleError
 from rationale.jobs import slurm, worker
 from rationale.jobs.queue import Queue, Status
 from rationale.jobs.requests import Fetch
@@ -77,3 +79,55 @@ def test_the_last_time_limit_is_not_called_a_fault(workspace, controller, monkey
     ending_in(UncompletedJobError("timed-out too many times"), monkeypatch)
     worker.work_on_cluster(str(workspace.home), job.id)
     assert job.status().state == "failed" and "timeout_min" in job.status().message
+
+
+@pytest.fixture
+def sbatch(tmp_path, monkeypatch):
+    """Put a stand-in for sbatch on the PATH, and return the file that it copies its script to."""
+    command, copy = tmp_path / "bin" / "sbatch", tmp_path / "sent.sh"
+    command.parent.mkdir()
+    command.write_text(f'#!/bin/sh\ncp "$1" "{copy}"\necho Submitted batch job 7\n')
+    command.chmod(0o755)
+    (command.parent / "srun").symlink_to(command)
+    monkeypatch.setenv("PATH", f"{command.parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr(slurm, "_ask", lambda *command: None)
+    return copy
+
+
+def test_parameters_reach_the_script_in_the_types_that_submitit_takes(workspace, sbatch):
+    parameters = {
+        "slurm_setup": "module load cuda",
+        "slurm_additional_parameters": "gpus=2 requeue",
+        "slurm_srun_args": "--cpu-bind none",
+        "mem_gb": "1.5",
+    }
+    (job,) = Queue(workspace).submit(Fetch("planted"), cluster=slurm.Cluster(parameters))
+    script = sbatch.read_text()
+    lines = {"module load cuda", "#SBATCH --gpus=2", "#SBATCH --requeue", "#SBATCH --mem=1536MB"}
+    assert lines <= set(script.splitlines()) and " --cpu-bind none " in script
+    assert job.slurm_id and job.status().state == "queued"
+
+
+def test_a_submission_that_fails_leaves_no_job_queued(workspace, sbatch, monkeypatch):
+    queue = Queue(workspace)
+    sbatch.with_name("bin").joinpath("sbatch").write_text("#!/bin/sh\nexit 1\n")
+    for parameters in ({}, {"mem_gb": "lots"}, {"slurm_partitoin": "gpu"}):
+        with pytest.raises(RationaleError, match="Slurm did not take the jobs"):
+            queue.submit(Fetch("planted"), cluster=slurm.Cluster(parameters))
+
+    def interrupted(*arguments):
+        assert [job.status().state for job in queue.jobs()] == ["queued"]
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(slurm, "send", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        queue.submit(Fetch("planted"), cluster=CLUSTER)
+    assert not queue.jobs()
+
+
+def test_a_job_whose_submission_was_killed_can_be_resumed(workspace, controller):
+    queue = Queue(workspace)
+    (job,) = queue.submit(Fetch("planted"), cluster=CLUSTER)
+    (job.folder / "slurm-id").unlink()
+    assert job.status().state == "failed"
+    assert queue.resume(job).status().state == "queued"

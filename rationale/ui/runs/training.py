@@ -73,7 +73,8 @@ def _choose_variant() -> Variant:
 
 def _choose_mode() -> Mode:
     titles: dict[str, str] = {name: title for name, (title, _) in _MODES.items()}
-    chosen = url.segments("Mode", "mode", titles, default=machine.usual_mode(), resets=("set.",))
+    default = machine.default_mode(url.get("set.device"))
+    chosen = url.segments("Mode", "mode", titles, default=default, resets=("set.",))
     mode: Mode = "finetune" if chosen == "finetune" else "frozen"
     st.caption(_MODES[mode][1])
     return mode
