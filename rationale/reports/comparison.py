@@ -11,10 +11,12 @@ from rationale.models.variants import VARIANTS
 from rationale.reports import groups, results
 from rationale.reports.groups import Group
 from rationale.reports.results import Row
+from rationale.workspace.current_metrics import FOLLOW_THE_RULE
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 ANNOTATIONS_SHOWN = 30  # the shipped runs with other numbers are there for the learning curve
+_IMITATING = "evidence-rate-imitating"  # its marks do not decide its label
 
 
 @dataclass(frozen=True)
@@ -59,13 +61,19 @@ def of_runs(workspace: Workspace, runs: Sequence[Run], split: str) -> list[Syste
         if run.id not in home:
             scored = " or ".join(run.record.fingerprints)
             raise RationaleError(f"The run {run.id} has no {split} split. Choose {scored}.")
+    if not any(home[run.id].measured(split) for run in runs):
+        raise RationaleError(
+            f"{runs[0].id} on {split}: {' '.join(home[runs[0].id].notices(split))} Choose another "
+            "run, or train it again."
+        )
     return across(home[run.id] for run in runs)
 
 
 def shown_at_first(systems: Sequence[System]) -> list[System]:
     """Leave out points of curves: sweeps, earlier epochs and other numbers of annotations.
 
-    A shipped BiGRU with frozen word vectors gives way to one with trained vectors.
+    So are guided runs that only imitate the annotator. A shipped BiGRU with frozen word vectors
+    gives way to one with trained vectors.
     """
     shipped = [each.first for each in systems if each.first.runs[0].shipped]
     trained = {each.record.variant for each in shipped if each.record.mode == "finetune"}
@@ -87,6 +95,7 @@ def shown_at_first(systems: Sequence[System]) -> list[System]:
             or (run.shipped and annotations > 0 and size != ANNOTATIONS_SHOWN)
         )
 
+    replaced += [each.first for each in systems if each.first.record.variant == _IMITATING]
     usual = (each for each in systems if not (has_own_chart(each.first) or each.first in replaced))
     return list(usual) or list(systems)
 
@@ -113,7 +122,7 @@ class Comparison:
             for dataset, group in system.groups.items():
                 by_dataset[dataset].append(group)
         rows = {
-            dataset: results.rows(chosen, split, metrics, workspace)
+            dataset: results.on_equal_samples(results.rows(chosen, split, metrics, workspace))
             for dataset, chosen in by_dataset.items()
         }
         titles = {dataset: workspace.about(dataset).title for dataset in rows}
@@ -148,6 +157,18 @@ class Comparison:
 
     def all_rows(self, kind: str) -> list[Row]:
         return [row for line in self.lines() for row in line.values() if row.kind == kind]
+
+    def cut_off_note(self, shown: Collection[str]) -> str:
+        """Name the cut-off of most systems and then the others', if a shown metric follows it."""
+        users: dict[str, dict[str, None]] = defaultdict(dict)
+        for row in self.all_rows("ours"):
+            if row.group and (rule := groups.rule_of(row.group)):
+                users[rule][row.system] = None
+        if not users or FOLLOW_THE_RULE.isdisjoint(shown):
+            return ""
+        usual, *others = sorted(users, key=lambda rule: -len(users[rule]))
+        exceptions = (f"By {rule}: {'; '.join(users[rule])}." for rule in others)
+        return " ".join([f"Words are marked by {usual}.", *exceptions])
 
     def published_note(self) -> str:
         """Return where the published values come from, and how their data differs from ours."""

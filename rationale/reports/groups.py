@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from rationale.data.dataset import Dataset
+from rationale.data.dataset import Dataset, Fingerprint
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.glossary import ERASER_METRICS
 from rationale.evaluation.metrics import Outcome
@@ -37,6 +37,7 @@ _COLOURS = {
     "evidence-rate": "#e0408a",
     "evidence-rate-auto": "#b0309a",
     "evidence-rate-guided": "#6f52c9",
+    "evidence-rate-imitating": "#9a8cc4",
     "surprise": "#c2703e",
     "supervised": "#5f7585",
     "bert": "#9c8f3c",
@@ -70,6 +71,8 @@ class Group:
     colour: str = field(compare=False)
     runs: tuple[Run, ...]  # one for each seed, in their order
     dataset: Dataset | None = None  # if it is here, the metrics follow its corrections
+    # Without the dataset: by split, the evidence that all its groups are to be measured on.
+    evidence: frozenset[tuple[str, Fingerprint]] = frozenset()
 
     @property
     def id(self) -> str:
@@ -94,73 +97,118 @@ class Group:
         }
 
     def is_partial(self, split: str) -> bool:
-        return any(each.is_partial for each in _measurements(self, split, False).values())
-
-    def is_outdated(self, split: str) -> bool:
-        """Return whether some seed cannot be measured on the evidence as it is now."""
-        runs = self.having(split)
-        return any(current_metrics.is_outdated(run, self.dataset, split) for run in runs)
+        return any(current_metrics.gaps(run, self.dataset, split) for run in self.measured(split))
 
     def notices(self, split: str) -> list[str]:
         """Return what a reader of this group's metrics must be told."""
-        found = _measurements(self, split, False)
+        scored, measured = self.having(split), self.measured(split)
         seeds_of = defaultdict(list)
-        for seed, each in found.items():
-            for notice in each.notices:
-                seeds_of[notice].append(str(seed))
+        for run in scored:
+            for notice in self._notices_of(run, split):
+                seeds_of[notice].append(run)
         notices = [
-            notice if len(seeds) == len(found) else f"Seed {', '.join(seeds)}: {notice}"
-            for notice, seeds in seeds_of.items()
+            notice if runs in (scored, measured) else f"{_seeds(runs)}: {notice}"
+            for notice, runs in seeds_of.items()
         ]
-        if len(found) < len(self.runs):
-            notices.append(f"Only {len(found)} of {len(self.runs)} seeds scored this split.")
-        if self.dataset and self.is_outdated(split):
-            notices.append(current_metrics.outdated_notice(self.runs[0], self.dataset, split))
+        if len(scored) < len(self.runs):
+            notices.append(f"Only {len(scored)} of {len(self.runs)} seeds scored this split.")
         return notices
 
     def outcomes(self, split: str, metric: str | None = None) -> list[Sequence[Outcome]]:
         """Return each seed's outcomes, or none unless every seed has them, and the metric."""
-        runs, dataset = self.having(split), self._measured_on(split)
+        runs = self.measured(split)
         if metric is not None and len(self.metric(split, metric)) < len(runs):
             return []
-        found = [current_metrics.outcomes(run, dataset, split) for run in runs]
+        found = [current_metrics.outcomes(run, self.dataset, split) for run in runs]
         return found if all(found) else []
 
-    def evidence(self, split: str) -> set[str]:
-        """Return the fingerprints of the evidence that the metrics were measured on."""
-        if dataset := self._measured_on(split):
-            return {dataset.fingerprints[split].evidence}
-        return {run.record.fingerprints[split].evidence for run in self.having(split)}
-
     def curves(self, split: str) -> list[Curves]:
-        dataset = self._measured_on(split)
-        found = (current_metrics.curves(run, dataset, split) for run in self.having(split))
+        found = (current_metrics.curves(run, self.dataset, split) for run in self.measured(split))
         return [each for each in found if each]
 
     def having(self, split: str) -> list[Run]:
         """Return the seeds that scored the split."""
         return [run for run in self.runs if split in run.record.fingerprints]
 
-    def _measured_on(self, split: str) -> Dataset | None:
-        # No seed drops out, and no mean mixes two versions of the evidence: if one seed cannot be
-        # measured again, all keep the metrics that were stored.
-        return None if self.is_outdated(split) else self.dataset
+    def measured(self, split: str) -> list[Run]:
+        """Return the seeds that count: on today's evidence, and the whole ones if any is whole."""
+        current = [run for run in self.having(split) if self._is_current(run, split)]
+        whole = [run for run in current if not current_metrics.gaps(run, self.dataset, split)]
+        return whole or current
+
+    def _is_current(self, run: Run, split: str) -> bool:
+        if self.dataset is None:
+            return (split, run.record.fingerprints[split]) in self.evidence
+        return not current_metrics.is_outdated(run, self.dataset, split)
+
+    def _notices_of(self, run: Run, split: str) -> Sequence[str]:
+        is_current = self._is_current(run, split)
+        if is_current and run not in self.measured(split):
+            return ["Left out of the mean, since it scored only part of the split."]
+        if not is_current and self.dataset is None:
+            return ["Not measured, since it was judged on other evidence than the rest."]
+        return current_metrics.notices(run, self.dataset, split)
+
+
+def _seeds(runs: Sequence[Run]) -> str:
+    numbers = ", ".join(str(run.record.seed) for run in runs)
+    return f"Seed {numbers}" if len(runs) == 1 else f"Seeds {numbers}"
 
 
 @lru_cache(maxsize=2048)
 def _measurements(group: Group, split: str, with_eraser: bool) -> dict[int, Measurement]:
-    dataset, needed = group._measured_on(split), ERASER_METRICS if with_eraser else ()
+    needed = ERASER_METRICS if with_eraser else ()
     return {
-        run.record.seed: current_metrics.measure(run, dataset, split, needed=needed)
-        for run in group.having(split)
+        run.record.seed: current_metrics.measure(run, group.dataset, split, needed=needed)
+        for run in group.measured(split)
     }
 
 
+def by_documents(chosen: Iterable[Group], split: str) -> list[list[Group]]:
+    """Gather one dataset's groups that scored the same documents, those of the most first."""
+    whole: list[Group] = []
+    partial: dict[frozenset[tuple[str, bool, bool]], list[Group]] = defaultdict(list)
+    for each in chosen:
+        (partial[_scored(each, split)] if each.is_partial(split) else whole).append(each)
+    largest_first = sorted(partial, key=len, reverse=True)
+    return [same for same in (whole, *(partial[key] for key in largest_first)) if same]
+
+
+def _scored(group: Group, split: str) -> frozenset[tuple[str, bool, bool]]:
+    """Return each document's id, and whether its text and its query have scores."""
+    return frozenset(
+        (each.id, each.marked is not None, bool(each.query and each.query.marked is not None))
+        for run in group.measured(split)
+        for each in current_metrics.outcomes(run, group.dataset, split, run.record.rule)
+    )
+
+
+def for_one_chart(chosen: Sequence[Group], split: str) -> tuple[list[Group], list[str]]:
+    """Return the groups that share documents and evidence, and notes that name the others."""
+    by_dataset = defaultdict(list)
+    for each in chosen:
+        if each.measured(split):
+            by_dataset[each.record.dataset_id].append(each)
+    kept = {each for own in by_dataset.values() for each in by_documents(own, split)[0]}
+    names = "; ".join(dict.fromkeys(each.title for each in chosen if each not in kept))
+    note = f"Left out, since they were not measured on the same documents and evidence: {names}."
+    return [each for each in chosen if each in kept], [note] if names else []
+
+
 def group(runs: Iterable[Run], dataset: Dataset | None = None) -> list[Group]:
-    """Gather the runs that agree in all but the seed. A repeated seed starts another group."""
-    alike: dict[str, list[list[Run]]] = defaultdict(list)
-    for run in sorted(runs, key=lambda run: (run.record.created, run.id)):
-        candidates = alike[_identity(run)]
+    """Gather the runs that agree in all but the seed. A repeated seed starts another group.
+
+    One name speaks for its unnamed seeds too, but runs with different names stand apart.
+    """
+    runs = sorted(runs, key=lambda run: (run.record.created, run.id))
+    given = defaultdict(set)
+    for run in runs:
+        if run.record.name:
+            given[_identity(run)].add(run.record.name)
+    alike: dict[tuple[str, str], list[list[Run]]] = defaultdict(list)
+    for run in runs:
+        identity = _identity(run)
+        candidates = alike[identity, run.record.name if len(given[identity]) > 1 else ""]
         joined = next((each for each in candidates if _can_join(run, each)), None)
         if joined is None:
             candidates.append(joined := [])
@@ -173,12 +221,27 @@ def group(runs: Iterable[Run], dataset: Dataset | None = None) -> list[Group]:
     firsts = [same[0] for same in members]
     named = (next((run for run in same if run.record.name), same[0]) for same in members)
     names, shades = _told_apart(firsts, list(map(title, named))), colours(firsts)
+    evidence = _leading_evidence(runs)
     groups = [
-        Group(title=name, colour=shades[same[0].id], runs=same, dataset=dataset)
+        Group(
+            title=name,
+            colour=shades[same[0].id],
+            runs=same,
+            dataset=dataset,
+            evidence=frozenset() if dataset else evidence[same[0].record.dataset_id],
+        )
         for name, same in zip(names, members, strict=True)
     ]
     order = {name: position for position, name in enumerate(VARIANTS)}
     return sorted(groups, key=lambda each: (order.get(each.record.variant, len(order)), each.title))
+
+
+def _leading_evidence(runs: Sequence[Run]) -> dict[str, frozenset[tuple[str, Fingerprint]]]:
+    """Return each dataset's fingerprints by split: the shipped runs', or else the newest's."""
+    found: dict[str, dict[str, Fingerprint]] = defaultdict(dict)
+    for run in sorted(runs, key=lambda run: (run.shipped, run.record.created)):
+        found[run.record.dataset_id] |= run.record.fingerprints
+    return {id: frozenset(each.items()) for id, each in found.items()}
 
 
 def in_workspace(workspace: Workspace, runs: Iterable[Run]) -> list[Group]:

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from rationale.data.published import THESIS_VARIANTS
 from rationale.evaluation.glossary import METRICS
 from rationale.models.settings import MODES
-from rationale.reports import results
+from rationale.reports import groups, results
 from rationale.reports.charts.frame import framed
 from rationale.reports.comparison import Comparison
 from rationale.reports.escaping import plotly
@@ -30,9 +30,9 @@ _STYLE = """<style>
 .overview { table-layout: fixed; }
 .overview thead th:first-child { width: 27%; }
 .overview :is(thead th, td) { text-align: left; }
+.overview :is(thead th + th, td) { border-left: 1px solid #80808055; }
 .overview .numbers { display: flex; flex-wrap: wrap; gap: 0 0.4em; align-items: baseline; }
 .overview small { font-size: 0.8em; white-space: nowrap; }
-.overview .cited { margin-left: auto; }
 .overview .track { position: relative; height: 9px; margin-bottom: 2px; }
 .overview .track i { position: absolute; box-sizing: border-box; }
 .overview .bar { inset-block: 0; left: 0; border-radius: 2px; }
@@ -69,8 +69,11 @@ def sections(comparison: Comparison, metric: str) -> dict[str, list[Line]]:
 
 def bars(comparison: Comparison, metric: str) -> go.Figure:
     """Return the same as a chart for a paper: a bar for each dataset, with the same intervals."""
-    lines = [line for own in sections(comparison, metric).values() for line in own]
-    notes = Footnotes()
+    every = [line for own in sections(comparison, metric).values() for line in own]
+    ours = [row.group for line in every for row in line.values() if row.group]
+    drawn, left_out = groups.for_one_chart(ours, comparison.split)
+    kept = ({id: row for id, row in line.items() if row.group in (None, *drawn)} for line in every)
+    lines, notes = [line for line in kept if line], Footnotes()
     names = [
         notes.marked(
             max(line.values(), key=lambda row: row.is_partial).name,
@@ -97,7 +100,7 @@ def bars(comparison: Comparison, metric: str) -> go.Figure:
         x=f"{METRICS[metric].title} on {comparison.split} (%), with 95% intervals over documents",
         y="",
         height=120 + len(lines) * max(24, 11 * len(traces)),
-        notes=notes.lines(),
+        notes=notes.lines() + left_out,
     ).update_yaxes(autorange="reversed")
 
 
@@ -155,6 +158,8 @@ def _cell(
         return f"{100 * min(max(value / longest, 0), 1):.1f}%"
 
     def value_of(kind: str, variant: str | None) -> float | None:
+        if row.is_partial:
+            return None
         same = (each for each in others if (each.kind, each.variant) == (kind, variant))
         return next((found.mean for each in same if (found := each.values.get(metric))), None)
 
@@ -171,7 +176,7 @@ def _cell(
     if row.group and (floor := value_of("baseline", None)) is not None:
         drawn.append(f'<i class="floor" style="left:{at(floor)}"></i>')
     if _is_shipped(row) and (cited := value_of("published", row.variant)) is not None:
-        numbers.append(f'<small class="cited" title="Published">◆ {100 * cited:.1f}</small>')
+        numbers.append(f'<small title="Published">◆ {100 * cited:.1f}</small>')
         drawn.append(f'<i class="point" style="left:{at(cited)}"></i>')
     track = f'<div class="track" aria-hidden="true">{"".join(drawn)}</div>'
     return f'<td><div class="numbers">{" ".join(numbers)}</div>{track}</td>'

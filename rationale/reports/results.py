@@ -25,7 +25,7 @@ from rationale.reports import groups
 from rationale.reports.groups import GREY, Group
 from rationale.systems.kinds import describe, describe_variant
 from rationale.systems.wording import MODE_TITLES
-from rationale.workspace.current_metrics import documents, evidence_changes
+from rationale.workspace.current_metrics import documents, evidence_changes, is_tuned_on
 from rationale.workspace.run_record import RunFaithfulness
 from rationale.workspace.workspace import Workspace
 
@@ -105,8 +105,12 @@ def rows(
 ) -> list[Row]:
     """Return the rows of one dataset's groups. Faithfulness is read from the workspace."""
     ours = [_ours(group, split, metrics, workspace) for group in chosen]
-    theirs = _published(chosen[0].record.dataset_id, metrics) if split == "test" else []
-    return [*_baselines(chosen, split), *ours, *theirs, *_ceiling(chosen[0].dataset, split)]
+    found, dataset = [*baseline_rows(chosen, split), *ours], chosen[0].dataset
+    if all(row.is_partial for row in ours):  # what follows is of the whole split
+        return found
+    if split == "test" and not (dataset and evidence_changes(dataset, split)):
+        found += _published(chosen[0].record.dataset_id, metrics)
+    return found + _ceiling(dataset, split)
 
 
 def ranked(found: Sequence[Row], metric: str) -> list[Row]:
@@ -129,7 +133,8 @@ def measured(found: Iterable[Row], metrics: Iterable[str]) -> list[str]:
 def _ours(group: Group, split: str, metrics: Collection[str], workspace: Workspace | None) -> Row:
     by_seed = {name: group.metric(split, name) for name in metrics}
     values = {name: Average.of(each.values()) for name, each in by_seed.items()}
-    seeds, notices = len(group.having(split)), group.notices(split) + word_label_notices(group)
+    seeds = len(group.measured(split))
+    notices = group.notices(split) + _word_label_notices(group, split)
     if fewer := {name: len(each) for name, each in by_seed.items() if 0 < len(each) < seeds}:
         titles = ", ".join(METRICS[name].title for name in fewer)
         notices.append(f"Only {min(fewer.values())} of its {seeds} seeds can give {titles}.")
@@ -158,18 +163,39 @@ def _ours(group: Group, split: str, metrics: Collection[str], workspace: Workspa
     )
 
 
-def word_label_notices(group: Group) -> list[str]:
+def _word_label_notices(group: Group, split: str) -> list[str]:
     record = group.record
     if (count := groups.annotations(record)) is not None:
         notices = [f"Trained with the evidence of {documents(count)}."]
     else:
         notices = ["Trained on word labels."] * record.uses_word_labels
-    return notices + ["Its threshold was chosen with dev word labels."] * record.rule_tuned_on_dev
+    if record.rule_tuned_on_dev and not is_tuned_on(record, split):
+        notices.append("Its threshold was chosen with dev word labels.")
+    return notices
+
+
+def on_equal_samples(found: Sequence[Row]) -> list[Row]:
+    """Keep faithfulness only where it was measured on the commonest number of documents."""
+    sizes = [row.faithfulness.figures.documents for row in found if row.faithfulness]
+    usual = max(sizes, key=lambda size: (sizes.count(size), size), default=0)
+    notice = f"Its faithfulness is left out, since that of the others is on {documents(usual)}."
+
+    def checked(row: Row) -> Row:
+        if row.faithfulness is None or row.faithfulness.figures.documents == usual:
+            return row
+        return replace(
+            row,
+            values={**row.values, **dict.fromkeys(FAITHFULNESS_METRICS)},
+            notices=[*row.notices, notice],
+            faithfulness=None,
+        )
+
+    return list(map(checked, found))
 
 
 @lru_cache(maxsize=512)
 def interval(group: Group, split: str, metric: str) -> tuple[float, float] | None:
-    """Return the 95% interval of the group's mean, by resampling documents."""
+    """Return the 95% interval of the group's mean, over documents and seeds."""
     known = metric not in FAITHFULNESS_METRICS and group.outcomes(split, metric)
     return significance.interval(known, metric) if known else None
 
@@ -178,20 +204,25 @@ def interval(group: Group, split: str, metric: str) -> tuple[float, float] | Non
 def difference(
     group: Group, other: Group, split: str, metric: str, resamples: int = significance.RESAMPLES
 ) -> significance.Difference | None:
-    """Return `group` minus `other`, if they share the documents, the evidence and the metric."""
+    """Return `group` minus `other`, if they share the documents and the metric."""
     if metric in FAITHFULNESS_METRICS:
         return None
     first, second = group.outcomes(split, metric), other.outcomes(split, metric)
-    same_evidence = group.evidence(split) == other.evidence(split) or metric.startswith("document")
-    if first and second and same_evidence and significance.same_documents([*first, *second]):
-        return significance.paired_bootstrap(first, second, metric, resamples)
-    return None
+    return significance.compare(first, second, metric, resamples) if first and second else None
+
+
+def stands_for_system(group: Group, split: str) -> bool:
+    """Return whether a test of the group says anything of its system: one trained seed does not."""
+    return len(group.outcomes(split)) > 1 or group.record.mode not in ("frozen", "finetune")
 
 
 def differences(
     others: Sequence[Group], reference: Group, split: str, metric: str
 ) -> dict[Group, tuple[significance.Difference, float]]:
     """Return each group's difference from the reference, with its p after Holm's correction."""
+    if not stands_for_system(reference, split):
+        return {}
+    others = [group for group in others if stands_for_system(group, split)]
     resamples = significance.resamples_for(len(others))
     gaps = {group: difference(group, reference, split, metric, resamples) for group in others}
     tested = {group: gap for group, gap in gaps.items() if gap}
@@ -206,7 +237,7 @@ def agreement_of(dataset: Dataset | None, split: str) -> Agreement | None:
 
 
 def _ceiling(dataset: Dataset | None, split: str) -> list[Row]:
-    if (found := agreement_of(dataset, split)) is None:
+    if (found := agreement_of(dataset, split)) is None or found.f1 is None:
         return []
     setup = "one annotator against another, as the mean over pairs"
     values = {"token_f1": Average(found.f1)}
@@ -227,26 +258,23 @@ def _every_word_title(task: Task) -> str:
     return f"Every word of each {'positive' if is_usual else ' or '.join(names)} document"
 
 
-def _fullest(chosen: Sequence[Group], split: str) -> tuple[Group, Sequence[Outcome]] | None:
-    """Return a group with its outcomes, of the whole split and today's evidence if there is one."""
-    singles = (group.of_seeds([run.record.seed]) for group in chosen for run in group.having(split))
-    best_first = sorted(singles, key=lambda each: (each.is_partial(split), each.is_outdated(split)))
-    return next(((each, found[0]) for each in best_first if (found := each.outcomes(split))), None)
-
-
-def _baselines(chosen: Sequence[Group], split: str) -> list[Row]:
-    fullest = _fullest(chosen, split)
+def baseline_rows(chosen: Sequence[Group], split: str) -> list[Row]:
+    """Return the trivial baselines on the whole split, or else on the largest part of it."""
+    singles = (each.of_seeds([run.record.seed]) for each in chosen for run in each.measured(split))
+    best_first = (each for same in groups.by_documents(singles, split) for each in same)
+    fullest = next((each for each in best_first if each.outcomes(split)), None)
     has_random = any(describe(group.record).trivial for group in chosen)
-    return _baselines_of(fullest[0], split, has_random) if fullest else []
+    return _baselines_of(fullest, split, has_random) if fullest else []
 
 
 @lru_cache(maxsize=32)
 def _baselines_of(group: Group, split: str, has_random: bool) -> list[Row]:
     outcomes, task, partial = group.outcomes(split)[0], group.record.task, group.is_partial(split)
-    notices = [f"Of only the {documents(len(outcomes))} that a partial run scored."] * partial
-    if group.is_outdated(split):
-        notices.append("Measured on the earlier evidence.")
-    elif group.dataset and (changes := evidence_changes(group.dataset, split)):
+    notices = []
+    if partial:
+        outcomes = list(map(_where_answered, outcomes))
+        notices.append(f"Of only the documents that {group.title} scored.")
+    if group.dataset and (changes := evidence_changes(group.dataset, split)):
         notices.append(f"Measured with {changes}.")
 
     def row(system: str, setup: str, summary: str, metrics: Metrics) -> Row:
@@ -274,6 +302,13 @@ def _baselines_of(group: Group, split: str, has_random: bool) -> list[Row]:
         summary = "Gives every document the commonest label of the split."
         found.append(row("Most frequent class", "from the true labels", summary, metrics))
     return found
+
+
+def _where_answered(outcome: Outcome) -> Outcome:
+    """Drop the evidence of a text or query that has no scores, as the run's metrics do."""
+    evidence = None if outcome.marked is None else outcome.evidence
+    query = outcome.query and _where_answered(outcome.query)
+    return replace(outcome, evidence=evidence, query=query)
 
 
 def _published(dataset: str, metrics: Collection[str]) -> list[Row]:

@@ -13,7 +13,6 @@ from rationale.data.statistics import LONG, Statistics
 from rationale.evaluation.agreement import Agreement
 from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.metrics import metrics_by_class
-from rationale.evaluation.significance import paired_t_test
 from rationale.reports import escaping, groups, results
 from rationale.reports.groups import Group
 from rationale.reports.results import Average, Footnotes, Row
@@ -147,28 +146,28 @@ def significance(
     rows, found = [], results.differences(others, reference, split, metric)
     for group, (gap, corrected) in sorted(found.items(), key=lambda item: -item[1][0].value):
         values = group.metric(split, metric)
-        over_seeds = paired_t_test(values, reference.metric(split, metric))
         rows.append(
             {
                 "System": notes.titled(group, split).title,
                 METRICS[metric].title: f"{100 * fmean(values.values()):.2f}",
                 "Difference": f"{100 * gap.value:+.2f}",
                 "95% interval": f"{100 * gap.low:+.2f} to {100 * gap.high:+.2f}",
-                "p, bootstrap over documents": p_value(gap.p),
-                "The same, corrected by Holm": p_value(corrected),
-                "p, paired t-test over seeds": "–" if over_seeds is None else p_value(over_seeds),
+                "p": p_value(gap.p),
+                "p, corrected by Holm": p_value(corrected),
             }
         )
     return pd.DataFrame(rows)
 
 
 def agreement_table(found: Agreement, dataset: Dataset) -> pd.DataFrame:
-    def row(name: str, documents: int | None, kappa: float | None, f1: float) -> dict[str, object]:
+    def row(
+        name: str, documents: int | None, kappa: float | None, f1: float | None
+    ) -> dict[str, object]:
         return {
             "Annotators": name,
             "Documents": documents,
             "Cohen's κ": kappa,
-            "Token F1 (%)": 100 * f1,
+            "Token F1 (%)": None if f1 is None else 100 * f1,
         }
 
     rows = [
@@ -176,7 +175,7 @@ def agreement_table(found: Agreement, dataset: Dataset) -> pd.DataFrame:
             " and ".join(map(dataset.annotator_name, p.annotators)),
             p.documents,
             p.kappa,
-            p.counts.f1,
+            p.f1,
         )
         for p in found.pairs
     ]

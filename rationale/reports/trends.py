@@ -16,10 +16,12 @@ from rationale.reports.charts.results import label
 from rationale.reports.escaping import plotly as text
 from rationale.reports.groups import Group
 from rationale.reports.results import Average, Footnotes
+from rationale.systems.kinds import describe
 
 UNGUIDED, SUPERVISED = "evidence-rate-auto", "supervised"  # the two ends of a learning curve
 _METRICS = ("map", "token_f1", "document_f1")
-_ALL = "all"
+_GUIDED = "evidence-rate-guided"
+_ENDS = {UNGUIDED: 0, SUPERVISED: "all"}
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,9 @@ def varied(chosen: Sequence[Group]) -> list[str]:
 
 def by_setting(chosen: Sequence[Group], swept: str, split: str) -> Trend:
     """Groups share a line only if they differ in no other setting, as in Tables 6.1-6.7."""
-    trend, others = Trend(swept, split), [n for n in varied(chosen) if n not in (swept, "seed")]
+    chosen, left_out = groups.for_one_chart(chosen, split)
+    trend = Trend(swept, split, remarks=left_out)
+    others = [name for name in varied(chosen) if name not in (swept, "seed")]
     for group in chosen:
         settings = _settings(group)
         parts = [group.record.dataset, *(f"{n}={settings[n]}" for n in others if n in settings)]
@@ -136,43 +140,44 @@ def by_setting(chosen: Sequence[Group], swept: str, split: str) -> Trend:
 
 def by_epoch(chosen: Iterable[Group], split: str) -> Trend:
     """Follow each model that was trained elsewhere, and recorded a run at each evaluation."""
-    trend = Trend("Epoch", split)
-    for group in chosen:
-        if group.record.epoch is not None:
-            trend.add(groups.title(group.runs[0], with_epoch=False), group.record.epoch, group)
+    recorded = [group for group in chosen if group.record.epoch is not None]
+    recorded, left_out = groups.for_one_chart(recorded, split)
+    trend = Trend("Epoch", split, remarks=left_out)
+    for group in recorded:
+        trend.add(groups.title(group.runs[0], with_epoch=False), group.record.epoch, group)
     return trend
 
 
 def by_annotations(chosen: Sequence[Group], titles: Mapping[str, str], split: str) -> Trend:
     """Return the learning curve of the guided runs on each dataset, whose titles are given.
 
-    It begins with the same method unguided, and ends with the one that all evidence supervises.
+    It begins with the same method unguided, and ends with the one that all evidence supervises,
+    where those were trained with the same set-up on the same dataset.
     """
-    trend = Trend("Annotated training documents", split)
-    guided = defaultdict(list)
-    for group in chosen:
-        if groups.annotations(group.record) is not None:
-            guided[group.record.dataset_id, _details(group)].append(group)
-    for (dataset, details), own in guided.items():
-        name = " ".join(filter(None, [titles[dataset], details]))
-        for group in own:
-            trend.add(name, groups.annotations(group.record), group)
-        for value, variant in ((0, UNGUIDED), (_ALL, SUPERVISED)):
-            ends = [
-                g for g in chosen if (g.record.dataset_id, g.record.variant) == (dataset, variant)
-            ]
-            if ends and value not in trend.lines[name]:
-                shipped = own[0].runs[0].shipped
-                end = max(
-                    ends, key=lambda g: (_details(g) == details, g.runs[0].shipped == shipped)
-                )
-                trend.add(name, value, end)
-                if _details(end) != details:
-                    trend.remarks.append(f"{name}: the point at {value} is of {end.title}.")
+    guided = [group for group in chosen if groups.annotations(group.record) is not None]
+    set_ups = set(map(_set_up, guided))
+    ends = [g for g in chosen if g.record.variant in _ENDS and _set_up(g) in set_ups]
+    drawn, left_out = groups.for_one_chart([*guided, *ends], split)
+    trend = Trend("Annotated training documents", split, remarks=left_out)
+    for group in (each for each in guided if each in drawn):
+        name = _line_name(group, titles[group.record.dataset_id])
+        trend.add(name, groups.annotations(group.record), group)
+        alike = [end for end in ends if end in drawn and _set_up(end) == _set_up(group)]
+        for end in alike:
+            trend.add(name, _ENDS[end.record.variant], end)
     return trend
 
 
-def _details(group: Group) -> str:
-    """Return what a title says after the system's name, but for the number of annotations."""
-    title = groups.title(group.runs[0], with_annotations=False)
-    return title.removeprefix(groups.system_title(group.record.variant)).strip()
+def _line_name(group: Group, dataset: str) -> str:
+    """Return the dataset's title, with what sets the method apart from the plain guided one."""
+    method = groups.title(group.runs[0], with_annotations=False)
+    details = method.removeprefix(groups.system_title(_GUIDED))
+    return f"{dataset}: {method}" if details == method else dataset + details
+
+
+def _set_up(group: Group) -> tuple[object, ...]:
+    """Return what the points of one learning curve share."""
+    record = group.record
+    options = {name: each for name, each in record.options.items() if name != "annotated_size"}
+    changed = describe(record.model_copy(update={"options": options})).details
+    return record.dataset_id, record.trained_on, record.encoder, record.mode, *changed

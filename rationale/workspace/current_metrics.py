@@ -1,22 +1,27 @@
-"""The one route to a run's metrics. It follows corrections, and says what a reader must know."""
+"""The one route to a run's metrics: on today's evidence, and held out from its threshold."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Protocol
 
+import numpy as np
+
 from rationale.data.dataset import Dataset
 from rationale.data.document import UNION, Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
-from rationale.evaluation.curves import REVISION, UNIT, Curves, Range
-from rationale.evaluation.glossary import ERASER_METRICS, QUERY_METRICS
-from rationale.evaluation.metrics import Coverage, Metrics, Outcome, judge_all, summarise
-from rationale.evaluation.rules import Rule
+from rationale.evaluation.curves import REVISION, UNIT, Curves, Range, grid
+from rationale.evaluation.glossary import ERASER_METRICS, METRICS, QUERY_METRICS, QUERY_PREFIX
+from rationale.evaluation.metrics import Coverage, Metrics, Outcome, judge, judge_all, summarise
+from rationale.evaluation.rules import GRID, Rule
 from rationale.workspace.run_record import RunRecord
 
-# The metrics that follow the decision rule, but not from the stored counts of words.
-_NEED_SCORES = (ERASER_METRICS | QUERY_METRICS).keys() - {"auprc", "query_auprc", "query_map"}
+FOLLOW_THE_RULE = {
+    name for name in METRICS if name.removeprefix(QUERY_PREFIX).startswith(("token", "iou"))
+}
+# The stored counts of words give the others.
+_NEED_SCORES = FOLLOW_THE_RULE & (ERASER_METRICS | QUERY_METRICS).keys()
 
 
 class StoredRun(Protocol):
@@ -41,8 +46,6 @@ class Measurement(Metrics):
     """Metrics by name, with the notices that belong wherever one of them is shown."""
 
     notices: tuple[str, ...] = ()  # whole sentences
-    is_partial: bool = False  # it covers only part of the split, so do not rank it with others
-    is_outdated: bool = False  # it is of evidence that has changed since
 
     def __repr__(self) -> str:
         return "  # ".join([super().__repr__(), *self.notices])
@@ -55,28 +58,26 @@ def measure(
     rule: Rule | None = None,
     needed: Collection[str] = ERASER_METRICS.keys(),
 ) -> Measurement:
-    """Return a run's metrics under a rule, or its own, recomputed if the evidence was corrected.
+    """Return a run's metrics under a rule, or its own, on the dataset's evidence as it is now.
 
-    A rule is applied to the scores, where they and the dataset are here.
-    Without the dataset, or for a run that keeps no scores, they are the ones that were stored.
+    A rule is applied to the scores, where they and the dataset are here. Otherwise the stored
+    metrics are given, but none if the evidence has changed since.
     A run that was stored without one of ERASER's metrics is measured again if that is `needed`.
     """
+    found = run.stored_metrics(split)
     has_scores = dataset is not None and run.has_predictions(split)
-    if rule is None or (rule == run.record.rule and not has_scores):
-        found = run.stored_metrics(split)
+    if rule is not None and (has_scores or rule != run.record.rule):
+        found = _under_rule(run, dataset, split, rule)
+    elif rule is None and _can_hold_out(run, dataset, split):
+        found = _summary(run, dataset, split, None)
+    else:
         lacking = any(name in ERASER_METRICS and name not in found for name in needed)
         if _must_judge(run, dataset, split) or (lacking and can_judge(run, dataset, split)):
             found = _summary(run, dataset, split, run.record.rule)
-    else:
-        found = _under_rule(run, dataset, split, rule)
-    result = Measurement(found)
-    result.is_outdated = is_outdated(run, dataset, split)
-    covered = coverage(run, dataset, split)
-    missing = _missing_documents(covered, run.record) if covered else []
-    result.is_partial = bool(missing)
-    if covered and covered.without_class:
-        missing.append(f"It gives no class for {documents(covered.without_class)}: counted wrong.")
-    result.notices = (*missing, *_evidence_notices(run, dataset, split), *run.record.notices)
+        if rule is None and is_tuned_on(run.record, split):
+            found = found | dict.fromkeys(FOLLOW_THE_RULE & found.keys())
+    result = Measurement(dict.fromkeys(found) if is_outdated(run, dataset, split) else found)
+    result.notices = notices(run, dataset, split, rule)
     return result
 
 
@@ -104,9 +105,20 @@ def outcomes(
     run: StoredRun, dataset: Dataset | None, split: str, rule: Rule | None = None
 ) -> Sequence[Outcome]:
     """Return the outcome on each document, from which `measure` follows, if the run keeps them."""
+    if rule is None and _can_hold_out(run, dataset, split):
+        return _judged(run, dataset, split, None)
     if rule not in (None, run.record.rule) or _must_judge(run, dataset, split):
         return _judged(run, dataset, split, rule or run.record.rule)
-    return run.outcomes(split) if run.has_outcomes(split) else ()
+    if is_outdated(run, dataset, split) or not run.has_outcomes(split):
+        return ()
+    if rule is None and is_tuned_on(run.record, split):
+        return [_without_marks(each) for each in run.outcomes(split)]
+    return run.outcomes(split)
+
+
+def _without_marks(outcome: Outcome) -> Outcome:
+    query = outcome.query and _without_marks(outcome.query)
+    return replace(outcome, marked=None, hits=None, marked_spans=None, span_hits=None, query=query)
 
 
 def curves(
@@ -122,43 +134,76 @@ def curves(
 
 def coverage(run: StoredRun, dataset: Dataset | None, split: str) -> Coverage | None:
     """Return how much of the split the run scored, or None if that was not recorded."""
-    judged = _must_judge(run, dataset, split)
-    found = Coverage.of(outcomes(run, dataset, split)) if judged else run.coverage(split)
+    found = run.coverage(split)
+    # Stored coverage may lack the count of queries without scores.
+    recount = run.record.task.has_query or _must_judge(run, dataset, split)
+    if recount and (judged := outcomes(run, dataset, split, run.record.rule)):
+        found = Coverage.of(judged, found.in_split if found else None)
     if found and dataset is not None and _has_words(run, dataset, split):
         return replace(found, in_split=len(dataset.split(split)))
     return found
 
 
-def _missing_documents(covered: Coverage, record: RunRecord) -> list[str]:
-    notices = []
-    if covered.in_split is None and covered.documents == record.options.get("scored_size"):
-        notices.append(f"It scored only the first {documents(covered.documents)}.")
-    elif covered.documents < (covered.in_split or 0):
-        notices.append(f"It scored only {covered.documents:,} of {covered.in_split:,} documents.")
-    if covered.without_scores:
-        lacking = documents(covered.without_scores)
-        notices.append(f"It has no word scores for {lacking}, which the word metrics leave out.")
-    return notices
+def notices(
+    run: StoredRun, dataset: Dataset | None, split: str, rule: Rule | None = None
+) -> tuple[str, ...]:
+    """Return what the run's metrics were measured on, if not the whole split as it came."""
+    if dataset is not None and is_outdated(run, dataset, split):
+        if not _has_words(run, dataset, split):
+            return ("Not measured, since it scored other words than this dataset has.",)
+        return ("Not measured, since the evidence has changed and its scores are not kept.",)
+    found = gaps(run, dataset, split)
+    if (covered := coverage(run, dataset, split)) and covered.without_class:
+        found.append(f"It gives no class for {documents(covered.without_class)}: counted wrong.")
+    if dataset is not None and (changes := evidence_changes(dataset, split)):
+        found.append(f"Measured with {changes}.")
+    elif dataset is not None and run.is_stale(dataset, split):
+        found.append("Measured again, since the evidence has changed.")
+    return (*found, *_threshold_notices(run, dataset, split, rule), *run.record.notices)
 
 
-def _evidence_notices(run: StoredRun, dataset: Dataset | None, split: str) -> list[str]:
-    if dataset is None:
+def gaps(run: StoredRun, dataset: Dataset | None, split: str) -> list[str]:
+    """Say what the run left out of the split. With any gap it is partial, and stands apart."""
+    if (covered := coverage(run, dataset, split)) is None:
         return []
-    if is_outdated(run, dataset, split):
-        return [outdated_notice(run, dataset, split)]
-    changes = evidence_changes(dataset, split)
-    if changes:
-        return [f"Measured with {changes}."]
-    changed = run.is_stale(dataset, split)
-    return ["Measured again, since the evidence has changed."] if changed else []
+    found = []
+    if covered.in_split is None and covered.documents == run.record.options.get("scored_size"):
+        found.append(f"It scored only the first {documents(covered.documents)}.")
+    elif covered.documents < (covered.in_split or 0):
+        found.append(f"It scored only {covered.documents:,} of {covered.in_split:,} documents.")
+    if covered.without_scores:
+        found.append(f"It has no word scores for {documents(covered.without_scores)}.")
+    if covered.without_query_scores:
+        found.append(f"It has no query scores for {documents(covered.without_query_scores)}.")
+    return found
 
 
-def outdated_notice(run: StoredRun, dataset: Dataset, split: str) -> str:
-    if not _has_words(run, dataset, split):
-        return "It scored an earlier version of this dataset, with other words."
-    changes = evidence_changes(dataset, split)
-    since = f", without {changes}" if changes else ""
-    return f"Measured on the earlier evidence{since}, since not all of its scores are kept."
+def _threshold_notices(
+    run: StoredRun, dataset: Dataset | None, split: str, rule: Rule | None
+) -> list[str]:
+    """Say how the marks are counted on the split that chose the run's threshold."""
+    if rule not in (None, run.record.rule) or not is_tuned_on(run.record, split):
+        return []
+    if rule is not None:
+        return [f"Its threshold was chosen on {split}. Judge its marks on test."]
+    if _can_hold_out(run, dataset, split):
+        return [f"On {split}, each document is marked by a threshold chosen on the others."]
+    return [
+        f"Metrics of marked words are left out on {split}, which chose its threshold. Holding "
+        "documents out needs its scores, the dataset and two documents with evidence."
+    ]
+
+
+def is_tuned_on(record: RunRecord, split: str) -> bool:
+    """Return whether this split's evidence chose the run's threshold."""
+    is_own_dev = split == "dev" and record.trained_on in (None, record.dataset)
+    return record.rule_tuned_on_dev and is_own_dev
+
+
+def _can_hold_out(run: StoredRun, dataset: Dataset | None, split: str) -> bool:
+    if not (is_tuned_on(run.record, split) and can_judge(run, dataset, split)):
+        return False
+    return sum(bool(each.evidence) for each in outcomes(run, dataset, split, run.record.rule)) > 1
 
 
 def evidence_changes(dataset: Dataset, split: str) -> str:
@@ -166,7 +211,7 @@ def evidence_changes(dataset: Dataset, split: str) -> str:
     corrected = len(dataset.splits[split].corrected) if split in dataset.splits else 0
     changes = [f"corrections to {documents(corrected)}"] if corrected else []
     if dataset.reference != UNION:
-        changes.append(f"{dataset.reference.strip('()')} as the reference")
+        changes.append(f"{dataset.annotator_name(dataset.reference.strip('()'))} as the reference")
     return " and ".join(changes)
 
 
@@ -200,12 +245,31 @@ def _must_judge(run: StoredRun, dataset: Dataset | None, split: str) -> bool:
 
 
 @lru_cache(maxsize=128)
-def _judged(run: StoredRun, dataset: Dataset, split: str, rule: Rule) -> list[Outcome]:
-    return judge_all(*run.aligned(dataset, split), rule)
+def _judged(run: StoredRun, dataset: Dataset, split: str, rule: Rule | None) -> list[Outcome]:
+    """Judge the run's scores. With no rule, each document's threshold comes from the others."""
+    scored, predictions = run.aligned(dataset, split)
+    if rule is not None:
+        return judge_all(scored, predictions, rule)
+    rules = _held_out_thresholds(scored, predictions, run.record.score_range)
+    return list(map(judge, scored, predictions, rules))
+
+
+def _held_out_thresholds(
+    scored: Sequence[Document], predictions: Sequence[Prediction], span: Range
+) -> list[Rule]:
+    """Return for each document the threshold with the best token F1 on all the others."""
+    hits, marked_and_evidence = np.zeros((2, len(scored), len(GRID)))  # (documents, thresholds)
+    for row, (document, prediction) in enumerate(zip(scored, predictions, strict=True)):
+        if own := Curves.of([document], [prediction], span):
+            hits[row] = own.hits["threshold"]
+            marked_and_evidence[row] = np.add(own.marked["threshold"], own.evidence)
+    of_others = np.maximum(marked_and_evidence.sum(axis=0) - marked_and_evidence, 1)
+    f1 = 2 * (hits.sum(axis=0) - hits) / of_others
+    return [Rule("threshold", best) for best in grid("threshold", span)[f1.argmax(axis=1)].tolist()]
 
 
 @lru_cache(maxsize=2048)
-def _summary(run: StoredRun, dataset: Dataset, split: str, rule: Rule) -> Metrics:
+def _summary(run: StoredRun, dataset: Dataset, split: str, rule: Rule | None) -> Metrics:
     return summarise(_judged(run, dataset, split, rule))
 
 

@@ -131,8 +131,13 @@ class Run:
         return found
 
     def evaluate(self, dataset: Dataset | None, split: str, rule: Rule | None = None) -> Metrics:
-        """Return the metrics from the scores where the dataset is given, else the stored ones."""
-        return current_metrics.measure(self, dataset, split, rule or self.record.rule)
+        """Return the metrics from the scores where the dataset is given, else the stored ones.
+
+        With no rule, a threshold that was chosen on this split never judges its own documents.
+        """
+        if rule is None and not current_metrics.is_tuned_on(self.record, split):
+            rule = self.record.rule
+        return current_metrics.measure(self, dataset, split, rule)
 
     def _scored(self, split: str) -> str:
         if split not in self.record.fingerprints:

@@ -32,7 +32,7 @@ class ScoredSplit:
 
     def notices(self, run: Run) -> tuple[str, ...]:
         """Return what belongs beside any number about this run, such as that it is partial."""
-        return current_metrics.measure(run, self.dataset, self.split, needed=()).notices
+        return current_metrics.notices(run, self.dataset, self.split, self.rule or run.record.rule)
 
     def marked(self, run: Run) -> Marked:
         return _marked(self.dataset, self.split, run, self.rule or run.record.rule)
@@ -65,9 +65,11 @@ class ScoredSplit:
                 return [count or 0 for count in counts]
         return None
 
-    def _differing(self, runs: Sequence[Run], id: str) -> int:
+    def _differing(self, runs: Sequence[Run], id: str) -> int | None:
         split = self.dataset.split(self.split)
         document = split.documents[split.positions[id]]
+        if any(run.prediction(self.split, document).scores is None for run in (runs[0], runs[-1])):
+            return None
         return int((self._marks(runs[0], document) != self._marks(runs[-1], document)).sum())
 
     def _marks(self, run: Run, document: Document) -> Marks:

@@ -30,6 +30,7 @@ from rationale.reports.paper import DEFAULT_METRICS, Paper
 from rationale.reports.results import Footnotes
 from rationale.workspace.workspace import Workspace
 from tests.reports.made_up import add_imported, add_run, add_seeds, correct
+from tests.reports.test_results import CLAIMS
 
 HOSTILE = r"50% & $x_1^2$ {a} #1 \input{no} ~ <b>|*"
 
@@ -55,11 +56,14 @@ def paper_of(workspace, datasets, metrics, variants=None, *, tested=True, refere
 def three(workspace):
     """The seeds of a baseline, of a system that is far better, and of one that is the same."""
     skills = {"weighted": 0.1, "mean": 0.9, "regularised": 0.1}
-    return [add_seeds(workspace, variant, skill=skill) for variant, skill in skills.items()]
+    return [
+        add_seeds(workspace, variant, dataset=CLAIMS, skill=skill)
+        for variant, skill in skills.items()
+    ]
 
 
 def test_the_table_has_means_the_best_in_bold_tests_and_a_caption(workspace, three, tmp_path):
-    lucky = add_imported(workspace, "Lucky", skill=5, first=2)
+    lucky = add_imported(workspace, "Lucky", dataset=CLAIMS, skill=5, first=2)
     ids = [*(seeds[1].id for seeds in three), lucky.id]
     command("table", *ids, "--metric", "map", "--output", path := tmp_path / "table.md")
     text = path.read_text(encoding="utf-8")
@@ -73,11 +77,11 @@ def test_the_table_has_means_the_best_in_bold_tests_and_a_caption(workspace, thr
         r"Lucky (imported) (partial) \[a\]": "100.0",
     }
     for fact in (
-        "test split of planted",
+        "on the test split of",
         "RoBERTa, frozen",
         "Holm",
         "those of Weighted",
-        "only 2 of 10",
+        "only 2 of 12",
     ):
         assert fact in text
 
@@ -87,7 +91,7 @@ def test_the_csv_holds_numbers_with_each_p_corrected_by_holm(workspace, three, t
     command("table", *ids[1:], "--baseline", ids[0], "--output", path := tmp_path / "table.csv")
     table = pd.read_csv(path).set_index("System")
     outcomes = [[run.outcomes("test") for run in seeds] for seeds in three]
-    raw = significance.paired_bootstrap(outcomes[1], outcomes[0], "map").p
+    raw = significance.compare(outcomes[1], outcomes[0], "map").p
     corrected = table["MAP: p against Weighted, by Holm"]
     assert (corrected["Mean"], corrected["Regularised"]) == (pytest.approx(2 * raw), 1)
     expected = np.mean([100 * run.metrics("test")["token_f1"] for run in three[1]])
@@ -192,17 +196,19 @@ def test_a_chart_is_saved_with_its_values_names_and_notes(workspace):
     from matplotlib.figure import Figure
 
     add_seeds(workspace, "weighted")
-    add_imported(workspace, "Costs $5 & $6 <b>", first=4)
+    add_imported(
+        workspace, "Costs $5 & $6 <b>", skill=0.1, notices=["3 quotes are not in their text."]
+    )
     found = paper_of(workspace, ["planted"], ["map"]).comparison
     bars, rows = overview.bars(found, "map"), found.all_rows("ours")
     files.draw(bars, axes := Figure().add_subplot())
     assert [bar.get_width() for bar in axes.patches] == [100 * r.values["map"].mean for r in rows]
     assert axes.get_yticklabels()[1].get_text().startswith("Costs $5 & $6 <b> (imported)")
-    assert axes.texts[0].get_text() == "[a] It scored only 4 of 10 documents."
+    assert axes.texts[0].get_text() == "[a] 3 quotes are not in their text."
     floor = results.rows([rows[0].group], "test")[0]
     lines = plots.f1_against([row.group for row in rows], "test", "top-k", floor)
     files.draw(lines, axes := Figure().add_subplot())
     drawn = [line.get_ydata().tolist() for line in axes.lines]
     assert all(list(trace.y) in drawn for trace in lines.data)
     assert files.content(bars, "pdf").startswith(b"%PDF")
-    assert b"Token F1 (%)" in files.content(lines, "svg")
+    assert b"Token F1 on test (%)" in files.content(lines, "svg")

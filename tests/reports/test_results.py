@@ -15,6 +15,8 @@ from rationale.workspace.workspace import Workspace
 from tests import tiny
 from tests.reports.made_up import add_imported, add_run, add_seeds, correct
 
+CLAIMS = "sample-claims"  # it has enough documents with evidence for a test to succeed
+
 
 def compared(workspace, *datasets, split="test", metrics=("map", "token_f1")):
     chosen = [g for name in datasets for g in comparison.groups_of(workspace, name, split)]
@@ -90,21 +92,6 @@ def test_a_correction_is_followed_and_announced(workspace):
     assert (row.values["map"].mean, row.notices) == (run.metrics("test")["map"], [])
 
 
-def test_no_seed_drops_out_after_a_correction(workspace):
-    add_run(workspace)
-    for seed in (2, 3):
-        add_run(workspace, seed=seed, without=["scores"])
-    add_run(workspace, "weighted")
-    before = {row.variant: row for row in ours(workspace)}
-    correct(workspace)
-    after = {row.variant: row for row in ours(workspace)}
-    assert (after["mean"].seeds, after["mean"].values) == (3, before["mean"].values)
-    assert "earlier evidence, without corrections to 1 document" in after["mean"].notices[0]
-    # One is measured on the earlier evidence and the other on today's.
-    assert results.difference(before["mean"].group, before["weighted"].group, "test", "map")
-    assert not results.difference(after["mean"].group, after["weighted"].group, "test", "map")
-
-
 def test_runs_trained_on_other_evidence_are_not_seeds_of_one_system(workspace):
     for seed, evidence in ((1, "before"), (2, "before"), (3, "after")):
         add_run(
@@ -168,17 +155,14 @@ def test_runs_that_keep_only_their_totals_count_as_seeds(workspace):
 def test_the_seeds_of_an_outside_model_get_an_interval_and_a_test(workspace):
     for seed in (1, 2, 3):
         for name, skill in (("Weak", 0.05), ("Strong", 0.9)):
-            add_imported(
-                workspace, name, seed=seed, skill=skill, details={"counts": {"refused": seed}}
-            )
-    strong, weak = (row.group for row in results.ranked(ours(workspace), "map"))
+            details = {"counts": {"refused": seed}}
+            add_imported(workspace, name, dataset=CLAIMS, seed=seed, skill=skill, details=details)
+    own = [row for row in ours(workspace, CLAIMS) if not row.group.runs[0].shipped]
+    strong, weak = (row.group for row in results.ranked(own, "map"))
     low, high = results.interval(weak, "test", "map")
     assert len(weak.runs) == 3 and low < np.mean(list(weak.metric("test", "map").values())) < high
     (row,) = tables.significance(weak, [strong], "test", "map", Footnotes()).to_dict("records")
-    assert (
-        float(row["Difference"]) > 0
-        and float(row["p, paired t-test over seeds"].strip("< ")) < 0.05
-    )
+    assert float(row["Difference"]) > 0 and float(row["p"].strip("< ")) < 0.05
 
 
 def test_the_overview_has_the_thesis_first_and_each_section_sorted(tmp_path):

@@ -19,7 +19,7 @@ RELEASED = {
     "results?dataset=fce&tab=plausibility": "Token F1",
     "results?dataset=fce&tab=faithfulness": "Faithfulness asks whether",
     "results?dataset=fce&tab=rules": "in steps of a hundredth",
-    "results?dataset=fce&tab=significance": "The bootstrap resamples",
+    "results?dataset=fce&tab=significance": "paired permutation test",
     "results?dataset=fce&tab=runtime": "A frozen epoch trains",
     "results?dataset=fce&tab=training": "the epoch that was kept",
     "results?dataset=fce&tab=records": "The full record",

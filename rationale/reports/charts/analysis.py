@@ -89,7 +89,7 @@ def histogram(words: Words, marked: Marked) -> go.Figure:
         ("evidence", words.evidence, EVIDENCE_COLOUR),
         ("other words", ~words.evidence, OTHER_COLOUR),
     ):
-        counts = np.bincount(bins[mask], minlength=BINS)
+        counts = np.bincount(bins[mask & marked.scored], minlength=BINS)
         traces.append(
             go.Bar(
                 x=((edges[1:] + edges[:-1]) / 2).tolist(),

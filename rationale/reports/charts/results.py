@@ -13,7 +13,8 @@ from rationale.evaluation.curves import Curves, grid
 from rationale.evaluation.rules import GRID, Kind
 from rationale.reports.charts.frame import framed
 from rationale.reports.escaping import plotly as text
-from rationale.reports.groups import GREY, Group
+from rationale.reports.groups import GREY, Group, for_one_chart
+from rationale.reports.groups import group as regrouped
 from rationale.reports.results import Footnotes, Row
 from rationale.workspace.current_metrics import evidence_changes
 
@@ -82,6 +83,7 @@ def _line(group: Group, x: Sequence[float], y: Sequence[float], **style: object)
 def f1_against(groups: Sequence[Group], split: str, kind: Kind, floor: Row | None) -> go.Figure:
     """Return token F1 at each threshold or k. `floor` is the trivial baseline."""
     top_k, notes = kind == "top-k", Footnotes()
+    groups, left_out = for_one_chart(groups, split)
     steps = (GRID * 100 if top_k else GRID).tolist()
 
     def own_steps(group: Group) -> list[float]:
@@ -97,12 +99,14 @@ def f1_against(groups: Sequence[Group], split: str, kind: Kind, floor: Row | Non
         style = {"line": {"color": GREY, "dash": "longdash"}, "mode": "lines"}
         lines.append(go.Scatter(x=ends, y=[100 * value.mean] * 2, name=name, **style))
     x = "Words marked, k (% of each document)" if top_k else "Threshold on the score"
-    chart = framed(lines, x=x, y="Token F1 (%)", legend_beside=True, notes=notes.lines())
+    below = notes.lines() + left_out
+    chart = framed(lines, x=x, y=f"Token F1 on {split} (%)", legend_beside=True, notes=below)
     return chart.update_yaxes(rangemode="tozero")
 
 
 def precision_recall(groups: Sequence[Group], split: str) -> go.Figure:
     lines, notes = [], Footnotes()
+    groups, left_out = for_one_chart(groups, split)
     for group in _titled(groups, split, notes):
         recall, precision = (_along(group, split, "threshold", f) for f in ("recall", "precision"))
         counts = [curves.marked["threshold"] for curves in _curves(group, split)]
@@ -118,7 +122,7 @@ def precision_recall(groups: Sequence[Group], split: str) -> go.Figure:
         x="Token recall (%)",
         y="Token precision (%)",
         legend_beside=True,
-        notes=notes.lines(),
+        notes=notes.lines() + left_out,
     )
     return chart.update_yaxes(rangemode="tozero")
 
@@ -130,9 +134,13 @@ def _epoch_values(history: Sequence[Epoch], name: str) -> list[float | None]:
 
 def training_curves(groups: Sequence[Group], name: str) -> go.Figure:
     """Return a line for each seed. The larger point is the epoch that was kept."""
+    trained = [run for each in groups for run in each.runs if run.record.history]
+    # An epoch cannot be measured again, so the evidence is the one that the runs had then.
+    drawn, left_out = for_one_chart(regrouped(trained), "dev")
+    shown = {run for each in drawn for run in each.measured("dev")}
     lines = []
     for group in groups:
-        for index, run in enumerate(group.seeds.values()):
+        for index, run in enumerate(run for run in group.runs if run in shown):
             history, values = run.record.history, _epoch_values(run.record.history, name)
             if any(value is not None for value in values):
                 sizes = [11 if each.number == run.record.best_epoch else 4 for each in history]
@@ -148,8 +156,10 @@ def training_curves(groups: Sequence[Group], name: str) -> go.Figure:
                     )
                 )
     corrected = any(each.dataset and evidence_changes(each.dataset, "dev") for each in groups)
-    notes = ["These were measured during training, so later corrections are left out."] * corrected
-    return framed(lines, x="Epoch", y=EPOCH_TITLES[name], legend_beside=True, notes=notes)
+    notes = ["Measured during training, on the evidence as it was then."] if corrected else []
+    return framed(
+        lines, x="Epoch", y=EPOCH_TITLES[name], legend_beside=True, notes=notes + left_out
+    )
 
 
 def live_loss(losses: Sequence[tuple[float, float]], history: Sequence[Epoch]) -> go.Figure:

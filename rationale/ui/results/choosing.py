@@ -44,7 +44,9 @@ def choose_scope(workspace: Workspace, *, several: bool = False, split: str = "t
         raise Empty("This dataset has no run yet. Add one on the Runs page.", "runs")
     if several:
         datasets += _choose_beside(workspace, datasets[0])
+    url.forget_assumed("split")
     split = sidebar.choose_split([name for run in runs for name in run.record.fingerprints], split)
+    _name_cut_off()
     found, titles = [], {}
     for id in datasets:
         title, dataset = workspace.about(id).title, _stored(workspace, id)
@@ -53,6 +55,13 @@ def choose_scope(workspace: Workspace, *, several: bool = False, split: str = "t
             found += own
             titles[id] = title
             _announce_changes(dataset, split)
+            if lacking := sum(not group.measured(split) for group in own):
+                st.caption(
+                    markdown(
+                        f"{title}: {lacking} of {len(own)} systems have no values, since they "
+                        "cannot be measured on the same words and evidence as the rest."
+                    )
+                )
         else:
             st.caption(markdown(f"{title} has no run on {split}, so it is left out."))
     if not found:
@@ -93,12 +102,25 @@ def _announce_changes(dataset: Dataset | None, split: str) -> None:
     if dataset is None or not (changes := current_metrics.evidence_changes(dataset, split)):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        notice = f"{dataset.about.title} has {changes}. Letters mark the values that this affects."
-        st.markdown(f":orange[:material/warning:] {markdown(notice)}", width="content")
+        notice = (
+            f"{dataset.about.title} is measured with {changes}. Published values, and seeds that "
+            "keep no scores, are left out."
+        )
+        st.markdown(markdown(notice), width="content")
         corrected = dataset.split(split).corrected
         if corrected and st.button("List or reset them", key=f"corrected-{dataset.id}"):
             place = {"dataset": dataset.id, "split": split, "doc": corrected[0]}
             url.go("compare", {**place, "open": "corrected"})
+
+
+def _name_cut_off() -> None:
+    """Say whose cut-off holds here, since the address may carry one from Compare."""
+    st.sidebar.caption("Cut-off for marking a word: each system's own.")
+    if rule := url.rule():
+        st.sidebar.caption(
+            f"Yours, {rule}, holds on Compare and Analyse. Curves draws it as a dotted line, "
+            "under Threshold and k."
+        )
 
 
 def choose_systems(scope: Scope) -> list[System]:

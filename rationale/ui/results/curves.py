@@ -24,7 +24,13 @@ def show(workspace: Workspace) -> None:
     }
     titles = {name: title for name, (title, _) in ways.items()}
     way = url.choose(
-        "Along", "along", titles, widget=st.radio, horizontal=True, label_visibility="collapsed"
+        "Along",
+        "along",
+        titles,
+        resets=("split",),  # a cut-off is chosen on dev, whichever split was in view
+        widget=st.radio,
+        horizontal=True,
+        label_visibility="collapsed",
     )
     ways[way][1](workspace)
 
@@ -53,15 +59,18 @@ def _show_annotations(workspace: Workspace) -> None:
 
 
 def _show_rules(workspace: Workspace) -> None:
-    scope = choosing.choose_scope(workspace)
+    scope = choosing.choose_scope(workspace, split="dev")
     chosen, split = choosing.choose_groups(scope), scope.split
     if not any(group.curves(split) for group in chosen):
         raise Empty("This needs word scores and human evidence, and one of them is missing.")
     if split == "test":
         tables.notices(["These curves are of the test split. Choose a threshold or k on dev."])
-    floor = next((row for row in results.rows(chosen, split) if row.kind == "baseline"), None)
+    floor, rule = next(iter(results.baseline_rows(chosen, split)), None), url.rule()
     for kind in KINDS:
-        charts.show(plots.f1_against(chosen, split, kind, floor), kind)
+        chart = plots.f1_against(chosen, split, kind, floor)
+        if rule and rule.kind == kind:
+            chart.add_vline(100 * rule.value if kind == "top-k" else rule.value, line_dash="dot")
+        charts.show(chart, kind)
     charts.show(plots.precision_recall(chosen, split), "precision-recall")
     st.caption("Means over seeds. The words of all documents are pooled, in steps of a hundredth.")
 

@@ -1,13 +1,13 @@
 """Every number about the systems of one dataset."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
 import streamlit as st
 
 from rationale.evaluation.glossary import ERASER_METRICS, METRICS, QUERY_METRICS, THESIS_METRICS
-from rationale.evaluation.significance import resamples_for
-from rationale.reports import results
+from rationale.evaluation.significance import METHOD
+from rationale.reports import groups, results
 from rationale.reports import tables as frames
 from rationale.reports.charts import results as plots
 from rationale.reports.comparison import Comparison, across
@@ -47,28 +47,38 @@ def show(workspace: Workspace) -> None:
     parts[part][1](scope, chosen)
 
 
+def _tables(scope: Scope, chosen: Sequence[Group]) -> Iterator[tuple[str, list[Group]]]:
+    """Yield a file name and the groups of each table. Each is of one set of documents."""
+    for number, same in enumerate(groups.by_documents(chosen, scope.split)):
+        if same[0].is_partial(scope.split):
+            st.markdown("**Scored on part of the split**")
+        yield f"{scope.name}-part-{number}" if number else scope.name, same
+
+
 def _show_metrics(wanted: Collection[str], scope: Scope, chosen: Sequence[Group]) -> None:
-    comparison = Comparison.of(scope.workspace, across(chosen), scope.split, wanted)
-    if not (metrics := comparison.metrics):
+    if not (metrics := Comparison.of(scope.workspace, across(chosen), scope.split, wanted).metrics):
         raise Empty(
             "These metrics need word scores and human evidence, and one of them is missing."
         )
-    (found,), notes = comparison.rows.values(), Footnotes()
-    rows = results.ranked(found, metrics[0])
-    rows.sort(key=lambda row: ("baseline", "ours", "published").index(row.kind))
-    caption = [
-        f"{scope.split.capitalize()} split, in percent, as mean ± deviation over seeds, the best "
-        f"{METRICS[metrics[0]].title} first.",
-        comparison.published_note(),
-        results.mixture(chosen),
-    ]
-    tables.show(
-        frames.readable(rows, metrics, notes),
-        name=scope.name,
-        caption=" ".join(filter(None, caption)),
-        notes=notes.lines(),
-        exact=frames.exact(rows, metrics),
-    )
+    for name, same in _tables(scope, chosen):
+        comparison = Comparison.of(scope.workspace, across(same), scope.split, metrics)
+        (found,), notes = comparison.rows.values(), Footnotes()
+        rows = results.ranked(found, metrics[0])
+        rows.sort(key=lambda row: ("baseline", "ours", "published").index(row.kind))
+        caption = [
+            f"{scope.split.capitalize()} split, in percent, as mean ± deviation over seeds, the "
+            f"best {METRICS[metrics[0]].title} first.",
+            comparison.cut_off_note(metrics),
+            comparison.published_note(),
+            results.mixture(same),
+        ]
+        tables.show(
+            frames.readable(rows, metrics, notes),
+            name=name,
+            caption=" ".join(filter(None, caption)),
+            notes=notes.lines(),
+            exact=frames.exact(rows, metrics),
+        )
     explain(metrics)
     dataset = chosen[0].dataset
     if dataset and (agreement := results.agreement_of(dataset, scope.split)):
@@ -84,14 +94,15 @@ def explain(metrics: Sequence[str]) -> None:
 
 
 def _show_classes(scope: Scope, chosen: Sequence[Group]) -> None:
-    notes = Footnotes()
-    if (table := frames.by_class(chosen, scope.split, notes)).empty:
+    if not (chosen := [group for group in chosen if group.outcomes(scope.split)]):
         raise Empty("These runs keep only their totals, so they cannot be measured by class.")
     caption = (
         "In percent, as mean ± deviation over seeds. MAP and token F1 are of the documents that "
         "truly belong to the class. Analyse has each run's confusion matrix."
     )
-    tables.show(table, name=f"{scope.name}-classes", caption=caption, notes=notes.lines())
+    for name, same in _tables(scope, chosen):
+        table = frames.by_class(same, scope.split, notes := Footnotes())
+        tables.show(table, name=f"{name}-classes", caption=caption, notes=notes.lines())
 
 
 def _show_significance(scope: Scope, chosen: Sequence[Group]) -> None:
@@ -104,15 +115,17 @@ def _show_significance(scope: Scope, chosen: Sequence[Group]) -> None:
         metric = url.choose("Metric", "tested", {name: METRICS[name].title for name in names})
     others = [group for group in chosen if group != reference and group.metric(split, metric)]
     if (table := frames.significance(reference, others, split, metric, notes)).empty:
-        raise Empty("No other chosen system has this metric on the same documents and evidence.")
+        raise Empty(
+            "A test needs the same documents, and two seeds or more of a trained system. "
+            "Head to head, on Analyse, compares single runs."
+        )
     caption = (
         f"Each system minus {notes.titled(reference, split).title} on {split}, in points. The "
-        f"bootstrap resamples documents {resamples_for(len(others)):,} times and averages over "
-        "seeds. The t-test is the thesis': two-tailed, paired by seed, and not corrected."
+        f"test is {METHOD}. A row with a single run is tested as that run."
     )
     tested = results.differences(others, reference, split, metric)
     if left_out := [group.title for group in others if group not in tested]:
-        caption += f" These cannot be paired with it document by document: {'; '.join(left_out)}."
+        caption += f" Untested, for other documents or one trained seed: {'; '.join(left_out)}."
     tables.show(table, name=f"{scope.name}-significance", caption=caption, notes=notes.lines())
 
 

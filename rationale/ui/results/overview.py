@@ -38,7 +38,8 @@ def show(workspace: Workspace) -> None:
     st.caption(overview.KEY)
     tables.show_html(table)
     mixture = results.mixture([group for each in systems for group in each.groups.values()])
-    lines = [*notes.lines(), comparison.published_note(), mixture]
+    cut_offs = comparison.cut_off_note([metric])
+    lines = [cut_offs, *notes.lines(), comparison.published_note(), mixture]
     st.caption(markdown("\n".join(filter(None, lines))))
     charts.offer_files(overview.bars(comparison, metric))
     with url.section("What each system is", "about") as section:

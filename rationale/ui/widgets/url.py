@@ -41,6 +41,13 @@ def assume(**values: str) -> None:
             place.assumed.add(name)
 
 
+def forget_assumed(name: str) -> None:
+    """Take a value that nobody chose out of the URL, so that this view's own default holds."""
+    place = address.current().place
+    if name in place.assumed:
+        place.update({name: None})
+
+
 def query() -> dict[str, str]:
     """Return the parameters that open the present view again."""
     return {name: value for name, value in address.current().place.view.items() if name != "tour"}
