@@ -5,14 +5,14 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, overload
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from rationale.data.document import MAJORITY, UNION, Document, Marks, Span
+from rationale.data.document import UNION, Document, Span
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 
@@ -55,31 +55,23 @@ def numbers(cell: pa.ListScalar, dtype: type) -> NDArray[Any]:
     return np.frombuffer(values.buffers()[1], dtype, len(values), offset)
 
 
-@dataclass(frozen=True)
-class UserMarks:
-    """What the user has laid over the texts of a split, or over its queries, by document id."""
-
-    corrected: Mapping[str, Marks] = field(default_factory=dict)
-    annotations: Mapping[str, Mapping[str, Marks]] = field(default_factory=dict)  # by annotator
-
-
 class Split(Sequence[Document]):
     """Documents by position or id, each read from the table when it is asked for."""
 
     def __init__(
-        self,
-        table: pa.Table,
-        reference: str = UNION,
-        of_texts: UserMarks | None = None,
-        of_queries: UserMarks | None = None,
+        self, table: pa.Table, reference: str = UNION, edited: Mapping[str, Document] | None = None
     ) -> None:
-        self.table, self._reference = table, reference
-        self._of_texts, self._of_queries = of_texts or UserMarks(), of_queries or UserMarks()
+        """`edited` holds, by id, the documents that the user has corrected or annotated."""
+        self.table, self._reference, self._edited = table, reference, edited or {}
 
     @property
     def corrected(self) -> list[str]:
         """The ids of the documents whose evidence the user has corrected, in text or query."""
-        return list({**self._of_texts.corrected, **self._of_queries.corrected})
+        return [
+            id
+            for id, document in self._edited.items()
+            if any(part.corrected is not None for part in document.parts)
+        ]
 
     @classmethod
     def of(cls, documents: Iterable[Document]) -> "Split":
@@ -103,34 +95,31 @@ class Split(Sequence[Document]):
             return [self[position] for position in range(len(self))[index]]
         row = {name: self.table[name][index] for name in self.table.column_names}
         id, label, query = row["id"].as_py(), row["label"].as_py(), None
+        if id in self._edited:
+            return self._edited[id]
         if "query" in row and row["query"].is_valid:
-            query = Document(id=id, label=label, **self._text(id, row["query"], self._of_queries))
+            query = Document(id=id, label=label, **self._text(row["query"]))
         return Document(
             id=id,
             label=label,
             metadata=json.loads(row["metadata"].as_py()),
             query_part=query,
-            **self._text(id, row, self._of_texts),
+            **self._text(row),
         )
 
-    def _text(self, id: str, cells: Mapping[str, Any], user: UserMarks) -> dict[str, Any]:
+    def _text(self, cells: Mapping[str, Any]) -> dict[str, Any]:
         """Return the fields that a document's text and its query both have."""
-        original = {
-            entry["annotator"].as_py(): numbers(entry["marks"], np.bool_)
-            for entry in cells["annotations"]
-        }
-        added, reference = user.annotations.get(id, {}), self._reference
-        if added and not original and reference not in (*added, MAJORITY):
-            reference = UNION  # the user's annotators cover what the dataset's own left out
         return {
             "text": cells["text"].as_py(),
             "word_starts": numbers(cells["word_starts"], np.int32),
             "word_ends": numbers(cells["word_ends"], np.int32),
             "sentence_starts": numbers(cells["sentence_starts"], np.int32),
-            "annotations": {**original, **added},
+            "annotations": {
+                entry["annotator"].as_py(): numbers(entry["marks"], np.bool_)
+                for entry in cells["annotations"]
+            },
             "spans": tuple(Span(**span) for span in cells["spans"].as_py()),
-            "reference": reference,
-            "corrected": user.corrected.get(id),
+            "reference": self._reference,
         }
 
     @cached_property
@@ -154,14 +143,24 @@ class Split(Sequence[Document]):
     def annotators(self) -> list[str]:
         chunks = self.table["annotations"].chunks
         own = {id for each in chunks for id in each.values.field(0).to_pylist()}
-        return sorted(own.union(*self._of_texts.annotations.values()))
+        return sorted(own.union(*(each.annotations for each in self._edited.values())))
+
+    @cached_property
+    def annotators_of(self) -> dict[str, list[str]]:
+        """The ids of each document's annotators, by its id, without building the documents."""
+        stored: list[list[str]] = []
+        for chunk in self.table["annotations"].chunks:
+            ids = chunk.values.field(0).to_pylist()
+            stored += [ids[start:stop] for start, stop in pairwise(chunk.offsets.to_pylist())]
+        edited = {id: list(each.annotations) for id, each in self._edited.items()}
+        return dict(zip(self.ids, stored, strict=True)) | edited
 
     def sizes(self) -> Iterator[tuple[int, int | None]]:
         """Yield each document's number of words and of evidence words, without building most."""
-        changed = {*self._of_texts.corrected, *self._of_texts.annotations}
         pairs = zip(self.table["word_starts"], self.table["annotations"], strict=True)
         for index, (starts, annotations) in enumerate(pairs):
-            if self._reference == UNION and self.ids[index] not in changed and len(annotations) < 2:
+            as_stored = self._reference == UNION and self.ids[index] not in self._edited
+            if as_stored and len(annotations) < 2:
                 marks = numbers(annotations[0]["marks"], np.bool_) if len(annotations) else None
             else:
                 marks = self[index].evidence
@@ -208,7 +207,7 @@ class Fingerprint:
     def of(cls, documents: Iterable[Document]) -> "Fingerprint":
         words, evidence = hashlib.sha256(), hashlib.sha256()
         for document in documents:
-            for part in filter(None, (document, document.query_part)):
+            for part in document.parts:
                 words.update(json.dumps([document.id, part.read_words()]).encode())
                 marks = b"-" if part.evidence is None else part.evidence.tobytes()
                 evidence.update(f"[{document.label}]".encode() + marks)
@@ -265,8 +264,20 @@ class Dataset:
         """The ids of those who have annotated any document."""
         return sorted({id for split in self.splits.values() for id in split.annotators})
 
+    @property
+    def known_annotators(self) -> list[str]:
+        """The ids of the annotators, and of those who have only given their name."""
+        return list(dict.fromkeys([*self.annotators, *self.annotator_names]))
+
     def annotator_name(self, id: str) -> str:
         return self.annotator_names.get(id, id)
+
+    def annotator_named(self, name: str) -> str | None:
+        """Return the id of the annotator of this name, whatever its spaces and capitals."""
+        ids = {self.annotator_name(id): id for id in self.known_annotators}
+        wanted = name.casefold().split()
+        alike = (id for each, id in ids.items() if each.casefold().split() == wanted)
+        return ids.get(name) or next(alike, None)
 
     def split(self, name: str) -> Split:
         """Return a split's documents, or say which splits have any."""

@@ -64,6 +64,11 @@ class Document:
         return self.read_words()
 
     @property
+    def parts(self) -> list["Document"]:
+        """The text, and then its query if it has one."""
+        return [self] if self.query_part is None else [self, self.query_part]
+
+    @property
     def query(self) -> str | None:
         return None if self.query_part is None else self.query_part.text
 

@@ -9,6 +9,7 @@ from rationale.data.dataset import Dataset
 from rationale.data.document import Document
 from rationale.data.importers.formats import native
 from rationale.data.prediction import Prediction
+from rationale.data.task import Task
 
 _FURTHER_SCORES = ("class_scores", "query_scores", "query_class_scores")
 
@@ -18,7 +19,7 @@ def export_documents(
 ) -> None:
     """Write the thesis' shape (Listing 4.1): words and their labels as lists of sentences.
 
-    More than two classes are named on each line, and a query has fields of its own.
+    Classes other than negative and positive are named on each line. A query has its own fields.
     """
 
     def words(part: Document, prefix: str = "") -> dict[str, object]:
@@ -35,7 +36,7 @@ def export_documents(
             "document_label": document.label,
             **words(document),
             **(words(document.query_part, "query_") if document.query_part else {}),
-            **({"classes": list(classes)} if len(classes) > 2 else {}),
+            **({"classes": list(classes)} if tuple(classes) not in ((), Task.classes) else {}),
         }
 
     write_lines(map(line, documents), target)

@@ -7,43 +7,53 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from rationale.data.dataset import Dataset
-from rationale.data.document import Document, Marks
+from rationale.data.document import MAJORITY, UNION, Document, Marks
 from rationale.data.sampling import lot
+from rationale.errors import RationaleError
 from rationale.evaluation.held_out import Estimate
 from rationale.models.recipe import Recipe
-from rationale.models.variants.self_setting import AUTO, GUIDED, Guided
-from rationale.workspace.layer import Annotation, Layer, marks_of
+from rationale.models.variants.self_setting import AUTO, GUIDED
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 SPLIT = "train"  # dev and test stay unseen, so that they can still judge a guided run
-UNNAMED = "Unnamed annotator"
 
 
-def work_of(layer: Layer, annotator: str | None) -> dict[str, Annotation]:
-    """Return what an annotator has marked or skipped, by document id, oldest first."""
-    return {
-        each.id: each
-        for each in layer.annotations
-        if (each.split, each.annotator) == (SPLIT, annotator)
-    }
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    """The ids of the training documents that one annotator has dealt with, here or elsewhere."""
+
+    annotated: set[str]
+    skipped: set[str]
+
+    @property
+    def done(self) -> set[str]:
+        return self.annotated | self.skipped
 
 
-def offered(
-    dataset: Dataset, own: Collection[str], labels: Collection[int], *, again: bool = False
-) -> list[str]:
-    """Return the annotator's `own` documents and those left to do, in one fixed random order.
+def annotated_by(dataset: Dataset, annotator: str) -> set[str]:
+    return {id for id, theirs in dataset.split(SPLIT).annotators_of.items() if annotator in theirs}
 
-    Documents that already have evidence are left out, unless they are wanted `again`.
-    """
+
+def work_of(workspace: Workspace, dataset: Dataset, annotator: str) -> Work:
+    edits = workspace.corrections.read(dataset).edits
+    latest = {e.id: e for e in edits if (e.split, e.annotator) == (SPLIT, annotator)}
+    annotated = annotated_by(dataset, annotator)
+    skipped = {id for id, edit in latest.items() if edit.action == "set"} - annotated
+    return Work(annotated=annotated, skipped=skipped)
+
+
+def of_classes(dataset: Dataset, labels: Collection[int], *, again: bool = False) -> set[str]:
+    """Return the training documents of these classes, and only `again` those that have marks."""
     split = dataset.split(SPLIT)
-    rows = zip(split.ids, split.labels, split.sizes(), strict=True)
-    ids = [
-        id
-        for id, label, (_, evidence_words) in rows
-        if id in own or (label in labels and (again or evidence_words is None))
-    ]
-    return sorted(ids, key=lot)
+    marked = {id for id, annotators in split.annotators_of.items() if annotators}
+    ids = {id for id, label in zip(split.ids, split.labels, strict=True) if label in labels}
+    return ids if again else ids - marked - set(split.corrected)
+
+
+def in_order(dataset: Dataset, ids: Collection[str]) -> list[str]:
+    """Return these training documents in one random order, which is the same for everyone."""
+    return sorted((id for id in dataset.split(SPLIT).ids if id in ids), key=lot)
 
 
 def next_to_do(order: list[str], done: Collection[str], current: str | None = None) -> str | None:
@@ -53,34 +63,25 @@ def next_to_do(order: list[str], done: Collection[str], current: str | None = No
     return next((id for id in following if id not in done and id != current), None)
 
 
-def marks_in(document: Document, annotation: Annotation | None) -> tuple[Marks, Marks | None]:
-    """Return the marks on a document's text, and on its query if it has one."""
-    text, query = (annotation.spans, annotation.query_spans) if annotation else (None, None)
-    part = document.query_part
-    of_query = None if part is None else marks_of(query or [], len(part))
-    return marks_of(text or [], len(document)), of_query
+def marks_in(document: Document, annotator: str) -> list[Marks]:
+    """Return an annotator's marks on a document's text, and on its query if it has one."""
+    return [part.annotations.get(annotator, np.zeros(len(part), bool)) for part in document.parts]
 
 
-def change_marks(
-    workspace: Workspace,
-    dataset: str,
-    id: str,
-    annotator: str,
-    words: range,
-    *,
-    marked: bool,
-    in_query: bool = False,
+def leave_unmarked(
+    workspace: Workspace, dataset: str, id: str, annotator: str, *, skipped: bool
 ) -> None:
-    """Mark or unmark words. With no mark left, the document is no longer annotated."""
+    """Store that a document has no evidence, or was skipped. It never removes a mark."""
     with workspace.datasets.locked():
-        document = workspace.datasets.open(dataset).split(SPLIT).find(id)
-        before = work_of(workspace.corrections.read(dataset), annotator).get(id)
-        text, query = marks_in(document, before)
-        (query if in_query and query is not None else text)[words.start : words.stop] = marked
-        if text.any() or (query is not None and query.any()):
-            workspace.corrections.annotate(dataset, SPLIT, id, annotator, text, query)
-        else:
-            workspace.corrections.withdraw(dataset, SPLIT, id, annotator)
+        marks = marks_in(workspace.datasets.open(dataset).split(SPLIT).find(id), annotator)
+        if any(each.any() for each in marks):
+            raise RationaleError(f"You have marked words in {id}. Unmark them first.")
+        workspace.corrections.annotate(dataset, SPLIT, id, annotator, *[None] if skipped else marks)
+
+
+def is_left_out(dataset: Dataset, annotator: str) -> bool:
+    """Return whether the evidence is someone else's marks alone, so that these do not count."""
+    return dataset.reference not in (UNION, MAJORITY, annotator)
 
 
 def learning_runs(workspace: Workspace, dataset: Dataset) -> list[Run]:
@@ -96,9 +97,8 @@ def learning_runs(workspace: Workspace, dataset: Dataset) -> list[Run]:
 
 def retraining(workspace: Workspace, dataset: Dataset) -> Recipe:
     """Return a guided recipe with room for every annotation, and else like the latest run's."""
-    marked = workspace.corrections.read(dataset).annotations
-    count = len({each.id for each in marked if each.split == SPLIT and each.spans is not None})
-    size = {"annotated_size": max(count, Guided.annotated_size)}
+    # Room for all documents, since more may be annotated before the job starts.
+    size = {"annotated_size": len(dataset.split(SPLIT))}
     if not (runs := learning_runs(workspace, dataset)):
         return Recipe.make(dataset=dataset.id, variant=GUIDED.name, options=size)
     latest = runs[-1].record

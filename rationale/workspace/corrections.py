@@ -5,27 +5,17 @@ dataset is given as itself, by id or by name.
 """
 
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
-
-import numpy as np
 
 from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.data.document import MAJORITY, UNION, Document, Marks
 from rationale.errors import RationaleError
 from rationale.workspace.datasets import DatasetStore
-from rationale.workspace.layer import (
-    Annotation,
-    Correction,
-    Layer,
-    correction,
-    digest,
-    marks_of,
-    spans_of,
-)
+from rationale.workspace.layer import EvidenceEdit, Layer, correction, digest
 from rationale.workspace.stored import tidy_name
 
 __all__ = ["Change", "CorrectionStore", "correction"]
@@ -40,8 +30,10 @@ class Change:
     client: str
     number: int
     action: Literal["mark", "unmark", "undo", "reset"]
-    words: Sequence[int] = ()  # positions, counted from 0
+    words: range = range(0)  # positions, counted from 0
     in_query: bool = False
+    annotator: str | None = None  # whose marks it changes; None corrects the evidence itself
+    seen: int = 0  # the version of the layer that the tab was showing
 
 
 class CorrectionStore:
@@ -54,11 +46,12 @@ class CorrectionStore:
     def apply(self, dataset: Dataset | str, split: str, id: str, *changes: Change) -> None:
         """Apply the changes to one document in order, skipping any that were applied before."""
         with self._changing(dataset) as layer:
-            document = self._datasets.open(_key(dataset)).split(split).find(id)
+            current = self._datasets.open(_key(dataset))
+            document = current.split(split).find(id)
             for change in changes:
                 if change.number <= layer.applied.get(change.client, 0):
                     continue
-                _apply(layer.corrections, split, document, change)
+                _apply(layer, current, split, document, change)
                 layer.applied.pop(change.client, None)  # the oldest client stays first
                 layer.applied[change.client] = change.number
             for client in list(layer.applied)[:-_CLIENTS_REMEMBERED]:
@@ -68,26 +61,38 @@ class CorrectionStore:
         """Return the number of the latest change that was applied, for each client."""
         return self.read(dataset).applied
 
-    def add(self, dataset: Dataset | str, *new: Correction) -> None:
+    def add(self, dataset: Dataset | str, *new: EvidenceEdit) -> None:
         """Set documents' evidence outright."""
         with self._changing(dataset) as layer:
-            layer.corrections.extend(new)
+            _append(layer, *new)
 
     def undo(self, dataset: Dataset | str, split: str, id: str) -> None:
-        """Take back the latest change to a document."""
+        """Take back a document's latest correction."""
         with self._changing(dataset) as layer:
             document = self._datasets.open(_key(dataset)).split(split).find(id)
-            for position in _history(layer.corrections, split, document)[-1:]:
-                del layer.corrections[position]
+            for position in _history(layer, split, document)[-1:]:
+                del layer.edits[position]
 
     def undoable(self, dataset: Dataset, split: str, id: str) -> int:
-        """Return how many changes to a document can be taken back."""
-        return len(_history(self.read(dataset).corrections, split, dataset.split(split).find(id)))
+        """Return how many corrections of a document can be taken back."""
+        return len(_history(self.read(dataset), split, dataset.split(split).find(id)))
 
     def corrected(self, dataset: Dataset | str) -> list[tuple[str, str]]:
         """Return the split and id of each document whose evidence is corrected."""
         splits = self._datasets.open(_key(dataset)).splits
         return [(name, id) for name, split in splits.items() for id in split.corrected]
+
+    def annotated(self, dataset: Dataset | str) -> list[tuple[str, str]]:
+        """Return the split and id of each document that someone has annotated in the app."""
+        splits = self._datasets.open(_key(dataset)).splits
+        found = (
+            (each.split, each.id)
+            for each in self.read(dataset).edits
+            if each.annotator is not None
+            and each.split in splits
+            and each.annotator in splits[each.split].annotators_of.get(each.id, ())
+        )
+        return list(dict.fromkeys(found))
 
     def reset(self, dataset: Dataset | str, split: str | None = None, id: str | None = None) -> int:
         """Bring back the original evidence of a document, a split or all, and return how many.
@@ -101,7 +106,7 @@ class CorrectionStore:
                 for in_split, its_id in self.corrected(dataset)
                 if split in (None, in_split) and id in (None, its_id)
             ]
-            layer.corrections.extend(chosen)
+            _append(layer, *chosen)
         return len(chosen)
 
     def choose_reference(self, dataset: Dataset, reference: str) -> None:
@@ -120,10 +125,9 @@ class CorrectionStore:
         name = _annotator_name(name)
         with self._changing(dataset) as layer:
             current = self._datasets.open(_key(dataset))
-            ids = [*layer.annotator_names, *current.annotators]
-            found = next((id for id in ids if current.annotator_name(id) == name), None)
-            id = found or f"annotator-{uuid.uuid4().hex[:8]}"
-            layer.annotator_names[id] = name
+            if (id := current.annotator_named(name)) is None:
+                id = f"annotator-{uuid.uuid4().hex[:8]}"
+                layer.annotator_names[id] = name
         return id
 
     def rename_annotator(self, dataset: Dataset | str, annotator: str, name: str) -> None:
@@ -133,8 +137,7 @@ class CorrectionStore:
             current = self._datasets.open(_key(dataset))
             if (id := _annotator(current, annotator)) is None:
                 raise RationaleError(f"{current.name} has no annotator {annotator}.")
-            others = {*current.annotators, *current.annotator_names} - {id}
-            if name in map(current.annotator_name, others):
+            if current.annotator_named(name) not in (None, id):
                 raise RationaleError(
                     f"{current.name} has an annotator {name}. Choose another name."
                 )
@@ -154,23 +157,17 @@ class CorrectionStore:
         Marks that are all false mean "no evidence". None skips the document.
         """
         with self._changing(dataset) as layer:
-            document = self._datasets.open(_key(dataset)).split(split).find(id)
-            if annotator not in layer.annotator_names:
-                raise RationaleError(f"There is no annotator {annotator}. Give your name first.")
+            current = self._datasets.open(_key(dataset))
+            document = current.split(split).find(id)
+            _check_annotator(current, annotator)
             for given, part in ((marks, document), (query_marks, document.query_part or ())):
                 if given is not None and len(given) != len(part):
                     raise RationaleError(
                         f"Document {id}: {len(part)} words but {len(given)} marks. "
                         "Give one mark for each word."
                     )
-            _withdraw(layer, split, id, annotator)
-            spans = {"spans": spans_of(marks), "query_spans": spans_of(query_marks)}
-            layer.annotations.append(Annotation(split=split, id=id, annotator=annotator, **spans))
-
-    def withdraw(self, dataset: Dataset | str, split: str, id: str, annotator: str) -> None:
-        """Take back what an annotator gave for a document, or their skip."""
-        with self._changing(dataset) as layer:
-            _withdraw(layer, split, id, annotator)
+            edit = correction(split, document, marks, query_marks)
+            _append(layer, edit.model_copy(update={"annotator": annotator}))
 
     @contextmanager
     def _locked(self, dataset: Dataset | str) -> Iterator[None]:
@@ -182,7 +179,15 @@ class CorrectionStore:
     def _changing(self, dataset: Dataset | str) -> Iterator[Layer]:
         """Yield the layer, to be changed in place. It is stored if the block succeeds."""
         with self._locked(dataset):
-            layer = self.read(dataset).model_copy(deep=True)
+            stored = self.read(dataset)  # it is cached, and shared with other readers
+            layer = stored.model_copy(
+                update={
+                    "edits": list(stored.edits),
+                    "annotator_names": dict(stored.annotator_names),
+                    "applied": dict(stored.applied),
+                    "version": stored.version + 1,
+                }
+            )
             yield layer
             layer.write(self._datasets.layer_path(_key(dataset)))
 
@@ -192,9 +197,13 @@ def _key(dataset: Dataset | str) -> str:
 
 
 def _annotator(dataset: Dataset, id_or_name: str) -> str | None:
-    ids = [*dataset.annotators, *dataset.annotator_names]
-    named = (id for id in ids if dataset.annotator_name(id) == id_or_name)
-    return id_or_name if id_or_name in ids else next(named, None)
+    is_id = id_or_name in dataset.known_annotators
+    return id_or_name if is_id else dataset.annotator_named(id_or_name)
+
+
+def _check_annotator(dataset: Dataset, id: str) -> None:
+    if id not in dataset.known_annotators:
+        raise RationaleError(f"{dataset.name} has no such annotator. Give your name first.")
 
 
 def _annotator_name(name: str) -> str:
@@ -203,33 +212,37 @@ def _annotator_name(name: str) -> str:
     return tidy_name(name)
 
 
-def _withdraw(layer: Layer, *key: str) -> None:
-    layer.annotations[:] = [a for a in layer.annotations if (a.split, a.id, a.annotator) != key]
+def _append(layer: Layer, *edits: EvidenceEdit) -> None:
+    layer.edits.extend(each.model_copy(update={"version": layer.version}) for each in edits)
 
 
-def _history(corrections: list[Correction], split: str, document: Document) -> list[int]:
-    """Return the positions of a document's corrections, oldest first."""
-    key = (split, document.id, digest(document))
-    return [at for at, each in enumerate(corrections) if (each.split, each.id, each.words) == key]
+def _history(
+    layer: Layer, split: str, document: Document, annotator: str | None = None
+) -> list[int]:
+    """Return the positions of a document's corrections, or an annotator's edits, oldest first."""
+    key = (split, document.id, digest(document), annotator)
+    return [at for at, e in enumerate(layer.edits) if (e.split, e.id, e.words, e.annotator) == key]
 
 
-def _apply(corrections: list[Correction], split: str, document: Document, change: Change) -> None:
-    """Add or remove one correction. Every gesture is one, even if another tab made it first."""
-    history = _history(corrections, split, document)
+def _apply(layer: Layer, dataset: Dataset, split: str, document: Document, change: Change) -> None:
+    """Add or remove one edit. Every gesture is one, even if another tab made it first."""
+    if change.annotator is not None:
+        _check_annotator(dataset, change.annotator)
     if change.action == "undo":
-        for position in history[-1:]:
-            del corrections[position]
+        for position in reversed(_history(layer, split, document, change.annotator)):
+            edit = layer.edits[position]
+            if edit.client == change.client or edit.version <= change.seen:
+                del layer.edits[position]
+                break
         return
-    after = original = correction(split, document, None)
-    before = corrections[history[-1]] if history else original
+    fields: dict[str, object] = {"annotator": change.annotator, "client": change.client}
     if change.action != "reset":
-        part = document.query_part if change.in_query else document
-        if part is None or not all(0 <= word < len(part) for word in change.words):
+        part, words = document.query_part if change.in_query else document, change.words
+        if part is None or not 0 <= words.start <= words.stop <= len(part):
             raise RationaleError(f"Document {document.id} has no such words. Reload the page.")
-        field = "query_spans" if change.in_query else "spans"
-        spans, evidence = getattr(before, field), replace(part, corrected=None).evidence
-        new = marks_of(spans_of(evidence) or [] if spans is None else spans, len(part))
-        new[list(change.words)] = change.action == "mark"
-        is_original = evidence is not None and np.array_equal(new, evidence)
-        after = before.model_copy(update={field: None if is_original else spans_of(new)})
-    corrections.append(after)
+        fields |= {
+            "action": change.action,
+            "query_spans" if change.in_query else "spans": [(words.start, words.stop)],
+            "reference": dataset.reference if change.annotator is None else None,
+        }
+    _append(layer, correction(split, document, None).model_copy(update=fields))

@@ -32,7 +32,7 @@ def test_import_train_annotate_retrain_and_compare(app, served, roberta, tmp_pat
         assert wait(Queue(served).jobs()[-1]).state == "done"
 
     def work():
-        return served.corrections.read("mine").annotations
+        return served.corrections.read("mine").edits
 
     (tmp_path / "mine.csv").write_text(table())
     app.open("datasets?tab=import")
@@ -43,7 +43,8 @@ def test_import_train_annotate_retrain_and_compare(app, served, roberta, tmp_pat
     app.open("runs?dataset=mine").press("Start training").sees("Evidence rate, auto on mine")
     finish()
 
-    app.visit("Annotate").fill("Your name", "First reader").sees("0 annotated")
+    app.visit("Annotate").fill("Your name", "First reader").press("Start annotating")
+    app.sees("0 annotated")
     expect(app.view.locator(".panel")).to_have_count(1)  # no model's scores
     for count in range(1, 5):
         app.drag_over(3, 3).sees(f"{count} annotated").press("Next document")
@@ -53,7 +54,7 @@ def test_import_train_annotate_retrain_and_compare(app, served, roberta, tmp_pat
         app.page.keyboard.press(key)
     app.sees("5 annotated").reload()
     expect(app.view.locator(".text .evidence")).to_have_count(1)
-    expect(app.page.get_by_label("Your name", exact=True)).to_have_value("First reader")
+    app.sees("You are First reader")
     app.page.keyboard.press("n")
     app.sees("Not annotated yet").page.keyboard.press("e")
     app.sees("6 annotated")

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rationale.workspace.corrections import Change
-from rationale.workspace.layer import marks_of
+from rationale.workspace.layer import replayed
 from tests import tiny
 from tests.browser import driver
 from tests.browser.accessibility import serious_faults
@@ -162,8 +162,9 @@ def test_two_hundred_quick_changes_from_two_tabs_are_each_stored_once(tab, addre
         wanted[which].append(marks[halves[which]].tolist())
 
     def history():
-        corrections = served.corrections.read(dataset).corrections
-        return np.array([marks_of(each.spans or [], 40) for each in corrections])
+        edits, original = served.corrections.read(dataset).edits, dataset.split("dev")[0]
+        states = (replayed(original, edits[: n + 1]).evidence for n in range(len(edits)))
+        return np.array([np.zeros(40, bool) if each is None else each for each in states])
 
     for app in apps:
         saved(app)
@@ -172,7 +173,7 @@ def test_two_hundred_quick_changes_from_two_tabs_are_each_stored_once(tab, addre
     for half, states in zip(halves, wanted, strict=True):
         changed = np.diff(before[:, half], axis=0, prepend=False).any(axis=1)
         assert before[changed][:, half].tolist() == states
-    apps[0].page.get_by_role("button", name="Undo").click()
+    apps[0].reload().page.get_by_role("button", name="Undo").click()
     saved(apps[0])
     assert history().tolist() == before[:-1].tolist()
     assert marked(apps[0]) == before[-2].nonzero()[0].tolist()

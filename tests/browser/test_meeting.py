@@ -20,7 +20,7 @@ def test_the_meeting(app, tab, served, tmp_path):
     app.drag_over(3, 24).until(words="4-25").press("Note")
     remark = "Costs $5 and *more* <b>here</b>"
     app.page.get_by_label("Remark", exact=True).fill(remark)
-    app.choose("Tag", "annotation looks wrong")
+    app.segment("annotation looks wrong")
     app.page.get_by_text("Star it").click()
     app.press("Save the note").press("Figure")
     scene = Scene.of(dataset, "dev", "essay-01", runs).having(selection=(3, 25))

@@ -9,85 +9,65 @@ from rationale.data.document import Document, Marks
 from rationale.errors import RationaleError
 from rationale.models.variants.self_setting import Guided
 from rationale.operations import annotating
-from rationale.operations.annotating import SPLIT, UNNAMED
+from rationale.operations.annotating import SPLIT, Work
 from rationale.reports.escaping import markdown
+from rationale.ui.compare import correcting
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import evidence, url
 from rationale.viewer.scene import Scene
-from rationale.workspace.layer import Annotation
 from rationale.workspace.workspace import Workspace
 
-
-def choose_annotator(workspace: Workspace, dataset: Dataset) -> str | None:
-    """Return the id of the link's annotator, or else of the latest, if there has been one."""
-    layer = workspace.corrections.read(dataset)
-    names = layer.annotator_names
-    latest = [*names, *(each.annotator for each in layer.annotations)]
-    id = url.get("annotator") if url.get("annotator") in names else next(reversed(latest), None)
-    name = names.get(id or "", UNNAMED)
-
-    def named() -> None:
-        if not (typed := st.session_state["annotator-name"].strip()):
-            return
-        try:
-            if id and name == UNNAMED and typed not in names.values():
-                workspace.corrections.rename_annotator(dataset, id, typed)
-            url.put(annotator=workspace.corrections.add_annotator(dataset, typed))
-        except RationaleError as error:
-            st.error(markdown(str(error)))
-
-    if id:
-        url.assume(annotator=id)
-    st.session_state["annotator-name"] = "" if name == UNNAMED else name
-    st.sidebar.text_input(
-        "Your name",
-        key="annotator-name",
-        on_change=named,
-        placeholder=UNNAMED,
-        help="It is stored with your marks. Another name starts another annotator.",
-    )
-    return id
+_OF = "of:"  # before an annotator's id, among the choices of what to offer
 
 
-def choose_documents(workspace: Workspace, dataset: Dataset, annotator: str | None) -> list[str]:
-    """Return the ids of the documents on offer, in their order."""
-    titles = {str(label): name for label, name in enumerate(dataset.classes)}
+def choose_documents(dataset: Dataset, annotator: str) -> set[str]:
+    """Return the ids of the documents on offer."""
+    others = [id for id in dataset.split(SPLIT).annotators if id != annotator]
+    offers = {"new": "Documents that nobody has annotated", "all": "All documents"}
+    offers |= {_OF + id: f"The documents of {dataset.annotator_name(id)}" for id in others}
     with st.sidebar:
+        offer = url.choose(
+            "Offer",
+            "offer",
+            offers,
+            resets=["doc"],
+            help="To measure agreement, take another person's documents. Their marks stay hidden.",
+        )
+        if offer.startswith(_OF):
+            return annotating.annotated_by(dataset, offer.removeprefix(_OF))
         chosen = url.several(
-            "Offer documents labelled",
+            "With these labels",
             "labels",
-            titles,
+            {str(label): name for label, name in enumerate(dataset.classes)},
             default=[str(label) for label in dataset.task.evidence_classes],
             resets=["doc"],
             help="Choose the classes whose documents can hold evidence.",
         )
-        again = url.flag("Also offer documents that have evidence", "again")
-        st.caption("Training documents come in a random order. Each mark is saved at once.")
-    own = annotating.work_of(workspace.corrections.read(dataset), annotator)
-    return annotating.offered(dataset, own, list(map(int, chosen)), again=again)
+    return annotating.of_classes(dataset, list(map(int, chosen)), again=offer == "all")
 
 
-def show(workspace: Workspace, dataset: Dataset, annotator: str | None, order: list[str]) -> None:
-    work = annotating.work_of(workspace.corrections.read(dataset), annotator)
+def show(workspace: Workspace, dataset: Dataset, annotator: str, offered: set[str]) -> None:
+    work, id = annotating.work_of(workspace, dataset, annotator), url.get("doc") or ""
+    # The open document stays, even if someone else has annotated it meanwhile.
+    order = annotating.in_order(dataset, offered | work.done | {id})
     if not order:
         raise Empty(
-            "No training document of the chosen classes lacks evidence. To annotate your own "
-            "texts, import them with their labels. To mark these as a further annotator, switch "
-            "on “Also offer documents that have evidence”.",
+            "Every training document of the chosen classes is annotated. To annotate your own "
+            "texts, import them with their labels. To mark these as a further annotator, choose "
+            "them under “Offer”.",
             "datasets",
         )
-    id = url.get("doc")
-    if id is None or id not in order:
-        id = annotating.next_to_do(order, work) or order[-1]
+    if id not in order:
+        id = annotating.next_to_do(order, work.done) or order[-1]
         url.put(doc=id)
     document = dataset.split(SPLIT).find(id)
-    _progress(work, len(order))
+    _progress(work, len(set(order) - work.done))
     _buttons(workspace, dataset, document, annotator, order, work)
     evidence.show(
-        _scene(dataset, document, work.get(id)),
+        _scene(dataset, document, annotator),
         key="annotate",
-        subject={"dataset": dataset.id, "doc": id, "annotator": annotator or ""},
-        on_mark=partial(_store, workspace),
+        subject={"dataset": dataset.id, "split": SPLIT, "doc": id, "annotator": annotator},
+        on_mark=partial(correcting.store, workspace),
         marking=True,
         marksQuery=True,
         warned=True,
@@ -96,11 +76,10 @@ def show(workspace: Workspace, dataset: Dataset, annotator: str | None, order: l
     )
 
 
-def _progress(work: dict[str, Annotation], on_offer: int) -> None:
-    skipped = sum(each.spans is None for each in work.values())
-    done, left = len(work) - skipped, on_offer - len(work)
+def _progress(work: Work, left: int) -> None:
+    done = len(work.annotated)
     aim = min(Guided.annotated_size, done + left)
-    text = f"**{done} annotated**, {skipped} skipped, {left:,} left."
+    text = f"**{done} annotated**, {len(work.skipped)} skipped, {left:,} left."
     if done < aim:
         text += f" {aim} is a good first aim."
     st.progress(min(1.0, done / aim) if aim else 1.0, text)
@@ -110,18 +89,20 @@ def _buttons(
     workspace: Workspace,
     dataset: Dataset,
     document: Document,
-    annotator: str | None,
+    annotator: str,
     order: list[str],
-    work: dict[str, Annotation],
+    work: Work,
 ) -> None:
-    id, stored = document.id, work.get(document.id)
-    following, position = annotating.next_to_do(order, work, id), order.index(id)
-    has_marks = stored is not None and bool(stored.spans or stored.query_spans)
+    id = document.id
+    following, position = annotating.next_to_do(order, work.done, id), order.index(id)
+    has_marks = any(marks.any() for marks in annotating.marks_in(document, annotator))
 
-    def finish(marks: Marks | None, query_marks: Marks | None) -> None:
-        who = annotator or workspace.corrections.add_annotator(dataset, UNNAMED)
-        workspace.corrections.annotate(dataset, SPLIT, id, who, marks, query_marks)
-        url.put(doc=following or id)
+    def finish(skipped: bool) -> None:
+        try:
+            annotating.leave_unmarked(workspace, dataset.id, id, annotator, skipped=skipped)
+            url.put(doc=following or id)
+        except RationaleError as error:
+            st.toast(markdown(str(error)))
 
     # A key names its document, so that a second quick click cannot act on the next one.
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -146,7 +127,7 @@ def _buttons(
             shortcut="E",
             disabled=has_marks,
             on_click=finish,
-            args=annotating.marks_in(document, None),
+            kwargs={"skipped": False},
         )
         st.button(
             "Skip",
@@ -154,42 +135,26 @@ def _buttons(
             shortcut="S",
             disabled=has_marks,
             on_click=finish,
-            args=(None, None),
+            kwargs={"skipped": True},
         )
     label = "no label" if document.label is None else dataset.classes[document.label]
-    st.markdown(f"{markdown(id)} is labelled **{markdown(label)}**. {_state(stored, has_marks)}")
+    st.markdown(f"{markdown(id)} is labelled **{markdown(label)}**. {_state(id, work, has_marks)}")
 
 
-def _state(stored: Annotation | None, has_marks: bool) -> str:
-    if stored is None:
-        return "Not annotated yet."
-    if has_marks:
-        return "Your marks are saved."
-    return "You skipped it." if stored.spans is None else "You found no evidence in it."
+def _state(id: str, work: Work, has_marks: bool) -> str:
+    if id in work.annotated:
+        return "Your marks are saved." if has_marks else "You found no evidence in it."
+    return "You skipped it." if id in work.skipped else "Not annotated yet."
 
 
-def _scene(dataset: Dataset, document: Document, stored: Annotation | None) -> Scene:
+def _scene(dataset: Dataset, document: Document, annotator: str) -> Scene:
     """Return the document with this annotator's marks alone."""
 
     def marked(part: Scene, marks: Marks) -> Scene:
         positions = marks.nonzero()[0].tolist()
-        return part.having(evidence=positions, evidence_name="Your marks", details={})
+        name = f"Marks of {dataset.annotator_name(annotator)}"
+        return part.having(evidence=positions, evidence_name=name, details={})
 
-    text, query = annotating.marks_in(document, stored)
+    text, *query = annotating.marks_in(document, annotator)
     scene = marked(Scene.of_text(document, dataset.about, []), text)
-    if scene.query is None or query is None:
-        return scene
-    return scene.having(query=marked(scene.query, query))
-
-
-def _store(workspace: Workspace, mark: evidence.Mark) -> None:
-    dataset = mark.subject["dataset"]
-    annotating.change_marks(
-        workspace,
-        dataset,
-        mark.subject["doc"],
-        mark.subject["annotator"] or workspace.corrections.add_annotator(dataset, UNNAMED),
-        range(mark.start, mark.stop),
-        marked=mark.action == "mark",
-        in_query=mark.in_query,
-    )
+    return scene.having(query=scene.query and marked(scene.query, query[0]))

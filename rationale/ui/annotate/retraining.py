@@ -3,18 +3,20 @@
 import streamlit as st
 
 from rationale.data.dataset import Dataset
+from rationale.data.document import UNION
 from rationale.evaluation.held_out import FEWEST_DOCUMENTS
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Request, Train
 from rationale.models.variants.self_setting import GUIDED
 from rationale.operations import annotating, training
+from rationale.reports.escaping import markdown
 from rationale.ui.widgets import queue, url
 from rationale.workspace.current_metrics import documents
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 
-def show(workspace: Workspace, dataset: Dataset) -> None:
+def show(workspace: Workspace, dataset: Dataset, annotator: str) -> None:
     jobs = Queue(workspace)
 
     def retrains(task: Request) -> bool:
@@ -22,9 +24,11 @@ def show(workspace: Workspace, dataset: Dataset) -> None:
         return isinstance(task, Train) and (task.recipe.dataset, task.recipe.variant) == wanted
 
     own = [job for job in jobs.jobs() if retrains(job.order.task)]
-    annotated = any(each.spans for each in workspace.corrections.read(dataset).annotations)
+    annotated = bool(dataset.split(annotating.SPLIT).annotators)
     busy = any(job.status().active for job in own)
-    if st.button("Retrain with the annotations", disabled=busy or not annotated, width="stretch"):
+    if annotating.is_left_out(dataset, annotator):
+        _offer_union(workspace, dataset)
+    elif st.button("Retrain with the annotations", disabled=busy or not annotated, width="stretch"):
         recipe = annotating.retraining(workspace, dataset)
         training.check_trainable(dataset, recipe)
         jobs.submit(Train(recipe))
@@ -41,6 +45,14 @@ def show(workspace: Workspace, dataset: Dataset) -> None:
             "Mark a few documents, and then retrain. You can go on annotating meanwhile. "
             "An estimate here will tell you whether more annotations would help."
         )
+
+
+def _offer_union(workspace: Workspace, dataset: Dataset) -> None:
+    name = markdown(dataset.annotator_name(dataset.reference))
+    st.info(f"Only the marks of {name} count as evidence. To retrain with yours, count everyone's.")
+    if st.button("Count everyone's marks", width="stretch", help="On every page, and in training."):
+        workspace.corrections.choose_reference(dataset, UNION)
+        st.rerun()
 
 
 def _estimate(run: Run, before: Run | None) -> None:

@@ -34,22 +34,26 @@ def options(workspace: Workspace, dataset: Dataset, split: str, id: str) -> dict
     return {
         "marking": True,
         "marksQuery": True,
-        "on_mark": partial(_store, workspace),
+        "on_mark": partial(store, workspace),
+        "seen": workspace.corrections.read(dataset).version,
         "undoable": workspace.corrections.undoable(dataset, split, id),
         "resettable": id in dataset.split(split).corrected,
         "advice": "Drag over words to mark or unmark them.",
     }
 
 
-def _store(workspace: Workspace, mark: evidence.Mark) -> None:
+def store(workspace: Workspace, mark: evidence.Mark) -> None:
+    """Store a change for the document, and any annotator, that the view showed when it was made."""
+    where = mark.subject
     change = Change(
         client=mark.sender,
         number=mark.number,
         action=mark.action,
         words=range(mark.start, mark.stop),
         in_query=mark.in_query,
+        annotator=where.get("annotator"),
+        seen=mark.seen,
     )
-    where = mark.subject
     workspace.corrections.apply(where["dataset"], where["split"], where["doc"], change)
 
 

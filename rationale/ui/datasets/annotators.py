@@ -6,6 +6,7 @@ from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.data.document import MAJORITY, UNION
 from rationale.reports.escaping import markdown
+from rationale.ui.annotate import identity
 from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import sidebar, url
 from rationale.workspace.workspace import Workspace
@@ -19,6 +20,8 @@ def show(workspace: Workspace) -> None:
     from rationale.ui.widgets import tables
 
     dataset = sidebar.choose_dataset(workspace, shows_text=False)
+    if dataset.annotators and not access.is_read_only() and st.button("Rename an annotator"):
+        identity.rename(workspace, dataset, dataset.annotators)
     if len(dataset.annotators) < 2:
         count = "one set of evidence" if dataset.annotators else "no evidence yet"
         raise Empty(
@@ -31,7 +34,7 @@ def show(workspace: Workspace) -> None:
         raise Empty(f"No document of the {split} split has two annotators.")
     measures = {
         "Pairwise F1": (
-            100 * found.f1,
+            None if found.f1 is None else 100 * found.f1,
             ".1f",
             "One annotator's F1 against another: the human ceiling.",
         ),

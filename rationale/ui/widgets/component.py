@@ -19,12 +19,22 @@ from rationale.reports.escaping import markdown
 from rationale.viewer import modules
 
 Change = Mapping[str, Any]  # with `sender` and `number`, beside what the component put in it
+_RECEIVERS = "component-receivers"
 
 
 @cache
 def _registered(runtime: object, entry: Path, style: Path) -> Callable[..., Any]:
     name, css = f"{entry.parent.name}_{entry.stem}", style.read_text(encoding="utf-8")
     return st.components.v2.component(name, js=modules.script(entry), css=css)
+
+
+def catch_up() -> None:
+    """Hear the changes that have arrived but are not acknowledged, before a page is drawn.
+
+    A click right after a drag stops the run that the drag began, and with it the drag's callback.
+    """
+    for receive in list(st.session_state.get(_RECEIVERS, {}).values()):
+        receive()
 
 
 def mount(
@@ -43,7 +53,8 @@ def mount(
     refusals: list[str] = st.session_state.setdefault(f"{key}-refusals", [])
 
     def received() -> None:
-        for change in (st.session_state[key].get("outbox") or {}).get("changes", ()):
+        outbox = st.session_state.get(key, {}).get("outbox") or {}
+        for change in outbox.get("changes", ()):
             if change["number"] > acknowledged.get(change["sender"], 0):
                 try:
                     on_change(change)
@@ -51,6 +62,7 @@ def mount(
                     refusals.append(f"A change was not saved. {error}")
                 acknowledged[change["sender"]] = change["number"]
 
+    st.session_state.setdefault(_RECEIVERS, {})[key] = received
     # The place is kept even when it is empty, since a component that moves is mounted anew.
     with st.empty():
         if refusals:

@@ -14,7 +14,7 @@ from rationale.viewer import evidence
 from rationale.viewer.scene import VIEWS, Scene, View
 
 # What may differ between two replies without the view being built again.
-_PASSING_OPTIONS = {"steps", "caption", "undoable", "resettable", "frame"}
+_PASSING_OPTIONS = {"steps", "caption", "undoable", "seen", "resettable", "frame"}
 _STATE: dict[str, Any] = {"rule": True, "view": True, "selection": True}
 _MARKED: dict[str, Any] = {"evidence": True, "evidence_name": True}
 _MEASURED: dict[str, Any] = {
@@ -44,6 +44,7 @@ class Mark:
     start: int
     stop: int  # the word after the last
     in_query: bool = False
+    seen: int = 0  # the option `seen` of the view in which it was made
 
 
 def show(
@@ -65,6 +66,7 @@ def show(
     marking      dragging marks words, where it would otherwise select them
     marksQuery   the query's words can be marked too
     undoable     how many stored changes Undo could take back; without it there is no Undo
+    seen         the version of the stored changes that is shown; it comes back with each mark
     resettable   whether Original has anything to do; without it there is no such button
     hidesRuns    the runs wait for a button
     waiting      the columns whose scores are still being computed
@@ -81,7 +83,7 @@ def show(
     def changed(change: component.Change) -> None:
         if change["kind"] == "mark":
             given = {**change, "in_query": change["inQuery"]}
-            on_mark(Mark(**{field.name: given[field.name] for field in fields(Mark)}))
+            on_mark(Mark(**{f.name: given[f.name] for f in fields(Mark) if f.name in given}))
         elif change["kind"] == "step":
             on_step(change["step"])
         elif change["kind"] == "leave":

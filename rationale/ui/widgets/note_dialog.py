@@ -42,26 +42,25 @@ def tags(workspace: Workspace) -> list[str]:
     return list(dict.fromkeys([*TAGS, *used]))
 
 
+def choose_tag(workspace: Workspace, current: str = "") -> str:
+    """Return the typed tag, or else the chosen one. A select box would lose one without Enter."""
+    known = list(dict.fromkeys(filter(None, [*tags(workspace), current])))
+    chosen = st.pills("Tag", known, default=current or None, format_func=markdown)
+    return st.text_input("Or a new tag").strip() or chosen or ""
+
+
 @st.dialog("Add a note")
 def _note(workspace: Workspace, scene: Scene, link: Mapping[str, str], saved: list[int]) -> None:
     """Ask for a remark. `saved` lasts as long as the dialog, so a double click saves one note."""
     _subject(scene)
     with messages(), st.form("note", border=False):
         remark = st.text_area("Remark", max_chars=MAX_REMARK)
-        tag = st.selectbox(
-            "Tag",
-            tags(workspace),
-            None,
-            placeholder="Choose one, or type your own",
-            accept_new_options=True,
-        )
+        tag = choose_tag(workspace)
         starred = st.checkbox("Star it, to present it later")
         if st.form_submit_button("Save the note", type="primary"):
             if not saved:
                 view, add = scene.model_dump_json(), workspace.notes.add
-                saved.append(
-                    add(scene=view, link=link, remark=remark, tag=tag or "", starred=starred)
-                )
+                saved.append(add(scene=view, link=link, remark=remark, tag=tag, starred=starred))
             st.toast("The note is saved. It is on the Notes page.")
             st.rerun()
 

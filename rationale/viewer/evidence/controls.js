@@ -61,7 +61,7 @@ export class Controls {
     );
     this.frames = options.frames && slider("Epoch", 0, options.frames.length - 1, (n) => view.setFrame(n), commit);
     this.reveal = button("", () => view.reveal(!view.showsRuns), { class: "primary" });
-    this.undo = button("Undo", () => view.mark({ action: "undo" }), { title: "Take back the latest change to this document (Ctrl+Z)" });
+    this.undo = button("Undo", () => view.mark({ action: "undo" }), { title: "Take back the latest change that you see in this document (Ctrl+Z)" });
     this.reset = button("Original", () => view.mark({ action: "reset" }), { title: "Bring back the evidence as it came. That can be undone too." });
     this.saving = h("span", { class: "saving", role: "status" });
     this.present = button("", () => view.present(!view.presenting), { class: "present" });

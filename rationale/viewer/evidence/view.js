@@ -109,7 +109,7 @@ export class EvidenceView {
 
   /** `action` is mark, unmark, undo or reset. */
   mark({ action, start = 0, stop = 0, inQuery = false }) {
-    this.tell({ kind: "mark", action, start, stop, inQuery, durable: true });
+    this.tell({ kind: "mark", action, start, stop, inQuery, seen: this.options.seen ?? 0, durable: true });
     this.showMarks();
   }
 
