@@ -17,8 +17,11 @@ def about_superb(prompt, times):
 
 @contextmanager
 def serving(answer=about_superb):
-    """`answer` returns the text, or a status with its body and headers."""
-    server = SimpleNamespace(answer=answer, seen=[], most_at_once=0)
+    """`answer` returns the text, or a status with its body and headers.
+
+    So may `server.intercept`, which is given the whole request first.
+    """
+    server = SimpleNamespace(answer=answer, intercept=lambda request: None, seen=[], most_at_once=0)
     lock, times, active = Lock(), Counter(), set()
 
     class Handler(BaseHTTPRequestHandler):
@@ -32,10 +35,9 @@ def serving(answer=about_superb):
                 server.most_at_once = max(server.most_at_once, len(active))
                 key = self.headers["Authorization"]
                 server.seen.append(SimpleNamespace(**request, key=key, at=time.monotonic()))
-            reply = server.answer(prompt, count)
+            reply = server.intercept(request) or server.answer(prompt, count)
             if isinstance(reply, str):
-                choice = {"message": {"role": "assistant", "content": reply}}
-                reply = (200, {"choices": [choice | {"finish_reason": "stop"}]}, {})
+                reply = completion(reply)
             status, body, headers = reply
             if self.path != "/v1/chat/completions":
                 status, body = 404, {"detail": "Not Found"}
@@ -57,6 +59,11 @@ def serving(answer=about_superb):
             yield server
         finally:
             listening.shutdown()
+
+
+def completion(content, finish_reason="stop", **more):
+    choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
+    return 200, {"choices": [choice], **more}, {}
 
 
 def error(status, message="", headers=None, **more):

@@ -206,7 +206,6 @@ class MeasureFaithfulness:
     run: str
     split: str
     model: str | None = None
-    documents: int = 0  # only the first so many
     sample: int = 0  # only so many, drawn across the classes
     kind: Literal["faithfulness"] = "faithfulness"
 
@@ -219,10 +218,8 @@ class MeasureFaithfulness:
             workspace.runs.open(self.run),
             self.split,
             model=self.model,
-            documents=self.documents,
             sample=self.sample,
             progress=observer.progress,
-            notice=observer.notice,
         )
 
 

@@ -1,6 +1,5 @@
 """Ask a language model about a split, after saying where its text will go."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,19 +7,18 @@ from functools import cached_property
 from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
-from rationale.data.scores.classes import Classes
 from rationale.data.scores.findings import Findings
-from rationale.data.scores.predictions import completed
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs
 from rationale.evaluation.rules import DEFAULT_RULE
 from rationale.models.options import Value
 from rationale.operations import storing
 from rationale.progress import Progress, silent
+from rationale.systems.language_model import key
 from rationale.systems.language_model.cache import AnswerCache
 from rationale.systems.language_model.prompt import Prompt, choose_examples, default_template
-from rationale.systems.language_model.settings import KEY_VARIABLE, Address, Asking
-from rationale.systems.language_model.system import LanguageModel, record_fields
+from rationale.systems.language_model.settings import Address, Asking
+from rationale.systems.language_model.system import NAME, LanguageModel, record_fields
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.workspace.run import Run
@@ -52,7 +50,7 @@ class Plan:
 
     @cached_property
     def requests(self) -> int:
-        return len(self.system.unanswered(self.documents))
+        return len(self.system.unanswered(self.system.requests(self.documents)))
 
     @property
     def needs_consent(self) -> bool:
@@ -83,9 +81,8 @@ class Plan:
                 f"{about.title} may not be passed on, and sending it to someone else's server "
                 f"may break its terms: {about.licence} A model on this machine avoids that."
             )
-        if self.needs_consent and not self.system.address.is_encrypted:
-            what = f"text and the key in {KEY_VARIABLE}" if os.environ.get(KEY_VARIABLE) else "text"
-            found.append(f"The address is not https, so the {what} will travel unencrypted.")
+        if self.needs_consent and not self.system.address.is_private:
+            found.append("The address is not https, so the text will travel unencrypted.")
         return found
 
 
@@ -108,9 +105,17 @@ def plan(workspace: Workspace, question: Question, progress: Progress = silent) 
         asking=asking,
         seed=question.seed,
         cache=AnswerCache(workspace.answers, address, model),
+        earlier_limits={
+            int(run.record.options.get("answer_tokens", 0))
+            for run in workspace.runs.of(dataset.id)
+            if run.record.system == NAME
+        },
     )
     documents = storing.scored_splits(dataset, only=split, sample=question.documents)[split]
-    return Plan(dataset, split, documents, system)
+    planned = Plan(dataset, split, documents, system)
+    if planned.needs_consent:
+        address.check_key(key.read())
+    return planned
 
 
 def ask(workspace: Workspace, plan: Plan, observer: Observer, *, consented: bool = False) -> Run:
@@ -118,15 +123,23 @@ def ask(workspace: Workspace, plan: Plan, observer: Observer, *, consented: bool
     if plan.needs_consent and not consented:
         raise RationaleError(f"Nothing was sent. {plan.statement} To agree to that, add --yes.")
     findings, dataset = Findings(), plan.dataset
-    found = plan.system.ask(plan.documents, findings, observer.progress, keeping=True)
-    found = completed(plan.documents, found, Classes(dataset.task), findings)
+    replies = plan.system.ask(plan.documents, observer.progress, keeping=True)
+    observer.progress("Finding the quotes", 0, 1)
+    found = plan.system.read(plan.documents, replies, findings)
+    if all(each.scores is None and each.probabilities is None for each in found):
+        raise RationaleError(
+            f"No answer holds a class or quotes. {found[0].id}: {found[0].remarks[0]} Ask for "
+            "JSON with a label and quotes, show examples, or try another model."
+        )
+    for each in found:
+        findings.add("documents_without_class", each.id, each.probabilities is None)
     run = storing.store(
         workspace,
         dataset,
         Result(predictions={plan.split: found}, costs=Costs(hardware="unknown")),
         rule=DEFAULT_RULE,
         notices=findings.notices(for_record=True),
-        **record_fields(plan.system),
+        **record_fields(plan.system, replies),
     )
     for notice in findings.notices():
         observer.notice(notice)

@@ -2,11 +2,13 @@ import json
 import sys
 import time
 import zipfile
-from threading import Barrier
+from dataclasses import replace
+from threading import Barrier, Event
 
 import pytest
 
 from rationale.cli import main
+from rationale.data import words
 from rationale.data.dataset import About
 from rationale.errors import RationaleError
 from rationale.jobs import worker
@@ -15,12 +17,14 @@ from rationale.jobs.requests import Ask
 from rationale.operations import asking
 from rationale.operations.text_scoring import Scorer, typed_document
 from rationale.systems import kinds
+from rationale.systems.language_model.cache import AnswerCache, key_of
 from rationale.systems.language_model.settings import Address
 from rationale.training.observer import Observer
 from rationale.workspace import transfer
 from rationale.workspace.workspace import Workspace
 from tests import tiny
-from tests.chat_server import about_superb, error, serving
+from tests.chat_server import about_superb, completion, error, serving
+from tests.jobs.test_queue import wait
 
 KEY = "sk-made-up-for-this-test"
 
@@ -88,7 +92,11 @@ def test_a_server_that_misbehaves_in_every_way_leaves_no_document_out(ask, serve
     run = ask(Observer(notice=said.append), {"timeout": 1})
     documents, found = workspace.dataset("planted").split("dev"), run.predictions("dev")
     hits = 1 + documents[9].evidence.sum()
-    total = sum(each.evidence.sum() for each in documents)
+    unanswered = [n for n in range(10) if found[f"dev-{n}"].scores is None]
+    assert unanswered == [n for n in range(10) if found[f"dev-{n}"].label is None] == [1, 2, 3, 7]
+    total = sum(documents[n].evidence.sum() for n in range(10) if n not in unanswered)
+    assert run.metrics("dev")["document_accuracy"] == pytest.approx(0.6)
+    assert [which(workspace, each.messages[-1]["content"]) for each in server.seen].count(1) == 1
     assert run.metrics("dev")["token_recall"] == pytest.approx(hits / total)
     for notices in (" ".join(said), " ".join(run.record.notices)):
         assert "2 of 10 requests got no answer" in notices and "2 of 10 answers were" in notices
@@ -182,9 +190,17 @@ def test_a_refused_key_fails_the_job_without_being_logged(server, workspace, mon
     assert not any(KEY.encode() in each for each in stored) and KEY not in str(capfd.readouterr())
 
 
-def test_text_leaves_the_machine_only_after_consent(command, server, workspace, monkeypatch):
+def test_text_leaves_only_after_consent_and_a_key_never_in_the_clear(
+    command, server, workspace, monkeypatch
+):
     # The stand-in passes for another machine's server.
     monkeypatch.setattr(Address, "is_loopback", False)
+    with pytest.raises(RationaleError, match="others could read the key") as raised:
+        asking.plan(
+            workspace, asking.Question(dataset="planted", split="dev", model="m", url=server.url)
+        )
+    assert KEY not in str(raised.value) and not server.seen
+    monkeypatch.delenv("OPENAI_API_KEY")
     about = About(title="Exams", licence="For teaching only.", restricted=True)
     workspace.datasets.add("exams", about, tiny.planted())
     code, printed = command("--dataset exams --split dev --documents 3 --samples 2")
@@ -267,3 +283,156 @@ def test_a_server_that_answers_nothing_gives_no_run(ask, server, workspace):
         with pytest.raises(RationaleError, match="no chat completion"):
             ask(documents=documents)
     assert not workspace.runs.of("planted")
+
+
+def add_many(workspace, texts):
+    documents = [replace(words.from_text(f"d{n}", text), label=1) for n, text in enumerate(texts)]
+    splits = {"train": tiny.planted()["train"], "dev": documents}
+    workspace.datasets.add("many", About(title="Many"), splits)
+
+
+def unanswered(run):
+    return [id for id, each in run.predictions("dev").items() if each.scores is None]
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(400, "The response was filtered.", code="content_filter"),
+        completion(None, "content_filter"),
+        error(403, "Your input was flagged."),
+        error(429, "Request too large for it on tokens per min.", code="rate_limit_exceeded"),
+        error(500, "The request exceeds the available context size."),
+        error(422, "Something about this input."),
+    ],
+)
+def test_documents_that_are_refused_do_not_end_the_run(ask, server, workspace, refusal):
+    add_many(workspace, [f"vile {n}" for n in range(11)] + ["superb"])
+    server.answer = lambda prompt, times: refusal if "vile" in prompt else about_superb(prompt, 1)
+    run = ask(dataset="many", options={"concurrency": 1})
+    assert len(unanswered(run)) == 11 and len(server.seen) == 12
+    assert run.metrics("dev")["document_accuracy"] == pytest.approx(1 / 12)
+
+
+def test_a_server_that_keeps_failing_ends_the_run_but_not_the_next_try(ask, server, workspace):
+    add_many(workspace, [f"vile {n}" for n in range(11)] + ["superb"])
+    server.answer = lambda prompt, times: (
+        error(500) if "vile" in prompt else about_superb(prompt, 1)
+    )
+    with pytest.raises(RationaleError, match="keeps failing"):
+        ask(dataset="many", options={"concurrency": 1})
+    assert len(unanswered(ask(dataset="many"))) == 11
+
+
+def test_only_empty_and_cut_off_answers_are_paid_for_again(ask, server, workspace):
+    def answer(prompt, times):
+        faulty = {0: completion(about_superb(prompt, 1), "length"), 1: completion("")}
+        return faulty.get(which(workspace, prompt)) or about_superb(prompt, times)
+
+    server.answer = answer
+    assert unanswered(ask(options={"answer_tokens": 20})) == ["dev-0", "dev-1"]
+    server.answer = about_superb
+    assert unanswered(ask(options={"answer_tokens": 20})) == ["dev-0"] and len(server.seen) == 11
+    assert not unanswered(ask(options={"answer_tokens": 200})) and len(server.seen) == 12
+
+
+def test_answers_that_were_stored_in_format_2_are_found(ask, server, workspace):
+    question = asking.Question(dataset="planted", split="dev", model="org/small", url=server.url)
+    plan = asking.plan(workspace, question)
+    folder = workspace.answers / key_of(server.url, "org/small")
+    folder.mkdir(parents=True)
+    for number, document in enumerate(plan.documents):
+        request = {"model": "org/small", "messages": plan.system.prompt.messages(document)}
+        request |= {"temperature": 0.0} | ({"max_tokens": 80} if number < 5 else {})
+        reply = {"format": 2, "text": about_superb(document.text, 1), "cut_off": number == 0}
+        (folder / f"{key_of(request, 0, 0)}.json").write_text(json.dumps(reply))
+    assert unanswered(ask(options={"answer_tokens": 80})) == ["dev-0"] and not server.seen
+    assert ask().metrics("dev")["token_f1"] == 1 and len(server.seen) == 1
+
+
+def test_a_prompt_resume_waits_for_the_requests_under_way(ask, server, monkeypatch):
+    may_answer, claim, claimed = Event(), AnswerCache.claim, []
+
+    def counted(cache, key):
+        claimed.append(key)
+        if len(claimed) == 8:  # the second try has come to the same four requests
+            may_answer.set()
+        return claim(cache, key)
+
+    def cancel(stage, done, total):
+        if len(server.seen) == 4:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(AnswerCache, "claim", counted)
+    server.answer = lambda prompt, times: may_answer.wait(20) and about_superb(prompt, times)
+    with pytest.raises(KeyboardInterrupt):
+        ask(Observer(progress=cancel))
+    assert ask().metrics("dev")["token_f1"] == 1 and len(server.seen) == 10
+
+
+def test_a_reasoning_model_is_asked_in_the_way_that_it_takes(ask, server, workspace):
+    def reasoning(request):
+        if "max_tokens" in request:
+            return error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'.")
+        if "temperature" in request:
+            return error(400, "Unsupported value: 'temperature' does not support that.")
+        thought = {"type": "thinking", "thinking": [{"type": "text", "text": '["film"]'}]}
+        text = {"type": "text", "text": about_superb(request["messages"][-1]["content"], 1)}
+        return completion([text, thought], model="small-2026")
+
+    server.intercept = reasoning
+    run = ask(options={"answer_tokens": 900})
+    assert run.metrics("dev")["token_f1"] == 1 and server.seen[-1].max_completion_tokens == 900
+    assert kinds.describe(run.record).setup == "small-2026, prompted, at its own temperature"
+    with pytest.raises(RationaleError, match="refuses the temperature"):
+        ask(options={"temperature": 0.3})
+
+
+@pytest.mark.parametrize(("examples", "tokens_a_word"), [(0, 1), (3, 1), (3, 3)])
+def test_a_prompt_that_the_server_shortens_gives_no_answer(
+    ask, server, workspace, examples, tokens_a_word
+):
+    template = "{text} " + "wordier " * (100 if examples else 300)
+    add_many(workspace, ["superb", "superb " * 20, "superb " * 200])
+    lengths = []
+
+    def ollama(request, context):
+        counts = [len(each["content"].split()) * tokens_a_word for each in request["messages"]]
+        lengths.append(sum(counts))
+        while sum(counts) > context and len(counts) > 1:
+            del counts[0]
+        usage = {"prompt_tokens": min(sum(counts), context)}
+        return completion('{"label": "positive", "quotes": ["superb"]}', usage=usage)
+
+    choices = {"dataset": "many", "template": template, "options": {"examples": examples}}
+    server.intercept = lambda request: ollama(request, 10**6)
+    assert not unanswered(ask(model="roomy", **choices))
+    context = sorted(lengths)[1] + 10
+    server.intercept = lambda request: ollama(request, context)
+    run = ask(**choices)
+    assert unanswered(run) == ["d2"] and "read only" in run.predictions("dev")["d2"].remarks[0]
+    server.intercept = lambda request: ollama(request, 10**6)
+    assert not unanswered(ask(**choices)) and len(server.seen) == 7
+
+
+def test_a_queued_question_uses_the_key_of_whoever_queued_it(server, workspace, monkeypatch):
+    may_answer, queue, jobs = Event(), Queue(workspace), []
+    server.answer = lambda prompt, times: may_answer.wait(60) and about_superb(prompt, times)
+    keys = {"first": KEY, "second": "sk-of-another-provider"}
+    for model, key in keys.items():
+        monkeypatch.setenv("OPENAI_API_KEY", key)
+        question = asking.Question(dataset="planted", split="dev", model=model, url=server.url)
+        jobs += queue.submit(Ask(question=question))
+    may_answer.set()
+    assert [wait(job).state for job in jobs] == ["done", "done"]
+    sent = {(model, f"Bearer {key}") for model, key in keys.items()}
+    assert {(each.model, each.key) for each in server.seen} == sent
+    stored = [str(path) + str(path.read_bytes()) for path in workspace.home.rglob("*.json")]
+    assert not any(key in each for key in keys.values() for each in stored)
+
+    with pytest.raises(RationaleError, match="another value of OPENAI_API_KEY"):
+        queue.resume(jobs[0])
+    runs = [workspace.runs.open(job.status().run) for job in jobs]
+    for run in runs:
+        Scorer(workspace).score([run], typed_document("A superb night."))
+    assert [each.key for each in server.seen[-2:]] == ["Bearer none", f"Bearer {keys['second']}"]

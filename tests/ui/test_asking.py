@@ -9,6 +9,7 @@ from tests.ui.driver import control, open_page, run, text_of
 
 def test_the_form_says_what_goes_where_and_waits_for_consent(workspace, monkeypatch):
     monkeypatch.setattr(Queue, "wake", lambda self: None)
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.setattr(Address, "is_loopback", False)  # the stand-in passes for another machine
     app = open_page("runs?dataset=planted&how=ask&model=small&documents=4&set.samples=2")
     assert "transformers serve" in text_of(app)
@@ -26,6 +27,13 @@ def test_the_form_says_what_goes_where_and_waits_for_consent(workspace, monkeypa
     assert len(server.seen) == 8 and made.metrics("dev")["token_f1"] == 1
     assert made.record.options["template"] == "Quote from {text} please."
     assert "Every answer is stored already" in text_of(run(app))
+
+
+def test_an_edited_prompt_does_not_follow_to_another_dataset(workspace):
+    app = open_page("runs?dataset=planted&how=ask")
+    app = run(control(app, "Prompt").set_value("Is this film review kind? {text}"))
+    app = run(control(app, "Dataset").set_value("sample-essays"))
+    assert "film review" not in control(app, "Prompt").value
 
 
 def test_a_read_only_server_offers_no_form(workspace, monkeypatch):

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import IntEnum
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -18,12 +20,25 @@ from rationale.data.scores.quotes import Finder, Place
 
 QUOTE_FIELDS = ("quotes", "rationales", "rationale", "evidence", "phrases", "quote", "highlights")
 _LABEL_FIELDS = ("label", "class", "classification", "prediction", "sentiment", "answer")
-_THINKING = re.compile(r"\A.*</think>|\A\s*<think>.*", re.DOTALL)
-_LABEL_LINE = re.compile(rf"^\W{{0,9}}(?:{'|'.join(_LABEL_FIELDS)})\W{{0,3}}:(.*)", re.I | re.M)
-_QUOTES_LINE = re.compile(rf"^[ *#-]{{0,9}}(?:{'|'.join(QUOTE_FIELDS)})\**:\**", re.I | re.M)
-_BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)])[ \t]+(.+)", re.MULTILINE)
+_MAY_HOLD_PROSE = ("rationale", "rationales", "evidence")  # models also explain themselves there
+_THOUGHT = "(?:think|thinking|thought|reasoning|seed:think)"
+_THINKING = re.compile(
+    rf"\A.*(?:[<\[◁]/{_THOUGHT}[>\]▷]|<\|channel\|>final<\|message\|>|assistantfinal)"
+    rf"|\A\s*(?:[<\[◁]{_THOUGHT}[>\]▷]|<\|channel\|>analysis).*",
+    re.DOTALL | re.I,
+)
+_LABEL_LINE = re.compile(
+    rf"^\W{{0,9}}(?:final )?(?:{'|'.join(_LABEL_FIELDS)})\W{{0,3}}:(.*\w.*)", re.I | re.M
+)
+_QUOTES_LINE = re.compile(rf"^[ *#-]{{0,9}}({'|'.join(QUOTE_FIELDS)})\**:\**", re.I | re.M)
+_BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)])[ \t]+")
 _QUOTED = re.compile(r'["“]([^"“”\n]+)["”]')
-_MOST_BRACKETS_TRIED = 20
+_WITH_A_REASON = re.compile(rf"^{_QUOTED.pattern} *[-–—:(].*")
+_AROUND_A_LABEL = " \t\r*_`\"',."
+_OPENING = re.compile(r"""\{\s*["']|\[\s*["'{\]]""")
+_STRING_OR_BRACKET = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\[\]{}]""", re.DOTALL)
+_FIELD = re.compile(rf"""["'](?:{"|".join((*_LABEL_FIELDS, *QUOTE_FIELDS))})["']\s*:""", re.I)
+_MOST_BROKEN_VALUES = 20
 _LONGEST_LITERAL = 20_000  # characters that Python's own parser is given
 _SHOWN = 300  # characters of a quote or an answer in a remark
 _MOST_REMARKS = 20
@@ -33,48 +48,94 @@ _MOST_REMARKS = 20
 class Answer:
     label: object = None  # as the model wrote it
     quotes: Sequence[str] | None = None  # None if the answer could not be read
+    may_be_prose: bool = False  # they are quotes only if one of them is in the text
     text: str = ""  # the answer as it came
     failure: str = ""  # why no answer came
     cut_off: bool = False  # the server stopped it at the limit of tokens
 
 
+class _Shape(IntEnum):
+    """How surely a piece of a reply is its answer. Among equals the last one is, not a draft."""
+
+    LIST = 0
+    QUOTES = 1
+    LABEL_AND_QUOTES = 2
+
+
 def parse(text: str) -> Answer:
-    """Read JSON anywhere in an answer, or else lines such as `Label:` and `Quotes:`.
+    """Read a reply's final answer: JSON, or lines such as `Label:` and `Quotes:`.
 
     Prose is not searched for quotation marks, and JSON that is cut off is not mended: either
     would guess at what the model meant.
     """
     body = _THINKING.sub("", text).strip()
-    line = _LABEL_LINE.search(body)
-    label = (line[1] if line else body[:100]).strip(" \t\r*_`\"',.")
-    for value in _values(body):
-        if (answer := from_value(value)).quotes is not None:
-            return replace(answer, label=label if answer.label is None else answer.label, text=text)
-        label = label if answer.label is None else str(answer.label)
-    quotes = None
-    if heading := _QUOTES_LINE.search(body):
-        listed = body[heading.end() :].strip().partition("\n\n")[0]
-        found = _BULLET.findall(listed) or _QUOTED.findall(listed)
-        quotes = found if found or listed.lower().rstrip(".") in ("", "none") else None
-    return Answer(label=label, quotes=quotes, text=text)
+    labels = {line.start(): line[1].strip(_AROUND_A_LABEL) for line in _LABEL_LINE.finditer(body)}
+    labels = {at: label for at, label in labels.items() if not label.startswith(("{", "["))}
+    candidates: list[tuple[_Shape, int, Answer]] = []  # with their places in the reply
+    end_of_json = 0
+    for at, source, value in _values(body):
+        answer = from_value(value)
+        if answer.label is not None:
+            labels[at] = str(answer.label)
+        if value is None and _FIELD.search(source):  # a broken answer still replaces its draft
+            candidates.append((_Shape.LABEL_AND_QUOTES, at, answer))
+            labels = {place: label for place, label in labels.items() if place >= at}
+        elif answer.quotes is not None:
+            shape = _Shape.QUOTES if "{" in source else _Shape.LIST
+            shape = shape if answer.label is None else _Shape.LABEL_AND_QUOTES
+            candidates.append((shape, at, answer))
+            end_of_json = at + len(source)
+    if lists := list(_under_headings(body)):
+        at, answer = max(lists, key=lambda each: (not each[1].may_be_prose, each[0]))
+        has_label = any(place >= end_of_json for place in labels)
+        candidates.append((_Shape.LABEL_AND_QUOTES if has_label else _Shape.LIST, at, answer))
+    final = max(candidates, key=lambda each: each[:2])[2] if candidates else Answer()
+    label = labels[max(labels)] if labels else body[:100].strip(_AROUND_A_LABEL)
+    return replace(final, label=label if final.label is None else final.label, text=text)
 
 
-def _values(text: str) -> Iterator[object]:
-    """Yield the outermost JSON values in a text. Small models also write them as Python does."""
-    decoder, brackets, at = json.JSONDecoder(strict=False), re.compile(r"[\[{]"), 0
-    for _ in range(_MOST_BRACKETS_TRIED):
-        if not (opening := brackets.search(text, at)):
-            return
-        try:
-            value, at = decoder.raw_decode(text, opening.start())
-            yield value
-        except (ValueError, RecursionError) as error:
-            end = text.rfind("]" if opening[0] == "[" else "}") + 1
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                yield ast.literal_eval(text[opening.start() : end][:_LONGEST_LITERAL])
-            if re.match(r"""\s*["'{\[]""", text[opening.end() :]):
-                return  # what follows is part of a broken answer, and not one of its own
-            at = max(getattr(error, "pos", 0), opening.end())
+def _under_headings(body: str) -> Iterator[tuple[int, Answer]]:
+    """Yield the place of each heading such as `Quotes:`, and the list under it."""
+    for heading in _QUOTES_LINE.finditer(body):
+        rest = body[heading.end() :].strip()
+        lines = [line for line in rest.splitlines() if line.strip()]
+        bullets = [_BULLET.sub("", line) for line in takewhile(_BULLET.match, lines)]
+        quoted = _QUOTED.findall("\n".join(takewhile(_holds_only_quotes, lines)))
+        may_be_prose = heading[1].lower() in _MAY_HOLD_PROSE and not quoted
+        if not may_be_prose and not _OPENING.match(rest):
+            quoted = quoted or _QUOTED.findall(rest.partition("\n\n")[0])
+        quotes = [_WITH_A_REASON.sub(r"\1", each) for each in bullets] or quoted
+        if quotes or not lines or lines[0].lower().rstrip(". ") == "none":
+            yield heading.start(), Answer(quotes=quotes, may_be_prose=may_be_prose)
+
+
+def _holds_only_quotes(line: str) -> bool:
+    return not re.search(r"\w", _QUOTED.sub("", line))
+
+
+def _values(text: str) -> Iterator[tuple[int, str, object]]:
+    """Yield the place, source and value of each outermost JSON value. A broken one's is None."""
+    at = broken = 0
+    while broken < _MOST_BROKEN_VALUES and (opening := _OPENING.search(text, at)):
+        start, depth, end = opening.start(), 0, len(text)
+        for token in _STRING_OR_BRACKET.finditer(text, start):
+            depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
+            if not depth:
+                end = token.end()
+                break
+        value = _literal(text[start:end])
+        yield start, text[start:end], value
+        # A broken value has no sure end, and an answer may begin within it.
+        at, broken = (start + 1, broken + 1) if value is None else (end, broken)
+
+
+def _literal(source: str) -> object:
+    """Return a JSON value, which small models also write as Python does, or None."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(source, strict=False)
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return ast.literal_eval(source[:_LONGEST_LITERAL])
+    return None
 
 
 def from_value(value: Any) -> Answer:
@@ -87,11 +148,17 @@ def from_value(value: Any) -> Answer:
         return Answer(quotes=_quotes(value))
     fields = {str(name).strip().lower(): each for name, each in value.items()}
     label = next((fields[name] for name in _LABEL_FIELDS if name in fields), None)
-    listed = (_quotes(fields[name]) for name in QUOTE_FIELDS if name in fields)
-    return Answer(
-        label=None if isinstance(label, list | dict) else label,
-        quotes=next((quotes for quotes in listed if quotes is not None), None),
-    )
+    answer = Answer(label=None if isinstance(label, list | dict) else label)
+    found = [
+        replace(
+            answer,
+            quotes=quotes,
+            may_be_prose=name in _MAY_HOLD_PROSE and isinstance(fields[name], str),
+        )
+        for name in QUOTE_FIELDS
+        if (quotes := _quotes(fields.get(name))) is not None
+    ]
+    return min(found, key=lambda each: each.may_be_prose, default=answer)
 
 
 def _quotes(value: Any) -> list[str] | None:
@@ -111,18 +178,24 @@ def _quotes(value: Any) -> list[str] | None:
 def predict(
     document: Document, answers: Sequence[Answer], classes: Classes, findings: Findings
 ) -> Prediction:
-    """Score each word by the share of answers that quote it, and each class by its votes."""
+    """Score each word by the share of readable answers that quote it, and each class by its votes.
+
+    Without a readable answer there are no scores, and without a vote there is no class.
+    """
     parts = [document] if document.query_part is None else [document, document.query_part]
     votes = [np.zeros(len(part), np.float32) for part in parts]
-    finder, remarks = Finder(document), []
+    finder, remarks, readable = Finder(document), [], 0
     for answer in answers:
         findings.add("answers", document.id)
-        findings.add("answers_cut_off", document.id, answer.cut_off)
-        if answer.quotes is None:
-            findings.add("answers_failed" if answer.failure else "answers_unreadable", document.id)
-            remarks.append(_why_empty(answer))
+        quotes = answer.quotes
+        if quotes is None or (answer.may_be_prose and quotes and not any(map(finder.find, quotes))):
+            kind, remark = _why_unread(answer)
+            findings.add(kind, document.id)
+            remarks.append(remark)
+            continue
+        readable += 1
         marks = [np.zeros(len(part), bool) for part in parts]
-        for place in _places(answer.quotes or (), parts, finder, findings, remarks):
+        for place in _places(quotes, parts, finder, findings, remarks):
             marks[place.part][place.start : place.stop] = True
         votes = [each + marked for each, marked in zip(votes, marks, strict=True)]
     labels = [label for each in answers if (label := classes.find(each.label)) is not None]
@@ -130,7 +203,7 @@ def predict(
     remarks = list(dict.fromkeys(remarks))
     if len(remarks) > _MOST_REMARKS:
         remarks[_MOST_REMARKS:] = [f"{len(remarks) - _MOST_REMARKS:,} more remarks are left out."]
-    scores = [np.asarray(each / len(answers), np.float32) for each in votes]
+    scores = [np.asarray(each / readable, np.float32) if readable else None for each in votes]
     return Prediction(
         id=document.id,
         probabilities=shares if labels else None,
@@ -167,12 +240,15 @@ def _places(
     return taken
 
 
-def _why_empty(answer: Answer) -> str:
+def _why_unread(answer: Answer) -> tuple[str, str]:
+    """Return the kind of finding, and the remark for its document."""
     if answer.failure:
-        return f"No answer came ({answer.failure}), which counts as an empty rationale."
+        return "answers_failed", f"No answer came ({answer.failure})."
+    if answer.cut_off:
+        return "answers_cut_off", f"The answer was cut off: {_shown(answer.text)}"
     if not answer.text.strip():
-        return "The answer is missing, which counts as an empty rationale."
-    return f"No quotes could be read, which counts as an empty rationale: {_shown(answer.text)}"
+        return "answers_unreadable", "The answer is missing."
+    return "answers_unreadable", f"No quotes could be read: {_shown(answer.text)}"
 
 
 def _shown(text: str) -> str:

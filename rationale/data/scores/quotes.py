@@ -1,8 +1,8 @@
-"""Find a quote in a text: exactly, then ignoring case, spacing and quotation marks, then nearly."""
+"""Find a quote in a text: exactly, then ignoring case, spacing and quotation marks, then typos."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -12,14 +12,18 @@ from numpy.typing import NDArray
 
 from rationale.data.document import Document, Span
 
-LEAST_SIMILARITY = 85  # RapidFuzz's ratio, from 0 to 100
-_SHORTEST_APPROXIMATE = 8  # characters; a shorter word is one letter away from too many others
-_LONGEST_APPROXIMATE = 2000  # characters; the search takes the square of this
+# In letters. A shorter word is one such change away from too many others.
+_SHORTEST_RESPELLED, _SHORTEST_MISTYPED = 6, 7
+_VOWELS = set("aeiouy")
 _MOST_OCCURRENCES = 50
 _QUOTATION_MARKS = "\"'`´‘’‚‛“”„‟«»‹›「」『』"
 _AROUND = f" \t\r\n.,;:!?…*。、{_QUOTATION_MARKS}"
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
-_WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = "\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # scripts without spaces
+_WITHOUT_SPACES = re.compile(f"[{_UNSPACED}]")
+# A number with its sign, a word, or a symbol. Punctuation is none of these.
+_TERM = re.compile(rf"-?\d+(?:[.,]\d+)*|[^\W\d{_UNSPACED}]+|[^\s.,;:!?()*。、-]")
+_DOUBLED = re.compile(r"(.)\1+")
 
 
 class _Folding(dict[int, str]):
@@ -42,6 +46,27 @@ _FOLDING = _Folding()
 
 def _folded(text: str) -> str:
     return text.translate(_FOLDING).replace(" ", "")
+
+
+def _is_same_word(quoted: str, own: str) -> bool:
+    """Say whether two words differ at most in spelling. A number, a prefix or an ending is more."""
+    length = max(len(quoted), len(own))
+    if length < _SHORTEST_RESPELLED or quoted[0] != own[0] or not (quoted + own).isalpha():
+        return quoted == own
+    if _plainly_spelled(quoted) == _plainly_spelled(own):
+        return True
+    from rapidfuzz.distance import OSA  # not at the top, which would slow the app's start
+
+    if length < _SHORTEST_MISTYPED or quoted[-1] != own[-1] or OSA.distance(quoted, own) > 1:
+        return False
+    # One letter was added or dropped, two were swapped, or a vowel stands for another.
+    changed = {letter for letter in quoted + own if quoted.count(letter) != own.count(letter)}
+    return len(quoted) != len(own) or changed <= _VOWELS
+
+
+def _plainly_spelled(word: str) -> str:
+    """Drop doubled letters, and what sets British from American spelling."""
+    return _DOUBLED.sub(r"\1", word).replace("our", "or").replace("z", "s")
 
 
 @dataclass(frozen=True)
@@ -85,11 +110,10 @@ class Finder:
         return None
 
     def _approximate(self, quote: str) -> Match | None:
-        wanted = _folded(quote.strip(_AROUND))
-        if not _SHORTEST_APPROXIMATE <= len(wanted) <= _LONGEST_APPROXIMATE:
-            return None
-        similarity, place = max((text.nearest(wanted) for text in self._texts), key=lambda n: n[0])
-        return Match([place], True) if place and similarity >= LEAST_SIMILARITY else None
+        wanted = _TERM.findall(quote.strip(_AROUND).translate(_FOLDING))
+        found = (place for text in self._texts if wanted for place in text.respelled(wanted))
+        places = list(islice(found, _MOST_OCCURRENCES))
+        return Match(places, True) if places else None
 
 
 @dataclass
@@ -116,24 +140,18 @@ class _Text:
             if self._is_edge(start) and self._is_edge(end):
                 yield self._place(start, end)
 
-    def nearest(self, quote: str) -> tuple[float, Place | None]:
-        """Return the run of whole words that is most like the quote, after its similarity."""
-        from rapidfuzz import fuzz  # not at the top, which would slow the app's start
+    @cached_property
+    def _terms(self) -> list[re.Match[str]]:
+        return list(_TERM.finditer(self.document.text.translate(_FOLDING)))
 
-        text, offsets = self._folded
-        # The search compares stretches of the quote's own length, so it is allowed more slack.
-        found = fuzz.partial_ratio_alignment(quote, text, score_cutoff=LEAST_SIMILARITY - 10)
-        if found is None or found.dest_end <= found.dest_start:
-            return 0, None
-        rough = self._place(int(offsets[found.dest_start]), int(offsets[found.dest_end - 1]) + 1)
-        starts, ends = self.document.word_starts, self.document.word_ends
-        similarity, start, stop = max(
-            (fuzz.ratio(quote, _folded(self.document.text[starts[a] : ends[b - 1]])), a, -b)
-            for a in range(max(rough.start - 2, 0), rough.start + 2)
-            for b in range(rough.stop - 1, min(rough.stop + 2, len(starts)) + 1)
-            if a < b
-        )
-        return similarity, Place(self.part, start, -stop)
+    def respelled(self, wanted: Sequence[str]) -> Iterator[Place]:
+        """Yield the places with the quote's words, none added, dropped or changed."""
+        terms = self._terms
+        for at in range(len(terms) - len(wanted) + 1):
+            if all(_is_same_word(each, terms[at + n][0]) for n, each in enumerate(wanted)):
+                start, end = terms[at].start(), terms[at + len(wanted) - 1].end()
+                if self._is_edge(start) and self._is_edge(end):
+                    yield self._place(start, end)
 
     def _is_edge(self, offset: int) -> bool:
         """Say whether a quote may begin or end here, so that "art" is not found in "party"."""

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from rationale import access
 from rationale.errors import RationaleError
 from rationale.models.options import Value, option, options_of
+from rationale.systems.language_model import key
 
-KEY_VARIABLE = "OPENAI_API_KEY"
 _OF_THE_CONNECTION = ("concurrency", "timeout")  # they change no answer
 
 
@@ -34,7 +34,7 @@ class Asking:
         4, "The requests that are sent side by side.", label="Requests at once", low=1, high=64
     )
     timeout: float = option(
-        120.0, "How long an answer is waited for.", label="Timeout (s)", low=0.1, high=3600
+        600.0, "How long an answer is waited for.", label="Timeout (s)", low=0.1, high=3600
     )
 
     @classmethod
@@ -50,6 +50,10 @@ class Asking:
                 "At a temperature of 0 all samples are alike. Raise it, or ask for one sample."
             )
         return cls(**values)
+
+    @property
+    def has_usual_temperature(self) -> bool:
+        return self.temperature == float(self.samples > 1)
 
     def recorded(self) -> dict[str, Value]:
         return {name: each for name, each in asdict(self).items() if name not in _OF_THE_CONNECTION}
@@ -78,7 +82,7 @@ class Address:
         if "@" in parts.netloc or parts.query or parts.fragment:
             raise RationaleError(
                 "The server's address is stored with the run, so it may hold no password and no "
-                f"parameters. Put the key in the variable {KEY_VARIABLE}."
+                f"parameters. Put the key in the variable {key.VARIABLE}."
             )
         return cls(url)
 
@@ -87,8 +91,18 @@ class Address:
         return access.is_loopback(urlsplit(self.url).hostname)
 
     @property
-    def is_encrypted(self) -> bool:
-        return urlsplit(self.url).scheme == "https"
+    def is_private(self) -> bool:
+        """Whether nobody on the way can read what is sent."""
+        return self.is_loopback or urlsplit(self.url).scheme == "https"
+
+    def check_key(self, secret: str) -> None:
+        """Refuse to send a key where others could read it."""
+        if secret and not self.is_private:
+            raise RationaleError(
+                f"{self} is not https, so others could read the key in {key.VARIABLE}. Nothing "
+                "was sent. Use https or an SSH tunnel, or unset the variable if the server needs "
+                "no key."
+            )
 
     def __str__(self) -> str:
         return self.url

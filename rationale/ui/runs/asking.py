@@ -1,6 +1,5 @@
 """The form that asks a language model for each document's class and quotes."""
 
-import os
 from typing import Any
 
 import streamlit as st
@@ -10,8 +9,9 @@ from rationale.jobs.requests import Ask
 from rationale.models.options import Value, options_of
 from rationale.operations import asking
 from rationale.reports.escaping import markdown
+from rationale.systems.language_model import key
 from rationale.systems.language_model.prompt import default_template
-from rationale.systems.language_model.settings import KEY_VARIABLE, Asking
+from rationale.systems.language_model.settings import Asking
 from rationale.ui.widgets import forms, queue, sidebar, url
 from rationale.workspace.workspace import Workspace
 
@@ -42,14 +42,14 @@ def show(workspace: Workspace) -> None:
 
 
 def _question(dataset: Dataset, split: str) -> asking.Question:
-    has_key = "is set, and is sent" if os.environ.get(KEY_VARIABLE) else "is not set"
+    has_key = "is set, and is sent" if key.mark() else "is not set"
     first, second, third, fourth = st.columns([3, 3, 1.4, 1.4])
     with first:
         address = url.text(
             "Server address",
             "server",
             placeholder="http://localhost:8000/v1",
-            help=f"The key comes from the variable {KEY_VARIABLE}, which {has_key}.",
+            help=f"The key comes from the variable {key.VARIABLE}, which {has_key}.",
         )
     with second:
         model = url.text("Model", "model", placeholder="HuggingFaceTB/SmolLM2-135M-Instruct")

@@ -19,6 +19,8 @@ from tests import tiny
 REVIEW = words.from_text(
     "a", "The party was a “wonderfully warm” affair. It isn't dull, and the cast is warm too."
 )
+DRAFT = '{"label": "negative", "quotes": ["dull"]}'
+FINAL = '{"label": "positive", "quotes": ["warm", "the cast"]}'
 
 
 def predict(*given, document=REVIEW):
@@ -41,6 +43,7 @@ def marked(*quotes, document=REVIEW):
         ("'the cast is warm.'", "the cast is warm"),
         ("The party ... affair", "The party affair"),
         ("a wonderfuly warm afair", "a “ wonderfully warm ” affair"),
+        ("It isn't dull and the cast", "It is n't dull , and the cast"),
         ("art", ""),
         ("a cold and dreary affair", ""),
         ("The party ... was a flop", ""),
@@ -48,6 +51,33 @@ def marked(*quotes, document=REVIEW):
 )
 def test_a_quote_is_found_exactly_or_loosely_or_nearly_or_not_at_all(quote, expected):
     assert marked(quote) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "quote"),
+    [
+        ("The results have not been published yet", "results have been published"),
+        ("The results have been published yet", "results have not been published"),
+        ("The bridge was opened to traffic in 1962", "bridge was opened to traffic in 1985"),
+        ("The bridge carries 1200000 cars a year", "bridge carries 1200001 cars a year"),
+        ("The temperature fell to -5 overnight", "temperature fell to 5 overnight"),
+        ("The committee is unlikely to approve it", "The committee is likely to approve it"),
+        ("This is an atypical case of the disease", "This is an typical case of the disease"),
+        ("Prices will increase over the winter", "Prices will decrease over the winter"),
+        ("The audience can't follow the story", "The audience can follow the story"),
+        ("The sequel is not worth watching", "The sequel is now worth watching"),
+        ("The film leaves a bitter taste behind", "The film leaves a better taste behind"),
+        ("这部电影真的不是很好看的作品", "这部电影真的是很好看的作品"),
+    ],
+)
+def test_a_quote_with_a_word_added_dropped_or_changed_marks_nothing(text, quote):
+    assert marked(quote, document=words.from_text("a", text)) == ""
+
+
+def test_another_spelling_is_forgiven():
+    document = words.from_text("a", "I definately recieved the colour that the goverment realised")
+    quote = "definitely received the color that the government realized"
+    assert marked(quote, document=document) == document.text.removeprefix("I ")
 
 
 def test_a_repeated_quote_takes_its_next_occurrence():
@@ -80,6 +110,18 @@ def test_any_run_of_words_is_found_where_it_stands(id, data):
         "<think>Is it {negative}? [1]</think>{'label': 'pos', 'evidence': ['warm', 'the cast']}",
         'Label: positive\n[{"rationales": "warm"}, {"rationales": "the cast"}]',
         "**Label:** positive\n**Quotes:**\n1. warm\n2. the cast",
+        'Label: positive\nQuotes:\n\n- warm\n\n- "the cast" (praise)\n\nThat is all.\n- Bye',
+        'Label: positive\nQuotes:\n"warm"\n\n"the cast"\n\nI left out "dull".',
+        "Rationale:\n- It is kind.\nQuotes:\n- warm\n- the cast\nLabel: positive",
+        '{"label": "positive", "rationale": "It is kind.", "evidence": ["warm", "the cast"]}',
+        f"At first: {DRAFT}\nBut no. {FINAL}",
+        f"{DRAFT} {FINAL}".replace('"', "'"),
+        f'{DRAFT[:-4]}\n{FINAL} I left out ["dull"].',
+        f"{DRAFT}\nLabel: positive\nEvidence:\n- warm\n- the cast",
+        f"Label: negative\nQuotes:\n- dull\n\nFinal answer: {FINAL}",
+        f"{FINAL}\nRationale:\n- It is kind.",
+        f"{'[1] {a} ' * 30}{DRAFT} {FINAL}",
+        f'[THINK]{DRAFT}[/THINK]Label: positive\n["warm", "the cast"]',
     ],
 )
 def test_answers_are_read_in_the_shapes_that_models_write(text):
@@ -88,17 +130,35 @@ def test_answers_are_read_in_the_shapes_that_models_write(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["I cannot help with that.", 'It is "warm", I think.', '{"quotes": ["warm", "th', ""]
+    ("text", "label"),
+    [
+        ("", None),
+        ("I cannot help with that.", None),
+        ('It is "warm", I think.', None),
+        ('{"quotes": ["warm", "th', None),
+        ('{"quotes": [{"quote": "warm"}, {"quote": "th', None),
+        (f"{DRAFT} No: {FINAL[:-9]}", None),
+        (f"<thinking>{DRAFT}", None),
+        (f"<|channel|>analysis<|message|>{DRAFT}", None),
+        ('{"label": "positive", "rationale": "The writer liked the party."}', 1),
+        ('Label: positive\nRationale: The writer calls it "warm", so it is praise.', 1),
+    ],
 )
-def test_prose_and_broken_answers_are_empty_rationales_with_a_remark(text):
+def test_prose_drafts_and_broken_answers_give_no_scores(text, label):
     found, counts = predict(answers.parse(text))
-    assert counts["answers_unreadable"] == 1 and not found.scores.any()
-    assert "counts as an empty rationale" in found.remarks[0]
+    assert (found.scores, found.label) == (None, label)
+    assert counts["answers_unreadable"] == len(found.remarks) == 1 and not counts["quotes"]
+
+
+def test_a_rationale_that_is_in_the_text_is_a_quote_and_an_empty_list_is_an_answer():
+    assert predict(answers.parse('{"rationale": "the cast"}'))[0].scores.sum() == 2
+    assert predict(answers.parse('{"quotes": []}'))[0].scores.sum() == 0
 
 
 @given(st.text("[]{}\",:'\\ \nabel quotes<think>/1", max_size=60))
 def test_no_answer_raises(text):
-    assert len(predict(answers.parse(text))[0].scores) == len(REVIEW)
+    scores = predict(answers.parse(text))[0].scores
+    assert scores is None or len(scores) == len(REVIEW)
 
 
 def test_samples_grade_the_scores_and_the_classes():
@@ -109,7 +169,7 @@ def test_samples_grade_the_scores_and_the_classes():
         Answer(text="No."),
     )
     scores = dict(zip(REVIEW.words, found.scores.tolist(), strict=True))
-    assert (scores["party"], scores["cast"], scores["dull"]) == (0.5, 0.25, 0)
+    assert (scores["party"], scores["cast"], scores["dull"]) == pytest.approx((2 / 3, 1 / 3, 0))
     assert found.probabilities == pytest.approx((1 / 3, 2 / 3))
 
 
