@@ -1,18 +1,20 @@
 """Find what the chosen runs get right and wrong, and go to the places."""
 
+from functools import partial
+
 from rationale.ui import shell
 from rationale.ui.analyse import agreement, choosing, documents, errors, head_to_head
 from rationale.ui.widgets import url
 
-VIEWS = {
-    "documents": ("Documents worth reading", documents.show),
-    "errors": ("Kinds of error", errors.show),
-    "head-to-head": ("Head to head", head_to_head.show),
-    "agreement": ("Who agrees with whom", agreement.show),
-}
 FORMER_TABS = {
     name: {"tab": "errors", "by": name} for name in ("slices", "error-types", "words", "scores")
 }
 
 with shell.page("analyse") as workspace:
-    url.view(VIEWS, FORMER_TABS)(*choosing.choose(workspace))
+    views = {
+        "documents": ("Documents worth reading", documents.show),
+        "errors": ("Kinds of error", errors.show),
+        "head-to-head": ("Head to head", partial(head_to_head.show, workspace)),
+        "agreement": ("Who agrees with whom", agreement.show),
+    }
+    url.view(views, FORMER_TABS)(*choosing.choose(workspace))

@@ -21,6 +21,8 @@ BETTER, WORSE = "↑", "↓"
 # Those that no chosen system has are left out.
 DEFAULT_METRICS = ("map", "token_f1", "query_map", "document_f1", *FAITHFULNESS_METRICS)
 
+_TESTS_NEED = "a test needs the same documents, and two seeds or more of a trained system"
+
 Column = tuple[str, str]  # a dataset and a metric
 
 
@@ -104,7 +106,7 @@ class Paper:
 
     def caption(self) -> str:
         comparison, ours = self.comparison, self.comparison.all_rows("ours")
-        seeds = sorted({row.seeds or 1 for row in ours})
+        seeds = sorted({row.seeds for row in ours if row.seeds}) or [1]
         over = str(seeds[0]) if len(seeds) == 1 else f"{seeds[0]} to {seeds[-1]}"
         averaged = "from one seed" if seeds == [1] else f"as mean ± deviation over {over} seeds"
         sentences = [
@@ -118,7 +120,7 @@ class Paper:
         if any(len(row.group.record.task.classes) > 2 for row in ours if row.group):
             sentences.append("With more than two classes, document F1 is macro-averaged.")
         if any(self._best(*column) is not None for column in self.columns):
-            sentences.append("The best of our whole runs in each column is in bold.")
+            sentences.append("Bold marks the best system that was scored on the full split.")
         sentences += [self._about_tests(), comparison.published_note()]
         return " ".join(filter(None, sentences))
 
@@ -137,10 +139,10 @@ class Paper:
             return ""
         name = groups.without_yours(self.baseline.title)
         if not self.tests:
-            return f"No system could be tested against {name}."
+            return f"No system could be tested against {name}: {_TESTS_NEED}."
         sentence = (
             f"{BETTER} and {WORSE} mark values above and below those of {name} at p < "
-            f"{significance.LEVEL}, by a paired bootstrap over documents with Holm's correction "
+            f"{significance.LEVEL}, by {significance.METHOD}, with Holm's correction "
             "within each column."
         )
         untested = [
@@ -148,11 +150,11 @@ class Paper:
             for line, name in zip(self.lines, self._names(), strict=True)
             if any(self._is_untested(line.get(each[0]), *each) for each in self.columns)
         ]
-        return (
-            f"{sentence} Not all values of {_listed(untested)} could be paired with it."
-            if untested
-            else sentence
-        )
+        if any(row.seeds == 1 for row, _ in self.tests):
+            sentence += " A row with a single run is tested as that run."
+        if untested:
+            sentence += f" Not all values of {_listed(untested)} were tested: {_TESTS_NEED}."
+        return sentence
 
     def _is_untested(self, row: Row | None, dataset: str, metric: str) -> bool:
         reference = self.baseline.groups.get(dataset) if self.baseline else None

@@ -119,9 +119,10 @@ def accuracy(chosen: Sequence[Group]) -> tuple[pd.DataFrame, str]:
 def _with_interval(group: Group) -> str:
     value, ends = _accuracy(group), results.interval(group, "test", "document_accuracy")
     assert value is not None
-    return f"{100 * value.mean:.1f}" + (
-        f" ({100 * ends[0]:.1f}–{100 * ends[1]:.1f})" if ends else ""
-    )
+    cell = f"{100 * value.mean:.1f}"
+    if ends:
+        cell += f" ({100 * ends[0]:.1f}–{100 * ends[1]:.1f})"
+    return f"{cell}, partial" if group.is_partial("test") else cell
 
 
 def _remarks(column: Sequence[Group]) -> list[str]:
@@ -189,6 +190,8 @@ def gains(chosen: Sequence[Group], metric: str) -> pd.DataFrame:
         gap = results.difference(both[0], both[1], "test", metric)
         if gap and (value := Average.of(both[0].metric("test", metric).values())):
             notices = dict.fromkeys(notice for each in both for notice in each.notices("test"))
+            tested = all(results.stands_for_system(each, "test") for each in both)
+            ends = f"{100 * gap.low:+.2f} to {100 * gap.high:+.2f}"
             rows.append(
                 {
                     "Dataset": _setting(group),
@@ -196,7 +199,7 @@ def gains(chosen: Sequence[Group], metric: str) -> pd.DataFrame:
                     "Compared with": groups.system_title(base.record.variant),
                     METRICS[metric].title: f"{100 * value.mean:.2f}",
                     "Difference": f"{100 * gap.value:+.2f}",
-                    "95% interval": f"{100 * gap.low:+.2f} to {100 * gap.high:+.2f}",
+                    "95% interval": ends if tested else "one seed",
                     "Seeds": len(both[0].seeds),
                     "Notes": " ".join([*_differences(group, base), *notices]),
                 }

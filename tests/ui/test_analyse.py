@@ -14,7 +14,7 @@ from tests.ui.driver import control, open_page, query_of, run, text_of
 VIEWS = ("documents", "head-to-head", "words", "scores", "slices", "error-types")
 
 
-def add_run(workspace, dataset, marks, name="Mistral"):
+def add_run(workspace, dataset, marks, name="Mistral", seed=0):
     """Store a run that marks the words for which `marks` holds, in the text and the query."""
 
     def scores(document):
@@ -36,7 +36,7 @@ def add_run(workspace, dataset, marks, name="Mistral"):
         "variant": "imported",
         "mode": "imported",
         "name": name,
-        "seed": 0,
+        "seed": seed,
         "encoder": None,
         "options": {},
         "uses_word_labels": False,
@@ -54,6 +54,23 @@ def test_runs_with_one_name_are_told_apart_in_every_list(workspace):
     assert "ahead on 5 of 5" in text_of(app)
     app = run(control(app, "First run").set_value(wrong))
     assert "ahead on 0 of 5" in text_of(app) and query_of(app)["first"] == wrong
+
+
+def test_head_to_head_tells_runs_from_systems(workspace):
+    dataset = workspace.dataset("planted")
+    good, bad = (
+        [add_run(workspace, dataset, word.__eq__, word, seed) for seed in (1, 2)]
+        for word in ("superb", "film")
+    )
+
+    def said(*ids):
+        return text_of(open_page(f"analyse?dataset=planted&runs={','.join(ids)}&tab=head-to-head"))
+
+    # Five documents with evidence cannot prove even the widest lead.
+    of_two_systems, of_one = said(good[0], bad[0]), said(*good)
+    assert "As two runs, chance could explain it" in of_two_systems
+    assert "As systems, not significant" in of_two_systems
+    assert "seeds of one system" in of_one and "95% interval" not in of_one
 
 
 def test_without_evidence_runs_are_still_set_against_each_other(workspace):

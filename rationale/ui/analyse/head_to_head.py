@@ -6,21 +6,22 @@ import streamlit as st
 
 from rationale.evaluation.finding import ORDERS
 from rationale.evaluation.glossary import METRICS
-from rationale.evaluation.significance import LEVEL, paired_bootstrap
-from rationale.reports import groups
+from rationale.evaluation.metrics import Outcome
+from rationale.evaluation.significance import LEVEL, METHOD, Difference, compare
+from rationale.reports import comparison, groups, results
 from rationale.reports.charts import analysis as plots
 from rationale.reports.escaping import markdown
+from rationale.reports.groups import Group
 from rationale.reports.tables import p_value
 from rationale.ui.analyse import choosing, words
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import charts, tables
 from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit
+from rationale.workspace.workspace import Workspace
 
-_FEW_DOCUMENTS = 20
 
-
-def show(scored: ScoredSplit, chosen: Sequence[Run]) -> None:
+def show(workspace: Workspace, scored: ScoredSplit, chosen: Sequence[Run]) -> None:
     runs = choosing.with_word_scores(scored, chosen)
     if len(runs) < 2:
         raise Empty("Choose two runs that score words, in the sidebar.")
@@ -29,6 +30,7 @@ def show(scored: ScoredSplit, chosen: Sequence[Run]) -> None:
     tables.warn_if_mixed(groups.group(pair, scored.dataset))
     first, second = map(scored.outcomes, pair)
     pairs = [(each, second[id]) for id, each in first.items() if id in second]
+    pairs = [(a, b) for a, b in pairs if None not in (a.marked, b.marked)]
     ranked = [(a, b) for a, b in pairs if None not in (a.average_precision, b.average_precision)]
     if not ranked:
         raise Empty("These two runs have scored no document with evidence in common.")
@@ -44,19 +46,52 @@ def show(scored: ScoredSplit, chosen: Sequence[Run]) -> None:
         wins = sum(lead > 0 for lead in scored.ranked(ORDERS["lead"], pair).values())
         name = markdown(series[0][0])
         st.markdown(f"**{name}** is ahead on {wins} of {len(ranked)} documents with evidence.")
-        for metric in ("map", "token_f1"):
-            if gap := paired_bootstrap([[a for a, _ in pairs]], [[b for _, b in pairs]], metric):
-                title, explanation = METRICS[metric]
-                st.metric(
-                    f"Its lead in {title}, in points", f"{100 * gap.value:+.1f}", help=explanation
-                )
-                verdict = "Significant" if gap.p < LEVEL else "Not significant"
-                p = markdown(f"p = {p_value(gap.p)}".replace("= <", "<"))
-                interval = f"95% interval {100 * gap.low:+.1f} to {100 * gap.high:+.1f}"
-                st.markdown(f"**{verdict}**: {interval}, {p}.")
-        caution = " So few documents make it too confident." * (len(ranked) < _FEW_DOCUMENTS)
-        st.caption(
-            f"A paired bootstrap over documents, for these two seeds.{caution} "
-            "Click a point to read it."
-        )
+        _show_leads(workspace, scored, pair, pairs)
     words.show_found_by_one(scored, pair)
+
+
+def _show_leads(
+    workspace: Workspace,
+    scored: ScoredSplit,
+    runs: Sequence[Run],
+    pairs: Sequence[tuple[Outcome, Outcome]],
+) -> None:
+    """Show the first run's lead, and test it for the two runs and for their systems."""
+    found = comparison.groups_of(workspace, scored.dataset.id, scored.split)
+    ours, theirs = (
+        next(group for group in found if run.id in {each.id for each in group.runs}) for run in runs
+    )
+    for metric in ("map", "token_f1"):
+        gap = compare([[a for a, _ in pairs]], [[b for _, b in pairs]], metric)
+        assert gap is not None
+        title, explanation = METRICS[metric]
+        st.metric(f"Its lead in {title}, in points", f"{100 * gap.value:+.1f}", help=explanation)
+        if ours == theirs:
+            continue
+        verdict = "they differ" if gap.p < LEVEL else "chance could explain it"
+        lines = [f"**As two runs, {verdict}**: {_described(gap)}."]
+        # Other seeds are measured at their own cut-offs, which only MAP ignores.
+        if scored.rule is None or metric == "map":
+            lines += _as_systems(ours, theirs, scored.split, metric)
+        st.markdown("  \n".join(lines))
+    if ours == theirs:
+        about = "These are seeds of one system, so the lead is the luck of the seed."
+    else:
+        about = f"Systems are compared by {METHOD}, and need two seeds each."
+    st.caption(f"{about} Click a point to read it.")
+
+
+def _as_systems(ours: Group, theirs: Group, split: str, metric: str) -> list[str]:
+    seeds = [len(group.outcomes(split)) for group in (ours, theirs)]
+    if min(seeds) < 2 or (gap := results.difference(ours, theirs, split, metric)) is None:
+        return []
+    verdict = "significant" if gap.p < LEVEL else "not significant"
+    return [
+        f"**As systems, {verdict}**: {100 * gap.value:+.1f} over {seeds[0]} and {seeds[1]} seeds, "
+        f"{_described(gap)}."
+    ]
+
+
+def _described(gap: Difference) -> str:
+    p = markdown(f"p = {p_value(gap.p)}".replace("= <", "<"))
+    return f"95% interval {100 * gap.low:+.1f} to {100 * gap.high:+.1f}, {p}"

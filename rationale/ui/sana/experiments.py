@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from rationale.data.corpora import PUBLISHED_AS, SANA_CORPORA
+from rationale.evaluation.significance import METHOD
 from rationale.reports import groups, sana
 from rationale.reports.groups import Group
 from rationale.ui.messages import Empty
@@ -64,7 +65,8 @@ def _accuracy(workspace: Workspace) -> None:
     chosen = _choose_set_up(_choose(workspace))
     table, note = sana.accuracy(chosen)
     caption = (
-        "Test accuracy in percent: the mean over seeds, and its 95% interval over documents. "
+        "Test accuracy in percent: the mean over seeds, and its 95% interval over documents and "
+        "seeds. "
         "Published: Choi et al. 2020, slides."
     )
     tables.show(table, name="sana-accuracy", caption=f"{caption} {note}")
@@ -74,8 +76,8 @@ def _accuracy(workspace: Workspace) -> None:
     if (gains := sana.gains(chosen, metric)).empty:
         raise Empty("This needs a SANA run, and one trained alike without SANA.", "runs")
     caption = (
-        "Differences on the test split, in points, with intervals from a paired bootstrap. An "
-        "interval that holds 0 shows no gain."
+        f"Differences on the test split, in points, with intervals from {METHOD}. An interval "
+        "that holds 0 shows no gain, and one seed gives none."
     )
     tables.show(gains, name="sana-gains", caption=caption)
 
