@@ -13,6 +13,8 @@ RESAMPLES = 4096  # every way of swapping twelve documents
 METHOD = "a paired permutation test over documents, combined with the variation between seeds"
 _TAIL = LEVEL / 2
 _RESAMPLES_FOR_EACH_COMPARISON = 200
+# Seeds are not quite normal. Without a margin, three that spread widely give 7% false alarms.
+_SEED_MARGIN = 1.2
 _CELLS_AT_ONCE = 4_000_000
 _DECIMALS = 9  # of differences, so that rounding errors break no tie
 _NOTHING = 10**-_DECIMALS
@@ -154,7 +156,7 @@ def _seed_error(values: Floats) -> tuple[float, int]:
     """Return the standard error of the mean over seeds, and its degrees of freedom."""
     if len(values) < 2:
         return 0.0, 1
-    return float(values.std(ddof=1) / np.sqrt(len(values))), len(values) - 1
+    return _SEED_MARGIN * float(values.std(ddof=1) / np.sqrt(len(values))), len(values) - 1
 
 
 def _seed_noise(first: Floats, second: Floats, count: int) -> Floats:

@@ -59,7 +59,13 @@ def test_runs_that_are_alike_rarely_differ(documents):
 
 @pytest.mark.parametrize(
     ("documents", "first", "second"),
-    [(6, (3, 0), (3, 0)), (40, (3, 0.2), (3, 0.2)), (40, (2, 2), (5, 0)), (40, (1, 1), (2, 1))],
+    [
+        (6, (3, 0), (3, 0)),
+        (40, (3, 0.2), (3, 0.2)),
+        (40, (2, 2), (5, 0)),
+        (40, (1, 1), (2, 1)),
+        (40, (3, 2), (3, 0)),
+    ],
 )
 def test_systems_that_are_alike_rarely_differ_however_their_seeds_vary(documents, first, second):
     draw = np.random.default_rng(0)
