@@ -7,7 +7,7 @@ import streamlit as st
 from rationale.evaluation.finding import ORDERS
 from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.metrics import Outcome
-from rationale.evaluation.significance import LEVEL, METHOD, Difference, compare
+from rationale.evaluation.significance import LEVEL, Difference, compare
 from rationale.reports import comparison, groups, results
 from rationale.reports.charts import analysis as plots
 from rationale.reports.escaping import markdown
@@ -77,7 +77,10 @@ def _show_leads(
     if ours == theirs:
         about = "These are seeds of one system, so the lead is the luck of the seed."
     else:
-        about = f"Systems are compared by {METHOD}, and need two seeds each."
+        about = (
+            "Another seed may change a run's lead. To compare the systems takes two seeds of "
+            "each. Both tests are paired permutation tests."
+        )
     st.caption(f"{about} Click a point to read it.")
 
 
