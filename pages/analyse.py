@@ -1,5 +1,6 @@
 """Find what the chosen runs get right and wrong, and go to the places."""
 
+from collections.abc import Callable
 from functools import partial
 
 from rationale.ui import shell
@@ -11,7 +12,7 @@ FORMER_TABS = {
 }
 
 with shell.page("analyse") as workspace:
-    views = {
+    views: dict[str, tuple[str, Callable[..., None]]] = {
         "documents": ("Documents worth reading", documents.show),
         "errors": ("Kinds of error", errors.show),
         "head-to-head": ("Head to head", partial(head_to_head.show, workspace)),

@@ -193,21 +193,3 @@ def _paired_terms(runs: Seeds, metric: str) -> Floats | None:
     if not counted.any() or any((measured(each) != counted).any() for each in found):
         return None
     return np.stack(found, axis=1)[counted]
-
-
-def paired_t_test(first: dict[int, float], second: dict[int, float]) -> float | None:
-    """Return the two-tailed p over the seeds that both have, or None if their gaps do not vary."""
-    from scipy import stats
-
-    seeds = sorted(first.keys() & second.keys())
-    a, b = [first[seed] for seed in seeds], [second[seed] for seed in seeds]
-    if len(seeds) < 2 or np.ptp(np.subtract(a, b)) < 1e-12:
-        return None
-    return float(stats.ttest_rel(a, b).pvalue)
-
-
-def same_documents(runs: Sequence[Sequence[Outcome]]) -> bool:
-    return len({frozenset(each.id for each in run) for run in runs}) == 1
-
-
-paired_bootstrap = compare
