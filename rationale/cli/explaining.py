@@ -36,8 +36,8 @@ OnlyEstimate = Annotated[
     bool, typer.Option("--estimate", help="Say how long it would take, and stop.")
 ]
 TextFirst = Annotated[
-    bool,
-    typer.Option("--text-first", help="A classifier reads the text before the query, not after."),
+    bool | None,
+    typer.Option("--text-first/--query-first", help="Which of a pair the model reads first."),
 ]
 
 
@@ -51,12 +51,12 @@ def explain(
     dataset: DatasetName,
     method: Annotated[
         list[str] | None,
-        typer.Option(help=f"One or more of {', '.join(METHODS)}. By default the first."),
+        typer.Option(help=f"One or more of {', '.join(METHODS)}. By default the first that suits."),
     ] = None,
     split: Annotated[str | None, typer.Option(help="By default dev and test.")] = None,
     positive: Positive = None,
     labels: Labels = None,
-    text_first: TextFirst = False,
+    text_first: TextFirst = None,
     assignments: Assignments = None,
     with_faithfulness: Annotated[
         bool, typer.Option("--faithfulness", help="Measure each method's faithfulness too.")
@@ -67,11 +67,13 @@ def explain(
 ) -> None:
     """Attribute a model's predictions to words, by one method or several.
 
-    --set takes sample_size, unit, samples, steps, width, towards and scored_size.
+    --set takes sample_size, unit, samples, steps, width and towards.
     """
     workspace = Workspace()
     console.show_licence(workspace, dataset)
-    methods = sweeps.split_values(",".join(method or ())) or [next(iter(METHODS))]
+    methods = (
+        sweeps.split_values(",".join(method or ())) or explaining.methods_for(workspace, model)[:1]
+    )
     tasks = [
         Explain(
             source=model,
@@ -146,20 +148,29 @@ def faithfulness(
     sample: Annotated[
         int, typer.Option(min=0, help="Only so many documents, drawn across the classes.")
     ] = 0,
-    documents: Annotated[int, typer.Option(min=0, help="Only the first so many documents.")] = 0,
+    text_first: TextFirst = None,
     queued: Queued = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure comprehensiveness and sufficiency, beside a random ordering of the words."""
     workspace = Workspace()
     run = workspace.runs.open(id)
-    task = MeasureFaithfulness(run=id, split=split, model=model, documents=documents, sample=sample)
+    task = MeasureFaithfulness(
+        run=id, split=split, model=model, sample=sample, text_first=text_first
+    )
     if queued:
         return show_jobs(Queue(workspace).submit(task), as_json)
     with console.observing() as observer:
-        task.perform(workspace, observer)
-    found = workspace.runs.faithfulness(run, split)
-    assert found is not None
+        found = explaining.measure_faithfulness(
+            workspace,
+            run,
+            split,
+            model=model,
+            sample=sample,
+            text_first=text_first,
+            progress=observer.progress,
+            notice=observer.notice,
+        )
     measured, mean = found.figures, Faithfulness.mean(found.figures.curve)
     drops = {
         f"the run's rule ({run.record.rule})": measured.own_rule,

@@ -26,7 +26,7 @@ def load(
     dataset: Annotated[str | None, typer.Option(help="Also apply it to this dataset.")] = None,
     positive: Positive = None,
     labels: Labels = None,
-    text_first: TextFirst = False,
+    text_first: TextFirst = None,
     as_json: AsJson = False,
 ) -> None:
     """Load a run, or a Hugging Face sequence classifier with FRESH scores."""

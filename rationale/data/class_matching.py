@@ -65,7 +65,7 @@ class LabelMatcher:
         self.classes = classes
         self.given: dict[str, int] = {}
         for name, labels in (given or {}).items():
-            for label in labels.split("|"):
+            for label in (labels, *labels.split("|")):
                 if self.given.setdefault(label, self.own(name)) != self.own(name):
                     raise RationaleError(f"The label {label} is given twice. Give it to one class.")
 

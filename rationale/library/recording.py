@@ -9,13 +9,13 @@ import torch
 from transformers import PreTrainedModel, TrainerCallback
 
 from rationale import access
+from rationale.data.dataset import About
 from rationale.data.document import Document
-from rationale.data.task import Task
 from rationale.errors import RationaleError
-from rationale.library.notices import AS_WARNINGS
 from rationale.models.encoders.encoder import Encoder
 from rationale.operations import storing
 from rationale.operations.score_import import TOP_TENTH, Origin
+from rationale.systems.adapting import Adapted
 from rationale.systems.attribution import Explainer
 from rationale.systems.class_matching import Matching
 from rationale.systems.explainer_methods import Attribution, options_for
@@ -39,25 +39,29 @@ def record_model(
     epoch: int | None = None,
     method: str = _METHOD,
     labels: Mapping[str, str] | None = None,
+    text_first: bool | None = None,
     uses_word_labels: bool = False,
     **options: object,
 ) -> Run:
     """Explain a transformers sequence classifier as it is now, and store the scores as a run.
 
-    `method` and `options` are those of `explain`. The model's weights, gradients and mode stay as
-    they were, and so do torch's random numbers. For any other model, use `add_scores`.
+    `method`, `labels`, `text_first` and `options` are those of `explain`. The model's weights,
+    gradients and mode stay as they were, and so do torch's random numbers. For any other model, use
+    `add_scores`.
     """
     access.require_writing("Recording a run")
     origin = Origin(name=name, seed=seed, epoch=epoch, uses_word_labels=uses_word_labels)
     chosen, settings = workspace.dataset(dataset), Attribution.parse(method, options)
     splits: dict[str, Sequence[Document]] = {}
     for each in [split] if isinstance(split, str) else split:
-        splits |= storing.scored_splits(chosen, settings.scored_size, each, settings.sample_size)
+        splits |= storing.scored_splits(chosen, only=each, sample=settings.sample_size)
     model = _classifier_in(model, tokenizer)
+    matched, is_swapped = _fit(model, chosen.about, labels, text_first, name)
     with _undisturbed(model):
         classifier = Classifier(Encoder(model, tokenizer, "in training"))
-        classifier.chosen = _labels(classifier.labels, chosen.task, labels, name)
-        result = score_splits(Explainer(classifier, chosen.task, method, settings), splits)
+        classifier.chosen = matched
+        explainer = Explainer(classifier, chosen.task, method, settings)
+        result = score_splits(Adapted(explainer, None, [], is_swapped), splits)
     used = {each.name: getattr(settings, each.name) for each in options_for(method)}
     fields = origin.record_fields(method=method, **used)
     return storing.store(workspace, chosen, result, rule=TOP_TENTH, **fields)
@@ -80,6 +84,7 @@ class RecordingCallback(TrainerCallback):
         tokenizer: Any = None,
         method: str = _METHOD,
         labels: Mapping[str, str] | None = None,
+        text_first: bool | None = None,
         uses_word_labels: bool = False,
         **options: object,
     ) -> None:
@@ -89,15 +94,15 @@ class RecordingCallback(TrainerCallback):
         for each in [split] if isinstance(split, str) else split:
             chosen.split(each)
         self.runs: list[Run] = []
-        self._workspace, self._task, self._name = workspace, chosen.task, name
+        self._workspace, self._about, self._name = workspace, chosen.about, name
         self._tokenizer, self._labels, self._recorded_step = tokenizer, labels, -1
         self._arguments: dict[str, Any] = {"dataset": chosen.id, "split": split, "method": method}
-        self._arguments |= {"labels": labels, "uses_word_labels": uses_word_labels, **options}
+        self._arguments |= {"labels": labels, "text_first": text_first}
+        self._arguments |= {"uses_word_labels": uses_word_labels, **options}
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **given: Any) -> None:
         model = _classifier_in(given["model"], self._tokenizer or given.get("processing_class"))
-        own = [str(label) for _, label in sorted(model.config.id2label.items())]
-        _labels(own, self._task, self._labels, self._name)
+        _fit(model, self._about, self._labels, self._arguments["text_first"], self._name)
         self._recorded_step = -1
         if args.eval_strategy == "no":
             warnings.warn(
@@ -140,11 +145,18 @@ def _classifier_in(wrapped: Any, tokenizer: Any) -> Any:
     return model
 
 
-def _labels(own: list[str], task: Task, given: Mapping[str, str] | None, name: str) -> list[str]:
-    """Return the model's label for each class. Unnamed ones are taken for `Document.label`."""
-    if not given and own == [f"LABEL_{label}" for label in range(len(task.classes))]:
-        return own
-    return Matching(labels=given or {}, notice=AS_WARNINGS.notice).find(task, own, name)
+def _fit(
+    model: Any, about: About, labels: Mapping[str, str] | None, text_first: bool | None, name: str
+) -> tuple[list[str], bool]:
+    """Return the model's label for each class, and whether it reads the text before the query."""
+    own = [str(label) for _, label in sorted(model.config.id2label.items())]
+    matching = Matching(labels=labels or {}, text_first=text_first)
+    try:
+        return matching.find(about.task, own, name), matching.reads_text_first(about, own, name)
+    except RationaleError as error:
+        raise RationaleError(
+            f"{error} In Python, give labels={{CLASS: LABEL}} or text_first=True or False."
+        ) from error
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from rationale.progress import Progress, silent
 from rationale.systems import adapting, hub_runs, kinds
 from rationale.systems.adapting import Adapted
 from rationale.systems.class_matching import Matching
-from rationale.systems.system import Use, score_splits
+from rationale.systems.system import Abilities, Use, score_splits
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace
@@ -24,8 +24,8 @@ _INHERITED = (
 )
 
 
-def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching) -> RunRecord:
-    """Return the run's record with its classes matched to the dataset's, or say why it cannot."""
+def require_suited(workspace: Workspace, run: Run, dataset: Dataset) -> Abilities:
+    """Return what the run can do, or say why it cannot score the dataset."""
     can = kinds.abilities(workspace, run)
     if can.why_not:
         raise RationaleError(can.why_not)
@@ -38,14 +38,35 @@ def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching)
         raise RationaleError(
             f"The run {run.id} does not suit {dataset.name}. {why} Choose another."
         )
-    if matching.text_first and not run.record.details.get("text_first"):
-        raise RationaleError(
-            f"The run {run.id} keeps the order in which it read text and query. --text-first is "
-            "for a classifier that is named by its hub id or folder."
-        )
-    if can.task is None:
-        return run.record
-    return adapting.adapted(run.record, dataset.task, matching)
+    return can
+
+
+def own_order(record: RunRecord, dataset: Dataset) -> bool | None:
+    """Return the run's `text_first`, or None for a hub classifier on another dataset.
+
+    A trained model has learned what a query is, but a hub classifier only knows which is first.
+    """
+    if record.mode == hub_runs.PRETRAINED and record.dataset_id != dataset.id:
+        return None
+    return bool(record.details.get("text_first"))
+
+
+def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching) -> RunRecord:
+    """Return the run's record with its classes and texts matched to the dataset's, or ask."""
+    record = run.record
+    if require_suited(workspace, run, dataset).task is None:
+        return record
+    # On its own dataset the order is settled already.
+    labels = () if record.dataset_id == dataset.id else record.task.classes
+    text_first = matching.reads_text_first(
+        dataset.about, labels, f"the run {run.id}", own_order(record, dataset)
+    )
+    record = adapting.adapted(record, dataset.task, matching)
+    # Attention and attributions speak for whichever class is predicted.
+    has_own_classes = record.system not in ("classifier", "explainer")
+    speaks_for = adapting.speaking_for(record) if has_own_classes else None
+    details = {**record.details, "text_first": text_first, "speaks_for": speaks_for}
+    return record.model_copy(update={"details": details})
 
 
 def apply(
@@ -64,6 +85,11 @@ def apply(
         use = Use(targets=partial(targeter, workspace, progress=progress))
         system = Adapted.of(kinds.open_as_made(workspace, run, use), record.spacing, record.details)
         result = score_splits(system, storing.scored_splits(dataset), progress)
+    if record.details.get("speaks_for") == []:
+        matching.notice(
+            f"The new run has labels only: the word scores of {run.id} speak for no class that "
+            f"has evidence in {dataset.name}. To score the words, use: rationale explain"
+        )
     weights = workspace.runs.weights(run)
     whole = {name: 0 for name in ("scored_size", "sample_size") if name in record.options}
     return storing.store(
@@ -72,7 +98,6 @@ def apply(
         result,
         **{name: getattr(record, name) for name in _INHERITED},
         options=record.options | whole,
-        notices=matching.assumed,
         trained_on=weights and (record.trained_on or record.dataset),
         weights_from=weights and weights.parent.name,
     )
@@ -90,8 +115,8 @@ def apply_classifier(
     dataset = workspace.dataset(dataset_name, progress)
     matching = matching or Matching()
     with storing.loading(workspace, progress):
-        classifier, fields = hub_runs.open_new(model, dataset.task, matching)
+        classifier, fields = hub_runs.open_new(model, dataset.about, matching)
         system = Adapted.of(classifier, None, fields["details"])
         result = score_splits(system, storing.scored_splits(dataset), progress)
     fields |= {"system": "classifier", "variant": FRESH_TOPK.name, "rule": FRESH_TOPK.rule}
-    return storing.store(workspace, dataset, result, notices=matching.assumed, **fields)
+    return storing.store(workspace, dataset, result, **fields)

@@ -21,7 +21,7 @@ from rationale.progress import Progress, silent
 from rationale.systems import adapting, hub_runs, kinds
 from rationale.systems.class_matching import Matching
 from rationale.systems.explainer_methods import EXPLAINERS, Attribution, options_for
-from rationale.systems.system import Abilities, System, Use, score_splits
+from rationale.systems.system import Abilities, System, score_splits
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import Explained, RunFaithfulness
 from rationale.workspace.workspace import Workspace
@@ -54,7 +54,7 @@ def explainable(workspace: Workspace, run: Run) -> bool:
 
 
 def methods_for(workspace: Workspace, source: str) -> list[str]:
-    """Return the methods that can explain a run, or a hub classifier."""
+    """Return the methods that can explain a run, or a hub classifier, the default first."""
     is_run = source in workspace.runs
     gradients = not is_run or kinds.abilities(workspace, workspace.runs.open(source)).gradients
     return [name for name, each in EXPLAINERS.items() if gradients or not each.needs_gradients]
@@ -73,24 +73,33 @@ def _require_model(workspace: Workspace, run: Run) -> Abilities:
 
 
 def _open_model(
-    workspace: Workspace, source: str, dataset: Dataset, matching: Matching | None, use: Use
+    workspace: Workspace,
+    source: str,
+    dataset: Dataset,
+    matching: Matching,
+    *,
+    any_order: bool = False,
 ) -> _Model:
-    """Load a run's model or a hub classifier. With no `matching`, the classes' order is free."""
+    """Load a run's model or a hub classifier, in fp32. `any_order` leaves its classes unmatched."""
     if source not in workspace.runs:
-        system, fields = hub_runs.open_new(source, dataset.task, matching, use.precision)
+        system, fields = hub_runs.open_new(source, dataset.about, matching, any_order=any_order)
         return _Model(system=system, name=fields["encoder"], task=dataset.task, fields=fields)
     given = workspace.runs.open(source)
     can = _require_model(workspace, given)
-    in_order = Matching(labels=dict(zip(dataset.classes, given.record.task.classes, strict=False)))
-    record = applying.fitted(workspace, given, dataset, matching or in_order)
+    if any_order:
+        pairs = zip(dataset.classes, given.record.task.classes, strict=False)
+        matching = replace(matching, labels=dict(pairs))
+    record = applying.fitted(workspace, given, dataset, matching)
     run = kinds.model_of(workspace, given)
-    fields = {name: getattr(record, name) for name in (*_INHERITED, "details")}
+    fields = {name: getattr(record, name) for name in _INHERITED}
+    # An explainer's scores take the place of the model's own, whichever class those speak for.
+    fields["details"] = {**record.details, "speaks_for": None}
     if can.model == run.id:
         fields["explains"] = Explained(run=run.id, variant=run.record.variant)
     else:
         fields["options"] = run.record.options
     return _Model(
-        system=kinds.open_as_made(workspace, run, use),
+        system=kinds.open_as_made(workspace, run, kinds.EXACT),
         name=can.model,
         task=adapting.own_task(record),
         positive=adapting.order_of(record)[1],
@@ -126,7 +135,7 @@ def estimate_seconds(
 ) -> float:
     """Return about how long `explain` takes, from the model's size and the machine's speed."""
     chosen, classes = Attribution.parse(method, options), len(dataset.classes)
-    splits = storing.scored_splits(dataset, chosen.scored_size, split, chosen.sample_size)
+    splits = storing.scored_splits(dataset, only=split, sample=chosen.sample_size)
     per_word = kinds.operations_per_word(workspace, source) * _OVERHEAD / machine.flops
     if machine.precision != "fp32":  # its speed was measured in 16 bits, and explainers use 32
         per_word *= _SLOWER_IN_FP32
@@ -142,7 +151,7 @@ def explain(
     workspace: Workspace,
     source: str,
     dataset_name: str,
-    method: str,
+    method: str | None = None,
     *,
     split: str | None = None,
     matching: Matching | None = None,
@@ -152,14 +161,13 @@ def explain(
     """Store the method's scores on dev and test, or on the one split, as a new run."""
     access.require_writing("Explaining")
     dataset, matching = workspace.dataset(dataset_name, progress), matching or Matching()
+    method = method or methods_for(workspace, source)[0]
     chosen = check(workspace, source, dataset, method, options or {})
-    splits = storing.scored_splits(dataset, chosen.scored_size, split, chosen.sample_size)
-    for name, documents in splits.items():
-        storing.warn_of_one_class(dataset, name, documents, matching.notice)
+    splits = storing.scored_splits(dataset, only=split, sample=chosen.sample_size)
     with storing.loading(workspace, progress):
         from rationale.systems.attribution import Explainer
 
-        model = _open_model(workspace, source, dataset, matching, kinds.EXACT)
+        model = _open_model(workspace, source, dataset, matching)
         explainer = Explainer(model.system, model.task, method, chosen, model.positive)
         system = adapting.Adapted.of(
             explainer, model.fields.get("spacing"), model.fields["details"]
@@ -168,7 +176,7 @@ def explain(
     used = {each.name: getattr(chosen, each.name) for each in options_for(method)}
     fields = model.fields | {"options": used | model.fields.get("options", {})}
     fields |= {"system": "explainer", "variant": method, "rule": Rule("top-k", 0.1)}
-    return storing.store(workspace, dataset, result, notices=matching.assumed, **fields)
+    return storing.store(workspace, dataset, result, **fields)
 
 
 def measure_faithfulness(
@@ -177,18 +185,18 @@ def measure_faithfulness(
     split: str,
     *,
     model: str | None = None,
-    documents: int = 0,
     sample: int = 0,
+    text_first: bool | None = None,
     progress: Progress = silent,
     notice: Callable[[str], None] = lambda message: None,
 ) -> RunFaithfulness:
     """Measure and store the run's faithfulness to its own model, or to the one named.
 
-    `documents` takes only the first so many, and `sample` so many across the classes.
+    `sample` takes only so many documents, drawn across the classes.
     """
     access.require_writing("Measuring faithfulness")
-    if min(documents, sample) < 0 or (documents and sample):
-        raise RationaleError("Give either --sample or --documents, as a number from 0 up.")
+    if sample < 0:
+        raise RationaleError("Give --sample as a number from 0 up.")
     dataset = workspace.dataset(run.record.dataset_id, progress)
     pairs = [
         (document, prediction)
@@ -206,18 +214,25 @@ def measure_faithfulness(
         )
     ids, labels = [each.id for each, _ in pairs], [each.label for each, _ in pairs]
     taken = [pairs[position] for position in across_classes(ids, labels, sample)]
-    chosen, scored = zip(*taken[: documents or None], strict=True)
-    storing.warn_of_one_class(dataset, split, chosen, notice, "--sample N")
+    chosen, scored = zip(*taken, strict=True)
     with storing.loading(workspace, progress):
-        judge = _open_model(workspace, model or run.id, dataset, None, Use())
+        matching = Matching(text_first=text_first)
+        judge = _open_model(workspace, model or run.id, dataset, matching, any_order=True)
         system = adapting.Adapted.of(judge.system, None, judge.fields["details"])
 
         def probabilities(texts: Sequence[Document]) -> list[Probabilities]:
-            return [each.probabilities or () for each in system.predict(texts)]
+            found = [each.probabilities or () for each in system.predict(texts)]
+            if not all(found):
+                raise RationaleError(
+                    f"{judge.name} gives no class to {texts[0].id} or to a part of it, so the fall "
+                    "in its probability is unknown. Name another model, with --model."
+                )
+            return found
 
         # Once, on whole documents: a few words that are left say nothing of their spacing.
         read = replace(system, spacing=judge.fields.get("spacing")).respaced(chosen)
         figures = faithfulness.measure(probabilities, read, scored, run.record.rule, progress)
     found = RunFaithfulness(model=judge.name, figures=figures)
-    workspace.runs.keep_faithfulness(run, split, found)
+    if not workspace.runs.keep_faithfulness(run, split, found):
+        notice("The stored measurement covers more documents, so it stays.")
     return found

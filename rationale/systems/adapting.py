@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.data.spacing import Spacing, respace
-from rationale.data.task import Task
+from rationale.data.task import Probabilities, Task
 from rationale.progress import Progress, silent
 from rationale.systems.class_matching import Matching
 from rationale.systems.system import Splits, System, score_splits
@@ -18,6 +18,7 @@ from rationale.training.result import Result
 from rationale.workspace.run_record import RunRecord
 
 _TASK, _ORDER = TypeAdapter(Task), TypeAdapter(list[int])
+_SOME_CLASSES: TypeAdapter[list[int] | None] = TypeAdapter(list[int] | None)
 
 
 def own_task(record: RunRecord) -> Task:
@@ -34,18 +35,22 @@ def order_of(record: RunRecord) -> list[int]:
 def adapted(record: RunRecord, task: Task, matching: Matching) -> RunRecord:
     """Return the record as it would be for a dataset with this task."""
     names = record.task.classes
-    found = matching.find(task, names, f"the run {record.id}", in_order=True)
+    found = matching.find(task, names, f"the run {record.id}")
     labels = [names.index(name) for name in found]
     labels = [1 - labels[0], *labels] if task.has_two_classes else labels
     own, order = own_task(record), [order_of(record)[label] for label in labels]
-    wanted = {order[label] for label in task.evidence_classes}
-    if record.has_word_scores and wanted.isdisjoint(own.evidence_classes):
-        matching.assume(
-            f'The word scores of {record.id} speak for "{own.classes[own.evidence_classes[0]]}", '
-            f'but the evidence of this dataset is for "{task.classes[task.evidence_classes[0]]}".'
-        )
     details = {**record.details, "own_task": _TASK.dump_python(own, mode="json"), "order": order}
     return record.model_copy(update={"task": task, "details": details})
+
+
+def speaking_for(record: RunRecord) -> list[int] | None:
+    """Return the dataset's evidence classes that the model's word scores speak for.
+
+    None says that they never speak for any other class.
+    """
+    own, order = own_task(record).evidence_classes, order_of(record)
+    shared = [label for label in record.task.evidence_classes if order[label] in own]
+    return None if len(shared) == len(own) else shared
 
 
 @dataclass(frozen=True)
@@ -56,12 +61,14 @@ class Adapted:
     spacing: Spacing | None  # None reads each text as it is
     order: list[int]  # the system's own label for each of the dataset's classes; [] keeps them
     text_first: bool = False  # it reads the text before the query, so the two change places
+    speaks_for: list[int] | None = None  # as `speaking_for` gives it
 
     @classmethod
     def of(cls, system: System, spacing: Spacing | None, details: Mapping[str, object]) -> Adapted:
         """Wrap the system as the spacing and details of a run's record say."""
         order = _ORDER.validate_python(details.get("order", []))
-        return cls(system, spacing, order, bool(details.get("text_first")))
+        speaks_for = _SOME_CLASSES.validate_python(details.get("speaks_for"))
+        return cls(system, spacing, order, bool(details.get("text_first")), speaks_for)
 
     def respaced(self, documents: Sequence[Document]) -> Sequence[Document]:
         return documents if self.spacing is None else respace(documents, self.spacing)
@@ -92,8 +99,15 @@ class Adapted:
                 query_scores=prediction.scores,
                 query_class_scores=prediction.class_scores,
             )
-        if self.order == sorted(self.order):
+        if self.order != sorted(self.order):
+            prediction = self._in_class_order(prediction)
+        if self.speaks_for is None:
             return prediction
+        if not self.speaks_for:
+            return Prediction(id=prediction.id, probabilities=prediction.probabilities)
+        return prediction.for_class(likeliest(self.speaks_for, prediction.probabilities))
+
+    def _in_class_order(self, prediction: Prediction) -> Prediction:
         chances = prediction.probabilities
         rows, of_query = prediction.class_scores, prediction.query_class_scores
         return replace(
@@ -102,6 +116,11 @@ class Adapted:
             class_scores=None if rows is None else rows[self.order],
             query_class_scores=None if of_query is None else of_query[self.order],
         )
+
+
+def likeliest(labels: Sequence[int], probabilities: Probabilities | None) -> int:
+    """Return the most probable of these labels, or the first if there are no probabilities."""
+    return max(labels, key=lambda label: probabilities[label] if probabilities else 0)
 
 
 def _swapped(document: Document) -> Document:

@@ -13,7 +13,7 @@ from rationale.models.options import Option, option, options_of
 
 FULL_FRESH = "fresh-full"
 _LEAST_SAMPLES = 200
-_SHARED_OPTIONS = ("towards", "sample_size", "scored_size")
+_SHARED_OPTIONS = ("towards", "sample_size")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +80,6 @@ class Attribution:
     sample_size: int = option(
         0, "Explain only this many documents, drawn across the classes. 0 takes all."
     )
-    scored_size: int = option(0, "Explain only the first so many documents. 0 takes all.")
 
     @classmethod
     def parse(cls, method: str, given: Mapping[str, object]) -> "Attribution":

@@ -38,19 +38,18 @@ def _load(name: str, revision: str | None, device: str) -> Encoder:
 
 
 class Classifier:
-    """A query is read as the first of a pair of texts, as a premise is."""
+    """A query is read as the first of a pair of texts.
 
-    def __init__(
-        self, source: str | Encoder, revision: str | None = None, precision: str = "auto"
-    ) -> None:
+    It runs in fp32: in 16 bits, a text's scores depend on the texts that it is batched with.
+    """
+
+    def __init__(self, source: str | Encoder, revision: str | None = None) -> None:
         """`source` is a hub id or a folder, or a model in memory, which is left as it is."""
         if isinstance(source, str):
-            self.device = Device.choose(precision=precision)
+            self.device = Device.choose(precision="fp32")
             self._encoder = _load(source, revision or sources.revision(source), self.device.type)
         else:
             self.device, self._encoder = Device(source.model.device.type, "fp32"), source
-        if not self._encoder.mixes_precisions_on(self.device.type):
-            self.device = Device(self.device.type, "fp32")
         self.revision = self._encoder.revision
         config = self._encoder.model.config
         self.labels = [str(each) for _, each in sorted((config.id2label or {}).items())]

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rationale import access
-from rationale.data.task import Task
-from rationale.errors import RationaleError
+from rationale.data.dataset import About
 from rationale.models.encoders import sources
 from rationale.models.encoders.reading import LONGFORMER_FROM, encoder_title
 from rationale.systems.adapting import own_task
@@ -56,21 +55,20 @@ def operations_per_word(name: str) -> float:
 
 
 def open_new(
-    name: str, task: Task, matching: Matching | None, precision: str = "auto"
+    name: str, about: About, matching: Matching, *, any_order: bool = False
 ) -> tuple[System, dict[str, Any]]:
     """Return the classifier at its current revision, and the fields of a record for it.
 
-    Without a `matching`, it does not matter which label is which class.
+    With `any_order`, it does not matter which label is which class.
     """
     from rationale.systems.hub_classifier import Classifier
 
-    name = sources.absolute(name)
-    text_first = {"text_first": True} if matching and matching.text_first else {}
-    if text_first and not task.has_query:
-        raise RationaleError("--text-first is for a dataset with a query. Leave it out.")
-    classifier = Classifier(name, precision=precision)
-    if matching is not None or len(classifier.labels) != len(task.classes):
-        classifier.chosen = (matching or Matching()).find(task, classifier.labels, name)
+    name, task = sources.absolute(name), about.task
+    classifier = Classifier(name)
+    if not any_order or len(classifier.labels) != len(task.classes):
+        classifier.chosen = matching.find(task, classifier.labels, name)
+    is_swapped = matching.reads_text_first(about, classifier.labels, name)
+    text_first = {"text_first": True} if is_swapped else {}
     return classifier, {
         "encoder": name,
         "mode": PRETRAINED,
@@ -89,7 +87,7 @@ def _chosen(record: RunRecord) -> list[str]:
 def _open(workspace: Workspace, run: Run, use: Use) -> System:
     from rationale.systems.hub_classifier import Classifier
 
-    classifier = Classifier(str(run.record.encoder), run.record.encoder_revision, use.precision)
+    classifier = Classifier(str(run.record.encoder), run.record.encoder_revision)
     classifier.chosen = _chosen(run.record)
     return classifier
 

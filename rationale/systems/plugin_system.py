@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,7 +19,7 @@ from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
 from rationale.systems import plugins
-from rationale.systems.adapting import own_task
+from rationale.systems.adapting import likeliest, own_task
 from rationale.systems.system import Abilities, Kind, System, Use
 from rationale.systems.trained import no_weights
 from rationale.workspace.run import Run
@@ -38,13 +39,31 @@ class Checked:
     def predict(
         self, documents: Sequence[Document], progress: Progress = silent
     ) -> list[Prediction]:
+        # Answers are matched by id, so copies of one document go in separate calls.
+        calls, copies = defaultdict[int, list[int]](list), Counter[str]()
+        for position, document in enumerate(documents):
+            calls[copies[document.id]].append(position)
+            copies[document.id] += 1
+        found: dict[int, Prediction] = {}
+        for positions in calls.values():
+            answers = self._by_id([documents[position] for position in positions], progress)
+            found |= {n: self._checked(documents[n], answers[documents[n].id]) for n in positions}
+        return [found[position] for position in range(len(documents))]
+
+    def _by_id(self, documents: Sequence[Document], progress: Progress) -> dict[str, Prediction]:
         unseen = [replace(without_evidence(each), label=None) for each in documents]
         found = list(self.system.predict(unseen, progress))
         if len(found) != len(documents) or not all(isinstance(p, Prediction) for p in found):
             raise RationaleError(
                 f"{self.variant} must return one Prediction for each document. Correct its predict."
             )
-        return list(map(self._checked, documents, found))
+        by_id = {str(each.id): each for each in found}
+        if missing := [each.id for each in documents if each.id not in by_id]:
+            raise RationaleError(
+                f"{self.variant} returned no Prediction with the id {missing[0]}. Give each one "
+                "the id of its document."
+            )
+        return by_id
 
     def _checked(self, document: Document, prediction: Prediction) -> Prediction:
         classes, words, query = len(self.task.classes), len(document), document.query_part or ()
@@ -70,7 +89,15 @@ class Checked:
                 raise RationaleError(
                     f"{place}: the probabilities must lie in 0 to 1, and sum to 1."
                 )
-        return replace(prediction, id=document.id, **changes)
+        prediction = replace(prediction, id=document.id, **changes)
+        if prediction.scores is not None or prediction.class_scores is None:
+            return prediction
+        if prediction.probabilities is None and len(self.task.evidence_classes) > 1:
+            raise RationaleError(
+                f"{place}: it has class_scores, but no probabilities to say which class's are "
+                "measured. Give probabilities, or scores."
+            )
+        return prediction.for_class(likeliest(self.task.evidence_classes, prediction.probabilities))
 
 
 def learns(recipe: Recipe) -> bool:

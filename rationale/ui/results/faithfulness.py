@@ -13,7 +13,7 @@ from rationale.reports.groups import Group
 from rationale.reports.results import Footnotes, Row
 from rationale.ui.messages import messages
 from rationale.ui.results import choosing
-from rationale.ui.runs import explaining
+from rationale.ui.runs import class_matching, explaining
 from rationale.ui.widgets import charts, queue, tables, url
 from rationale.workspace.workspace import Workspace
 
@@ -74,7 +74,14 @@ def _offer_measuring(workspace: Workspace, chosen: Sequence[Group], split: str) 
         hint = "They are drawn across the classes, the same for every run. 0 takes all."
         count = url.number("Documents", "documents", _SAMPLE, min_value=0, step=10, help=hint)
     st.caption("The model reads each document about eleven times.")
-    if st.button("Measure", type="primary", disabled=not (has_own or model)):
-        task = MeasureFaithfulness(run=run.id, split=split, model=model, sample=count)
+    about, text_first = workspace.about(run.record.dataset_id), None
+    must_choose = about.has_query and model is not None and model not in workspace.runs
+    if must_choose:
+        text_first = class_matching.ask_order(about, class_matching.hub_labels(model or ""))
+    is_ready = (has_own or model) and not (must_choose and text_first is None)
+    if st.button("Measure", type="primary", disabled=not is_ready):
+        task = MeasureFaithfulness(
+            run=run.id, split=split, model=model, sample=count, text_first=text_first
+        )
         Queue(workspace).submit(task)
         st.rerun()

@@ -22,7 +22,6 @@ from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 _SECOND_CLASSIFIERS = ("roberta", "bigru", "bert", "longformer")
-_SIZES = ("sample_size", "scored_size")  # the form asks for a number of documents instead
 _SAMPLE = 20  # documents, unless the reader asks for more
 
 
@@ -53,8 +52,7 @@ def show_explainers(workspace: Workspace) -> None:
     with second:
         offered = explaining.methods_for(workspace, model or "")
         titles = {name: EXPLAINERS[name].title for name in offered}
-        quickest = "gradient-x-input" if "gradient-x-input" in titles else offered[0]
-        methods = url.several("Methods", "methods", titles, default=[quickest], wrap=True)
+        methods = url.several("Methods", "methods", titles, default=offered[:1], wrap=True)
     with third:
         total = len(dataset.split(split))
         size = url.number(
@@ -68,15 +66,15 @@ def show_explainers(workspace: Workspace) -> None:
     lines = [f"**{titles[name]}**: {markdown(EXPLAINERS[name].summary)}" for name in methods]
     st.caption("  \n".join(lines) or "Choose one method or several. Each becomes a run.")
     hub_labels = class_matching.hub_labels(model) if model and model not in workspace.runs else []
-    labels = class_matching.ask(dataset.task, hub_labels)
+    fit = class_matching.ask(dataset.about, hub_labels)
     measuring = "Measure faithfulness too: does the prediction depend on the marked words?"
     faithfulness = url.flag(measuring, "faithfulness", widget=st.checkbox)
     with url.section("Options", "options"):
         values = forms.ask(
-            [each for each in options_for(*methods) if each.name not in _SIZES], "set"
+            [each for each in options_for(*methods) if each.name != "sample_size"], "set"
         )
     values["sample_size"] = size if size < total else 0
-    if not model or not methods or labels is None:
+    if not model or not methods or fit is None:
         st.button("Explain", type="primary", disabled=True)
         return
     tasks = []
@@ -89,9 +87,9 @@ def show_explainers(workspace: Workspace) -> None:
                 dataset=dataset.id,
                 method=method,
                 split=split,
-                labels=labels,
                 options=options,
                 faithfulness=faithfulness,
+                **fit,
             )
         )
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import streamlit as st
 
 from rationale.jobs.requests import Apply, Load
+from rationale.operations import applying
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds
@@ -32,12 +33,12 @@ def show_load(workspace: Workspace) -> None:
             placeholder="distilbert/distilbert-base-uncased-finetuned-sst-2-english",
         ).strip()
         label = markdown(f"Apply it to {dataset.about.title}")
-        applying = url.flag(label, "apply", default=True, widget=st.checkbox)
-        labels = class_matching.ask(dataset.task, class_matching.hub_labels(source))
-        if st.button("Load", type="primary", disabled=labels is None) and labels is not None:
+        applies = url.flag(label, "apply", default=True, widget=st.checkbox)
+        fit = class_matching.ask(dataset.about, class_matching.hub_labels(source))
+        if st.button("Load", type="primary", disabled=fit is None) and fit is not None:
             if not source:
                 raise Empty("First say what to load, in the box above.")
-            queue.submit(workspace, Load(source, dataset.id if applying else None, labels=labels))
+            queue.submit(workspace, Load(source, dataset.id if applies else None, **fit))
     with right, messages():
         upload = st.file_uploader("Or upload a run's archive", ["zip", "tar", "gz", "tgz"])
         if upload is not None and st.button("Load the upload", type="primary"):
@@ -65,7 +66,8 @@ def show_apply(workspace: Workspace) -> None:
     }
     run = runs[url.choose("Run", "model", titles, resets=("label.",))]
     needs_matching = kinds.abilities(workspace, run).task is not None
-    labels = class_matching.ask(dataset.task, run.record.task.classes if needs_matching else ())
+    labels = run.record.task.classes if needs_matching else ()
+    fit = class_matching.ask(dataset.about, labels, applying.own_order(run.record, dataset))
     label = markdown(f"Apply it to {dataset.about.title}")
-    if st.button(label, type="primary", disabled=labels is None) and labels is not None:
-        queue.submit(workspace, Apply(run.id, dataset.id, labels=labels))
+    if st.button(label, type="primary", disabled=fit is None) and fit is not None:
+        queue.submit(workspace, Apply(run.id, dataset.id, **fit))
