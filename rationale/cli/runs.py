@@ -41,11 +41,12 @@ def apply(
     dataset: Annotated[str, typer.Option(help="The dataset to score.")],
     positive: Positive = None,
     labels: Labels = None,
+    text_first: TextFirst = None,
     as_json: AsJson = False,
 ) -> None:
     """Score another dataset with a run's weights."""
     matched = console.pairs(labels, as_written=True)
-    _perform(Apply(id, dataset, positive=positive, labels=matched), as_json)
+    _perform(Apply(id, dataset, positive=positive, labels=matched, text_first=text_first), as_json)
 
 
 def _perform(task: Load | Apply, as_json: bool) -> None:

@@ -66,7 +66,11 @@ def import_predictions(
     ] = None,
     labels: Annotated[
         list[str] | None,
-        typer.Option("--label", metavar="CLASS=LABEL", help="The system's own label for a class."),
+        typer.Option(
+            "--label",
+            metavar="CLASS=LABEL",
+            help="The system's own label for a class, or several with | between.",
+        ),
     ] = None,
     shown_class: Annotated[
         str | None,
@@ -82,7 +86,7 @@ def import_predictions(
         seed=seed,
         epoch=epoch,
         uses_word_labels=supervised,
-        labels=console.pairs(labels),
+        labels=console.pairs(labels, as_written=True),
         shown_class=shown_class,
     )
     console.show_licence(workspace, dataset)

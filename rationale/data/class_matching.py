@@ -11,7 +11,7 @@ _MEANINGS = {
     **dict.fromkeys(("1", "+1", "true", "yes", "pos", "positive"), 1),
     **dict.fromkeys(("0", "-1", "false", "no", "neg", "negative"), 0),
 }
-_ABSTENTIONS = {"unsure", "uncertain", "unclear", "unknown", "neutral", "mixed", "none", "n/a"}
+_ABSTENTIONS = {"unsure", "uncertain", "unclear", "unknown", "n/a", "refused", "refusal"}
 _SHORTEST_ABBREVIATION = 3  # "neu" stands for "neutral"
 _NUMBER = re.compile(r"(?:label_)?([-+]?\d+)")  # transformers calls an unnamed label LABEL_0
 _JOINING = re.compile(r"(?<=[^\W\d])[\s_-]+(?=\w)|(?<=\w)[\s_-]+(?=[^\W\d])")
@@ -28,6 +28,11 @@ def plain(label: str) -> str:
 def meaning(label: str) -> int | None:
     """Return 1 or 0 for a label such as "yes" or "negative", and None for any other."""
     return _MEANINGS.get(plain(label))
+
+
+def abstains(label: str) -> bool:
+    """Tell whether a label, such as "unsure", declines to name a class."""
+    return plain(label) in _ABSTENTIONS
 
 
 def is_number(label: str) -> bool:
@@ -81,6 +86,11 @@ class LabelMatcher:
         """Whether the first of two classes is all that is not the second."""
         return len(self.classes) == 2 and self.classes[0] == f"not {self.classes[1]}"
 
+    @property
+    def singles_out(self) -> bool:
+        """Whether class 1 of two is meant to stand against all of a model's other labels."""
+        return self.has_rest or (len(self.classes) == 2 and 1 in self.given.values())
+
     def find(self, label: str) -> int | None:
         """Return the class that one label stands for, or None if nothing says which."""
         for theirs, ours in self.given.items():
@@ -128,14 +138,18 @@ class LabelMatcher:
 
         If they are two, and the user has named one, the other is the other class.
         """
-        labels = list({plain(each): each for each in used}.values())
-        is_pair = len(labels) == 2 and _ABSTENTIONS.isdisjoint(map(plain, labels))
-        if not (is_pair and (self.given or self.has_rest)):
+        labels = list({plain(each): each for each in used if not abstains(each)}.values())
+        if len(labels) != 2 or not (self.given or self.has_rest):
             return self
         wider = LabelMatcher(self.classes)
         pairs = zip(labels, self.match(labels), strict=True)
         wider.given = self.given | {label: each for label, each in pairs if each is not None}
         return wider
+
+
+def likeliest(labels: Sequence[int], probabilities: Sequence[float] | None) -> int:
+    """Return the most probable of these labels, or the first if there are no probabilities."""
+    return max(labels, key=lambda label: probabilities[label] if probabilities else 0)
 
 
 def _number(label: str) -> str:

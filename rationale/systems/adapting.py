@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
+from rationale.data.class_matching import likeliest
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.data.spacing import Spacing, respace
-from rationale.data.task import Probabilities, Task
+from rationale.data.task import Task
 from rationale.progress import Progress, silent
 from rationale.systems.class_matching import Matching
 from rationale.systems.system import Splits, System, score_splits
@@ -116,11 +117,6 @@ class Adapted:
             class_scores=None if rows is None else rows[self.order],
             query_class_scores=None if of_query is None else of_query[self.order],
         )
-
-
-def likeliest(labels: Sequence[int], probabilities: Probabilities | None) -> int:
-    """Return the most probable of these labels, or the first if there are no probabilities."""
-    return max(labels, key=lambda label: probabilities[label] if probabilities else 0)
 
 
 def _swapped(document: Document) -> Document:

@@ -31,8 +31,7 @@ class Matching:
         wanted = range(len(task.classes))
         if task.has_two_classes:
             has_both = {0, 1} <= found.keys()
-            is_said = matcher.has_rest or 1 in matcher.given.values()
-            if self.positive or len(labels) <= 2 or (is_said and not has_both):
+            if self.positive or len(labels) <= 2 or (matcher.singles_out and not has_both):
                 wanted = range(1, 2)
         if unclear := [label for label in wanted if label not in found]:
             name = task.classes[unclear[-1] if task.has_two_classes else unclear[0]]

@@ -12,6 +12,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from rationale.data.class_matching import likeliest
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.data.task import Task
@@ -19,7 +20,7 @@ from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
 from rationale.systems import plugins
-from rationale.systems.adapting import likeliest, own_task
+from rationale.systems.adapting import own_task
 from rationale.systems.system import Abilities, Kind, System, Use
 from rationale.systems.trained import no_weights
 from rationale.workspace.run import Run

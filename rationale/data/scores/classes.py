@@ -1,72 +1,77 @@
-"""Match the labels that another system uses to a dataset's classes."""
+"""Read what the rows of another system's output say of the classes.
 
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+A bare number, or a place in a list of `probabilities` or `class_scores`, is the dataset's own
+number for a class: `Document.label`.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from rationale.data.importers.labels import plain, same_class
+from rationale.data.class_matching import LabelMatcher, abstains, is_number, likeliest, meaning
 from rationale.data.importers.record import BadRecordError, scalar, shorten
-from rationale.data.task import EVEN_CHANCE, Probabilities, Task, predicted_class, two_classes
-from rationale.errors import RationaleError
+from rationale.data.task import EVEN_CHANCE, Probabilities, Task, two_classes
 
 PREDICTED = "predicted"
 _ROUNDING = 0.02  # how far from 1 probabilities may sum
+_LEAST_LEAD = 1e-6  # over an even chance, so that a predicted class wins its own tie
 
 
-@dataclass(frozen=True)
 class Classes:
-    task: Task
-    given: Mapping[str, str] = field(default_factory=dict)  # the system's label, by class name
-    shown: str | None = None  # whose scores to keep: a class's name, or PREDICTED
-
-    def __post_init__(self) -> None:
-        for name in {*self.given, self.shown or PREDICTED} - {PREDICTED}:
-            if _bare(name) not in map(_bare, self.task.classes):
-                known = ", ".join(self.task.classes)
-                raise RationaleError(f"The dataset has no class {name}. Choose one of {known}.")
+    def __init__(
+        self, task: Task, given: Mapping[str, str] | None = None, shown: str | None = None
+    ) -> None:
+        """`given` is the system's label by class. `shown` is a class's name, or PREDICTED."""
+        self.task, self.shown = task, shown
+        self._matcher = LabelMatcher(task.classes, given)
+        self._shown_class = self._matcher.own(shown) if shown and shown != PREDICTED else None
 
     def __len__(self) -> int:
         return len(self.task.classes)
 
+    def among(self, used: Collection[str]) -> "Classes":
+        """Return the classes for a file whose rows use these labels."""
+        wider = Classes(self.task, shown=self.shown)
+        wider._matcher = self._matcher.among(used)
+        return wider
+
     def find(self, label: object) -> int | None:
         """Return the class that a name or a number stands for, or None if there is none."""
-        label = label.item() if isinstance(label, np.generic) else label
-        text = scalar(int(label) if isinstance(label, bool) else label) or ""
-        names = [_bare(name) for name in self.task.classes]
-        given = {_bare(theirs): names.index(_bare(ours)) for ours, theirs in self.given.items()}
-        if (bare := _bare(text)) in given:
-            return given[bare]
-        if bare in names:
-            found = [names.index(bare)]
-        elif bare.isdecimal():
-            found = [label for label in range(len(self)) if str(label) == bare]
-        else:
-            found = [n for n, name in enumerate(self.task.classes) if same_class(name, text)]
-        if len(self) == 2 and len(given) == 1 and bare:  # the user named the other label
-            return 1 - next(iter(given.values()))
-        return found[0] if len(found) == 1 and found[0] not in given.values() else None
+        text = as_text(label) or ""
+        found = self._matcher.find(text)
+        return self._by_own_number(text) if found is None else found
+
+    def _by_own_number(self, text: str) -> int | None:
+        """Read a bare number as `Document.label`, unless it could also mean another class."""
+        meanings, given = list(map(meaning, self.task.classes)), self._matcher.given
+        is_renumbered = any(is_number(theirs) and theirs != str(n) for theirs, n in given.items())
+        if is_renumbered or meanings == [1, 0] or any(map(is_number, self.task.classes)):
+            return None
+        numbers = {str(label): label for label in range(len(self))}
+        if len(self) == 2:
+            numbers |= {"False": 0, "True": 1}
+        found = meaning(text) if meanings == [0, 1] else numbers.get(text)
+        return None if found in given.values() else found
 
     def label(self, label: object) -> int:
-        """Return the class that a name or a number stands for, or refuse it."""
-        found = self.find(label)
-        if found is None and self.task.classes[0] == f"not {self.task.classes[-1]}":
-            return 0  # the importer joined all other labels in this class
-        if found is None:
+        """Return the class that a name or a number stands for, or ask which it is."""
+        if (found := self.find(label)) is None:
             raise BadRecordError(
                 f"the label {shorten(label)} is none of the classes "
                 f"{', '.join(self.task.classes)}. Say which it means, with --label CLASS=LABEL."
             )
         return found
 
-    def order(self, labels: Sequence[object]) -> list[int]:
-        """Return the class of each label. No two may be the same."""
-        found = [self.find(label) for label in labels]
-        if len(self) == len(labels) == 2 and found.count(None) == 1:
-            known = found[0] if found[1] is None else found[1]
-            found = [1 - (known or 0) if each is None else each for each in found]
+    def order(self, labels: Sequence[object] | None) -> list[int]:
+        """Return the class of each of a system's labels, or of each place in an unnamed list."""
+        if not labels:
+            if not any(map(is_number, self._matcher.given)):
+                return list(range(len(self)))
+            labels = range(len(self))
+        found = self._matcher.match([as_text(label) or "" for label in labels])
+        if None in found:
+            found = list(map(self.find, labels))
         if None in found or len(set(found)) < len(found):
             raise BadRecordError(
                 f"its classes {', '.join(map(str, labels))} are not the dataset's, "
@@ -77,16 +82,19 @@ class Classes:
 
     def to_show(self, chances: Sequence[float] | None, among: Sequence[int]) -> int:
         """Return the class whose scores are measured. `among` are the classes that have any."""
-        if self.shown == PREDICTED:
-            if chances is None:
-                raise BadRecordError("it does not say which class was predicted. Name the class.")
-            return predicted_class(chances)
-        if self.shown is not None:
-            return [_bare(name) for name in self.task.classes].index(_bare(self.shown))
-        if len(self) == 2:
-            return 1 if 1 in self.task.evidence_classes else 0
-        wanted = [label for label in among if label in self.task.evidence_classes] or among
-        return max(wanted, key=lambda label: chances[label] if chances else 0)
+        if self._shown_class is not None:
+            return self._shown_class
+        evidence = self.task.evidence_classes
+        scored = [label for label in evidence if label in among] or evidence
+        if chances is None and (self.shown == PREDICTED or (len(scored) > 1 and len(among) > 1)):
+            raise BadRecordError(
+                "it does not say which class was predicted, and so whose scores are measured. Give "
+                "its probabilities, or name a class with --class."
+            )
+        if chances and self.shown == PREDICTED:
+            return likeliest(range(len(self)), chances)
+        # Of two classes, one's signed scores are the other's reversed.
+        return likeliest(evidence if chances and len(self) == 2 else scored, chances)
 
     def certain(self, label: int) -> Probabilities:
         return tuple(float(each == label) for each in range(len(self)))
@@ -98,20 +106,25 @@ class Classes:
             given = one if isinstance(one, Mapping) or np.ndim(one) else [one]
         if given is not None:
             return self._listed(given, row.get("classes"))
-        if row.get("prediction") is None:
+        said = as_text(row.get("prediction"))
+        if said is None or (abstains(said) and self.find(said) is None):
             return None
-        label = self.label(row["prediction"])
+        label = self.label(said)
         if len(self) == 2 and (sureness := row.get("confidence")) is not None:
             # Some tools give the probability of the predicted class, and some that of label 1.
-            chance = EVEN_CHANCE + abs(_chance(sureness) - EVEN_CHANCE)
+            chance = EVEN_CHANCE + max(abs(_chance(sureness) - EVEN_CHANCE), _LEAST_LEAD)
             return two_classes(chance if label else 1 - chance)
         return self.certain(label)
 
     def _listed(self, given: Any, names: Sequence[object] | None) -> Probabilities | None:
         if isinstance(given, Mapping):
             names, given = list(given), list(given.values())
-            if len(self) == 2 and (1 in (found := [self.find(name) for name in names])):
+            found = list(map(self.find, names))
+            if len(self) == 2 and 1 in found and (len(found) <= 2 or self._matcher.singles_out):
                 return two_classes(_chance(given[found.index(1)]))
+            if len(self) == 2 and len(found) == 1:
+                self.label(names[0])  # it is class 0, or else refused
+                return two_classes(1 - _chance(given[0]))
         chances = [_chance(each) for each in given]
         if len(chances) == 1 and len(self) == 2:
             return two_classes(chances[0])
@@ -120,7 +133,7 @@ class Classes:
                 f"it has {len(chances)} probabilities that sum to {sum(chances):.3g}. Give one "
                 f"for each of {', '.join(self.task.classes)}, with a sum of 1."
             )
-        order = self.order(names if names and len(names) == len(self) else range(len(self)))
+        order = self.order(names if names and len(names) == len(self) else None)
         return tuple(chances[order.index(label)] for label in range(len(self)))
 
 
@@ -130,6 +143,7 @@ def _chance(value: Any) -> float:
     return float(value)
 
 
-def _bare(name: str) -> str:
-    """Drop case, spaces, joining signs, and the LABEL_ of a label that nobody named."""
-    return re.sub(r"^label_(?=\d+$)|(?<=\w)[\s_-]+", "", plain(name))
+def as_text(label: object) -> str | None:
+    """Return one label as text, from NumPy or from a list of one too. An empty cell is None."""
+    label = label.item() if isinstance(label, np.generic) else label
+    return scalar(label[0] if isinstance(label, list) and len(label) == 1 else label)

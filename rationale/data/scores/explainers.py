@@ -19,6 +19,7 @@ Fields = dict[str, Any]
 # Each of our fields, with the names that tools and people give it. The first that is there wins.
 NAMES = {
     "id": (
+        "custom_id",  # beside it, the `id` of a batch job's answer is the server's own
         *("id", "annotation_id", "doc_id", "docid", "document_id", "doc", "document"),
         *("example_id", "sample_id", "text_id", "post_id", "review_id", "sentence_id", "uid"),
     ),

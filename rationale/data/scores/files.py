@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -103,7 +104,7 @@ def _json(values: Sequence[tuple[str, Any]], field: str | None) -> Iterator[Row]
                 raise BadRecordError('a bare list of numbers. Write {"id": …, "scores": […]}.')
             id = renamed(value).get("id") if isinstance(value, dict) else None
             if id is not None and not isinstance(id, list):
-                yield place, _chosen(value, field)
+                yield place, _from_batch(value) or _chosen(value, field)
             elif (inner := explainers.several(value) or _columns(value)) is not None:
                 for number, row in enumerate(inner, start=1):
                     yield f"{place}, document {number}", _chosen(row, field)
@@ -114,6 +115,26 @@ def _json(values: Sequence[tuple[str, Any]], field: str | None) -> Iterator[Row]
                     yield f"{place}, {shorten(id)}", explainers.one(each) | {"id": id}
             else:
                 yield place, row
+
+
+def _from_batch(row: Fields) -> Fields | None:
+    """Return the id and answers in a line of OpenAI's or Anthropic's batch output, or None."""
+    match row:
+        case {"response": {"body": {"choices": list(choices)}}}:
+            contents = [each["message"].get("content") for each in choices]
+        case {"response": {"body": {"output": list(items)}}}:
+            contents = [each["content"] for each in items if each["type"] == "message"][-1:]
+        case {"result": {"message": {"content": content}}}:
+            contents = [content]
+        case {"response": {"status_code": _}} | {"response": None} | {"result": {"type": _}}:
+            contents = []  # the request failed
+        case _:
+            return None
+    texts = [
+        "".join(part.get("text", "") for part in each) if isinstance(each, list) else each
+        for each in contents
+    ]
+    return {"id": row["custom_id"], "answer": texts or None} if "custom_id" in row else None
 
 
 def _is_a_word(row: Fields) -> bool:
@@ -143,7 +164,14 @@ def _arrays(files: Sequence[File], name: str) -> list[Row]:
         try:
             id = "/".join(file.path.with_suffix("").parts[1:]) or file.path.stem
             arrays[id] = np.lib.format.read_array(io.BytesIO(file.read()), allow_pickle=False)
-        except (ValueError, MemoryError, SyntaxError) as error:
+        except (
+            ValueError,
+            TypeError,
+            OverflowError,
+            MemoryError,
+            SyntaxError,
+            TokenError,
+        ) as error:
             raise RationaleError(
                 f"{file.name} is damaged, or holds Python objects, which are not read ({error}). "
                 "Save an array of numbers for each id, with numpy.savez."

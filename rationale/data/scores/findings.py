@@ -8,38 +8,36 @@ from rationale.data.importers.record import shorten
 _NOTICES = {
     "documents_missing": "{count} documents have no prediction{example}. The metrics leave them "
     "out, so they do not compare with those of a run that scored the whole split.",
-    "documents_without_scores": "{count} documents have no scores{example}. Each counts as an "
-    "empty rationale.",
+    "documents_without_scores": "{count} documents have no scores{example}. The word metrics "
+    "leave them out, and the run is partial.",
     "documents_without_class": "{count} documents were given no class{example}. Each counts as "
-    "an even chance, and so as the class that wins a tie.",
-    "documents_in_order": "{count} documents have no id or text, and were taken in the split's "
-    "order.",
+    "wrong.",
+    "documents_in_order": "{count} rows have no id or text, so the file was read as a plain list: "
+    "a row for each document of the split, in its order.",
     "tokens_not_found": "{count} tokens were not found in their text{example}.",
     "words_without_score": "{count} words got no score, and count as unread{example}.",
     "word_lists": "{count} documents have weights for words in no order, as LIME gives them. "
     "Each weight went to every occurrence of its word, and the other words got 0.",
-    "classes_in_order": "{count} documents have scores for classes without names, which were "
-    "taken in the dataset's order of classes.",
     "signs_reversed": "{count} documents have scores for the other class than the one that is "
     "measured{example}. Their signs were reversed.",
-    "answers_failed": "{count} of {answers} requests got no answer{example}. Each counts as an "
-    "empty rationale. Ask again to repeat only those.",
+    "answers_failed": "{count} of {answers} requests got no answer{example}. Ask again to repeat "
+    "only those.",
     "answers_unreadable": "{count} of {answers} answers were refusals, missing or unreadable"
-    "{example}. Each counts as an empty rationale.",
+    "{example}.",
     "answers_cut_off": "{count} of {answers} answers were cut off at the limit of tokens"
-    "{example}. To allow more, set answer_tokens.",
+    "{example}. Raise answer_tokens and ask again to repeat only those.",
     "samples_alike": "All samples of each document were the same. The server may not be sampling: "
     "transformers serve does so only if the model's generation_config.json sets do_sample.",
     "quotes_not_found": "{count} of {quotes} quotes are not in their text{example}. They mark no "
     "word.",
-    "quotes_approximate": "{count} of {quotes} quotes matched their text only approximately"
-    "{example}.",
+    "quotes_approximate": "{count} of {quotes} quotes differ from their text in spelling or "
+    "punctuation{example}.",
     "quotes_ambiguous": "{count} of {quotes} quotes occur more than once in their text, and mark "
     "one occurrence each.",
 }
 _RECORDED = {
     *("documents_without_scores", "documents_without_class"),
-    *("answers_failed", "answers_unreadable", "quotes_not_found"),
+    *("answers_failed", "answers_unreadable", "answers_cut_off", "quotes_not_found"),
 }
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeGuard
 
 import numpy as np
 
+from rationale.data.class_matching import abstains, is_number
 from rationale.data.dataset import Split
 from rationale.data.document import Document
 from rationale.data.importers.choices import Choices
@@ -17,7 +17,7 @@ from rationale.data.importers.record import BadRecordError, Reading, scalar, sho
 from rationale.data.prediction import SPANS, Prediction, Scores
 from rationale.data.scores import answers, eraser, files, word_scores
 from rationale.data.scores.answers import Answer
-from rationale.data.scores.classes import Classes
+from rationale.data.scores.classes import Classes, as_text
 from rationale.data.scores.explainers import Fields, listed, renamed
 from rationale.data.scores.findings import Findings
 from rationale.data.scores.identifying import Identifier
@@ -25,6 +25,7 @@ from rationale.data.task import Probabilities
 from rationale.errors import RationaleError
 
 _SCORES = ("scores", "class_scores", "spans")
+_ROUNDING = 1e-3  # of probabilities that are sums of scores
 
 
 def by_split(rows: Sequence[Row], splits: Mapping[str, Split]) -> dict[str, list[Row]]:
@@ -53,69 +54,119 @@ def read(
     if not rows:
         raise RationaleError("There are no predictions to import. Check the file and the split.")
     reading = Reading(Choices(), format="scores")
-    identifier = Identifier(split, len(rows))
-    has_scores = any(_has_scores(row) for _, row in rows)
-    are_answers = not has_scores and any(row.keys() & {"quotes", "answer"} for _, row in rows)
-    found: dict[str, Prediction] = {}
-    documents, for_other_class = {}, []
+    identifier = Identifier(split, [row for _, row in rows])
+    placed: dict[str, Row] = {}
     for position, (place, row) in enumerate(rows):
         with reading.at(place):
-            document = split.find(identifier.find(row, position, found))
-            documents[document.id] = document
-            is_named = row.get("id") is not None or row.get("text") or word_scores.tokens_of(row)
-            if not is_named and not row.get("in_order"):
-                findings.add("documents_in_order", document.id)
-            if are_answers:
-                found[document.id] = _from_answers(row, document, classes, findings)
-                continue
-            found[document.id], is_reversed = _from_scores(row, document, classes, findings)
-            for_other_class += [document.id] * is_reversed
-            if not has_scores and found[document.id].probabilities is None:
-                raise BadRecordError(
-                    "it has no scores, quotes or probability. Its fields are "
-                    f"{shorten(', '.join(row))}: name the one with the scores (--field)."
-                )
+            placed[id := identifier.find(row, position, placed)] = place, row
+            if not identifier.is_named(row) and not row.get("in_order"):
+                findings.add("documents_in_order", id)
     reading.check()
-    if are_answers:
-        _check_answers(rows, classes, findings)
-    # Scores without a sign say how much a word matters, to either class alike.
-    if any(each.scores is not None and each.scores.min() < 0 for each in found.values()):
+    has_scores = any(_has_scores(row) for _, row in rows)
+    if not has_scores and any(row.keys() & {"quotes", "answer"} for _, row in rows):
+        found = _read_answers(placed, split, classes, findings, reading)
+    else:
+        found = _read_scores(placed, split, classes, findings, reading)
+    _count_missing(found, split, findings)
+    return _with_spans([found[id] for id in split.ids if id in found])
+
+
+def _count_missing(found: Mapping[str, Prediction], split: Split, findings: Findings) -> None:
+    """Count the documents without a prediction, and those that lack what others have."""
+    has_scores = any(each.scores is not None for each in found.values())
+    has_classes = any(each.probabilities is not None for each in found.values())
+    for id in split.ids:
+        if (each := found.get(id)) is None:
+            findings.add("documents_missing", id)
+            continue
+        findings.add("documents_without_scores", id, has_scores and each.scores is None)
+        findings.add("documents_without_class", id, has_classes and each.probabilities is None)
+
+
+def _with_spans(found: list[Prediction]) -> list[Prediction]:
+    """If some documents have hard spans, say of the other scored ones that they have none."""
+    if not any(SPANS in each.arrays for each in found):
+        return found
+    return [
+        each
+        if SPANS in each.arrays or each.scores is None
+        else replace(each, arrays={SPANS: np.zeros_like(each.scores)})
+        for each in found
+    ]
+
+
+def _read_scores(
+    rows: Mapping[str, Row], split: Split, classes: Classes, findings: Findings, reading: Reading
+) -> dict[str, Prediction]:
+    used: list[str] = []
+    for place, row in rows.values():
+        with reading.at(place):
+            used += filter(None, [as_text(row.get("prediction")), _explained(row)])
+    reading.check()
+    classes, found, for_other_class = classes.among(used), {}, []
+    for id, (place, row) in rows.items():
+        with reading.at(place):
+            found[id], is_reversed = _from_scores(row, split.find(id), classes, findings)
+            for_other_class += [id] * is_reversed
+    reading.check()
+    scores = [each.scores for each in found.values() if each.scores is not None]
+    if not scores and all(each.probabilities is None for each in found.values()):
+        place, row = next(iter(rows.values()))
+        raise RationaleError(
+            f"{place}: it has no scores, quotes or probability. Its fields are "
+            f"{shorten(', '.join(row))}: name the one with the scores (--field)."
+        )
+    if any(each.min() < 0 for each in scores):
         for id in for_other_class:
             found[id] = _negated(found[id])
             findings.add("signs_reversed", id)
-    missing = [id for id in split.ids if id not in found]
-    findings.add("documents_missing", missing[0] if missing else "", len(missing))
-    ids = [id for id in split.ids if id in found]
-    return completed([documents[id] for id in ids], [found[id] for id in ids], classes, findings)
+    elif for_other_class and (classes.shown or len(classes.task.evidence_classes) == 1):
+        raise RationaleError(
+            f"{rows[for_other_class[0]][0]}: its scores speak for the other class than the one "
+            "that is measured, and have no sign to reverse. Give that class's scores, or measure "
+            "these with --class NAME or --class predicted."
+        )
+    return found
 
 
-def completed(
-    documents: Sequence[Document],
-    predictions: Sequence[Prediction],
-    classes: Classes,
-    findings: Findings,
-) -> list[Prediction]:
-    """Fill in the scores or the class that only some lack, so that none leaves the metrics."""
-    has_scores = any(each.scores is not None for each in predictions)
-    has_classes = any(each.probabilities is not None for each in predictions)
-    has_spans = any(SPANS in each.arrays for each in predictions)
-    filled = []
-    for document, each in zip(documents, predictions, strict=True):
-        if has_scores and each.scores is None:
-            findings.add("documents_without_scores", each.id)
-            each = replace(each, scores=np.zeros(len(document), np.float32))
-        if has_spans and SPANS not in each.arrays and each.scores is not None:
-            each = replace(each, arrays={SPANS: np.zeros_like(each.scores)})
-        if has_classes and each.probabilities is None:
-            findings.add("documents_without_class", each.id)
-            each = with_even_chance(each, classes)
-        filled.append(each)
-    return filled
+def _read_answers(
+    rows: Mapping[str, Row], split: Split, classes: Classes, findings: Findings, reading: Reading
+) -> dict[str, Prediction]:
+    given: dict[str, list[Answer]] = {}
+    labels: list[tuple[str, str]] = []  # each with its place
+    for id, (place, row) in rows.items():
+        with reading.at(place):
+            given[id] = _answers_in(row, split.find(id))
+            said = [_label(row)] if _label(row) else [a.label for a in given[id] if a.quotes]
+            labels += [(place, text) for each in said if (text := as_text(each))]
+    reading.check()
+    classes, found = classes.among([label for _, label in labels]), {}
+    for id, (place, row) in rows.items():
+        with reading.at(place):
+            prediction = answers.predict(split.find(id), given[id], classes, findings)
+            label = None if classes.find(_label(row)) is None else _label(row)
+            chances = classes.probabilities(row | {"prediction": label})
+            found[id] = replace(prediction, probabilities=chances or prediction.probabilities)
+    reading.check()
+    if all(each.quotes is None for own in given.values() for each in own):
+        raise RationaleError(
+            f"{next(iter(rows.values()))[0]}: no quotes could be read from it, or from any other "
+            "row. Give a list of strings named quotes, or name the field with the scores or "
+            "answers (--field)."
+        )
+    _check_labels(labels, classes)
+    return found
 
 
-def with_even_chance(prediction: Prediction, classes: Classes) -> Prediction:
-    remarks = (*prediction.remarks, "No class was given, which counts as an even chance.")
-    return replace(prediction, probabilities=(1 / len(classes),) * len(classes), remarks=remarks)
+def _check_labels(labels: Sequence[tuple[str, str]], classes: Classes) -> None:
+    """Ask about another set of labels than the classes. A stray one is merely no class."""
+    known = {classes.find(label) for _, label in labels} - {None}
+    unknown = [(p, each) for p, each in labels if classes.find(each) is None and not abstains(each)]
+    names = {label for _, label in unknown}
+    is_a_set = len(names) < len(unknown) or not known or any(map(is_number, names))
+    if unknown and len(known) < len(classes) and is_a_set:
+        with files.at(unknown[0][0]):
+            classes.label(unknown[0][1])
 
 
 def _has_scores(row: Fields) -> bool:
@@ -126,23 +177,16 @@ def _has_scores(row: Fields) -> bool:
     )
 
 
-def _from_answers(
-    row: Fields, document: Document, classes: Classes, findings: Findings
-) -> Prediction:
+def _answers_in(row: Fields, document: Document) -> list[Answer]:
     quotes, texts = row.get("quotes", row.get("scores")), row.get("answer")
     if isinstance(quotes, str):
-        given = [_in_cell(quotes, document)]
-    elif isinstance(quotes, list | dict) or (quotes is not None and texts is None):
-        given = [replace(answers.from_value(quotes), text=str(quotes))]
-    else:
-        given = [
-            answers.parse(each) if isinstance(each, str) else answers.from_value(each)
-            for each in (texts if isinstance(texts, list) and texts else [texts])
-        ]
-    prediction = answers.predict(document, given, classes, findings)
-    # A model may refuse, or make up a class. `_check_answers` refuses another set of labels.
-    chances = classes.probabilities(row | {"prediction": _said(row, classes)})
-    return replace(prediction, probabilities=chances or prediction.probabilities)
+        return [_in_cell(quotes, document)]
+    if isinstance(quotes, list | dict) or (quotes is not None and texts is None):
+        return [replace(answers.from_value(quotes), text=str(quotes))]
+    return [
+        answers.parse(each) if isinstance(each, str) else answers.from_value(each)
+        for each in (texts if isinstance(texts, list) and texts else [texts])
+    ]
 
 
 def _in_cell(text: str, document: Document) -> Answer:
@@ -154,40 +198,23 @@ def _in_cell(text: str, document: Document) -> Answer:
     return Answer(quotes=[part for part in parts if part.strip()])
 
 
-def _label(row: Fields) -> object:
-    return next((row[name] for name in ("prediction", "label", "class") if name in row), None)
+def _label(row: Fields) -> str | None:
+    """Return the label that stands beside a row's quotes."""
+    return as_text(next((row[n] for n in ("prediction", "label", "class") if n in row), None))
 
 
-def _said(row: Fields, classes: Classes) -> object:
-    """Return the label that stands beside a row's quotes, if it is one of the classes."""
-    with suppress(BadRecordError):
-        if scalar(_label(row)) is not None:
-            classes.label(_label(row))
-            return _label(row)
-    return None
-
-
-def _check_answers(rows: Sequence[Row], classes: Classes, findings: Findings) -> None:
-    """Refuse what would else pass for a model that never answers, or never names some class."""
-    if findings.counts["answers"] == findings.counts["answers_unreadable"]:
-        raise RationaleError(
-            f"{rows[0][0]}: no quotes could be read from it, or from any other row. Give a list "
-            "of strings named quotes, or name the field with the scores or answers (--field)."
-        )
-    labelled = [(place, row) for place, row in rows if _label(row) not in (None, "")]
-    unknown = [(place, row) for place, row in labelled if _said(row, classes) is None]
-    known = {classes.find(_label(row)) for _, row in labelled} - {None}
-    repeated = len({str(_label(row)) for _, row in unknown}) < len(unknown)
-    if unknown and len(known) < len(classes) and (repeated or not known):
-        with files.at(unknown[0][0]):
-            classes.label(_label(unknown[0][1]))
+def _explained(row: Fields) -> str | None:
+    """Return the label that a row's one list of scores speaks for, if it names one."""
+    explained = row.get("explained", row.get("classes"))
+    return None if isinstance(explained, list) else as_text(explained)
 
 
 def _from_scores(
     row: Fields, document: Document, classes: Classes, findings: Findings
 ) -> tuple[Prediction, bool]:
     """Return the prediction, and whether its scores speak for the other of two classes."""
-    chances = classes.probabilities(row) or _summed_chances(row, classes)
+    outputs = _model_outputs(row, classes)
+    chances = classes.probabilities(row) or _if_probabilities(outputs)
     prediction = Prediction(id=document.id, probabilities=chances)
     if eraser.is_result(row):
         scores, spans = eraser.scores_and_spans(row["rationales"], document)
@@ -196,28 +223,27 @@ def _from_scores(
     if not _has_scores(row):
         return prediction, False
     rows: dict[int | None, Scores] = {}
-    explained = row.get("explained", row.get("classes"))
-    only = None if isinstance(explained, list) else classes.find(explained)
-    for label, fields in (_by_class(row, document, classes, findings) or {only: {}}).items():
+    by_class = _by_class(row, document, classes)
+    if not by_class:
+        by_class = {None if _explained(row) is None else classes.label(_explained(row)): {}}
+    for label, fields in by_class.items():
         counted = Findings() if rows else findings  # what did not align is counted once
         rows[label] = word_scores.aligned(row | fields, document, counted)
         rows[label][list(row.get("unread") or [])] = np.nan
     if None in rows:
         return _scored(prediction, document, rows[None]), False
     labels = sorted(label for label in rows if label is not None)
-    if chances is None:  # the class that the words speak for most is taken to be the predicted one
-        labels.sort(key=lambda label: -np.nansum(rows[label]))
-    wanted = classes.to_show(chances, labels)
+    wanted = classes.to_show(chances or outputs, labels)
     if wanted not in rows and len(classes) > 2:
+        if classes.shown is None:  # they speak for a class that has no evidence
+            return prediction, False
         raise BadRecordError(f"it has no scores for the class {classes.task.classes[wanted]}.")
-    every = np.stack([rows[n] for n in sorted(labels)]) if len(rows) == len(classes) else None
+    every = np.stack([rows[n] for n in labels]) if len(rows) == len(classes) else None
     scores = rows[wanted if wanted in rows else labels[0]]
     return _scored(prediction, document, scores, every), wanted not in rows
 
 
-def _by_class(
-    row: Fields, document: Document, classes: Classes, findings: Findings
-) -> dict[int | None, Fields]:
+def _by_class(row: Fields, document: Document, classes: Classes) -> dict[int | None, Fields]:
     """Return each class's own fields, if the row has scores by class."""
     given, names = listed(row.get("class_scores")), row.get("classes")
     scores = row.get("scores")
@@ -231,8 +257,7 @@ def _by_class(
             given = list(map(list, zip(*scores, strict=True)))
         elif len(scores) == len(classes) and width == count:
             given = scores
-        if given and not names:
-            findings.add("classes_in_order", document.id)
+        names = names or _unnamed(len(given or ()))
     if not given:
         return {}
     if len(names or classes.task.classes) != len(given):
@@ -243,7 +268,7 @@ def _by_class(
     of_query = row.get("query_class_scores") or [None] * len(given)
     if len(given) > len(classes) == 2 and 1 in (known := [classes.find(n) for n in names or ()]):
         return {1: {"scores": given[known.index(1)]}}
-    order = classes.order(names or range(len(given)))
+    order = classes.order(names)
     return {
         label: {"scores": own, "query_scores": query}
         for label, own, query in zip(order, given, of_query, strict=True)
@@ -256,14 +281,26 @@ def _is_matrix(scores: Any) -> TypeGuard[list[list[Any]]]:
     return len(shapes) == 1 and shapes != {0} and not isinstance(rows[0][0], str)
 
 
-def _summed_chances(row: Fields, classes: Classes) -> Probabilities | None:
-    """Return what SHAP's base values and scores add up to, if those are probabilities."""
+def _unnamed(count: int) -> list[str]:
+    """Name a model's outputs as transformers does, so that the user says which is which."""
+    return [f"LABEL_{number}" for number in range(count)]
+
+
+def _model_outputs(row: Fields, classes: Classes) -> list[float] | None:
+    """Return what SHAP's base values and scores add up to, for each class."""
     if np.ndim(row.get("base_values", 0)) != 1 or not _is_matrix(row.get("scores")):
         return None
     sums = np.array(row["base_values"], float) + np.array(row["scores"], float).sum(axis=0)
-    if len(sums) != len(classes) or abs(sums.sum() - 1) > 1e-3 or sums.min() < -1e-3:
+    if len(sums) != len(classes):
         return None
-    return classes.probabilities(row | {"probabilities": sums.clip(0, 1).tolist()})
+    order = classes.order(row.get("classes") or _unnamed(len(sums)))
+    return [float(sums[order.index(label)]) for label in range(len(classes))]
+
+
+def _if_probabilities(outputs: Sequence[float] | None) -> Probabilities | None:
+    if outputs is None or abs(sum(outputs) - 1) > _ROUNDING or min(outputs) < -_ROUNDING:
+        return None
+    return tuple(np.clip(outputs, 0, 1).tolist())
 
 
 def _scored(
