@@ -82,3 +82,16 @@ def test_mistakes_are_refused_before_training(workspace, folder):
         rationale.record_model(workspace, torch.nn.Linear(1, 1), None, dataset="planted")
     with pytest.raises(rationale.RationaleError, match="Say which label"):
         rationale.record_model(workspace, *load(folder), dataset="sample-claims")
+
+
+def test_unnamed_labels_are_asked_about(workspace, encoders):
+    model = load(encoders.make("bert", ("LABEL_0", "LABEL_1")))
+    with pytest.raises(rationale.RationaleError, match="give labels="):
+        rationale.record_model(workspace, *model, dataset="planted")
+    first, second = (
+        rationale.record_model(
+            workspace, *model, dataset="planted", labels={"positive": label}
+        ).predictions("dev")["dev-0"]
+        for label in ("LABEL_0", "LABEL_1")
+    )
+    assert first.probability == pytest.approx(1 - second.probability, abs=1e-6)

@@ -227,6 +227,6 @@ def test_explaining_takes_fp32_where_bf16_is_faster(workspace, encoders, monkeyp
             "planted",
             "gradient-x-input",
             split="dev",
-            options={"scored_size": 1},
+            options={"sample_size": 1},
         )
         assert explained.record.costs.precision == "fp32"

@@ -1,5 +1,7 @@
 import pytest
 
+import rationale
+from rationale.data.dataset import About
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.jobs.requests import Apply, Load
@@ -21,7 +23,9 @@ INFERENCE = ["contradiction", "neutral", "entailment"]
         (("positive", "other"), SENTIMENT, {}, ["NEGATIVE"]),
         (("0", "1"), ["LABEL_0", "LABEL_1"], {}, ["LABEL_1"]),
         (("happy", "unhappy"), SENTIMENT, {"positive": "negative"}, ["NEGATIVE"]),
-        (("other", "neutral"), INFERENCE, {}, ["neutral"]),
+        (("not neutral", "neutral"), INFERENCE, {}, ["neutral"]),
+        (("other", "neutral"), INFERENCE, {"positive": "neutral"}, ["neutral"]),
+        (("neg", "pos"), [*SENTIMENT, "NEUTRAL"], {}, SENTIMENT),
         (("Entailment", "neutral", "contradiction"), INFERENCE, {}, INFERENCE[::-1]),
         (
             ("yes", "neutral", "no"),
@@ -32,15 +36,16 @@ INFERENCE = ["contradiction", "neutral", "entailment"]
     ],
 )
 def test_labels_are_matched_by_name_or_as_told(classes, labels, said, found):
-    matching = Matching(**said)
-    assert matching.find(Task(classes=classes), labels, "it") == found
-    assert not matching.assumed
+    assert Matching(**said).find(Task(classes=classes), labels, "it") == found
 
 
 @pytest.mark.parametrize(
     ("classes", "labels", "said", "message"),
     [
         (("happy", "unhappy"), SENTIMENT, {}, "which label of it means unhappy, with --positive"),
+        (("negative", "positive"), ["LABEL_0", "LABEL_1"], {}, "means positive, with --positive"),
+        (tuple("123"), ["LABEL_0", "LABEL_1", "LABEL_2"], {}, '--label "1=LABEL"'),
+        (("other", "neutral"), INFERENCE, {}, "means other"),
         (("clean", "hate"), ["hatefree", "abusive"], {}, "means hate"),
         (("a", "b", "c"), ["LABEL_0", "LABEL_1", "LABEL_2"], {}, '--label "a=LABEL"'),
         (("a", "b", "c"), INFERENCE, {"positive": "neutral"}, "is for two classes"),
@@ -63,8 +68,10 @@ def test_a_classifier_is_not_turned_round_silently(workspace, encoders):
     assert told.predictions("dev")["dev-0"].probability == pytest.approx(
         1 - plain.predictions("dev")["dev-0"].probability, abs=1e-6
     )
-    (notice,) = Load(unnamed, "moods").perform(workspace, Observer()).record.notices
-    assert '"LABEL_1" was taken to mean "unhappy"' in notice
+    with pytest.raises(RationaleError, match="It has LABEL_0, LABEL_1"):
+        Load(unnamed, "moods").perform(workspace, Observer())
+    with pytest.raises(RationaleError, match="It has negative, positive"):
+        Apply(plain.id, "moods").perform(workspace, Observer())
 
 
 def test_a_run_follows_the_names_of_another_datasets_classes(workspace, encoders):
@@ -77,4 +84,29 @@ def test_a_run_follows_the_names_of_another_datasets_classes(workspace, encoders
     found = [each.prediction("dev", document) for each in (turned, back)]
     found += Scorer(workspace).score([turned], document)
     assert [each.probability for each in found] == pytest.approx([1 - own, own, 1 - own], abs=1e-5)
-    assert 'speak for "positive"' in turned.record.notices[0]
+    # Its word scores speak for "positive", and the evidence of that dataset for "negative".
+    assert [each.scores is None for each in found] == [True, False, True]
+    assert turned.metrics("dev")["map"] is None
+    explained = rationale.explain(workspace, turned.id, dataset="turned", steps=2, sample_size=1)
+    assert explained.record.has_word_scores
+
+
+@pytest.mark.parametrize(
+    ("query", "labels", "said", "text_first"),
+    [
+        ("Claim", INFERENCE, None, True),
+        ("Claim", INFERENCE, False, False),
+        ("Premise", INFERENCE, None, False),
+        ("Premise", ["LABEL_0", "LABEL_1"], None, False),
+        ("Query", SENTIMENT, True, True),
+        ("Query", INFERENCE, None, None),
+        ("Claim", SENTIMENT, None, None),
+    ],
+)
+def test_the_order_of_a_pair_is_settled_or_asked_for(query, labels, said, text_first):
+    about, matching = About(title="", has_query=True, query_name=query), Matching(text_first=said)
+    if text_first is None:
+        with pytest.raises(RationaleError, match="--text-first or --query-first"):
+            matching.reads_text_first(about, labels, "it")
+    else:
+        assert matching.reads_text_first(about, labels, "it") is text_first

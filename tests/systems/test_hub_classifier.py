@@ -8,6 +8,7 @@ import transformers
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import rationale
+from rationale.data.dataset import About
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.jobs.requests import Apply, Fresh, Load
@@ -18,8 +19,6 @@ from tests import tiny
 
 CLASSES = ("entailment", "neutral", "contradiction")
 LABELS = ("contradiction", "neutral", "entailment")
-
-pytestmark = pytest.mark.usefixtures("full_precision")
 
 
 @pytest.fixture
@@ -33,7 +32,8 @@ def pairs(workspace):
         for name, split in tiny.planted_classes(3).items()
     }
     task = Task(classes=CLASSES, evidence_classes=(0, 1, 2), has_query=True)
-    return tiny.add_planted(workspace, "pairs", splits, task)
+    about = About(title="Pairs", query_name="Premise", **vars(task))
+    return workspace.datasets.add("pairs", about, splits)
 
 
 def classifier(encoders, kind):
@@ -117,6 +117,19 @@ def test_the_text_can_be_read_before_the_query(workspace, encoders, pairs):
     assert explaining.measure_faithfulness(workspace, run, "dev").figures.documents == 3
     with pytest.raises(RationaleError, match="first of its two texts is too long"):
         Scorer(workspace).score([run], typed_document("long " * tiny.LIMIT, "the night"))
+
+
+def test_the_order_of_a_pair_is_not_carried_to_another_dataset(workspace, encoders, pairs):
+    loaded = Load(classifier(encoders, "bert"), "pairs", text_first=True).perform(
+        workspace, Observer()
+    )
+    tiny.add_planted(workspace, "unknown", {"dev": pairs.split("dev").documents}, pairs.task)
+    with pytest.raises(RationaleError, match="--text-first or --query-first"):
+        Apply(loaded.id, "unknown").perform(workspace, Observer())
+    applied = Apply(loaded.id, "unknown", text_first=False).perform(workspace, Observer())
+    document = pairs.split("dev")[0]
+    expected, _ = plain_pass(loaded.record.encoder, document)
+    assert applied.prediction("dev", document).probabilities == pytest.approx(expected, abs=1e-4)
 
 
 def test_every_use_of_a_run_keeps_to_the_revision_that_it_recorded(workspace, encoders, tmp_path):

@@ -13,6 +13,7 @@ from rationale.jobs import slurm, worker
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import sweep
 from rationale.models.variants import VARIANTS
+from rationale.operations import explaining
 from rationale.operations.text_scoring import Scorer, typed_document
 from rationale.systems import kinds, plugins
 from rationale.workspace import transfer
@@ -60,6 +61,23 @@ def test_a_word_list_is_scored_compared_tried_and_measured(workspace, example):
     expected = sum(each - 0.26894 for each in positive) / 10
     assert faithfulness["comprehensiveness"] == pytest.approx(expected, abs=1e-4)
     assert faithfulness["sufficiency"] == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("return predictions", "return sorted(predictions, key=lambda each: each.probabilities)"),
+        ("scores=scores", "class_scores=[[1 - each for each in scores], scores]"),
+    ],
+    ids=["sorted", "class scores alone"],
+)
+def test_a_perfect_system_is_perfect_however_it_answers(workspace, example, change):
+    example("word_list", *change)
+    run = rationale.train(workspace, dataset="planted", variant="word-list", words="superb")
+    metrics = run.evaluate(workspace.dataset("planted"), "dev")
+    assert metrics["map"] == metrics["document_accuracy"] == 1
+    drop = explaining.measure_faithfulness(workspace, run, "dev").figures.own_rule
+    assert drop.comprehensiveness > 0.2 and drop.sufficiency == pytest.approx(0, abs=1e-6)
 
 
 def test_a_pack_imports_nothing_and_is_browsed_without_its_plugin(workspace, example, tmp_path):
@@ -143,6 +161,7 @@ def test_an_entry_point_is_a_plugin(workspace, example, tmp_path, monkeypatch):
         ("document.words]", "document.words[1:]]", "document dev-0: scores must be"),
         ("(1 - positive, positive)", "(positive, positive)", "sum to 1"),
         ("return predictions", "return predictions[1:]", "one Prediction for each"),
+        ("id=document.id", "id=''", "no Prediction with the id dev-0"),
     ],
 )
 def test_a_faulty_plugin_is_refused_with_its_cause(workspace, example, old, new, message):

@@ -68,8 +68,19 @@ def test_explaining_takes_a_sample_across_the_classes_for_each_method(workspace)
     run(control(open_page(link), "Explain").click())
     tasks = queued(workspace)
     assert [(task.source, task.method) for task in tasks] == [(model, "lime"), (model, "occlusion")]
-    assert {(task.options["sample_size"], task.options["scored_size"]) for task in tasks} == {
-        (4, 0)
+    assert {task.options["sample_size"] for task in tasks} == {4}
+
+
+def test_a_model_of_pairs_is_explained_as_on_the_command_line(workspace, encoders):
+    model = encoders.make("bert", ["entailment", "contradiction", "neutral"])
+    link = f"runs?how=explain&dataset=sample-claims&model={model}&label.supported=entailment"
+    app = open_page(f"{link}&label.refuted=contradiction&label.not enough information=neutral")
+    app = run(control(app, "Explain").click())
+    app = run(control(app, "The model reads first").set_value("query"))
+    run(control(app, "Explain").click())
+    assert {(task.method, task.text_first) for task in queued(workspace)} == {
+        ("integrated-gradients", True),
+        ("integrated-gradients", False),
     }
 
 

@@ -151,7 +151,7 @@ def test_scores_are_not_shown_on_other_words(run, other):
 
 @pytest.mark.parametrize("kind", ["roberta", "distilbert", "modernbert", "longformer"])
 def test_any_sequence_classifier_gives_its_own_probability_and_fresh_scores(
-    workspace, encoders, kind
+    workspace, encoders, kind, precision
 ):
     folder, text = (
         encoders.make(kind, ["POSITIVE", "NEGATIVE"]),
@@ -165,10 +165,10 @@ def test_any_sequence_classifier_gives_its_own_probability_and_fresh_scores(
     expected = AutoModelForSequenceClassification.from_pretrained(folder)(**inputs).logits.softmax(
         1
     )
-    assert run.prediction("dev", text).probability == pytest.approx(expected[0, 0].item(), abs=0.01)
+    assert run.prediction("dev", text).probability == pytest.approx(expected[0, 0].item(), abs=1e-5)
     assert (run.predictions("dev")["long"].scores > 0).sum() == 300
     assert Scorer(workspace).score([run], text)[0].scores == pytest.approx(
-        run.prediction("dev", text).scores
+        run.prediction("dev", text).scores, abs=1e-5
     )
 
 

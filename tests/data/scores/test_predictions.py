@@ -129,19 +129,27 @@ def test_unknown_class_names_are_refused_until_the_user_matches_them():
     assert read(classes=Classes(Task(), {"positive": "sad"}), **row)[0].scores[0] == 1
 
 
-@pytest.mark.filterwarnings("ignore:.*empty rationale")
+@pytest.mark.filterwarnings("ignore:.*have no scores")
 @pytest.mark.parametrize(
-    "empty", [{"spans": []}, {"spans": [], "scores": []}, {"spans": None}, {"scores": []}, {}]
+    ("empty", "is_answer"),
+    [
+        *(({"spans": []}, True), ({"spans": [], "scores": []}, True)),
+        *(({"spans": None}, False), ({"scores": []}, False), ({}, False)),
+    ],
 )
-def test_an_empty_rationale_stays_in_the_word_metrics(workspace, empty):
+def test_an_empty_rationale_is_measured_and_no_answer_is_counted(workspace, empty, is_answer):
     documents = workspace.dataset("planted").split("test").documents
     rows = {each.id: {"probability": 0.5, **empty} for each in documents}
     found = documents[1]
     bounds = zip(found.word_starts[found.evidence], found.word_ends[found.evidence], strict=True)
     rows[found.id] = {"probability": 0.5, "spans": [[start, end, 1] for start, end in bounds]}
     run = rationale.add_scores(workspace, dataset="planted", split="test", scores=rows)
-    recall = found.evidence.sum() / sum(each.evidence.sum() for each in documents)
-    assert recall < 0.5 and run.metrics("test")["token_recall"] == pytest.approx(recall)
+    recall, metrics = (
+        found.evidence.sum() / sum(d.evidence.sum() for d in documents),
+        run.metrics("test"),
+    )
+    assert recall < 0.5 and metrics["token_recall"] == pytest.approx(recall if is_answer else 1)
+    assert metrics.get("no_answer", 0) == (0 if is_answer else len(documents) - 1)
 
 
 def test_a_run_exported_for_eraser_imports_to_the_same_metrics(workspace, encoders, tmp_path):
