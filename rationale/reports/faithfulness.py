@@ -28,13 +28,18 @@ CAPTION = (
 
 
 def rows(workspace: Workspace, chosen: Sequence[Group], split: str) -> list[Row]:
-    """Return the groups that score words, those of one model together and the best first."""
+    """Return the groups that score words, the best first among those that compare."""
     found = results.rows(chosen, split, [*PLAUSIBILITY, *FAITHFULNESS_METRICS], workspace)
     scoring = [row for row in found if row.group and row.group.record.has_word_scores]
     ranked = results.ranked(results.ranked(scoring, "map"), "comprehensiveness")
-    return sorted(
-        ranked, key=lambda r: (not r.faithfulness, r.faithfulness and r.faithfulness.model)
-    )
+    return sorted(ranked, key=_measured_on)
+
+
+def _measured_on(row: Row) -> tuple[bool, str, int]:
+    """Sort the rows of one model and one sample together, and those not measured last."""
+    if (stored := row.faithfulness) is None:
+        return True, "", 0
+    return False, stored.model, -stored.figures.documents
 
 
 def table(found: Sequence[Row], notes: Footnotes) -> pd.DataFrame:

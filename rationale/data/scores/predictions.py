@@ -25,6 +25,7 @@ from rationale.data.task import Probabilities
 from rationale.errors import RationaleError
 
 _SCORES = ("scores", "class_scores", "spans")
+_NAME = re.compile(r"[\w+./-]+( [\w+./-]+){0,3}")
 _ROUNDING = 1e-3  # of probabilities that are sums of scores
 
 
@@ -137,8 +138,8 @@ def _read_answers(
     for id, (place, row) in rows.items():
         with reading.at(place):
             given[id] = _answers_in(row, split.find(id))
-            said = [_label(row)] if _label(row) else [a.label for a in given[id] if a.quotes]
-            labels += [(place, text) for each in said if (text := as_text(each))]
+            said = [_label(row)] if _label(row) else map(_stated_label, given[id])
+            labels += [(place, each) for each in said if each]
     reading.check()
     classes, found = classes.among([label for _, label in labels]), {}
     for id, (place, row) in rows.items():
@@ -162,8 +163,7 @@ def _check_labels(labels: Sequence[tuple[str, str]], classes: Classes) -> None:
     """Ask about another set of labels than the classes. A stray one is merely no class."""
     known = {classes.find(label) for _, label in labels} - {None}
     unknown = [(p, each) for p, each in labels if classes.find(each) is None and not abstains(each)]
-    names = {label for _, label in unknown}
-    is_a_set = len(names) < len(unknown) or not known or any(map(is_number, names))
+    is_a_set = len(unknown) > 1 or not known or any(is_number(each) for _, each in unknown)
     if unknown and len(known) < len(classes) and is_a_set:
         with files.at(unknown[0][0]):
             classes.label(unknown[0][1])
@@ -201,6 +201,12 @@ def _in_cell(text: str, document: Document) -> Answer:
 def _label(row: Fields) -> str | None:
     """Return the label that stands beside a row's quotes."""
     return as_text(next((row[n] for n in ("prediction", "label", "class") if n in row), None))
+
+
+def _stated_label(answer: Answer) -> str | None:
+    """Return the label in an answer that could be read, unless it is a sentence or markup."""
+    label = as_text(answer.label) or ""
+    return label if answer.quotes is not None and _NAME.fullmatch(label) else None
 
 
 def _explained(row: Fields) -> str | None:
