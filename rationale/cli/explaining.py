@@ -155,10 +155,10 @@ def faithfulness(
     """Measure comprehensiveness and sufficiency, beside a random ordering of the words."""
     workspace = Workspace()
     run = workspace.runs.open(id)
-    task = MeasureFaithfulness(
-        run=id, split=split, model=model, sample=sample, text_first=text_first
-    )
     if queued:
+        task = MeasureFaithfulness(
+            run=id, split=split, model=model, sample=sample, text_first=text_first
+        )
         return show_jobs(Queue(workspace).submit(task), as_json)
     with console.observing() as observer:
         found = explaining.measure_faithfulness(

@@ -48,3 +48,13 @@ def test_a_small_check_is_printed_and_leaves_a_fuller_one(workspace, encoders, m
         printed = command("faithfulness", marked.id, "--model", model, "--sample", size, "--json")
         assert printed["documents"] == size
     assert workspace.runs.faithfulness(marked, "dev").figures.documents == 3
+
+
+def test_shipped_figures_cover_every_document_of_their_split(workspace):
+    measured = [
+        (found.figures.documents, len(run.outcomes(split)))
+        for run in workspace.runs.of("eraser-movies")
+        for split in run.record.fingerprints
+        if (found := workspace.runs.faithfulness(run, split))
+    ]
+    assert measured and all(documents == whole for documents, whole in measured)
