@@ -11,6 +11,7 @@ from rationale.data.dataset import Dataset, Fingerprint
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.glossary import ERASER_METRICS
 from rationale.evaluation.metrics import Outcome
+from rationale.evaluation.rules import Rule
 from rationale.models.variants import VARIANTS
 from rationale.systems.explainer_methods import FULL_FRESH
 from rationale.systems.kinds import describe, describe_variant
@@ -99,12 +100,12 @@ class Group:
     def is_partial(self, split: str) -> bool:
         return any(current_metrics.gaps(run, self.dataset, split) for run in self.measured(split))
 
-    def notices(self, split: str) -> list[str]:
-        """Return what a reader of this group's metrics must be told."""
+    def notices(self, split: str, rule: Rule | None = None) -> list[str]:
+        """Return what a reader must be told of its metrics, under a rule or each seed's own."""
         scored, measured = self.having(split), self.measured(split)
         seeds_of = defaultdict(list)
         for run in scored:
-            for notice in self._notices_of(run, split):
+            for notice in self._notices_of(run, split, rule):
                 seeds_of[notice].append(run)
         notices = [
             notice if runs in (scored, measured) else f"{_seeds(runs)}: {notice}"
@@ -141,13 +142,13 @@ class Group:
             return (split, run.record.fingerprints[split]) in self.evidence
         return not current_metrics.is_outdated(run, self.dataset, split)
 
-    def _notices_of(self, run: Run, split: str) -> Sequence[str]:
+    def _notices_of(self, run: Run, split: str, rule: Rule | None) -> Sequence[str]:
         is_current = self._is_current(run, split)
         if is_current and run not in self.measured(split):
             return ["Left out of the mean, since it scored only part of the split."]
         if not is_current and self.dataset is None:
             return ["Not measured, since it was judged on other evidence than the rest."]
-        return current_metrics.notices(run, self.dataset, split)
+        return current_metrics.notices(run, self.dataset, split, rule)
 
 
 def _seeds(runs: Sequence[Run]) -> str:

@@ -42,8 +42,8 @@ _STYLE = """<style>
   background: currentColor; }
 </style>"""
 KEY = (
-    "After each mean over seeds comes its 95% interval over documents, drawn as a line on the "
-    "bar. ◆ is the published value, and the dotted line the trivial baseline."
+    "After each mean comes its 95% interval over documents and seeds, drawn as a line on the bar. "
+    "◆ is the published value, on test only, and the dotted line the trivial baseline."
 )
 
 
@@ -97,7 +97,7 @@ def bars(comparison: Comparison, metric: str) -> go.Figure:
         traces.append(go.Bar(y=y, x=means, error_x=errors, name=name, orientation="h"))
     return framed(
         traces,
-        x=f"{METRICS[metric].title} on {comparison.split} (%), with 95% intervals over documents",
+        x=f"{METRICS[metric].title} on {comparison.split} (%), with 95% intervals",
         y="",
         height=120 + len(lines) * max(24, 11 * len(traces)),
         notes=notes.lines() + left_out,

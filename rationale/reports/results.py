@@ -21,6 +21,7 @@ from rationale.evaluation.glossary import (
     THESIS_METRICS,
 )
 from rationale.evaluation.metrics import Metrics, Outcome
+from rationale.evaluation.rules import Rule
 from rationale.reports import groups
 from rationale.reports.groups import GREY, Group
 from rationale.systems.kinds import describe, describe_variant
@@ -88,10 +89,10 @@ class Footnotes:
     def marked(self, name: str, notices: Iterable[str]) -> str:
         return f"{name} [{marks}]" if (marks := self.marks(notices)) else name
 
-    def titled(self, group: Group, split: str) -> Group:
+    def titled(self, group: Group, split: str, rule: Rule | None = None) -> Group:
         """Return the group with its notices marked in its title."""
         name = f"{group.title} (partial)" if group.is_partial(split) else group.title
-        return replace(group, title=self.marked(name, group.notices(split)))
+        return replace(group, title=self.marked(name, group.notices(split, rule)))
 
     def lines(self) -> list[str]:
         return [f"[{letter}] {notice}" for notice, letter in self.letters.items()]

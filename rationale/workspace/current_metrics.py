@@ -132,6 +132,7 @@ def curves(
     return _curves(run, dataset, split, span) if must else stored
 
 
+@lru_cache(maxsize=2048)
 def coverage(run: StoredRun, dataset: Dataset | None, split: str) -> Coverage | None:
     """Return how much of the split the run scored, or None if that was not recorded."""
     found = run.coverage(split)
@@ -147,7 +148,7 @@ def coverage(run: StoredRun, dataset: Dataset | None, split: str) -> Coverage | 
 def notices(
     run: StoredRun, dataset: Dataset | None, split: str, rule: Rule | None = None
 ) -> tuple[str, ...]:
-    """Return what the run's metrics were measured on, if not the whole split as it came."""
+    """Return what belongs beside the metrics that `measure` gives for the same arguments."""
     if dataset is not None and is_outdated(run, dataset, split):
         if not _has_words(run, dataset, split):
             return ("Not measured, since it scored other words than this dataset has.",)

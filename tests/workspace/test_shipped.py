@@ -27,7 +27,7 @@ def having(request, tmp_path, name):
 
 
 def assert_gives(metrics, run, split):
-    stored = run.metrics(split)
+    stored = run.stored_metrics(split)
     assert {name: metrics[name] for name in stored} == pytest.approx(stored, abs=1e-12)
 
 
@@ -60,7 +60,7 @@ def test_their_scores_give_their_metrics_again(having, name):
     for run in runs:
         assert not any(run.is_stale(dataset, split) for split in run.record.fingerprints)
         for split in run.record.fingerprints if name in BUILT_IN else ["test"]:
-            assert_gives(run.evaluate(dataset, split), run, split)
+            assert_gives(run.evaluate(dataset, split, run.record.rule), run, split)
             curves = Curves.of(*run.aligned(dataset, split), run.record.score_range)
             stored = run.curves(split)
             assert curves == (stored and replace(stored, revision=REVISION))

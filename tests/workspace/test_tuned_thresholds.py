@@ -10,6 +10,8 @@ from typer.testing import CliRunner
 from rationale.cli import app
 from rationale.evaluation.curves import Curves
 from rationale.reports import comparison, results
+from rationale.reports.charts import results as plots
+from rationale.reports.charts.frame import notes_of
 from rationale.workspace import current_metrics
 from tests.reports.made_up import add_run
 
@@ -51,6 +53,8 @@ def test_dev_is_held_out_in_python_the_command_and_tables(workspace, tuned):
         row.values["token_f1"].mean,
     ]
     assert found == pytest.approx([expected] * 3)
+    assert "chosen on the others" in row.notices[0]
+    assert not notes_of(plots.f1_against([row.group], "dev", "threshold", None))
     assert printed["map"] == fitted["map"]
     assert run.evaluate(dataset, "test") == run.metrics("test") == run.stored_metrics("test")
 

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 
 from rationale.evaluation.costs import Epoch
 from rationale.evaluation.curves import Curves, grid
-from rationale.evaluation.rules import GRID, Kind
+from rationale.evaluation.rules import GRID, Kind, Rule
 from rationale.reports.charts.frame import framed
 from rationale.reports.escaping import plotly as text
 from rationale.reports.groups import GREY, Group, for_one_chart
@@ -26,6 +26,7 @@ EPOCH_TITLES = {
     "dev_document_f1": "Dev document F1 (%)",
 }
 _LABEL_CHARACTERS = 42
+_NO_RUNS_OWN = Rule("top-k", 1)  # a curve is of every cut-off, however a run chose its own
 
 
 def label(name: str, width: int = _LABEL_CHARACTERS) -> str:
@@ -68,7 +69,7 @@ def _titled(groups: Sequence[Group], split: str, notes: Footnotes) -> list[Group
     for group in groups:
         if drawn := len(_curves(group, split)):
             fewer = [f"Of {drawn} of its seeds: the others' scores have another range."]
-            titled = notes.titled(group, split)
+            titled = notes.titled(group, split, _NO_RUNS_OWN)
             name = notes.marked(titled.title, fewer * (drawn < len(group.curves(split))))
             found.append(replace(titled, title=name))
     return found
