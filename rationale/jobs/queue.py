@@ -32,6 +32,7 @@ _INTERRUPTED = (
 )
 _LEFT_SLURM = "Slurm no longer has this job: it was cancelled there, or killed. See its log in {}."
 _NOT_SENT = "The command was stopped before Slurm had taken this job. Resume it."
+_OTHER_KEY = f"It runs only for someone with the {key.VARIABLE} that it was queued with."
 _SLURM_LOGS, _SLURM_ID, _SENDING = ".slurm", "slurm-id", ".sending.lock"
 # A worker must outlive the terminal, and its Ctrl-C. Elsewhere, a new session sees to that.
 _OWN_GROUP_ON_WINDOWS = sum(
@@ -123,6 +124,8 @@ class Job:
             return self._on_cluster(on_slurm)
         if status.state == "queued" and self._is_unsent():
             return Status(state="failed", message=_NOT_SENT)
+        if status.state == "queued" and self.order.key_mark not in ("", key.mark()):
+            return status.model_copy(update={"message": _OTHER_KEY})
         if status.state == "running":
             with suppress(OSError), self.lock():  # held by its process, or in a read-only folder
                 if (status := self.written_status()).state == "running":

@@ -1,9 +1,14 @@
 """The form that asks a language model. Its job is performed in this process."""
 
+import rationale
 from rationale.jobs import worker
 from rationale.jobs.queue import Queue
+from rationale.jobs.requests import Ask
+from rationale.operations import asking
+from rationale.operations.text_scoring import Scorer, typed_document
 from rationale.systems.language_model.settings import Address
-from tests.chat_server import serving
+from rationale.training.observer import Observer
+from tests.chat_server import about_superb, serving
 from tests.ui.driver import control, open_page, run, text_of
 
 
@@ -40,3 +45,18 @@ def test_a_read_only_server_offers_no_form(workspace, monkeypatch):
     monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
     app = open_page("runs?tab=add&how=ask&model=small")
     assert "Server address" not in text_of(app) and not app.text_input
+
+
+def test_a_document_or_typed_text_without_an_answer_is_shown_as_such(workspace):
+    with serving(
+        lambda prompt, times: about_superb(prompt, 1) if "superb" in prompt else "?"
+    ) as server:
+        question = asking.Question(dataset="planted", split="dev", model="small", url=server.url)
+        made = Ask(question=question).perform(workspace, Observer())
+        id = next(id for id, each in made.predictions("dev").items() if each.scores is None)
+        shown = rationale.show(workspace.dataset("planted"), made, split="dev", document=id)
+        assert "No quotes could be read" in shown.html
+        for page in ("compare", "results", "analyse"):
+            assert not open_page(f"{page}?dataset=planted&split=dev&runs={made.id}&doc={id}").error
+        (typed,) = Scorer(workspace).score([made], typed_document("A dull night."))
+        assert (typed.scores, typed.label) == (None, None)

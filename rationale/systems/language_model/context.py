@@ -17,17 +17,20 @@ _AT_LEAST_A_TOKEN = re.compile(r"[\u3040-\u9fff]{1,3}|[^\s\u3040-\u9fff]+")
 
 def shortened(prompts: Sequence[Sequence[Message]], tokens_read: Sequence[int]) -> list[bool]:
     """Say of each prompt whether the model read only part of it. A count of 0 is unknown."""
-    split = [("\n".join(m["content"] for m in each[:-1]), each[-1]["content"]) for each in prompts]
+    counted = [
+        ("\n".join(each["content"] for each in prompt[:-1]), prompt[-1]["content"], tokens)
+        for prompt, tokens in zip(prompts, tokens_read, strict=True)
+    ]
     # What the examples take is best known from the prompt with the shortest document after them.
-    of_examples = {examples: _fewest_tokens(examples) for examples in dict(split)}
-    for (examples, last), tokens in zip(split, tokens_read, strict=True):
-        if examples:
+    of_examples: dict[str, int] = {}
+    for examples, last, tokens in sorted(counted, key=lambda each: len(each[1])):
+        if examples and tokens and examples not in of_examples:
             measured = tokens - len(last.encode()) // _FEWEST_BYTES_A_TOKEN
-            of_examples[examples] = max(of_examples[examples], measured)
+            of_examples[examples] = max(_fewest_tokens(examples), measured)
     return [
         len((examples + last).encode()) > _SMALLEST_CONTEXT
-        and 0 < tokens < of_examples[examples] + _fewest_tokens(last)
-        for (examples, last), tokens in zip(split, tokens_read, strict=True)
+        and 0 < tokens < of_examples.get(examples, 0) + _fewest_tokens(last)
+        for examples, last, tokens in counted
     ]
 
 
