@@ -207,6 +207,7 @@ class MeasureFaithfulness:
     split: str
     model: str | None = None
     sample: int = 0  # only so many, drawn across the classes
+    text_first: bool | None = None
     kind: Literal["faithfulness"] = "faithfulness"
 
     def title(self, workspace: Workspace) -> str:
@@ -219,7 +220,9 @@ class MeasureFaithfulness:
             self.split,
             model=self.model,
             sample=self.sample,
+            text_first=self.text_first,
             progress=observer.progress,
+            notice=observer.notice,
         )
 
 

@@ -42,7 +42,7 @@ def explain(
     model: str,
     *,
     dataset: str,
-    method: str = "integrated-gradients",
+    method: str | None = None,
     split: str | None = None,
     positive: str | None = None,
     labels: Mapping[str, str] | None = None,
