@@ -113,6 +113,12 @@ class Document:
         votes = np.sum(list(self.annotations.values()), axis=0)
         return np.asarray(votes > (0 if self.reference == UNION else len(self.annotations) / 2))
 
+    @property
+    def reference_spans(self) -> list[Span]:
+        """The spans, without those of other annotators where one alone is the reference."""
+        merged = self.reference in (UNION, MAJORITY)
+        return [span for span in self.spans if merged or span.annotator == self.reference]
+
     def first(self, count: int) -> "Document":
         """Return the document cut after so many words. A count of 0 keeps them all."""
         if not 0 < count < len(self):

@@ -82,7 +82,7 @@ def test_two_people_annotate_the_same_documents_and_each_mark_keeps_its_author(
     }
     assert marks() == wanted
 
-    give_name(ann.press("I am someone else"), "Cy").sees("You are Cy")
+    give_name(ann.press("Not you?"), "Cy").sees("You are Cy")
     third = ann.reload().sees("You are Cy").query["doc"]
     drag(ann, 4, 4)
     saved()
@@ -99,5 +99,5 @@ def test_a_note_keeps_an_unanswered_drag_and_a_tag_typed_without_enter(app, serv
         app.page.get_by_label("Or a new tag").fill(f"tag {word}")
         app.press("Save the note")
         expect(app.page.get_by_role("dialog")).to_have_count(0)
-    notes = [(each.tag, json.loads(each.scene)["selection"]) for each in served.notes.all()]
+    notes = [(n.tag, json.loads(served.notes.scene(n.id))["selection"]) for n in served.notes.all()]
     assert notes == [(f"tag {word}", [word, word + 1]) for word in (3, 5, 7)]

@@ -190,3 +190,11 @@ def test_retraining_has_room_for_imported_annotations_and_for_later_ones(workspa
     documents = [tiny.document(TEXT, n % 2, [0] if n < 40 else None, f"d{n}") for n in range(50)]
     recipe = annotating.retraining(workspace, add(workspace, *documents))
     assert recipe.options["annotated_size"] == len(documents)
+
+
+def test_only_one_annotator_leaves_out_the_error_types_of_the_others():
+    document = tiny.document(TEXT, 1)
+    for who in "ab":
+        document = words.annotate(document, who, [Span(start=0, end=3, annotator=who, type=who)])
+    assert [span.type for span in document.reference_spans] == ["a", "b"]
+    assert [span.type for span in replace(document, reference="b").reference_spans] == ["b"]

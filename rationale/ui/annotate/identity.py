@@ -39,7 +39,7 @@ def require_annotator(workspace: Workspace, dataset: Dataset) -> str:
     with st.sidebar:
         st.markdown(f"You are **{markdown(dataset.annotator_name(id))}**.")
         with st.container(horizontal=True):
-            st.button("I am someone else", on_click=lambda: url.put(annotator=_NOBODY, doc=None))
+            st.button("Not you?", on_click=lambda: url.put(annotator=_NOBODY, doc=None))
             if st.button("Rename", help="Correct the name. The marks stay with it."):
                 rename(workspace, dataset, [id])
         st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
