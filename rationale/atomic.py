@@ -45,6 +45,11 @@ def remove(path: Path) -> None:
             path.unlink()
 
 
+def receipt(path: Path) -> Path:
+    """Return the empty file whose presence shows that Rationale wrote `path`, and may clear it."""
+    return path.with_name(f".{path.name}.rationale")
+
+
 def _sync(path: Path) -> None:
     try:
         descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from rationale.cli import main
-from rationale.data.corpora import CORPORA
 from rationale.locations import ROOT
 from tests import tiny
 
@@ -127,21 +126,6 @@ def test_own_data_and_scores_come_in_go_out_and_can_be_deleted(rationale, tmp_pa
     assert "There is no dataset mine" in rationale("data stats mine")
     rationale(f"trash restore {rationale('trash --json')[0]['id']}")
     assert rationale("data stats mine --json") == counts
-
-
-def test_serving_beyond_loopback_needs_read_only_or_a_token(rationale, workspace, monkeypatch):
-    started, said = [], []
-    monkeypatch.setattr(os, "execv", lambda program, command: started.append(command))
-    monkeypatch.setattr("rationale.cli.console.say", said.append)
-    monkeypatch.setenv("RATIONALE_READ_ONLY", "0")
-    monkeypatch.setenv("RATIONALE_TOKEN", "short")
-    workspace.datasets.add("fce", CORPORA["fce"].about, tiny.planted())
-    rationale("app")
-    assert {"--server.address=127.0.0.1", "--browser.gatherUsageStats=False"} <= set(started[0])
-    assert "RATIONALE_TOKEN" in rationale("app --host 0.0.0.0") and len(started) == 1 and not said
-    rationale("app --host 0.0.0.0 --read-only")
-    assert "--server.address=0.0.0.0" in started[1] and os.environ["RATIONALE_READ_ONLY"] == "1"
-    assert "may not be passed on" in said[0]
 
 
 def test_output_is_utf_8_where_the_default_encoding_is_that_of_windows():

@@ -1,7 +1,6 @@
 """`rationale figure` and `rationale site`: the evidence view as a file."""
 
 import re
-import sys
 from enum import StrEnum
 from typing import Annotated
 
@@ -21,6 +20,9 @@ from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 RunIds = Annotated[list[str], typer.Argument(metavar="RUN...", help="Up to 8 runs of one dataset.")]
+RestrictedText = Annotated[
+    bool, typer.Option("--restricted-text", help="Include text that may not be passed on.")
+]
 
 
 class View(StrEnum):
@@ -41,6 +43,7 @@ def figure(
     of_class: Annotated[
         str | None, typer.Option("--class", help="Show the scores for the class of this name.")
     ] = None,
+    restricted_text: RestrictedText = False,
 ) -> None:
     """Draw evidence beside the runs' scores. The suffix chooses tex, svg, png, pdf or html."""
     rule = chosen_rule(threshold, top_k)
@@ -52,6 +55,11 @@ def figure(
     label = None if of_class is None else dataset.classes.index(of_class)
     scene = Scene.of(dataset, split, document, runs, rule, label)
     scene = scene.having(view=view.value, selection=_selection(words))
+    if (licence := exports.needing_consent(scene)) and not restricted_text:
+        raise RationaleError(
+            f"{licence} Choose fewer than {exports.EXCERPT_WORDS} words with --words, or add "
+            "--restricted-text if only people who accepted its licence will get the figure."
+        )
     for notice in exports.notices(scene, output.suffix.lower().removeprefix(".")):
         console.say(notice)
     exports.save(scene, output)
@@ -63,17 +71,19 @@ def site(
     output: Output,
     threshold: Threshold = None,
     top_k: TopK = None,
-    notes: Annotated[bool, typer.Option(help="Include your notes on this split.")] = True,
+    notes: Annotated[bool, typer.Option(help="Include your notes on this split.")] = False,
+    restricted_text: RestrictedText = False,
 ) -> None:
     """Write a whole split with these runs as one HTML file, which needs no Python or network."""
     if output.suffix.lower() not in (".html", ".htm"):
         raise RationaleError(f"A site is a web page, so end the name {output.name} in .html.")
     workspace, rule = Workspace(), chosen_rule(threshold, top_k)
     dataset, runs = _open(workspace, ids)
-    if warning := sites.licence_warning(dataset.about):
-        console.say(warning)
-        if sys.stdin.isatty():
-            typer.confirm("Write the file?", abort=True, err=True)
+    if (licence := sites.licence_notice(dataset.about)) and not restricted_text:
+        raise RationaleError(
+            f"{licence} Add --restricted-text if only people who accepted its licence will get "
+            "the site."
+        )
     chosen = sites.notes_on(workspace, dataset, split) if notes else []
     atomic.write_text(output, sites.page(dataset, split, runs, rule, chosen))
     console.say(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB; notes: {len(chosen)}).")

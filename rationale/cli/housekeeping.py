@@ -147,8 +147,7 @@ def disk(
     """Show the workspace's disk use."""
     workspace = Workspace()
     if clear:
-        active = any(job.status().active for job in Queue(workspace).jobs())
-        disk_use.clear_caches(workspace, has_active_jobs=active)
+        disk_use.clear_caches(workspace)
     uses = disk_use.disk_use(workspace)
     rows = [
         {"part": each.title, "size": disk_use.size(each.bytes), "cache": each.is_cache}

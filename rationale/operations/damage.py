@@ -1,5 +1,6 @@
 """Find the damaged files of a workspace, and move them out of the way."""
 
+import json
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -101,8 +102,19 @@ def _fault(workspace: Workspace, subject: str, error: RationaleError) -> Fault:
         path = workspace.home / store / inner[0]
         loss = "sets the item aside" if store == "trash" else f"moves {inner[0]} to the trash"
     elif store == "corrections":
+        if _is_foreign(path):
+            return Fault(subject, found, "Move it, or set RATIONALE_HOME to a folder of its own.")
         loss = "sets the corrections aside, and leaves the dataset as it came"
     advice = (
         f"Put back a sound copy if you have one. If not, this {loss}: rationale doctor --repair"
     )
     return Fault(subject, found, advice, path)
+
+
+def _is_foreign(path: Path) -> bool:
+    """Return whether a file is whole JSON without our format version, which no crash leaves."""
+    try:
+        content = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return False
+    return not (isinstance(content, dict) and "format" in content)

@@ -3,14 +3,17 @@
 import os
 import shutil
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
+from rationale.workspace import ownership
 from rationale.workspace.workspace import Workspace
 
+SAVED_EPOCHS = "Saved epochs of unfinished trainings"
 _ABANDONED_AFTER_SECONDS = 3600
 
 
@@ -21,29 +24,32 @@ class Use:
     is_cache: bool
 
 
-def _caches(workspace: Workspace) -> dict[str, Path]:
+def _caches(workspace: Workspace, needed: Collection[Path]) -> dict[str, list[Path]]:
+    uploads = ownership.with_receipts(workspace.uploads)
     return {
-        "Encoded features": workspace.features,
-        "Saved epochs of unfinished trainings": workspace.unfinished,
-        "Downloads": workspace.downloads,
-        "Uploads": workspace.uploads,
+        "Encoded features": ownership.features(workspace.features),
+        "Downloads": ownership.with_receipts(workspace.downloads),
+        "Uploads": [each for each in uploads if not any(f.is_relative_to(each) for f in needed)],
     }
 
 
-def disk_use(workspace: Workspace) -> list[Use]:
-    home = workspace.home
+def disk_use(workspace: Workspace, needed: Collection[Path] = ()) -> list[Use]:
+    """Return the size of each part. Uploads that hold a `needed` file count with the jobs."""
+    home, caches = workspace.home, _caches(workspace, needed)
+    waiting = set(ownership.with_receipts(workspace.uploads)) - set(caches["Uploads"])
     kept = {
-        "Datasets and corrections": [home / "datasets", home / "corrections"],
-        "Runs": [home / "runs", home / "faithfulness"],
+        "Datasets and corrections": [*ownership.datasets(home / "datasets"), home / "corrections"],
+        "Runs": [*ownership.runs(home / "runs"), home / "faithfulness"],
         "Notes": [workspace.notes.path],
-        "Jobs": [workspace.jobs],
-        "Trash": [workspace.trash.folder],
+        "Jobs": [workspace.jobs, *waiting],
+        "Trash": [item.path for item in workspace.trash.items()],
+        SAVED_EPOCHS: ownership.saved_epochs(workspace.unfinished),
     }
     rare = {"Language models' answers": workspace.answers, "Damaged files": workspace.damaged}
     kept |= {title: [path] for title, path in rare.items() if path.exists()}
     return [
-        *(Use(title, sum(map(_bytes, paths)), False) for title, paths in kept.items()),
-        *(Use(title, _bytes(path), True) for title, path in _caches(workspace).items()),
+        Use(title, sum(map(_bytes, paths)), is_cache=title in caches)
+        for title, paths in (kept | caches).items()
     ]
 
 
@@ -65,16 +71,28 @@ def size(count: int) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.1f} MB"
 
 
-def clear_caches(workspace: Workspace, *, has_active_jobs: bool = False) -> None:
-    """Remove the caches, and the drafts that killed processes left behind."""
-    access.require_writing("Clearing caches")
-    if has_active_jobs or workspace.is_in_use():
-        raise RationaleError("A job or a command is using the caches. Wait for it, or cancel it.")
+def clear_caches(workspace: Workspace, needed: Collection[Path] = ()) -> None:
+    """Remove the caches, except `needed` files, and the drafts that killed processes left."""
+    _require_idle(workspace)
     with atomic.explained(workspace.home):
-        for path in _caches(workspace).values():
-            if path.exists():
-                shutil.rmtree(path)
-        for pattern in ("", "*/", "*/*/"):
-            for draft in workspace.home.glob(f"{pattern}{atomic.DRAFT}*"):
+        for paths in _caches(workspace, needed).values():
+            for path in paths:
+                atomic.remove(path)
+                atomic.receipt(path).unlink(missing_ok=True)
+        for draft in ownership.drafts(workspace.home):
+            with suppress(FileNotFoundError):  # it has just been finished
                 if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                     shutil.rmtree(draft)
+
+
+def discard_saved_epochs(workspace: Workspace) -> None:
+    """Make every unfinished training start again from its first epoch."""
+    _require_idle(workspace)
+    for path in ownership.saved_epochs(workspace.unfinished):
+        atomic.remove(path)
+
+
+def _require_idle(workspace: Workspace) -> None:
+    access.require_writing("Clearing caches")
+    if workspace.is_in_use():
+        raise RationaleError("A job or a command is using the caches. Wait for it, or cancel it.")

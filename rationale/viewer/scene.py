@@ -262,7 +262,7 @@ def _measured(
         curves = _query_curves(run, dataset, split, span)
     else:
         curves = current_metrics.curves(run, dataset, split, span)
-        notices = current_metrics.measure(run, dataset, split, needed=()).notices
+        notices = current_metrics.notices(run, dataset, split, rule or run.record.rule)
         column = column.having(notices=notices)
     off_grid = (each for each in (rule, column.rule) if each and curves and not curves.at(each))
     if (counted := next(off_grid, None)) is None:

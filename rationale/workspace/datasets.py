@@ -16,10 +16,10 @@ from rationale.data.dataset import About, Dataset
 from rationale.data.document import SPLITS, UNION, Document, Marks
 from rationale.errors import RationaleError
 from rationale.locations import SHIPPED_DATA
-from rationale.workspace import dataset_files, format_one
+from rationale.workspace import dataset_files, format_one, ownership
 from rationale.workspace.dataset_files import RECORD, DatasetRecord
 from rationale.workspace.layer import Layer, correction, laid_over
-from rationale.workspace.stored import file_version, folders, is_name, read_bytes
+from rationale.workspace.stored import file_version, is_name, read_bytes
 from rationale.workspace.trash import Item, Trash
 
 
@@ -69,8 +69,11 @@ class DatasetStore:
         self._layers, self._trash = own.parent / "corrections", Trash(own.parent)
 
     def entries(self) -> tuple[DatasetEntry, ...]:
-        found = (folder for root in (self._shipped, self.folder) for folder in folders(root))
-        return tuple(read_entry(folder, folder.name) for folder in found)
+        found = (*ownership.datasets(self._shipped), *ownership.datasets(self.folder))
+        entries = tuple(read_entry(folder, folder.name) for folder in found)
+        if access.hides_restricted_text():
+            return tuple(e for e in entries if e.record and not e.record.about.restricted)
+        return entries
 
     def names(self) -> list[str]:
         return [entry.name for entry in self.entries()]
@@ -156,6 +159,11 @@ class DatasetStore:
                 raise RationaleError(
                     f"There is already a dataset {name}. Choose another name, or ask to replace it."
                 )
+        if (folder := self.folder / name).exists() and not ownership.is_dataset(folder):
+            raise RationaleError(
+                f"{folder} is in the way, and Rationale did not write it. Move it, choose another "
+                "name, or set RATIONALE_HOME to a folder of its own."
+            )
 
     def add(
         self,
@@ -177,7 +185,7 @@ class DatasetStore:
         layer = Layer(
             reference=reference,
             annotator_names=dict(annotator_names or {}),
-            corrections=[
+            edits=[
                 correction(split, each, each.corrected, _query_correction(each))
                 for split, documents in splits.items()
                 for each in documents

@@ -77,6 +77,10 @@ class NoteStore:
                 for id, created, remark, tag, starred, link in database.execute(query)
             ]
 
+    def shown(self) -> list[Note]:
+        """Return the notes that the app's readers may see."""
+        return [] if access.hides_notes() else self.all()
+
     def scene(self, id: int) -> str:
         with self._open() as database:
             row = database.execute("SELECT scene FROM notes WHERE id = ?", (id,)).fetchone()
@@ -160,6 +164,11 @@ class NoteStore:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version > FORMAT:
                 raise newer(self.path, version, FORMAT)
+            if version == 0 and database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                raise RationaleError(
+                    f"{self.path} is another program's database. Move it, or set RATIONALE_HOME "
+                    "to a folder of its own."
+                )
             if version == 0:
                 raise damaged(self.path, "it is empty")
             yield database

@@ -2,19 +2,28 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
+from rationale.workspace import ownership
 from rationale.workspace.datasets import DatasetEntry, DatasetStore
 from rationale.workspace.run import FAITHFULNESS, RECORD, WEIGHTS, Run
 from rationale.workspace.run_checks import CHECKSUMS, write_checksums
 from rationale.workspace.run_owner import with_its_dataset
 from rationale.workspace.run_record import RunFaithfulness, RunRecord
-from rationale.workspace.stored import damaged, file_version, folders, is_name, tidy_name
+from rationale.workspace.stored import (
+    DamageError,
+    Stored,
+    damaged,
+    file_version,
+    folders,
+    is_name,
+    tidy_name,
+)
 from rationale.workspace.trash import Item, Trash
 
 _SETTLED, _KEPT = 2 * 10**9, 10**9  # nanoseconds
@@ -64,9 +73,20 @@ class RunStore:
         run = self.open(id)
         if run.shipped:
             raise RationaleError(f"The run {id} comes with Rationale, and cannot be renamed.")
-        run.record.model_copy(update={"name": tidy_name(name)}).write(run.folder / RECORD)
-        self._own.touch()  # other processes list the runs again
+        stored = RunRecord.read(run.folder / RECORD)  # `run.record` may name a replacement dataset
+        self._amend(run, RECORD, stored.model_copy(update={"name": tidy_name(name)}))
         return self.open(id)
+
+    def _amend(self, run: Run, name: str, content: Stored) -> None:
+        """Write one file of a user's run, without ever making the run's folder again."""
+        with atomic.scratch(self._own) as scratch:  # it also makes other processes list the runs
+            content.write(scratch / name)
+            try:
+                atomic.publish(scratch / name, run.folder / name)
+            except FileNotFoundError as error:
+                raise RationaleError(
+                    f"The run {run.id} was deleted meanwhile. Restore it, and try again."
+                ) from error
 
     def _list(self, found: Iterable[Path]) -> Listing:
         listing, datasets = Listing([], []), self._datasets.entries()
@@ -74,7 +94,8 @@ class RunStore:
             try:
                 listing.runs.append(self._read(folder, datasets))
             except RationaleError as error:
-                listing.problems.append(str(error))
+                if ownership.is_run(folder):
+                    listing.problems.append(str(error))
         return listing
 
     def __contains__(self, id: str) -> bool:
@@ -93,13 +114,23 @@ class RunStore:
         return next((file for file in files if file.is_file()), None)
 
     def faithfulness(self, run: Run, split: str) -> RunFaithfulness | None:
-        """Return the user's latest measurement, or else the one that came with the run."""
+        """Return the user's measurement, or else the one that came with the run."""
         paths = (self._measured(run, split), run.folder / FAITHFULNESS.format(split))
         return next((RunFaithfulness.read(path) for path in paths if path.is_file()), None)
 
-    def keep_faithfulness(self, run: Run, split: str, found: RunFaithfulness) -> None:
+    def keep_faithfulness(self, run: Run, split: str, found: RunFaithfulness) -> bool:
+        """Store a measurement unless the run has one of more documents. Return whether it did."""
         access.require_writing("Measuring faithfulness")
-        found.write(self._measured(run, split))
+        with self._datasets.locked():
+            with suppress(DamageError):
+                kept = self.faithfulness(run, split)
+                if kept and kept.figures.documents > found.figures.documents:
+                    return False
+            if run.shipped:
+                found.write(self._measured(run, split))
+            else:
+                self._amend(run, FAITHFULNESS.format(split), found)
+        return True
 
     def _measured(self, run: Run, split: str) -> Path:
         folder = self._own.parent / "faithfulness" / run.id if run.shipped else run.folder
@@ -128,7 +159,7 @@ class RunStore:
         return [*(folder.name for folder in folders(self._shipped)), *self.own_ids()]
 
     def own_ids(self) -> list[str]:
-        return [folder.name for folder in folders(self._own)]
+        return [folder.name for folder in ownership.runs(self._own)]
 
     @contextmanager
     def adding(self, id: str) -> Iterator[Path]:
@@ -149,7 +180,7 @@ class RunStore:
 
     def _folder(self, id: str) -> Path | None:
         candidates = (self._shipped / id, self._own / id) if is_name(id) else ()
-        return next((folder for folder in candidates if folder.is_dir()), None)
+        return next(filter(ownership.is_run, candidates), None)
 
     def _read(self, folder: Path, datasets: tuple[DatasetEntry, ...]) -> Run:
         run = _read(folder, folder.parent == self._shipped, file_version(folder / RECORD))

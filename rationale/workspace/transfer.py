@@ -25,12 +25,15 @@ _FILES = (RECORD, CHECKSUMS, *FIXED_FILES, *map(FAITHFULNESS.format, SPLITS))
 def pack(runs: RunStore, run: Run, target: Path) -> None:
     """Write a zip archive that holds all that another workspace needs. Damage is refused."""
     check_run(run)
-    files = {name: run.folder / name for name in _FILES if name != RECORD}
+    files = {name: run.folder / name for name in (CHECKSUMS, *FIXED_FILES)}
     if weights := runs.weights(run):
         check_weights(weights)
         files[WEIGHTS] = weights
     with atomic.writing(target) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(f"{run.id}/{RECORD}", run.record.model_dump_json() + "\n")
+        for split in run.record.fingerprints:
+            if found := runs.faithfulness(run, split):
+                archive.writestr(f"{run.id}/{FAITHFULNESS.format(split)}", found.model_dump_json())
         for name, file in files.items():
             if file.is_file():
                 archive.write(file, f"{run.id}/{name}")
@@ -58,7 +61,7 @@ def is_model(path: Path) -> bool:
 
 
 def load(runs: RunStore, source: Path, shown_as: str | None = None) -> Run:
-    """Check a run and copy it in. Loading the same run twice gives the first copy."""
+    """Check a run and copy it in. A run that is here already gains what the archive adds to it."""
     shown_as = shown_as or str(source)
     with runs.staging() as staged:
         _copy(source, staged, shown_as)
@@ -70,13 +73,23 @@ def load(runs: RunStore, source: Path, shown_as: str | None = None) -> Run:
             raise RationaleError(said) from error
         for run in runs.scan().runs:
             if run.record.created == record.created and _as_made(run.record) == _as_made(record):
-                return run
+                return _updated(runs, run, Run(staged, record))
         if record.id in runs:
             record = record.model_copy(update={"id": f"{record.id[:100]}-{uuid.uuid4().hex[:6]}"})
             record.write(staged / RECORD)
         with runs.adding(record.id) as folder:
             staged.rename(folder)
     return runs.open(record.id)
+
+
+def _updated(runs: RunStore, run: Run, loaded: Run) -> Run:
+    """Return the run with another copy's faithfulness, and with its name if it has none."""
+    for split in run.record.fingerprints:
+        if found := runs.faithfulness(loaded, split):
+            runs.keep_faithfulness(run, split, found)
+    if loaded.record.name and not run.record.name and not run.shipped:
+        return runs.rename(run.id, loaded.record.name)
+    return run
 
 
 def _as_made(record: RunRecord) -> dict[str, Any]:

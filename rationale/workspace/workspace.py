@@ -91,6 +91,20 @@ class Workspace:
         """Delete an item in the trash for good."""
         (self.datasets if item.label.kind == "dataset" else self.trash).forget(item)
 
+    def own_marks(self, dataset: str) -> str:
+        """Name the user's work on a dataset, such as "corrections to 2 documents", or return ""."""
+        try:
+            corrected = len(self.corrections.corrected(dataset))
+            annotated = len(self.corrections.annotated(dataset))
+        except RationaleError:  # a damaged dataset can be deleted too
+            return ""
+        counts = {"corrections to": corrected, "annotations of": annotated}
+        return " and ".join(
+            f"{what} {count:,} {'document' if count == 1 else 'documents'}"
+            for what, count in counts.items()
+            if count
+        )
+
     def class_codes(self, name: str) -> tuple[str, ...]:
         """Return the labels as the dataset's own files spell them."""
         return (CORPORA[name].class_codes if name in CORPORA else None) or self.about(name).classes
@@ -108,7 +122,8 @@ class Workspace:
         access.require_writing("Fetching a corpus")
         from rationale.data.corpora.fetch import fetch
 
-        splits = fetch(CORPORA[name], self.downloads, progress)
+        with self.using_caches():
+            splits = fetch(CORPORA[name], self.downloads, progress)
         if name in self.datasets:  # another process was quicker
             return self.datasets.open(name)
         return self.datasets.add(name, CORPORA[name].about, splits)

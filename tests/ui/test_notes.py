@@ -10,10 +10,12 @@ from rationale.viewer.scene import Scene
 
 
 def notes_page():
+    from rationale.ui.messages import messages
     from rationale.ui.notes import note_list
     from rationale.workspace.workspace import Workspace
 
-    note_list.show(Workspace(), note_list.choose(Workspace()))
+    with messages():
+        note_list.show(Workspace(), note_list.choose(Workspace()))
 
 
 def storage_page():
@@ -31,16 +33,44 @@ def add_note(workspace, remark, **changes):
     )
 
 
+def opened():
+    app = AppTest.from_function(notes_page, default_timeout=120).run()
+    assert not app.exception
+    return app
+
+
+def test_a_report_holds_restricted_text_only_if_asked_for(workspace):
+    add_note(workspace, "Licensed", restriction="For research only.")
+    app, selection = opened(), Selection(workspace.notes, "", "")
+    assert not app.get("download_button")
+    assert app.checkbox[0].check().run().get("download_button")
+    for asked in (False, True):
+        assert ("Licensed" in selection.report(report.as_markdown, restricted=asked)) == asked
+
+
+def test_a_class_sees_only_the_notes_that_it_was_given(workspace, monkeypatch):
+    add_note(workspace, "Plain")
+    add_note(workspace, "Licensed", restriction="For research only.")
+
+    def remarks():
+        return {each.value for each in opened().text} & {"Plain", "Licensed"}
+
+    monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
+    assert remarks() == set()
+    monkeypatch.setenv("RATIONALE_SHOW_NOTES", "1")
+    assert remarks() == {"Plain", "Licensed"}
+    monkeypatch.setenv("RATIONALE_PUBLIC", "1")
+    assert remarks() == {"Plain"}
+
+
 def test_a_read_only_app_hands_out_no_restricted_text(workspace, monkeypatch):
     add_note(workspace, "Licensed", restriction="For research only.")
-    selection = Selection(workspace.notes, "", "")
-    assert "Licensed" in selection.report(report.as_markdown)
     monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
-    app = AppTest.from_function(notes_page, default_timeout=120).run()
-    assert not app.exception and not app.get("download_button")
+    monkeypatch.setenv("RATIONALE_SHOW_NOTES", "1")
+    app = opened()
+    assert not app.get("download_button") and not app.checkbox
     assert any("may not be passed on" in each.value for each in app.caption)
     assert not {"Star", "Edit", "Delete"} & {each.label for each in app.button}
-    assert "Licensed" not in selection.report(report.as_markdown)
     with pytest.raises(RationaleError, match="Ask whoever runs it"):
         add_note(workspace, "Refused")
 
@@ -49,5 +79,5 @@ def test_deleting_a_dataset_first_says_what_depends_on_it(workspace):
     add_note(workspace, "On a planted document")
     app = AppTest.from_function(storage_page, default_timeout=120).run()
     next(each for each in app.button if each.label == "Delete").click().run()
-    assert any("1 note will stay" in each.value for each in app.markdown)
+    assert any("1 note" in each.value for each in app.markdown)
     assert "planted" in workspace.datasets

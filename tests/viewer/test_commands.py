@@ -48,19 +48,37 @@ def test_a_site_past_the_limit_is_refused(workspace, monkeypatch):
         site.page(workspace.dataset("planted"), "dev", [])
 
 
-def test_a_site_warns_of_restricted_text_and_can_leave_the_notes_out(workspace, tmp_path):
+def restricted_run(workspace):
     about = About(title="Letters", licence="For this course only.", restricted=True)
-    dataset = workspace.datasets.add("letters", about, tiny.planted())
+    documents = [tiny.document("word " * 99 + "end", n, [0], f"dev-{n}") for n in (0, 1)]
+    return made.tied(workspace, workspace.datasets.add("letters", about, {"dev": documents})).id
+
+
+def test_restricted_text_and_notes_are_in_a_site_only_if_asked_for(workspace, tmp_path):
     link = {"dataset": "letters", "split": "dev", "doc": "dev-1"}
     workspace.notes.add(scene="{}", link=link, remark="Between us", tag="", starred=False)
-    id, file = made.tied(workspace, dataset).id, tmp_path / "letters.html"
-    for flag in ("--notes", "--no-notes"):
-        said = run("site", id, "--split", "dev", "--output", file, flag).stderr
-        assert said.index("may not be passed on. For this course only.") < said.index("Wrote")
+    file = tmp_path / "letters.html"
+    command = ("site", restricted_run(workspace), "--split", "dev", "--output", file)
+    with pytest.raises(RationaleError, match=r"For this course only\. Add --restricted-text"):
+        run(*command)
+    assert not file.exists()
+    for flags in ([], ["--notes"], ["--no-notes"]):
+        run(*command, "--restricted-text", *flags)
         content = file.read_text(encoding="utf-8")
         assert "This holds text of Letters, dev. For this course only." in content
         scenes = gzip.decompress(base64.b64decode(re.search('id="scenes".*?>(.*?)<', content)[1]))
-        assert (b"Between us" in scenes) == (flag == "--notes")
+        assert (b"Between us" in scenes) == (flags == ["--notes"])
+
+
+@pytest.mark.parametrize("way_out", ["--words=1-99", "--restricted-text"])
+def test_a_figure_holds_only_an_excerpt_of_restricted_text_unasked(workspace, tmp_path, way_out):
+    file = tmp_path / "a.tex"
+    command = ("figure", restricted_run(workspace), "--split=dev", "--document=dev-1")
+    with pytest.raises(RationaleError, match="fewer than 100 words"):
+        run(*command, "--output", file)
+    assert not file.exists()
+    run(*command, "--output", file, way_out)
+    assert "For this course only." in file.read_text()
 
 
 def test_a_figure_shows_the_scores_of_the_named_class(workspace, tmp_path):

@@ -43,6 +43,7 @@ def obtain(files: Mapping[str, str], downloads: Path, progress: Progress = silen
     for file, address in files.items():
         if not plain_or_gzipped(folder / file).is_file():
             _download(address, folder / file, progress)
+            atomic.write_text(atomic.receipt(folder / file), "")
     return folder
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rationale import access
 from rationale.reports.escaping import markdown
 from rationale.ui.messages import messages
+from rationale.ui.widgets import licence
 from rationale.viewer import site
 from rationale.workspace.current_metrics import documents
 from rationale.workspace.run import Run
@@ -27,18 +27,11 @@ def _dialog(workspace: Workspace, scored: ScoredSplit, runs: Sequence[Run]) -> N
         f"{markdown(dataset.about.title)}, {split}, the chosen runs and their metrics. It opens "
         "in a browser, without Python or a network. Search, order, threshold and k work in it."
     )
-    if warning := site.licence_warning(dataset.about):
-        st.warning(markdown(warning))
-        if access.is_read_only():
-            st.info(
-                "This copy of Rationale is for reading only, so it does not hand that text out."
-            )
-            return
-        if not st.checkbox("Include the text. Only people who accepted its licence will get it."):
-            return
+    if not licence.allows(site.licence_notice(dataset.about)):
+        return
     with messages():
         notes = site.notes_on(workspace, dataset, split)
-        if notes and not st.checkbox(f"Include the notes on this split ({len(notes)})", True):
+        if notes and not st.checkbox(f"Include the notes on this split ({len(notes)})"):
             notes = []
         with st.spinner("Writing the file"):
             content = site.page(dataset, split, runs, scored.rule, notes).encode()

@@ -11,7 +11,7 @@ from rationale import access
 from rationale.errors import RationaleError
 from rationale.reports.escaping import markdown
 from rationale.ui.messages import Empty, messages
-from rationale.ui.widgets import evidence, note_dialog, url
+from rationale.ui.widgets import evidence, licence, note_dialog, url
 from rationale.viewer.exports import report
 from rationale.viewer.scene import Scene, licence_notices
 from rationale.workspace.notes import MAX_REMARK, Note, NoteStore
@@ -34,17 +34,19 @@ class Selection:
     def read(self) -> tuple[report.Entries, list[str]]:
         """Return the notes as they are now with their scenes, and why any cannot be opened."""
         entries, problems = [], []
-        for note in self.store.all():
+        for note in self.store.shown():
             if self.tag in ("", note.tag) and self.day in ("", _day(note)):
                 try:
                     entries.append((note, _scene(self.store, note.id, note.created)))
                 except RationaleError as error:
                     problems.append(str(error))
+        if access.hides_restricted_text():
+            entries = [(note, scene) for note, scene in entries if not scene.restriction]
         return entries, problems
 
-    def report(self, write: Callable[[report.Entries], str]) -> str:
+    def report(self, write: Callable[[report.Entries], str], *, restricted: bool) -> str:
         """Return a report of the notes as they are now, since the page may be hours old."""
-        return write([entry for entry in self.read()[0] if note_dialog.may_download(entry[1])])
+        return write([entry for entry in self.read()[0] if restricted or not entry[1].restriction])
 
 
 @lru_cache(maxsize=256)
@@ -57,9 +59,9 @@ def _day(note: Note) -> str:
 
 
 def choose(workspace: Workspace) -> Selection:
-    notes = workspace.notes.all()
+    notes = workspace.notes.shown()
     if not notes and access.is_read_only():
-        raise Empty("There are no notes here.")
+        raise Empty("No notes are shown here. Whoever runs this copy can share them with --notes.")
     if not notes:
         advice = "There are no notes yet. In Compare, drag over words and press Note."
         raise Empty(advice, "compare")
@@ -92,9 +94,9 @@ def show(workspace: Workspace, selection: Selection) -> None:
 
 
 def _actions(selection: Selection, entries: report.Entries, *, has_slides: bool) -> None:
-    allowed = [scene for _, scene in entries if note_dialog.may_download(scene)]
-    for notice in licence_notices(allowed):
-        st.warning(markdown(f"{notice} The same goes for the report."))
+    notice = " ".join(licence_notices(scene for _, scene in entries))
+    restricted = bool(notice) and licence.allows(notice)
+    allowed = [scene for _, scene in entries if restricted or not scene.restriction]
     with st.container(horizontal=True):
         st.button(
             "Present the starred examples",
@@ -104,11 +106,12 @@ def _actions(selection: Selection, entries: report.Entries, *, has_slides: bool)
             on_click=lambda: url.put(slide="1"),
         )
         for label, name, mime, write in _REPORTS if allowed else ():
-            content, icon = partial(selection.report, write), ":material/download:"
+            content = partial(selection.report, write, restricted=restricted)
+            icon = ":material/download:"
             st.download_button(label, content, name, mime, icon=icon, on_click="ignore")
     if left_out := len(entries) - len(allowed):
         st.caption(
-            f"{left_out} of these {len(entries)} notes cannot be downloaded here, since they "
+            f"The report leaves out {left_out} of these {len(entries)} notes, since they "
             "hold text that may not be passed on."
         )
 
@@ -181,8 +184,7 @@ def _as_it_was(scene: Scene) -> None:
 def _edit(workspace: Workspace, note: Note) -> None:
     with messages(), st.form(f"edit-form-{note.id}", border=False):
         remark = st.text_area("Remark", note.remark, max_chars=MAX_REMARK)
-        tags = list(dict.fromkeys([note.tag, "", *note_dialog.tags(workspace)]))
-        tag = st.selectbox("Tag", tags, accept_new_options=True)
+        tag = note_dialog.choose_tag(workspace, note.tag)
         if st.form_submit_button("Save the note", type="primary"):
             workspace.notes.edit(note, remark=remark, tag=tag or "")
             st.rerun()

@@ -124,7 +124,7 @@ def _filtered(
     if chosen == "corrected":
         return set(split.corrected)
     if chosen == "starred":
-        links = [note.link for note in workspace.notes.all() if note.starred]
+        links = [note.link for note in workspace.notes.shown() if note.starred]
         here = [(key, scored.split) for key in (scored.dataset.id, scored.dataset.name)]
         return {link["doc"] for link in links if (link.get("dataset"), link.get("split")) in here}
     return set(split.ids)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Container, Sequence
 
 import streamlit as st
 
+from rationale import access
 from rationale.data.dataset import About, Dataset
 from rationale.data.document import SPLITS
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
 from rationale.systems import kinds
-from rationale.ui import gate
 from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import url
 from rationale.ui.widgets.address import OF_A_DATASET, OF_A_SPLIT
@@ -37,10 +37,6 @@ def choose_dataset_id(workspace: Workspace, default: str | None = None) -> str:
     with st.sidebar:
         id = url.choose("Dataset", "dataset", titles, default=default, resets=OF_A_DATASET)
     url.assume(dataset=id)
-    about = workspace.about(id)
-    if about.restricted and id in workspace.datasets and gate.is_exposed():
-        licence = f"Others can read this text through the network. {about.licence}"
-        st.sidebar.warning(markdown(licence))
     return id
 
 
@@ -52,6 +48,8 @@ def choose_dataset(
     about = workspace.about(id)
     if described:
         st.sidebar.caption(markdown(about.description))
+    if about.restricted and access.hides_restricted_text():
+        raise Empty(f"The text of {about.title} is not shown here. {about.licence}")
     if id not in workspace.datasets:
         from rationale.ui.widgets import fetching  # the queue is slow to import
 

@@ -26,4 +26,5 @@ def saved(workspace: Workspace, uploads: list[UploadedFile]) -> Path:
                 upload.seek(0)
                 with (draft / name).open("wb") as file:
                     shutil.copyfileobj(upload, file)
+        atomic.write_text(atomic.receipt(folder), "")
     return folder / names[0] if len(names) == 1 else folder

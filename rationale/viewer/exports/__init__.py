@@ -14,6 +14,7 @@ FORMATS = {
     "pdf": "application/pdf",
     "html": "text/html",
 }
+EXCERPT_WORDS = 100  # FCE's licence lets anyone publish an excerpt that is shorter
 
 
 def render(scene: Scene, format: str) -> bytes:
@@ -27,6 +28,12 @@ def render(scene: Scene, format: str) -> bytes:
     from rationale.viewer.exports import picture
 
     return picture.draw(scene, format)
+
+
+def needing_consent(scene: Scene) -> str:
+    """Return the licence's notice if a figure would hold more than an excerpt, and otherwise ""."""
+    words = len(scene.shown) + (len(scene.query.words) if scene.query else 0)
+    return scene.licence_notice if words >= EXCERPT_WORDS else ""
 
 
 def notices(scene: Scene, format: str) -> list[str]:

@@ -41,17 +41,16 @@ _OF_A_TEXT = {
 _OF_A_COLUMN = {"probabilities", "scores_for", "unread", "given", "remarks"}
 
 
-def licence_warning(about: About) -> str:
-    """Return what a user must be told before the file is written, or "" if it may be sent."""
-    warning = f"The file will hold text of {about.title}, which may not be passed on."
-    return f"{warning} {about.licence}" if about.restricted else ""
+def licence_notice(about: About) -> str:
+    """Return what a user must agree to before the file is written, or "" if it may be sent."""
+    return f"This holds text of {about.title}. {about.licence}" if about.restricted else ""
 
 
 def notes_on(workspace: Workspace, dataset: Dataset, split: str) -> list[Note]:
     """Return the notes on the documents of a split."""
     return [
         note
-        for note in workspace.notes.all()
+        for note in workspace.notes.shown()
         if note.link.get("dataset") in (dataset.id, dataset.name)
         and note.link.get("split") == split
         and note.link.get("doc") in dataset.split(split).positions
