@@ -1,5 +1,11 @@
 """Start with: streamlit run app.py"""
 
-from rationale.ui import shell
+import streamlit as st
 
-shell.navigate()
+from rationale.ui import server, shell
+
+# Streamlit imports this file once, for its server, and then runs it for every view of a page.
+if __name__ == "__main__":
+    shell.navigate()
+else:
+    app = st.App(__file__, middleware=server.MIDDLEWARE, lifespan=server.opening_the_browser)

@@ -28,37 +28,53 @@ def serve(
         bool, typer.Option("--read-only", help="For a class: nobody can change anything.")
     ] = False,
     allow_host: Annotated[
-        list[str] | None, typer.Option(help="A further name by which viewers reach this machine.")
+        list[str] | None, typer.Option(help="A further name that viewers use, such as a proxy's.")
     ] = None,
+    notes: Annotated[
+        bool, typer.Option("--notes", help="Show your notes to the viewers of a read-only app.")
+    ] = False,
+    restricted_text: Annotated[
+        bool,
+        typer.Option("--restricted-text", help="Show text such as FCE's, even without a token."),
+    ] = False,
 ) -> None:
-    """Start the dashboard. Beyond loopback, writing needs a token in RATIONALE_TOKEN."""
-    if read_only:
-        os.environ[access.READ_ONLY] = "1"
+    """Start the dashboard. If others can reach it, writing needs a token in RATIONALE_TOKEN."""
+    switches = {
+        access.READ_ONLY: read_only,
+        access.SHOW_NOTES: notes,
+        access.SHOW_RESTRICTED_TEXT: restricted_text,
+    }
+    os.environ.update({variable: "1" for variable, chosen in switches.items() if chosen})
     config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
     server = config["server"]
     server |= {"port": port, "address": host}
     server["allowedHosts"] = list(
         dict.fromkeys([*server["allowedHosts"], *_names(host), *(allow_host or ())])
     )
-    if not access.is_loopback(host):
-        _check_exposure(host)
+    if access.token() is None and access.is_exposed(host, server["allowedHosts"]):
+        _open_to_anyone()
     command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *_flags(config, "")]
     if os.name == "nt":  # there, exec returns to the prompt and splits paths at their spaces
         raise typer.Exit(subprocess.call(command))
     os.execv(sys.executable, command)
 
 
-def _check_exposure(host: str) -> None:
-    if not access.is_read_only() and access.token() is None:
+def _open_to_anyone() -> None:
+    """Refuse an app that anyone could change, and say what a read-only one keeps back."""
+    if not access.is_read_only():
         raise RationaleError(
-            f"On {host}, others could change your workspace. Add --read-only, or set "
+            "Others could reach this app and change your workspace. Add --read-only, or set "
             f"{access.TOKEN} to a secret token of at least {access.SHORTEST_TOKEN} characters, "
             "which the app will ask for."
         )
-    workspace = Workspace()
-    for about in map(workspace.about, workspace.datasets.names()):
-        if about.restricted:
-            console.say(f"Warning: viewers can read {about.title}. Its licence: {about.licence}")
+    stored = [entry.record.about for entry in Workspace().datasets.entries() if entry.record]
+    os.environ[access.PUBLIC] = "1"
+    for about in stored:
+        if about.restricted and access.hides_restricted_text():
+            console.say(
+                f"Viewers will not see the text of {about.title}. {about.licence} If they have "
+                "accepted its licence, set a token or add --restricted-text."
+            )
 
 
 def _names(host: str) -> list[str]:

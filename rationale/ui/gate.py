@@ -1,25 +1,49 @@
-"""Who gets in when the app listens beyond loopback, however it was started."""
+"""Who gets into the app, however it was started."""
 
 import hmac
 import os
+from fnmatch import fnmatch
+from urllib.parse import urlsplit
 
 import streamlit as st
 
 from rationale import access
+from rationale.errors import RationaleError
+from rationale.reports.escaping import markdown
 
 
 def is_exposed() -> bool:
-    has_server = not st.get_option("global.appTest")
-    return has_server and not access.is_loopback(st.get_option("server.address"))
+    address, hosts = st.get_option("server.address"), st.get_option("server.allowedHosts")
+    return not st.get_option("global.appTest") and access.is_exposed(address, hosts)
+
+
+def check_host(host: str | None) -> None:
+    """Refuse a name of this server that whoever started it did not allow."""
+    allowed = st.get_option("server.allowedHosts") or ["*"]
+    if host and not any(fnmatch(host.rstrip("."), each.lower()) for each in allowed):
+        raise RationaleError(
+            f"Rationale does not answer to the name {host}. Whoever runs it can allow that name: "
+            f"rationale app --allow-host {host}"
+        )
 
 
 def admit() -> None:
-    """With a token, nothing is shown until it is given. Without one, nobody can write."""
-    if not is_exposed() or access.is_read_only() or st.session_state.get("admitted"):
-        return
-    if (token := access.token()) is None:
-        os.environ[access.READ_ONLY] = "1"
-        return
+    """With a token, nothing is shown until it is given. Without one, others can only read."""
+    try:
+        # A proxy may hide the name that the reader typed from the Host header, but not from this.
+        check_host(urlsplit(st.context.headers.get("Origin", "")).hostname)
+        token = access.token()
+    except RationaleError as error:
+        st.error(markdown(str(error)))
+        st.stop()
+    if token is None:
+        if is_exposed():
+            os.environ[access.PUBLIC] = "1"
+    elif not st.session_state.get("admitted"):
+        _ask_for(token)
+
+
+def _ask_for(token: str) -> None:
     with st.form("token", width=480):
         given = st.text_input("Token", type="password", help=f"The server's {access.TOKEN}.")
         if st.form_submit_button("Enter", type="primary"):

@@ -11,7 +11,7 @@ from rationale import locations
 from rationale.ui import gate, tour
 from rationale.ui.messages import messages
 from rationale.ui.pages import FORWARDING, PAGES
-from rationale.ui.widgets import address
+from rationale.ui.widgets import address, component, reconnecting
 from rationale.workspace.workspace import Workspace
 
 _STYLE = """<style>
@@ -22,7 +22,8 @@ _STYLE = """<style>
   position: absolute; top: 0; margin-left: 0.35rem; opacity: 0.75;
   font-size: 0.7rem; font-weight: 600; letter-spacing: 0.08em; text-transform: uppercase;
 }
-[data-testid="stElementContainer"]:has(> [data-testid="stHtml"] > script) { display: none; }
+[data-testid="stElementContainer"]:has(> [data-testid="stHtml"] > script),
+.st-key-reconnecting { display: none; }
 .st-key-purpose { margin-bottom: -0.6rem; }
 .st-key-purpose button { min-height: 0; white-space: nowrap; }
 [data-testid="stSidebarHeader"] { height: 2.6rem; margin-bottom: 0; }
@@ -80,11 +81,13 @@ def page(name: str, path: str | None = None) -> Iterator[Workspace]:
         # A cold link runs a file of pages/ without app.py. Once there is a navigation, it cannot.
         _navigation()
         st.rerun()
+    component.catch_up()
     address.current().arrive(path or name)
     title = PAGES[name].title
     st.set_page_config(page_title=f"{title} · Rationale", layout="wide", initial_sidebar_state=280)
     st.html(_STYLE + _group_headings())
     st.html(address.ONE_ENTRY_FOR_EACH_ACTION, unsafe_allow_javascript=True)
+    reconnecting.watch()
     gate.admit()
     workspace = _shared(locations.default_home())
     with st.container(key="purpose", horizontal=True, wrap=False, vertical_alignment="center"):

@@ -47,11 +47,18 @@ def find_chromium():
 def chromium():
     flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
     # This blocks other hosts and, unlike intercepting requests, leaves the browser its cache.
-    flags.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    rules = "MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    flags.append(f"--host-resolver-rules={rules}")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
         yield browser
         browser.close()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 @contextmanager
@@ -60,9 +67,7 @@ def serving(home, script=ROOT / "app.py", command=None, **environment):
 
     `command` starts the app in another way, from the current folder. The port is added to it.
     """
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     usual = [sys.executable, "-m", "streamlit", "run", str(script), "--server.port"]
     environment |= {"RATIONALE_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"}
     server = subprocess.Popen(
