@@ -126,8 +126,9 @@ def by_error_type(words: Words) -> Slices:
 def measure(
     words: Words, slices: Slices, runs: Sequence[Marked], metric: str
 ) -> list[list[SliceFigure]]:
-    """Return a row for each slice, with each run's value on the documents that it scored."""
-    return [_measure(words, name, mask, runs, metric) for name, mask in slices.items()]
+    """Return a row for each slice, with each run's value on the documents that all scored."""
+    shared = np.all([run.scored for run in runs], axis=0)
+    return [_measure(words, name, mask & shared, runs, metric) for name, mask in slices.items()]
 
 
 def _measure(
@@ -136,11 +137,8 @@ def _measure(
     present = words.sum_by_document(mask, mask) > 0
     values, metric = [], f"token_{metric}"
     for run in runs:
-        answered = words.sum_by_document(run.scored, mask) > 0
         counted = {"evidence": words.evidence, "hits": run.hits(words), "marked": run.marks}
-        columns = {
-            key: words.sum_by_document(each, mask)[answered] for key, each in counted.items()
-        }
+        columns = {key: words.sum_by_document(each, mask)[present] for key, each in counted.items()}
         found = terms.of_words(columns, metric)
         low, high = interval_of_terms(found[:, None], metric) or (None, None)
         values.append(

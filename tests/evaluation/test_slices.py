@@ -94,6 +94,19 @@ def test_slice_figures_equal_pandas(essays, way):
                 assert figure.low is figure.high is None
 
 
+def test_runs_are_sliced_on_the_documents_that_all_of_them_scored():
+    words = Words([document("a b", 1, [0]), document("a b", 1, [1])])
+    first_word, silent = Prediction(id="doc", scores=np.float32([1, 0])), Prediction(id="doc")
+    runs = [
+        Marked.of(words, [first_word, second], Rule("threshold", 0.5))
+        for second in (first_word, silent)
+    ]
+    cut = {"all": np.ones(4, bool), "last": np.arange(4) > 1}
+    both, last = slices.measure(words, cut, runs, "f1")
+    assert [(each.documents, each.value) for each in both] == [(1, 1), (1, 1)]
+    assert [each.value for each in last] == [None, None]
+
+
 def test_the_commonest_false_alarms_equal_pandas(essays):
     words, marked, table = essays
     expected = table[table.marked & ~table.evidence].word.value_counts()

@@ -109,7 +109,7 @@ def _show_slices(
     scope = f"{scored.split}-{way}-{names}-{[run.id for run in runs]}"
     st.caption(
         f"**{title}.** {explanation} Lines and brackets are 95% intervals over the slice's "
-        "documents. Click a bar or a cell for its errors."
+        "documents that every run scored. Click a bar or a cell for its errors."
     )
     picks.keep(f"slice-bars-{scope}", bar)
     picks.table(rows, key="slices", label=f"{title} by slice", height=12)

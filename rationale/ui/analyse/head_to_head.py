@@ -16,6 +16,7 @@ from rationale.reports.tables import p_value
 from rationale.ui.analyse import choosing, words
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import charts, tables
+from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit
 from rationale.workspace.workspace import Workspace
@@ -28,7 +29,14 @@ def show(workspace: Workspace, scored: ScoredSplit, chosen: Sequence[Run]) -> No
     with st.container(horizontal=True):
         pair = choosing.choose_pair(runs)
     tables.warn_if_mixed(groups.group(pair, scored.dataset))
-    first, second = map(scored.outcomes, pair)
+    # Unlike `scored.outcomes`, these never use a threshold that was tuned on the same document.
+    first, second = (
+        {
+            each.id: each
+            for each in current_metrics.outcomes(run, scored.dataset, scored.split, scored.rule)
+        }
+        for run in pair
+    )
     pairs = [(each, second[id]) for id, each in first.items() if id in second]
     pairs = [(a, b) for a, b in pairs if None not in (a.marked, b.marked)]
     ranked = [(a, b) for a, b in pairs if None not in (a.average_precision, b.average_precision)]
