@@ -90,13 +90,13 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a variant. After a kill or Ctrl-C, the same command goes on from the last epoch."""
-    options, cluster = _options(assignments, epochs), _cluster(on, parameters)
+    options, has_gpu = _options(assignments, epochs), _has_gpu(on, parameters)
     recipe = training.make_recipe(
         Workspace(),
         dataset=dataset,
         variant=variant,
         encoder=encoder,
-        mode=mode or machine.default_mode(options.get("device"), cluster and cluster.has_gpu),
+        mode=mode or machine.default_mode(options.get("device"), has_gpu),
         seed=seed,
         options=options,
     )
@@ -123,10 +123,10 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Train every combination of the given values. Results charts them."""
-    options, cluster = _options(assignments, epochs), _cluster(on, parameters)
+    options, has_gpu = _options(assignments, epochs), _has_gpu(on, parameters)
     base = {"dataset": dataset, "variant": variant, "encoder": encoder, "seed": seed, **options}
     grid = {name: sweeps.split_values(text) for name, text in console.pairs(over).items()}
-    tasks = requests.sweep(Workspace(), {**base, "mode": mode}, grid, cluster and cluster.has_gpu)
+    tasks = requests.sweep(Workspace(), {**base, "mode": mode}, grid, has_gpu)
     dispatch(tasks, on, parameters, as_json)
 
 
@@ -138,6 +138,11 @@ def _cluster(on: Place, parameters: list[str] | None) -> slurm.Cluster | None:
     if parameters and on != Place.SLURM:
         raise RationaleError("--slurm is given, but the job would run here. Add --on slurm.")
     return slurm.Cluster(console.pairs(parameters)) if on == Place.SLURM else None
+
+
+def _has_gpu(on: Place, parameters: list[str] | None) -> bool | None:
+    """Say whether the job will get a GPU on Slurm, or None if it runs on this machine."""
+    return cluster.has_gpu if (cluster := _cluster(on, parameters)) else None
 
 
 def _train_here(task: Train) -> Run:

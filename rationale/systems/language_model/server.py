@@ -94,11 +94,10 @@ class Server:
         while failed < _ATTEMPTS:
             self._wait_for_turn()
             sent = self._parameters
+            request: dict[str, Any] = {**sent, "messages": messages}
             try:
-                create = self._client.chat.completions.with_raw_response.create
-                reply = self._reply(
-                    create(**sent | {"messages": messages}).http_response.json(), sent
-                )
+                response = self._client.chat.completions.with_raw_response.create(**request)
+                reply = self._reply(response.http_response.json(), sent)
                 self._failures_in_a_row, self._last_answered = 0, time.monotonic()
                 return reply
             except openai.APITimeoutError:
