@@ -6,7 +6,7 @@ import typer
 
 from rationale.cli import console, data
 from rationale.cli.console import AsJson
-from rationale.data.importers.choices import EACH_ROW, NO_COLUMN, Choices
+from rationale.data.importers.choices import EACH_ROW, EMPTY_CELLS, NO_COLUMN, Choices
 from rationale.data.importers.evidence.forms import FORMS
 from rationale.data.importers.reading import FORMATS
 from rationale.operations import dataset_import
@@ -28,9 +28,28 @@ def import_dataset(
         str | None, typer.Option(help=f"If not detected: {', '.join(FORMATS)}.")
     ] = None,
     split: Annotated[str | None, typer.Option(help="Put every document into this split.")] = None,
+    split_of: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PART=SPLIT",
+            help=f"The split of a part such as eval, or {NO_COLUMN}. Repeat it for more.",
+        ),
+    ] = None,
     positive: Annotated[
         str | None,
         typer.Option(help="The label that stands against all others. Without it, each is a class."),
+    ] = None,
+    negative: Annotated[
+        list[str] | None,
+        typer.Option(help="Only this label stands against the positive one. Repeat it for more."),
+    ] = None,
+    evidence_class: Annotated[
+        list[str] | None,
+        typer.Option(help="A class whose documents hold evidence. Repeat it for more."),
+    ] = None,
+    empty_cells: Annotated[
+        str | None,
+        typer.Option(help=f"What an empty cell of evidence means: {' or '.join(EMPTY_CELLS)}."),
     ] = None,
     evidence_label: Annotated[
         list[str] | None,
@@ -65,13 +84,21 @@ def import_dataset(
     replace: Annotated[
         bool, typer.Option("--replace", help="Move a dataset of this name to the trash.")
     ] = False,
+    trash_marks: Annotated[
+        bool,
+        typer.Option("--trash-marks", help="Replace it even with your corrections or annotations."),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Import your own documents. The format and the columns are found from the content."""
     choices = Choices(
         format=format,
         split=split,
+        split_of=tuple(split_of or ()),
         positive=positive,
+        negative=tuple(negative) if negative else None,
+        evidence_classes=tuple(evidence_class) if evidence_class else None,
+        empty_cells=empty_cells,
         evidence_labels=tuple(evidence_label) if evidence_label else None,
         label_from_evidence=label_from_evidence,
         text_column=text_column,
@@ -88,7 +115,7 @@ def import_dataset(
     )
     with console.observing() as observer:
         dataset_import.import_dataset(
-            Workspace(), source, name, choices, observer, replacing=replace
+            Workspace(), source, name, choices, observer, replacing=replace, trash_marks=trash_marks
         )
     data.stats(name, as_json)
 

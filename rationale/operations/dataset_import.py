@@ -1,12 +1,13 @@
 """Bring a user's dataset into the workspace."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from rationale import access
 from rationale.data.corpora import CORPORA
 from rationale.data.dataset import About, Dataset
-from rationale.data.document import UNION
+from rationale.data.document import UNION, Document
 from rationale.data.importers import building
 from rationale.data.importers.building import Built
 from rationale.data.importers.choices import Choices
@@ -35,6 +36,31 @@ def check_name(workspace: Workspace, name: str, replacing: bool) -> None:
     workspace.datasets.check_name(name, replacing=replacing)
 
 
+def check_marks(workspace: Workspace, name: str, built: Built) -> None:
+    """Refuse to replace a dataset whose corrections or annotations the new one lacks."""
+    marks = workspace.own_marks(name) if name in workspace.datasets else ""
+    if not marks:
+        return
+    old = workspace.datasets.open(name)
+    if built.reading.format != "rationale" or not _marks(old.splits) <= _marks(built.splits):
+        raise RationaleError(
+            f"{name} holds your {marks}, which would not apply to its replacement. Choose another "
+            "name, or agree to move them to the trash with it (--trash-marks)."
+        )
+
+
+def _marks(splits: Mapping[str, Sequence[Document]]) -> set[tuple[object, ...]]:
+    """Return each annotator's marks and each correction, with the text that they lie on."""
+    return {
+        (split, part.id, part.text, who, marks.tobytes())
+        for split, documents in splits.items()
+        for document in documents
+        for part in filter(None, (document, document.query_part))
+        for who, marks in [*part.annotations.items(), (None, part.corrected)]
+        if marks is not None
+    }
+
+
 def import_dataset(
     workspace: Workspace,
     source: str | Path,
@@ -43,6 +69,7 @@ def import_dataset(
     observer: Observer,
     *,
     replacing: bool = False,
+    trash_marks: bool = False,
     shown_as: str | None = None,
 ) -> Dataset:
     """Store the source as a dataset. One that it replaces goes to the trash once this is whole."""
@@ -50,6 +77,8 @@ def import_dataset(
     built = building.build(source, choices, observer.progress, shown_as)
     reading = built.reading
     observer.progress("Storing the dataset", 0, 1)
+    if not trash_marks:
+        check_marks(workspace, name, built)
     dataset = workspace.datasets.add(
         name,
         about(built, name, shown_as or source),

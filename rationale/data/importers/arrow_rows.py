@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as compute
 import pyarrow.parquet as parquet
 
-from rationale.data.importers.files import LIMIT, MAX_DOCUMENTS, split_named
+from rationale.data.importers.files import LIMIT, MAX_DOCUMENTS
 from rationale.data.importers.json_rows import Row
 from rationale.errors import RationaleError
 
@@ -83,14 +83,14 @@ def dataset_rows(source: str, name: str) -> Callable[[], Iterator[Row]]:
             f"opened. Check its spelling and the network. ({cause})"
         ) from error
     parts = loaded if isinstance(loaded, dict) else {"": loaded}
-    parts = {key: each for key, each in parts.items() if split_named(key)} or parts
     LIMIT.check(name, sum(each.data.nbytes for each in parts.values()))
 
     def rows() -> Iterator[Row]:
         for key, each in parts.items():
             batches, part = each.with_format("arrow").iter(_BATCH), f"{name}, {key}".rstrip(", ")
             for place, row in _rows(each.features.arrow_schema, batches, part):
-                yield place, ({"split": key} if split_named(key) else {}) | row
+                # The only part of a dataset may have a column that divides it.
+                yield place, row | {"split": key} if len(parts) > 1 else {"split": key} | row
 
     return rows
 

@@ -1,26 +1,31 @@
 """Build a dataset's splits from a source, or from its first documents for a preview."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 
-from rationale.data.document import SPLITS, Document
-from rationale.data.importers import checks, documents, labels
-from rationale.data.importers.choices import REPEATED, ChoiceNeededError, Choices
+from rationale.data.class_matching import plain
+from rationale.data.document import Document
+from rationale.data.importers import checks, documents, evidence_classes, labels, splits
+from rationale.data.importers.choices import (
+    EMPTY_CELLS,
+    NO_COLUMN,
+    REPEATED,
+    ChoiceNeededError,
+    Choices,
+)
 from rationale.data.importers.evidence.forms import FORMS
 from rationale.data.importers.files import MAX_DOCUMENTS, split_named
 from rationale.data.importers.merging import Entries, Entry
 from rationale.data.importers.reading import records
 from rationale.data.importers.record import Reading, Record
-from rationale.data.sampling import shuffled
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.progress import Progress, silent
 
-HELD_OUT = 0.15  # of the training documents, for each split that is missing
-PREVIEWED = 1000  # records; a preview also takes each later one that brings a new label
+PREVIEWED = 1000  # records; a preview also takes each later one that brings a new label or part
 _FIRST = 50  # records, which are checked before any is made into a document
 _FROM_EVIDENCE = "The file has no labels, so each of {} documents is positive if it has evidence."
 
@@ -53,15 +58,16 @@ def build(
 
 def preview(source: str | Path, reading: Reading, shown_as: str | None = None) -> Built:
     """Read every record, but make documents of only a few."""
-    seen: set[str] = set()
+    seen: set[str | None] = set()
     left_out = 0
 
     def few() -> Iterator[Record]:
         nonlocal left_out
         for number, record in enumerate(records(source, reading, shown_as)):
-            is_new = len(seen) <= labels.MAX_CLASSES and not seen.issuperset(record.labels)
+            brought = {*record.labels, record.split}
+            is_new = len(seen) <= 2 * labels.MAX_CLASSES and not brought <= seen
             if number < PREVIEWED or is_new:
-                seen.update(record.labels)
+                seen.update(brought)
                 yield record
             else:
                 left_out += 1
@@ -78,7 +84,7 @@ def _entries(
     progress("Reading documents", 0, 1)
     first = list(islice(found, _FIRST))
     checks.texts_are_not_paths(first, name, reading)
-    entries, empty = Entries(reading), list[str]()
+    entries, empty, split_of = Entries(reading), list[str](), splits.given(reading.choices)
     for number, record in enumerate(chain(first, found), start=1):
         if number % 500 == 0:
             progress("Reading documents", 0, 1)
@@ -86,13 +92,16 @@ def _entries(
             raise RationaleError(
                 f"{record.place}: a dataset holds at most {MAX_DOCUMENTS:,} documents."
             )
+        part = split_named(record.split or "") or record.split
+        if split_of.get(part or splits.UNNAMED_PART) == NO_COLUMN:
+            reading.parts[part or splits.UNNAMED_PART] = NO_COLUMN
+            continue
         with reading.at(record.place + (f" (id {record.id[:60]})" if record.id else "")):
             if record.whole is None and not record.content.strip():
                 empty.append(record.place)
                 continue
-            split = split_named(reading.choices.split or "") or record.split
             id = record.id or str(len(entries.all) + len(empty) + 1)
-            entries.add(record, split, documents.document(record, id, reading))
+            entries.add(record, part, documents.document(record, id, reading))
     reading.check()
     if empty:
         places = "; ".join(empty[:3]) + "; …" * (len(empty) > 3)
@@ -108,7 +117,8 @@ def _entries(
 def _check_choices(choices: Choices) -> None:
     if choices.split is not None and split_named(choices.split) is None:
         raise RationaleError(f"There is no split {choices.split}. Choose train, dev or test.")
-    for name, known in (("repeated", REPEATED), ("evidence_form", tuple(FORMS))):
+    fixed = {"repeated": REPEATED, "evidence_form": tuple(FORMS), "empty_cells": EMPTY_CELLS}
+    for name, known in fixed.items():
         if (given := getattr(choices, name)) not in (None, *known):
             raise RationaleError(f"{name} cannot be {given}. Give one of {', '.join(known)}.")
 
@@ -116,42 +126,17 @@ def _check_choices(choices: Choices) -> None:
 def _built(entries: list[Entry], name: str, reading: Reading) -> Built:
     try:
         classes = _give_classes(entries, reading)
+        if "about" in reading.header:
+            holding = reading.header["about"].evidence_classes
+        else:
+            holding = evidence_classes.find([each.document for each in entries], classes, reading)
     except ChoiceNeededError as error:
         raise ChoiceNeededError(f"{name}: {error}", error.choice, error.candidates) from error
-    splits = _splits(entries, reading)
     with_query = sum(entry.document.query_part is not None for entry in entries)
     if 0 < with_query < len(entries):
         reading.counted["{} documents have no query."] = len(entries) - with_query
-    task = Task(
-        classes=classes,
-        evidence_classes=_evidence_classes(splits, classes, reading),
-        has_query=with_query > 0,
-    )
-    return Built(splits=splits, task=task, reading=reading)
-
-
-def _has_evidence(document: Document) -> bool:
-    return any(
-        part is not None and part.any() for part in (document.evidence, document.query_evidence)
-    )
-
-
-def _evidence_classes(
-    splits: dict[str, list[Document]], classes: Sequence[str], reading: Reading
-) -> tuple[int, ...]:
-    """Return the positive class of two, or else those in which a training document has evidence."""
-    pool = splits.get("train") or chain(*splits.values())
-    holding = sorted(
-        {each.label for each in pool if each.label is not None and _has_evidence(each)}
-    )
-    if len(classes) > 2:
-        return tuple(holding or range(len(classes)))
-    if holding == [0] and reading.format != "rationale":
-        reading.note(
-            f"Only documents labelled {classes[0]} have evidence, but word scores will speak for "
-            f"{classes[1]}. To change that, use --positive."
-        )
-    return Task.evidence_classes
+    task = Task(classes=classes, evidence_classes=holding, has_query=with_query > 0)
+    return Built(splits=splits.divide(entries, name, reading), task=task, reading=reading)
 
 
 def _give_classes(entries: Sequence[Entry], reading: Reading) -> tuple[str, ...]:
@@ -164,20 +149,20 @@ def _give_classes(entries: Sequence[Entry], reading: Reading) -> tuple[str, ...]
                     entry.document = _with_label(entry.document, int(evidence.any()))
                     reading.counted[_FROM_EVIDENCE] += 1
         return tuple(reading.header.get("classes", Task.classes))
-    holding = {
-        labels.plain(each) for e in entries for each in e.labels if _has_evidence(e.document)
-    }
+    with_evidence = (each for each in entries if evidence_classes.has_evidence(each.document))
+    holding = {plain(label) for entry in with_evidence for label in entry.labels}
     classes = labels.classes(spellings, holding, reading)
     sizes: Counter[int] = Counter()
     for entry in entries:
-        votes = Counter(classes.numbers.get(labels.plain(each), -1) for each in entry.labels)
+        votes = Counter(classes.numbers.get(plain(each), -1) for each in entry.labels)
         del votes[-1]
         top = votes.most_common(2)
         if top and (len(top) == 1 or top[0][1] > top[1][1]):
             entry.document = _with_label(entry.document, top[0][0])
             sizes[top[0][0]] += 1
         else:
-            cause = "their annotators are evenly split" if votes else "none is given"
+            cause = f"theirs is {entry.labels[0]}" if entry.labels else "none is given"
+            cause = "their annotators are evenly split" if votes else cause
             reading.counted[f"{{}} documents have no label: {cause}."] += 1
     if len(classes.names) > 2 and "classes" not in reading.header:
         shown = ", ".join(f"{name} ({sizes[n]:,})" for n, name in enumerate(classes.names))
@@ -188,34 +173,3 @@ def _give_classes(entries: Sequence[Entry], reading: Reading) -> tuple[str, ...]
 def _with_label(document: Document, label: int) -> Document:
     query = document.query_part and replace(document.query_part, label=label)
     return replace(document, label=label, query_part=query)
-
-
-def _splits(entries: list[Entry], reading: Reading) -> dict[str, list[Document]]:
-    """Return the splits. A missing one is drawn from train, with each label in proportion."""
-    splits: dict[str, list[Document]] = {name: [] for name in SPLITS}
-    for entry in entries:
-        splits[entry.split or "train"].append(entry.document)
-    if reading.choices.split is None and reading.format != "rationale":
-        size = max(1, round(HELD_OUT * len(splits["train"])))
-        for name in ("dev", "test"):
-            if not splits[name] and len(splits["train"]) > size:
-                taken = set(_stratified(splits["train"], reading.choices.seed)[:size])
-                splits[name] = [each for each in splits["train"] if each in taken]
-                splits["train"] = [each for each in splits["train"] if each not in taken]
-                reading.counted[
-                    f"Drew {{}} documents as the {name} split, with seed {reading.choices.seed}."
-                ] += size
-    return {name: split for name, split in splits.items() if split}
-
-
-def _stratified(pool: list[Document], seed: int) -> list[Document]:
-    """Return an order in which every beginning holds the labels in proportion."""
-    by_label = defaultdict(list)
-    for document in shuffled(pool, seed):
-        by_label[document.label].append(document)
-    places = {
-        document: (index + 0.5) / len(same)
-        for same in by_label.values()
-        for index, document in enumerate(same)
-    }
-    return sorted(places, key=places.__getitem__)

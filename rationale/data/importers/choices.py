@@ -8,6 +8,7 @@ from rationale.errors import RationaleError
 NO_COLUMN = "(none)"
 EACH_ROW = "(rows)"  # in place of an annotator column: rows with one text are its annotators'
 REPEATED = ("refuse", "first", "all")
+NO_EVIDENCE, NOT_ANNOTATED = EMPTY_CELLS = ("no-evidence", "not-annotated")
 _LISTED = 12
 
 
@@ -17,7 +18,11 @@ class Choices:
 
     format: str | None = None
     split: str | None = None  # for every document
-    positive: str | None = None  # the label that becomes 1; all others become 0
+    split_of: tuple[str, ...] = ()  # "PART=SPLIT", for a file, a sheet or a split's own name
+    positive: str | None = None  # the label that becomes 1
+    negative: tuple[str, ...] | None = None  # the labels that become 0; the rest are no label
+    evidence_classes: tuple[str, ...] | None = None  # the classes that hold evidence
+    empty_cells: str | None = None  # what an empty cell of evidence means
     evidence_labels: tuple[str, ...] | None = None  # the span labels that count
     label_from_evidence: bool = True  # if no document has a label: positive if it has evidence
     text_column: str | None = None

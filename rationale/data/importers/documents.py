@@ -15,6 +15,8 @@ from rationale.data.document import EMPTY_SPAN, Document, Marks, Span
 from rationale.data.importers.evidence.cells import UNMARKED
 from rationale.data.importers.formats import native
 from rationale.data.importers.record import (
+    HALF_A_CHARACTER,
+    SURROGATE,
     UNNAMED,
     BadRecordError,
     Mark,
@@ -39,7 +41,7 @@ def document(record: Record, id: str, reading: Reading) -> Document:
                 "characters. Check that each column has the right role."
             )
     if record.whole is not None:
-        return _encodable(native.document(record.whole))
+        return _encodable(native.document(record.whole), record)
     made, kept = _words(record, id)
     annotations, spans = {}, []
     for annotator, given in record.evidence.items():
@@ -53,31 +55,22 @@ def document(record: Record, id: str, reading: Reading) -> Document:
         annotations[annotator] = words.annotate(made, annotator, counted).annotations[annotator]
         spans += counted
     query = None if record.query is None else document(record.query, id, reading)
-    return _encodable(
-        replace(
-            made,
-            annotations=annotations,
-            spans=tuple(spans),
-            metadata=record.metadata,
-            query_part=query,
-        )
+    whole = replace(
+        made,
+        annotations=annotations,
+        spans=tuple(spans),
+        metadata=record.metadata,
+        query_part=query,
     )
+    return _encodable(whole, record)
 
 
-def _encodable(made: Document) -> Document:
+def _encodable(made: Document, record: Record) -> Document:
+    """Refuse half a character, which the JSON within a cell can hold too."""
     details = (span.type or "" for span in made.spans)
-    try:
-        "".join(
-            [
-                made.id,
-                made.text,
-                *made.annotations,
-                *details,
-                *map(str, chain(*made.metadata.items())),
-            ]
-        ).encode()
-    except UnicodeEncodeError as error:
-        raise BadRecordError("it holds half of a Unicode character (a lone surrogate).") from error
+    fields = map(str, chain(*made.metadata.items()))
+    if SURROGATE.search("".join([made.text, *record.labels, *made.annotations, *details, *fields])):
+        raise BadRecordError(HALF_A_CHARACTER)
     return made
 
 

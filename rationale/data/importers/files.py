@@ -16,6 +16,7 @@ _SPLIT_NAMES = {
     **dict.fromkeys(("dev", "development", "val", "valid", "validation"), "dev"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
+_HELD_OUT = ("eval", "evaluation", "holdout", "heldout")  # each may be dev or test
 _WORKBOOK = PurePosixPath("xl/workbook.xml")
 
 
@@ -31,13 +32,27 @@ class File:
 
     @property
     def split(self) -> str | None:
-        """Return the split that the file's name or its folder's name stands for."""
-        parts = re.split(r"[^a-z]+", f"{self.path.parent.name} {self.path.stem}".lower())
-        return next(filter(None, map(split_named, reversed(parts))), None)
+        """Return the split, or a word such as "eval", that the file or its folder is named for."""
+        return part_named(f"{self.path.parent.name} {self.path.stem}")
 
 
 def split_named(name: str) -> str | None:
     return _SPLIT_NAMES.get(name.strip().lower())
+
+
+def splits_in(name: str) -> list[str]:
+    """Return the splits that a name's words stand for: "validation_matched" has dev."""
+    return list(dict.fromkeys(filter(None, map(split_named, _words(name)))))
+
+
+def part_named(name: str) -> str | None:
+    """Return the last split, or word such as "eval", that a name has."""
+    parts = (word if word in _HELD_OUT else split_named(word) for word in reversed(_words(name)))
+    return next(filter(None, parts), None)
+
+
+def _words(name: str) -> list[str]:
+    return re.split(r"[^a-z]+", name.lower())
 
 
 def list_files(path: Path, shown_as: str) -> list[File]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+from rationale.data.importers.record import HALF_A_CHARACTER, SURROGATE
 from rationale.errors import RationaleError
 
 MAX_DEPTH = 64
@@ -21,6 +22,8 @@ def json_rows(text: TextIO, name: str) -> Iterator[Row]:
     for place, value in json_values(text, name):
         if not isinstance(value, dict):
             raise RationaleError(f"{place}: not a JSON object. Give one object for each document.")
+        if SURROGATE.search(json.dumps(value, ensure_ascii=False)):
+            raise RationaleError(f"{place}: {HALF_A_CHARACTER}")
         yield place, value
 
 

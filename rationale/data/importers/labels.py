@@ -1,21 +1,16 @@
 """Turn a file's labels into classes."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
+from rationale.data.class_matching import meaning, named, plain
 from rationale.data.importers.choices import ChoiceNeededError, listed
 from rationale.data.importers.record import Reading
 from rationale.data.task import Task
 
 MAX_CLASSES = 100
-_MEANINGS = {
-    **dict.fromkeys(("1", "+1", "true", "yes", "pos", "positive"), 1),
-    **dict.fromkeys(("0", "-1", "false", "no", "neg", "negative"), 0),
-}
 _VERDICTS = re.compile(
     r"pos|neg|positiv[eo]?|negativ[eo]?|good|bad|spam|ham|toxic|hate.*|offensive|entailment|"
     r"contradiction|supports?|refutes?|fake|real|(in)?correct"
@@ -23,20 +18,13 @@ _VERDICTS = re.compile(
 _DENIAL = re.compile(r"(?:not|non|no|un|in)[ _-]?(.+)")
 _JOINED = re.compile(r"\s*[#|;,]\s*")  # what stands between the labels of one document
 _NO_LABEL = ("-", "?", "n/a", "nan", "null")
+# Each can be a class of its own, but none says that a document is not of the positive class.
+_UNDECIDED = re.compile(
+    r"un(sure|certain|clear|known|decided|labell?ed)|not.sure|maybe|ambiguous|skip(ped)?|"
+    r"(can.?t|cannot|don.?t).(tell|say|decide|know)"
+)
+_ANSWERS = ({"yes", "no"}, {"true", "false"}, {"1", "0", "-1"})
 _FRACTION = re.compile(r"-?\d*[.,]\d+")
-
-
-@lru_cache(maxsize=4096)
-def plain(label: str) -> str:
-    """Return a label without letter case or a closing full stop, and 1.0 as 1."""
-    label = unicodedata.normalize("NFKC", label).strip().casefold().rstrip(".") or label
-    whole, _, fraction = label.replace(",", ".").partition(".")
-    return whole if whole.lstrip("-").isdecimal() and not fraction.strip("0") else label
-
-
-def meaning(label: str) -> int | None:
-    """Return 1 or 0 for a label such as "yes" or "negative", and None for any other."""
-    return _MEANINGS.get(plain(label))
 
 
 def same_class(first: str, second: str) -> bool:
@@ -73,24 +61,25 @@ def classes(labels: dict[str, str], with_evidence: Collection[str], reading: Rea
         if reading.format == "rationale" or reading.choices.positive is None:
             return Classes(tuple(known), numbers)
         labels = {label: known[int(label)] for label in labels}
-    parts = {label: _JOINED.split(spelling) for label, spelling in labels.items()}
-    single = spellings(part for each in parts.values() for part in each if part)
+    parts = {label: list(filter(None, _JOINED.split(name))) for label, name in labels.items()}
+    single = spellings(part for each in parts.values() for part in each)
     is_joined = any(
         len(each) > 1 and labels.keys() & set(map(plain, each)) for each in parts.values()
     )
     reading.labels = sorted((single if is_joined else labels).values(), key=_order)
     if (chosen := reading.choices.positive) is not None:
-        found = {key for key, name in labels.items() if plain(chosen) in (key, plain(name))}
         if is_joined and plain(chosen) in single:
             ones = {label for label in labels if plain(chosen) in map(plain, parts[label])}
             name = single[plain(chosen)]
-            return Classes((f"not {name}", name), {label: int(label in ones) for label in labels})
-        if not found and _is_two_sided(labels) and meaning(chosen) is not None:
-            found = {label for label in labels if same_class(label, chosen)}
-        elif not found:
+            numbers = {label: int(label in ones) for label in _given(labels)}
+            return Classes((f"not {name}", name), numbers)
+        found = _called(chosen, labels)
+        if not found and not (meaning(chosen) is not None and _is_two_sided(labels)):
             raise _needs_positive(f"No document has the label {chosen}", reading)
-        return _one_against_the_rest(labels, found, reading)
-    labels = {key: name for key, name in labels.items() if key not in _NO_LABEL} or labels
+        return _one_against_the_rest(_with_negatives(labels, found, reading), found, reading)
+    if reading.choices.negative is not None:
+        raise _needs_positive("Negative labels need a positive one. Choose it", reading)
+    labels = _given(labels) or labels
     if _is_two_sided(labels):
         return _one_against_the_rest(labels, {k for k in labels if meaning(k) == 1}, reading)
     if is_joined:
@@ -110,8 +99,54 @@ def classes(labels: dict[str, str], with_evidence: Collection[str], reading: Rea
             tuple(map(labels.__getitem__, ordered)), {k: n for n, k in enumerate(ordered)}
         )
     positive = _likely_positive(ordered, with_evidence, reading)
-    reading.note(f"The positive label is {labels[positive]}. To choose the other, use --positive.")
+    reading.note(f"The positive label is {labels[positive]}.")
     return _one_against_the_rest(labels, {positive}, reading)
+
+
+def _given(labels: dict[str, str]) -> dict[str, str]:
+    """Return the labels without the signs for a missing one. Beside "+", a "-" is a label."""
+    missing = set(_NO_LABEL) - ({"-"} if "+" in labels else set())
+    return {key: name for key, name in labels.items() if key not in missing}
+
+
+def _called(name: str, labels: dict[str, str]) -> set[str]:
+    """Return the labels that the user means: by name, by meaning, or by number in an export."""
+    if (position := named(name, list(labels.values()))) is not None:
+        return {list(labels)[position]}
+    if _is_two_sided(_given(labels)):
+        return {label for label in labels if same_class(label, name)}
+    return {plain(name)} & labels.keys()
+
+
+def _with_negatives(labels: dict[str, str], positive: set[str], reading: Reading) -> dict[str, str]:
+    """Return the positive labels and the negative ones. Any other is no label."""
+    reading.found["positive"] = next((labels[each] for each in positive), None)
+    if (chosen := reading.choices.negative) is not None:
+        found = [_called(name, labels) - positive for name in chosen]
+        if not found or not all(found):
+            message = f"The negative labels must be other labels of {listed(reading.labels)}"
+            raise ChoiceNeededError(f"{message} (--negative).", "negative")
+        return {key: name for key, name in labels.items() if key in positive.union(*found)}
+    others = {key: plain(name) for key, name in _given(labels).items() if key not in positive}
+    others = {k: name for k, name in others.items() if not _UNDECIDED.fullmatch(name)} or others
+    for one in (plain(labels[each]) for each in positive):
+        opposites = [key for key, name in others.items() if _are_opposites(one, name, labels)]
+        if opposites and len(others) > 1:
+            names = [labels[each] for each in others]
+            raise ChoiceNeededError(
+                f"Beside {one} and its opposite there are further labels. Name the negative ones, "
+                f"of {listed(names)}; any other counts as no label (--negative).",
+                "negative",
+                names,
+            )
+    return {key: name for key, name in labels.items() if key in positive or key in others}
+
+
+def _are_opposites(first: str, second: str, labels: Collection[str]) -> bool:
+    """Tell whether two labels are yes and no, or X and "not X", which leave room for no third."""
+    is_denial = (found := _DENIAL.fullmatch(second)) is not None and found[1] == first
+    is_scale = second.isdecimal() and "2" in labels
+    return is_denial or (not is_scale and any({first, second} <= each for each in _ANSWERS))
 
 
 def _order(label: str) -> tuple[float, str]:
@@ -119,17 +154,17 @@ def _order(label: str) -> tuple[float, str]:
 
 
 def _is_two_sided(labels: Collection[str]) -> bool:
-    return all(each in _MEANINGS for each in labels) and not {"0", "-1"} <= set(labels)
+    return None not in map(meaning, labels) and not {"0", "-1"} <= set(labels)
 
 
 def _likely_positive(pair: list[str], with_evidence: Collection[str], reading: Reading) -> str:
-    """Return the label that the evidence speaks for. If both have evidence, only the user knows."""
+    """Return the X of X and "not X", or the only label that has evidence. Otherwise ask."""
     denied = [
         found[1] for label in pair if (found := _DENIAL.fullmatch(label)) and found[1] in pair
     ]
     holding = [label for label in pair if label in with_evidence]
-    if len(pair) == 2 and (denied or len(holding) < 2):
-        return (denied or holding or pair[1:])[0]
+    if len(pair) == 2 and (denied or len(holding) == 1):
+        return (denied or holding)[0]
     raise _needs_positive("Choose the positive label, which the evidence is to speak for", reading)
 
 
@@ -141,9 +176,9 @@ def _needs_positive(cause: str, reading: Reading) -> ChoiceNeededError:
 def _one_against_the_rest(labels: dict[str, str], positive: set[str], reading: Reading) -> Classes:
     ones = [labels[each] for each in sorted(positive)]
     zeros = [labels[each] for each in sorted(labels.keys() - positive)]
-    if len(zeros) > 1:
+    if len(zeros) > 1 and reading.choices.negative is None:
         reading.counted[f"{{}} labels count as negative: {listed(zeros)}."] = len(zeros)
-    reading.found["positive"] = ones[0] if ones else None
+    reading.found["positive"], reading.negative = ones[0] if ones else None, zeros
     are_numbers = set(map(plain, labels.values())) <= {"0", "1", "-1", "true", "false"}
     if not ones or (are_numbers and meaning(ones[0]) == 1):  # numbers name nothing
         names = Task.classes

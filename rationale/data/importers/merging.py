@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 from rationale.data.document import Document
 from rationale.data.importers.choices import EACH_ROW, NO_COLUMN, ChoiceNeededError
@@ -21,12 +22,16 @@ class Entry:
     """A document that has no class yet."""
 
     place: str
-    split: str | None
+    part: str | None  # a split, or the source's own name for a part of it
     document: Document
-    labels: list[str] = field(default_factory=list)
+    votes: list[tuple[str, str]] = field(default_factory=list)  # each annotator, and a label
     annotators: tuple[str, ...] = ()
     has_id: bool = False
     repeats: "Entry | None" = None  # an earlier entry with the same id and the same annotator
+
+    @property
+    def labels(self) -> list[str]:
+        return [label for _, label in self.votes]
 
 
 class Entries:
@@ -37,10 +42,11 @@ class Entries:
         self._by_key: dict[tuple[str | None, str], Entry] = {}
         self.all: list[Entry] = []
 
-    def add(self, record: Record, split: str | None, new: Document) -> None:
+    def add(self, record: Record, part: str | None, new: Document) -> None:
         makers = tuple(new.annotations) or (record.annotator,)
-        entry = Entry(record.place, split, new, record.labels, makers, record.id is not None)
-        first = self._by_key.setdefault((split, record.key or new.id), entry)
+        votes = [(record.annotator, label) for label in record.labels]
+        entry = Entry(record.place, part, new, votes, makers, record.id is not None)
+        first = self._by_key.setdefault((part, record.key or new.id), entry)
         if first is entry:
             return self.all.append(entry)
         old = first.document
@@ -60,10 +66,13 @@ class Entries:
             entry.repeats = first
             self.all.append(entry)
         else:
-            if old.annotations.keys() & new.annotations.keys():
+            replaces = again and bool(votes)
+            kept = [vote for vote in first.votes if not replaces or vote[0] != record.annotator]
+            if old.annotations.keys() & new.annotations.keys() or kept != first.votes:
                 self._reading.counted[
                     "Took the later answer where one annotator gave two ({})."
                 ] += 1
+            first.votes = kept
             _absorb(first, entry)
         return None
 
@@ -79,7 +88,7 @@ class Entries:
 
 def _absorb(entry: Entry, other: Entry) -> None:
     entry.document = _merged(entry.document, other.document)
-    entry.labels = entry.labels + other.labels
+    entry.votes += other.votes
     entry.annotators += other.annotators
 
 
@@ -106,7 +115,7 @@ def _without_repeats(entries: list[Entry], name: str, reading: Reading) -> list[
         return entries
     by_text = defaultdict(list)
     for entry in entries:
-        by_text[entry.split, entry.document.text, entry.document.query].append(entry)
+        by_text[entry.part, entry.document.text, entry.document.query].append(entry)
     groups = [group for group in by_text.values() if len(group) > 1]
     are_named = bool(groups) and all(map(_has_distinct_annotators, groups))
     column = None if are_named else _annotator_column(groups)
@@ -123,13 +132,7 @@ def _without_repeats(entries: list[Entry], name: str, reading: Reading) -> list[
         )
         if any(each.annotators != (ANNOTATOR,) for group in groups for each in group):
             return entries
-        if ids_differ and not column:
-            reading.note(
-                "Most texts have several rows, which were kept apart since their ids differ. "
-                f'If they are annotators, give "{EACH_ROW}" (--annotator-column).'
-            )
-            return entries
-        if disagree or ids_differ:
+        if disagree or ids_differ or not (column or any(map(_share_a_word, groups))):
             raise ChoiceNeededError(
                 f"{name}: most texts have several rows with different evidence. If those are "
                 f'annotators, name their column or give "{EACH_ROW}"; if they are separate '
@@ -161,6 +164,12 @@ def _has_distinct_annotators(group: Sequence[Entry]) -> bool:
 def _differ_in_evidence(group: Sequence[Entry]) -> bool:
     marks = (entry.document.evidence for entry in group)
     return len({each.tobytes() for each in marks if each is not None}) > 1
+
+
+def _share_a_word(group: Sequence[Entry]) -> bool:
+    """Tell whether two rows mark one word, as annotators do, and the spans of one do not."""
+    marks = [each for entry in group if (each := entry.document.evidence) is not None]
+    return any(len(a) == len(b) and (a & b).any() for a, b in combinations(marks[:20], 2))
 
 
 def _annotator_column(groups: Sequence[Sequence[Entry]]) -> str | None:

@@ -8,8 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from rationale.data.decoding import FALLBACK, encoding_of, open_text
-from rationale.data.importers import arrow_rows
+from rationale.data.decoding import FALLBACK, EncodingError, encoding_of, open_text
+from rationale.data.importers import arrow_rows, splits
 from rationale.data.importers.choices import ChoiceNeededError
 from rationale.data.importers.columns.sample import Fields, sampled
 from rationale.data.importers.files import File, list_files
@@ -27,7 +27,7 @@ from rationale.data.importers.formats import (
     webanno,
 )
 from rationale.data.importers.json_rows import Row, json_rows
-from rationale.data.importers.record import Reading, Record
+from rationale.data.importers.record import Reading, Record, shorten
 from rationale.data.importers.table_rows import csv_rows, excel_rows, is_table
 from rationale.data.importers.unwrapping import unwrapped
 from rationale.errors import RationaleError
@@ -74,22 +74,32 @@ _DATA_SUFFIXES = (
     ".parquet",
     *conll.SUFFIXES,
 )
-_HUB_ID = re.compile(r"[\w-][\w.-]*(/[\w.-]+)?(:[\w.-]+)?")
+_HUB_ID = re.compile(r"[\w-][\w.-]{,95}(/[\w.-]{1,96})?(:[\w.-]{1,96})?", re.ASCII)
+_LONGEST_PATH = 300  # characters that a message repeats
 _JSON = re.compile(r'\s*(```\w*\s*)?(\{\s*["}]|\[\s*([\[{\]]|$))')
 _FIRST_ROWS = 500
 
 Rows = Callable[[], Iterator[Row]]  # they are read twice: to weigh the columns, and to use them
 
 
+def local_path(source: str | Path) -> Path | None:
+    """Return the file or folder that a user typed, or None if there is none."""
+    try:
+        path = Path(source).expanduser()
+        return path if path.exists() else None
+    except (RuntimeError, OSError, ValueError):  # "~data" is no user, or no file has such a name
+        return None
+
+
 def records(source: str | Path, reading: Reading, shown_as: str | None = None) -> Iterator[Record]:
-    path, name, chosen = Path(source).expanduser(), shown_as or str(source), _chosen(reading)
-    if not path.exists():
-        looks_like_a_file = path.suffix.lower() in (*_DATA_SUFFIXES, ".zip", ".gz", ".txt", ".m2")
-        if looks_like_a_file or not _HUB_ID.fullmatch(str(source)):
+    path, name, chosen = local_path(source), shown_as or str(source), _chosen(reading)
+    if path is None:
+        suffixes = (*_DATA_SUFFIXES, ".zip", ".gz", ".txt", ".m2")
+        if str(source).lower().endswith(suffixes) or not _HUB_ID.fullmatch(str(source)):
+            name = shorten(name) if len(name) > _LONGEST_PATH else name
             raise RationaleError(f"{name} does not exist. Give a file, a folder or a hub id.")
-    if not path.exists() or arrow_rows.is_saved(path):
-        rows = arrow_rows.dataset_rows(str(path if path.exists() else source), name)
-        yield from _of_rows(rows, name, reading, "")
+    if path is None or arrow_rows.is_saved(path):
+        yield from _of_rows(arrow_rows.dataset_rows(str(path or source), name), name, reading, "")
         return
     files = list_files(path, name)
     for format, module in _OF_FOLDERS.items():
@@ -101,10 +111,10 @@ def records(source: str | Path, reading: Reading, shown_as: str | None = None) -
     several = len(files) > 1
     in_columns = (f for f in files if f.split and f.suffix in (".tsv", ".txt", *conll.SUFFIXES))
     has_conll = several and any(conll.recognises(_head(_text(f, reading))) for f in in_columns)
-    for file in files:
-        maker = file.path.stem if several and not file.split else ""
+    for file, part in splits.of_files(files, name, reading).items():
+        maker = file.path.stem if several and not part else ""
         for record in _of_file(file, reading, maker, has_conll):
-            record.split = record.split or (file.split if several else None)
+            record.split = record.split or part
             yield record
 
 
@@ -133,13 +143,13 @@ def _with_data(files: list[File], name: str, chosen: str | None) -> list[File]:
 
 def _text(file: File, reading: Reading) -> TextIO:
     content = file.read()
-    encoding = reading.choices.encoding or encoding_of(content)
-    reading.found["encoding"] = encoding
-    if encoding == FALLBACK and not reading.choices.encoding:
-        reading.note(
-            f"Read {file.name} as Windows-1252. If its letters look wrong, name its encoding."
-        )
-    return open_text(content, file.name, encoding)
+    reading.found["encoding"] = reading.choices.encoding or encoding_of(content)
+    if reading.found["encoding"] == FALLBACK and not reading.choices.encoding:
+        reading.note(f"Read {file.name} as Windows-1252.")
+    try:
+        return open_text(content, file.name, reading.choices.encoding)
+    except EncodingError as error:
+        raise ChoiceNeededError(str(error), "encoding") from error
 
 
 def _head(text: TextIO) -> list[str]:

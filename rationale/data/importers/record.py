@@ -1,5 +1,6 @@
 """A document as a file gives it, and what is noted while files are read."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from rationale.errors import RationaleError
 
 ANNOTATOR = "annotator"  # where a file names none
 UNNAMED = "evidence"  # the label of a span that has none
+SURROGATE = re.compile("[\ud800-\udfff]")  # an escape can make one, but it cannot be stored
+HALF_A_CHARACTER = "it holds half of a Unicode character (a lone surrogate). Remove it."
 _PROBLEMS_SHOWN = 8
 
 
@@ -48,7 +51,7 @@ Evidence = Sequence[Mark] | Tags
 class Record:
     place: str
     id: str | None = None
-    split: str | None = None
+    split: str | None = None  # or another name that the source has for the part, such as "eval"
     text: str | None = None
     sentences: Sequence[Sequence[str]] | None = None  # given words, in place of a text
     flat: bool = False  # the given words are not cut into sentences
@@ -82,6 +85,11 @@ class Reading:
     found: dict[str, str | None] = field(default_factory=dict)
     text_is_named: bool = True  # by the user, the format, or a column name such as "text"
     labels: list[str] = field(default_factory=list)  # the document labels, as the file spells them
+    negative: list[str] = field(default_factory=list)  # those of them that became class 0
+    classes: Sequence[str] = ()
+    evidence_classes: Sequence[str] = ()
+    parts: dict[str, str | None] = field(default_factory=dict)  # each with its split, if settled
+    empty_cells: int = 0  # of evidence, in a table
     span_labels: Counter[str] = field(default_factory=Counter)
     counted: Counter[str] = field(default_factory=Counter)  # notices, each with a {} for its count
     problems: list[str] = field(default_factory=list)
@@ -145,7 +153,7 @@ def whole_number(value: object) -> int:
 
 
 def shorten(value: object) -> str:
-    text = " ".join(str(value)[:200].split())
+    text = " ".join(SURROGATE.sub("\ufffd", str(value)[:200]).split())
     return f"“{text[:50]}…”" if len(text) > 50 else f"“{text}”"
 
 

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Any, TextIO
 
 from rationale.data.importers.columns.names import names_a_text
-from rationale.data.importers.files import LIMIT, split_named
+from rationale.data.importers.files import LIMIT, part_named, split_named
 from rationale.data.importers.json_rows import Row
 from rationale.data.importers.record import scalar
 from rationale.errors import RationaleError
@@ -103,7 +103,7 @@ def _cells(lines: Iterable[str], name: str, separator: str, bare: bool) -> Itera
 
 
 def excel_rows(content: bytes, name: str, text_column: str | None) -> Iterator[Row]:
-    """Yield the rows of the sheets named for splits, or else of the first that has texts."""
+    """Yield the rows of the sheets named for splits, and of those like the first with texts."""
     import openpyxl
 
     try:
@@ -112,10 +112,21 @@ def excel_rows(content: bytes, name: str, text_column: str | None) -> Iterator[R
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs state the wrong ones
-        of_splits = [sheet for sheet in book.worksheets if split_named(sheet.title)]
-        with_texts = [sheet for sheet in book.worksheets if _has_texts(sheet, text_column)]
-        for sheet in of_splits or with_texts[:1] or book.worksheets[:1]:
-            split = {"split": sheet.title} if len(of_splits) > 1 else {}
+        headers = {sheet: _header(sheet, text_column) for sheet in book.worksheets}
+        named = [
+            sheet
+            for sheet, header in headers.items()
+            if split_named(sheet.title) or (header and part_named(sheet.title))
+        ]
+        with_texts = [sheet for sheet in headers if headers[sheet]]
+        first = (named or with_texts or book.worksheets)[0]
+        sheets = [
+            sheet
+            for sheet, header in headers.items()
+            if sheet is first or sheet in named or (header and header == headers[first])
+        ]
+        for sheet in sheets:
+            split = {"split": sheet.title} if len(sheets) > 1 else {}
             for place, row in _named(_sheet(sheet, name), name, text_column):
                 yield place, split | row
     except RationaleError:
@@ -127,9 +138,11 @@ def excel_rows(content: bytes, name: str, text_column: str | None) -> Iterator[R
         ) from error
 
 
-def _has_texts(sheet: Any, text_column: str | None) -> bool:
-    head = islice(_sheet(sheet, ""), _ROWS_TO_LOOK_AT)
-    return any(names_a_text(cell, text_column) for _, cells in head for cell in cells)
+def _header(sheet: Any, text_column: str | None) -> set[str]:
+    """Return the cells of a sheet's first row that names a text, or none."""
+    head = (cells for _, cells in islice(_sheet(sheet, ""), _ROWS_TO_LOOK_AT))
+    naming = (cells for cells in head if any(names_a_text(cell, text_column) for cell in cells))
+    return set(filter(None, next(naming, ())))
 
 
 def _sheet(sheet: Any, name: str) -> Iterator[Cells]:

@@ -11,9 +11,10 @@ import streamlit as st
 from rationale.data.corpora import CORPORA
 from rationale.data.importers.building import Built
 from rationale.data.importers.choices import ChoiceNeededError, Choices
-from rationale.data.importers.reading import FORMATS
+from rationale.data.importers.reading import FORMATS, local_path
 from rationale.data.importers.record import Reading
 from rationale.errors import RationaleError
+from rationale.jobs import dependents
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import Import
 from rationale.operations import dataset_import
@@ -23,12 +24,11 @@ from rationale.ui.messages import messages, require_writing
 from rationale.ui.widgets import evidence, queue, url
 from rationale.ui.widgets.uploads import saved
 from rationale.viewer.scene import Scene
-from rationale.workspace import dependents
 from rationale.workspace.workspace import Workspace
 
 _SHOWN = 50  # documents, to choose the preview from
 _FILES_WATCHED = 2000  # of a folder, to notice that one has been corrected
-_FLAG = re.compile(r" \(--[a-z-]+\)|(?<=use )--[a-z-]+|(?<=give )--[a-z-]+")
+_FLAG = re.compile(r" \(--[a-z-]+\)|\nFor example: .*|(?<=use )--[a-z-]+|(?<=give )--[a-z-]+")
 _INTRODUCTION = """
 **A table with a text and a label in each row is enough.** Evidence is optional: phrases, offsets,
 starred words, HTML highlights or one label a word, from one annotator or several.
@@ -84,13 +84,15 @@ def _choose_source(workspace: Workspace) -> _Source | None:
         return _Source(str(saved(workspace, uploads)), name)
     label = "Or a path on this machine, or a Hugging Face dataset's id"
     typed = url.text(label, "source", resets=[import_choices.PREFIX]).strip().strip("\"'")
-    path = Path(typed).expanduser()
-    return _Source(str(path.resolve()) if path.exists() else typed) if typed else None
+    if not typed:
+        return None
+    path = local_path(typed)
+    return _Source(typed if path is None else str(path.resolve()))
 
 
 def _preview(source: _Source) -> _Preview:
-    path = Path(source.path)
-    files = path.rglob("*") if path.is_dir() else filter(Path.exists, [path])
+    path = local_path(source.path)
+    files = path.rglob("*") if path and path.is_dir() else filter(None, [path])
     changed = max((file.lstat().st_mtime_ns for file in islice(files, _FILES_WATCHED)), default=0)
     with st.spinner("Reading the documents"):
         return _read(source, import_choices.chosen(), changed)
@@ -107,7 +109,9 @@ def _read(source: _Source, choices: Choices, changed: int) -> _Preview:
 
 def _for_the_app(message: str) -> str:
     """Return a message as Markdown, without the options of the command line."""
-    return markdown(_FLAG.sub(lambda flag: "" if "(" in flag[0] else "the choices here", message))
+    return markdown(
+        _FLAG.sub(lambda flag: "the choices here" if flag[0][0] == "-" else "", message)
+    )
 
 
 def _show_refusal(preview: _Preview) -> str:
@@ -155,17 +159,26 @@ def _offer_import(workspace: Workspace, source: _Source, built: Built) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = url.text("Name", import_choices.PREFIX + "name", default=proposal).strip()
         pressed = st.button("Import", type="primary")
-    replacing = False
+    replacing = trash_marks = False
     if name in workspace.datasets.names() and name not in CORPORA:
         replacing = st.checkbox("Replace the dataset of this name. It goes to the trash.")
-        if replacing and (marks := dependents.own_marks(workspace, name)):
-            st.caption(markdown(f"Your {marks} go with it, and do not apply to the new one."))
+        if replacing:
+            for sentence in dependents.of_dataset(workspace, name):
+                st.caption(markdown(sentence))
+        if replacing and (marks := workspace.own_marks(name)):
+            trash_marks = st.checkbox(f"Move my {marks} to the trash too")
     choices = built.reading.choices
     if not built.is_whole:  # the rest of the file must not change the label that was shown
         choices = replace(choices, positive=choices.positive or built.reading.found.get("positive"))
     if pressed:
-        with messages():
+        try:
             dataset_import.check_name(workspace, name, replacing)
+            if not trash_marks:
+                dataset_import.check_marks(workspace, name, built)
+        except RationaleError as error:
+            st.error(_for_the_app(str(error)))
+            return
+        with messages():
             queue.submit(
                 workspace,
                 Import(
@@ -173,6 +186,7 @@ def _offer_import(workspace: Workspace, source: _Source, built: Built) -> None:
                     name=name,
                     choices=choices,
                     replacing=replacing,
+                    trash_marks=trash_marks,
                     upload=source.upload,
                 ),
             )

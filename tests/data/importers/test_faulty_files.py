@@ -69,3 +69,39 @@ def test_the_columns_that_are_named_in_a_label_studio_export_are_the_ones_used(t
         ("k1", "negative"),
         ("k2", "positive"),
     ]
+
+
+def test_a_null_among_annotators_is_one_who_did_not_answer(tmp_path):
+    span = {"start": 0, "end": 1, "user": "ann"}
+    for row in (
+        {"annotators": [None, {"annotator_id": "ann", "label": 1, "evidence": ["A"]}]},
+        {"label": 1, "spans": [span, None]},
+    ):
+        (document,) = documents(written(tmp_path, [{"text": "A film", **row}]))
+        assert (list(document.annotations), document.evidence.tolist()) == (["ann"], [1, 0])
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"text": ["A", "film"], "_input_hash": 1}, "is not one string"),
+        ({"text": "A film", "label": "\ud83d"}, "lone surrogate"),
+        ({"text": "A film", "spans": [[0, 1, "\ud83d"]]}, "lone surrogate"),
+        ({"text": "A film", "spans": '[[0, 1, "\\ud83d"]]'}, "lone surrogate"),
+        ({"text": "A film", "spans": '[{"start": 0, "end": 1, "text": "\\ud83d"}]'}, "cover"),
+    ],
+    ids=range(5),
+)
+def test_a_value_of_the_wrong_kind_is_refused_in_a_message_that_prints(tmp_path, row, message):
+    with pytest.raises(RationaleError, match=f"line 1.*{message}") as raised:
+        documents(written(tmp_path, [row]))
+    assert str(raised.value).encode()
+
+
+@pytest.mark.parametrize(
+    "typed", ["~no-such-user/x.csv", "word " * 2000, "a" * 300, "a\0b"], ids=len
+)
+def test_what_is_no_path_is_refused_in_a_short_message(typed):
+    with pytest.raises(RationaleError, match="does not exist") as raised:
+        build(typed, Choices())
+    assert len(str(raised.value)) < 400

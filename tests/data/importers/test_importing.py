@@ -299,7 +299,7 @@ def test_an_eraser_document_has_a_sentence_a_line_whatever_ends_it(tmp_path, end
 
 
 def test_missing_splits_are_drawn_by_seed_with_labels_in_proportion(tmp_path):
-    path = written(tmp_path, [{"tokens": ["a"], "label": n % 4 == 0} for n in range(80)])
+    path = written(tmp_path, [{"tokens": [f"a{n}"], "label": n % 4 == 0} for n in range(80)])
     first, again, other = (build(path, Choices(seed=seed)).splits for seed in (1, 1, 2))
     assert {name: (len(s), sum(d.label for d in s)) for name, s in first.items()} == {
         "train": (56, 14),
@@ -327,7 +327,7 @@ def test_missing_splits_are_drawn_by_seed_with_labels_in_proportion(tmp_path):
         ),
         ([{"id": 1, "text": "a"}, {"id": 1, "text": "b"}], "line 2.*duplicate id: .*line 1"),
         ([{"text": "a \ud83d"}], "line 1.*lone surrogate"),
-        ([{"text": "a", "split": "later"}], "the split “later” is none"),
+        ([{"text": "a", "split": "later"}], "whether to use later as train, dev or test"),
         ('{"text": "a"}\n{"text": "b', "line 2: the file is cut off"),
         ('[{"text": "a"},\n{"text": "b"}', "line 2: the file is cut off"),
         ('{"text": "a", "x": ' + "[" * 100 + "]" * 100 + "}", "nested more than 64"),

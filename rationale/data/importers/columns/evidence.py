@@ -1,6 +1,6 @@
 """Choose the columns of a text's evidence: one, or one for each annotator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,8 +16,11 @@ _QUOTED = ("phrases", "selection")
 _SUSPECT = 0.2  # a column that is named for evidence is not passed over if this share fits
 _SURE_NAMES = 9  # the usual names of a lower rank stand for nothing but evidence
 _ROWS_COMPARED = 30
+_COLLEAGUES = 1 / 3  # of the rows; annotators of one task share a letter at least so often
+_SAME = 0.9  # of the rows; columns that mark the same letters so often are one evidence
 
 Fits = dict[str, Fit]  # by column
+Standing = tuple[bool, bool, bool, int, bool]
 
 
 def candidates(sample: Sample, free: Sequence[str], text: str) -> Fits:
@@ -134,7 +137,7 @@ def _family(form: str) -> str:
     return "phrases" if form in _QUOTED else "copies" if form in markup.FORMS else form
 
 
-def _standing(column: str, fit: Fit) -> tuple[bool, bool, bool, int, bool]:
+def _standing(column: str, fit: Fit) -> Standing:
     """Order columns: people's before a model's, the agreed before others, then by their names."""
     rank = names.rank(column, "evidence")
     is_hinted = names.is_named(column, "evidence") or names.hints_at(column, "person")
@@ -163,13 +166,20 @@ def _best(sample: Sample, free: Sequence[str], text: str, fits: Fits, choice: st
             return True
         both_usual = all(names.rank(each, "evidence") is not None for each in (first, column))
         related = column in tied or names.differences([first, column]) is not None
-        return related and not both_usual and _overlap(sample, text, fits, first, column)
+        if not related or both_usual:
+            return False
+        return _agreement(sample, text, fits, first, column, set.intersection) >= _COLLEAGUES
 
     found = {c: fits[c] for c in fits if c == first or is_colleague(c)}
-    others = [c for c in tied if c not in found and not fits[c].form.startswith("positions")]
-    if names.rank(first, "evidence") is None and not all(
-        _overlap(sample, text, fits, first, column) for column in others
-    ):
+    others = [
+        column
+        for column, each in fits.items()
+        if column not in found
+        and _is_rival(_standing(column, each), top)
+        and not each.form.startswith("positions")
+        and _agreement(sample, text, fits, first, column, set.__eq__) < _SAME
+    ]
+    if others:
         cause = f"{listed([*found, *others])} each look like evidence, and mark different words."
         raise sample.unsure(f"{cause} {advice}", choice, list(fits))
     if fit.form in markup.FORMS:  # an annotator who marked nothing left plain copies
@@ -187,8 +197,20 @@ def _are_numbered(first: str, second: str) -> bool:
     return of_people or all(each.isdecimal() or len(each) < 2 for each in own)
 
 
-def _overlap(sample: Sample, text: str, fits: Fits, first: str, second: str) -> bool:
-    """Tell whether two columns often mark the same characters, as annotators of one task do."""
+def _is_rival(standing: Standing, top: Standing) -> bool:
+    """Tell whether a column is as much people's own as the best one, and is named as evidence."""
+    return standing[:3] == top[:3] and (standing[3] > 0 or top[3] == 0)
+
+
+def _agreement(
+    sample: Sample,
+    text: str,
+    fits: Fits,
+    first: str,
+    second: str,
+    agree: Callable[[set[int], set[int]], object],
+) -> float:
+    """Return the share of rows in which the letters that two columns mark agree."""
 
     def marked(cell: Any, passage: Passage, fit: Fit) -> set[int]:
         places = []
@@ -198,13 +220,14 @@ def _overlap(sample: Sample, text: str, fits: Fits, first: str, second: str) -> 
                 places += [place for place, tag in pairs if str(tag).lower() not in cells.UNMARKED]
             else:
                 places += [(mark.start, min(mark.end, len(passage.text))) for mark in each]
-        return {position for start, end in places for position in range(max(0, start), end)}
+        covered = (position for start, end in places for position in range(max(0, start), end))
+        return {position for position in covered if passage.text[position].isalnum()}
 
     rows = zip(sample.pairs(first, text), sample.pairs(second, text), strict=True)
     filled = [(a, b) for a, b in rows if not cells.is_empty(a[0]) and not cells.is_empty(b[0])]
     sets = [(marked(*a, fits[first]), marked(*b, fits[second])) for a, b in filled[:_ROWS_COMPARED]]
-    shared = [bool(one & other) for one, other in sets if one and other]
-    return 3 * sum(shared) >= len(shared) > 0
+    agreeing = [bool(agree(one, other)) for one, other in sets if one and other]
+    return sum(agreeing) / max(1, len(agreeing))
 
 
 def divide(sample: Sample, free: Sequence[str], text: str, query: str) -> list[str]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from rationale.data import class_matching
+from rationale.data.class_matching import meaning, plain
 from rationale.data.importers import labels
 from rationale.data.importers.choices import NO_COLUMN, listed
 from rationale.data.importers.columns import names
@@ -38,15 +40,18 @@ def in_cell(cell: Any) -> list[list[str]]:
 
 
 def one_label(given: Sequence[str], reading: Reading) -> list[str]:
-    """Return, of a document's several labels, the positive one if it is among them."""
+    """Return one of a document's several labels: the positive one, or else a negative one."""
     if len(set(given)) > 1 and reading.choices.positive is None:
         reading.labels = sorted({*reading.labels, *given})
         raise BadRecordError(
             f"it has several labels: {listed(given)}. Choose the positive label (--positive).",
             "positive",
         )
-    wanted = (reading.choices.positive or "").casefold()
-    return sorted(given, key=lambda label: label.casefold() != wanted)[:1]
+    if len(given) > 1:
+        for name in (reading.choices.positive or "", *(reading.choices.negative or ())):
+            if (position := class_matching.named(name, given)) is not None:
+                return [given[position]]
+    return list(given[:1])
 
 
 def choose(
@@ -88,7 +93,7 @@ def _values(sample: Sample, column: str) -> list[str]:
 def _may_be_label(
     sample: Sample, column: str, values: Sequence[str], has_evidence: bool, is_answer: bool
 ) -> bool:
-    distinct = set(map(labels.plain, values))
+    distinct = set(map(plain, values))
     if not values or any(map(_NO_LABEL.search, distinct)) or names.hints_at(column, "machine"):
         return False
     if names.hints_at(column, "detail") and "label" not in names.parts(column)[-1:]:
@@ -134,5 +139,5 @@ def _are_votes(columns: list[str], values: dict[str, list[str]]) -> bool:
     are_numbered = all(each.isdecimal() or len(each) < 2 for each in own)
     of_people = all(names.hints_at(each, "annotator") for each in columns)
     # "label_anna" and "label_ben" are votes, but "label_toxic" and "label_spam" are not.
-    are_classes = all(labels.meaning(each) is None or len(each) > 5 for each in values[columns[0]])
+    are_classes = all(meaning(each) is None or len(each) > 5 for each in values[columns[0]])
     return are_numbered or of_people or (are_classes and "" not in own)

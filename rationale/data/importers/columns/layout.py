@@ -4,11 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rationale.data.importers.choices import EACH_ROW, listed
+from rationale.data.importers.choices import EACH_ROW, NO_COLUMN, listed
 from rationale.data.importers.columns import evidence, labels, names, texts
 from rationale.data.importers.columns.evidence import Fits
 from rationale.data.importers.columns.sample import Fields, Sample, TextKind
 from rationale.data.importers.evidence import cells
+from rationale.data.importers.evidence.weighing import COPY
 from rationale.data.importers.record import Reading
 
 _ENDS = ({"start", "end"}, {"begin", "end"}, {"from", "to"}, {"start", "stop"})
@@ -105,10 +106,12 @@ def find(
     label_columns = labels.choose(sample, others, bool(sides[0].evidence), answers)
     found["label_column"] = ",".join(label_columns) or None
     taken.update(label_columns)
-    if query is None and (unread := [c for c in prose if c in free() and _may_be_query(c)]):
-        reading.note(
-            f"Models will not read {listed(unread)}, unless it is the query (--query-column)."
-        )
+    unread = [
+        column for column in prose if column in free() and _may_be_query(sample, column, text)
+    ]
+    if unread and query is None and reading.choices.query_column is None:
+        cause = f"{listed(unread)} holds text too. Name it if models should read it as the query"
+        raise sample.unsure(f'{cause}, or give "{NO_COLUMN}"', "query_column", [*unread, NO_COLUMN])
     is_one_span = ends is not None and span_column(ends) in sides[0].evidence
     return Layout(
         text=sides[0],
@@ -120,8 +123,11 @@ def find(
     )
 
 
-def _may_be_query(column: str) -> bool:
-    return not any(names.hints_at(column, role) for role in ("detail", "remark", "label"))
+def _may_be_query(sample: Sample, column: str, text: str) -> bool:
+    if any(names.hints_at(column, role) for role in ("detail", "remark", "label")):
+        return False
+    varies = len(set(map(str, sample.filled(column)))) > 1
+    return varies and sample.fit(column, text).form != COPY
 
 
 def _plain_roles(sample: Sample) -> dict[str, Any]:

@@ -10,7 +10,7 @@ _WHOLE = {
     "phrases wordlabels nertags tags entities annotations",
     "label": "documentlabel label labels class classification sentiment category cats target y "
     "choice",
-    "query": "query question claim premise hypothesis textpair",
+    "query": "query question claim premise hypothesis textpair modelinput",
     "id": "id docid documentid annotationid reviewid uid idx index",
     "annotator": "annotator annotatorid rater worker workerid coder",
     "split": "split set partition",

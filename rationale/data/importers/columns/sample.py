@@ -53,6 +53,8 @@ def flattened(row: Fields) -> Fields:
     for column, cell in row.items():
         if isinstance(cell, dict) and _is_list_of_objects(cell):
             cell = [dict(zip(cell, each, strict=True)) for each in zip(*cell.values(), strict=True)]
+        if isinstance(cell, list) and any(isinstance(each, dict) for each in cell):
+            cell = [each for each in cell if each is not None]  # one who did not answer
         is_objects = isinstance(cell, list) and cell and all(isinstance(c, dict) for c in cell)
         if isinstance(cell, dict) and not _is_whole(column, cell):
             flat |= {f"{column}.{key}": value for key, value in flattened(cell).items()}

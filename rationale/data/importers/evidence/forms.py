@@ -225,7 +225,8 @@ def annotators_in(cell: Any, nested: bool) -> dict[str, Any] | None:
     if nested:
         marks: list[Any] = value or [[]]
         return {f"annotator {n}": each for n, each in enumerate(marks, start=1)}
-    if not value or not isinstance(value[0], dict):
+    value = [each for each in value if each is not None]
+    if not value or not all(isinstance(each, dict) for each in value):
         return None
     if key := next((k for k in ("user", "annotator", "annotator_id") if k in value[0]), None):
         parts: dict[str, list[Any]] = {}

@@ -46,11 +46,11 @@ def rows(record: Fields) -> Iterator[dict[str, Any]]:
 def _responses(record: Fields) -> Iterator[tuple[str, Fields]]:
     if isinstance(record.get("fields"), dict):
         for question, responses in (record.get("responses") or {}).items():
-            yield from ((question, each) for each in responses or ())
+            yield from ((question, each) for each in responses or () if each)
         return
     for name, cell in record.items():
         if f"{name}-suggestion" in record:  # as Argilla 1 wrote them
-            yield from ((name, each) for each in cells.parsed(cell) or ())
+            yield from ((name, each) for each in cells.parsed(cell) or () if each)
         elif name.endswith(".responses"):
             users, states = (cells.parsed(record.get(f"{name}.{k}")) for k in ("users", "status"))
             for number, value in enumerate(cells.parsed(cell) or ()):

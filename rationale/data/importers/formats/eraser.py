@@ -6,6 +6,7 @@ from typing import Any
 
 from rationale.data.decoding import open_text
 from rationale.data.document import EMPTY_SPAN
+from rationale.data.importers import splits
 from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.files import File
 from rationale.data.importers.json_rows import json_rows
@@ -32,7 +33,7 @@ def _is_text(file: File) -> bool:
 
 def recognises(files: Sequence[File]) -> bool:
     return any(map(_is_text, files)) and any(
-        file.suffix == ".jsonl" and file.split for file in files
+        file.suffix == ".jsonl" and file.split and not _is_text(file) for file in files
     )
 
 
@@ -44,11 +45,15 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Record]:
         )
     text_of = _texts(files, reading.choices.encoding)
 
-    def annotations() -> Iterator[tuple[str, Mapping[str, Any], str]]:
-        for file in files:
-            if file.suffix == ".jsonl" and file.split and not _is_text(file):
-                text = open_text(file.read(), file.name, reading.choices.encoding)
-                yield from ((place, row, file.split) for place, row in json_rows(text, file.name))
+    listings = [file for file in files if file.suffix == ".jsonl" and not _is_text(file)]
+    parts = splits.of_files(listings, f"The folder of {listings[0].name}", reading)
+
+    def annotations() -> Iterator[tuple[str, Mapping[str, Any], str | None]]:
+        for file, part in parts.items():
+            text = open_text(file.read(), file.name, reading.choices.encoding)
+            yield from (
+                (place, row, part or file.split) for place, row in json_rows(text, file.name)
+            )
 
     query = _choose_query((row for _, row, _ in annotations()), files[0].name, reading)
     for place, row, split in annotations():
@@ -97,7 +102,11 @@ def _texts(files: Sequence[File], encoding: str | None) -> Callable[[str], str]:
 
 
 def _record(
-    place: str, row: Mapping[str, Any], split: str, text_of: Callable[[str], str], query: str | None
+    place: str,
+    row: Mapping[str, Any],
+    split: str | None,
+    text_of: Callable[[str], str],
+    query: str | None,
 ) -> Record:
     """Return an annotation as a record. Its several documents are joined, in their order."""
     id, groups = str(row["annotation_id"]), row.get("evidences")

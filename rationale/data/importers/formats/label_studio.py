@@ -122,7 +122,7 @@ def _layout(
 
 
 def _annotations(task: Fields) -> Sequence[Fields]:
-    return list(task.get("annotations") or task.get("completions") or ())
+    return list(filter(None, task.get("annotations") or task.get("completions") or ()))
 
 
 def _results(annotation: Fields) -> list[Fields]:
@@ -178,13 +178,13 @@ def _record(place: str, task: Fields, layout: _Layout, reading: Reading) -> Reco
     if layout.query and scalar(data.get(layout.query)):
         made.query = Record(place=place, text=str(data[layout.query]))
     votes = {field: data[field] for field in layout.labels if field in data}
-    for annotation in _annotations(task):
+    for number, annotation in enumerate(_annotations(task), start=1):
         if annotation.get("was_cancelled") or annotation.get("skipped"):
             reading.counted["Left out {} cancelled annotations."] += 1
             continue
         who = data.get(layout.annotator) if layout.annotator else annotation.get("completed_by")
         name = scalar(who.get("email") or who.get("id") if isinstance(who, dict) else who)
-        name = name or ANNOTATOR
+        name = name or (ANNOTATOR if number == 1 else f"{ANNOTATOR} {number}")
         if name in made.evidence:
             reading.counted["Took the later annotation where one annotator made two ({})."] += 1
         marks: dict[str | None, list[Mark]] = {layout.text: [], layout.query: []}
@@ -192,7 +192,7 @@ def _record(place: str, task: Fields, layout: _Layout, reading: Reading) -> Reco
             question = _question(result, task)
             if not _is_span(result):
                 if question in layout.labels:
-                    votes[f"{name} {question} {annotation.get('id')}"] = _answer(result)
+                    votes[f"{name} {question}"] = _answer(result)
             elif layout.evidence is None or question in layout.evidence:
                 if (target := _target(result, data) or layout.text) not in marks:
                     raise BadRecordError(

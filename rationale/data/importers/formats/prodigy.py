@@ -22,6 +22,8 @@ from rationale.data.importers.record import (
     whole_number,
 )
 
+_ONE_SPAN = ("ner", "spans")  # the interfaces that ask about one span of a text at a time
+
 
 def outline(row: Fields) -> dict[str, Any]:
     """Return what a sample of the answers must cover: each label with each answer."""
@@ -87,6 +89,8 @@ def _record(
         return otherwise if (name := columns[role]) is None else row.get(name, _meta(row).get(name))
 
     tokens, text = row.get("tokens"), row[columns["text"] or "text"]
+    if not isinstance(text, str):
+        raise BadRecordError(f"its text {shorten(text)} is not one string. Export it again.")
     given = [f"not {row['label']}"] if is_denial else row.get("accept") or row.get("label")
     key = scalar(row.get("_input_hash"))
     annotator = scalar(cell("annotator", row.get("_annotator_id") or row.get("_session_id")))
@@ -104,6 +108,7 @@ def _record(
         annotator=annotator or ANNOTATOR,
         metadata=plain_fields(_meta(row)),
     )
+    made.is_part = row.get("_view_id") in _ONE_SPAN
     if query := scalar(cell("query", None)):
         made.query = Record(place=place, text=query)
     if "spans" in row or tokens:

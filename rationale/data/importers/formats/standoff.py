@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from rationale.data.decoding import open_text
-from rationale.data.importers.files import File, split_named
+from rationale.data.importers.files import File, part_named, split_named
 from rationale.data.importers.record import (
     ANNOTATOR,
     UNNAMED,
@@ -69,8 +69,7 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Record]:
 
 
 def _split(file: File) -> str | None:
-    parts = (part for folder in file.path.parent.parts[1:] for part in re.split(r"[\W_]", folder))
-    return next(filter(None, map(split_named, parts)), None)
+    return next(filter(None, map(part_named, file.path.parent.parts[1:])), None)
 
 
 def _marks(file: File, reading: Reading) -> Iterator[Mark]:

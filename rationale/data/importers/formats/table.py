@@ -6,12 +6,12 @@ These are tables, the thesis' JSON, Hugging Face datasets, doccano, and Label St
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from rationale.data.importers.choices import NOT_ANNOTATED
 from rationale.data.importers.columns import labels, layout, names
 from rationale.data.importers.columns.layout import Layout, Side
 from rationale.data.importers.columns.sample import Fields, flattened, passage
 from rationale.data.importers.evidence import cells, forms, markup
 from rationale.data.importers.evidence.forms import Passage
-from rationale.data.importers.files import split_named
 from rationale.data.importers.json_rows import Row
 from rationale.data.importers.record import (
     ANNOTATOR,
@@ -22,7 +22,6 @@ from rationale.data.importers.record import (
     Tags,
     plain_fields,
     scalar,
-    shorten,
 )
 
 _OF_TOOLS = ("label-studio", "argilla")  # they write a row for each annotator
@@ -62,8 +61,6 @@ def read(
             sampled.append(_prepared(fields, reading))
     reading.check()
     answers = _answers(sampled) if reading.format in _OF_TOOLS else set()
-    if reading.format == "thesis" and isinstance(classes := sampled[0].get("classes"), list):
-        reading.header["classes"] = tuple(map(str, classes))
     found = layout.find(sampled, name, reading, answers)
     is_selection = any(fit.form == "selection" for fit in found.text.evidence.values())
     unplaced, count = [], 0
@@ -86,6 +83,11 @@ def read(
 
 
 def _prepared(row: Fields, reading: Reading) -> Fields:
+    if reading.format == "thesis" and isinstance(row.get("classes"), list):
+        classes = tuple(map(str, row["classes"]))
+        if reading.header.setdefault("classes", classes) != classes or len(classes) < 2:
+            raise BadRecordError("it must name the same two or more classes as the other lines.")
+        row = {name: cell for name, cell in row.items() if name != "classes"}
     if reading.format == "label-studio" and "id" in row:
         own = {name: cell for name, cell in row.items() if name in _OF_LABEL_STUDIO}
         row = {name: cell for name, cell in row.items() if name not in own} | {"meta": own}
@@ -124,14 +126,7 @@ def _record(place: str, row: Fields, found: Layout, reading: Reading, maker: str
         (row[k] for k in ("meta", "metadata") if isinstance(row.get(k), dict)), {}
     )
     record.metadata = plain_fields({k: v for k, v in (others | nested).items() if k != "text"})
-    if (split := scalar(row.get(found.split or ""))) and not reading.choices.split:
-        record.split = split_named(split)
-        if record.split is None:
-            raise BadRecordError(
-                f"the split {shorten(split)} is none of train, dev and test. Correct it, or put "
-                "every document into one split (--split).",
-                "split",
-            )
+    record.split = scalar(row.get(found.split or ""))
     return record
 
 
@@ -157,6 +152,10 @@ def _side(place: str, row: Fields, side: Side, reading: Reading, annotator: str 
             cell = []  # the tool leaves out the field where an annotator marked nothing
         if side.annotators and fit.form in markup.FORMS and cells.is_empty(cell):
             continue  # one who marked nothing would have left a plain copy
+        if reading.format == "table" and (cell != cell or not str(cell).strip()):
+            reading.empty_cells += 1
+            if reading.choices.empty_cells == NOT_ANNOTATED:
+                continue
         for each, part in (forms.annotators_in(cell, fit.nested) or {who: cell}).items():
             if (evidence := _evidence(fit.form, part, text, reading, fit.nested)) is not None:
                 record.evidence[each or who] = evidence

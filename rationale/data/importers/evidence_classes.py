@@ -1,0 +1,89 @@
+"""Find the classes that hold evidence, from the annotated documents or as the user says."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rationale.data.class_matching import named
+from rationale.data.document import Document
+from rationale.data.importers.choices import EMPTY_CELLS, ChoiceNeededError, listed
+from rationale.data.importers.record import Reading
+from rationale.data.task import Task
+
+_STRAY = 0.05  # evidence that is this much rarer than in another class may be slips
+_MANY_EMPTY = 20  # cells; fewer say nothing about how a table was filled in
+
+
+def has_evidence(document: Document) -> bool:
+    return any(
+        part is not None and part.any() for part in (document.evidence, document.query_evidence)
+    )
+
+
+def find(
+    documents: Sequence[Document], classes: Sequence[str], reading: Reading
+) -> tuple[int, ...]:
+    """Return the classes in which annotators found evidence.
+
+    A class that nobody annotated is not known to lack evidence, and is treated as in a dataset
+    without any: word scores speak for the positive class of two, or for each of more.
+    """
+    reading.classes = classes
+    annotated, marked = Counter[int](), Counter[int]()
+    for each in documents:
+        if each.label is not None and (each.evidence is not None or has_evidence(each)):
+            annotated[each.label] += 1
+            marked[each.label] += has_evidence(each)
+    shares = {label: marked[label] / annotated[label] for label in +marked}
+    _check_empty_cells(shares, reading)
+    usual = Task.evidence_classes if len(classes) == 2 else range(len(classes))
+    if (chosen := reading.choices.evidence_classes) is not None:
+        found = _chosen(chosen, classes)
+    else:
+        _check_strays(shares, marked, annotated, reading)
+        found = {*shares, *(label for label in usual if not shares or not annotated[label])}
+    reading.evidence_classes = [classes[label] for label in sorted(found)]
+    if len(classes) == 2 and found == {0}:
+        raise ChoiceNeededError(
+            f"Only documents labelled {classes[0]} hold evidence, but word scores speak for the "
+            f"positive class, {classes[1]}. Choose the label that has the evidence (--positive), "
+            "or name both classes as holding evidence (--evidence-class).",
+            "positive",
+            reading.labels,
+        )
+    return tuple(sorted(found))
+
+
+def _chosen(names: Sequence[str], classes: Sequence[str]) -> set[int]:
+    found = [named(name, classes) for name in names]
+    if None in found or not found:
+        raise ChoiceNeededError(
+            f"The classes that hold evidence must be among {listed(classes)} (--evidence-class).",
+            "evidence_classes",
+        )
+    return {label for label in found if label is not None}
+
+
+def _check_empty_cells(shares: dict[int, float], reading: Reading) -> None:
+    """Ask about a table that looks partly annotated: in every class, most cells are empty."""
+    is_open = reading.choices.empty_cells is None and reading.empty_cells >= _MANY_EMPTY
+    if is_open and max(shares.values(), default=0) < 1 / 2:
+        raise ChoiceNeededError(
+            "In every class, most documents have an empty cell for their evidence. Say whether "
+            f"that means {' or '.join(EMPTY_CELLS)} (--empty-cells).",
+            "empty_cells",
+            EMPTY_CELLS,
+        )
+
+
+def _check_strays(
+    shares: dict[int, float], marked: Counter[int], annotated: Counter[int], reading: Reading
+) -> None:
+    for label, share in shares.items():
+        if share < _STRAY * max(shares.values()):
+            raise ChoiceNeededError(
+                f"Only {marked[label]:,} of the {annotated[label]:,} annotated documents labelled "
+                f"{reading.classes[label]} have evidence. Name the classes that hold evidence, of "
+                f"{listed(reading.classes)} (--evidence-class).",
+                "evidence_classes",
+                reading.classes,
+            )
