@@ -13,6 +13,7 @@ from rationale.reports import comparison, groups, overview, results, trends
 from rationale.reports.charts import results as plots
 from rationale.reports.charts.frame import notes_of
 from rationale.reports.paper import Paper
+from rationale.workspace.current_metrics import evidence_changes
 from rationale.workspace.run_record import RunFaithfulness, RunMetrics
 from rationale.workspace.workspace import Workspace
 from tests.reports import made_up
@@ -180,3 +181,11 @@ def test_faithfulness_on_another_sample_is_not_in_the_column(workspace):
 
     found = results.on_equal_samples([row(40), row(6), row(40)])
     assert [bool(each.values["comprehensiveness"]) for each in found] == [True, False, True]
+
+
+def test_the_reference_is_called_by_its_name_and_not_its_id(workspace):
+    names = {"annotator-52973102": "Ada"}
+    dataset = replace(
+        workspace.dataset("planted"), reference="annotator-52973102", annotator_names=names
+    )
+    assert evidence_changes(dataset, "test") == "Ada as the reference"
