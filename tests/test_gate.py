@@ -1,6 +1,7 @@
 """Who gets into the app, and what they see. No test listens beyond loopback."""
 
 import os
+from types import SimpleNamespace
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -61,6 +62,11 @@ def test_a_short_token_is_refused_and_not_ignored(app, started, monkeypatch):
     with pytest.raises(RationaleError, match="at least 12 characters"):
         command("app")
     assert not started
+
+
+def test_a_proxy_that_hides_the_readers_name_for_the_app_does_not_let_them_in(app, monkeypatch):
+    monkeypatch.setattr("streamlit.context", SimpleNamespace(headers={"Origin": "http://lab:81"}))
+    assert not app.run().text and "name lab" in app.error[0].value
 
 
 @pytest.mark.parametrize("exposed", [False, True])

@@ -114,9 +114,10 @@ class RunStore:
         return next((file for file in files if file.is_file()), None)
 
     def faithfulness(self, run: Run, split: str) -> RunFaithfulness | None:
-        """Return the user's measurement, or else the one that came with the run."""
+        """Return the fuller of the user's measurement and the one that came with the run."""
         paths = (self._measured(run, split), run.folder / FAITHFULNESS.format(split))
-        return next((RunFaithfulness.read(path) for path in paths if path.is_file()), None)
+        found = (RunFaithfulness.read(path) for path in dict.fromkeys(paths) if path.is_file())
+        return max(found, key=lambda each: each.figures.documents, default=None)
 
     def keep_faithfulness(self, run: Run, split: str, found: RunFaithfulness) -> bool:
         """Store a measurement unless the run has one of more documents. Return whether it did."""
