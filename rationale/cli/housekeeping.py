@@ -10,10 +10,10 @@ from rationale import access
 from rationale.cli import console
 from rationale.cli.console import AsJson
 from rationale.errors import RationaleError
+from rationale.jobs import dependents
 from rationale.jobs.queue import Queue
 from rationale.operations import damage, disk_use
 from rationale.operations import doctor as checks
-from rationale.workspace import dependents
 from rationale.workspace.workspace import Workspace
 
 trash = typer.Typer(help="List, restore or empty what has been deleted.")
@@ -47,9 +47,12 @@ def delete(
     workspace = Workspace()
     access.require_writing("Deleting")
     store = workspace.runs if kind == Kind.RUN else workspace.datasets
-    store.own_folder(name)  # refuses what cannot be deleted, before any question
+    folder = store.own_folder(name)  # refuses what cannot be deleted, before any question
     if kind == Kind.RUN:
-        consequences = dependents.of_runs(workspace, [name])
+        consequences = [
+            f"{name}: {dependents.run_title(folder)}.",
+            *dependents.of_runs(workspace, [name]),
+        ]
     else:
         consequences = dependents.of_dataset(workspace, name)
     for sentence in consequences:
@@ -116,7 +119,9 @@ def list_trash(context: typer.Context, as_json: AsJson = False) -> None:
     if context.invoked_subcommand is None:
         items = Workspace().trash.items()
         rows = [
-            {"id": each.id} | each.label.model_dump(mode="json", exclude={"format"})
+            {"id": each.id}
+            | each.label.model_dump(mode="json", exclude={"format"})
+            | {"title": dependents.run_title(each.content) if each.label.kind == "run" else None}
             for each in items
         ]
         console.show(rows, rows, as_json)
@@ -141,14 +146,20 @@ def empty(yes: Yes = False) -> None:
 
 
 def disk(
-    clear: Annotated[bool, typer.Option("--clear", help="First remove all the caches.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="First remove the caches.")] = False,
+    discard_epochs: Annotated[
+        bool, typer.Option("--discard-epochs", help="First remove unfinished trainings' epochs.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show the workspace's disk use."""
     workspace = Workspace()
+    needed = dependents.files_of_jobs(workspace)
     if clear:
-        disk_use.clear_caches(workspace)
-    uses = disk_use.disk_use(workspace)
+        disk_use.clear_caches(workspace, needed)
+    if discard_epochs:
+        disk_use.discard_saved_epochs(workspace)
+    uses = disk_use.disk_use(workspace, needed)
     rows = [
         {"part": each.title, "size": disk_use.size(each.bytes), "cache": each.is_cache}
         for each in uses

@@ -79,5 +79,5 @@ def test_deleting_a_dataset_first_says_what_depends_on_it(workspace):
     add_note(workspace, "On a planted document")
     app = AppTest.from_function(storage_page, default_timeout=120).run()
     next(each for each in app.button if each.label == "Delete").click().run()
-    assert any("1 note" in each.value for each in app.markdown)
+    assert any("In 1 note" in each.value for each in app.markdown)
     assert "planted" in workspace.datasets

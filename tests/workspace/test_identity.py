@@ -15,7 +15,8 @@ from rationale.cli import app
 from rationale.data.dataset import About
 from rationale.data.document import UNION
 from rationale.errors import RationaleError
-from rationale.workspace import dataset_files, dependents
+from rationale.jobs import dependents
+from rationale.workspace import dataset_files
 from rationale.workspace.corrections import correction
 from rationale.workspace.workspace import Workspace
 from tests import tiny
@@ -203,7 +204,7 @@ def test_what_depends_on_a_dataset_or_a_run_is_named(workspace):
     link = {"dataset": dataset.id, "runs": run.id}
     workspace.notes.add(scene="{}", link=link, remark="", tag="", starred=False)
     of_runs, of_notes = dependents.of_dataset(Workspace(), "mine")
-    assert "2 runs" in of_runs and run.id in of_runs and of_notes.startswith("1 note")
-    assert applied.id in dependents.of_runs(Workspace(), [run.id])[0]
+    assert "2 runs" in of_runs and "“Mistral" in of_runs and of_notes.startswith("In 1 note")
+    assert "“Applied" in dependents.of_runs(Workspace(), [run.id])[0]
     assert dependents.of_runs(Workspace(), [applied.id]) == []
-    assert applied.id in dependents.of_trash(workspace, [workspace.runs.delete(run.id)])[1]
+    assert "“Applied" in dependents.of_trash(workspace, [workspace.runs.delete(run.id)])[1]
