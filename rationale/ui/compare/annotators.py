@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from rationale import access
 from rationale.data.dataset import Dataset
-from rationale.data.document import MAJORITY, UNION, Document
-from rationale.ui.messages import messages
+from rationale.data.document import Document
+from rationale.ui.datasets.annotators import choose_reference
 from rationale.ui.widgets import url
 from rationale.viewer.column import MAX_COLUMNS, Column
 from rationale.viewer.scene import Scene
@@ -20,28 +19,8 @@ def choose(workspace: Workspace, dataset: Dataset) -> str:
     with st.sidebar.expander("Annotators", expanded=bool(url.get("annotator"))):
         titles = {id: f"The others against {name}" for id, name in names.items()}
         against = url.choose("Compare", "annotator", {"": "Runs against the reference"} | titles)
-        _choose_reference(workspace, dataset, names)
+        choose_reference(workspace, dataset)
     return against
-
-
-def _choose_reference(workspace: Workspace, dataset: Dataset, names: dict[str, str]) -> None:
-    merged = {UNION: "Any annotator (union)", MAJORITY: "More than half (majority)"}
-    titles = url.distinct(merged | names)
-    st.session_state["reference"] = dataset.reference
-
-    def changed() -> None:
-        with messages():
-            workspace.corrections.choose_reference(dataset, st.session_state["reference"])
-
-    st.selectbox(
-        "Reference",
-        list(titles),
-        format_func=titles.__getitem__,
-        key="reference",
-        on_change=changed,
-        disabled=access.is_read_only(),
-        help="Whose marks are the evidence, on every page and in training.",
-    )
 
 
 def set_against(scene: Scene, dataset: Dataset, document: Document, against: str) -> Scene:

@@ -5,13 +5,12 @@ import streamlit as st
 from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.data.document import MAJORITY, UNION
-from rationale.reports.escaping import markdown
 from rationale.ui.annotate import identity
 from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import sidebar, url
 from rationale.workspace.workspace import Workspace
 
-_REFERENCES = {UNION: "Anyone's marks", MAJORITY: "Marks of more than half"}
+_REFERENCES = {UNION: "Anyone's marks (union)", MAJORITY: "Marks of more than half (majority)"}
 
 
 def show(workspace: Workspace) -> None:
@@ -22,6 +21,8 @@ def show(workspace: Workspace) -> None:
     dataset = sidebar.choose_dataset(workspace, shows_text=False)
     if dataset.annotators and not access.is_read_only() and st.button("Rename an annotator"):
         identity.rename(workspace, dataset, dataset.annotators)
+    if len(dataset.annotators) > 1 or dataset.reference != UNION:
+        choose_reference(workspace, dataset)
     if len(dataset.annotators) < 2:
         count = "one set of evidence" if dataset.annotators else "no evidence yet"
         raise Empty(
@@ -29,7 +30,6 @@ def show(workspace: Workspace) -> None:
         )
     with_two = [name for name, split in dataset.splits.items() if len(split.annotators) > 1]
     split = sidebar.choose_split(with_two or list(dataset.splits))
-    _choose_reference(workspace, dataset)
     if (found := results.agreement_of(dataset, split)) is None:
         raise Empty(f"No document of the {split} split has two annotators.")
     measures = {
@@ -54,14 +54,11 @@ def show(workspace: Workspace) -> None:
     tables.show(agreement_table(found, dataset), name=f"{dataset.name}-agreement", caption=caption)
 
 
-def _choose_reference(workspace: Workspace, dataset: Dataset) -> None:
-    own = {id: f"Only {dataset.annotator_name(id)}" for id in dataset.annotators}
+def choose_reference(workspace: Workspace, dataset: Dataset) -> None:
+    """Draw the choice of whose marks are the evidence, and store any change."""
+    ids = [id for id in (*dataset.annotators, dataset.reference) if id not in _REFERENCES]
+    own = {id: f"Only {dataset.annotator_name(id)}" for id in ids}
     titles, key = url.distinct(_REFERENCES | own), f"reference-{dataset.id}"
-    if access.is_read_only() or dataset.reference not in titles:
-        st.caption(
-            markdown(f"The evidence is: {titles.get(dataset.reference, dataset.reference)}.")
-        )
-        return
 
     def changed() -> None:
         with messages():
@@ -74,6 +71,7 @@ def _choose_reference(workspace: Workspace, dataset: Dataset) -> None:
         format_func=titles.__getitem__,
         key=key,
         on_change=changed,
+        disabled=access.is_read_only(),
         help="It holds for every page, metric and training.",
         width=360,
     )

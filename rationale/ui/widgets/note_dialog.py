@@ -8,6 +8,7 @@ import streamlit as st
 from rationale import access
 from rationale.reports.escaping import markdown
 from rationale.ui.messages import messages
+from rationale.ui.widgets import licence
 from rationale.viewer import exports
 from rationale.viewer.scene import Scene
 from rationale.workspace.notes import MAX_REMARK, TAGS
@@ -37,14 +38,10 @@ def _subject(scene: Scene) -> None:
         st.text(scene.quote if len(scene.quote) < 400 else scene.caption)
 
 
-def tags(workspace: Workspace) -> list[str]:
-    used = (note.tag for note in workspace.notes.all() if note.tag)
-    return list(dict.fromkeys([*TAGS, *used]))
-
-
 def choose_tag(workspace: Workspace, current: str = "") -> str:
     """Return the typed tag, or else the chosen one. A select box would lose one without Enter."""
-    known = list(dict.fromkeys(filter(None, [*tags(workspace), current])))
+    used = [note.tag for note in workspace.notes.all()]
+    known = list(dict.fromkeys(filter(None, [*TAGS, *used, current])))
     chosen = st.pills("Tag", known, default=current or None, format_func=markdown)
     return st.text_input("Or a new tag").strip() or chosen or ""
 
@@ -68,6 +65,8 @@ def _note(workspace: Workspace, scene: Scene, link: Mapping[str, str], saved: li
 @st.dialog("Export a figure", width="medium")
 def _figure(scene: Scene) -> None:
     _subject(scene)
+    if not licence.allows(exports.needing_consent(scene)):
+        return
     format = st.segmented_control(
         "Format",
         list(_FORMAT_TITLES),
