@@ -164,6 +164,7 @@ class Import:
             self.choices,
             observer,
             replacing=self.replacing,
+            trash_marks=self.trash_marks,
             shown_as=self.upload,
         )
 

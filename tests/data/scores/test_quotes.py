@@ -181,7 +181,7 @@ def test_one_made_up_label_is_reported_and_another_set_of_labels_is_refused():
         return predictions.read(rows, split, Classes(Task()), findings)
 
     findings = Findings()
-    assert [each.probability for each in read("positive", "unsure", "negative")] == [1, 0.5, 0]
+    assert [each.probability for each in read("positive", "unsure", "negative")] == [1, None, 0]
     assert findings.counts["documents_without_class"] == 1
     with pytest.raises(rationale.RationaleError, match="“bad” is none of the classes"):
         read("positive", "bad", "bad")
