@@ -1,6 +1,7 @@
 """Score a dataset with a system that is already made."""
 
 from functools import partial
+from typing import Any
 
 from rationale import access
 from rationale.data.dataset import Dataset
@@ -65,7 +66,8 @@ def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching)
     # Attention and attributions speak for whichever class is predicted.
     has_own_classes = record.system not in ("classifier", "explainer")
     speaks_for = adapting.speaking_for(record) if has_own_classes else None
-    details = {**record.details, "text_first": text_first, "speaks_for": speaks_for}
+    fit: dict[str, Any] = {"text_first": text_first or None, "speaks_for": speaks_for}
+    details = {name: each for name, each in (record.details | fit).items() if each is not None}
     return record.model_copy(update={"details": details})
 
 

@@ -93,7 +93,9 @@ def _open_model(
     run = kinds.model_of(workspace, given)
     fields = {name: getattr(record, name) for name in _INHERITED}
     # An explainer's scores take the place of the model's own, whichever class those speak for.
-    fields["details"] = {**record.details, "speaks_for": None}
+    fields["details"] = {
+        name: each for name, each in record.details.items() if name != "speaks_for"
+    }
     if can.model == run.id:
         fields["explains"] = Explained(run=run.id, variant=run.record.variant)
     else:

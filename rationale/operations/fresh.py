@@ -63,7 +63,7 @@ def train(
     dataset = workspace.dataset(classifier.dataset, observer.progress)
     training.check_trainable(dataset, classifier)
     splits = training.splits_of(dataset, classifier.settings)
-    record = applying.fitted(workspace, extractor, dataset, Matching(notice=observer.notice))
+    record = applying.fitted(workspace, extractor, dataset, Matching())
     with storing.loading(workspace, observer.progress):
         system = Adapted.of(
             kinds.open_as_made(workspace, extractor, Use()), record.spacing, record.details

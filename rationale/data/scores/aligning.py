@@ -17,6 +17,7 @@ from rationale.data.prediction import Scores
 _SPECIAL = re.compile(r"\[(CLS|SEP|PAD|MASK)\]|</?s>|<(pad|mask|bos|eos|cls|sep)>|<\|\w+\|>")
 _UNKNOWN = ("[UNK]", "<unk>")
 _PIECE_SIGNS = re.compile(r"^##(?=.)|(?<=.)(@@|</w>)$|▁")
+_BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")  # SentencePiece spells a rare character in these
 _LOOK_AHEAD = 80  # bytes of text that may lie between two tokens
 
 # Byte-level tokenizers, such as RoBERTa's, write each byte as a printable character.
@@ -73,9 +74,16 @@ def _raw(word: str) -> bytes:
     return b"".join(word.encode(errors="replace").split()).lower()
 
 
+def _from_sentencepiece(token: str) -> bytes:
+    byte = _BYTE_TOKEN.fullmatch(token)
+    return bytes.fromhex(byte[1]).strip().lower() if byte else _raw(token.replace("▁", ""))
+
+
 def _readings(tokens: Sequence[str]) -> Iterator[tuple[list[bytes], Callable[[str], bytes]]]:
     """Yield the tokens' bytes under each kind of tokenizer, with how to spell a word likewise."""
     yield [_folded(_PIECE_SIGNS.sub("", each)) for each in tokens], _folded
+    if any(map(_BYTE_TOKEN.fullmatch, tokens)):
+        yield [_from_sentencepiece(each) for each in tokens], _raw
     with suppress(KeyError):
         yield [b"".join(bytes(_BYTES[c] for c in each).split()).lower() for each in tokens], _raw
 

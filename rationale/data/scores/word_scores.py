@@ -4,6 +4,7 @@ Scores here cover the words of the text and then those of its query. NaN is a wo
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -75,7 +76,13 @@ def aligned(row: Mapping[str, Any], document: Document, findings: Findings) -> S
     pairs, tokens = unzipped(row.get("scores")), tokens_of(row)
     scores = pairs[1] if pairs else row.get("scores")
     found = np.full(size(document), np.nan, np.float32)
-    if row.get("offsets"):
+    has_offsets = bool(row.get("offsets")) and not _start_again(row["offsets"])
+    if row.get("offsets") and not has_offsets and not tokens:
+        raise BadRecordError(
+            "its offsets start at 0 more than once, as those of a pair of texts or of split words "
+            "do. Give the tokens too, or offsets into the whole text."
+        )
+    if has_offsets:
         found[: len(document)] = _of_spans(document, row["offsets"], scores)
     elif row.get("spans") or not isinstance(scores, list | dict) or not scores:
         by_word = _of_spans(document, row["spans"], scores if isinstance(scores, list) else None)
@@ -98,15 +105,26 @@ def aligned(row: Mapping[str, Any], document: Document, findings: Findings) -> S
     return found
 
 
+def _start_again(offsets: Sequence[Any]) -> bool:
+    spans = [tuple(each[:2]) for each in offsets if not isinstance(each, Mapping)]
+    # The pieces of one character share their offsets, and special tokens have empty ones.
+    return sum(start == 0 and end != 0 for (start, end), _ in groupby(spans)) > 1
+
+
 def _of_spans(document: Document, spans: Sequence[Any], scores: Any) -> Scores:
     spans = [
-        (each["start"], each["end"], each.get("score", 1)) if isinstance(each, Mapping) else each
+        (each["start"], each["end"], _score_of(each)) if isinstance(each, Mapping) else each
         for each in spans
     ]
     scores = [[*each, 1][2] for each in spans] if scores is None else scores
     bounds = [(whole_number(each[0]), whole_number(each[1])) for each in spans]
     places = aligning.by_characters(document, bounds)
     return aligning.spread(numbers(scores, len(spans), "spans"), places, len(document))
+
+
+def _score_of(span: Mapping[str, Any]) -> Any:
+    fields = renamed(span)
+    return next((fields[n] for n in ("scores", "confidence", "probability") if n in fields), 1)
 
 
 def _of_tokens(

@@ -40,6 +40,21 @@ def read(document=CAFE, classes=Classes(Task()), **row):  # noqa: B008
         },
         {"tokens": ["▁Café", "▁films", "▁aren't", "▁dull", "."], "scores": [-3, 2, 5, 40, 0]},
         {
+            "tokens": ["▁Caf", "<0xC3>", "<0xA9>", "▁films", "▁aren't", "▁dull", "."],
+            "scores": [1, -3, 1, 2, 5, 40, 0],
+        },
+        {
+            "tokens": ["Café", "films", "aren't", "dull", "."],
+            "offsets": [[0, 4], [0, 5], [0, 6], [0, 4], [0, 1]],
+            "scores": [-3, 2, 5, 40, 0],
+        },
+        {
+            "spans": [
+                *({"start": 0, "end": 4, "score": -3}, {"start": 5, "end": 10, "weight": 2}),
+                *({"start": 11, "end": 17, "confidence": 5}, [18, 22, 40], [22, 23, 0]),
+            ]
+        },
+        {
             "offsets": [[0, 0], [0, 4], [5, 10], [11, 17], [18, 22], [22, 23]],
             "scores": [9, -3, 2, 5, 40, 0],
         },
@@ -63,6 +78,7 @@ def test_what_does_not_align_is_reported_and_unread():
         ({"scores": [1]}, "line 1: 6 words but 1 scores"),
         ({"scores": [float("nan")] * 6}, "NaN or infinite"),
         ({"spans": [[0, 99, 1]]}, "the span 0-99 lies outside"),
+        ({"offsets": [[0, 4], [0, 5]], "scores": [1, 2]}, "start at 0 more than once"),
         ({"id": "b", "scores": []}, "has no document “b”"),
         ({"probability": 7}, "not between 0 and 1"),
         (
