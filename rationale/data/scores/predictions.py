@@ -117,17 +117,27 @@ def _read_scores(
             f"{place}: it has no scores, quotes or probability. Its fields are "
             f"{shorten(', '.join(row))}: name the one with the scores (--field)."
         )
-    if any(each.min() < 0 for each in scores):
-        for id in for_other_class:
-            found[id] = _negated(found[id])
-            findings.add("signs_reversed", id)
-    elif for_other_class and (classes.shown or len(classes.task.evidence_classes) == 1):
-        raise RationaleError(
-            f"{rows[for_other_class[0]][0]}: its scores speak for the other class than the one "
-            "that is measured, and have no sign to reverse. Give that class's scores, or measure "
-            "these with --class NAME or --class predicted."
-        )
+    if for_other_class:
+        _check_reversible(rows[for_other_class[0]][0], scores, classes)
+    for id in for_other_class:
+        found[id] = _negated(found[id])
+        findings.add("signs_reversed", id)
     return found
+
+
+def _check_reversible(place: str, scores: Sequence[Scores], classes: Classes) -> None:
+    """Ask about scores for the other of two classes, unless reversing their signs settles it."""
+    if classes.shown is None and len(classes.task.evidence_classes) > 1:
+        raise RationaleError(
+            f"{place}: its scores speak for the class that was not predicted, and both classes "
+            "have evidence. Say whose scores to measure, with --class NAME or --class predicted."
+        )
+    if all(each.min() >= 0 for each in scores):
+        raise RationaleError(
+            f"{place}: its scores speak for the other class than the one that is measured, and "
+            "have no sign to reverse. Give that class's scores, or measure these with --class "
+            "NAME or --class predicted."
+        )
 
 
 def _read_answers(

@@ -113,6 +113,10 @@ def test_where_both_classes_hold_evidence_the_predicted_ones_scores_are_measured
     assert read([row | {"probability": 0.1}], both)[0].scores.tolist() == [1, 2]
     with pytest.raises(RationaleError, match="which class was predicted"):
         read([row], both)
+    row = {"id": "a", "scores": [1, -2], "explained": "positive", "probability": 0.1}
+    with pytest.raises(RationaleError, match="both classes have evidence"):
+        read([row], both)
+    assert read([row], both, shown="predicted")[0].scores.tolist() == [-1, 2]
 
 
 def test_a_predicted_class_survives_a_confidence_of_one_half():

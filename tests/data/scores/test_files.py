@@ -34,7 +34,8 @@ def datasets(tmp_path_factory):
 def read(dataset, source, field=None):
     rows = files.rows(source, source.name, field) if field else files.from_python(source)
     findings = Findings()
-    return predictions.read(rows, dataset.split("test"), Classes(dataset.task), findings), findings
+    classes = Classes(dataset.task, shown=dataset.classes[1])
+    return predictions.read(rows, dataset.split("test"), classes, findings), findings
 
 
 def top_words(dataset, found):
