@@ -1,5 +1,8 @@
 """A stored run gains a name or a measurement, and loses nothing by it."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from rationale.errors import RationaleError
@@ -63,6 +66,13 @@ def test_renaming_a_run_does_not_tie_it_to_its_datasets_replacement(workspace, r
     workspace.restore(workspace.trash.items()[0].id)
     record = workspace.runs.open(run.id).record
     assert (record.name, record.dataset_id) == ("Mine", old.id)
+
+
+@pytest.mark.parametrize("fixture", ["format-1-layers", "format-2"])
+def test_renaming_an_older_run_changes_only_its_name(tmp_path, fixture):
+    runs = Workspace(shutil.copytree(Path(__file__).with_name(fixture), tmp_path / "old")).runs
+    before = runs.open(runs.own_ids()[0]).record
+    assert runs.rename(before.id, "Mine").record == before.model_copy(update={"name": "Mine"})
 
 
 def test_waiting_jobs_are_named_before_a_deletion(workspace, run):

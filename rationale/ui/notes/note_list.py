@@ -94,8 +94,8 @@ def show(workspace: Workspace, selection: Selection) -> None:
 
 
 def _actions(selection: Selection, entries: report.Entries, *, has_slides: bool) -> None:
-    notice = " ".join(licence_notices(scene for _, scene in entries))
-    restricted = bool(notice) and licence.allows(notice)
+    notices = " ".join(licence_notices(scene for _, scene in entries))
+    restricted = bool(notices) and licence.allows(f"For the report: {notices}")
     allowed = [scene for _, scene in entries if restricted or not scene.restriction]
     with st.container(horizontal=True):
         st.button(
@@ -110,10 +110,7 @@ def _actions(selection: Selection, entries: report.Entries, *, has_slides: bool)
             icon = ":material/download:"
             st.download_button(label, content, name, mime, icon=icon, on_click="ignore")
     if left_out := len(entries) - len(allowed):
-        st.caption(
-            f"The report leaves out {left_out} of these {len(entries)} notes, since they "
-            "hold text that may not be passed on."
-        )
+        st.caption(f"Notes left out of the report, as their text may not be passed on: {left_out}.")
 
 
 def _present(slides: report.Entries) -> None:

@@ -14,4 +14,4 @@ def allows(notice: str) -> bool:
         st.info(markdown(f"{notice} This copy is read-only, so it does not hand that text out."))
         return False
     st.markdown(markdown(notice))
-    return st.checkbox("Include the text. Only people who accepted its licence will get it.")
+    return st.checkbox("Include the text. Only people who accepted its licence will get the file.")
