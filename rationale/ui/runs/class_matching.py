@@ -35,7 +35,7 @@ def ask(about: About, labels: Sequence[str], order: bool | None = None) -> dict[
     with st.container(horizontal=True):
         for number, name in list(enumerate(task.classes))[1 if task.has_two_classes else 0 :]:
             question, default = markdown(f"The model's label for “{name}”"), proposed.get(number)
-            chosen[name] = url.choose(question, f"label.{name}", titles, default=default, width=260)
+            chosen[name] = url.choose(question, f"label.{name}", titles, default=default, width=240)
         text_first = ask_order(about, labels, order) if task.has_query else False
     if text_first is None or not all(chosen.values()):
         st.caption("The model's own names do not settle this. Choose above.")
@@ -52,7 +52,7 @@ def ask_order(about: About, labels: Sequence[str], order: bool | None = None) ->
         "label.-first",
         {"": "Choose one", "text": "The text", "query": f"The {about.query_name.lower()}"},
         default=_ORDERS[order if settled is None else settled],
-        width=260,
+        width=240,
         help="As it was trained. An inference model reads the premise first.",
     )
     return first == "text" if first else None
