@@ -72,7 +72,7 @@ def test_deleting_asks_first_and_is_undone_from_the_trash(app, served):
     assert run.id in served.runs
     app.press("Move to the trash")
     assert run.id not in served.runs
-    app.open("storage").sees(f"The run {run.id}").press("Restore").sees("The trash is empty")
+    app.open("storage").sees("The run “Random").press("Restore").sees("The trash is empty")
     assert served.runs.open(run.id).metrics("dev") == run.metrics("dev")
 
 
@@ -97,7 +97,7 @@ def test_a_notebook_shows_the_comparison_inline(app, served):
 
 def test_a_second_app_serves_the_same_workspace_read_only(tab, app, served, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    command = [sys.executable, "-m", "rationale", "app", "--read-only", "--port"]
+    command = [sys.executable, "-m", "rationale", "app", "--read-only", "--notes", "--port"]
     with driver.serving(served.home, command=command) as (address, _):
         app.open().press("Note").fill("Remark", "From the first app").press("Save the note")
         viewer = tab(address).open()

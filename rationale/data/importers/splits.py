@@ -41,7 +41,7 @@ def of_parts(parts: Collection[str], name: str, reading: Reading) -> dict[str, s
     """
     said = given(reading.choices)
     hinted = {part: hints[0] for part in parts if len(hints := splits_in(part)) == 1}
-    claims = Counter(split for part, split in hinted.items() if part not in said)
+    claims = Counter((hinted | said).values())
     settled = {p: split for p, split in hinted.items() if claims[split] == 1 or p in SPLITS}
     if every := split_named(reading.choices.split or ""):
         settled = dict.fromkeys(parts, every)

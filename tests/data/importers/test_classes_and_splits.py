@@ -206,6 +206,7 @@ def test_two_parts_are_joined_only_as_the_user_says(tmp_path):
     path = as_saved(tmp_path, {"train": 9, "test_r1": 1, "test_r2": 1})
     with pytest.raises(ChoiceNeededError, match="--split-of test_r1=test --split-of test_r2=test"):
         sizes(path)
+    assert asked(path, split_of=("test_r1=test",)) == "split_of"
     test = build(path, Choices(split_of=("test_r1=test", "test_r2=test"))).splits["test"]
     assert [(each.id, each.metadata["part"]) for each in test] == [
         ("test_r1-0", "test_r1"),
