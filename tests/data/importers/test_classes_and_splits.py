@@ -77,7 +77,7 @@ def test_the_positive_label_is_never_taken_by_order(tmp_path, pair):
 
 @pytest.mark.parametrize(
     "classes",
-    [("1", "2", "3", "4", "5"), ("A", "A-", "B+"), ("yes", "no", "?"), ("2", "1", "0")],
+    [tuple("12345"), ("A", "A-", "B+"), ("yes", "no", "?"), tuple("210"), ("positive", "negative")],
 )
 def test_our_own_exports_bring_back_any_classes(workspace, tmp_path, classes):
     old = workspace.dataset("planted")
@@ -87,9 +87,9 @@ def test_our_own_exports_bring_back_any_classes(workspace, tmp_path, classes):
     export_documents(dev, tmp_path / "thesis.jsonl", classes)
     wanted = [classes[each.label] for each in dev]
     assert labelled(tmp_path / "whole.jsonl") == labelled(tmp_path / "thesis.jsonl") == wanted
-    both = {"positive": classes[0], "negative": classes[1:2]}
+    both = {"positive": classes[1], "negative": classes[:1]}
     found = documents(tmp_path / "thesis.jsonl", **both)
-    assert [each.label for each in found] == [{0: 1, 1: 0}.get(each.label) for each in dev]
+    assert [each.label for each in found] == [{0: 0, 1: 1}.get(each.label) for each in dev]
 
 
 @pytest.mark.parametrize(
@@ -251,6 +251,8 @@ def test_a_second_text_is_asked_about(tmp_path):
     assert asked(path) == "query_column"
     assert documents(path, query_column="thesis")[0].query == "Guest 0 was glad"
     assert documents(path, query_column="(none)")[0].query is None
+    answered = [{"text": row["text"], "answer": row["thesis"]} for row in found]
+    assert documents(written(tmp_path, answered))[0].metadata == {"answer": "Guest 0 was glad"}
 
 
 def test_two_columns_of_different_evidence_are_asked_about(tmp_path):

@@ -124,7 +124,8 @@ def find(
 
 
 def _may_be_query(sample: Sample, column: str, text: str) -> bool:
-    if any(names.hints_at(column, role) for role in ("detail", "remark", "label")):
+    roles = ("detail", "remark", "label", "evidence", "machine", "person")
+    if any(names.hints_at(column, role) for role in roles):  # such as a model's answer
         return False
     varies = len(set(map(str, sample.filled(column)))) > 1
     return varies and sample.fit(column, text).form != COPY
