@@ -13,7 +13,6 @@ from itertools import chain, zip_longest
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import AliasChoices, Field
 
 from rationale.data.dataset import Dataset, Split
 from rationale.data.document import MAJORITY, UNION, Document, Marks, Span
@@ -47,7 +46,7 @@ Correction = EvidenceEdit
 
 class Layer(Stored):
     reference: str = UNION
-    edits: list[EvidenceEdit] = Field([], validation_alias=AliasChoices("edits", "corrections"))
+    edits: list[EvidenceEdit] = []  # oldest first
     annotator_names: dict[str, str] = {}  # by id
     applied: dict[str, int] = {}  # the number of each browser tab's latest change
     version: int = 0  # it rises each time the layer is stored
@@ -55,10 +54,6 @@ class Layer(Stored):
     @property
     def corrections(self) -> list[EvidenceEdit]:
         return [each for each in self.edits if each.annotator is None]
-
-    @property
-    def annotations(self) -> list[EvidenceEdit]:
-        return [each for each in self.edits if each.annotator is not None]
 
     @classmethod
     def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:

@@ -212,10 +212,10 @@ def test_corrected_documents_are_listed_opened_and_reset(app, served):
 
 
 @pytest.mark.corpora
-def test_a_fetched_corpus_lights_up_and_its_text_is_exported_only_with_a_warning(app, corpora):
+def test_a_fetched_corpus_lights_up_and_its_text_is_exported_only_if_asked_for(app, corpora):
     app.open("?dataset=fce").sees("For non-commercial research and teaching only")
     app.press("Accept the licence and get FCE")
     expect(app.view.locator(".run .text .hit").first).to_be_attached()
     app.press("Figure").sees("This holds text of FCE").page.keyboard.press("Escape")
-    app.press("Site").sees("which may not be passed on")
+    app.press("Site").sees("Include the text.")
     expect(app.page.get_by_role("button", name="Download the site")).to_have_count(0)

@@ -6,15 +6,14 @@ them. The URL then tells apart two people who share a browser, each in their own
 
 import hashlib
 import json
-from collections.abc import Sequence
 
 import streamlit as st
 
 from rationale.data.dataset import Dataset
 from rationale.operations import annotating
 from rationale.reports.escaping import markdown
-from rationale.ui.messages import Empty, messages
-from rationale.ui.widgets import url
+from rationale.ui.messages import Empty
+from rationale.ui.widgets import annotators, url
 from rationale.workspace.current_metrics import documents
 from rationale.workspace.stored import LONGEST_NAME
 from rationale.workspace.workspace import Workspace
@@ -41,7 +40,7 @@ def require_annotator(workspace: Workspace, dataset: Dataset) -> str:
         with st.container(horizontal=True):
             st.button("Not you?", on_click=lambda: url.put(annotator=_NOBODY, doc=None))
             if st.button("Rename", help="Correct the name. The marks stay with it."):
-                rename(workspace, dataset, [id])
+                annotators.rename(workspace, dataset, [id])
         st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
     return id
 
@@ -80,16 +79,3 @@ def _ask(workspace: Workspace, dataset: Dataset) -> None:
     )
     if st.button(f"I am {known_as}: continue"):
         become(namesake)
-
-
-@st.dialog("Rename an annotator")
-def rename(workspace: Workspace, dataset: Dataset, ids: Sequence[str]) -> None:
-    """Ask for another name for one of these annotators."""
-    names = url.distinct({id: dataset.annotator_name(id) for id in ids})
-    with messages(), st.form("rename-annotator", border=False):
-        id = st.selectbox("Annotator", ids, format_func=names.__getitem__, disabled=len(ids) == 1)
-        name = st.text_input("New name", max_chars=LONGEST_NAME)
-        st.caption("All of this person's marks go by the new name.")
-        if st.form_submit_button("Save the name", type="primary"):
-            workspace.corrections.rename_annotator(dataset, id, name)
-            st.rerun()

@@ -4,8 +4,8 @@ import streamlit as st
 
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
-from rationale.ui.datasets.annotators import choose_reference
 from rationale.ui.widgets import url
+from rationale.ui.widgets.annotators import choose_reference
 from rationale.viewer.column import MAX_COLUMNS, Column
 from rationale.viewer.scene import Scene
 from rationale.workspace.workspace import Workspace

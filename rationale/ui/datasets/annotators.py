@@ -3,14 +3,10 @@
 import streamlit as st
 
 from rationale import access
-from rationale.data.dataset import Dataset
-from rationale.data.document import MAJORITY, UNION
-from rationale.ui.annotate import identity
-from rationale.ui.messages import Empty, messages
-from rationale.ui.widgets import sidebar, url
+from rationale.data.document import UNION
+from rationale.ui.messages import Empty
+from rationale.ui.widgets import annotators, sidebar
 from rationale.workspace.workspace import Workspace
-
-_REFERENCES = {UNION: "Anyone's marks (union)", MAJORITY: "Marks of more than half (majority)"}
 
 
 def show(workspace: Workspace) -> None:
@@ -20,9 +16,9 @@ def show(workspace: Workspace) -> None:
 
     dataset = sidebar.choose_dataset(workspace, shows_text=False)
     if dataset.annotators and not access.is_read_only() and st.button("Rename an annotator"):
-        identity.rename(workspace, dataset, dataset.annotators)
+        annotators.rename(workspace, dataset, dataset.annotators)
     if len(dataset.annotators) > 1 or dataset.reference != UNION:
-        choose_reference(workspace, dataset)
+        annotators.choose_reference(workspace, dataset)
     if len(dataset.annotators) < 2:
         count = "one set of evidence" if dataset.annotators else "no evidence yet"
         raise Empty(
@@ -52,26 +48,3 @@ def show(workspace: Workspace) -> None:
         column.caption(meaning)
     caption = f"Agreement on the words of the {split} split of {dataset.about.title}."
     tables.show(agreement_table(found, dataset), name=f"{dataset.name}-agreement", caption=caption)
-
-
-def choose_reference(workspace: Workspace, dataset: Dataset) -> None:
-    """Draw the choice of whose marks are the evidence, and store any change."""
-    ids = [id for id in (*dataset.annotators, dataset.reference) if id not in _REFERENCES]
-    own = {id: f"Only {dataset.annotator_name(id)}" for id in ids}
-    titles, key = url.distinct(_REFERENCES | own), f"reference-{dataset.id}"
-
-    def changed() -> None:
-        with messages():
-            workspace.corrections.choose_reference(dataset, st.session_state[key])
-
-    st.session_state[key] = dataset.reference
-    st.selectbox(
-        "What counts as evidence",
-        list(titles),
-        format_func=titles.__getitem__,
-        key=key,
-        on_change=changed,
-        disabled=access.is_read_only(),
-        help="It holds for every page, metric and training.",
-        width=360,
-    )
