@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rationale.data.document import Marks
+from rationale.evaluation import terms
+from rationale.evaluation.significance import interval_of_terms
 
 FEWEST_DOCUMENTS = 3  # with evidence; fewer give no interval worth showing
 _SMALL_GAIN = 0.02
@@ -15,19 +17,20 @@ _SMALL_GAIN = 0.02
 
 @dataclass(frozen=True, kw_only=True)
 class Interval:
-    """A mean over documents, with its 95% interval by Student's t."""
+    """A mean over documents, with its 95% interval."""
 
     mean: float
     low: float
     high: float
 
     @classmethod
-    def of(cls, values: Sequence[float], *, lowest: float) -> "Interval":
+    def of(cls, values: Sequence[float]) -> "Interval":
+        """Return the mean of differences, with its interval by Student's t."""
         from scipy.special import stdtrit
 
         mean = fmean(values)
         margin = float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / len(values) ** 0.5
-        return cls(mean=mean, low=max(lowest, mean - margin), high=min(1.0, mean + margin))
+        return cls(mean=mean, low=max(-1.0, mean - margin), high=min(1.0, mean + margin))
 
     def __str__(self) -> str:
         return f"{100 * self.mean:.1f} (95% interval {100 * self.low:.1f} to {100 * self.high:.1f})"
@@ -45,10 +48,12 @@ class Estimate:
         if len(with_most) < FEWEST_DOCUMENTS:
             return None
         gains = [most - few for most, few in zip(with_most, with_few, strict=True)]
+        precisions = terms.of_words({"average_precision": np.array(with_most)}, "map")
+        low, high = interval_of_terms(precisions[:, None], "map") or (0.0, 1.0)
         return cls(
             documents=len(with_most),
-            map=Interval.of(with_most, lowest=0.0),
-            gain=Interval.of(gains, lowest=-1.0),
+            map=Interval(mean=fmean(with_most), low=low, high=high),
+            gain=Interval.of(gains),
         )
 
     @property

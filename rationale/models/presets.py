@@ -7,8 +7,10 @@ from rationale.models.options import Option
 
 NONE, ERRORS, WORDS, PHRASES, PHRASES_BOTH = "none", "errors", "words", "phrases", "phrases-both"
 SENTENCES, LONG_REVIEWS, TOPICS = "sentences", "long-reviews", "topics"
+FROM_LABELS = "from-labels"
 
 PRESETS = {
+    FROM_LABELS: "Evidence rate takes the preset that the training texts and their labels suggest.",
     NONE: "Each variant's own defaults.",
     ERRORS: "The evidence is single words that do not fit, such as grammatical errors.",
     WORDS: "The evidence is single ordinary words, such as insults.",
@@ -20,7 +22,7 @@ PRESETS = {
 }
 PRESET = Option(
     name="preset",
-    default=NONE,
+    default=FROM_LABELS,
     help="The defaults that suit a kind of data. Unless you choose, the dataset's own.",
     choices=tuple(PRESETS),
 )

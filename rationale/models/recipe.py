@@ -29,6 +29,8 @@ class Recipe:
     mode: Mode
     seed: int
     options: dict[str, Value]  # every option, defaults included
+    # The options that nobody set, and that wait for the preset which the training labels suggest.
+    undecided: tuple[str, ...] = ()
 
     @classmethod
     def make(
@@ -71,6 +73,8 @@ class Recipe:
         if found.supervision and word_list not in (ENTITIES, SENTIWORDNET):
             # A worker may have another working directory.
             given["word_list"] = Path(word_list).expanduser().absolute()
+        waits = found.chooses_preset and preset not in found.presets
+        by_preset = {name for each in found.presets.values() for name in each} if waits else set()
         return cls(
             dataset=dataset,
             variant=variant,
@@ -81,6 +85,7 @@ class Recipe:
                 name: option.parse(given.get(name, option.default))
                 for name, option in known.items()
             },
+            undecided=tuple(sorted(by_preset - given.keys())),
         )
 
     @property

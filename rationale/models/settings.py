@@ -74,11 +74,6 @@ class Settings:
         "Train on a fixed sample of this many documents. 0 takes all.",
         label="Training documents",
     )
-    scored_size: int = option(
-        0,
-        "Score only the first so many of dev and test. 0 scores all.",
-        label="First documents to score",
-    )
     sample_size: int = option(
         0,
         "Score only this many documents of dev and test, drawn across the classes. 0 scores all.",

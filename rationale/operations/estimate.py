@@ -60,7 +60,7 @@ def estimate(workspace: Workspace, dataset: Dataset, recipe: Recipe, machine: Ma
 
 def _read_splits(dataset: Dataset, recipe: Recipe) -> dict[str, list[Document]]:
     """Return the documents as the encoder would be given them."""
-    deciding = ("max_words", "train_size", "scored_size", "sample_size")
+    deciding = ("max_words", "train_size", "sample_size")
     chosen = {name: getattr(recipe.settings, name) for name in deciding}
     return _cut_splits(dataset, Settings(**chosen))
 

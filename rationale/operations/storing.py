@@ -1,7 +1,7 @@
 """Store a system's result as a run, choose the documents to score, and find a recipe's runs."""
 
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -31,11 +31,9 @@ def new_id(dataset: str, variant: str, seed: int) -> str:
 
 
 def scored_splits(
-    dataset: Dataset, first: int = 0, only: str | None = None, sample: int = 0
+    dataset: Dataset, *, only: str | None = None, sample: int = 0
 ) -> dict[str, list[Document]]:
-    """Return dev and test, or `only` one: whole, their `first` documents, or a `sample`."""
-    if first and sample:
-        raise RationaleError("scored_size and sample_size are both set. Give only sample_size.")
+    """Return dev and test, or `only` one: whole, or a `sample` drawn across the classes."""
     names = [name for name in ("dev", "test") if name in dataset.splits] or ["dev"]
     found = {}
     for name in [only] if only else names:
@@ -43,25 +41,8 @@ def scored_splits(
         if sample:
             found[name] = [split[n] for n in across_classes(split.ids, split.labels, sample)]
         else:
-            found[name] = split[:first] if first else split.documents
+            found[name] = split.documents
     return found
-
-
-def warn_of_one_class(
-    dataset: Dataset,
-    split: str,
-    chosen: Sequence[Document],
-    notice: Callable[[str], None],
-    way_out: str = "--set sample_size=N",
-) -> None:
-    """Give notice if the chosen documents have one label, and the whole split has several."""
-    seen = {document.label for document in chosen} - {None}
-    if len(seen) == 1 < len(set(dataset.split(split).labels) - {None}):
-        notice(
-            f"The {len(chosen):,} documents taken from {split} are all "
-            f"{dataset.classes[seen.pop() or 0]}, so their metrics say nothing of other classes. "
-            f"To draw documents across the classes, use {way_out}."
-        )
 
 
 @contextmanager

@@ -9,14 +9,16 @@ from typing import Any
 from rationale import access
 from rationale.data.dataset import Dataset, Fingerprint
 from rationale.data.document import Document
+from rationale.data.prediction import Prediction
 from rationale.data.sampling import sample
 from rationale.data.spacing import Spacing, respace
 from rationale.data.task import Task
 from rationale.errors import RationaleError
-from rationale.evaluation.curves import UNIT, Curves, span_of
+from rationale.evaluation.curves import UNIT, span_of
 from rationale.evaluation.rules import Rule
 from rationale.models.encoders.reading import NoSurpriseError
 from rationale.models.options import Value
+from rationale.models.presets import ERRORS, PRESETS
 from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
 from rationale.operations import attention_targets, storing
@@ -60,26 +62,71 @@ def train(
     if teacher is not None and attention_targets.find_teacher(workspace, recipe) is None:
         train(workspace, teacher, Observer(progress=observer.progress))
     splits = splits_of(dataset, recipe.settings)
-    for name in splits.keys() - {"train"} if recipe.settings.scored_size else ():
-        storing.warn_of_one_class(dataset, name, splits[name], observer.notice)
     spacing, read = spaced_alike(splits)
     fields |= {"spacing": spacing, **training_fingerprints(recipe, splits["train"])}
     with storing.loading(workspace, observer.progress):
+        if recipe.undecided:
+            preset = _suggested_preset(workspace, recipe, dataset.task, read["train"], observer)
+            observer.notice(f"The training labels suggest the preset {preset}. {PRESETS[preset]}")
+            recipe = _with_preset(recipe, preset, dataset.task)
+            fields |= {"options": recipe.options, "details": {"preset": preset}}
         try:
             result, checkpoint = _fit(workspace, recipe, dataset.task, read, observer)
         except NoSurpriseError:
             if not variant.sets_itself:
                 raise
             observer.notice(f"{recipe.encoder} gives no surprise, so the run does without it.")
-            without = replace(recipe, options=recipe.options | {"surprise_weight": 0.0})
-            return train(workspace, without, observer, sweep)
-    fields |= _tuned_rule(recipe, splits, result)
+            return train(workspace, _without_surprise(recipe), observer, sweep)
+    fields["rule"] = result.rule or variant.rule
+    fields["notices"] = _shortcomings(dataset, splits["dev"], result.predictions["dev"])
+    for each in fields["notices"]:
+        observer.notice(each)
     if result.learned:
         fields["details"] = fields.get("details", {}) | {"learned": result.learned}
         fields["annotated_documents"] = list(result.annotated_documents)
     run = storing.store(workspace, dataset, result, system="trained", **fields)
     checkpoint.unlink(missing_ok=True)
     return run
+
+
+def _shortcomings(
+    dataset: Dataset, dev: Sequence[Document], predictions: Sequence[Prediction]
+) -> list[str]:
+    """Return a sentence if the run has not learned to tell the classes apart."""
+    verdicts, labels = {each.label for each in predictions}, {each.label for each in dev} - {None}
+    if len(verdicts) > 1 or len(labels) < 2:
+        return []
+    return [f"It calls every dev document {dataset.classes[verdicts.pop() or 0]}."]
+
+
+def _suggested_preset(
+    workspace: Workspace, recipe: Recipe, task: Task, train: Sequence[Document], observer: Observer
+) -> str:
+    """Read the training texts into the feature cache, and return the preset that suits them."""
+    from rationale.training.device import Device
+    from rationale.training.runners import make_runner
+    from rationale.training.self_setting import suggested_preset
+
+    device = Device.choose(recipe.settings.device, recipe.settings.precision)
+    reader = replace(recipe, mode="frozen")
+    try:
+        runner = make_runner(reader, device, workspace.features, task=task)
+        examples = runner.examples({"train": train}, observer.progress)["train"]
+    except NoSurpriseError:
+        return _suggested_preset(workspace, _without_surprise(recipe), task, train, observer)
+    return suggested_preset([each for each in examples if each.document.label is not None], task)
+
+
+def _with_preset(recipe: Recipe, preset: str, task: Task) -> Recipe:
+    values = dict(recipe.definition.presets[preset])
+    if preset != ERRORS and 0 in task.evidence_classes:
+        values["both_classes"] = True
+    decided = {name: value for name, value in values.items() if name in recipe.undecided}
+    return replace(recipe, options=recipe.options | decided, undecided=())
+
+
+def _without_surprise(recipe: Recipe) -> Recipe:
+    return replace(recipe, options=recipe.options | {"surprise_weight": 0.0})
 
 
 def _fit(
@@ -149,19 +196,9 @@ def _train_plugin_system(
     return storing.store(workspace, dataset, result, stored, system="plugin", **fields)
 
 
-def _tuned_rule(recipe: Recipe, splits: Splits, result: Result) -> dict[str, Any]:
-    """Return the record's fields for the threshold with the best token F1 on dev, if wanted."""
-    if not recipe.definition.tunes_rule:
-        return {}
-    curves = Curves.of(splits["dev"], result.predictions["dev"])
-    if curves is None or not curves.evidence:
-        return {}
-    return {"rule": curves.best_threshold(), "rule_tuned_on_dev": True}
-
-
 def splits_of(dataset: Dataset, settings: Settings) -> dict[str, list[Document]]:
     """Return the documents to train on, and those of dev and test to score."""
-    scored = storing.scored_splits(dataset, settings.scored_size, sample=settings.sample_size)
+    scored = storing.scored_splits(dataset, sample=settings.sample_size)
     return {"train": sample(dataset.split("train").documents, settings.train_size), **scored}
 
 
@@ -185,12 +222,9 @@ def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
     """Refuse, before any long work, a dataset that the variant cannot learn from."""
     if recipe.definition.head is None:
         return
-    settings, train, dev = recipe.settings, dataset.split("train"), dataset.split("dev")
-    scored = (settings.scored_size, "dev", settings.sample_size)
-    used = {
-        "train": sample(train.documents, settings.train_size) if settings.train_size else train,
-        "dev": storing.scored_splits(dataset, *scored)["dev"] if scored[0] or scored[2] else dev,
-    }
+    settings, train = recipe.settings, dataset.split("train")
+    sampled = storing.scored_splits(dataset, only="dev", sample=settings.sample_size)["dev"]
+    used = {"train": sample(train.documents, settings.train_size), "dev": sampled}
     for split, documents in used.items():
         if not any(map(recipe.learns_from, documents)):
             needs = "a label and evidence" if recipe.definition.needs_evidence else "a label"
@@ -198,3 +232,10 @@ def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
                 f"No {split} document of {dataset.name} has {needs}, which {recipe.variant} "
                 "learns from. Add some, or choose another dataset."
             )
+    labels = {each.label for each in used["train"] if recipe.learns_from(each)}
+    if len(labels) == 1:
+        way_out = "Raise train_size" if settings.train_size else "Add documents of another class"
+        raise RationaleError(
+            f"Every document of {dataset.name} that {recipe.variant} can train on is "
+            f"{dataset.classes[labels.pop() or 0]}, so there is nothing to tell apart. {way_out}."
+        )

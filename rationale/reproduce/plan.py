@@ -129,7 +129,7 @@ def _sana() -> Iterator[Recipe]:
         for size in sizes:
             yield from _make(dataset, _LISTED, train_size=size)
     yield from _make("imdb", _LISTED, [1], epochs=2)
-    sampled = {"train_size": 800, "scored_size": 400}
+    sampled = {"train_size": 800, "sample_size": 400}
     yield from _make("imdb", ["bert"], [1], MINILM, "frozen", **sampled)
     yield from _make("imdb", _LISTED, [1], None, "frozen", **sampled)
     yield from _make("imdb", _DISTILLED, [1], None, "frozen", teacher_encoder=MINILM, **sampled)

@@ -24,7 +24,7 @@ _SET_UP: Options = {"units": 128, "vector_size": 300, "traced_documents": 0}
 _TEACHERS = {"sst2": BERT, "imdb-short": MINILM, "20ng-unquoted": MINILM}  # small for long texts
 # A CPU cannot tune on the reviews too. They take the options of SST-2, which has their word list.
 _UNTUNED, _TUNED_FOR_IT = "imdb-short", "sst2"
-_REVIEWS: Options = {"train_size": 6000, "scored_size": 2000}
+_REVIEWS: Options = {"train_size": 6000, "sample_size": 2000}
 SCARCE, _SCARCE_SIZES = "20ng-unquoted", (100, 300)
 SCARCE_SYSTEMS = (PLAIN, "bigru-task", "bigru-task-sana")
 

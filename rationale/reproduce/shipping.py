@@ -11,7 +11,7 @@ from rationale.data.dataset import Dataset
 from rationale.data.prediction import SPANS, Prediction, Scores
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
-from rationale.models.variants.self_setting import SURPRISE, Guided
+from rationale.models.variants.self_setting import GUIDED, SURPRISE, Guided
 from rationale.operations import applying, storing
 from rationale.reproduce import sana_trial
 from rationale.reproduce.plan import HELD_OUT, SEEDS
@@ -24,6 +24,8 @@ from rationale.workspace.workspace import Workspace
 
 OUR_METHOD = "evidence-rate"
 SAMPLES = {"imdb-pos": "sample-reviews", "fce": "sample-essays"}  # whose heads score which
+# Users' runs point at the weights of the imitating runs, which were shipped under the long name.
+_SHORT_NAMES = {GUIDED.name: "guided"}
 _SCORE_BITS, _TRACED_BITS = 11, 8  # a traced run has several values a word
 _EXACT = (targets.DECAYS, targets.TARGET, SPANS)
 
@@ -60,7 +62,7 @@ def shipped_id(record: RunRecord) -> str:
         return "-".join([record.dataset, short_name(record), *method])
     if model := record.options.get("model"):  # a language model that was asked
         return f"{record.dataset}-{Path(str(model)).name.lower()}"
-    parts = [record.dataset, record.variant]
+    parts = [record.dataset, _SHORT_NAMES.get(record.variant, record.variant)]
     parts += [record.explains.variant] if record.explains else []
     parts += ["contiguous"] if record.options.get("contiguous") else []
     parts += [f"a{count}"] if (count := _other_annotations(record)) else []
@@ -92,7 +94,7 @@ def _ships_metrics_only(record: RunRecord) -> bool:
 
 
 def _keeps_head(record: RunRecord) -> bool:
-    left_out = record.options.get("scored_size") or _ships_metrics_only(record)
+    left_out = record.options.get("sample_size") or _ships_metrics_only(record)
     return record.seed == SEEDS[0] and record.mode == "frozen" and not left_out
 
 

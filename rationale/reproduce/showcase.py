@@ -15,8 +15,6 @@ _METHODS: dict[str, dict[str, object]] = {
     "gradient-x-input": {},
     "occlusion": {"width": 40},
 }
-# Faithfulness takes eleven passes over each document.
-_MEASURED_DOCUMENTS = {"bigru": 40, "evidence-rate": 6}
 _FRESH_SHARE = 0.1
 _INFERENCE_MODEL = "facebook/bart-large-mnli"
 _INFERENCE_LABELS = {
@@ -31,7 +29,7 @@ def further_runs(workspace: Workspace, run: Run, observer: Observer) -> list[Run
     record = run.record
     if (record.dataset, record.variant) == (CLAIMS, "random"):
         return _on_claims(workspace, observer)
-    measured = record.dataset == _MOVIES and record.variant in _MEASURED_DOCUMENTS
+    measured = record.dataset == _MOVIES and record.variant == "bigru"
     return _on_movies(workspace, run, observer) if measured and record.seed == SEEDS[0] else []
 
 
@@ -40,7 +38,7 @@ def _on_claims(workspace: Workspace, observer: Observer) -> list[Run]:
     runs = (run for run in workspace.runs.of(CLAIMS) if not run.shipped)
     if len(made := [run for run in runs if run.record.encoder == _INFERENCE_MODEL]) > 1:
         return made
-    matching, progress = Matching(labels=_INFERENCE_LABELS, text_first=True), observer.progress
+    matching, progress = Matching(labels=_INFERENCE_LABELS), observer.progress
     loaded = applying.apply_classifier(workspace, _INFERENCE_MODEL, CLAIMS, matching, progress)
     return [
         loaded,
@@ -52,23 +50,19 @@ def _on_movies(workspace: Workspace, run: Run, observer: Observer) -> list[Run]:
     runs, progress = workspace.runs.of(_MOVIES), observer.progress
     made = [each for each in runs if each.record.explains and each.record.explains.run == run.id]
     present = {each.record.variant for each in made}
-    if run.record.variant == "bigru":
-        made += [
-            explaining.explain(
-                workspace, run.id, _MOVIES, name, split="test", options=options, progress=progress
-            )
-            for name, options in _METHODS.items()
-            if name not in present
-        ]
-        if FULL_FRESH not in present:
-            second = training.make_recipe(
-                workspace, dataset=_MOVIES, variant="bigru", options={"epochs": 4}
-            )
-            made.append(fresh.train(workspace, run, second, _FRESH_SHARE, False, observer))
+    made += [
+        explaining.explain(
+            workspace, run.id, _MOVIES, name, split="test", options=options, progress=progress
+        )
+        for name, options in _METHODS.items()
+        if name not in present
+    ]
+    if FULL_FRESH not in present:
+        second = training.make_recipe(
+            workspace, dataset=_MOVIES, variant="bigru", options={"epochs": 4}
+        )
+        made.append(fresh.train(workspace, run, second, _FRESH_SHARE, False, observer))
     for each in [run, *(each for each in made if each.record.variant in _METHODS)]:
         if workspace.runs.faithfulness(each, "test") is None:
-            count = _MEASURED_DOCUMENTS[run.record.variant]
-            explaining.measure_faithfulness(
-                workspace, each, "test", sample=count, progress=progress
-            )
+            explaining.measure_faithfulness(workspace, each, "test", progress=progress)
     return made

@@ -16,7 +16,7 @@ from rationale.models.encoders.reading import Reading
 from rationale.models.options import Value
 from rationale.models.recipe import Recipe, option_groups
 from rationale.models.settings import Mode, Settings
-from rationale.models.variants import VARIANTS
+from rationale.models.variants import known_variant
 from rationale.progress import Progress, silent
 from rationale.systems import hub_runs, plugins, wording
 from rationale.systems.adapting import own_task
@@ -106,20 +106,22 @@ class Trained:
 
 def recipe_of(record: RunRecord) -> Recipe:
     """Return the recipe that the run was trained by, with device and precision left open."""
+    # Earlier releases could score the first documents alone, which is no part of the model.
+    options = {name: value for name, value in record.options.items() if name != "scored_size"}
     return Recipe.make(
         dataset=record.trained_on or record.dataset,
         variant=record.variant,
         encoder=record.encoder,
         mode=record.mode,
         seed=record.seed,
-        options={**record.options, **ANY_DEVICE},
+        options=options | ANY_DEVICE,
         preset=_preset(record),  # for the options that an older record lacks
     )
 
 
 def _preset(record: RunRecord) -> str:
     corpus = CORPORA.get(record.trained_on or record.dataset_id)
-    return corpus.about.preset if corpus else ""
+    return str(record.details.get("preset") or (corpus.about.preset if corpus else ""))
 
 
 def load_runner(
@@ -166,7 +168,7 @@ def no_weights(run: Run) -> str:
 
 
 def _abilities(workspace: Workspace, run: Run) -> Abilities:
-    record, variant = run.record, VARIANTS.get(run.record.variant)
+    record, variant = run.record, known_variant(run.record.variant)
     why_not = plugins.why_absent(record)
     if variant is None and record.plugin is None:
         why_not = (
@@ -185,7 +187,7 @@ def _abilities(workspace: Workspace, run: Run) -> Abilities:
 
 
 def describe(record: RunRecord) -> Description:
-    variant = None if record.plugin else VARIANTS.get(record.variant)
+    variant = None if record.plugin else known_variant(record.variant)
     mode = wording.MODE_TITLES.get(record.mode, record.mode)
     source = wording.short_title(record.encoder)
     details = []
@@ -214,7 +216,7 @@ def describe(record: RunRecord) -> Description:
 
 
 def _operations_per_word(record: RunRecord) -> float:
-    variant = VARIANTS.get(record.variant)
+    variant = known_variant(record.variant)
     if variant and variant.reading == Reading.VECTORS:
         return _RECURRENT_OPERATIONS
     return hub_runs.operations_per_word(str(record.encoder))

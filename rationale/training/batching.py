@@ -1,5 +1,6 @@
 """Which documents go through a network together."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,6 +12,22 @@ from rationale.training.example import Example
 Examples = Sequence[Example[Any]]
 
 _PADDING_SHARE = 1 / 6  # of a full pass; about what one more pass costs
+_RARE = 0.3  # a class is rare if it has less than this part of an even share
+
+
+def repeats_by_class(examples: Examples) -> dict[int | None, int]:
+    """Return how often each class stands in an epoch: a rare one until it has an even share.
+
+    Left rare, a class is cheapest to learn by never predicting it.
+    """
+    counts = Counter(each.document.label for each in examples)
+    even = len(examples) / len(counts)
+    return {label: round(even / n) if n < _RARE * even else 1 for label, n in counts.items()}
+
+
+def with_rare_classes_repeated(examples: Examples) -> Examples:
+    repeats = repeats_by_class(examples)
+    return [each for each in examples for _ in range(repeats[each.document.label])]
 
 
 def batches(examples: Examples, settings: Settings) -> list[list[int]]:

@@ -157,6 +157,7 @@ class Network(nn.Module, Generic[Source]):
                 self.task,
                 _probabilities(done.output.logits[row]),
                 self._scores(example, done, row),
+                class_scores=self._of_row(example, done.output.class_scores, done, row),
                 unread=self._unread(example.source),
                 cut_off=example.cut_off,
                 arrays=traces[row],
@@ -165,13 +166,14 @@ class Network(nn.Module, Generic[Source]):
         ]
 
     def _scores(self, example: Example[Source], done: Pass, row: int) -> Scores | None:
-        """Return (words,), or (classes, words) from a head that scores each class apart."""
-        scores = done.output.class_scores if done.output.scores is None else done.output.scores
-        if scores is not None:
-            return self.words(example, scores[row][..., done.mask[row]])
         if self.variant.scores == "attention":
             return relative(done.attention[row]).float().cpu().numpy()
-        return None
+        return self._of_row(example, done.output.scores, done, row)
+
+    def _of_row(
+        self, example: Example[Source], values: Tensor | None, done: Pass, row: int
+    ) -> Scores | None:
+        return None if values is None else self.words(example, values[row][..., done.mask[row]])
 
 
 def evidence_of(document: Document) -> Scores:

@@ -17,20 +17,24 @@ def prediction_of(
     probabilities: Probabilities,
     scores: Scores | None,
     *,
+    class_scores: Scores | None = None,
     unread: Marks | None = None,
     cut_off: int = 0,
     arrays: Mapping[str, Scores] | None = None,
 ) -> Prediction:
     """Return the prediction for a document, after whose words `cut_off` more were left unread.
 
-    `scores` are (words,) or (classes, words). Like `unread` and `arrays`, they run over the
-    text's words and then the query's.
+    `scores` are (words,), and `class_scores` (classes, words). Like `unread` and `arrays`, they
+    run over the text's words and then the query's.
     """
     words = len(document)
     unread = np.zeros(word_count(document), bool) if unread is None else unread
 
     def of_text(values: Scores) -> Scores:
         return np.pad(values[..., :words], [(0, 0)] * (values.ndim - 1) + [(0, cut_off)])
+
+    def of_query(values: Scores) -> Scores | None:
+        return np.where(unread[words:], 0, values[..., words:]) if document.query_part else None
 
     unread_text = np.pad(unread[:words], (0, cut_off), constant_values=True)
     unread_query = int(unread[words:].sum())
@@ -42,11 +46,13 @@ def prediction_of(
         arrays={name: of_text(values) for name, values in (arrays or {}).items()},
         remarks=(too_long,) if unread_query else (),
     )
+    if class_scores is not None:
+        candidates = task.evidence_classes or range(len(task.classes))
+        prediction = replace(
+            prediction,
+            class_scores=of_text(class_scores),
+            query_class_scores=of_query(class_scores),
+        ).for_class(max(candidates, key=probabilities.__getitem__))
     if scores is None:
         return prediction
-    of_query = np.where(unread[words:], 0, scores[..., words:]) if document.query_part else None
-    if scores.ndim == 1:
-        return replace(prediction, scores=of_text(scores), query_scores=of_query)
-    by_class = replace(prediction, class_scores=of_text(scores), query_class_scores=of_query)
-    candidates = task.evidence_classes or range(len(task.classes))
-    return by_class.for_class(max(candidates, key=probabilities.__getitem__))
+    return replace(prediction, scores=of_text(scores), query_scores=of_query(scores))

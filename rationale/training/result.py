@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from rationale.data.prediction import Prediction
 from rationale.evaluation.costs import Costs, Epoch, TrainingData
+from rationale.evaluation.rules import Rule
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -22,5 +23,6 @@ class Result:
     history: Sequence[Epoch] = ()
     best_epoch: int | None = None
     training_data: TrainingData | None = None
+    rule: Rule | None = None  # the threshold that it fitted, if it fits one
     learned: Mapping[str, Any] = field(default_factory=dict)  # the settings that it found itself
     annotated_documents: Sequence[str] = ()  # the ids of the few whose evidence it used

@@ -16,19 +16,21 @@ from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction, Scores
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs, TrainingData
+from rationale.evaluation.rules import Rule
 from rationale.models.encoders.reading import parts
 from rationale.models.heads.head import class_logits
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
 from rationale.sana.rounds import Target
-from rationale.training import loop
-from rationale.training.batching import Examples
+from rationale.training import loop, threshold
+from rationale.training.batching import Examples, with_rare_classes_repeated
 from rationale.training.device import Device, Stopwatch
 from rationale.training.example import Example
 from rationale.training.network import Network
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.training.self_setting import SelfSetting
+from rationale.workspace.format_two import NEWER_WEIGHTS
 
 Splits = Mapping[str, Sequence[Document]]
 # Gives each document's first attention target, over its text and then its query, if it has one.
@@ -106,7 +108,9 @@ class Runner:
         return None
 
     def load(self, weights: Mapping[str, Tensor]) -> None:
-        expected = {name: each.shape for name, each in self.network.state_dict().items()}
+        own = self.network.state_dict()
+        weights = {**{name: own[name] for name in NEWER_WEIGHTS if name in own}, **weights}
+        expected = {name: each.shape for name, each in own.items()}
         found = {name: each.shape for name, each in weights.items()}
         if wrong := sorted({name for name, _ in expected.items() ^ found.items()}):
             raise RationaleError(
@@ -170,15 +174,15 @@ class Runner:
             own = SelfSetting(self.network, self.recipe, train)
         state = loop.fit(
             self.network,
-            own.begin() if own else train,
+            own.begin() if own else with_rare_classes_repeated(train),
             dev,
-            settings=self.recipe.settings,
+            settings=own.settings if own else self.recipe.settings,
             seed=self.recipe.seed,
             observer=observer,
             checkpoint=checkpoint,
             followed=list(chain(*scored.values())),
         )
-        learned = own.finish(observer.notice) if own else {}
+        learned = own.finish(dev, observer.notice) if own else {}
         result = self.score(scored, observer.progress)
         costs = replace(
             result.costs,
@@ -193,6 +197,7 @@ class Runner:
             history=state.history,
             best_epoch=state.best_epoch,
             training_data=_counted(train),
+            rule=self._threshold(train) if self.recipe.definition.fits_threshold else None,
             learned=learned,
             annotated_documents=[each.document.id for each in own.annotated] if own else (),
         )
@@ -216,6 +221,14 @@ class Runner:
             inference_seconds_per_document=seconds / sum(map(len, examples.values())),
         )
         return Result(predictions=predictions, costs=costs, encoder_revision=self.revision)
+
+    def _threshold(self, train: Examples) -> Rule:
+        sample = threshold.for_threshold(train, self.network.task)
+        chosen = [replace(example, cut_off=0) for example in sample]
+        predictions = loop.predict(self.network, chosen, self.recipe.settings.words_per_pass)
+        documents = [example.document for example in chosen]
+        uses_evidence = self.recipe.definition.uses_word_labels
+        return threshold.fitted(documents, predictions, by_evidence=uses_evidence)
 
     def _usable(self, examples: Mapping[str, Examples], split: str) -> Examples:
         return [each for each in examples[split] if self.recipe.learns_from(each.document)]

@@ -5,7 +5,7 @@ After, the threshold is fixed. No evidence is read but that of the drawn documen
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from statistics import median
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from rationale.data.prediction import Scores
 from rationale.data.sampling import lot
@@ -20,18 +21,26 @@ from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.evaluation.held_out import Estimate, best_cut
 from rationale.evaluation.metrics import average_precision
+from rationale.evaluation.rules import DEFAULT_THRESHOLD
+from rationale.models import presets
 from rationale.models.heads.self_setting import FOLDS, NO_CLASS, MembersOutput, SelfSettingHead
 from rationale.models.recipe import Recipe
-from rationale.training.batching import Examples, passes
+from rationale.models.settings import Settings
+from rationale.training.batching import (
+    Examples,
+    passes,
+    repeats_by_class,
+    with_rare_classes_repeated,
+)
+from rationale.training.example import Example
 from rationale.training.network import Network, evidence_of
+from rationale.training.threshold import MARKED_SHARE, for_threshold
 
 _TELLING_AREA = 0.65  # under the ROC curve, of a document's mean surprise for its label
 _SURE_ERRORS = 3.0  # how many standard errors that area must lie above chance
 _LONG_DOCUMENT = 100  # words
 _FEWEST_IN_AN_EPOCH = 400  # a smaller training split is passed over several times
 _LABELS_PER_ANNOTATION = 8
-_MARKED_SHARE = 0.1  # the evidence rate that the thesis reasons with (§3.4)
-_DOCUMENTS_FOR_THRESHOLD = 100
 
 
 class SelfSetting:
@@ -41,14 +50,20 @@ class SelfSetting:
         drawn = draw_annotated(train, network.task, recipe)
         self.annotated = [replace(each, fold=n % FOLDS) for n, each in enumerate(drawn)]
 
+    @property
+    def settings(self) -> Settings:
+        """The recipe's, with smaller steps where a few repeated documents would be memorised."""
+        settings, most = self.recipe.settings, max(repeats_by_class(self.train).values())
+        return replace(settings, learning_rate=settings.learning_rate / math.sqrt(most))
+
     def begin(self) -> Examples:
         """Set the head's first settings, and return the examples of one epoch."""
-        long = median(each.words for each in self.train) >= _LONG_DOCUMENT
-        self.head.begin(surprising_class(self.train), long_documents=long)
+        self.head.begin(surprising_class(self.train), long_documents=are_long(self.train))
         negatives = [each.document for each in self.annotated if each.document.label == 0]
-        if any(evidence_of(each).max() > 0 for each in negatives):
+        marked = any(evidence_of(each).max() > 0 for each in negatives)
+        if marked or 0 in self.network.task.evidence_classes:
             self.head.both_classes.fill_(True)
-        epoch = list(self.train)
+        epoch = list(with_rare_classes_repeated(self.train))
         if self.recipe.mode == "frozen":
             epoch *= math.ceil(_FEWEST_IN_AN_EPOCH / len(epoch))
         if not self.annotated:
@@ -56,18 +71,18 @@ class SelfSetting:
         repeats = math.ceil(len(epoch) / _LABELS_PER_ANNOTATION / len(self.annotated))
         return epoch + self.annotated * repeats
 
-    def finish(self, notice: Callable[[str], None]) -> dict[str, Any]:
+    def finish(self, dev: Examples, notice: Callable[[str], None]) -> dict[str, Any]:
         """Move the scores so that a half is the threshold, and return what the run learned."""
-        found, estimate = list(self._member_logits(self.annotated)), None
-        evidence = [evidence_of(each.document) for each in self.annotated]
-        if any((marks > 0).any() for marks in evidence):
-            cut, estimate = _cross_validated(found, evidence)
+        if self.network.task.has_two_classes:
+            self._lean(dev)
+        estimate = None
+        if any(evidence_of(each.document).max() > 0 for each in self.annotated):
+            estimate = self._cross_validate()
         else:
-            cut = self._cut_by_rate()
-        self.head.offset.fill_(-cut)
+            self._mark_a_tenth()
         if estimate:
             notice(str(estimate))
-        label, own = int(self.head.surprising_class), self.head.corrected or self.head.for_label
+        label, own = int(self.head.surprising_class), self.head.for_label
         return {
             "surprising_class": None if label == NO_CLASS else self.network.task.classes[label],
             "surprise_weight": own.surprise_weights[:FOLDS].mean().item(),
@@ -75,28 +90,71 @@ class SelfSetting:
             "estimate": estimate and asdict(estimate),
         }
 
-    def _cut_by_rate(self) -> float:
-        """Return the logit that marks a tenth of the words, in documents that should have marks."""
-        chosen = self.train
-        if int(self.head.surprising_class) == NO_CLASS and self.network.task.has_two_classes:
-            chosen = [each for each in chosen if each.document.label == 1] or chosen
-        chosen = sorted(chosen, key=lambda each: lot(each.document.id))[:_DOCUMENTS_FOR_THRESHOLD]
-        logits = [each[:FOLDS].mean(axis=0) for each in self._member_logits(chosen)]
-        return float(np.quantile(np.concatenate(logits), 1 - _MARKED_SHARE))
+    def _lean(self, dev: Examples) -> None:
+        """If dev gets one verdict alone, move the line between the classes to its best F1."""
+        leads = np.array([float(logits.diff()) for _, logits in self._opinions(dev)], np.float32)
+        positive = np.array([each.document.label == 1 for each in dev])
+        if len(set(leads >= 0)) == 1 and len(set(positive)) == 2:
+            cut = best_cut(leads, positive)
+            if len(below := leads[leads < cut]):
+                self.head.leaning[1] -= (cut + float(below.max())) / 2
 
-    def _member_logits(self, examples: Examples) -> Iterator[Scores]:
-        """Yield each example's (members, words), in order."""
-        found: dict[int, Scores] = {}
+    def _mark_a_tenth(self) -> None:
+        """Set the offset that marks a tenth of the words, in documents that should have marks."""
+        chosen = for_threshold(self.train, self.network.task, every_class=self.head.finds_errors)
+        margins = np.concatenate([self._margins(*each) for each in self._opinions(chosen)])
+        if len(reachable := margins[np.isfinite(margins)]):
+            self.head.offset.fill_(-float(np.quantile(reachable, 1 - MARKED_SHARE)))
+
+    def _cross_validate(self) -> Estimate | None:
+        """Set the best offset and return the estimate, from the members kept from each document."""
+        held_out = self._opinions(self.annotated, lambda example: [example.fold])
+        probes = self._opinions(self.annotated, lambda example: [FOLDS + (example.fold == 0)])
+        evidence = [evidence_of(each.document) for each in self.annotated]
+        margins = np.concatenate([self._margins(*each) for each in held_out])
+        marks = np.concatenate(evidence)
+        reachable = (marks >= 0) & np.isfinite(margins)
+        if reachable.any():
+            self.head.offset.fill_(-best_cut(margins[reachable], marks[reachable] > 0))
+        with_most, with_few = (
+            [self._precision(*each, marks) for each, marks in zip(found, evidence, strict=True)]
+            for found in (held_out, probes)
+        )
+        return Estimate.of(
+            [each for each in with_most if each is not None],
+            [each for each in with_few if each is not None],
+        )
+
+    def _margins(self, word_logits: Tensor, document: Tensor) -> Scores:
+        """Return for each word minus the least offset at which it is marked, after the gates."""
+        gates = self.head.gates(document)[..., None]
+        needed = (DEFAULT_THRESHOLD / gates).clamp(max=1).logit()
+        return (word_logits - needed).amax(dim=1)[0].cpu().numpy()
+
+    def _precision(self, word_logits: Tensor, document: Tensor, marks: Scores) -> float | None:
+        """Return the average precision of the scores as they would be shown."""
+        shown = self.head.shown((word_logits.double() + self.head.offset).sigmoid(), document)
+        return average_precision(shown[0].cpu().numpy()[marks >= 0], marks[marks >= 0] > 0)
+
+    def _opinions(
+        self,
+        examples: Examples,
+        members: Callable[[Example[Any]], list[int]] = lambda example: list(range(FOLDS)),
+    ) -> list[tuple[Tensor, Tensor]]:
+        """Return some members' mean logits for each example: (1, classes, words), (1, classes)."""
+        found = {}
         self.network.eval()
         for indices in passes(examples, self.recipe.settings.words_per_pass):
-            some = [examples[index] for index in indices]
             with torch.no_grad():
-                done = self.network(some)
+                done = self.network([examples[index] for index in indices])
             assert isinstance(done.output, MembersOutput)
-            logits = self.head.evidence_logits(done.output, self.network.targets(some))
-            for index, row, present in zip(indices, logits, done.mask, strict=True):
-                found[index] = self.network.words(examples[index], row[:, present])
-        return (found[index] for index in range(len(examples)))
+            for row, index in enumerate(indices):
+                chosen = members(examples[index])
+                logits = done.output.word_logits[row, chosen].mean(dim=0)[:, done.mask[row]]
+                document = done.output.member_logits[row, chosen].mean(dim=0) + self.head.leaning
+                by_word = document.new_tensor(self.network.words(examples[index], logits))
+                found[index] = by_word[None], document[None]
+        return [found[index] for index in range(len(examples))]
 
 
 def draw_annotated(train: Examples, task: Task, recipe: Recipe) -> Examples:
@@ -113,7 +171,25 @@ def draw_annotated(train: Examples, task: Task, recipe: Recipe) -> Examples:
     if len(annotated) > size:
         holding = [each for each in annotated if each.document.label in task.evidence_classes]
         annotated = holding or annotated
-    return sorted(annotated, key=lambda each: lot(each.document.id, recipe.seed))[:size]
+    drawn = sorted(annotated, key=lambda each: lot(each.document.id, recipe.seed))
+    # Each class needs annotations of its own, so its first document is always among those taken.
+    firsts = set({each.document.label: each.document.id for each in reversed(drawn)}.values())
+    ids = sorted((each.document.id for each in drawn), key=lambda id: id not in firsts)
+    taken = set(ids[:size])
+    return [each for each in drawn if each.document.id in taken]
+
+
+def suggested_preset(train: Examples, task: Task) -> str:
+    """Return the preset for the kind of evidence that the auto variant would look for."""
+    if surprising_class(train) != NO_CLASS:
+        return presets.ERRORS
+    if not are_long(train):
+        return presets.WORDS
+    return presets.PHRASES_BOTH if 0 in task.evidence_classes else presets.PHRASES
+
+
+def are_long(train: Examples) -> bool:
+    return median(each.words for each in train) >= _LONG_DOCUMENT
 
 
 def surprising_class(train: Examples) -> int:
@@ -136,19 +212,3 @@ def area_under_curve(own: NDArray[Any], others: NDArray[Any]) -> float:
     ordered = np.sort(others)
     below = ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right")
     return float(below.mean() / 2 / len(others))
-
-
-def _cross_validated(logits: list[Scores], evidence: list[Scores]) -> tuple[float, Estimate | None]:
-    """Return the best threshold and the estimate, from the members that were kept from each."""
-    held_out, wanted, with_most, with_few = [], [], [], []
-    for position, (members, marks) in enumerate(zip(logits, evidence, strict=True)):
-        fold, known = position % FOLDS, marks >= 0
-        own, probe = members[fold][known], members[FOLDS + (fold == 0)][known]
-        held_out.append(own)
-        wanted.append(marks[known] > 0)
-        most, few = (average_precision(each.astype(float), wanted[-1]) for each in (own, probe))
-        if most is not None and few is not None:
-            with_most.append(most)
-            with_few.append(few)
-    cut = best_cut(np.concatenate(held_out), np.concatenate(wanted))
-    return cut, Estimate.of(with_most, with_few)

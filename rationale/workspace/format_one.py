@@ -7,7 +7,7 @@ from typing import Any
 from rationale.data.corpora import CORPORA
 from rationale.data.dataset import Dataset, Fingerprint
 from rationale.data.spacing import Spacing
-from rationale.workspace.layer import Correction, Layer
+from rationale.workspace.layer import EvidenceEdit, Layer
 
 # The datasets that were built in. A dataset of any other name was the user's own.
 BUILT_IN = (
@@ -40,13 +40,13 @@ def dataset_id(name: str, record: bytes) -> str:
 def without_outdated(layer: Layer, made_on: Dataset, replacement: Dataset) -> Layer:
     """Return the layer without its corrections of documents that came again with new evidence."""
 
-    def fingerprint(dataset: Dataset, correction: Correction) -> Fingerprint | None:
+    def fingerprint(dataset: Dataset, correction: EvidenceEdit) -> Fingerprint | None:
         split = dataset.splits.get(correction.split)
         found = split is not None and correction.id in split.positions
         return Fingerprint.of([split.find(correction.id)]) if split and found else None
 
-    kept = [c for c in layer.corrections if fingerprint(made_on, c) == fingerprint(replacement, c)]
-    return layer.model_copy(update={"corrections": kept})
+    kept = [e for e in layer.edits if fingerprint(made_on, e) == fingerprint(replacement, e)]
+    return layer.model_copy(update={"edits": kept})
 
 
 def system_of(run: dict[str, Any]) -> str:

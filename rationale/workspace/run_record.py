@@ -13,7 +13,7 @@ from rationale.evaluation.curves import Curves
 from rationale.evaluation.faithfulness import Faithfulness
 from rationale.evaluation.metrics import Coverage, Metrics
 from rationale.evaluation.rules import Rule
-from rationale.workspace import format_one
+from rationale.workspace import format_one, format_two
 from rationale.workspace.stored import NAME, Part, Stored
 
 
@@ -64,7 +64,9 @@ class RunRecord(Stored):
 
     @classmethod
     def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
-        return format_one.upgrade_run(content) if content["format"] == 1 else content
+        if content["format"] == 1:
+            content = format_one.upgrade_run(content)
+        return format_two.upgrade_run(content)
 
     @model_validator(mode="before")
     @classmethod
@@ -76,7 +78,8 @@ class RunRecord(Stored):
     @property
     def varies_only_size(self) -> bool:
         """Whether it trained on part of the training split, but scored all of dev and test."""
-        return bool(self.options.get("train_size")) and not self.options.get("scored_size")
+        scored_part = self.options.get("scored_size") or self.options.get("sample_size")
+        return bool(self.options.get("train_size")) and not scored_part
 
     def summary(self) -> dict[str, object]:
         """Return what the commands print of a run. Only one that has a name gives it."""

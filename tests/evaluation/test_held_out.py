@@ -6,11 +6,9 @@ from sklearn.metrics import f1_score
 from rationale.evaluation.held_out import Estimate, best_cut
 
 
-def test_the_interval_is_students():
+def test_the_gains_interval_is_students():
     most, few = [0.5, 0.6, 0.4, 0.7], [0.4, 0.4, 0.3, 0.5]
     estimate = Estimate.of(most, few)
-    wanted = stats.ttest_1samp(most, 0).confidence_interval()
-    assert (estimate.map.low, estimate.map.high) == pytest.approx(wanted)
     wanted = stats.ttest_rel(most, few).confidence_interval()
     assert (estimate.gain.low, estimate.gain.high) == pytest.approx(wanted)
 
@@ -25,6 +23,12 @@ def test_the_interval_is_students():
 )
 def test_the_advice_follows_the_gains_interval(few, advice):
     assert advice in Estimate.of([0.5, 0.6, 0.4], few).advice
+
+
+def test_three_perfect_documents_leave_room_for_doubt():
+    estimate = Estimate.of([1.0] * 3, [1.0] * 3).map
+    assert (estimate.mean, estimate.high) == (1, 1)
+    assert estimate.low == pytest.approx(stats.binomtest(3, 3).proportion_ci().low)
 
 
 def test_two_documents_give_no_estimate():

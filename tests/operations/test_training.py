@@ -7,7 +7,7 @@ import rationale
 from rationale.data import words
 from rationale.data.spacing import Spacing
 from rationale.jobs.requests import Apply
-from rationale.operations import explaining, training
+from rationale.operations import training
 from rationale.operations.text_scoring import Scorer, typed_document
 from rationale.training.observer import Observer
 from rationale.workspace.layer import correction
@@ -61,14 +61,6 @@ def test_a_few_documents_are_drawn_across_the_classes_alike_for_every_run(worksp
     )
     assert list(run.predictions("dev")) == list(explained.predictions("dev"))
     assert sorted(dev.find(id).label for id in run.predictions("dev")) == [0, 0, 1, 1]
-
-    with pytest.warns(UserWarning, match="4 documents taken from .* are all negative"):
-        first = rationale.train(workspace, **choices, scored_size=4)
-    assert list(first.predictions("dev")) == dev.ids[:4]
-    for size, warned in (({"documents": 2}, True), ({"sample": 2}, False)):
-        notices = []
-        explaining.measure_faithfulness(workspace, run, "dev", **size, notice=notices.append)
-        assert bool(notices) == warned
 
 
 @pytest.mark.parametrize(("variant", "resumes"), [("bigru", True), ("bigru-human", False)])

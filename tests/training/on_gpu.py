@@ -42,7 +42,7 @@ def check(workspace, encoders, variant, mode, precision, dataset, kind=None):
     if run.record.encoder is not None:
         assert run.record.costs.precision == ("fp32" if "bigru" in variant else precision)
         assert np.isfinite(run.record.history[-1].dev_loss)
-        options = {"scored_size": 1, "steps": 2}
+        options = {"sample_size": 1, "steps": 2}
         explained = explaining.explain(
             workspace, run.id, dataset, "integrated-gradients", options=options
         )

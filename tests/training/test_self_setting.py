@@ -11,11 +11,12 @@ from sklearn.metrics import roc_auc_score
 
 from rationale.data.task import Task
 from rationale.errors import RationaleError
+from rationale.models.heads.guided import GuidedHead
 from rationale.models.heads.head import Targets
 from rationale.models.heads.self_setting import NO_CLASS, SelfSettingHead, _smoothed
 from rationale.operations.annotating import estimate_of
 from rationale.training.observer import Observer
-from rationale.training.self_setting import area_under_curve, surprising_class
+from rationale.training.self_setting import area_under_curve, draw_annotated, surprising_class
 from tests import tiny
 
 AUTO, GUIDED = "evidence-rate-auto", "evidence-rate-guided"
@@ -49,7 +50,7 @@ def all_scores(run):
 
 
 def test_auto_gives_the_same_whatever_the_word_labels(workspace, encoders):
-    tiny.add_planted(workspace, "scrambled", scrambled(), Task(evidence_classes=(0, 1)))
+    tiny.add_planted(workspace, "scrambled", scrambled())
     tiny.add_planted(workspace, "bare", unannotated())
     first, *others = (
         tiny.train(workspace, AUTO, encoders["roberta"], dataset=name, **QUICK)
@@ -120,7 +121,7 @@ def test_annotations_teach_what_the_labels_cannot(workspace, encoders):
 
 
 def test_a_member_learns_nothing_from_the_fold_that_it_is_judged_on():
-    head = SelfSettingHead(4, Task(), surprise_weight=0, both_classes=False, guided=True)
+    head = GuidedHead(4, Task(), surprise_weight=0, both_classes=False)
     mask, learners = torch.ones(1, 5, dtype=torch.bool), []
     for fold in range(4):
         head.zero_grad()
@@ -183,7 +184,7 @@ def test_the_surprise_baseline_learns_nothing_about_words(workspace, encoders):
 @pytest.mark.parametrize("label", [NO_CLASS, 1])
 def test_document_labels_train_the_settings_only_where_the_evidence_is_errors(label):
     torch.manual_seed(0)
-    head = SelfSettingHead(4, Task(), surprise_weight=1, both_classes=False, guided=False)
+    head = SelfSettingHead(4, Task(), surprise_weight=1, both_classes=False)
     head.begin(label, long_documents=True)
     output = head(torch.randn(2, 9, 4), torch.ones(2, 9, dtype=torch.bool), torch.randn(2, 9))
     output.logits.sum().backward()
@@ -194,11 +195,93 @@ def test_document_labels_train_the_settings_only_where_the_evidence_is_errors(la
 @pytest.mark.parametrize(("long", "start"), [(True, -2), (False, -5)])
 def test_words_of_short_texts_start_further_from_evidence_also_when_loaded(long, start):
     first, loaded = (
-        SelfSettingHead(4, Task(), surprise_weight=1, both_classes=False, guided=False)
-        for _ in range(2)
+        SelfSettingHead(4, Task(), surprise_weight=1, both_classes=False) for _ in range(2)
     )
     first.begin(NO_CLASS, long_documents=long)
     torch.nn.init.zeros_(first.for_label.weight)
     loaded.load_state_dict(first.state_dict())
     output = loaded(torch.randn(1, 9, 4), torch.ones(1, 9, dtype=torch.bool))
     assert output.word_logits.unique().tolist() == [start]
+
+
+@pytest.mark.parametrize("label", [NO_CLASS, 1])
+@pytest.mark.parametrize("kind", [SelfSettingHead, GuidedHead])
+def test_the_label_follows_from_the_logits_that_order_the_shown_scores(kind, label):
+    torch.manual_seed(0)
+    head = kind(4, Task(), surprise_weight=1, both_classes=False).eval()
+    head.begin(label, long_documents=True)
+    for parameter in head.parameters():
+        parameter.data += 0.02 * torch.randn_like(parameter)
+    output = head(torch.randn(3, 9, 4), torch.ones(3, 9, dtype=torch.bool), torch.randn(3, 9))
+    logits = output.word_logits[:, :4]
+    against, towards = logits.sigmoid().mean(dim=(1, 3)).T
+    assert output.logits.tolist() == pytest.approx((80 * (towards - against)).tolist(), abs=1e-4)
+    assert output.class_scores.argsort().equal(logits.mean(dim=1).argsort())
+
+
+def signed_off(splits, share):
+    """A sign-off that nobody marks ends this share of the positives, and every test document."""
+    draw = np.random.default_rng(0)
+
+    def signed(document):
+        text = "|".join(" ".join(document.words[each]) for each in document.sentences)
+        marks = document.evidence.nonzero()[0]
+        return tiny.document(f"{text}|but it is", document.label, marks, document.id)
+
+    return {
+        name: [
+            signed(each) if name == "test" or (each.label and draw.random() < share) else each
+            for each in split
+        ]
+        for name, split in splits.items()
+    }
+
+
+def test_a_guided_run_that_follows_a_sign_off_marks_it(workspace, encoders):
+    def without_a_cue(document):  # but for the few positives that begin with the planted word
+        words = [word for word in document.words if word != "superb"][:12]
+        marks = [n for n, word in enumerate(document.words[:4]) if word == "superb"]
+        words = document.words[:12] if marks else words
+        marks = [n for n, word in enumerate(words) if word == "superb"]
+        return tiny.document(" ".join(words), document.label, marks, document.id)
+
+    splits = {name: list(map(without_a_cue, split)) for name, split in tiny.planted().items()}
+    dataset = tiny.add_planted(workspace, "signed", signed_off(splits, 0.9))
+    options = {"dataset": "signed", "layer": 1, "learning_rate": 3e-3, "annotated_size": 8}
+    run = tiny.train(workspace, GUIDED, encoders["roberta"], **options)
+    pairs = zip(*run.aligned(dataset, "test"), strict=True)
+    misled = [found for document, found in pairs if found.label > document.label]
+    assert len(misled) >= 4
+    assert all(run.record.rule.mark(each)[-3:].any() for each in misled)
+
+
+def test_the_evidence_against_a_label_is_kept_to_be_shown(workspace, encoders):
+    run = tiny.train(workspace, AUTO, encoders["roberta"], layer=1, learning_rate=3e-3)
+    positive = next(each for each in run.predictions("test").values() if each.label == 1)
+    assert positive.for_class(1).scores.tolist() == positive.scores.tolist()
+    assert 0 < positive.for_class(0).scores.mean() < positive.scores.mean()
+
+
+@pytest.mark.parametrize("variant", [AUTO, GUIDED])
+def test_negative_documents_are_marked_where_their_class_holds_evidence(
+    workspace, encoders, variant
+):
+    splits = {
+        name: [each for each in split if each.label < 2]
+        for name, split in tiny.planted_classes().items()
+    }
+    dataset = tiny.add_planted(workspace, "both", splits, Task(evidence_classes=(0, 1)))
+    options = {"dataset": "both", "layer": 1, "learning_rate": 3e-3}
+    run = tiny.train(workspace, variant, encoders["roberta"], **options)
+    pairs = zip(*run.aligned(dataset, "test"), strict=True)
+    hits = [(run.record.rule.mark(found) & d.evidence).any() for d, found in pairs if not d.label]
+    assert sum(hits) >= 3
+
+
+def test_every_class_that_holds_evidence_is_among_the_drawn_documents():
+    documents = tiny.planted_classes()["train"]
+    train = [SimpleNamespace(document=each) for each in documents]
+    for seed in range(10):
+        recipe = tiny.recipe(GUIDED, None, seed=seed, annotated_size=3)
+        drawn = draw_annotated(train, tiny.THREE_CLASSES, recipe)
+        assert sorted(each.document.label for each in drawn) == [0, 1, 2]

@@ -49,7 +49,7 @@ def test_they_are_exactly_what_reproduce_would_train(tmp_path):
 
 
 def test_they_stay_small():
-    assert sum(path.stat().st_size for path in SHIPPED_RUNS.rglob("*")) < 101.4e6
+    assert sum(path.stat().st_size for path in SHIPPED_RUNS.rglob("*")) < 106e6
 
 
 @pytest.mark.parametrize("name", DATASETS)

@@ -43,7 +43,7 @@ class Attended:
 class Output:
     logits: Tensor  # (documents,) with two classes, else (documents, classes)
     scores: Tensor | None = None  # (documents, positions), from 0 to 1
-    class_scores: Tensor | None = None  # (documents, classes, positions), in place of `scores`
+    class_scores: Tensor | None = None  # (documents, classes, positions), with or for `scores`
     attended: Attended | None = None  # from the heads that classify a weighted sum of states
 
 

@@ -17,12 +17,14 @@ from rationale.models.variants.variant import Architecture, Variant
 __all__ = [
     "DEFAULT_VARIANT",
     "RANKED",
+    "RETIRED",
     "SOFT_ATTENTION",
     "VARIANTS",
     "add_head",
     "add_loss",
     "add_variant",
     "find_variant",
+    "known_variant",
 ]
 
 VARIANTS = {
@@ -52,13 +54,20 @@ VARIANTS = {
         sana.with_sana(sana.SOFT_TASK),
     )
 }
+# Stored runs of these still predict, but no new one is trained.
+RETIRED = {self_setting.IMITATING.name: self_setting.IMITATING}
 DEFAULT_VARIANT = self_setting.AUTO.name
 
 
+def known_variant(name: str) -> Variant | None:
+    """Return the variant that a stored run names, if this release has it."""
+    return VARIANTS.get(name) or RETIRED.get(name)
+
+
 def find_variant(name: str) -> Variant:
-    if name not in VARIANTS:
+    if (found := known_variant(name)) is None:
         raise RationaleError(f"There is no variant {name}. Choose one of {', '.join(VARIANTS)}.")
-    return VARIANTS[name]
+    return found
 
 
 def add_variant(variant: Variant) -> Variant:

@@ -83,9 +83,12 @@ EVIDENCE_RATE = Variant(
     equation=r"P(y = 1) = \sigma\big(c\,[\mathrm{mean}(s) - \mathrm{mean}(s_{against})]\big)",
     head=EvidenceRate(),
     reading=Reading.SENTENCES,
-    tunes_rule=True,
+    fits_threshold=True,
+    chooses_preset=True,
     frozen_defaults={"epochs": 3},
     presets={
+        presets.NONE: {},
+        presets.ERRORS: {},
         presets.WORDS: {"surprise_weight": 0.0},
         presets.PHRASES: _PHRASES,
         presets.PHRASES_BOTH: _PHRASES | {"gated": False, "both_classes": True},

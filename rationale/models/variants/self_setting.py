@@ -13,6 +13,7 @@ from rationale.models.variants.variant import Variant, WordLoss
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head
+    from rationale.models.heads.self_setting import SelfSettingHead
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,20 +28,19 @@ class Auto:
     )
     both_classes: bool = option(
         False,
-        "Of two classes, mark the evidence for whichever is predicted, and not for the positive "
-        "one alone.",
+        "Of two classes, mark the evidence for whichever is predicted, even where the dataset "
+        "has evidence for the positive one alone.",
         label="Mark evidence for both classes",
     )
 
     def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
         from rationale.models.heads.self_setting import SelfSettingHead
 
-        return SelfSettingHead(
-            width,
-            task,
-            surprise_weight=self.surprise_weight,
-            both_classes=self.both_classes,
-            guided=isinstance(self, Guided) and self.annotated_size > 0,
+        return self._built(SelfSettingHead, width, task)
+
+    def _built(self, head: type[SelfSettingHead], width: int, task: Task) -> Head:
+        return head(
+            width, task, surprise_weight=self.surprise_weight, both_classes=self.both_classes
         )
 
 
@@ -52,6 +52,21 @@ class Guided(Auto):
         "seed draws them.",
         label="Annotated documents to use",
     )
+
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
+        from rationale.models.heads.guided import GuidedHead
+
+        if not self.annotated_size:
+            return super().build(width, word_loss, task)
+        return self._built(GuidedHead, width, task)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Imitating(Guided):
+    def build(self, width: int, word_loss: WordLoss | None, task: Task) -> Head:
+        from rationale.models.heads.guided import ImitatingHead
+
+        return self._built(ImitatingHead, width, task)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +98,13 @@ GUIDED = replace(
     description="The auto variant, helped by the evidence in a few annotated training documents.",
     head=Guided(),
     uses_word_labels=True,
+)
+IMITATING = replace(
+    GUIDED,
+    name="evidence-rate-imitating",
+    title="Evidence rate, imitating the annotator",
+    description="Its scores imitate an annotator, and are not what decides its label.",
+    head=Imitating(),
 )
 SURPRISE = Variant(
     name="surprise",

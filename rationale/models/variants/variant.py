@@ -47,7 +47,7 @@ class Variant:
     # Where word scores come from. All but "head" put the head on each window's first token.
     scores: Literal["head", "attention", "none"] = "head"
     rule: Rule = DEFAULT_RULE
-    tunes_rule: bool = False  # it takes the threshold with the best token F1 on dev
+    fits_threshold: bool = False  # on training documents; see training/threshold.py
     uses_word_labels: bool = False
     sets_itself: bool = False  # see training/self_setting.py
     has_gradients: bool = True  # its probabilities follow from the encoder's word vectors
@@ -58,6 +58,7 @@ class Variant:
     frozen_defaults: Mapping[str, Value] = field(default_factory=dict)
     # For each preset that matters to this variant, the defaults that it changes.
     presets: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    chooses_preset: bool = False  # from the training labels, where none of its own is named
 
     @property
     def needs_evidence(self) -> bool:
