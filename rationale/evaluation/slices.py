@@ -117,7 +117,7 @@ def by_error_type(words: Words) -> Slices:
     """Return the evidence words of each annotated type, the commonest first."""
     masks: Slices = defaultdict(lambda: np.zeros(len(words.document), bool))
     for document, start in zip(words.documents, words.starts, strict=True):
-        for span in document.spans:
+        for span in document.reference_spans:
             if span.type and span.type != EMPTY_SPAN:
                 masks[span.type][start : start + len(document)][document.words_of(span)] = True
     return dict(sorted(masks.items(), key=lambda item: -item[1].sum()))

@@ -49,12 +49,13 @@ class SelfSetting:
         self.network, self.head, self.recipe, self.train = network, network.head, recipe, train
         drawn = draw_annotated(train, network.task, recipe)
         self.annotated = [replace(each, fold=n % FOLDS) for n, each in enumerate(drawn)]
+        self.repeats = max(repeats_by_class(train).values())  # of the rarest class, in an epoch
 
     @property
     def settings(self) -> Settings:
         """The recipe's, with smaller steps where a few repeated documents would be memorised."""
-        settings, most = self.recipe.settings, max(repeats_by_class(self.train).values())
-        return replace(settings, learning_rate=settings.learning_rate / math.sqrt(most))
+        settings = self.recipe.settings
+        return replace(settings, learning_rate=settings.learning_rate / math.sqrt(self.repeats))
 
     def begin(self) -> Examples:
         """Set the head's first settings, and return the examples of one epoch."""
@@ -80,6 +81,9 @@ class SelfSetting:
             estimate = self._cross_validate()
         else:
             self._mark_a_tenth()
+        # A threshold that imitates an annotator lies just above a shortcut that they pass over,
+        # and one from a few repeated documents lies above the scores of all new ones.
+        self.head.marks_verdict.fill_(bool(self.annotated) or self.repeats > 1)
         if estimate:
             notice(str(estimate))
         label, own = int(self.head.surprising_class), self.head.for_label

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-NEWER_WEIGHTS = ("head.leaning",)  # a run that lacks one leaves it as it starts
+NEWER_WEIGHTS = ("head.leaning", "head.marks_verdict")  # where missing, they stay as they start
 _GUIDED, _IMITATING = "evidence-rate-guided", "evidence-rate-imitating"
 
 

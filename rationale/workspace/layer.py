@@ -41,19 +41,12 @@ class EvidenceEdit(Part):
     version: int = 0  # the first version of the layer that held it
 
 
-Correction = EvidenceEdit
-
-
 class Layer(Stored):
     reference: str = UNION
     edits: list[EvidenceEdit] = []  # oldest first
     annotator_names: dict[str, str] = {}  # by id
     applied: dict[str, int] = {}  # the number of each browser tab's latest change
     version: int = 0  # it rises each time the layer is stored
-
-    @property
-    def corrections(self) -> list[EvidenceEdit]:
-        return [each for each in self.edits if each.annotator is None]
 
     @classmethod
     def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:

@@ -238,16 +238,15 @@ def signed_off(splits, share):
 
 
 def test_a_guided_run_that_follows_a_sign_off_marks_it(workspace, encoders):
-    def without_a_cue(document):  # but for the few positives that begin with the planted word
+    def without_a_cue(document):  # but for every third positive, which has a word to mark
         words = [word for word in document.words if word != "superb"][:12]
-        marks = [n for n, word in enumerate(document.words[:4]) if word == "superb"]
-        words = document.words[:12] if marks else words
-        marks = [n for n, word in enumerate(words) if word == "superb"]
-        return tiny.document(" ".join(words), document.label, marks, document.id)
+        if has_cue := int(document.id.split("-")[1]) % 6 == 1:
+            words[1] = "superb"
+        return tiny.document(" ".join(words), document.label, [1] * has_cue, document.id)
 
     splits = {name: list(map(without_a_cue, split)) for name, split in tiny.planted().items()}
     dataset = tiny.add_planted(workspace, "signed", signed_off(splits, 0.9))
-    options = {"dataset": "signed", "layer": 1, "learning_rate": 3e-3, "annotated_size": 8}
+    options = {"dataset": "signed", "layer": 1, "learning_rate": 3e-3, "annotated_size": 4}
     run = tiny.train(workspace, GUIDED, encoders["roberta"], **options)
     pairs = zip(*run.aligned(dataset, "test"), strict=True)
     misled = [found for document, found in pairs if found.label > document.label]

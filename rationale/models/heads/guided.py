@@ -21,8 +21,6 @@ from rationale.models.heads.self_setting import (
 
 PROBES = 2  # further members, each guided by one fold alone, to show what more annotations gain
 _WORD_WEIGHT = 24.0
-_MARKED_EVIDENCE = 0.5
-_JUST_ABOVE = 0.01  # a logit that still marks its word after rounding
 
 
 class GuidedHead(SelfSettingHead):
@@ -46,19 +44,6 @@ class GuidedHead(SelfSettingHead):
         votes, bias = self.for_label.votes(hidden), PACE * self.paced_bias[:, None, None]
         held = self.for_label(votes, mask, surprise, learn_settings=False) + bias.detach()
         return held, self.for_label(votes, mask, surprise) + bias if self.training else held
-
-    def scores(self, logits: Tensor, document: Tensor, mask: Tensor) -> Tensor:
-        """Raise a document's scores until the marks hold half the evidence for its verdict.
-
-        The threshold that imitates an annotator best lies just above the words that the annotator
-        passes over. A shortcut could then decide the label, and stay unmarked.
-        """
-        ordered = logits.masked_fill(~mask[:, None], -torch.inf).sort(descending=True).values
-        so_far = ordered.sigmoid().cumsum(dim=2)
-        last_needed = (so_far < _MARKED_EVIDENCE * so_far[..., -1:]).sum(dim=2, keepdim=True)
-        needed = _JUST_ABOVE - ordered.gather(2, last_needed)  # (documents, classes, 1)
-        is_verdict = (document == document.amax(dim=1, keepdim=True))[..., None]
-        return (logits + needed.where(is_verdict, self.offset).maximum(self.offset)).sigmoid()
 
     def loss(self, output: Output, mask: Tensor, targets: Targets) -> Tensor:
         """Return the mean of the documents' losses: of the label, or in a fold of the evidence."""

@@ -26,6 +26,8 @@ _SHARPNESS = 80.0
 PACE = 30.0  # the settings learn this many times as fast as the weights
 _RADIUS = 8  # of the smoothing, in words
 _WIDTH_FOR_ERRORS, _WIDTH_FOR_SHORT, _WIDTH_FOR_LONG = 0.5, 1.0, 2.0
+_MARKED_EVIDENCE = 0.5  # of all the evidence for a verdict, under `marks_verdict`
+_JUST_ABOVE = 0.01  # a logit that still marks its word after rounding
 _FAINT = 0.05  # evidence against the label orders a negative document's words, and marks none
 
 
@@ -78,6 +80,7 @@ class SelfSettingHead(Head):
     surprising_class: Tensor  # the label that surprise predicts, or NO_CLASS
     both_classes: Tensor
     offset: Tensor  # moves the scores so that a half is the threshold
+    marks_verdict: Tensor  # whether each verdict must come with marks
     leaning: Tensor  # added to each class's logit; 0 unless training left one verdict for all
 
     def __init__(self, width: int, task: Task, *, surprise_weight: float, both_classes: bool):
@@ -88,6 +91,7 @@ class SelfSettingHead(Head):
         self.register_buffer("surprising_class", torch.tensor(NO_CLASS))
         self.register_buffer("both_classes", torch.tensor(both_classes))
         self.register_buffer("offset", torch.tensor(0.0))
+        self.register_buffer("marks_verdict", torch.tensor(False))
         self.register_buffer("leaning", torch.zeros(len(task.classes)))
 
     @property
@@ -138,8 +142,19 @@ class SelfSettingHead(Head):
         return (logits + self.starts(),) * 2
 
     def scores(self, logits: Tensor, document: Tensor, mask: Tensor) -> Tensor:
-        """Return (documents, classes, positions), in which a half is the threshold."""
-        return (logits + self.offset).sigmoid()
+        """Return (documents, classes, positions), in which a half is the threshold.
+
+        Under `marks_verdict`, the predicted class's scores rise until the marked words hold half
+        its evidence. Otherwise words just under the threshold could decide the label unseen.
+        """
+        if not self.marks_verdict:
+            return (logits + self.offset).sigmoid()
+        ordered = logits.masked_fill(~mask[:, None], -torch.inf).sort(descending=True).values
+        so_far = ordered.sigmoid().cumsum(dim=2)
+        last_needed = (so_far < _MARKED_EVIDENCE * so_far[..., -1:]).sum(dim=2, keepdim=True)
+        needed = _JUST_ABOVE - ordered.gather(2, last_needed)  # (documents, classes, 1)
+        is_verdict = (document == document.amax(dim=1, keepdim=True))[..., None]
+        return (logits + needed.where(is_verdict, self.offset).maximum(self.offset)).sigmoid()
 
     def gates(self, document: Tensor) -> Tensor:
         """Return (documents, classes): how much of each class's evidence the one row shows.

@@ -29,7 +29,9 @@ def show(scored: ScoredSplit, runs: Sequence[Run]) -> None:
         "scores": ("Score", words.show_scores),
         "slices": ("Length, position or metadata", _by_slice),
     }
-    typed = any(span.type for document in scored.words.documents for span in document.spans)
+    typed = any(
+        span.type for document in scored.words.documents for span in document.reference_spans
+    )
     if not typed and url.get("by") != "error-types":
         del ways["error-types"]
     titles = {name: title for name, (title, _) in ways.items()}
@@ -66,7 +68,7 @@ def _by_error_type(scored: ScoredSplit, runs: Sequence[Run]) -> None:
         raise Empty("Choose at least one error type.")
     corrections: dict[str | None, Counter[str]] = defaultdict(Counter)
     for document in scored.words.documents:
-        for span in document.spans:
+        for span in document.reference_spans:
             wrong = " ".join(document.text[span.start : span.end].split())[:_HINT_LENGTH] or "∅"
             right = "?" if span.correction is None else span.correction[:_HINT_LENGTH] or "∅"
             corrections[span.type][f"{wrong} → {right}"] += 1

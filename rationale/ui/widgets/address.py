@@ -81,6 +81,7 @@ class Address:
     page: str | None = None
     places: dict[str | None, Place] = field(default_factory=dict)
     sent: list[View] = field(default_factory=list)  # what the browser may still be showing
+    is_ahead: bool = False  # the parameters may be ours, which the browser has yet to hear of
 
     @property
     def place(self) -> Place:
@@ -96,14 +97,16 @@ class Address:
             self.place.replace(dict(given))
         elif moved:
             self.place.follow(left)
-        if moved or given not in self.sent[:-1] or went_back:
+        if moved or went_back or not (self.is_ahead or given in self.sent[:-1]):
             self.sent = [given]
+        self.is_ahead = False
 
     def send(self) -> None:
         view = self.place.view.items()
         shown = {name: value for name, value in view if len(quote_plus(value)) <= _LONGEST_VALUE}
         if shown not in self.sent[-1:]:
             self.sent.append(shown)
+            self.is_ahead = True
         st.query_params.from_dict(shown)
 
 
