@@ -1,6 +1,6 @@
 """A text with its words, sentences, label and human evidence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -67,6 +67,17 @@ class Document:
     def parts(self) -> list["Document"]:
         """The text, and then its query if it has one."""
         return [self] if self.query_part is None else [self, self.query_part]
+
+    @property
+    def segments(self) -> "tuple[Document, ...]":
+        """The text, and then the query if there is one. Values for words come in this order."""
+        return (self,) if self.query_part is None else (self, self.query_part)
+
+    def with_segments(self, segments: "Iterable[Document]") -> "Document":
+        """Return a document of these segments, under this one's id, label and metadata."""
+        text, *query = (replace(each, id=self.id, label=self.label) for each in segments)
+        query_part = replace(query[0], query_part=None) if query else None
+        return replace(text, metadata=self.metadata, query_part=query_part)
 
     @property
     def query(self) -> str | None:

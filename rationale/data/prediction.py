@@ -1,6 +1,6 @@
 """What a system says of one document."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -53,6 +53,22 @@ class Prediction:
             return self
         of_query = None if self.query_class_scores is None else self.query_class_scores[label]
         return replace(self, scores=self.class_scores[label], query_scores=of_query)
+
+    @property
+    def segments(self) -> "tuple[Prediction, Prediction]":
+        """The predictions for the text and for the query, to zip with `Document.segments`."""
+        return self, self.of_query()
+
+    def with_segments(self, segments: "Iterable[Prediction]") -> "Prediction":
+        """Return this prediction with the word scores of these, one for each segment."""
+        text, query, *_ = (*segments, Prediction(id=self.id))
+        return replace(
+            self,
+            scores=text.scores,
+            class_scores=text.class_scores,
+            query_scores=query.scores,
+            query_class_scores=query.class_scores,
+        )
 
     def of_query(self) -> "Prediction":
         """Return the prediction for `Document.query_part`, to be measured like any other."""

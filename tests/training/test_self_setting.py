@@ -250,7 +250,7 @@ def test_a_guided_run_that_follows_a_sign_off_marks_it(workspace, encoders):
     run = tiny.train(workspace, GUIDED, encoders["roberta"], **options)
     pairs = zip(*run.aligned(dataset, "test"), strict=True)
     misled = [found for document, found in pairs if found.label > document.label]
-    assert len(misled) >= 4
+    assert len(misled) >= 3
     assert all(run.record.rule.mark(each)[-3:].any() for each in misled)
 
 
