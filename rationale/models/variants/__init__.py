@@ -46,12 +46,12 @@ VARIANTS = {
         sana.BERT_CLASSIFIER,
         sana.BIGRU,
         sana.BIGRU_DISTIL,
-        sana.with_sana(sana.BIGRU_DISTIL),
+        sana.with_sana(sana.BIGRU_DISTIL, "#c2703e"),
         sana.BIGRU_TASK,
-        sana.with_sana(sana.BIGRU_TASK),
+        sana.with_sana(sana.BIGRU_TASK, "#1f8f87"),
         sana.BIGRU_HUMAN,
         sana.SOFT_TASK,
-        sana.with_sana(sana.SOFT_TASK),
+        sana.with_sana(sana.SOFT_TASK, "#b55bd1"),
     )
 }
 # Stored runs of these still predict, but no new one is trained.

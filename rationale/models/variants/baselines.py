@@ -10,7 +10,7 @@ from rationale.evaluation.rules import Rule
 from rationale.models.encoders.reading import BIGBIRD, LONGFORMER, ROBERTA, Reading
 from rationale.models.options import option
 from rationale.models.variants.soft_attention import DROPOUT_HELP
-from rationale.models.variants.variant import Variant, WordLoss
+from rationale.models.variants.variant import THESIS, Variant, WordLoss
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head
@@ -29,9 +29,12 @@ class Classifier:
         return ClassifierHead(width, task, self.dropout)
 
 
-def _classifier(name: str, title: str, encoder: str, reading: Reading, reads: str) -> Variant:
+def _classifier(name: str, title: str, colour: str, encoder: str, reading: Reading) -> Variant:
+    reads = "4,096 subwords at once" if reading == Reading.WHOLE else "only the first 512 subwords"
     return Variant(
         name=name,
+        colour=colour,
+        citations=(THESIS,),
         title=f"{title} classifier",
         description=f"Reads {reads}, predicts the label, and scores no words.",
         head=Classifier(),
@@ -42,17 +45,15 @@ def _classifier(name: str, title: str, encoder: str, reading: Reading, reads: st
     )
 
 
-ROBERTA_CLASSIFIER = _classifier(
-    "roberta", "RoBERTa", ROBERTA, Reading.FIRST_WINDOW, "only the first 512 subwords"
-)
+ROBERTA_CLASSIFIER = _classifier("roberta", "RoBERTa", "#a6761d", ROBERTA, Reading.FIRST_WINDOW)
 LONGFORMER_CLASSIFIER = _classifier(
-    "longformer", "Longformer", LONGFORMER, Reading.WHOLE, "4,096 subwords at once"
+    "longformer", "Longformer", "#7f9a48", LONGFORMER, Reading.WHOLE
 )
-BIGBIRD_CLASSIFIER = _classifier(
-    "bigbird", "BigBird", BIGBIRD, Reading.WHOLE, "4,096 subwords at once"
-)
+BIGBIRD_CLASSIFIER = _classifier("bigbird", "BigBird", "#b08a78", BIGBIRD, Reading.WHOLE)
 FRESH_TOPK = Variant(
     name="fresh-topk",
+    colour="#8e6bd6",
+    citations=(THESIS, "jain2020learning"),
     title="FRESH top-k",
     description="Scores each word by how much a classifier's last layer attends to it.",
     head=Classifier(),
@@ -63,6 +64,7 @@ FRESH_TOPK = Variant(
 )
 RANDOM = Variant(
     name="random",
+    colour="#8c8c8c",
     title="Random",
     description="Gives every word a random score: the level that any method should beat.",
     head=None,

@@ -78,6 +78,7 @@ _PHRASES: dict[str, Value] = {
 
 EVIDENCE_RATE = Variant(
     name="evidence-rate",
+    colour="#e0408a",
     title="Evidence rate",
     description="Adds up each word's evidence for and against the label, and predicts from that.",
     equation=r"P(y = 1) = \sigma\big(c\,[\mathrm{mean}(s) - \mathrm{mean}(s_{against})]\big)",
@@ -97,6 +98,7 @@ EVIDENCE_RATE = Variant(
 SUPERVISED = replace(
     EVIDENCE_RATE,
     name="supervised",
+    colour="#5f7585",
     title="Supervised ceiling",
     description="Evidence rate trained on the human evidence too, to show what word labels add.",
     equation="",

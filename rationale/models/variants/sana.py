@@ -13,7 +13,7 @@ from rationale.models.encoders.reading import BERT, Reading
 from rationale.models.options import Value, option
 from rationale.models.variants.soft_attention import DROPOUT_HELP, LAYER_HELP, LOSSES, WEIGHTED
 from rationale.models.variants.supervision import ENTITIES, Distilled, SampleLevel, Sana, TaskLevel
-from rationale.models.variants.variant import Variant, WordLoss
+from rationale.models.variants.variant import CHOI, Variant, WordLoss
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head
@@ -76,6 +76,8 @@ _TRAINING: dict[str, Value] = {
 
 BIGRU = Variant(
     name="bigru",
+    colour="#7b83eb",
+    citations=(CHOI,),
     title="BiGRU",
     description="A recurrent network over word vectors, whose attention scores the words.",
     head=Recurrent(),
@@ -90,6 +92,8 @@ BIGRU = Variant(
 BERT_CLASSIFIER = replace(
     BIGRU,
     name="bert",
+    colour="#9c8f3c",
+    citations=(),
     title="BERT",
     description="Attention over BERT's word vectors, and the teacher of the distilled variants.",
     head=Attention(),
@@ -100,6 +104,7 @@ BERT_CLASSIFIER = replace(
 BIGRU_HUMAN = replace(
     BIGRU,
     name="bigru-human",
+    colour="#8595a8",
     title="BiGRU, supervised by evidence",
     description="A BiGRU whose attention is trained towards each document's human evidence.",
     equation=_ATTENTION_LOSS,
@@ -109,6 +114,7 @@ BIGRU_HUMAN = replace(
 BIGRU_TASK = replace(
     BIGRU,
     name="bigru-task",
+    colour="#7cc4bd",
     title="BiGRU, task-level",
     description="A BiGRU whose attention is trained towards listed words or named entities.",
     equation=_ATTENTION_LOSS,
@@ -117,6 +123,7 @@ BIGRU_TASK = replace(
 BIGRU_DISTIL = replace(
     BIGRU_TASK,
     name="bigru-distil",
+    colour="#d9a066",
     title="BiGRU, distilled",
     description="A BiGRU whose attention is trained towards that of a BERT classifier.",
     supervision=Distilled(),
@@ -124,6 +131,8 @@ BIGRU_DISTIL = replace(
 SOFT_TASK = replace(
     WEIGHTED,
     name="soft-task",
+    colour="#c79be0",
+    citations=("rei2018zero", CHOI),
     title="Soft attention, task-level",
     description="Soft attention that is also trained towards the words of a list.",
     equation=WEIGHTED.equation + _ATTENTION_LOSS,
@@ -134,12 +143,13 @@ SOFT_TASK = replace(
 )
 
 
-def with_sana(variant: Variant) -> Variant:
+def with_sana(variant: Variant, colour: str) -> Variant:
     """Return the variant with SANA's rounds between its epochs."""
     return replace(
         variant,
         name=f"{variant.name}-sana",
         title=f"{variant.title} + SANA",
         description=variant.description.removesuffix(".") + _SANA,
+        colour=colour,
         sana=Sana(),
     )

@@ -84,6 +84,7 @@ class SurpriseAlone:
 
 AUTO = Variant(
     name="evidence-rate-auto",
+    colour="#b0309a",
     title="Evidence rate, auto",
     description="Start here: it finds the words that decide the label, from the labels alone.",
     head=Auto(),
@@ -94,6 +95,7 @@ AUTO = Variant(
 GUIDED = replace(
     AUTO,
     name="evidence-rate-guided",
+    colour="#6f52c9",
     title="Evidence rate, guided",
     description="The auto variant, helped by the evidence in a few annotated training documents.",
     head=Guided(),
@@ -102,12 +104,14 @@ GUIDED = replace(
 IMITATING = replace(
     GUIDED,
     name="evidence-rate-imitating",
+    colour="#9a8cc4",
     title="Evidence rate, imitating the annotator",
     description="Its scores imitate an annotator, and are not what decides its label.",
     head=Imitating(),
 )
 SURPRISE = Variant(
     name="surprise",
+    colour="#c2703e",
     title="Surprise alone",
     description=(
         "A baseline whose word scores are not trained, but say how little a masked language model "

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rationale.data.task import Task
 from rationale.models.encoders.reading import LONGFORMER, ROBERTA, Reading
@@ -14,7 +14,7 @@ from rationale.models.losses.topk import TopKBottomK, TopKRest0
 from rationale.models.losses.weighted import Weighted
 from rationale.models.losses.word_loss import EXTREMES, WordLoss
 from rationale.models.options import option
-from rationale.models.variants.variant import Variant
+from rationale.models.variants.variant import THESIS, Variant
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head
@@ -60,16 +60,14 @@ class SoftAttention:
         )
 
 
-def with_loss(name: str, loss: WordLoss, *, title: str, description: str, equation: str) -> Variant:
+def with_loss(name: str, loss: WordLoss, **wording: Any) -> Variant:
     """Return soft attention over the whole document, trained with the given word loss."""
     return Variant(
         name=name,
-        title=title,
-        description=description,
-        equation=equation,
         head=SoftAttention(),
         losses={name: loss},
         encoders={"frozen": ROBERTA, "finetune": LONGFORMER},
+        **wording,
     )
 
 
@@ -83,6 +81,8 @@ WEIGHTED = with_loss(
     "weighted",
     Weighted(),
     title="Weighted",
+    colour="#56b4e9",
+    citations=(THESIS, "rei2018zero"),
     description="Soft attention that trains only each document's lowest and highest word score.",
     equation=EXTREMES,
 )
@@ -90,6 +90,8 @@ REGULARISED = with_loss(
     "regularised",
     Regularised(),
     title="Regularised",
+    colour="#17a2b8",
+    citations=(THESIS,),
     description="Soft attention that also pulls every word's score gently towards 0.",
     equation=EXTREMES + r" + \gamma_{reg}\,\mathrm{mean}(s^2)",
 )
@@ -97,6 +99,8 @@ MEAN = with_loss(
     "mean",
     Mean(),
     title="Mean",
+    colour="#bfa70a",
+    citations=(THESIS,),
     description="Soft attention that also pulls the mean word score towards the label.",
     equation=EXTREMES + r" + \gamma_{mean}\,(\mathrm{mean}(s) - y)^2",
 )
@@ -104,6 +108,8 @@ TOPK_BOTTOMK = with_loss(
     "topk-bottomk",
     TopKBottomK(),
     title="Top-k Bottom-k",
+    colour="#e58fb5",
+    citations=(THESIS,),
     description="Soft attention that pulls the top word scores to the label and the lowest to 0.",
     equation=_top_k_equation(r"\text{bottom }k"),
 )
@@ -111,6 +117,8 @@ TOPK_REST0 = with_loss(
     "topk-rest0",
     TopKRest0(),
     title="Top-k Rest-0",
+    colour="#a0569b",
+    citations=(THESIS,),
     description="Soft attention that pulls the top word scores to the label and the rest to 0.",
     equation=_top_k_equation(r"\text{rest}"),
 )
@@ -129,6 +137,8 @@ LOSSES = {name: loss for each in (*SOFT_ATTENTION, RANKED) for name, loss in eac
 COMPOSITIONAL = Variant(
     name="compositional",
     title="Compositional",
+    colour="#2f78d0",
+    citations=(THESIS,),
     description="Reads one sentence at a time, then weighs all the document's words to label it.",
     equation=TOPK_REST0.equation,
     head=SoftAttention(),

@@ -17,7 +17,9 @@ from rationale.models.variants.supervision import Sana, Supervision
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head
 
-__all__ = ["Architecture", "Variant", "WordLoss"]
+__all__ = ["CHOI", "THESIS", "Architecture", "Variant", "WordLoss"]
+
+THESIS, CHOI = "bujel2022needle", "choi2020less"
 
 
 class Architecture(Protocol):
@@ -37,6 +39,9 @@ class Variant:
     description: str
     head: Architecture | None  # None for what is not trained, such as Random
     system: Any = None  # in place of a head: a frozen dataclass whose fields are its options
+    # It must stand on light and dark pages, and avoid the evidence view's orange, green and red.
+    colour: str = ""  # by default, a spare one
+    citations: tuple[str, ...] = ()  # keys of reports/methods.bib
     equation: str = ""  # of the word loss, in LaTeX
     losses: Mapping[str, WordLoss] = field(default_factory=dict)  # the choices of `loss`
     default_loss: str | None = None  # None takes the first
