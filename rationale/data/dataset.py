@@ -70,7 +70,7 @@ class Split(Sequence[Document]):
         return [
             id
             for id, document in self._edited.items()
-            if any(part.corrected is not None for part in document.parts)
+            if any(part.corrected is not None for part in document.segments)
         ]
 
     @classmethod
@@ -207,7 +207,7 @@ class Fingerprint:
     def of(cls, documents: Iterable[Document]) -> "Fingerprint":
         words, evidence = hashlib.sha256(), hashlib.sha256()
         for document in documents:
-            for part in document.parts:
+            for part in document.segments:
                 words.update(json.dumps([document.id, part.read_words()]).encode())
                 marks = b"-" if part.evidence is None else part.evidence.tobytes()
                 evidence.update(f"[{document.label}]".encode() + marks)

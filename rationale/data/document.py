@@ -1,6 +1,6 @@
 """A text with its words, sentences, label and human evidence."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
@@ -78,6 +78,11 @@ class Document:
         text, *query = (replace(each, id=self.id, label=self.label) for each in segments)
         query_part = replace(query[0], query_part=None) if query else None
         return replace(text, metadata=self.metadata, query_part=query_part)
+
+    def changed(self, change: "Callable[[Document], Document]") -> "Document":
+        """Return the document with each segment changed, or itself if none of them is."""
+        segments = tuple(map(change, self.segments))
+        return self if segments == self.segments else self.with_segments(segments)
 
     @property
     def query(self) -> str | None:

@@ -43,7 +43,7 @@ class Spacing:
     def of(cls, documents: Sequence[Document]) -> "Spacing":
         """Return the spacing that most of the documents' text has."""
         some = documents[:: max(1, len(documents) // _DOCUMENTS_TO_MEASURE)]
-        text = "\n".join(part.text for each in some for part in (each, each.query_part) if part)
+        text = "\n".join(part.text for each in some for part in each.segments)
 
         def is_spaced(kind: str) -> bool:
             spaced, joined = (len(re.findall(look, text)) for look in _LOOKS[kind])
@@ -67,16 +67,12 @@ def respace(
     before a comma is the writer's own, and may be the very error that was marked.
     """
     source = source or Spacing.of(documents)
-    return [_respaced(each, spacing, source) for each in documents]
+    if not (spacing.punctuation or source.punctuation or spacing.lower_case):
+        return list(documents)
+    return [each.changed(lambda text: _respaced(text, spacing, source)) for each in documents]
 
 
 def _respaced(document: Document, spacing: Spacing, source: Spacing) -> Document:
-    if document.query_part is not None:
-        query = _respaced(document.query_part, spacing, source)
-        if query is not document.query_part:
-            document = replace(document, query_part=query)
-    if not (spacing.punctuation or source.punctuation or spacing.lower_case):
-        return document
     before = (document.word_starts[1:] > document.word_ends[:-1]).tolist()
     if spacing == source and all(before) and document.text.islower():
         return document  # the usual case in a corpus that came split, and the quick one

@@ -124,7 +124,7 @@ def keeping(document: Document, kept: Marks) -> Document:
     """Return only the kept words, without evidence. A full stop stands in if none is left."""
     if not kept.any():
         stop = from_sentences(document.id, [["."]])
-        return replace(stop, label=document.label, query_part=document.query_part)
+        return document.with_segments([stop, *document.segments[1:]])
     positions = np.flatnonzero(kept)
     lengths = (document.word_ends - document.word_starts)[kept]
     # Words that touched still touch, unless one between them is gone.
@@ -132,7 +132,7 @@ def keeping(document: Document, kept: Marks) -> Document:
     gaps = np.append(gaps, False)
     starts = np.cumsum([0, *(lengths + gaps)[:-1]], dtype=np.int32)
     sentences = np.searchsorted(document.sentence_starts, positions, side="right")
-    return Document(
+    text = Document(
         id=document.id,
         text="".join(
             document.words[n] + " " * gap
@@ -141,9 +141,8 @@ def keeping(document: Document, kept: Marks) -> Document:
         word_starts=starts,
         word_ends=starts + lengths,
         sentence_starts=np.unique(sentences, return_index=True)[1].astype(np.int32),
-        label=document.label,
-        query_part=document.query_part,
     )
+    return document.with_segments([text, *document.segments[1:]])
 
 
 def annotate(document: Document, annotator: str, spans: Sequence[Span]) -> Document:

@@ -6,12 +6,13 @@ from typing import Any
 
 import torch
 
+from rationale.models.encoders.grouping import by_length
 from rationale.models.settings import Settings
 from rationale.training.example import Example
 
 Examples = Sequence[Example[Any]]
 
-_PADDING_SHARE = 1 / 6  # of a full pass; about what one more pass costs
+_PADDING_SHARE = 1 / 6
 _RARE = 0.3  # a class is rare if it has less than this part of an even share
 
 
@@ -44,15 +45,4 @@ def batches(examples: Examples, settings: Settings) -> list[list[int]]:
 
 def passes(examples: Examples, words_per_pass: int) -> Iterator[list[int]]:
     """Yield indices of documents of like length, as many as fit one pass with little padding."""
-    some: list[int] = []
-    padding = 0
-    for index in sorted(range(len(examples)), key=lambda index: -examples[index].words):
-        longest = examples[some[0] if some else index].words
-        padding += longest - examples[index].words
-        full = (len(some) + 1) * longest > words_per_pass
-        if some and (full or padding > words_per_pass * _PADDING_SHARE):
-            yield some
-            some, padding = [], 0
-        some.append(index)
-    if some:
-        yield some
+    return by_length([each.words for each in examples], words_per_pass, _PADDING_SHARE)

@@ -20,7 +20,7 @@ from rationale.data.document import Document, Marks
 from rationale.data.spacing import encoder_words
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
-from rationale.models.encoders.reading import Reading, parts, word_count
+from rationale.models.encoders.reading import Reading, word_count
 from rationale.progress import Progress, silent
 
 FORMAT = 1
@@ -121,7 +121,7 @@ class FeatureCache:
 @lru_cache(maxsize=4096)  # the Train page asks after every click
 def _name(piece: tuple[Document, ...]) -> str:
     def content(document: Document) -> list[object]:
-        words, *query = map(encoder_words, parts(document))
+        words, *query = map(encoder_words, document.segments)
         return [words, document.sentence_starts.tolist(), *query]
 
     return _digest([content(each) for each in piece])

@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 
 from rationale.errors import RationaleError
+from rationale.wording import plural
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
@@ -47,8 +48,7 @@ class Device:
             return str(torch.cuda.get_device_name())
         if self.type == "mps":
             return f"Apple {platform.machine()} GPU"
-        threads = torch.get_num_threads()
-        return f"{_processor()}, {threads} thread{'s' * (threads > 1)}"
+        return f"{_processor()}, {plural(torch.get_num_threads(), 'thread')}"
 
     def restart_peak(self, network: torch.nn.Module) -> int:
         """Forget the GPU's peak memory. Return the bytes that others than the network hold."""

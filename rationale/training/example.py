@@ -20,7 +20,7 @@ class Example(Generic[Source]):
     surprise: Scores | None = None  # one a word, for the variants that read it
     target: Target | None = None
     traced: bool = False  # its prediction gets each word's attention, target and effect
-    fold: int = -1  # from 0 on, it stands in the epoch for its evidence, and not for its label
+    fold: int = -1  # of the cross-validation; if 0 or more, train on the evidence, not the label
     cut_off: int = 0  # the words of the text that follow, unread
 
     @property

@@ -12,7 +12,6 @@ from torch.nn.utils.rnn import pad_sequence
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction, Scores
 from rationale.data.task import Probabilities, Task
-from rationale.models.encoders.reading import parts
 from rationale.models.heads.head import Output, Targets, class_logits
 from rationale.models.recipe import Recipe
 from rationale.sana import counterfactuals, targets
@@ -141,7 +140,7 @@ class Network(nn.Module, Generic[Source]):
             shares = targets.normalised(self.words(example, attention[row][done.mask[row]]))
             trace |= {targets.ATTENTION: shares, targets.SHIFT: shifts[row]}
             # Only the text's values are kept, and beside a query its votes do not add up.
-            if votes is not None and self.reads_words and example.document.query_part is None:
+            if votes is not None and self.reads_words and not self.task.has_query:
                 trace[targets.VOTE] = self.words(example, votes[row][done.mask[row]])
             if example.target is not None:
                 trace[targets.TARGET] = example.target.first
@@ -180,7 +179,7 @@ def evidence_of(document: Document) -> Scores:
     """Return 1 or 0 for each word of the text and the query, and −1 where nobody annotated."""
     marks = [
         np.full(len(part), -1) if part.evidence is None else part.evidence
-        for part in parts(document)
+        for part in document.segments
     ]
     return np.concatenate(marks, dtype=np.float32)
 

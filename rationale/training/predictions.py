@@ -34,7 +34,7 @@ def prediction_of(
         return np.pad(values[..., :words], [(0, 0)] * (values.ndim - 1) + [(0, cut_off)])
 
     def of_query(values: Scores) -> Scores | None:
-        return np.where(unread[words:], 0, values[..., words:]) if document.query_part else None
+        return np.where(unread[words:], 0, values[..., words:]) if len(unread) > words else None
 
     unread_text = np.pad(unread[:words], (0, cut_off), constant_values=True)
     unread_query = int(unread[words:].sum())

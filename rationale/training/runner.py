@@ -17,7 +17,6 @@ from rationale.data.prediction import Prediction, Scores
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs, TrainingData
 from rationale.evaluation.rules import Rule
-from rationale.models.encoders.reading import parts
 from rationale.models.heads.head import class_logits
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
@@ -67,12 +66,6 @@ class Gated:
         left_out = np.ones(len(whole), bool)
         left_out[: len(cut)] = False if unread is None else unread[: len(cut)]
         return cls(of_whole, at_once, left_out if left_out.any() else None)
-
-    def log_odds(self, gates: Tensor, label: int = 1) -> Tensor:
-        """Return each version's log-odds of one class against all the others."""
-        logits = class_logits(self.logits(gates))
-        others = [other for other in range(logits.shape[1]) if other != label]
-        return logits[:, label] - logits[:, others].logsumexp(dim=1)
 
 
 class Runner:
@@ -148,7 +141,7 @@ class Runner:
         for name, documents in splits.items():
             reads_evidence = self.recipe.definition.uses_word_labels and name != "test"
             for document in documents:
-                for part in parts(document):
+                for part in document.segments:
                     digest.update(json.dumps([name, document.label, part.text]).encode())
                     digest.update(part.word_starts.tobytes() + part.sentence_starts.tobytes())
                     if reads_evidence and part.evidence is not None:
@@ -248,7 +241,7 @@ def completed(
 
 def _counted(train: Examples) -> TrainingData:
     marks = [each.target.marks for each in train if each.target is not None]
-    texts = [part for each in train for part in parts(each.document)]
+    texts = [part for each in train for part in each.document.segments]
     return TrainingData(
         documents=len(train),
         words=sum(each.words for each in train),

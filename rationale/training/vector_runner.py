@@ -11,7 +11,6 @@ from torch.nn.utils.rnn import pad_sequence
 
 from rationale.data.document import Document
 from rationale.data.task import Task
-from rationale.models.encoders.reading import parts
 from rationale.models.encoders.vectors import WordVectors, load_vectors
 from rationale.models.heads.head import Output, class_logits
 from rationale.models.recipe import Recipe
@@ -47,7 +46,7 @@ class VectorNetwork(Network[Numbers]):
         self.query_mark = nn.Parameter(torch.randn(size)) if task.has_query else None
 
     def numbers(self, document: Document) -> Numbers:
-        words = [word for part in parts(document) for word in part.words]
+        words = [word for part in document.segments for word in part.words]
         for word in words:
             if word not in self._numbers:
                 self._numbers[word] = len(self._rows)

@@ -50,11 +50,9 @@ def _pairs(paths: Iterable[Path]) -> Iterator[Document]:
                 )
             seen[row["pairID"]] += 1
             id = row["pairID"] + (f"-{seen[row['pairID']]}" if seen[row["pairID"]] > 1 else "")
-            yield replace(
-                _sentence(id, row, "Sentence2"),
-                label=_CLASSES.index(row["gold_label"]),
-                query_part=_sentence(id, row, "Sentence1"),
-            )
+            premise, hypothesis = (_sentence(id, row, f"Sentence{number}") for number in (1, 2))
+            hypothesis = replace(hypothesis, label=_CLASSES.index(row["gold_label"]))
+            yield hypothesis.with_segments([hypothesis, premise])
 
 
 def _sentence(id: str, row: dict[str, str], column: str) -> Document:

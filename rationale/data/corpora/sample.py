@@ -23,12 +23,12 @@ def _read(name: str) -> Splits:
     for header, body in zip(parts[1::2], parts[2::2], strict=True):
         fields = dict(field.split("=") for field in header.split())
         split, id, label = fields.pop("split"), fields.pop("id"), int(fields.pop("label"))
-        query = None
+        queries = []
         if body.startswith("? "):
             line, _, body = body.partition("\n")
-            query = _unmark(id, line.removeprefix("? "))
-        document = _unmark(id, body.strip())
-        splits[split].append(replace(document, label=label, metadata=fields, query_part=query))
+            queries.append(_unmark(id, line.removeprefix("? ")))
+        text = replace(_unmark(id, body.strip()), label=label, metadata=fields)
+        splits[split].append(text.with_segments([text, *queries]))
     return splits
 
 

@@ -13,10 +13,11 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from rationale.models.encoders.first_row import FirstRow
+from rationale.models.encoders.grouping import by_length
 from rationale.models.encoders.subwords import Splitter, Subwords, Window
 
 _SUBWORDS_PER_BATCH = {"cpu": 1024, "mps": 4096, "cuda": 8192}
-_PADDING_SHARE = 1 / 8  # of a full batch; about what one more batch costs
+_PADDING_SHARE = 1 / 8
 _REMEMBERED_SUBWORDS = 12_000  # of typed texts; about 100 MB at most, for three layers of RoBERTa
 _POSITIONS_FOLLOW_PADDING = {"roberta", "xlm-roberta", "longformer", "camembert", "mpnet"}
 
@@ -106,22 +107,10 @@ class Encoder(nn.Module):
 
     def batches(self, windows: Sequence[Window]) -> Iterator[list[int]]:
         """Group the windows' indices, longest first, into batches with little padding."""
-        lengths = [len(window.ids) for window in windows]
-        budget = _SUBWORDS_PER_BATCH[self.model.device.type]
         # BigBird's random blocks depend on the padded length, so padding would change its output.
         alone = self.model.config.model_type == "big_bird"
-        batch: list[int] = []
-        padding = 0
-        for index in sorted(range(len(windows)), key=lambda index: -lengths[index]):
-            longest = lengths[batch[0] if batch else index]
-            padding += longest - lengths[index]
-            full = (len(batch) + 1) * longest > budget
-            if batch and (alone or full or padding > budget * _PADDING_SHARE):
-                yield batch
-                batch, padding = [], 0
-            batch.append(index)
-        if batch:
-            yield batch
+        budget = 0 if alone else _SUBWORDS_PER_BATCH[self.model.device.type]
+        return by_length([len(window.ids) for window in windows], budget, _PADDING_SHARE)
 
     def read(self, windows: list[Window], layers: Sequence[int], summary: bool) -> list[Encoded]:
         """Read one batch of windows. The caller holds the lock."""

@@ -25,7 +25,7 @@ def parts(document: Document) -> list[Document]:
 
 def word_count(document: Document) -> int:
     """Return the number of words in the text and the query together."""
-    return sum(map(len, parts(document)))
+    return sum(map(len, document.segments))
 
 
 LONGFORMER_FROM = "longformer-from:"

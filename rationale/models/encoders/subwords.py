@@ -112,7 +112,7 @@ class Splitter:
         passages, pairs = self._subwords(
             document, document.sentences if reading == Reading.SENTENCES else whole
         )
-        frame, query_pairs = self._frame(document.query_part)
+        frame, query_pairs = self._frame(document)
         windows = [window for ids in passages for window in self._windows(ids, frame)]
         windows = windows[:1] if reading == Reading.FIRST_WINDOW else windows
         read = sum(window.keep.stop - window.keep.start for window in windows)
@@ -129,7 +129,7 @@ class Splitter:
     def count(self, document: Document) -> int:
         """Return the document's length if it were read in one piece, special tokens included."""
         (ids,) = self._tokenise(["".join(encoder_words(document)).rstrip(" ")])["input_ids"]
-        frame, _ = self._frame(document.query_part)
+        frame, _ = self._frame(document)
         return len(frame.before) + len(ids) + len(frame.after)
 
     def of_word(self, word: str) -> list[int]:
@@ -157,10 +157,11 @@ class Splitter:
             before += len(ids)
         return found, pairs
 
-    def _frame(self, query: Document | None) -> tuple[_Frame, list[tuple[int, int]]]:
+    def _frame(self, document: Document) -> tuple[_Frame, list[tuple[int, int]]]:
         """Return the frame that holds the query, and the query's pairs of subword and word."""
-        if query is None:
+        if len(document.segments) == 1:
             return self._plain, []
+        _, query = document.segments
         probe = self._pair_probe
         first, second = _positions(probe, 0), _positions(probe, 1)
         (ids,), pairs = self._subwords(query, [slice(0, len(query))])
