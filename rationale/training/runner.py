@@ -17,7 +17,6 @@ from rationale.data.prediction import Prediction, Scores
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs, TrainingData
 from rationale.evaluation.rules import Rule
-from rationale.models.heads.head import class_logits
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
 from rationale.sana.rounds import Target
