@@ -3,7 +3,7 @@
 Each variant says in `Variant.presets` which of its options a preset changes.
 """
 
-from rationale.models.options import Option
+from rationale.options import Option
 
 NONE, ERRORS, WORDS, PHRASES, PHRASES_BOTH = "none", "errors", "words", "phrases", "phrases-both"
 SENTENCES, LONG_REVIEWS, TOPICS = "sentences", "long-reviews", "topics"

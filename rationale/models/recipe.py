@@ -9,12 +9,12 @@ from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
 from rationale.models.encoders.reading import Reading
-from rationale.models.options import Option, Value, options_of
 from rationale.models.presets import PRESET
 from rationale.models.settings import DEFAULT_SETTINGS, MODES, Mode, Settings
 from rationale.models.variants import find_variant
 from rationale.models.variants.supervision import ENTITIES, SENTIWORDNET, Sana, Supervision, Tracing
 from rationale.models.variants.variant import Architecture, Variant, WordLoss
+from rationale.options import Option, Value, options_of
 
 T = TypeVar("T")
 

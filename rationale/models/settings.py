@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rationale.models.options import option
+from rationale.options import option
 
 Mode = Literal["frozen", "finetune"]
 MODES: tuple[Mode, ...] = ("frozen", "finetune")

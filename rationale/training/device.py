@@ -75,8 +75,9 @@ def _fastest_precision(type: str) -> str:
     if type == "cuda":
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     # Without these instructions a CPU emulates bf16, several times slower than fp32.
-    native = type == "cpu" and {"avx512_bf16", "amx_bf16"} & set(_cpu_field("flags").split())
-    return "bf16" if native else "fp32"
+    native = {"avx512_bf16", "amx_bf16"} & set(_cpu_field("flags").split())
+    allowed = torch.backends.cpu.get_cpu_capability() == "AVX512"  # see ATEN_CPU_CAPABILITY
+    return "bf16" if type == "cpu" and native and allowed else "fp32"
 
 
 def _processor() -> str:

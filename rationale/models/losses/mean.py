@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rationale.models.losses.word_loss import EXTREMES_HELP, extremes, mean_over
-from rationale.models.options import option
+from rationale.options import option
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from rationale.data.task import Task
 from rationale.evaluation.rules import Rule
 from rationale.models.encoders.reading import BIGBIRD, LONGFORMER, ROBERTA, Reading
-from rationale.models.options import option
 from rationale.models.variants.soft_attention import DROPOUT_HELP
 from rationale.models.variants.variant import THESIS, Variant, WordLoss
+from rationale.options import option
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head

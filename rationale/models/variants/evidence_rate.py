@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from rationale.data.task import Task
 from rationale.models import presets
 from rationale.models.encoders.reading import Reading
-from rationale.models.options import Value, option
 from rationale.models.variants.soft_attention import LAYER_HELP
 from rationale.models.variants.variant import Variant, WordLoss
+from rationale.options import Value, option
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head

@@ -10,10 +10,10 @@ from rationale.data.task import Task
 from rationale.evaluation.rules import Rule
 from rationale.models import presets
 from rationale.models.encoders.reading import BERT, Reading
-from rationale.models.options import Value, option
 from rationale.models.variants.soft_attention import DROPOUT_HELP, LAYER_HELP, LOSSES, WEIGHTED
 from rationale.models.variants.supervision import ENTITIES, Distilled, SampleLevel, Sana, TaskLevel
 from rationale.models.variants.variant import CHOI, Variant, WordLoss
+from rationale.options import Value, option
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from rationale.data.task import Task
 from rationale.models.encoders.reading import Reading
-from rationale.models.options import option
 from rationale.models.variants.soft_attention import LAYER_HELP
 from rationale.models.variants.variant import Variant, WordLoss
+from rationale.options import option
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head

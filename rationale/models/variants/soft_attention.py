@@ -13,8 +13,8 @@ from rationale.models.losses.regularised import Regularised
 from rationale.models.losses.topk import TopKBottomK, TopKRest0
 from rationale.models.losses.weighted import Weighted
 from rationale.models.losses.word_loss import EXTREMES, WordLoss
-from rationale.models.options import option
 from rationale.models.variants.variant import THESIS, Variant
+from rationale.options import option
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head

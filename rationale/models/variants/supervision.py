@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from rationale.models.options import option
+from rationale.options import option
 
 SENTIWORDNET, ENTITIES = "sentiwordnet", "entities"
 

@@ -10,9 +10,9 @@ from rationale.data.task import Task
 from rationale.evaluation.rules import DEFAULT_RULE, Rule
 from rationale.models.encoders.reading import ROBERTA, Reading
 from rationale.models.losses.word_loss import WordLoss
-from rationale.models.options import Value
 from rationale.models.settings import Mode
 from rationale.models.variants.supervision import Sana, Supervision
+from rationale.options import Value
 
 if TYPE_CHECKING:
     from rationale.models.heads.head import Head
