@@ -1,5 +1,8 @@
+import gc
 import os
+import platform
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -8,12 +11,26 @@ from rationale.models.encoders.reading import ROBERTA
 from rationale.workspace.workspace import Workspace
 from tests import tiny
 
-# Two workers share the machine, and so do the processes that they start.
+# The workers share the machine, and so do the processes that they start.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+# The automatic precision is then fp32 on every CPU, here and in each process that a test starts.
+if platform.machine() in ("x86_64", "AMD64"):
+    os.environ["ATEN_CPU_CAPABILITY"] = "avx2"
+
+# At Python's own threshold, the collector walks through all of torch's objects again and again.
+gc.set_threshold(100_000)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    """Syncing shows only after a power cut. Servers and workers that the tests start still sync."""
+    with patch("os.fsync", lambda descriptor: None):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -37,9 +54,8 @@ def _writable(monkeypatch):
 
 
 @pytest.fixture
-def full_precision(monkeypatch):
-    """As on a CPU without bf16."""
-    monkeypatch.setattr("rationale.training.device._fastest_precision", lambda type: "fp32")
+def full_precision():
+    """Temporary: fp32 is what every test gets."""
 
 
 @pytest.fixture(params=["fp32", "bf16"])

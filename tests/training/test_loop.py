@@ -173,11 +173,21 @@ def test_a_run_that_asked_for_fp32_is_applied_in_it(workspace, encoders, monkeyp
 
 
 @pytest.mark.parametrize(
-    ("flags", "precision"), [("avx2 fma", "fp32"), ("avx2 avx512_bf16", "bf16")]
+    ("flags", "allowed", "expected"),
+    [
+        ("avx2 fma", "AVX512", "fp32"),
+        ("avx2 avx512_bf16", "AVX512", "bf16"),
+        ("avx2 avx512_bf16", "AVX2", "fp32"),
+    ],
 )
-def test_a_cpu_gets_bf16_only_if_it_has_the_instructions(monkeypatch, flags, precision):
+def test_a_cpu_gets_bf16_only_if_it_may_use_the_instructions(monkeypatch, flags, allowed, expected):
     monkeypatch.setattr(device, "_cpu_field", lambda name: flags)
-    assert device.Device.choose("cpu").precision == precision
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: allowed)
+    assert device.Device.choose("cpu").precision == expected
+
+
+def test_this_machines_cpu_does_not_decide_the_precision_of_the_tests():
+    assert device.Device.choose("cpu").precision == "fp32"
 
 
 def test_a_time_limit_ends_the_epoch_and_claims_no_epoch_time(workspace, encoders):
