@@ -205,7 +205,10 @@ class App:
         mark = self.page.locator(f".js-plotly-plot {selector}").nth(index)
         mark.evaluate("mark => mark.scrollIntoView({ block: 'center' })")  # clear of the header
         box = mark.bounding_box()
-        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        # Plotly clicks the mark that it last saw hovered, so the pointer must cross no other.
+        self.page.mouse.move(x - 1, y)
+        self.page.mouse.move(x, y)
         self.page.locator(".js-plotly-plot .hovertext").first.wait_for(state="attached")
         self.page.mouse.down()
         self.page.mouse.up()
