@@ -19,5 +19,6 @@ class Observer:
 
     progress: Progress = silent
     notice: Callable[[str], None] = lambda message: None  # what the user should be told
+    say: Callable[[str], None] = lambda message: None  # what is good to know, but needs no heed
     step: Callable[[float, float], None] = lambda epochs_done, loss: None
     epoch: Callable[[Sequence[Epoch], Network[Any]], None] = lambda history, network: None
