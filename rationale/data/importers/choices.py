@@ -4,38 +4,59 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rationale.errors import RationaleError
+from rationale.options import option
 
 NO_COLUMN = "(none)"
 EACH_ROW = "(rows)"  # in place of an annotator column: rows with one text are its annotators'
 REPEATED = ("refuse", "first", "all")
 NO_EVIDENCE, NOT_ANNOTATED = EMPTY_CELLS = ("no-evidence", "not-annotated")
 _LISTED = 12
+_COLUMN = f"A column's name, or {NO_COLUMN}."
+_COLUMNS = f"A column's name, one for each annotator with commas, or {NO_COLUMN}."
 
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
     """Whatever is None is found from the file's content."""
 
-    format: str | None = None
-    split: str | None = None  # for every document
-    split_of: tuple[str, ...] = ()  # "PART=SPLIT", for a file, a sheet or a split's own name
-    positive: str | None = None  # the label that becomes 1
-    negative: tuple[str, ...] | None = None  # the labels that become 0; the rest are no label
-    evidence_classes: tuple[str, ...] | None = None  # the classes that hold evidence
-    empty_cells: str | None = None  # what an empty cell of evidence means
-    evidence_labels: tuple[str, ...] | None = None  # the span labels that count
-    label_from_evidence: bool = True  # if no document has a label: positive if it has evidence
-    text_column: str | None = None
-    query_column: str | None = None
-    label_column: str | None = None  # or one for each annotator, with commas between them
-    evidence_column: str | None = None  # likewise
-    query_evidence_column: str | None = None  # likewise
-    evidence_form: str | None = None  # how the evidence is written
-    id_column: str | None = None
-    annotator_column: str | None = None
-    repeated: str = "refuse"  # where a phrase occurs more than once
-    encoding: str | None = None
-    seed: int = 0  # of the splits that are made
+    format: str | None = option(None, "The file's format, if it is not detected.")
+    split: str | None = option(None, "Put every document into this split.")
+    split_of: tuple[str, ...] = option(
+        (), f"The split of a part such as eval, or {NO_COLUMN}.", metavar="PART=SPLIT"
+    )
+    positive: str | None = option(
+        None, "The label that stands against all others. Without it, each is a class."
+    )
+    negative: tuple[str, ...] | None = option(
+        None, "Only this label stands against the positive one."
+    )
+    evidence_classes: tuple[str, ...] | None = option(
+        None, "A class whose documents hold evidence.", flag="--evidence-class"
+    )
+    empty_cells: str | None = option(
+        None, f"What an empty cell of evidence means: {' or '.join(EMPTY_CELLS)}."
+    )
+    evidence_labels: tuple[str, ...] | None = option(
+        None, "Only spans of this label are evidence.", flag="--evidence-label"
+    )
+    label_from_evidence: bool = option(
+        True, "In a file without labels, a document is positive if it has any evidence."
+    )
+    text_column: str | None = option(None, _COLUMN)
+    query_column: str | None = option(
+        None, f"A premise, claim or question that is read with the text, or {NO_COLUMN}."
+    )
+    label_column: str | None = option(None, _COLUMNS)
+    evidence_column: str | None = option(None, _COLUMNS)
+    query_evidence_column: str | None = option(None, _COLUMNS)
+    evidence_form: str | None = option(None, "How the evidence is written.")
+    id_column: str | None = option(None, _COLUMN)
+    annotator_column: str | None = option(
+        None, f"A column's name, {EACH_ROW} for a row each, or {NO_COLUMN}."
+    )
+    repeated: str = option("refuse", "A phrase that occurs twice: refuse, first or all.")
+    encoding: str | None = option(None, "If not UTF-8, UTF-16 or cp1252.")
+    seed: int = option(0, "The seed for drawing missing splits.")
 
 
 class ChoiceNeededError(RationaleError):
