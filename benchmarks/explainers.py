@@ -16,7 +16,7 @@ from rationale.models.recipe import Recipe
 from rationale.operations.attention_targets import targeter
 from rationale.progress import silent
 from rationale.sana import targets
-from rationale.systems.attribution import Explainer
+from rationale.systems.attribution import Attributor
 from rationale.systems.explainer_methods import Attribution
 from rationale.systems.hub_classifier import Classifier
 from rationale.training import loop
@@ -73,7 +73,7 @@ def _three_ways(system, examples, size):
 
 
 def _explainer(method, **options):
-    return Explainer(
+    return Attributor(
         Classifier(CLASSIFIER, precision="fp32"), Task(), method, Attribution(**options)
     )
 

@@ -9,19 +9,18 @@ import torch
 from transformers import PreTrainedModel, TrainerCallback
 
 from rationale import access
-from rationale.data.dataset import About
+from rationale.data.dataset import About, Dataset
 from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.models.encoders.encoder import Encoder
 from rationale.operations import storing
-from rationale.operations.score_import import TOP_TENTH, Origin
+from rationale.operations.score_import import Origin
 from rationale.systems.adapting import Adapted
-from rationale.systems.attribution import Explainer
 from rationale.systems.class_matching import Matching
-from rationale.systems.explainer_methods import Attribution, options_for
+from rationale.systems.explainer_methods import Attribution
 from rationale.systems.hub_classifier import Classifier
-from rationale.systems.system import score_splits
 from rationale.workspace.run import Run
+from rationale.workspace.spec import Adaptation
 from rationale.workspace.workspace import Workspace
 
 _METHOD = "gradient-x-input"  # the quickest explainer
@@ -32,7 +31,7 @@ def record_model(
     model: Any,
     tokenizer: Any,
     *,
-    dataset: str,
+    dataset: str | Dataset,
     split: str | Sequence[str] = "dev",
     name: str = "My model",
     seed: int = 0,
@@ -51,7 +50,8 @@ def record_model(
     """
     access.require_writing("Recording a run")
     origin = Origin(name=name, seed=seed, epoch=epoch, uses_word_labels=uses_word_labels)
-    chosen, settings = workspace.dataset(dataset), Attribution.parse(method, options)
+    chosen, settings = _opened(workspace, dataset), Attribution.parse(method, options)
+    spec = origin.spec(method=method, **settings.recorded(method))
     splits: dict[str, Sequence[Document]] = {}
     for each in [split] if isinstance(split, str) else split:
         splits |= storing.scored_splits(chosen, only=each, sample=settings.sample_size)
@@ -60,11 +60,9 @@ def record_model(
     with _undisturbed(model):
         classifier = Classifier(Encoder(model, tokenizer, "in training"))
         classifier.chosen = matched
-        explainer = Explainer(classifier, chosen.task, method, settings)
-        result = score_splits(Adapted(explainer, None, [], is_swapped), splits)
-    used = {each.name: getattr(settings, each.name) for each in options_for(method)}
-    fields = origin.record_fields(method=method, **used)
-    return storing.store(workspace, chosen, result, rule=TOP_TENTH, **fields)
+        adapted = Adapted(classifier, Adaptation(text_first=is_swapped))
+        result = adapted.explained(chosen.task, method, settings).score_splits(splits)
+    return storing.store(workspace, chosen, result, spec, storing.TOP_TENTH)
 
 
 class RecordingCallback(TrainerCallback):
@@ -78,7 +76,7 @@ class RecordingCallback(TrainerCallback):
         self,
         workspace: Workspace,
         *,
-        dataset: str,
+        dataset: str | Dataset,
         split: str | Sequence[str] = "dev",
         name: str = "My model",
         tokenizer: Any = None,
@@ -90,7 +88,7 @@ class RecordingCallback(TrainerCallback):
     ) -> None:
         # A mistake should show now, and not after the first epoch.
         Attribution.parse(method, options)
-        chosen = workspace.dataset(dataset)
+        chosen = _opened(workspace, dataset)
         for each in [split] if isinstance(split, str) else split:
             chosen.split(each)
         self.runs: list[Run] = []
@@ -119,7 +117,9 @@ class RecordingCallback(TrainerCallback):
                 self._workspace,
                 given["model"],
                 self._tokenizer or given.get("processing_class"),
-                name=self._name + f", step {state.global_step}" * (not epochs.is_integer()),
+                name=self._name
+                if epochs.is_integer()
+                else f"{self._name}, step {state.global_step}",
                 seed=args.seed,
                 epoch=int(epochs) if epochs.is_integer() else None,
                 **self._arguments,
@@ -128,6 +128,10 @@ class RecordingCallback(TrainerCallback):
             warnings.warn(f"No run was recorded at step {state.global_step}: {error}", stacklevel=2)
         else:
             self.runs.append(run)
+
+
+def _opened(workspace: Workspace, dataset: str | Dataset) -> Dataset:
+    return workspace.dataset(dataset.id if isinstance(dataset, Dataset) else dataset)
 
 
 def _classifier_in(wrapped: Any, tokenizer: Any) -> Any:

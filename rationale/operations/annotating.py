@@ -113,8 +113,7 @@ def retraining(workspace: Workspace, dataset: Dataset) -> Recipe:
 
 
 def estimate_of(run: Run) -> Estimate | None:
-    learned = run.record.details.get("learned")
-    stored = learned.get("estimate") if isinstance(learned, dict) else None
+    stored = run.record.learned.get("estimate")
     return None if stored is None else TypeAdapter(Estimate).validate_python(stored)
 
 

@@ -1,7 +1,6 @@
 """Score a dataset with a system that is already made."""
 
 from functools import partial
-from typing import Any
 
 from rationale import access
 from rationale.data.dataset import Dataset
@@ -10,19 +9,14 @@ from rationale.models.variants.baselines import FRESH_TOPK
 from rationale.operations import storing
 from rationale.operations.attention_targets import targeter
 from rationale.progress import Progress, silent
-from rationale.systems import adapting, hub_runs, kinds
+from rationale.systems import hub_runs, kinds
 from rationale.systems.adapting import Adapted
 from rationale.systems.class_matching import Matching
-from rationale.systems.system import Abilities, Use, score_splits
+from rationale.systems.system import Abilities, Use
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
+from rationale.workspace.spec import Adaptation, Explainer, Hub
 from rationale.workspace.workspace import Workspace
-
-_INHERITED = (
-    *("system", "plugin", "variant", "encoder", "mode", "seed", "details", "spacing", "explains"),
-    *("uses_word_labels", "rule", "rule_tuned_on_dev", "training_documents", "training_evidence"),
-    "annotated_documents",
-)
 
 
 def require_suited(workspace: Workspace, run: Run, dataset: Dataset) -> Abilities:
@@ -47,28 +41,34 @@ def own_order(record: RunRecord, dataset: Dataset) -> bool | None:
 
     A trained model has learned what a query is, but a hub classifier only knows which is first.
     """
-    if record.mode == hub_runs.PRETRAINED and record.dataset_id != dataset.id:
+    if isinstance(record.model, Hub) and record.dataset_id != dataset.id:
         return None
-    return bool(record.details.get("text_first"))
+    return record.adaptation.text_first
 
 
-def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching) -> RunRecord:
-    """Return the run's record with its classes and texts matched to the dataset's, or ask."""
-    record = run.record
+def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching) -> Adaptation:
+    """Match the run's classes and texts to the dataset's, or ask."""
+    record, task, model = run.record, dataset.task, f"the run {run.id}"
     if require_suited(workspace, run, dataset).task is None:
-        return record
-    # On its own dataset the order is settled already.
-    labels = () if record.dataset_id == dataset.id else record.task.classes
-    text_first = matching.reads_text_first(
-        dataset.about, labels, f"the run {run.id}", own_order(record, dataset)
-    )
-    record = adapting.adapted(record, dataset.task, matching)
+        return record.adaptation
+    names = record.task.classes
+    hints = () if record.dataset_id == dataset.id else names  # on its own, the order is settled
+    text_first = matching.reads_text_first(dataset.about, hints, model, own_order(record, dataset))
+    labels = [names.index(name) for name in matching.find(task, names, model)]
+    if task.has_two_classes:
+        labels = [1 - labels[0], *labels]
+    order = [(record.adaptation.order or range(len(names)))[label] for label in labels]
+    own = record.own_task.evidence_classes
+    shared = [label for label in task.evidence_classes if order[label] in own]
     # Attention and attributions speak for whichever class is predicted.
-    has_own_classes = record.system not in ("classifier", "explainer")
-    speaks_for = adapting.speaking_for(record) if has_own_classes else None
-    fit: dict[str, Any] = {"text_first": text_first or None, "speaks_for": speaks_for}
-    details = {name: each for name, each in (record.details | fit).items() if each is not None}
-    return record.model_copy(update={"details": details})
+    speaks_for_all = isinstance(record.spec, Hub | Explainer) or len(shared) == len(own)
+    return Adaptation(
+        spacing=record.adaptation.spacing,
+        own_task=record.own_task,
+        order=order,
+        text_first=text_first,
+        speaks_for=None if speaks_for_all else shared,
+    )
 
 
 def apply(
@@ -80,26 +80,29 @@ def apply(
 ) -> Run:
     """Store a new run on the dataset's dev and test splits. It keeps the run's decision rule."""
     access.require_writing("Applying a run")
-    dataset = workspace.dataset(dataset_name, progress)
+    record, dataset = run.record, workspace.dataset(dataset_name, progress)
     matching = matching or Matching()
-    record = fitted(workspace, run, dataset, matching)
+    adaptation = fitted(workspace, run, dataset, matching)
     with storing.loading(workspace, progress):
         use = Use(targets=partial(targeter, workspace, progress=progress))
-        system = Adapted.of(kinds.open_as_made(workspace, run, use), record.spacing, record.details)
-        result = score_splits(system, storing.scored_splits(dataset), progress)
-    if record.details.get("speaks_for") == []:
+        system = Adapted(kinds.open_as_made(workspace, run, use), adaptation)
+        result = system.score_splits(storing.scored_splits(dataset), progress)
+    if adaptation.speaks_for == []:
         matching.notice(
             f"The new run has labels only: the word scores of {run.id} speak for no class that "
             f"has evidence in {dataset.name}. To score the words, use: rationale explain"
         )
-    weights = workspace.runs.weights(run)
-    whole = {name: 0 for name in ("scored_size", "sample_size") if name in record.options}
+    spec, weights = record.spec, workspace.runs.weights(run)
+    if spec.options.get("sample_size"):  # this run scores every document
+        spec = spec.model_copy(update={"options": spec.options | {"sample_size": 0}})
     return storing.store(
         workspace,
         dataset,
         result,
-        **{name: getattr(record, name) for name in _INHERITED},
-        options=record.options | whole,
+        spec,
+        record.rule,
+        adaptation=adaptation,
+        rule_tuned_on_dev=record.rule_tuned_on_dev,
         trained_on=weights and (record.trained_on or record.dataset),
         weights_from=weights and weights.parent.name,
     )
@@ -115,10 +118,9 @@ def apply_classifier(
     """Store a Hugging Face sequence classifier's predictions, with FRESH scores."""
     access.require_writing("Loading a classifier")
     dataset = workspace.dataset(dataset_name, progress)
-    matching = matching or Matching()
     with storing.loading(workspace, progress):
-        classifier, fields = hub_runs.open_new(model, dataset.about, matching)
-        system = Adapted.of(classifier, None, fields["details"])
-        result = score_splits(system, storing.scored_splits(dataset), progress)
-    fields |= {"system": "classifier", "variant": FRESH_TOPK.name, "rule": FRESH_TOPK.rule}
-    return storing.store(workspace, dataset, result, **fields)
+        system, spec = hub_runs.open_new(model, dataset.about, matching or Matching())
+        result = system.score_splits(storing.scored_splits(dataset), progress)
+    return storing.store(
+        workspace, dataset, result, spec, FRESH_TOPK.rule, adaptation=system.adaptation
+    )

@@ -11,17 +11,19 @@ from rationale.data.scores.findings import Findings
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs
 from rationale.evaluation.rules import DEFAULT_RULE
-from rationale.models.options import Value
 from rationale.operations import storing
+from rationale.options import Value
 from rationale.progress import Progress, silent
 from rationale.systems.language_model import key
 from rationale.systems.language_model.cache import AnswerCache
 from rationale.systems.language_model.prompt import Prompt, choose_examples, default_template
 from rationale.systems.language_model.settings import Address, Asking
-from rationale.systems.language_model.system import NAME, LanguageModel, record_fields
+from rationale.systems.language_model.system import LanguageModel, spec_of
 from rationale.training.observer import Observer
 from rationale.training.result import Result
+from rationale.wording import plural
 from rationale.workspace.run import Run
+from rationale.workspace.spec import Prompted
 from rationale.workspace.workspace import Workspace
 
 
@@ -62,14 +64,15 @@ class Plan:
         system, about = self.system, self.dataset.about
         if not self.requests:
             return "Every answer is stored already, so nothing will be sent."
-        what = f"{_counted(len(self.documents), 'document')} of {about.title} ({self.split})"
+        what = f"{plural(len(self.documents), 'document')} of {about.title} ({self.split})"
         if examples := len(system.prompt.examples):
-            what += f" and {_counted(examples, 'example')} from train"
+            what += f" and {plural(examples, 'example')} from train"
         where = "on this machine" if system.address.is_loopback else "beyond this machine"
         stored = len(self.documents) * system.asking.samples - self.requests
+        rest = f" The other {stored:,} answers need none." if stored else ""
         return (
-            f"{_counted(self.requests, 'request')} will go to {system.address}, {where}, with the "
-            f"text of {what}." + f" The other {stored:,} answers need none." * bool(stored)
+            f"{plural(self.requests, 'request')} will go to {system.address}, {where}, with the "
+            f"text of {what}.{rest}"
         )
 
     @property
@@ -84,10 +87,6 @@ class Plan:
         if self.needs_consent and not self.system.address.is_private:
             found.append("The address is not https, so the text will travel unencrypted.")
         return found
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def plan(workspace: Workspace, question: Question, progress: Progress = silent) -> Plan:
@@ -108,7 +107,7 @@ def plan(workspace: Workspace, question: Question, progress: Progress = silent) 
         earlier_limits={
             int(run.record.options.get("answer_tokens", 0))
             for run in workspace.runs.of(dataset.id)
-            if run.record.system == NAME
+            if isinstance(run.record.spec, Prompted)
         },
     )
     documents = storing.scored_splits(dataset, only=split, sample=question.documents)[split]
@@ -137,9 +136,9 @@ def ask(workspace: Workspace, plan: Plan, observer: Observer, *, consented: bool
         workspace,
         dataset,
         Result(predictions={plan.split: found}, costs=Costs(hardware="unknown")),
-        rule=DEFAULT_RULE,
+        spec_of(plan.system, replies),
+        DEFAULT_RULE,
         notices=findings.notices(for_record=True),
-        **record_fields(plan.system, replies),
     )
     for notice in findings.notices():
         observer.notice(notice)

@@ -3,43 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 from rationale import access
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
 from rationale.data.sampling import across_classes
-from rationale.data.task import Probabilities, Task
+from rationale.data.task import Probabilities
 from rationale.errors import RationaleError
 from rationale.evaluation import faithfulness
-from rationale.evaluation.rules import Rule
 from rationale.models.encoders.reading import word_count
 from rationale.operations import applying, storing
 from rationale.operations.machine import Machine
 from rationale.progress import Progress, silent
-from rationale.systems import adapting, hub_runs, kinds
+from rationale.systems import hub_runs, kinds
+from rationale.systems.adapting import Adapted
 from rationale.systems.class_matching import Matching
-from rationale.systems.explainer_methods import EXPLAINERS, Attribution, options_for
-from rationale.systems.system import Abilities, System, score_splits
+from rationale.systems.explainer_methods import EXPLAINERS, Attribution
+from rationale.systems.system import EXACT, Abilities
 from rationale.workspace.run import Run
-from rationale.workspace.run_record import Explained, RunFaithfulness
+from rationale.workspace.run_record import RunFaithfulness
+from rationale.workspace.spec import Explained, Explainer, FromPlugin, Hub, Trained
 from rationale.workspace.workspace import Workspace
 
-_INHERITED = ("encoder", "mode", "seed", "uses_word_labels", "spacing", "annotated_documents")
 _STARTING_SECONDS, _SECONDS_PER_READING = 8.0, 5e-4
 _OVERHEAD, _SLOWER_IN_FP32 = 1.3, 3  # as multiples of the time of the matrix products
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Model:
-    """A run's model or a hub classifier, loaded. It answers in its own order of classes."""
-
-    system: System
-    name: str
-    task: Task
-    positive: int = 1  # its own label for the dataset's class 1
-    fields: dict[str, Any]  # of the record of a run that explains it
 
 
 def has_model(workspace: Workspace, run: Run) -> bool:
@@ -79,34 +67,24 @@ def _open_model(
     matching: Matching,
     *,
     any_order: bool = False,
-) -> _Model:
-    """Load a run's model or a hub classifier, in fp32. `any_order` leaves its classes unmatched."""
+) -> tuple[Adapted, Trained | FromPlugin | Hub, Explained | None]:
+    """Load a run's model or a hub classifier in fp32, and return it with its spec and its run.
+
+    `any_order` leaves its classes unmatched.
+    """
     if source not in workspace.runs:
-        system, fields = hub_runs.open_new(source, dataset.about, matching, any_order=any_order)
-        return _Model(system=system, name=fields["encoder"], task=dataset.task, fields=fields)
+        return *hub_runs.open_new(source, dataset.about, matching, any_order=any_order), None
     given = workspace.runs.open(source)
-    can = _require_model(workspace, given)
+    _require_model(workspace, given)
     if any_order:
         pairs = zip(dataset.classes, given.record.task.classes, strict=False)
         matching = replace(matching, labels=dict(pairs))
-    record = applying.fitted(workspace, given, dataset, matching)
+    adaptation = applying.fitted(workspace, given, dataset, matching)
     run = kinds.model_of(workspace, given)
-    fields = {name: getattr(record, name) for name in _INHERITED}
-    # An explainer's scores take the place of the model's own, whichever class those speak for.
-    fields["details"] = {
-        name: each for name, each in record.details.items() if name != "speaks_for"
-    }
-    if can.model == run.id:
-        fields["explains"] = Explained(run=run.id, variant=run.record.variant)
-    else:
-        fields["options"] = run.record.options
-    return _Model(
-        system=kinds.open_as_made(workspace, run, kinds.EXACT),
-        name=can.model,
-        task=adapting.own_task(record),
-        positive=adapting.order_of(record)[1],
-        fields=fields,
-    )
+    spec, system = run.record.spec, Adapted(kinds.open_as_made(workspace, run, EXACT), adaptation)
+    assert isinstance(spec, Trained | FromPlugin | Hub)
+    explained = None if isinstance(spec, Hub) else Explained(run=run.id, variant=spec.variant)
+    return system, spec, explained
 
 
 def check(
@@ -138,7 +116,13 @@ def estimate_seconds(
     """Return about how long `explain` takes, from the model's size and the machine's speed."""
     chosen, classes = Attribution.parse(method, options), len(dataset.classes)
     splits = storing.scored_splits(dataset, only=split, sample=chosen.sample_size)
-    per_word = kinds.operations_per_word(workspace, source) * _OVERHEAD / machine.flops
+    per_word = (
+        hub_runs.operations_per_word(
+            str(workspace.runs.open(source).record.encoder) if source in workspace.runs else source
+        )
+        * _OVERHEAD
+        / machine.flops
+    )
     if machine.precision != "fp32":  # its speed was measured in 16 bits, and explainers use 32
         per_word *= _SLOWER_IN_FP32
     return _STARTING_SECONDS + sum(
@@ -167,18 +151,15 @@ def explain(
     chosen = check(workspace, source, dataset, method, options or {})
     splits = storing.scored_splits(dataset, only=split, sample=chosen.sample_size)
     with storing.loading(workspace, progress):
-        from rationale.systems.attribution import Explainer
-
-        model = _open_model(workspace, source, dataset, matching)
-        explainer = Explainer(model.system, model.task, method, chosen, model.positive)
-        system = adapting.Adapted.of(
-            explainer, model.fields.get("spacing"), model.fields["details"]
-        )
-        result = score_splits(system, splits, progress)
-    used = {each.name: getattr(chosen, each.name) for each in options_for(method)}
-    fields = model.fields | {"options": used | model.fields.get("options", {})}
-    fields |= {"system": "explainer", "variant": method, "rule": Rule("top-k", 0.1)}
-    return storing.store(workspace, dataset, result, **fields)
+        model, of_model, explained = _open_model(workspace, source, dataset, matching)
+        system = model.explained(dataset.task, method, chosen)
+        result = system.score_splits(splits, progress)
+    spec = Explainer(
+        variant=method, options=chosen.recorded(method), model=of_model, explains=explained
+    )
+    return storing.store(
+        workspace, dataset, result, spec, storing.TOP_TENTH, adaptation=system.adaptation
+    )
 
 
 def measure_faithfulness(
@@ -219,22 +200,25 @@ def measure_faithfulness(
     chosen, scored = zip(*taken, strict=True)
     with storing.loading(workspace, progress):
         matching = Matching(text_first=text_first)
-        judge = _open_model(workspace, model or run.id, dataset, matching, any_order=True)
-        system = adapting.Adapted.of(judge.system, None, judge.fields["details"])
+        judge, spec, of_run = _open_model(
+            workspace, model or run.id, dataset, matching, any_order=True
+        )
+        name = of_run.run if of_run else str(spec.encoder)
+        # Once, on whole documents: a few words that are left say nothing of their spacing.
+        read = judge.changed(text_first=False).as_read(chosen)
+        system = judge.changed(spacing=None, speaks_for=None)
 
         def probabilities(texts: Sequence[Document]) -> list[Probabilities]:
             found = [each.probabilities or () for each in system.predict(texts)]
             if not all(found):
                 raise RationaleError(
-                    f"{judge.name} gives no class to {texts[0].id} or to a part of it, so the fall "
+                    f"{name} gives no class to {texts[0].id} or to a part of it, so the fall "
                     "in its probability is unknown. Name another model, with --model."
                 )
             return found
 
-        # Once, on whole documents: a few words that are left say nothing of their spacing.
-        read = replace(system, spacing=judge.fields.get("spacing")).respaced(chosen)
         figures = faithfulness.measure(probabilities, read, scored, run.record.rule, progress)
-    found = RunFaithfulness(model=judge.name, figures=figures)
+    found = RunFaithfulness(model=name, figures=figures)
     if not workspace.runs.keep_faithfulness(run, split, found):
         notice("The stored measurement covers more documents, so it stays.")
     return found

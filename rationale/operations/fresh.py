@@ -15,11 +15,10 @@ from rationale.operations import applying, storing, training
 from rationale.systems import kinds, plugins
 from rationale.systems.adapting import Adapted
 from rationale.systems.class_matching import Matching
-from rationale.systems.explainer_methods import FULL_FRESH
-from rationale.systems.system import Use, score_splits
+from rationale.systems.system import Use
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
-from rationale.workspace.run_record import Explained
+from rationale.workspace.spec import Explained, Fresh
 from rationale.workspace.workspace import Workspace
 
 
@@ -63,12 +62,10 @@ def train(
     dataset = workspace.dataset(classifier.dataset, observer.progress)
     training.check_trainable(dataset, classifier)
     splits = training.splits_of(dataset, classifier.settings)
-    record = applying.fitted(workspace, extractor, dataset, Matching())
+    adaptation = applying.fitted(workspace, extractor, dataset, Matching())
     with storing.loading(workspace, observer.progress):
-        system = Adapted.of(
-            kinds.open_as_made(workspace, extractor, Use()), record.spacing, record.details
-        )
-        scored = score_splits(system, splits, observer.progress).predictions
+        system = Adapted(kinds.open_as_made(workspace, extractor, Use()), adaptation)
+        scored = system.score_splits(splits, observer.progress).predictions
 
     def rationale(prediction: Prediction) -> Marks:
         return (
@@ -96,20 +93,15 @@ def train(
     }
     # The second classifier's word metrics are of the extracts, and say nothing of the documents.
     history = [replace(each, dev_map=None, dev_token_f1=None) for each in result.history]
-    extraction = {"classifier": classifier.variant, "share": share, "contiguous": contiguous}
-    return storing.store(
-        workspace,
-        dataset,
-        replace(result, predictions=predictions, weights={}, history=history),
-        system="fresh",
-        variant=FULL_FRESH,
-        encoder=classifier.encoder,
-        mode=classifier.mode,
-        seed=classifier.seed,
-        options=extraction | classifier.options,
-        uses_word_labels=extractor.record.uses_word_labels,
-        rule=GIVEN,
-        annotated_documents=record.annotated_documents,
-        **training.training_fingerprints(classifier, extracts["train"]),
-        explains=Explained(run=extractor.id, variant=extractor.record.variant),
+    # It learns from word labels if the extractor did.
+    inherited = extractor.record.model.model_dump(
+        include={"uses_word_labels", "annotated_documents"}
     )
+    spec = Fresh(
+        model=training.spec_of(classifier, result, extracts["train"]).model_copy(update=inherited),
+        explains=Explained(run=extractor.id, variant=extractor.record.variant),
+        share=share,
+        contiguous=contiguous,
+    )
+    result = replace(result, predictions=predictions, weights={}, history=history, rule=None)
+    return storing.store(workspace, dataset, result, spec, GIVEN)

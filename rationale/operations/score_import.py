@@ -1,10 +1,9 @@
 """Store another system's scores, quotes or saved answers as a run."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from rationale import access
 from rationale.data.dataset import Dataset
@@ -17,15 +16,16 @@ from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs
 from rationale.evaluation.curves import UNIT, span_of
 from rationale.evaluation.rules import DEFAULT_RULE, GIVEN, Rule
-from rationale.models.options import Value
 from rationale.operations import storing
+from rationale.operations.storing import TOP_TENTH
+from rationale.options import Value, option
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.workspace.run import Run
+from rationale.workspace.spec import Imported
 from rationale.workspace.stored import LONGEST_NAME
 from rationale.workspace.workspace import Workspace
 
-TOP_TENTH = Rule("top-k", 0.1)
 _LARGEST_SEED = 2**64 - 1
 
 
@@ -33,31 +33,47 @@ _LARGEST_SEED = 2**64 - 1
 class Origin:
     """What the user says of the system. Runs that differ only in their seed form a group."""
 
-    name: str
-    seed: int = 0
-    epoch: int | None = None
-    uses_word_labels: bool = False
-    labels: Mapping[str, str] = field(default_factory=dict)  # its own label, by class name
-    shown_class: str | None = None  # whose scores are measured: a class's name, or "predicted"
+    name: str = option("", "The system's name. By default the file's.", label="The system's name")
+    seed: int = option(0, "Runs of one name and epoch are seeds of a system.")
+    epoch: int | None = option(None, "When in training it was scored.", rare=True)
+    uses_word_labels: bool = option(
+        False,
+        "The system was trained on word labels.",
+        flag="--supervised",
+        label="It was trained on word labels",
+        rare=True,
+    )
+    labels: dict[str, str] = option(
+        {},
+        "The system's own label for a class, or several with | between.",
+        flag="--label",
+        metavar="CLASS=LABEL",
+        rare=True,
+    )
+    shown_class: str | None = option(
+        None,
+        "Whose scores are measured: a class's name, or predicted.",
+        flag="--class",
+        label="Measure the scores for",
+        rare=True,
+    )
 
     def __post_init__(self) -> None:
-        if not self.name.strip():
-            raise RationaleError("The system has no name. Give it one.")
         for what, number in (("seed", self.seed), ("epoch", self.epoch or 0)):
             if not 0 <= number <= _LARGEST_SEED or number != int(number):
                 raise RationaleError(f"The {what} cannot be {number}. Give a whole number from 0.")
 
-    def record_fields(self, **options: Value) -> dict[str, Any]:
-        """Return the fields of a run's record. `options` are what else its seeds must share."""
-        return {
-            "variant": storing.IMPORTED,
-            "encoder": None,
-            "mode": storing.IMPORTED,
-            "seed": int(self.seed),
-            "epoch": None if self.epoch is None else int(self.epoch),
-            "options": {"name": " ".join(self.name.split())[:LONGEST_NAME], **options},
-            "uses_word_labels": self.uses_word_labels,
-        }
+    def spec(self, **options: Value) -> Imported:
+        """Return the system's spec. `options` are what else its seeds must share."""
+        if not self.name.strip():
+            raise RationaleError("The system has no name. Give it one.")
+        return Imported(
+            name=" ".join(self.name.split())[:LONGEST_NAME],
+            seed=int(self.seed),
+            epoch=None if self.epoch is None else int(self.epoch),
+            options=options,
+            uses_word_labels=self.uses_word_labels,
+        )
 
 
 def read_files(
@@ -91,6 +107,7 @@ def import_predictions(
 ) -> Run:
     """Store each split's rows as one run, and give notice of all that did not fit."""
     access.require_writing("Importing")
+    spec = origin.spec()
     classes = Classes(dataset.task, origin.labels, origin.shown_class)
     findings = {split: Findings() for split in rows}
     found = {
@@ -101,9 +118,9 @@ def import_predictions(
         workspace,
         dataset,
         Result(predictions=found, costs=Costs(hardware="unknown")),
-        rule=_own_rule(list(chain(*found.values()))),
+        spec,
+        _own_rule(list(chain(*found.values()))),
         notices=_notices(findings, for_record=True),
-        **origin.record_fields(),
     )
     for notice in _notices(findings):
         observer.notice(notice)

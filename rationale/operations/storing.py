@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from importlib.metadata import version
 from itertools import chain
@@ -13,16 +13,17 @@ from rationale.data.document import Document
 from rationale.data.sampling import across_classes
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import span_of
+from rationale.evaluation.rules import Rule
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress
-from rationale.systems import plugins
 from rationale.systems.trained import ANY_DEVICE, recipe_of
 from rationale.training.result import Result
 from rationale.workspace.run import WEIGHTS, Run, write_run
 from rationale.workspace.run_record import RunRecord
+from rationale.workspace.spec import SystemSpec
 from rationale.workspace.workspace import Workspace
 
-IMPORTED = "imported"  # the system, variant and mode of scores that were made elsewhere
+TOP_TENTH = Rule("top-k", 0.1)  # for scores on a scale where a threshold means nothing
 _IDENTITY = ("variant", "encoder", "mode", "seed")
 
 
@@ -56,19 +57,36 @@ def loading(workspace: Workspace, progress: Progress) -> Iterator[None]:
 
 
 def store(
-    workspace: Workspace, dataset: Dataset, result: Result, learned: bytes = b"", **fields: Any
+    workspace: Workspace,
+    dataset: Dataset,
+    result: Result,
+    spec: SystemSpec = None,  # TEMPORARY default
+    rule: Rule = None,  # TEMPORARY default
+    *,
+    weights: bytes = b"",
+    **fields: Any,
 ) -> Run:
-    """Store a new run. `fields` are those of its record that the other arguments do not give.
+    """Store a new run. `fields` are any further ones of its record, such as `notices`.
 
-    `learned` is the weights file of a system that does not run on torch.
+    `weights` is the file of a system that does not run on torch.
     """
+    # TEMPORARY-START
+    if spec is None:
+        from pydantic import TypeAdapter
+
+        from rationale.workspace.formats import runs as older
+
+        flat = older._with_spec({"system": older._system_of(fields), **fields})
+        spec = TypeAdapter(SystemSpec).validate_python(flat["spec"])
+    # TEMPORARY-END
     predictions = list(chain(*result.predictions.values()))
     record = RunRecord(
-        id=new_id(dataset.name, fields["variant"], fields["seed"]),
+        id=new_id(dataset.name, spec.variant, spec.model.seed),
         created=datetime.now(UTC).replace(microsecond=0),
         dataset=dataset.name,
         fingerprints={split: dataset.fingerprints[split] for split in result.predictions},
-        encoder_revision=result.encoder_revision,
+        spec=spec,
+        rule=result.rule or rule,
         has_word_scores=any(each.scores is not None for each in predictions),
         score_range=span_of(predictions),
         costs=result.costs,
@@ -76,12 +94,13 @@ def store(
         history=list(result.history),
         best_epoch=result.best_epoch,
         training_data=result.training_data,
+        learned=dict(result.learned),
         **fields,
     )
     with workspace.runs.adding(record.id) as folder:
         write_run(folder, record, dataset, result.predictions)
-        if learned:
-            (folder / WEIGHTS).write_bytes(learned)
+        if weights:
+            (folder / WEIGHTS).write_bytes(weights)
         elif result.weights:
             from rationale.training.weights import write_weights
 
@@ -89,21 +108,25 @@ def store(
     return workspace.runs.open(record.id)
 
 
+# TEMPORARY-START
 def recipe_fields(recipe: Recipe) -> dict[str, Any]:
-    """Return the fields of a run's record that its recipe decides."""
     fields = {name: getattr(recipe, name) for name in (*_IDENTITY, "options")}
-    fields["uses_word_labels"] = recipe.definition.uses_word_labels
-    return fields | plugins.record_fields(recipe)
+    return fields | {"uses_word_labels": recipe.definition.uses_word_labels}
 
 
+# TEMPORARY-END
 def runs_of(workspace: Workspace, recipe: Recipe) -> list[Run]:
     """Return the runs that were trained by this recipe, on any device, the newest first."""
-    runs = []
-    for run in workspace.runs.of(recipe.dataset):
-        record = run.record
-        alike = all(getattr(record, name) == getattr(recipe, name) for name in _IDENTITY)
-        with suppress(RationaleError):  # it has an option that this release does not know
-            if alike and not record.trained_on:
-                same = recipe_of(record).options | ANY_DEVICE == recipe.options | ANY_DEVICE
-                runs += [run] * same
+
+    def follows(record: RunRecord) -> bool:
+        if record.trained_on:
+            return False
+        if any(getattr(record, name) != getattr(recipe, name) for name in _IDENTITY):
+            return False
+        try:
+            return recipe_of(record).options | ANY_DEVICE == recipe.options | ANY_DEVICE
+        except RationaleError:  # it has an option that this release does not know
+            return False
+
+    runs = [run for run in workspace.runs.of(recipe.dataset) if follows(run.record)]
     return sorted(runs, key=lambda run: run.record.created, reverse=True)

@@ -15,19 +15,19 @@ from rationale.data.spacing import Spacing, respace
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import UNIT, span_of
-from rationale.evaluation.rules import Rule
 from rationale.models.encoders.reading import NoSurpriseError
-from rationale.models.options import Value
 from rationale.models.presets import ERRORS, PRESETS
 from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
 from rationale.operations import attention_targets, storing
+from rationale.options import Value
 from rationale.systems import plugin_system, plugins
 from rationale.systems.random_scores import RandomScores
 from rationale.systems.system import Splits, score_splits
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.workspace.run import Run
+from rationale.workspace.spec import Adaptation, FromPlugin, Random, Trained
 from rationale.workspace.workspace import Workspace
 
 _FEWEST_WORDS_PER_PASS = 128
@@ -51,25 +51,23 @@ def train(
     recipe = replace(recipe, dataset=dataset.id)
     check_trainable(dataset, recipe)
     variant = recipe.definition
-    fields = {**storing.recipe_fields(recipe), "rule": variant.rule, "sweep": sweep}
     if variant.system is not None:
-        return _train_plugin_system(workspace, dataset, recipe, observer, fields)
+        return _train_plugin_system(workspace, dataset, recipe, observer, sweep)
     if variant.head is None:
         result = score_splits(RandomScores(recipe.seed), storing.scored_splits(dataset))
-        return storing.store(workspace, dataset, result, system="random", **fields)
+        spec = Random(seed=recipe.seed)
+        return storing.store(workspace, dataset, result, spec, variant.rule, sweep=sweep)
 
     teacher = attention_targets.teacher_recipe(workspace, recipe)
     if teacher is not None and attention_targets.find_teacher(workspace, recipe) is None:
         train(workspace, teacher, Observer(progress=observer.progress))
-    splits = splits_of(dataset, recipe.settings)
+    splits, preset = splits_of(dataset, recipe.settings), ""
     spacing, read = spaced_alike(splits)
-    fields |= {"spacing": spacing, **training_fingerprints(recipe, splits["train"])}
     with storing.loading(workspace, observer.progress):
         if recipe.undecided:
             preset = _suggested_preset(workspace, recipe, dataset.task, read["train"], observer)
             observer.notice(f"The training labels suggest the preset {preset}. {PRESETS[preset]}")
             recipe = _with_preset(recipe, preset, dataset.task)
-            fields |= {"options": recipe.options, "details": {"preset": preset}}
         try:
             result, checkpoint = _fit(workspace, recipe, dataset.task, read, observer)
         except NoSurpriseError:
@@ -77,16 +75,48 @@ def train(
                 raise
             observer.notice(f"{recipe.encoder} gives no surprise, so the run does without it.")
             return train(workspace, _without_surprise(recipe), observer, sweep)
-    fields["rule"] = result.rule or variant.rule
-    fields["notices"] = _shortcomings(dataset, splits["dev"], result.predictions["dev"])
-    for each in fields["notices"]:
+    notices = _shortcomings(dataset, splits["dev"], result.predictions["dev"])
+    for each in notices:
         observer.notice(each)
-    if result.learned:
-        fields["details"] = fields.get("details", {}) | {"learned": result.learned}
-        fields["annotated_documents"] = list(result.annotated_documents)
-    run = storing.store(workspace, dataset, result, system="trained", **fields)
+    run = storing.store(
+        workspace,
+        dataset,
+        result,
+        spec_of(recipe, result, splits["train"], preset),
+        variant.rule,
+        adaptation=Adaptation(spacing=spacing),
+        sweep=sweep,
+        notices=notices,
+    )
     checkpoint.unlink(missing_ok=True)
     return run
+
+
+def spec_of(recipe: Recipe, result: Result, train: Sequence[Document], preset: str = "") -> Trained:
+    """Return the spec of a model that was trained by the recipe on these documents."""
+    return Trained(
+        mode=recipe.mode,
+        encoder=recipe.encoder,
+        encoder_revision=result.encoder_revision,
+        annotated_documents=list(result.annotated_documents),
+        preset=preset,
+        **_shared_fields(recipe, train),
+    )
+
+
+def _shared_fields(recipe: Recipe, train: Sequence[Document]) -> dict[str, Any]:
+    """Return the fields that the specs of a trained variant and of a plug-in's system share."""
+    bare = Fingerprint.of(map(plugin_system.without_evidence, train))
+    supervised = recipe.definition.uses_word_labels
+    return {
+        "variant": recipe.variant,
+        "seed": recipe.seed,
+        "options": recipe.options,
+        "plugin": plugins.behind(recipe),
+        "uses_word_labels": supervised,
+        "training_documents": bare.words + bare.evidence if train else None,
+        "training_evidence": Fingerprint.of(train).evidence if train and supervised else None,
+    }
 
 
 def _shortcomings(
@@ -173,27 +203,22 @@ def _with_less_memory(recipe: Recipe) -> dict[str, Value]:
 
 
 def _train_plugin_system(
-    workspace: Workspace,
-    dataset: Dataset,
-    recipe: Recipe,
-    observer: Observer,
-    fields: dict[str, Any],
+    workspace: Workspace, dataset: Dataset, recipe: Recipe, observer: Observer, sweep: str | None
 ) -> Run:
     learned: Mapping[str, Any] = {}
-    stored, splits = b"", storing.scored_splits(dataset)
+    weights, documents, splits = b"", [], storing.scored_splits(dataset)
     if plugin_system.learns(recipe):
         observer.progress("Training", 0, 1)
         documents = dataset.split("train").documents
-        fields |= training_fingerprints(recipe, documents)
         learned = plugin_system.fit(recipe, documents, dataset.task)
-        stored = plugin_system.to_bytes(learned)
+        weights = plugin_system.to_bytes(learned)
     system = plugin_system.start(recipe, dataset.task, learned)
     result = score_splits(system, splits, observer.progress)
     predictions = [each for split in result.predictions.values() for each in split]
-    fields["details"] |= {"probabilities": all(each.probabilities for each in predictions)}
-    if span_of(predictions) != UNIT:  # a threshold means nothing on an unknown scale
-        fields["rule"] = Rule("top-k", 0.1)
-    return storing.store(workspace, dataset, result, stored, system="plugin", **fields)
+    has_labels = all(each.probabilities for each in predictions)
+    spec = FromPlugin(probabilities=has_labels, **_shared_fields(recipe, documents))
+    rule = recipe.definition.rule if span_of(predictions) == UNIT else storing.TOP_TENTH
+    return storing.store(workspace, dataset, result, spec, rule, weights=weights, sweep=sweep)
 
 
 def splits_of(dataset: Dataset, settings: Settings) -> dict[str, list[Document]]:
@@ -206,16 +231,6 @@ def spaced_alike(splits: Splits) -> tuple[Spacing, dict[str, list[Document]]]:
     """Return the spacing of the training text, and every split with that spacing."""
     spacing = Spacing.of(splits["train"])
     return spacing, {name: respace(each, spacing) for name, each in splits.items()}
-
-
-def training_fingerprints(recipe: Recipe, documents: Sequence[Document]) -> dict[str, Any]:
-    """Return the record's fields that tell apart runs which learned from different data."""
-    bare = Fingerprint.of(map(plugin_system.without_evidence, documents))
-    reads_evidence = recipe.definition.uses_word_labels
-    return {
-        "training_documents": bare.words + bare.evidence,
-        "training_evidence": Fingerprint.of(documents).evidence if reads_evidence else None,
-    }
 
 
 def check_trainable(dataset: Dataset, recipe: Recipe) -> None:

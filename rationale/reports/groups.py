@@ -2,78 +2,62 @@
 
 import json
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Any
 
 from rationale.data.dataset import Dataset, Fingerprint
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.glossary import ERASER_METRICS
 from rationale.evaluation.metrics import Outcome
 from rationale.evaluation.rules import Rule
-from rationale.models.variants import VARIANTS
-from rationale.systems.explainer_methods import FULL_FRESH
+from rationale.models.variants import VARIANTS, known_variant
+from rationale.reports.titles import Title, annotations, told_apart
 from rationale.systems.kinds import describe, describe_variant
 from rationale.workspace import current_metrics
 from rationale.workspace.current_metrics import Measurement
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
+from rationale.workspace.spec import Fresh
 from rationale.workspace.workspace import Workspace
 
 GREY = "#8c8c8c"
 # They stand on light and dark pages alike, and avoid the evidence view's orange, green and red.
-_COLOURS = {
-    "random": GREY,
-    "roberta": "#a6761d",
-    "longformer": "#7f9a48",
-    "bigbird": "#b08a78",
-    "fresh-topk": "#8e6bd6",
-    "weighted": "#56b4e9",
-    "regularised": "#17a2b8",
-    "mean": "#bfa70a",
-    "topk-bottomk": "#e58fb5",
-    "topk-rest0": "#a0569b",
-    "compositional": "#2f78d0",
-    "evidence-rate": "#e0408a",
-    "evidence-rate-auto": "#b0309a",
-    "evidence-rate-guided": "#6f52c9",
-    "evidence-rate-imitating": "#9a8cc4",
-    "surprise": "#c2703e",
-    "supervised": "#5f7585",
-    "bert": "#9c8f3c",
-    "bigru": "#7b83eb",
-    "bigru-distil": "#d9a066",
-    "bigru-distil-sana": "#c2703e",
-    "bigru-task": "#7cc4bd",
-    "bigru-task-sana": "#1f8f87",
-    "bigru-human": "#8595a8",
-    "soft-task": "#c79be0",
-    "soft-task-sana": "#b55bd1",
+_SPARE_COLOURS = ("#3fa7a0", "#7b83eb", "#c2703e", "#6a9f3a", "#b55bd1", "#3d8fb0", "#9c8f3c")
+_OTHER_COLOURS = {  # of systems that are no variant
     "integrated-gradients": "#3d8fb0",
     "gradient-x-input": "#6a9f3a",
     "occlusion": "#bfa70a",
-    FULL_FRESH: "#a0569b",
+    Fresh.variant: "#a0569b",
 }
-_SPARE_COLOURS = ("#3fa7a0", "#7b83eb", "#c2703e", "#6a9f3a", "#b55bd1", "#3d8fb0", "#9c8f3c")
-_ID_TAIL = 6  # the random part of an id
+# What the seeds of one system agree in. `_can_join` compares their options.
 _IDENTIFYING = {
-    *("dataset_id", "system", "plugin", "variant", "encoder", "encoder_revision", "mode"),
-    *("details", "epoch", "uses_word_labels", "rule_tuned_on_dev", "explains"),
-    *("trained_on", "training_documents", "training_evidence"),
+    "dataset_id",
+    "spec",
+    "adaptation",
+    "trained_on",
+    "rule_tuned_on_dev",
+    "scored_first",
 }
-_VARIES_WITH_THE_SEED = {"details": {"learned", "counts"}}
-_YOURS = "yours"
+_OF_ONE_SEED = {"seed": True, "options": True, "annotated_documents": True}
+_NOT_IDENTIFYING: Any = {"spec": {**_OF_ONE_SEED, "model": _OF_ONE_SEED}, "adaptation": {"spacing"}}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Group:
-    title: str = field(compare=False)
+    heading: Title = field(compare=False)
+    title: str = field(compare=False)  # the heading as it is shown
     colour: str = field(compare=False)
     runs: tuple[Run, ...]  # one for each seed, in their order
     dataset: Dataset | None = None  # if it is here, the metrics follow its corrections
     # Without the dataset: by split, the evidence that all its groups are to be measured on.
     evidence: frozenset[tuple[str, Fingerprint]] = frozenset()
+
+    @property
+    def paper_title(self) -> str:
+        return str(replace(self.heading, yours=False))
 
     @property
     def id(self) -> str:
@@ -221,11 +205,12 @@ def group(runs: Iterable[Run], dataset: Dataset | None = None) -> list[Group]:
     ]
     firsts = [same[0] for same in members]
     named = (next((run for run in same if run.record.name), same[0]) for same in members)
-    names, shades = _told_apart(firsts, list(map(title, named))), colours(firsts)
+    names, shades = told_apart(firsts, list(map(Title.of, named))), colours(firsts)
     evidence = _leading_evidence(runs)
     groups = [
         Group(
-            title=name,
+            heading=name,
+            title=str(name),
             colour=shades[same[0].id],
             runs=same,
             dataset=dataset,
@@ -257,9 +242,8 @@ def in_workspace(workspace: Workspace, runs: Iterable[Run]) -> list[Group]:
 
 @lru_cache(maxsize=4096)
 def _identity(run: Run) -> str:
-    """Return what the seeds of one system agree in. `_can_join` compares their options."""
     record = run.record
-    facts = record.model_dump(mode="json", include=_IDENTIFYING, exclude=_VARIES_WITH_THE_SEED)
+    facts = record.model_dump(mode="json", include=_IDENTIFYING, exclude=_NOT_IDENTIFYING)
     facts["changed_options"] = describe(record).details
     if record.rule_tuned_on_dev and "dev" in record.fingerprints:
         facts["dev_evidence"] = record.fingerprints["dev"].evidence
@@ -286,24 +270,13 @@ def titles(runs: Iterable[Run]) -> dict[str, str]:
     seeds = defaultdict(set)
     for run in unique:
         seeds[run.record.dataset_id, title(run)].add(run.record.seed)
-    names = [
-        f"{title(run)}, seed {run.record.seed}"
+    found = [
+        replace(Title.of(run), seed=run.record.seed)
         if len(seeds[run.record.dataset_id, title(run)]) > 1
-        else title(run)
+        else Title.of(run)
         for run in unique
     ]
-    return {run.id: name for run, name in zip(unique, _told_apart(unique, names), strict=True)}
-
-
-def _told_apart(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
-    """Add the end of its id to each name that several runs of one dataset share."""
-    uses = Counter((run.record.dataset_id, name) for run, name in zip(runs, names, strict=True))
-    return [
-        f"{name} · {run.id if run.shipped else run.id[-_ID_TAIL:]}"
-        if uses[run.record.dataset_id, name] > 1
-        else name
-        for run, name in zip(runs, names, strict=True)
-    ]
+    return {run.id: str(each) for run, each in zip(unique, told_apart(unique, found), strict=True)}
 
 
 def colours(runs: Iterable[Run]) -> dict[str, str]:
@@ -318,36 +291,18 @@ def colours(runs: Iterable[Run]) -> dict[str, str]:
     return found
 
 
-@lru_cache(maxsize=4096)
 def title(run: Run, *, with_epoch: bool = True, with_annotations: bool = True) -> str:
-    """Return the run's name or its system's, with what sets it apart and any use of word labels."""
-    record, count = run.record, annotations(run.record)
-    options = {name: each for name, each in record.options.items() if name != "annotated_size"}
-    described = describe(record.model_copy(update={"options": options}))
-    name = record.name or described.title
-    marks = list(described.details) if name == described.title else []
-    variant = VARIANTS.get(record.variant)
-    said_in_name = variant and variant.uses_word_labels and name == variant.title
-    if count is not None:
-        marks[:0] = [f"{count:,} annotation{'s' * (count != 1)}"] * with_annotations
-    elif record.uses_word_labels and not said_in_name:
-        marks.insert(0, "supervised")
-    if record.epoch is not None and with_epoch:
-        marks.append(f"epoch {record.epoch}")
-    if not run.shipped and name == system_title(record.variant):  # as a shipped run may be called
-        marks += [f"from {record.trained_on}"] * bool(record.trained_on) + [_YOURS]
-    return f"{name} ({', '.join(marks)})" if marks else name
+    # TEMPORARY-START
+    if not with_epoch:
+        return str(replace(Title.of(run), epoch=None))
+    if not with_annotations:
+        return str(replace(Title.of(run), annotations=None))
+    # TEMPORARY-END
+    return str(Title.of(run))
 
 
-def without_yours(title: str) -> str:
-    """Return a title as a paper would print it."""
-    return title.replace(f" ({_YOURS})", "").replace(f", {_YOURS})", ")")
-
-
-def annotations(record: RunRecord) -> int | None:
-    """Return how many annotated documents guided the run, or None if it is not guided."""
-    is_guided = record.annotated_documents or "annotated_size" in record.options
-    return len(record.annotated_documents) if is_guided else None
+def without_yours(title: str) -> str:  # TEMPORARY
+    return title.replace(" (yours)", "").replace(", yours)", ")")
 
 
 def system_title(variant: str) -> str:
@@ -371,7 +326,9 @@ def colour(run: Run) -> str:
 
 
 def variant_colour(name: str) -> str:
-    return _COLOURS.get(name, _SPARE_COLOURS[zlib.crc32(name.encode()) % len(_SPARE_COLOURS)])
+    variant = known_variant(name)
+    own = variant.colour if variant else _OTHER_COLOURS.get(name)
+    return own or _SPARE_COLOURS[zlib.crc32(name.encode()) % len(_SPARE_COLOURS)]
 
 
 def setup(record: RunRecord) -> str:

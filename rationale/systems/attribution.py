@@ -44,7 +44,7 @@ class Differentiable(Protocol):
         """A shut gate leaves the padding token's embedding, or else zero."""
 
 
-class Explainer:
+class Attributor:
     """Scores run from −1 to 1, as shares of the largest in the text and its query."""
 
     def __init__(
@@ -54,7 +54,6 @@ class Explainer:
         self.model, self._task, self._positive = model, task, positive
         self._method, self._options = method, options
         self.device = getattr(model, "device", None)
-        self.revision = getattr(model, "revision", None)
         # Of two classes, one's attributions are the other's negated.
         self._explained = [1] if task.has_two_classes else list(range(len(task.classes)))
 

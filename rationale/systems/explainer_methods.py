@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from rationale.data.document import Document
 from rationale.errors import RationaleError
-from rationale.models.options import Option, option, options_of
+from rationale.options import Option, Value, option, options_of
 
 FULL_FRESH = "fresh-full"
 _LEAST_SAMPLES = 200
@@ -96,10 +96,14 @@ class Attribution:
         values: dict[str, Any] = {name: known[name].parse(each) for name, each in given.items()}
         return cls(**values)
 
+    def recorded(self, method: str) -> dict[str, Value]:
+        """Return the options that make a difference to the method."""
+        return {each.name: getattr(self, each.name) for each in options_for(method)}
+
     def units(self, method: str, document: Document) -> NDArray[np.int64]:
         """Number the stretches that are hidden together: a number for each word, query last."""
         numbers: list[int] = []
-        for part in filter(None, (document, document.query_part)):
+        for part in document.segments:
             own = np.arange(len(part))
             if self.unit == "sentence":
                 own = np.searchsorted(part.sentence_starts, own, side="right") - 1

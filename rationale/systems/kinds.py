@@ -1,176 +1,138 @@
-"""The registry of kinds of system. Everything else learns about a run through these functions."""
+"""Describe a run's system, say what it can do, and open it, whatever its kind.
 
-from __future__ import annotations
+Only opening may import torch or a plug-in.
+"""
 
-from dataclasses import fields, replace
+from collections.abc import Collection
+from dataclasses import replace
 
 from rationale.errors import RationaleError
-from rationale.models.variants import VARIANTS
-from rationale.systems import hub_runs, plugin_system, plugins, random_scores, trained, wording
-from rationale.systems.adapting import Adapted, order_of, own_task
-from rationale.systems.explainer_methods import EXPLAINERS, FULL_FRESH, Attribution, options_for
+from rationale.systems import descriptions, hub_runs, plugin_system, plugins, trained
+from rationale.systems.adapting import Adapted
+from rationale.systems.descriptions import Description
+from rationale.systems.explainer_methods import EXPLAINERS, Attribution
 from rationale.systems.language_model import system as language_model
-from rationale.systems.system import Abilities, Description, Kind, System, Use
+from rationale.systems.random_scores import RandomScores
+from rationale.systems.system import EXACT, Abilities, System, Use
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
+from rationale.workspace.spec import (
+    Explainer,
+    Fresh,
+    FromPlugin,
+    Hub,
+    Imported,
+    Prompted,
+    Random,
+    Trained,
+)
 from rationale.workspace.workspace import Workspace
 
-_OTHER_SYSTEMS = {
-    FULL_FRESH: Description(
-        title="Full FRESH",
-        summary="A second classifier that is trained and tested on another run's rationale alone.",
-    ),
-    "rtp": Description(
-        title="Rationalized Transformer Predictor",
-        summary="One transformer that labels a document and scores its words, from labels alone.",
-    ),
-}
 
-
-def describe(record: RunRecord) -> Description:
-    """Return the run's title, a sentence on its system, and what sets it apart."""
-    return KINDS.get(record.system, _UNKNOWN).describe(record)
+def describe(record: RunRecord, without: Collection[str] = ()) -> Description:
+    """Return the system's title, a sentence on it, and what sets it apart but for these options."""
+    options = {name: value for name, value in record.options.items() if name not in without}
+    match spec := record.spec:
+        case Trained():
+            return descriptions.of_trained(spec, record, options)
+        case Random():
+            return replace(describe_variant(spec.variant), trivial=True)
+        case FromPlugin():
+            return descriptions.of_plugin(spec.plugin)
+        case Hub():
+            return descriptions.of_hub(spec, record)
+        case Prompted():
+            return descriptions.of_prompted(spec)
+        case Explainer():
+            return descriptions.of_explainer(spec, record, options)
+        case Fresh():
+            return descriptions.of_fresh(spec, record, options)
+        case Imported():
+            summary = "Scores that were made elsewhere, and imported."
+            return Description(record.name or spec.name, summary, ("imported",), setup="imported")
 
 
 def describe_variant(name: str) -> Description:
     """Describe a variant, an explainer or a published system by its name alone."""
-    if name in VARIANTS:
-        return Description(title=VARIANTS[name].title, summary=VARIANTS[name].description)
-    if name in EXPLAINERS:
-        return Description(title=EXPLAINERS[name].title, summary=EXPLAINERS[name].summary)
-    return _OTHER_SYSTEMS.get(name, Description(title=name, summary=""))
+    return descriptions.by_name(name)
 
 
 def abilities(workspace: Workspace, run: Run) -> Abilities:
-    """Return what the run can do on this machine. This loads neither torch nor a plug-in."""
-    return KINDS.get(run.record.system, _UNKNOWN).abilities(workspace, run)
+    """Return what the run can do on this machine."""
+    record = run.record
+    can = Abilities(word_scores=record.has_word_scores, task=record.own_task, model=run.id)
+    match spec := record.spec:
+        case Trained():
+            return trained.abilities(workspace, run, spec)
+        case Random():
+            return Abilities(probabilities=False)
+        case FromPlugin():
+            can = replace(can, why_not=plugins.why_absent(run.id, spec.plugin))
+            return can if spec.probabilities else replace(can, probabilities=False, task=None)
+        case Hub():
+            return replace(can, gradients=True, model=spec.encoder)
+        case Prompted():
+            why_not = language_model.why_not(workspace, run.id, spec)
+            can = Abilities(why_not=why_not, task=record.task, slow=True, sends_text_to=spec.url)
+            return replace(can, probabilities=_has_labels(run))
+        case Explainer() if spec.variant not in EXPLAINERS:
+            why = "is of a system that this release does not have. Update Rationale."
+        case Explainer() if spec.explains and spec.explains.run not in workspace.runs:
+            why = (
+                f"explains {spec.explains.run}, which is not here. Load that run, or restore it "
+                "from the trash."
+            )
+        case Explainer():
+            can = abilities(workspace, model_of(workspace, run))
+            slow = spec.variant != "gradient-x-input"
+            return replace(can, word_scores=True, counterfactuals=False, slow=slow)
+        case Fresh() | Imported():
+            why = (
+                "holds no model, so it cannot score new text. Choose a run that was trained or "
+                "loaded."
+            )
+    why_not = f"The run {run.id} {why}"
+    return Abilities(word_scores=can.word_scores, probabilities=_has_labels(run), why_not=why_not)
+
+
+def _has_labels(run: Run) -> bool:
+    accuracies = (run.stored_metrics(each)["document_accuracy"] for each in run.record.fingerprints)
+    return any(each is not None for each in accuracies)
 
 
 def open_system(workspace: Workspace, run: Run, use: Use | None = None) -> Adapted:
     """Load the run's system at the revision that it recorded, to predict its dataset's classes."""
-    system = open_as_made(workspace, run, use or Use())
-    return Adapted.of(system, run.record.spacing, run.record.details)
+    return Adapted(open_as_made(workspace, run, use or Use()), run.record.adaptation)
 
 
 def open_as_made(workspace: Workspace, run: Run, use: Use) -> System:
-    """Load the run's system, which reads text as it is given, and predicts `own_task`."""
-    if why_not := abilities(workspace, run).why_not:
-        raise RationaleError(why_not)
-    opener = KINDS[run.record.system].open
-    assert opener is not None
-    return opener(workspace, run, use)
-
-
-def operations_per_word(workspace: Workspace, source: str) -> float:
-    """Return the arithmetic of reading one word, for a run's model or a hub classifier."""
-    if source not in workspace.runs:
-        return hub_runs.operations_per_word(source)
-    record = model_of(workspace, workspace.runs.open(source)).record
-    return KINDS.get(record.system, _UNKNOWN).operations_per_word(record)
+    """Load the run's system, which reads text as it is given, and predicts its own task."""
+    record, why_not = run.record, abilities(workspace, run).why_not
+    match spec := None if why_not else record.spec:
+        case Trained():
+            return trained.TrainedSystem(trained.kept_runner(workspace, run, use.precision), use)
+        case Random():
+            return RandomScores(spec.seed)
+        case FromPlugin():
+            return plugin_system.reopen(workspace, run)
+        case Hub():
+            return hub_runs.reopen(spec)
+        case Prompted():
+            return language_model.reopen(workspace, record, spec)
+        case Explainer():
+            model = Adapted(
+                open_as_made(workspace, model_of(workspace, run), EXACT), record.adaptation
+            )
+            options = Attribution.parse(spec.variant, spec.options)
+            return model.explained(record.task, spec.variant, options).system
+    raise RationaleError(why_not)
 
 
 def model_of(workspace: Workspace, run: Run) -> Run:
     """Return the run whose decisions this one explains: an explainer's model, or else itself."""
-    record = run.record
-    if record.system != "explainer":
+    spec = run.record.spec
+    if not isinstance(spec, Explainer):
         return run
-    if record.explains:
-        return workspace.runs.open(record.explains.run)
-    options = {name: each for name, each in record.options.items() if name == "positive"}
-    return replace(
-        run, record=record.model_copy(update={"system": "classifier", "options": options})
-    )
-
-
-def _describe_explainer(record: RunRecord) -> Description:
-    named = describe_variant(record.variant)
-    options = options_for(record.variant) if record.variant in EXPLAINERS else []
-    model, setup = hub_runs.short_name(record), hub_runs.KIND.describe(record).setup
-    if record.explains:
-        model = describe_variant(record.explains.variant).title
-        as_model = record.model_copy(update={"variant": record.explains.variant})
-        setup = trained.describe(as_model).setup if record.encoder else "no encoder"
-    details = (f"of {model}", *wording.changed(record.options, options))
-    return replace(named, details=details, setup=setup)
-
-
-def _explainer_abilities(workspace: Workspace, run: Run) -> Abilities:
-    record = run.record
-    if record.variant not in EXPLAINERS:
-        return _UNKNOWN.abilities(workspace, run)
-    if record.explains and record.explains.run not in workspace.runs:
-        why_not = (
-            f"The run {run.id} explains {record.explains.run}, which is not here. Load that run, "
-            "or restore it from the trash."
-        )
-        return Abilities(word_scores=True, probabilities=True, why_not=why_not)
-    of_model = abilities(workspace, model_of(workspace, run))
-    slow = record.variant != "gradient-x-input"
-    return replace(of_model, word_scores=True, counterfactuals=False, slow=slow)
-
-
-def _open_explainer(workspace: Workspace, run: Run, use: Use) -> System:
-    from rationale.systems.attribution import Explainer
-
-    record, names = run.record, {each.name for each in fields(Attribution)}
-    given = {name: each for name, each in record.options.items() if name in names}
-    model = open_as_made(workspace, model_of(workspace, run), EXACT)
-    options = Attribution.parse(record.variant, given)
-    return Explainer(model, own_task(record), record.variant, options, order_of(record)[1])
-
-
-def _describe_fresh(record: RunRecord) -> Description:
-    options = record.options
-    second = trained.describe(record.model_copy(update={"variant": options.get("classifier")}))
-    shape = "one stretch of" if options.get("contiguous") else "top"
-    details = (
-        f"{shape} {float(options.get('share', 0)):.0%} of "
-        f"{describe_variant((record.explains or record).variant).title}",
-        f"read by {second.title}",
-        *second.details,
-    )
-    return replace(describe_variant(FULL_FRESH), details=details, setup=second.setup)
-
-
-def _describe_imported(record: RunRecord) -> Description:
-    return Description(
-        title=record.name or str(record.options.get("name", "Imported scores")),
-        summary="Scores that were made elsewhere, and imported.",
-        details=("imported",),
-        setup="imported",
-    )
-
-
-def _scores_alone(workspace: Workspace, run: Run, why: str) -> Abilities:
-    measured = (run.stored_metrics(split)["document_accuracy"] for split in run.record.fingerprints)
-    return Abilities(
-        word_scores=run.record.has_word_scores,
-        probabilities=any(each is not None for each in measured),
-        why_not=f"The run {run.id} {why}",
-    )
-
-
-def _without_model(workspace: Workspace, run: Run) -> Abilities:
-    why = "holds no model, so it cannot score new text. Choose a run that was trained or loaded."
-    return _scores_alone(workspace, run, why)
-
-
-EXACT = Use(precision="fp32")  # one word changes a prediction by less than bf16 can tell apart
-_UNKNOWN = Kind(
-    describe=plugins.describe,
-    abilities=lambda workspace, run: _scores_alone(
-        workspace, run, "is of a system that this release does not have. Update Rationale."
-    ),
-)
-KINDS: dict[str, Kind] = {
-    "trained": trained.KIND,
-    "random": random_scores.KIND,
-    "classifier": hub_runs.KIND,
-    "plugin": plugin_system.KIND,
-    language_model.NAME: language_model.KIND,
-    "explainer": Kind(
-        describe=_describe_explainer, abilities=_explainer_abilities, open=_open_explainer
-    ),
-    "fresh": Kind(describe=_describe_fresh, abilities=_without_model),
-    "imported": Kind(describe=_describe_imported, abilities=_without_model),
-}
+    if spec.explains:
+        return workspace.runs.open(spec.explains.run)
+    return replace(run, record=run.record.model_copy(update={"spec": spec.model}))

@@ -20,8 +20,7 @@ from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
 from rationale.systems import plugins
-from rationale.systems.adapting import own_task
-from rationale.systems.system import Abilities, Kind, System, Use
+from rationale.systems.system import System
 from rationale.systems.trained import no_weights
 from rationale.workspace.run import Run
 from rationale.workspace.run_checks import check_weights
@@ -116,8 +115,9 @@ def fit(recipe: Recipe, documents: Sequence[Document], task: Task) -> Mapping[st
 
 
 def without_evidence(document: Document) -> Document:
-    query = document.query_part and without_evidence(document.query_part)
-    return replace(document, annotations={}, spans=(), corrected=None, query_part=query)
+    return document.with_segments(
+        replace(each, annotations={}, spans=(), corrected=None) for each in document.segments
+    )
 
 
 def start(recipe: Recipe, task: Task, learned: Mapping[str, Any]) -> System:
@@ -147,23 +147,10 @@ def _read(path: Path) -> dict[str, Any]:
         raise damaged(path, f"not what a plug-in learned ({error})") from error
 
 
-def _open(workspace: Workspace, run: Run, use: Use) -> System:
+def reopen(workspace: Workspace, run: Run) -> System:
     record, weights = run.record, workspace.runs.weights(run)
-    plugins.require(record)
+    plugins.require(run)
     recipe = Recipe.make(dataset=record.dataset, variant=record.variant, options=record.options)
     if learns(recipe) and weights is None:
         raise RationaleError(no_weights(run))
-    return start(recipe, own_task(record), _read(weights) if weights else {})
-
-
-KIND = Kind(
-    describe=plugins.describe,
-    abilities=lambda workspace, run: Abilities(
-        word_scores=run.record.has_word_scores,
-        probabilities=bool(run.record.details.get("probabilities")),
-        why_not=plugins.why_absent(run.record),
-        task=own_task(run.record) if run.record.details.get("probabilities") else None,
-        model=run.id,
-    ),
-    open=_open,
-)
+    return start(recipe, record.own_task, _read(weights) if weights else {})

@@ -21,8 +21,8 @@ from rationale.models.variants import SOFT_ATTENTION, VARIANTS, add_head, add_lo
 from rationale.models.variants.soft_attention import LOSSES
 from rationale.models.variants.variant import Variant
 from rationale.systems import wording
-from rationale.systems.system import Description
-from rationale.workspace.run_record import RunRecord
+from rationale.workspace.run import Run
+from rationale.workspace.spec import FromPlugin, Plugin, Trained
 from rationale.workspace.stored import is_name
 
 VARIABLE, GROUP = "RATIONALE_PLUGINS", "rationale.plugins"
@@ -142,43 +142,32 @@ def _add(plugin: str, module: Any) -> None:
         raise RationaleError(f"The plug-in {plugin} cannot be used. {error}") from error
 
 
-def why_absent(record: RunRecord) -> str:
-    """Return why the run's plug-in cannot be had, or "" if it can. This imports nothing."""
+def why_absent(run: str, plugin: Plugin | None) -> str:
+    """Return why a run's plug-in cannot be had, or "" if it can. This imports nothing."""
     here = {each.name for each in _installed()} | {Path(each).stem for each in files()}
-    if record.plugin is None or record.plugin in here:
+    if plugin is None or plugin.name in here:
         return ""
     return (
-        f"The run {record.id} needs the plug-in {record.plugin} to score new text. Install it, or "
-        f"name its file: rationale --plugin {record.plugin}.py …"
+        f"The run {run} needs the plug-in {plugin.name} to score new text. Install it, or "
+        f"name its file: rationale --plugin {plugin.name}.py …"
     )
 
 
-def require(record: RunRecord) -> None:
+def require(run: Run) -> None:
     """Import the user's plug-ins if the run needs one, and refuse if that one is absent."""
-    if why := why_absent(record):
-        raise RationaleError(why)
-    if record.plugin is not None:
+    spec = run.record.spec
+    if isinstance(spec, Trained | FromPlugin) and spec.plugin:
+        if why := why_absent(run.id, spec.plugin):
+            raise RationaleError(why)
         load()
 
 
-def record_fields(recipe: Recipe) -> dict[str, Any]:
-    """Return what a run must record of its plug-in, to be described where that is absent."""
-    loss = recipe.options.get("loss")
-    plugin = OWNERS.get(recipe.variant) or OWNERS.get(str(loss))
-    if plugin is None:
-        return {}
-    variant = recipe.definition
+def behind(recipe: Recipe) -> Plugin | None:
+    """Return the plug-in that a recipe's variant or loss comes from, if any."""
+    variant, loss = recipe.definition, recipe.options.get("loss")
+    name = OWNERS.get(recipe.variant) or OWNERS.get(str(loss))
+    if name is None:
+        return None
     groups = option_groups(variant, recipe.mode, loss).values()
     changed = [phrase for group in groups for phrase in wording.changed(recipe.options, group)]
-    details = {"title": variant.title, "summary": variant.description, "changed": changed}
-    return {"plugin": plugin, "details": details}
-
-
-def describe(record: RunRecord) -> Description:
-    """Describe a run from its record alone, as for a plug-in's variant or a later release's."""
-    details: dict[str, Any] = record.details
-    return Description(
-        title=str(details.get("title", record.variant)),
-        summary=str(details.get("summary", "A system that this release does not know.")),
-        details=tuple(map(str, details.get("changed", ()))),
-    )
+    return Plugin(name=name, title=variant.title, summary=variant.description, changed=changed)

@@ -2,23 +2,22 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
-from rationale.models.variants.baselines import RANDOM
 from rationale.progress import Progress, silent
-from rationale.systems.system import Abilities, Description, Kind
 
 
 def uniform_scores(document: Document, seed: int) -> Prediction:
     """Draw a score for each word. The document's id is part of the seed, so order is moot."""
     generator = np.random.default_rng([seed, zlib.crc32(document.id.encode())])
-    scores, query = generator.random(len(document), np.float32), document.query_part
-    of_query = None if query is None else generator.random(len(query), np.float32)
-    return Prediction(id=document.id, scores=scores, query_scores=of_query)
+    blank = Prediction(id=document.id)
+    return blank.with_segments(
+        replace(blank, scores=generator.random(len(each), np.float32)) for each in document.segments
+    )
 
 
 @dataclass(frozen=True)
@@ -29,12 +28,3 @@ class RandomScores:
         self, documents: Sequence[Document], progress: Progress = silent
     ) -> list[Prediction]:
         return [uniform_scores(document, self.seed) for document in documents]
-
-
-KIND = Kind(
-    describe=lambda record: Description(
-        title=RANDOM.title, summary=RANDOM.description, trivial=True
-    ),
-    abilities=lambda workspace, run: Abilities(word_scores=True, probabilities=False),
-    open=lambda workspace, run, use: RandomScores(run.record.seed),
-)

@@ -8,7 +8,7 @@ from rationale.data.prediction import Prediction
 from rationale.models.encoders.reading import Reading
 from rationale.progress import Progress
 from rationale.systems.adapting import Adapted
-from rationale.systems.trained import Trained
+from rationale.systems.trained import TrainedSystem
 from rationale.training.encoder_runner import EncoderRunner
 from rationale.training.features import encode
 
@@ -25,7 +25,7 @@ def predict_in_turn(
     for index, adapted in enumerate(systems):
         system = adapted.system
         if (
-            isinstance(system, Trained)
+            isinstance(system, TrainedSystem)
             and isinstance(runner := system.runner, EncoderRunner)
             and runner.needs_features
         ):

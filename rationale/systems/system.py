@@ -1,4 +1,4 @@
-"""What every system does, and what a kind of system says about its runs."""
+"""What every system does, what a run can do, and how a system is opened."""
 
 from __future__ import annotations
 
@@ -15,9 +15,6 @@ from rationale.evaluation.costs import Costs
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
 from rationale.training.result import Result
-from rationale.workspace.run import Run
-from rationale.workspace.run_record import RunRecord
-from rationale.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from rationale.training.runner import Targeter
@@ -26,7 +23,7 @@ Splits = Mapping[str, Sequence[Document]]
 
 
 class System(Protocol):
-    """One that runs on torch also has a `device` and the `revision` of its pretrained model."""
+    """One that runs on torch also has a `device`."""
 
     def predict(
         self, documents: Sequence[Document], progress: Progress = silent
@@ -38,8 +35,8 @@ class System(Protocol):
 class Abilities:
     """What a run can do on this machine."""
 
-    word_scores: bool
-    probabilities: bool
+    word_scores: bool = True
+    probabilities: bool = True
     why_not: str = ""  # why it cannot score new text, with the way out; empty if it can
     gradients: bool = False
     counterfactuals: bool = False  # it traces each word's attention and effect, as SANA needs
@@ -73,15 +70,6 @@ class Abilities:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Description:
-    title: str  # the system's plain name, such as "Compositional"
-    summary: str  # one sentence on what it does
-    details: tuple[str, ...] = ()  # what sets this run apart from the defaults, in plain words
-    setup: str = "no encoder"  # the pretrained model that it used, and how
-    trivial: bool = False  # a baseline that reads nothing
-
-
-@dataclass(frozen=True, kw_only=True)
 class Use:
     """How a system is to be opened."""
 
@@ -90,16 +78,7 @@ class Use:
     targets: Callable[[Recipe], Targeter | None] = lambda recipe: None  # finds those targets
 
 
-@dataclass(frozen=True, kw_only=True)
-class Kind:
-    """A kind of system. Only `open` may import torch or a plug-in."""
-
-    describe: Callable[[RunRecord], Description]
-    abilities: Callable[[Workspace, Run], Abilities]
-    # It is called only if the abilities allow new text. None: the run is its scores alone.
-    open: Callable[[Workspace, Run, Use], System] | None = None
-    # The floating-point operations that it takes to read one word, for estimates of time.
-    operations_per_word: Callable[[RunRecord], float] = lambda record: 0
+EXACT = Use(precision="fp32")  # one word changes a prediction by less than bf16 can tell apart
 
 
 def score_splits(system: System, splits: Splits, progress: Progress = silent) -> Result:
@@ -120,5 +99,4 @@ def score_splits(system: System, splits: Splits, progress: Progress = silent) ->
             precision=device and device.precision,
             inference_seconds_per_document=seconds / len(documents) if device else None,
         ),
-        encoder_revision=getattr(system, "revision", None),
     )

@@ -12,19 +12,18 @@ from rationale.data.corpora import CORPORA
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
-from rationale.models.encoders.reading import Reading
-from rationale.models.options import Value
-from rationale.models.recipe import Recipe, option_groups
-from rationale.models.settings import Mode, Settings
+from rationale.models.recipe import Recipe
+from rationale.models.settings import Settings
 from rationale.models.variants import known_variant
+from rationale.options import Value
 from rationale.progress import Progress, silent
-from rationale.systems import hub_runs, plugins, wording
-from rationale.systems.adapting import own_task
-from rationale.systems.system import Abilities, Description, Kind, Splits, Use
+from rationale.systems import plugins
+from rationale.systems.system import Abilities, Splits, Use
 from rationale.training.result import Result
 from rationale.workspace.run import Run
 from rationale.workspace.run_checks import check_weights
 from rationale.workspace.run_record import RunRecord
+from rationale.workspace.spec import Trained
 from rationale.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -35,13 +34,11 @@ if TYPE_CHECKING:
 
 ANY_DEVICE: dict[str, Value] = {"device": Settings.device, "precision": Settings.precision}
 _DOCUMENTS_AT_ONCE = 64  # whose features are held in memory, where they are not cached
-_RECURRENT_OPERATIONS = 1e7  # a word in a BiGRU takes as long as this many in a matrix product
 
 
-class Trained:
+class TrainedSystem:
     def __init__(self, runner: EncoderRunner | VectorRunner, use: Use) -> None:
-        self.runner, self._use = runner, use
-        self.device, self.revision = runner.device, runner.revision
+        self.runner, self.device, self._use = runner, runner.device, use
 
     def predict(
         self, documents: Sequence[Document], progress: Progress = silent
@@ -106,22 +103,23 @@ class Trained:
 
 def recipe_of(record: RunRecord) -> Recipe:
     """Return the recipe that the run was trained by, with device and precision left open."""
-    # Earlier releases could score the first documents alone, which is no part of the model.
-    options = {name: value for name, value in record.options.items() if name != "scored_size"}
     return Recipe.make(
         dataset=record.trained_on or record.dataset,
         variant=record.variant,
         encoder=record.encoder,
         mode=record.mode,
         seed=record.seed,
-        options=options | ANY_DEVICE,
-        preset=_preset(record),  # for the options that an older record lacks
+        options=record.options | ANY_DEVICE,
+        preset=preset_of(record),  # for the options that an older record lacks
     )
 
 
-def _preset(record: RunRecord) -> str:
+def preset_of(record: RunRecord) -> str:
+    """Return the preset that gave the run's defaults: the suggested one, or else its corpus'."""
+    if isinstance(record.model, Trained) and record.model.preset:
+        return record.model.preset
     corpus = CORPORA.get(record.trained_on or record.dataset_id)
-    return str(record.details.get("preset") or (corpus.about.preset if corpus else ""))
+    return corpus.about.preset if corpus else ""
 
 
 def load_runner(
@@ -133,12 +131,12 @@ def load_runner(
     from rationale.training.weights import read_weights
 
     record = run.record
-    plugins.require(record)
+    plugins.require(run)
     check_weights(weights)
     asked = record.options.get("precision") == "fp32"
     device = Device.choose(precision="fp32" if asked else precision)
     runner = make_runner(
-        recipe_of(record), device, cache_root, record.encoder_revision, own_task(record)
+        recipe_of(record), device, cache_root, record.model.encoder_revision, record.own_task
     )
     runner.load(read_weights(weights))
     runner.network.eval()
@@ -167,64 +165,18 @@ def no_weights(run: Run) -> str:
     )
 
 
-def _abilities(workspace: Workspace, run: Run) -> Abilities:
-    record, variant = run.record, known_variant(run.record.variant)
-    why_not = plugins.why_absent(record)
-    if variant is None and record.plugin is None:
+def abilities(workspace: Workspace, run: Run, spec: Trained) -> Abilities:
+    variant, why_not = known_variant(spec.variant), plugins.why_absent(run.id, spec.plugin)
+    if variant is None and spec.plugin is None:
         why_not = (
-            f"The run {run.id} is of the variant {record.variant}, which this release does not "
+            f"The run {run.id} is of the variant {spec.variant}, which this release does not "
             "have, so it cannot score new text. Update Rationale."
         )
     return Abilities(
-        word_scores=record.has_word_scores,
-        probabilities=True,
+        word_scores=run.record.has_word_scores,
         why_not=why_not or ("" if workspace.runs.weights(run) else no_weights(run)),
         gradients=not variant or variant.has_gradients,
         counterfactuals=bool(variant and variant.traces),
-        task=own_task(record),
+        task=run.record.own_task,
         model=run.id,
     )
-
-
-def describe(record: RunRecord) -> Description:
-    variant = None if record.plugin else known_variant(record.variant)
-    mode = wording.MODE_TITLES.get(record.mode, record.mode)
-    source = wording.short_title(record.encoder)
-    details = []
-    if variant and variant.scores == "attention" and record.mode == "frozen":
-        details.append("pretrained attention")
-    if record.encoder != (variant and variant.encoders.get("frozen")):
-        details.append(source)
-    if record.mode != "frozen":
-        details.append(mode)
-    if variant:
-        with suppress(RationaleError):  # a loss that this release does not know
-            loss, preset = record.options.get("loss"), _preset(record)
-            tuning: Mode = "finetune" if record.mode == "finetune" else "frozen"
-            for group in option_groups(variant, tuning, loss, preset).values():
-                details += wording.changed(record.options, group)
-    vectors = " word vectors" if variant and variant.reading == Reading.VECTORS else ""
-    origin = f", trained on {record.trained_on}" if record.trained_on else ""
-    known = Description(title=variant.title, summary=variant.description) if variant else None
-    named = known or plugins.describe(record)
-    return Description(
-        title=named.title,
-        summary=named.summary,
-        details=(*details, *named.details),
-        setup=f"{source}{vectors}, {mode}{origin}",
-    )
-
-
-def _operations_per_word(record: RunRecord) -> float:
-    variant = known_variant(record.variant)
-    if variant and variant.reading == Reading.VECTORS:
-        return _RECURRENT_OPERATIONS
-    return hub_runs.operations_per_word(str(record.encoder))
-
-
-KIND = Kind(
-    describe=describe,
-    abilities=_abilities,
-    open=lambda workspace, run, use: Trained(kept_runner(workspace, run, use.precision), use),
-    operations_per_word=_operations_per_word,
-)

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from rationale.models.encoders.reading import encoder_title
-from rationale.models.options import Option, Value
+from rationale.options import Option, Value
 
 MODE_TITLES = {"frozen": "frozen", "finetune": "fine-tuned", "pretrained": "as published"}
 
 _PHRASES = {
     "patience": "patience {}",
     "train_size": "{} training documents",
-    "scored_size": "first {} documents",
     "sample_size": "sample of {} documents",
     "max_words": "first {} words",
     "max_minutes": "at most {} minutes",

@@ -2,17 +2,20 @@
 
 A run follows its dataset's id. If that dataset is gone (it was replaced, or the run comes from
 another workspace), one that has or had its name takes the run, given the same words and classes.
+A record without a dataset's id also lacks the task and the spacing, which are then filled in.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from statistics import fmean
 from typing import Any
 
 from rationale.data.spacing import Spacing
 from rationale.errors import RationaleError
 from rationale.workspace.datasets import DatasetEntry
+from rationale.workspace.formats import runs as older
 from rationale.workspace.run import Run
+from rationale.workspace.spec import Adaptation, Trained
 
 
 def with_its_dataset(run: Run, datasets: tuple[DatasetEntry, ...]) -> Run:
@@ -23,9 +26,7 @@ def with_its_dataset(run: Run, datasets: tuple[DatasetEntry, ...]) -> Run:
         namesakes = [each for each in datasets if each.name == record.dataset]
         namesakes += [each for each in datasets if record.dataset in each.former_names]
         owner = next((each for each in namesakes if _fits(run, each)), None)
-    trained_on = None
-    if not record.dataset_id and record.system == "trained":
-        trained_on = next((each for each in datasets if each.name == record.trained_on), None)
+    trained_on = next((each for each in datasets if each.name == record.trained_on), None)
     return _updated(run, owner, trained_on if record.trained_on else owner)
 
 
@@ -38,7 +39,6 @@ def _fits(run: Run, dataset: DatasetEntry) -> bool:
         return False
     if run.record.dataset_id:
         return run.record.task.classes == dataset.record.about.classes
-    # Format 1 did not record the classes, so the labels must show that they are not swapped.
     return all(ours[s] == theirs[s] or _labels_agree(run, dataset, s) for s in ours)
 
 
@@ -46,26 +46,21 @@ def _labels_agree(run: Run, dataset: DatasetEntry, split: str) -> bool:
     try:
         documents = dataset.original().split(split)
         labels = dict(zip(documents.ids, documents.labels, strict=True))
-        pairs = [(each.label, labels.get(each.id)) for each in run.outcomes(split)]
+        return older.has_same_classes((e.label, labels.get(e.id)) for e in run.outcomes(split))
     except RationaleError:  # opening the damaged file for its own sake will report it
         return True
-    same = [ours == theirs for ours, theirs in pairs if None not in (ours, theirs)]
-    return not same or fmean(same) > 1 / 2
 
 
 @lru_cache(maxsize=4096)
 def _updated(run: Run, owner: DatasetEntry | None, trained_on: DatasetEntry | None) -> Run:
     record = run.record
-    changes: dict[str, Any] = {}
-    if owner is not None:
-        changes = {"dataset_id": owner.id, "dataset": owner.name}
+    changes: dict[str, Any] = {"dataset_id": owner.id, "dataset": owner.name} if owner else {}
     if not record.dataset_id:
-        words = min(each.words for each in record.fingerprints.values())
-        changes.setdefault("dataset_id", f"{record.dataset[:100]}-{words[:8]}")
+        changes.setdefault("dataset_id", older.lost_dataset_id(record.dataset, record.fingerprints))
         if owner is not None and owner.record is not None:
             changes["task"] = owner.record.about.task
-        if record.system == "trained" and trained_on and trained_on.id != trained_on.name:
-            changes["spacing"] = _spacing(trained_on)
+        if isinstance(record.spec, Trained) and trained_on and trained_on.id != trained_on.name:
+            changes["adaptation"] = Adaptation(spacing=_spacing(trained_on))
     if all(getattr(record, name) == value for name, value in changes.items()):
         return run
     return replace(run, record=record.model_copy(update=changes))
@@ -73,7 +68,6 @@ def _updated(run: Run, owner: DatasetEntry | None, trained_on: DatasetEntry | No
 
 @lru_cache(maxsize=32)
 def _spacing(dataset: DatasetEntry) -> Spacing | None:
-    try:
+    with suppress(RationaleError):
         return Spacing.of(dataset.original().split("train"))
-    except RationaleError:
-        return None
+    return None

@@ -6,85 +6,136 @@ from typing import Any
 from pydantic import Field, JsonValue, model_validator
 
 from rationale.data.dataset import Fingerprint
-from rationale.data.spacing import Spacing
 from rationale.data.task import Task
 from rationale.evaluation.costs import Costs, Epoch, TrainingData
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.faithfulness import Faithfulness
 from rationale.evaluation.metrics import Coverage, Metrics
 from rationale.evaluation.rules import Rule
-from rationale.workspace import format_one, format_two
-from rationale.workspace.stored import NAME, Part, Stored
-
-
-class Explained(Part):
-    """The run whose model an explainer read, or whose rationale a second classifier saw."""
-
-    run: str = Field(pattern=f"^{NAME}$")
-    variant: str
+from rationale.options import Value
+from rationale.workspace.formats import runs as older
+from rationale.workspace.spec import (
+    Adaptation,
+    AnyModel,
+    Explained,
+    Explainer,
+    Fresh,
+    Imported,
+    SystemSpec,
+)
+from rationale.workspace.stored import NAME, Stored
 
 
 class RunRecord(Stored):
     id: str = Field(pattern=f"^{NAME}$")
     created: datetime
     name: str = ""  # what people called it, if anything
+
+    # What was scored
     dataset: str = Field(pattern=f"^{NAME}$")  # the dataset's name; the store keeps it current
     dataset_id: str = Field(default="", pattern=f"^({NAME})?$")  # `write_run` fills it in
     task: Task = Task()  # `write_run` fills it in
-    system: str = "trained"  # the kind of system, as `rationale.systems` registers it
-    plugin: str | None = None  # the plug-in that the system or variant comes from
     fingerprints: dict[str, Fingerprint] = Field(min_length=1)  # of each split that was scored
-    variant: str
-    encoder: str | None
-    encoder_revision: str | None
-    mode: str  # frozen, finetune, imported, or pretrained for a classifier that was loaded as it is
-    seed: int
-    options: dict[str, bool | int | float | str]
-    uses_word_labels: bool
+    scored_first: int = 0  # if only so many documents of each split were scored
+
+    # What scored it
+    spec: SystemSpec
+    adaptation: Adaptation = Adaptation()
+    trained_on: str | None = None  # another dataset, if a run was applied to this one
+    weights_from: str | None = Field(default=None, pattern=f"^{NAME}$")  # that run's id
+    sweep: str | None = None
+
+    # Its scores
     rule: Rule
     rule_tuned_on_dev: bool = False  # the dev split's word labels chose the threshold
     has_word_scores: bool
     score_range: tuple[float, float] = (0.0, 1.0)
-    trained_on: str | None = None  # another dataset, if a run was applied to this one
-    weights_from: str | None = Field(default=None, pattern=f"^{NAME}$")  # that run's id
-    explains: Explained | None = None
-    sweep: str | None = None
+    notices: list[str] = []  # to be shown wherever the run's metrics are
+
+    # How it went
     costs: Costs
     versions: dict[str, str]
     history: list[Epoch] = []
     best_epoch: int | None = None
     training_data: TrainingData | None = None
-    spacing: Spacing | None = None  # of the training text; None reads each text as it is
-    training_documents: str | None = None  # a fingerprint of the words and labels trained on
-    training_evidence: str | None = None  # a fingerprint of the evidence trained on, if any
-    annotated_documents: list[str] = []  # ids, for a variant that a few annotations help
-    epoch: int | None = None  # of a model trained elsewhere, when its scores were taken
-    details: dict[str, JsonValue] = {}  # whatever else its kind of system records; no corpus text
-    notices: list[str] = []  # to be shown wherever the run's metrics are
+    learned: dict[str, JsonValue] = {}  # the settings that its training found by itself
 
     @classmethod
     def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
-        if content["format"] == 1:
-            content = format_one.upgrade_run(content)
-        return format_two.upgrade_run(content)
+        return older.upgrade(content)
 
+    # TEMPORARY-START: until every caller gives a spec
     @model_validator(mode="before")
     @classmethod
-    def _name_the_system(cls, fields: Any) -> Any:
-        if isinstance(fields, dict) and "system" not in fields:
-            return {**fields, "system": format_one.system_of(fields)}
+    def _from_flat(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and "spec" not in fields and "variant" in fields:
+            return older._with_spec({"system": older._system_of(fields), **fields})
         return fields
+
+    def model_copy(self, *, update: Any = None, deep: bool = False) -> Any:
+        update = dict(update or {})
+        if own := {name: update.pop(name) for name in ("options", "explains") if name in update}:
+            update["spec"] = self.spec.model_copy(update=own)
+        return super().model_copy(update=update, deep=deep)
+
+    # TEMPORARY-END
+    @property
+    def model(self) -> AnyModel:
+        """The system that gives the labels: an explainer's model, or else the spec itself."""
+        return self.spec.model
+
+    @property
+    def variant(self) -> str:
+        return self.spec.variant
+
+    @property
+    def options(self) -> dict[str, Value]:
+        return self.spec.options
+
+    @property
+    def encoder(self) -> str | None:
+        return self.model.encoder
+
+    @property
+    def mode(self) -> str:
+        return self.model.mode
+
+    @property
+    def seed(self) -> int:
+        return self.model.seed
+
+    @property
+    def uses_word_labels(self) -> bool:
+        return self.model.uses_word_labels
+
+    @property
+    def annotated_documents(self) -> list[str]:
+        return self.model.annotated_documents
+
+    @property
+    def explains(self) -> Explained | None:
+        return self.spec.explains if isinstance(self.spec, Explainer | Fresh) else None
+
+    @property
+    def epoch(self) -> int | None:
+        return self.spec.epoch if isinstance(self.spec, Imported) else None
+
+    @property
+    def own_task(self) -> Task:
+        """The task that the model was made for, whichever dataset it was applied to."""
+        return self.adaptation.own_task or self.task
 
     @property
     def varies_only_size(self) -> bool:
         """Whether it trained on part of the training split, but scored all of dev and test."""
-        scored_part = self.options.get("scored_size") or self.options.get("sample_size")
+        scored_part = self.scored_first or self.options.get("sample_size")
         return bool(self.options.get("train_size")) and not scored_part
 
     def summary(self) -> dict[str, object]:
         """Return what the commands print of a run. Only one that has a name gives it."""
         fields = ["id", "dataset", "variant", "encoder", "mode", "seed", "uses_word_labels"]
-        return {field: getattr(self, field) for field in fields + ["name"] * bool(self.name)}
+        found = {field: getattr(self, field) for field in fields}
+        return found | {"name": self.name} if self.name else found
 
 
 class RunMetrics(Stored):
@@ -92,7 +143,7 @@ class RunMetrics(Stored):
 
     metrics: dict[str, Metrics]
     curves: dict[str, Curves | None]
-    coverage: dict[str, Coverage] = {}  # format 1 has none
+    coverage: dict[str, Coverage] = {}
 
 
 class RunFaithfulness(Stored):

@@ -61,7 +61,7 @@ def test_the_trainer_records_a_run_at_each_evaluation_and_learns_the_same(
 
     callback = rationale.RecordingCallback(workspace, dataset="planted", name="Mine", sample_size=4)
     assert torch.equal(train(callback), train())
-    assert [(r.record.options["name"], r.record.epoch, r.record.seed) for r in callback.runs] == [
+    assert [(r.record.spec.name, r.record.epoch, r.record.seed) for r in callback.runs] == [
         ("Mine, step 1", None, 7),
         ("Mine", 1, 7),
         ("Mine, step 3", None, 7),

@@ -156,7 +156,7 @@ def test_examples_are_shown_and_a_pack_holds_no_text_and_no_key(ask, server, wor
     run = ask(options={"examples": 2}, template=template, documents=2)
     train = workspace.dataset("planted").split("train")
     examples = [train.find(id) for id in run.record.annotated_documents]
-    assert run.record.uses_word_labels and run.record.options["template"] == template
+    assert run.record.uses_word_labels and run.record.spec.template == template
     assert sorted(each.label for each in examples) == [0, 1]
     shown = [each["content"] for each in server.seen[0].messages]
     assert shown[0] == f'Read {examples[0].text} and pick from "negative", "positive", as ' + (

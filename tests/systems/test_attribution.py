@@ -12,7 +12,7 @@ from rationale.errors import RationaleError
 from rationale.models.encoders import encoder as encoding
 from rationale.operations import explaining, fresh, machine
 from rationale.systems import kinds
-from rationale.systems.attribution import Explainer
+from rationale.systems.attribution import Attributor
 from rationale.systems.explainer_methods import Attribution
 from rationale.systems.hub_classifier import Classifier
 from rationale.systems.system import Use
@@ -23,11 +23,9 @@ from tests.commands import command
 LABELS = ("negative", "positive")
 LONG = tiny.document("the film was a long story of the night | " * 20 + "superb")
 
-pytestmark = pytest.mark.usefixtures("full_precision")
-
 
 def explain(model, document, method, **options):
-    return Explainer(model, Task(), method, Attribution(**options)).predict([document])[0]
+    return Attributor(model, Task(), method, Attribution(**options)).predict([document])[0]
 
 
 @pytest.mark.parametrize("method", ["integrated-gradients", "gradient-x-input"])
@@ -111,7 +109,7 @@ def test_gradient_x_input_reads_a_batch_of_documents_in_one_pass(workspace, enco
     singly = [explain(classifier, each, "gradient-x-input").scores for each in documents]
     run = tiny.train(workspace, "weighted", encoders["roberta"], epochs=1)
     monkeypatch.setattr(encoding.Encoder, "read", lambda *a: passes.append(1) or read(*a))
-    together = Explainer(classifier, Task(), "gradient-x-input", Attribution()).predict(documents)
+    together = Attributor(classifier, Task(), "gradient-x-input", Attribution()).predict(documents)
     assert len(passes) == 1
     for found, expected in zip(together, singly, strict=True):
         assert found.scores == pytest.approx(expected, abs=1e-4)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from rationale import access
 from rationale.errors import RationaleError
-from rationale.models.options import Value, option, options_of
+from rationale.options import Value, option, options_of
 from rationale.systems.language_model import key
 
 _OF_THE_CONNECTION = ("concurrency", "timeout")  # they change no answer

@@ -4,8 +4,6 @@ from collections.abc import Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 from rationale import access
 from rationale.data.dataset import Fingerprint
@@ -16,19 +14,16 @@ from rationale.data.scores.answers import Answer
 from rationale.data.scores.classes import Classes
 from rationale.data.scores.findings import Findings
 from rationale.errors import RationaleError
-from rationale.models.options import options_of
 from rationale.progress import Progress, silent
 from rationale.systems.language_model import key
 from rationale.systems.language_model.cache import AnswerCache, Reply, key_of
 from rationale.systems.language_model.context import shortened
 from rationale.systems.language_model.prompt import Message, Prompt
 from rationale.systems.language_model.settings import Address, Asking
-from rationale.systems.system import Abilities, Description, Kind, System, Use
-from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
+from rationale.workspace.spec import Prompted
 from rationale.workspace.workspace import Workspace
 
-NAME = "language-model"  # of the kind of system, and of its runs' variant
 _SHORTENED = (
     "the server read only {:,} tokens of the prompt; use fewer examples, or enlarge its context, "
     "as with OLLAMA_CONTEXT_LENGTH"
@@ -160,26 +155,21 @@ def _answer(reply: Reply) -> Answer:
     return answers.parse(reply.text)
 
 
-def record_fields(system: LanguageModel, replies: Sequence[Reply]) -> dict[str, Any]:
-    """Return the fields of a run's record. They hold no key, and none of the corpus' text."""
+def spec_of(system: LanguageModel, replies: Sequence[Reply]) -> Prompted:
+    """Return what a run records of the model. It holds no key, and none of the corpus' text."""
     examples = system.prompt.examples
-    where = {"model": system.model, "url": system.address.url, "template": system.prompt.template}
-    details = {
-        "answered_by": sorted({each.model for each in replies} - {""}),
-        "own_temperature": any(each.own_temperature for each in replies),
-    }
-    return {
-        "system": NAME,
-        "variant": NAME,
-        "encoder": None,
-        "mode": "prompted",
-        "seed": system.seed,
-        "options": where | system.asking.recorded(),
-        "details": details,
-        "uses_word_labels": bool(examples),
-        "annotated_documents": [example.id for example in examples],
-        "training_evidence": _fingerprint(examples),
-    }
+    return Prompted(
+        model_name=system.model,
+        url=system.address.url,
+        template=system.prompt.template,
+        seed=system.seed,
+        options=system.asking.recorded(),
+        answered_by=sorted({each.model for each in replies} - {""}),
+        own_temperature=any(each.own_temperature for each in replies),
+        uses_word_labels=bool(examples),
+        annotated_documents=[example.id for example in examples],
+        training_evidence=_fingerprint(examples),
+    )
 
 
 def _fingerprint(examples: Sequence[Document]) -> str | None:
@@ -187,71 +177,34 @@ def _fingerprint(examples: Sequence[Document]) -> str | None:
     return f"{found.words[:10]}{found.evidence[:10]}" if examples else None
 
 
-def _asking(record: RunRecord) -> Asking:
-    names = {each.name for each in options_of(Asking())}
-    return Asking.parse({name: each for name, each in record.options.items() if name in names})
-
-
-def _cache(workspace: Workspace, record: RunRecord) -> AnswerCache:
-    address = Address(str(record.options.get("url")))
-    return AnswerCache(workspace.answers, address, str(record.options.get("model")))
-
-
-def _describe(record: RunRecord) -> Description:
-    model, samples = str(record.options.get("model")), record.options.get("samples", 1)
-    answered_by: Any = record.details.get("answered_by")
-    setup = f"{' and '.join(map(str, answered_by or [model]))}, prompted"
-    if examples := len(record.annotated_documents):
-        setup += f" with {examples} examples"
-    if record.details.get("own_temperature"):
-        setup += ", at its own temperature"
-    return Description(
-        title=Path(model).name or model,
-        summary="A language model, asked for the class and for quotes that support it.",
-        details=("quotes" if samples == 1 else f"quotes, {samples} samples",),
-        setup=setup,
-    )
-
-
-def _abilities(workspace: Workspace, run: Run) -> Abilities:
-    record, why_not = run.record, ""
-    url = str(record.options.get("url"))
+def why_not(workspace: Workspace, run: str, spec: Prompted) -> str:
+    """Return why a run's model may not be asked about new text, or "" if it may."""
     if access.is_read_only():
-        why_not = "A read-only server never asks a language model."
+        return "A read-only server never asks a language model."
     # A run from elsewhere must not choose where this user's text and key are sent.
-    elif not _cache(workspace, record).was_asked:
-        why_not = (
-            f"The run {run.id} asked a model at {url}, which this workspace has never asked. To "
-            "use it on new text, first ask it about one document, on the Runs page."
-        )
-    measured = (run.stored_metrics(split)["document_accuracy"] for split in record.fingerprints)
-    return Abilities(
-        word_scores=True,
-        probabilities=any(each is not None for each in measured),
-        why_not=why_not,
-        task=record.task,
-        slow=True,
-        sends_text_to=url,
+    if AnswerCache(workspace.answers, Address(spec.url), spec.model_name).was_asked:
+        return ""
+    return (
+        f"The run {run} asked a model at {spec.url}, which this workspace has never asked. To "
+        "use it on new text, first ask it about one document, on the Runs page."
     )
 
 
-def _open(workspace: Workspace, run: Run, use: Use) -> System:
-    record, examples = run.record, []
-    if record.annotated_documents:
+def reopen(workspace: Workspace, record: RunRecord, spec: Prompted) -> LanguageModel:
+    examples = []
+    if spec.annotated_documents:
         train = workspace.datasets.open(record.dataset_id).split("train")
-        examples = [train.find(id) for id in record.annotated_documents]
-    if _fingerprint(examples) != record.training_evidence:
+        examples = [train.find(id) for id in spec.annotated_documents]
+    if _fingerprint(examples) != spec.training_evidence:
         raise RationaleError(
-            f"The examples that {run.id} showed its model have changed since. Ask the model again."
+            f"The examples that {record.id} showed its model have changed since. Ask the model "
+            "again."
         )
     return LanguageModel(
-        model=str(record.options.get("model")),
-        address=Address.parse(str(record.options.get("url"))),
-        prompt=Prompt(str(record.options.get("template")), record.task, examples),
-        asking=_asking(record),
-        seed=record.seed,
-        cache=_cache(workspace, record),
+        model=spec.model_name,
+        address=Address.parse(spec.url),
+        prompt=Prompt(spec.template, record.task, examples),
+        asking=Asking.parse(spec.options),
+        seed=spec.seed,
+        cache=AnswerCache(workspace.answers, Address(spec.url), spec.model_name),
     )
-
-
-KIND = Kind(describe=_describe, abilities=_abilities, open=_open)
