@@ -2,13 +2,17 @@ PYTHON ?= python3
 PIP_FLAGS ?=
 BIN := .venv/bin
 
-.PHONY: run test lint benchmark
+.PHONY: run test pytest lint benchmark
 
 run: .venv/installed
 	$(BIN)/streamlit run app.py
 
-test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+test: .venv/installed-dev
+	$(MAKE) --jobs 2 lint pytest
+
+# Three workers keep two cores busy, since tests often wait for a browser or a job.
+pytest: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """What every variant must do. A new one is tested as soon as it is in the registry."""
 
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,36 @@ from rationale.models.variants import RANKED, SOFT_ATTENTION, VARIANTS
 from rationale.operations import applying
 from rationale.operations.text_scoring import Scorer
 from rationale.training.weights import read_weights
+from rationale.workspace.workspace import Workspace
 from tests import tiny
 
 LEARNERS = [name for name, variant in VARIANTS.items() if variant.head]
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    """One workspace for all these tests, so that each text is encoded once."""
+    workspace = Workspace(tmp_path_factory.mktemp("variants"))
+    splits, draw = tiny.planted(), np.random.default_rng(0)
+    tiny.add_planted(workspace, "planted", splits)
+    splits["train"] = [
+        replace(each, annotations={"model": draw.permutation(each.evidence)})
+        for each in splits["train"]
+    ]
+    tiny.add_planted(workspace, "shuffled", splits)
+    return workspace
+
+
+@pytest.fixture(scope="module")
+def trained(workspace, encoders):
+    """Gives a variant's run after one epoch, and trains it only the first time."""
+
+    @cache
+    def train(variant, mode, dataset):
+        encoder = encoders.for_variant(variant)
+        return tiny.train(workspace, variant, encoder, dataset=dataset, mode=mode, epochs=1)
+
+    return train
 
 
 def assert_same(first, second):
@@ -42,8 +70,8 @@ def test_no_model_code_knows_a_datasets_name():
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("variant", VARIANTS)
-def test_it_trains_saves_loads_and_predicts_the_same(workspace, encoders, variant, mode):
-    run = tiny.train(workspace, variant, encoders.for_variant(variant), mode=mode, epochs=1)
+def test_it_trains_saves_loads_and_predicts_the_same(workspace, trained, variant, mode):
+    run = trained(variant, mode, "planted")
     again = applying.apply(workspace, run, "planted")
     documents, predictions = run.aligned(workspace.dataset("planted"), "test")
     assert len(documents) == 10
@@ -58,17 +86,8 @@ def test_it_trains_saves_loads_and_predicts_the_same(workspace, encoders, varian
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("variant", LEARNERS)
-def test_word_labels_reach_only_the_supervised_variants(workspace, encoders, variant, mode):
-    splits, draw = tiny.planted(), np.random.default_rng(0)
-    splits["train"] = [
-        replace(each, annotations={"model": draw.permutation(each.evidence)})
-        for each in splits["train"]
-    ]
-    tiny.add_planted(workspace, "shuffled", splits)
-    runs = [
-        tiny.train(workspace, variant, encoders["roberta"], dataset=name, mode=mode, epochs=1)
-        for name in ("planted", "shuffled")
-    ]
+def test_word_labels_reach_only_the_supervised_variants(workspace, trained, variant, mode):
+    runs = [trained(variant, mode, dataset) for dataset in ("planted", "shuffled")]
     first, second = (read_weights(workspace.runs.weights(run)) for run in runs)
     identical = all(first[name].equal(second[name]) for name in first)
     assert identical != VARIANTS[variant].uses_word_labels
@@ -102,12 +121,10 @@ def test_compositional_takes_any_loss(encoders, loss):
 
 
 @pytest.mark.parametrize("mode", MODES)
-def test_only_the_roberta_classifier_leaves_words_unread(workspace, encoders, mode):
+def test_only_the_roberta_classifier_leaves_words_unread(workspace, trained, mode):
     text, tail = "the film was long " * 30, "superb " * 20
     first, second = tiny.document(text + "the " * 20), tiny.document(text + tail)
-    runs = [
-        tiny.train(workspace, v, encoders["roberta"], mode=mode) for v in ("roberta", "fresh-topk")
-    ]
+    runs = [trained(variant, mode, "planted") for variant in ("roberta", "fresh-topk")]
     (cut, whole), (cut_again, whole_again) = (
         Scorer(workspace).score(runs, d) for d in (first, second)
     )
