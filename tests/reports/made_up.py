@@ -11,8 +11,10 @@ from rationale.evaluation.rules import Rule
 from rationale.workspace.corrections import correction
 from rationale.workspace.run import write_run
 from rationale.workspace.run_record import RunRecord
+from rationale.workspace.spec import Imported, Trained
 
 _NUMBERS = count(1)
+_USUAL_MODEL = {"encoder": "FacebookAI/roberta-base", "mode": "frozen", "seed": 1}
 
 
 def predict(document, classes, skill, draw):
@@ -32,9 +34,20 @@ def predict(document, classes, skill, draw):
 
 
 def add_run(
-    workspace, variant="mean", *, dataset="planted", skill=0.5, first=None, without=(), **fields
+    workspace,
+    variant="mean",
+    *,
+    dataset="planted",
+    skill=0.5,
+    first=None,
+    without=(),
+    spec=None,
+    **fields,
 ):
-    """`first` scores only so many documents. `without` names kinds of file to leave out."""
+    """`first` scores only so many documents. `without` names kinds of file to leave out.
+
+    `fields` are those of the record, or of its spec.
+    """
     opened, number = workspace.dataset(dataset), next(_NUMBERS)
     draw = np.random.default_rng([fields.get("seed", 1), round(100 * skill)])
     predictions = {
@@ -43,18 +56,13 @@ def add_run(
         ]
         for split in ("dev", "test")
     }
+    of_model = {name: fields.pop(name) for name in Trained.model_fields.keys() & fields.keys()}
     usual = {
         "id": f"{variant}-{number:06d}",
         "created": datetime(2030, 1, 1, tzinfo=UTC) + timedelta(minutes=number),
         "dataset": opened.name,
         "fingerprints": {split: opened.fingerprints[split] for split in predictions},
-        "variant": variant,
-        "encoder": "FacebookAI/roberta-base",
-        "encoder_revision": None,
-        "mode": "frozen",
-        "seed": 1,
-        "options": {},
-        "uses_word_labels": False,
+        "spec": spec or Trained(variant=variant, **_USUAL_MODEL | of_model),
         "rule": Rule("threshold", 0.7),
         "has_word_scores": True,
         "costs": Costs(hardware="a CPU"),
@@ -73,8 +81,8 @@ def add_seeds(workspace, variant="mean", **choices):
 
 
 def add_imported(workspace, name, **choices):
-    kind = {"mode": "imported", "encoder": None, "name": name, "options": {"name": name}}
-    return add_run(workspace, "imported", **kind | choices)
+    spec = Imported(**{"name": name, "seed": 1} | choices)
+    return add_run(workspace, "imported", spec=spec, name=name, **choices)
 
 
 def correct(workspace, split="test", dataset="planted"):

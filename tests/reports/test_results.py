@@ -99,7 +99,7 @@ def test_runs_trained_on_other_evidence_are_not_seeds_of_one_system(workspace):
             "supervised",
             seed=seed,
             training_evidence=evidence,
-            details={"learned": seed},
+            learned={"threshold": seed},
         )
     assert sorted(row.seeds for row in ours(workspace)) == [1, 2]
 
@@ -155,8 +155,7 @@ def test_runs_that_keep_only_their_totals_count_as_seeds(workspace):
 def test_the_seeds_of_an_outside_model_get_an_interval_and_a_test(workspace):
     for seed in (1, 2, 3):
         for name, skill in (("Weak", 0.05), ("Strong", 0.9)):
-            details = {"counts": {"refused": seed}}
-            add_imported(workspace, name, dataset=CLAIMS, seed=seed, skill=skill, details=details)
+            add_imported(workspace, name, dataset=CLAIMS, seed=seed, skill=skill)
     own = [row for row in ours(workspace, CLAIMS) if not row.group.runs[0].shipped]
     strong, weak = (row.group for row in results.ranked(own, "map"))
     low, high = results.interval(weak, "test", "map")

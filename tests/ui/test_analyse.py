@@ -8,6 +8,7 @@ from rationale.evaluation.costs import Costs
 from rationale.evaluation.rules import Rule
 from rationale.operations import storing
 from rationale.training.result import Result
+from rationale.workspace.spec import Imported
 from tests import tiny
 from tests.ui.driver import control, open_page, query_of, run, text_of
 
@@ -31,17 +32,8 @@ def add_run(workspace, dataset, marks, name="Mistral", seed=0):
         for each in dataset.split("dev")
     ]
     result = Result(predictions={"dev": predictions}, costs=Costs(hardware="none"))
-    how = {
-        "system": "imported",
-        "variant": "imported",
-        "mode": "imported",
-        "name": name,
-        "seed": seed,
-        "encoder": None,
-        "options": {},
-        "uses_word_labels": False,
-    }
-    return storing.store(workspace, dataset, result, **how, rule=Rule("threshold", 0.5)).id
+    spec = Imported(name=name, seed=seed)
+    return storing.store(workspace, dataset, result, spec, Rule("threshold", 0.5), name=name).id
 
 
 def test_runs_with_one_name_are_told_apart_in_every_list(workspace):

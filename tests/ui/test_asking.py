@@ -30,7 +30,7 @@ def test_the_form_says_what_goes_where_and_waits_for_consent(workspace, monkeypa
         worker.perform(workspace, job)
     made = workspace.runs.open(job.status().run)
     assert len(server.seen) == 8 and made.metrics("dev")["token_f1"] == 1
-    assert made.record.options["template"] == "Quote from {text} please."
+    assert made.record.spec.template == "Quote from {text} please."
     assert "Every answer is stored already" in text_of(run(app))
 
 
