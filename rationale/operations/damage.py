@@ -9,12 +9,9 @@ from pathlib import Path
 
 from rationale import access, atomic
 from rationale.data.corpora import CORPORA
-from rationale.data.dataset import Fingerprint
 from rationale.errors import RationaleError
-from rationale.workspace.datasets import DatasetEntry
 from rationale.workspace.run import FAITHFULNESS, REMARKS
-from rationale.workspace.run_checks import check_run
-from rationale.workspace.stored import WAY_OUT, DamageError, damaged
+from rationale.workspace.stored import WAY_OUT, DamageError
 from rationale.workspace.workspace import Workspace
 
 # A run is of use without these files of its own.
@@ -65,29 +62,10 @@ def repair(workspace: Workspace) -> Iterator[str]:
 
 def _checks(workspace: Workspace) -> Iterator[tuple[str, Callable[[], object]]]:
     for id in workspace.runs.ids():
-        yield "runs", partial(_check_run, workspace, id)
+        yield "runs", partial(workspace.runs.check, id)
     yield "notes", workspace.notes.check
     for entry in workspace.datasets.entries():
-        yield subject_of(entry.name), partial(_check_dataset, workspace, entry)
-
-
-def _check_run(workspace: Workspace, id: str) -> None:
-    run = workspace.runs.open(id)
-    if not run.shipped:
-        check_run(run)
-    elif empty := [path for path in run.folder.iterdir() if not path.stat().st_size]:
-        raise damaged(empty[0], "it is empty")
-    for split in run.record.fingerprints:
-        workspace.runs.faithfulness(run, split)
-
-
-def _check_dataset(workspace: Workspace, entry: DatasetEntry) -> None:
-    stored = entry.read_afresh()
-    if entry.record and not entry.record.checksums:  # format 1 has its fingerprints alone
-        for name, split in stored.splits.items():
-            if Fingerprint.of(split) != stored.fingerprints[name]:
-                raise damaged(entry.folder / name, "its documents are not as they were written")
-    workspace.datasets.open(entry.id)
+        yield subject_of(entry.name), partial(workspace.datasets.check, entry.id)
 
 
 def _fault(workspace: Workspace, subject: str, error: RationaleError) -> Fault:

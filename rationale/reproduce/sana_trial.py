@@ -27,6 +27,7 @@ _UNTUNED, _TUNED_FOR_IT = "imdb-short", "sst2"
 _REVIEWS: Options = {"train_size": 6000, "sample_size": 2000}
 SCARCE, _SCARCE_SIZES = "20ng-unquoted", (100, 300)
 SCARCE_SYSTEMS = (PLAIN, "bigru-task", "bigru-task-sana")
+_TRACED = {"sst2": 2000, "20ng-unquoted": 48}  # documents that those systems' first seed traces
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,11 @@ def recipe(dataset: str, variant: str, options: Options, seed: int = 1) -> Recip
     return make(encoder=MINILM, mode="finetune", options={**_SET_UP, **options})
 
 
-def includes(record: RunRecord) -> bool:
-    """Return whether the run is one of the trial's: on its own corpora, or with trained vectors."""
-    if record.variant not in (TEACHER, PLAIN, *SUPERVISED):
-        return False
-    return record.mode == "finetune" or record.dataset in PUBLISHED_AS
+def is_untraced(record: RunRecord) -> bool:
+    """Return whether the run is one of the trial's of which only the metrics are wanted."""
+    if record.variant == TEACHER:
+        return record.dataset in PUBLISHED_AS
+    return record.mode == "finetune" and record.options.get("traced_documents") == 0
 
 
 def tries_of(tried: Sequence[Tried], dataset: str, variant: str) -> list[Tried]:
@@ -77,6 +78,8 @@ def recipes(seeds: Sequence[int]) -> Iterator[Recipe]:
     tried = read_tuning()
     for dataset, variant, seed in product(TUNED, (TEACHER, PLAIN, *SUPERVISED), seeds):
         options = {} if variant == TEACHER else best(tried, dataset, variant)
+        if seed == seeds[0] and variant in SCARCE_SYSTEMS:
+            options = {**options, "traced_documents": _TRACED[dataset]}
         yield recipe(dataset, variant, options, seed)
     yield recipe(_UNTUNED, TEACHER, _REVIEWS)
     for variant in (PLAIN, *SUPERVISED):

@@ -11,15 +11,14 @@ from rationale.data.dataset import Dataset
 from rationale.data.prediction import SPANS, Prediction, Scores
 from rationale.models.recipe import Recipe
 from rationale.models.variants import VARIANTS
-from rationale.models.variants.self_setting import GUIDED, SURPRISE, Guided
+from rationale.models.variants.self_setting import GUIDED, SURPRISE
 from rationale.operations import applying, storing
-from rationale.reproduce import sana_trial
-from rationale.reproduce.plan import HELD_OUT, SEEDS
+from rationale.reproduce import plan, sana_trial
 from rationale.sana import targets
-from rationale.systems.explainer_methods import EXPLAINERS
-from rationale.systems.hub_runs import PRETRAINED, short_name
+from rationale.workspace import shipped
 from rationale.workspace.run import FAITHFULNESS, SCORES, WEIGHTS, Run, write_run
 from rationale.workspace.run_record import RunRecord
+from rationale.workspace.spec import Explainer, Hub, Prompted
 from rationale.workspace.workspace import Workspace
 
 OUR_METHOD = "evidence-rate"
@@ -39,15 +38,9 @@ def finished(workspace: Workspace, recipe: Recipe) -> Run | None:
 def ship(workspace: Workspace, run: Run, output: Path) -> None:
     """Write a run's small form into `output`, and its scores on the sample or the edited pairs."""
     write_small(workspace, run, output)
-    ship_applied(workspace, run, output)
-
-
-def ship_applied(workspace: Workspace, run: Run, output: Path) -> None:
-    """Write the run's scores on the sample or on the edited pairs, if it is to score either."""
     record = run.record
     other = SAMPLES.get(record.dataset) if _keeps_head(record) else None
-    on_imdb = record.dataset in ("imdb", "imdb-short")
-    if on_imdb and record.seed == SEEDS[0] and record.variant.startswith("bigru"):
+    if record.dataset == "imdb-short" and record.variant != sana_trial.TEACHER:
         other = "imdb-edited"
     if other:
         applied = applying.apply(workspace, run, other)
@@ -57,45 +50,41 @@ def ship_applied(workspace: Workspace, run: Run, output: Path) -> None:
 
 def shipped_id(record: RunRecord) -> str:
     """Return an id that says what the run is, and is the same each time that it is made."""
-    if record.mode == PRETRAINED:
-        method = [record.variant] if record.variant in EXPLAINERS else []
-        return "-".join([record.dataset, short_name(record), *method])
-    if model := record.options.get("model"):  # a language model that was asked
-        return f"{record.dataset}-{Path(str(model)).name.lower()}"
+    if isinstance(record.model, Hub):
+        method = [record.variant] if isinstance(record.spec, Explainer) else []
+        return "-".join([record.dataset, record.model.short_name, *method])
+    if isinstance(record.spec, Prompted):
+        return f"{record.dataset}-{Path(record.spec.model_name).name.lower()}"
     parts = [record.dataset, _SHORT_NAMES.get(record.variant, record.variant)]
     parts += [record.explains.variant] if record.explains else []
-    parts += ["contiguous"] if record.options.get("contiguous") else []
-    parts += [f"a{count}"] if (count := _other_annotations(record)) else []
+    parts += [f"a{record.options['annotated_size']}"] if plan.section(record) == "curve" else []
     parts += [record.mode] if record.mode != "frozen" else []
     parts += [f"n{size}"] if (size := record.options.get("train_size")) else []
     return "-".join([*parts, f"s{record.seed}"])
-
-
-def _is_point_of_a_curve(record: RunRecord) -> bool:
-    """Return whether only its accuracy is wanted, for the chart against training-set size."""
-    return _traces(record) and record.varies_only_size and not record.trained_on
 
 
 def _traces(record: RunRecord) -> bool:
     return record.variant in VARIANTS and VARIANTS[record.variant].traces
 
 
-def _other_annotations(record: RunRecord) -> int:
-    """Return how many annotations guided the run, if that is not the default number."""
-    count = int(record.options.get("annotated_size", 0))
-    return 0 if count == Guided.annotated_size else count
-
-
-def _ships_metrics_only(record: RunRecord) -> bool:
-    """Return whether even its first seed goes without scores, to keep the repository small."""
-    is_side_experiment = record.dataset in HELD_OUT or record.variant in (SURPRISE.name, "ranked")
-    is_of_a_curve = bool(_other_annotations(record)) or _is_point_of_a_curve(record)
-    return is_side_experiment or is_of_a_curve or sana_trial.includes(record)
+def _is_side_experiment(record: RunRecord) -> bool:
+    """Return whether even its first seed ships only metrics, to keep the repository small."""
+    is_aside = record.dataset in plan.HELD_OUT or record.variant in (SURPRISE.name, "ranked")
+    return is_aside or plan.section(record) == "curve" or sana_trial.is_untraced(record)
 
 
 def _keeps_head(record: RunRecord) -> bool:
-    left_out = record.options.get("sample_size") or _ships_metrics_only(record)
-    return record.seed == SEEDS[0] and record.mode == "frozen" and not left_out
+    is_first = record.seed == plan.SEEDS[0]
+    return is_first and record.mode == "frozen" and not _is_side_experiment(record)
+
+
+def keeps_scores(record: RunRecord, split: str) -> bool:
+    """Return whether the run ships its word scores on this split."""
+    if record.variant == OUR_METHOD:  # holding documents out from its threshold needs them
+        return True
+    if _traces(record) and split != "test" and record.dataset not in SAMPLES.values():
+        return False  # traces are large
+    return record.seed <= plan.SEEDS[0] and not _is_side_experiment(record)
 
 
 def write_small(
@@ -106,20 +95,19 @@ def write_small(
         "id": shipped_id(run.record),
         "weights_from": run.record.weights_from and weights_from,
     }
-    if _is_point_of_a_curve(run.record):
+    if _traces(run.record) and run.record.varies_only_size and not run.record.trained_on:
         changes["sweep"] = "train_size"
     if explains := run.record.explains:
-        changes["explains"] = explains.model_copy(
-            update={"run": _id_when_shipped(workspace, explains.run)}
-        )
+        explains = explains.model_copy(update={"run": _id_when_shipped(workspace, explains.run)})
+        changes["spec"] = run.record.spec.model_copy(update={"explains": explains})
     record = run.record.model_copy(update=changes)
     dataset = workspace.dataset(record.dataset)
     predictions = {split: _thinned(run, dataset, split) for split in record.fingerprints}
-    keeps_scores = record.seed <= SEEDS[0] and not _ships_metrics_only(record)
-    with atomic.writing(output / record.id) as folder:
+    with atomic.scratch(output) as scratch:
+        folder = scratch / record.id
         write_run(folder, record, dataset, predictions, tight=True)
         for split in predictions:
-            if not keeps_scores and record.variant != OUR_METHOD:
+            if not keeps_scores(record, split):
                 (folder / SCORES.format(split)).unlink()
             if found := workspace.runs.faithfulness(run, split):
                 found = found.model_copy(update={"model": _id_when_shipped(workspace, found.model)})
@@ -130,7 +118,7 @@ def write_small(
             weights = read_weights(run.folder / WEIGHTS)
             halved = {k: v.half() if v.ndim > 1 else v for k, v in weights.items()}
             write_weights(folder / WEIGHTS, halved)
-        shutil.rmtree(output / record.id, ignore_errors=True)
+        shipped.add(output, folder, plan.section(record))
 
 
 def _id_when_shipped(workspace: Workspace, id: str) -> str:
@@ -162,14 +150,12 @@ def _rounded(prediction: Prediction, bits: int) -> Prediction:
         distance = _short(np.where(high, 1 - scores, scores), bits)
         return np.where(high, 1 - distance, distance).astype(np.float32)
 
-    return replace(
-        prediction,
-        scores=rounded(prediction.scores),
-        class_scores=rounded(prediction.class_scores),
-        query_scores=rounded(prediction.query_scores),
-        query_class_scores=rounded(prediction.query_class_scores),
-        arrays={k: v if k in _EXACT else _short(v, bits) for k, v in prediction.arrays.items()},
+    segments = (
+        replace(each, scores=rounded(each.scores), class_scores=rounded(each.class_scores))
+        for each in prediction.segments
     )
+    arrays = {k: v if k in _EXACT else _short(v, bits) for k, v in prediction.arrays.items()}
+    return replace(prediction.with_segments(segments), arrays=arrays)
 
 
 def _short(values: Scores, bits: int) -> Scores:

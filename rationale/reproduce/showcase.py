@@ -1,14 +1,13 @@
 """What is shipped beside the trained runs: explainers, FRESH, faithfulness and a hub classifier."""
 
 from rationale.operations import applying, explaining, fresh, training
-from rationale.reproduce.plan import CLAIMS, SEEDS
+from rationale.reproduce.plan import CLAIMS, MOVIES, SEEDS
 from rationale.systems.class_matching import Matching
 from rationale.systems.explainer_methods import FULL_FRESH
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-_MOVIES = "eraser-movies"
 # The BiGRU is the one model here whose 199 long reviews a CPU explains in minutes.
 _METHODS: dict[str, dict[str, object]] = {
     "integrated-gradients": {"steps": 8},
@@ -29,7 +28,7 @@ def further_runs(workspace: Workspace, run: Run, observer: Observer) -> list[Run
     record = run.record
     if (record.dataset, record.variant) == (CLAIMS, "random"):
         return _on_claims(workspace, observer)
-    measured = record.dataset == _MOVIES and record.variant == "bigru"
+    measured = record.dataset == MOVIES and record.variant == "bigru"
     return _on_movies(workspace, run, observer) if measured and record.seed == SEEDS[0] else []
 
 
@@ -40,26 +39,24 @@ def _on_claims(workspace: Workspace, observer: Observer) -> list[Run]:
         return made
     matching, progress = Matching(labels=_INFERENCE_LABELS), observer.progress
     loaded = applying.apply_classifier(workspace, _INFERENCE_MODEL, CLAIMS, matching, progress)
-    return [
-        loaded,
-        explaining.explain(workspace, loaded.id, CLAIMS, "gradient-x-input", progress=progress),
-    ]
+    method = "gradient-x-input"
+    return [loaded, explaining.explain(workspace, loaded.id, CLAIMS, method, progress=progress)]
 
 
 def _on_movies(workspace: Workspace, run: Run, observer: Observer) -> list[Run]:
-    runs, progress = workspace.runs.of(_MOVIES), observer.progress
+    runs, progress = workspace.runs.of(MOVIES), observer.progress
     made = [each for each in runs if each.record.explains and each.record.explains.run == run.id]
     present = {each.record.variant for each in made}
     made += [
         explaining.explain(
-            workspace, run.id, _MOVIES, name, split="test", options=options, progress=progress
+            workspace, run.id, MOVIES, name, split="test", options=options, progress=progress
         )
         for name, options in _METHODS.items()
         if name not in present
     ]
     if FULL_FRESH not in present:
         second = training.make_recipe(
-            workspace, dataset=_MOVIES, variant="bigru", options={"epochs": 4}
+            workspace, dataset=MOVIES, variant="bigru", options={"epochs": 4}
         )
         made.append(fresh.train(workspace, run, second, _FRESH_SHARE, False, observer))
     for each in [run, *(each for each in made if each.record.variant in _METHODS)]:

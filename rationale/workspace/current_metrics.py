@@ -15,6 +15,7 @@ from rationale.evaluation.curves import REVISION, UNIT, Curves, Range, grid
 from rationale.evaluation.glossary import ERASER_METRICS, METRICS, QUERY_METRICS, QUERY_PREFIX
 from rationale.evaluation.metrics import Coverage, Metrics, Outcome, judge, judge_all, summarise
 from rationale.evaluation.rules import GRID, Rule
+from rationale.wording import plural
 from rationale.workspace.run_record import RunRecord
 
 FOLLOW_THE_RULE = {
@@ -155,7 +156,9 @@ def notices(
         return ("Not measured, since the evidence has changed and its scores are not kept.",)
     found = gaps(run, dataset, split)
     if (covered := coverage(run, dataset, split)) and covered.without_class:
-        found.append(f"It gives no class for {documents(covered.without_class)}: counted wrong.")
+        found.append(
+            f"It gives no class for {plural(covered.without_class, 'document')}: counted wrong."
+        )
     if dataset is not None and (changes := evidence_changes(dataset, split)):
         found.append(f"Measured with {changes}.")
     elif dataset is not None and run.is_stale(dataset, split):
@@ -168,14 +171,16 @@ def gaps(run: StoredRun, dataset: Dataset | None, split: str) -> list[str]:
     if (covered := coverage(run, dataset, split)) is None:
         return []
     found = []
-    if covered.in_split is None and covered.documents == run.record.options.get("scored_size"):
-        found.append(f"It scored only the first {documents(covered.documents)}.")
+    if covered.in_split is None and covered.documents == run.record.scored_first:
+        found.append(f"It scored only the first {plural(covered.documents, 'document')}.")
     elif covered.documents < (covered.in_split or 0):
         found.append(f"It scored only {covered.documents:,} of {covered.in_split:,} documents.")
     if covered.without_scores:
-        found.append(f"It has no word scores for {documents(covered.without_scores)}.")
+        found.append(f"It has no word scores for {plural(covered.without_scores, 'document')}.")
     if covered.without_query_scores:
-        found.append(f"It has no query scores for {documents(covered.without_query_scores)}.")
+        found.append(
+            f"It has no query scores for {plural(covered.without_query_scores, 'document')}."
+        )
     return found
 
 
@@ -210,14 +215,10 @@ def _can_hold_out(run: StoredRun, dataset: Dataset | None, split: str) -> bool:
 def evidence_changes(dataset: Dataset, split: str) -> str:
     """Say how the user has changed a split's evidence, or return "" if it is as it came."""
     corrected = len(dataset.splits[split].corrected) if split in dataset.splits else 0
-    changes = [f"corrections to {documents(corrected)}"] if corrected else []
+    changes = [f"corrections to {plural(corrected, 'document')}"] if corrected else []
     if dataset.reference != UNION:
         changes.append(f"{dataset.annotator_name(dataset.reference.strip('()'))} as the reference")
     return " and ".join(changes)
-
-
-def documents(count: int) -> str:
-    return f"{count:,} document{'s' * (count != 1)}"
 
 
 def can_judge(run: StoredRun, dataset: Dataset | None, split: str) -> bool:
@@ -251,14 +252,18 @@ def _judged(run: StoredRun, dataset: Dataset, split: str, rule: Rule | None) -> 
     scored, predictions = run.aligned(dataset, split)
     if rule is not None:
         return judge_all(scored, predictions, rule)
-    rules = _held_out_thresholds(scored, predictions, run.record.score_range)
-    return list(map(judge, scored, predictions, rules))
+    return list(map(judge, scored, predictions, held_out_rules(run, dataset, split).values()))
 
 
-def _held_out_thresholds(
-    scored: Sequence[Document], predictions: Sequence[Prediction], span: Range
-) -> list[Rule]:
-    """Return for each document the threshold with the best token F1 on all the others."""
+@lru_cache(maxsize=128)
+def held_out_rules(run: StoredRun, dataset: Dataset, split: str) -> dict[str, Rule]:
+    """Return by document id the threshold with the best token F1 on all the other documents.
+
+    There are none unless this split chose the run's threshold, and documents can be held out.
+    """
+    if not _can_hold_out(run, dataset, split):
+        return {}
+    (scored, predictions), span = run.aligned(dataset, split), run.record.score_range
     hits, marked_and_evidence = np.zeros((2, len(scored), len(GRID)))  # (documents, thresholds)
     for row, (document, prediction) in enumerate(zip(scored, predictions, strict=True)):
         if own := Curves.of([document], [prediction], span):
@@ -266,7 +271,8 @@ def _held_out_thresholds(
             marked_and_evidence[row] = np.add(own.marked["threshold"], own.evidence)
     of_others = np.maximum(marked_and_evidence.sum(axis=0) - marked_and_evidence, 1)
     f1 = 2 * (hits.sum(axis=0) - hits) / of_others
-    return [Rule("threshold", best) for best in grid("threshold", span)[f1.argmax(axis=1)].tolist()]
+    best = grid("threshold", span)[f1.argmax(axis=1)].tolist()
+    return {each.id: Rule("threshold", value) for each, value in zip(scored, best, strict=True)}
 
 
 @lru_cache(maxsize=2048)
@@ -277,3 +283,7 @@ def _summary(run: StoredRun, dataset: Dataset, split: str, rule: Rule | None) ->
 @lru_cache(maxsize=128)
 def _curves(run: StoredRun, dataset: Dataset, split: str, span: Range) -> Curves | None:
     return Curves.of(*run.aligned(dataset, split), span)
+
+
+def documents(count: int) -> str:
+    return plural(count, "document")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,18 +10,37 @@ import pyarrow as pa
 from pydantic import Field
 
 from rationale.data.dataset import About, Fingerprint, Split
-from rationale.data.document import Document
+from rationale.data.document import SPLITS, Document
+from rationale.errors import RationaleError
 from rationale.workspace.stored import NAME, Stored, damaged
 
 RECORD = "rationale.json"
 
 
 class DatasetRecord(Stored):
-    id: str = Field(default="", pattern=f"^({NAME})?$")  # format 1 has none
+    id: str = Field(default="", pattern=f"^({NAME})?$")  # if it is empty, `formats` derives one
     former_names: list[str] = []  # so that runs and links which hold one still find it
     about: About
     fingerprints: dict[str, Fingerprint]  # of each split that has documents
-    checksums: dict[str, str] = {}  # of each split's Arrow files; format 1 has none
+    checksums: dict[str, str] = {}  # of each split's Arrow files, where they were recorded
+
+
+def check_splits(name: str, about: About, splits: Mapping[str, Sequence[Document]]) -> None:
+    """Refuse documents that cannot be stored as one dataset."""
+    if unknown := sorted(splits.keys() - set(SPLITS)):
+        raise RationaleError(f"{name} has a split {unknown[0]}. Use train, dev and test.")
+    for split, documents in splits.items():
+        for id, count in Counter(document.id for document in documents).most_common(1):
+            if count > 1:
+                raise RationaleError(
+                    f"{name}, {split}: {count} documents have the id {id}. Make ids unique."
+                )
+        for each in documents:
+            if each.label is not None and not 0 <= each.label < len(about.classes):
+                raise RationaleError(
+                    f"{name}, {split}: document {each.id} has the label {each.label}, but there "
+                    f"are {len(about.classes)} classes. Count the labels from 0."
+                )
 
 
 def write(

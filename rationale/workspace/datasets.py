@@ -1,7 +1,6 @@
-"""The store of datasets. Wherever it takes a dataset, an id or a name will do."""
+"""The store of datasets. Wherever it takes a dataset, its id or its name will do too."""
 
 import uuid
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -12,14 +11,15 @@ from filelock import FileLock
 
 from rationale import access, atomic
 from rationale.data.corpora import CORPORA
-from rationale.data.dataset import About, Dataset
-from rationale.data.document import SPLITS, UNION, Document, Marks
+from rationale.data.dataset import About, Dataset, Fingerprint
+from rationale.data.document import SPLITS, UNION, Document
 from rationale.errors import RationaleError
-from rationale.locations import SHIPPED_DATA
-from rationale.workspace import dataset_files, format_one, ownership
+from rationale.workspace import dataset_files, ownership
 from rationale.workspace.dataset_files import RECORD, DatasetRecord
-from rationale.workspace.layer import Layer, correction, laid_over
-from rationale.workspace.stored import file_version, is_name, read_bytes
+from rationale.workspace.edits import Edits, correction, edited
+from rationale.workspace.formats import datasets as older_datasets
+from rationale.workspace.formats import edits as older_edits
+from rationale.workspace.stored import damaged, file_version, id_of, is_name, read_bytes
 from rationale.workspace.trash import Item, Trash
 
 
@@ -33,44 +33,29 @@ class DatasetEntry:
     record: DatasetRecord | None  # None if it is damaged
 
     @property
-    def is_shipped(self) -> bool:
-        return self.folder.parent == SHIPPED_DATA
-
-    @property
     def former_names(self) -> list[str]:
         return self.record.former_names if self.record else []
 
     def original(self) -> Dataset:
-        """Return the dataset as it was stored, without the user's layer."""
+        """Return the dataset as it was stored, without the user's edits."""
         return _original(self)
-
-    def read_afresh(self) -> Dataset:
-        """Return the same as `original`, checking the files again."""
-        record = _record(self)
-        return Dataset(
-            id=self.id,
-            name=self.name,
-            about=record.about,
-            splits=dataset_files.read_splits(self.folder, record),
-            fingerprints=record.fingerprints,
-        )
 
 
 @dataclass(frozen=True)
-class _LayerSource:
+class _EditsFile:
     path: Path
     content: bytes  # changes come too quickly for the file's time to tell them apart
-    made_on: DatasetEntry | None = None  # a deleted namesake, which the corrections were made on
+    made_on: DatasetEntry | None = None  # a deleted namesake, which the edits were made on
 
 
 class DatasetStore:
     def __init__(self, own: Path, shipped: Path) -> None:
         self.folder, self._shipped = own, shipped
-        self._layers, self._trash = own.parent / "corrections", Trash(own.parent)
+        self._edits, self._trash = own.parent / "corrections", Trash(own.parent)
 
     def entries(self) -> tuple[DatasetEntry, ...]:
         found = (*ownership.datasets(self._shipped), *ownership.datasets(self.folder))
-        entries = tuple(read_entry(folder, folder.name) for folder in found)
+        entries = tuple(_entry_in(folder, folder.name) for folder in found)
         if access.hides_restricted_text():
             return tuple(e for e in entries if e.record and not e.record.about.restricted)
         return entries
@@ -78,76 +63,81 @@ class DatasetStore:
     def names(self) -> list[str]:
         return [entry.name for entry in self.entries()]
 
-    def find(self, dataset: str) -> DatasetEntry | None:
+    def find(self, dataset: Dataset | str) -> DatasetEntry | None:
         """Return the dataset of this id, or else of this name, or else of this former name."""
-        entries = self.entries()
-        found = [each for each in entries if each.id == dataset]
-        found += [each for each in entries if each.name == dataset]
-        if dataset not in CORPORA:
-            found += [each for each in entries if dataset in each.former_names]
+        entries, wanted = self.entries(), id_of(dataset)
+        found = [each for each in entries if each.id == wanted]
+        found += [each for each in entries if each.name == wanted]
+        if wanted not in CORPORA:
+            found += [each for each in entries if wanted in each.former_names]
         return found[0] if found else None
 
-    def __contains__(self, dataset: str) -> bool:
+    def __contains__(self, dataset: Dataset | str) -> bool:
         return self.find(dataset) is not None
 
-    def entry(self, dataset: str) -> DatasetEntry:
+    def entry(self, dataset: Dataset | str) -> DatasetEntry:
         if found := self.find(dataset):
             return found
         raise RationaleError(
-            f"The dataset {dataset} is not in this workspace, which has "
+            f"The dataset {id_of(dataset)} is not in this workspace, which has "
             f"{', '.join(self.names())}. Get a corpus on the Datasets page, or with: "
             "rationale data get NAME"
         )
 
-    def about(self, dataset: str) -> About:
-        return _record(self.entry(dataset)).about
-
     def is_shipped(self, dataset: str) -> bool:
         return (self._shipped / dataset).is_dir()
 
-    def open(self, dataset: str) -> Dataset:
-        """Return the dataset with the user's corrections, annotations and reference over it."""
+    def open(self, dataset: Dataset | str) -> Dataset:
+        """Return the dataset with the user's corrections, annotations and reference."""
         entry = self.entry(dataset)
-        source = self._layer_source(entry)
-        return _with_layer(entry, source) if source else entry.original()
+        file = self._edits_file(entry)
+        return _edited(entry, file) if file else entry.original()
 
-    def layer(self, dataset: str) -> Layer:
+    def check(self, dataset: Dataset | str) -> None:
+        """Read every file afresh, and raise an error that names the first damaged one."""
         entry = self.entry(dataset)
-        source = self._layer_source(entry)
-        return _layer(entry, source) if source else Layer()
+        record = _record(entry)
+        for name, split in dataset_files.read_splits(entry.folder, record).items():
+            if name not in record.checksums and Fingerprint.of(split) != record.fingerprints[name]:
+                raise damaged(entry.folder / name, "its documents are not as they were written")
+        self.open(dataset)
 
-    def layer_path(self, dataset: str) -> Path:
-        """Return where the user's layer over a dataset is written."""
-        return self._layers / f"{self.entry(dataset).id}.json"
+    def edits(self, dataset: Dataset | str) -> Edits:
+        entry = self.entry(dataset)
+        file = self._edits_file(entry)
+        return _edits(entry, file) if file else Edits()
 
-    def _layer_source(self, entry: DatasetEntry) -> _LayerSource | None:
-        """Find a dataset's layer. Format 1 filed it by name, so namesakes shared one."""
-        by_id, by_name = (self._layers / f"{stem}.json" for stem in (entry.id, entry.name))
+    def edits_path(self, dataset: Dataset | str) -> Path:
+        """Return where the user's edits to a dataset are written."""
+        return self._edits / f"{self.entry(dataset).id}.json"
+
+    def _edits_file(self, entry: DatasetEntry) -> _EditsFile | None:
+        """Find a dataset's edits. Those of a dataset with no id of its own are filed by name."""
+        by_id, by_name = (self._edits / f"{stem}.json" for stem in (entry.id, entry.name))
         if by_id.exists():
-            return _LayerSource(by_id, read_bytes(by_id))
+            return _EditsFile(by_id, read_bytes(by_id))
         if entry.record is None or entry.record.id or not by_name.exists():
             return None
-        written = by_name.stat().st_mtime
-        earlier = [
-            read_entry(item.content, entry.name)
-            for item in self._trash.items()
-            if item.is_format_one
-            and (item.label.kind, item.label.name) == ("dataset", entry.name)
-            and written < min(item.label.deleted.timestamp(), _stored_at(entry))
-        ]
-        return _LayerSource(by_name, read_bytes(by_name), earlier[-1] if earlier else None)
+        namesakes = {
+            item.content: item.label.deleted.timestamp()
+            for item in self._trash.items("dataset")
+            if item.label.name == entry.name and item.has_label_file
+        }
+        written, stored = (path.stat().st_mtime for path in (by_name, entry.folder / RECORD))
+        folder = older_edits.made_on(written, stored, namesakes)
+        return _EditsFile(by_name, read_bytes(by_name), folder and _entry_in(folder, entry.name))
 
-    def _file_layer_by_id(self, entry: DatasetEntry) -> None:
-        """Give a dataset in format 1 its own layer, before its name or its namesakes change."""
-        source = self._layer_source(entry)
-        if source and source.path.stem != entry.id:
-            _layer(entry, source).write(self._layers / f"{entry.id}.json")
+    def _file_edits_by_id(self, entry: DatasetEntry) -> None:
+        """Give a dataset a file of edits of its own, before its name or its namesakes change."""
+        file = self._edits_file(entry)
+        if file and file.path.stem != entry.id:
+            _edits(entry, file).write(self.edits_path(entry.id))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep other threads and processes from changing datasets and layers during the block."""
-        lock = FileLock(self._layers / ".lock", is_singleton=True)  # a thread may take it again
-        with atomic.explained(self._layers), lock:
+        """Keep other threads and processes from changing datasets and edits during the block."""
+        lock = FileLock(self._edits / ".lock", is_singleton=True)  # a thread may take it again
+        with atomic.explained(self._edits), lock:
             yield
 
     def check_name(self, name: str, *, replacing: bool = False) -> None:
@@ -180,26 +170,22 @@ class DatasetStore:
         A dataset that it replaces goes to the trash with its own corrections and reference.
         """
         self.check_name(name, replacing=replacing)
-        _check_splits(name, about, splits)
-        id = name if name in CORPORA else _new_id(name)
-        layer = Layer(
-            reference=reference,
-            annotator_names=dict(annotator_names or {}),
-            edits=[
-                correction(split, each, each.corrected, _query_correction(each))
-                for split, documents in splits.items()
-                for each in documents
-                if each.corrected is not None or _query_correction(each) is not None
-            ],
-        )
+        dataset_files.check_splits(name, about, splits)
+        id = name if name in CORPORA else f"{name[:100]}-{uuid.uuid4().hex[:8]}"
+        edits = Edits(reference=reference, annotator_names=dict(annotator_names or {}))
+        for split, documents in splits.items():
+            for document in documents:
+                corrected = [segment.corrected for segment in document.segments]
+                if any(marks is not None for marks in corrected):
+                    edits.append(correction(split, document, *corrected))
         originals = {s: list(map(_uncorrected, splits[s])) for s in SPLITS if splits.get(s)}
         with atomic.scratch(self.folder, self.folder / name) as scratch:
             draft = scratch / name
             record = dataset_files.write(draft, id, about, originals)
             with self.locked():
                 self.check_name(name, replacing=replacing)  # another import may have been quicker
-                if layer != Layer():  # first, so that the dataset never appears without it
-                    layer.write(self._layers / f"{id}.json")
+                if edits != Edits():  # first, so that the dataset never appears without them
+                    edits.write(self._edits / f"{id}.json")
                 if old := next((each for each in self.entries() if each.name == name), None):
                     record = record.model_copy(update={"former_names": old.former_names})
                     record.write(draft / RECORD)
@@ -208,7 +194,7 @@ class DatasetStore:
                 atomic.publish(draft, self.folder / name)
         return self.open(id)
 
-    def rename(self, dataset: str, name: str) -> Dataset:
+    def rename(self, dataset: Dataset | str, name: str) -> Dataset:
         """Give one of the user's datasets another name. Its id stays, and all that holds it."""
         access.require_writing("Renaming")
         with self.locked():
@@ -221,7 +207,7 @@ class DatasetStore:
                 raise RationaleError(f"There is already a dataset {name}. Choose another name.")
             self.check_name(name)
             record = _record(entry)
-            self._file_layer_by_id(entry)
+            self._file_edits_by_id(entry)
             title = name if record.about.title == entry.name else record.about.title
             changes = {
                 "id": entry.id,
@@ -231,19 +217,19 @@ class DatasetStore:
             record.model_copy(update=changes).write(entry.folder / RECORD)
             atomic.publish(entry.folder, self.folder / name)
             if entry.name in CORPORA:  # it had this name before a built-in corpus took it as its id
-                (self._layers / f"{entry.name}.json").unlink(missing_ok=True)
+                (self._edits / f"{entry.name}.json").unlink(missing_ok=True)
         return self.open(entry.id)
 
-    def own_folder(self, dataset: str) -> Path:
+    def own_folder(self, dataset: Dataset | str) -> Path:
         """Return the folder of a dataset that can be deleted."""
         entry = self.entry(dataset)
         if entry.folder.parent == self._shipped:
             raise RationaleError(f"{entry.name} comes with Rationale, and cannot be deleted.")
-        if dataset not in (entry.id, entry.name):
+        if id_of(dataset) not in (entry.id, entry.name):
             raise RationaleError(f"{dataset} is now called {entry.name}. Give that name.")
         return entry.folder
 
-    def delete(self, dataset: str) -> Item:
+    def delete(self, dataset: Dataset | str) -> Item:
         """Move a dataset to the trash. Its runs stay, and its corrections return with it."""
         folder = self.own_folder(dataset)
         access.require_writing("Deleting")
@@ -251,39 +237,36 @@ class DatasetStore:
         return self._trash.take("dataset", folder)
 
     def forget(self, item: Item) -> None:
-        """Delete a dataset in the trash for good, with its layer unless it is a built-in corpus."""
+        """Delete a dataset in the trash for good, with its edits unless it is a built-in corpus."""
         access.require_writing("Emptying the trash")
         if item.path.exists():  # someone else may have been quicker
-            self._erase(read_entry(item.content, item.label.name), item.path)
+            self._erase(_entry_in(item.content, item.label.name), item.path)
 
-    def delete_for_good(self, dataset: str) -> None:
-        """Delete a dataset and its layer without the trash."""
+    def delete_for_good(self, dataset: Dataset | str) -> None:
+        """Delete a dataset and its edits without the trash."""
         access.require_writing("Deleting")
         self._erase(self.entry(dataset), self.own_folder(dataset))
 
     def _erase(self, entry: DatasetEntry, folder: Path) -> None:
         self._settle_namesake(entry.name)
         atomic.remove(folder)
-        in_trash = (each for each in self._trash.items() if each.label.kind == "dataset")
-        holders = [*self.entries(), *(read_entry(i.content, i.label.name) for i in in_trash)]
-        if entry.id not in (entry.name, *(each.id for each in holders)):
-            (self._layers / f"{entry.id}.json").unlink(missing_ok=True)
+        in_trash = (_entry_in(i.content, i.label.name) for i in self._trash.items("dataset"))
+        if entry.id not in (entry.name, *(each.id for each in (*self.entries(), *in_trash))):
+            (self._edits / f"{entry.id}.json").unlink(missing_ok=True)
 
     def _settle_namesake(self, name: str) -> None:
         with suppress(RationaleError):  # neither a full disk nor damage may stop a deletion
-            entry = self.entry(name)
-            if (source := self._layer_source(entry)) and source.made_on:
-                self._file_layer_by_id(entry)
+            self._file_edits_by_id(self.entry(name))
 
     def restore(self, item: Item) -> None:
-        returning = read_entry(item.content, item.label.name)
+        returning = _entry_in(item.content, item.label.name)
         for each in self.entries():
             if each.id == returning.id and each.name != returning.name:
                 raise RationaleError(f"The {item} is here already, as {each.name}.")
         self._trash.put_back(item, self.folder / item.label.name)
 
 
-def read_entry(folder: Path, name: str) -> DatasetEntry:
+def _entry_in(folder: Path, name: str) -> DatasetEntry:
     return _entry(folder, name, file_version(folder / RECORD))
 
 
@@ -293,7 +276,7 @@ def _entry(folder: Path, name: str, version: object) -> DatasetEntry:
         record = DatasetRecord.read(folder / RECORD)
     except RationaleError:  # it stays listed, and opening it says what is wrong
         return DatasetEntry(folder, name, name, None)
-    id = record.id or format_one.dataset_id(name, (folder / RECORD).read_bytes())
+    id = record.id or older_datasets.dataset_id(name, (folder / RECORD).read_bytes())
     if id in CORPORA and CORPORA[id].about.classes == record.about.classes:
         # A built-in corpus is described by this release, which may know more of it.
         record = record.model_copy(update={"about": CORPORA[id].about})
@@ -306,58 +289,32 @@ def _record(entry: DatasetEntry) -> DatasetRecord:
 
 @lru_cache(maxsize=32)
 def _original(entry: DatasetEntry) -> Dataset:
-    return entry.read_afresh()
-
-
-def _stored_at(entry: DatasetEntry) -> float:
-    return (entry.folder / RECORD).stat().st_mtime
-
-
-@lru_cache(maxsize=4)
-def _layer(entry: DatasetEntry, source: _LayerSource) -> Layer:
-    layer = Layer.parse(source.content, source.path)
-    if source.made_on is None:
-        return layer
-    try:
-        return format_one.without_outdated(layer, source.made_on.original(), entry.original())
-    except RationaleError:  # a damaged namesake in the trash shows nothing either way
-        return layer
+    record = _record(entry)
+    splits = dataset_files.read_splits(entry.folder, record)
+    about, fingerprints = record.about, record.fingerprints
+    return Dataset(
+        id=entry.id, name=entry.name, about=about, splits=splits, fingerprints=fingerprints
+    )
 
 
 @lru_cache(maxsize=4)
-def _with_layer(entry: DatasetEntry, source: _LayerSource) -> Dataset:
-    return laid_over(entry.original(), _layer(entry, source))
+def _edits(entry: DatasetEntry, file: _EditsFile) -> Edits:
+    found = Edits.parse(file.content, file.path)
+    if file.made_on is not None:
+        with suppress(RationaleError):  # a damaged namesake in the trash shows nothing either way
+            both = file.made_on.original(), entry.original()
+            found.edits = [e for e in found.edits if older_edits.carries_over(e.split, e.id, *both)]
+    return found
 
 
-def _new_id(name: str) -> str:
-    return f"{name[:100]}-{uuid.uuid4().hex[:8]}"
-
-
-def _query_correction(document: Document) -> Marks | None:
-    return None if document.query_part is None else document.query_part.corrected
+@lru_cache(maxsize=4)
+def _edited(entry: DatasetEntry, file: _EditsFile) -> Dataset:
+    return edited(entry.original(), _edits(entry, file))
 
 
 def _uncorrected(document: Document) -> Document:
     """Return the document as it is stored: without corrections, and with the union as evidence."""
-    parts = filter(None, (document, document.query_part))
-    if all(part.corrected is None and part.reference == UNION for part in parts):
+    if all(each.corrected is None and each.reference == UNION for each in document.segments):
         return document
-    query = document.query_part and _uncorrected(document.query_part)
-    return replace(document, corrected=None, reference=UNION, query_part=query)
-
-
-def _check_splits(name: str, about: About, splits: Mapping[str, Sequence[Document]]) -> None:
-    if unknown := sorted(splits.keys() - set(SPLITS)):
-        raise RationaleError(f"{name} has a split {unknown[0]}. Use train, dev and test.")
-    for split, documents in splits.items():
-        for id, count in Counter(document.id for document in documents).most_common(1):
-            if count > 1:
-                raise RationaleError(
-                    f"{name}, {split}: {count} documents have the id {id}. Make ids unique."
-                )
-        for each in documents:
-            if each.label is not None and not 0 <= each.label < len(about.classes):
-                raise RationaleError(
-                    f"{name}, {split}: document {each.id} has the label {each.label}, but there "
-                    f"are {len(about.classes)} classes. Count the labels from 0."
-                )
+    segments = (replace(each, corrected=None, reference=UNION) for each in document.segments)
+    return document.with_segments(segments)

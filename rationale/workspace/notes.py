@@ -12,6 +12,7 @@ from filelock import FileLock
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
+from rationale.workspace.formats import trash as older
 from rationale.workspace.stored import FORMAT as FILE_FORMAT
 from rationale.workspace.stored import damaged, newer
 from rationale.workspace.trash import Item, Trash
@@ -33,7 +34,7 @@ CREATE TABLE notes (
 """
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Note:
     id: int
     created: datetime
@@ -66,15 +67,8 @@ class NoteStore:
         with self._open() as database:
             query = "SELECT id, created, remark, tag, starred, link FROM notes ORDER BY id"
             return [
-                Note(
-                    id=id,
-                    created=datetime.fromisoformat(created),
-                    remark=remark,
-                    tag=tag,
-                    starred=bool(starred),
-                    link=json.loads(link),
-                )
-                for id, created, remark, tag, starred, link in database.execute(query)
+                Note(id, datetime.fromisoformat(made), remark, tag, bool(starred), json.loads(link))
+                for id, made, remark, tag, starred, link in database.execute(query)
             ]
 
     def shown(self) -> list[Note]:
@@ -83,10 +77,8 @@ class NoteStore:
 
     def scene(self, id: int) -> str:
         with self._open() as database:
-            row = database.execute("SELECT scene FROM notes WHERE id = ?", (id,)).fetchone()
-        if row is None:
-            raise RationaleError("This note has been deleted. Reload the page.")
-        return str(row[0])
+            *_, scene = _row(database, id)
+        return str(scene)
 
     def star(self, id: int, starred: bool) -> None:
         with self._writing() as database:
@@ -108,10 +100,7 @@ class NoteStore:
     def delete(self, id: int) -> Item:
         """Move a note to the trash, which it reaches before it leaves the notes."""
         with self._writing() as database:
-            row = database.execute("SELECT * FROM notes WHERE id = ?", (id,)).fetchone()
-            if row is None:
-                raise RationaleError("This note has been deleted. Reload the page.")
-            item = self._trash.new_item("note", str(id))
+            row, item = _row(database, id), self._trash.new_item("note", str(id))
             atomic.write_text(item.content, json.dumps({"format": FILE_FORMAT, "row": row}))
             database.execute("DELETE FROM notes WHERE id = ?", (id,))
         return item
@@ -128,10 +117,10 @@ class NoteStore:
 
     def restore(self, item: Item) -> None:
         try:
-            content = json.loads(item.content.read_text(encoding="utf-8"))
-            if not item.is_format_one and content["format"] > FILE_FORMAT:
+            content = older.upgrade_note(json.loads(item.content.read_bytes()))
+            if content["format"] > FILE_FORMAT:
                 raise newer(item.content, content["format"], FILE_FORMAT)
-            id, *row = content if item.is_format_one else content["row"]
+            id, *row = content["row"]
         except (OSError, ValueError, TypeError, KeyError) as error:
             raise damaged(item.content, error) from error
         with self._writing() as database:
@@ -187,6 +176,13 @@ class NoteStore:
             ) from error
         except (sqlite3.Error, ValueError, TypeError) as error:
             raise damaged(self.path, error) from error
+
+
+def _row(database: sqlite3.Connection, id: int) -> tuple[object, ...]:
+    row = database.execute("SELECT * FROM notes WHERE id = ?", (id,)).fetchone()
+    if row is None:
+        raise RationaleError("This note has been deleted. Reload the page.")
+    return tuple(row)
 
 
 def _check(remark: str, tag: str) -> None:

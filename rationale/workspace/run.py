@@ -1,22 +1,18 @@
 """A run: a folder of word scores, with the record of how they were made."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
+from typing import Literal
 
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import Curves
-from rationale.evaluation.metrics import (
-    Coverage,
-    Metrics,
-    Outcome,
-    judge_all,
-    summarise,
-)
+from rationale.evaluation.metrics import Coverage, Metrics, Outcome, judge_all, summarise
 from rationale.evaluation.rules import Rule
 from rationale.workspace import current_metrics, tables
 from rationale.workspace.run_record import RunMetrics, RunRecord
@@ -30,23 +26,50 @@ FAITHFULNESS = "faithfulness-{}.json"
 OUTCOMES = "documents-{}.parquet"
 REMARKS = "remarks-{}.parquet"  # may quote the text, so it is never packed or shipped
 
+# A shipped run's place in tables. A retired run is not listed, but users' runs need its weights.
+Section = Literal["thesis", "further", "curve", "retired"]
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Run:
     folder: Path
     record: RunRecord
-    shipped: bool = False
+    section: Section | None = None  # None for a user's run
+    open_dataset: Callable[[str], Dataset] | None = None  # of the workspace that opened the run
+
+    def __repr__(self) -> str:
+        name = f" {self.record.name!r}" if self.record.name else ""
+        return f"<Run {self.id}{name} on {self.record.dataset}>"
+
+    # A record is read once for each version of its file, and all viewers share it.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Run) and self.record is other.record
+
+    def __hash__(self) -> int:
+        return id(self.record)
 
     @property
     def id(self) -> str:
         return self.record.id
 
-    @cached_property
-    def _stored(self) -> RunMetrics:
+    @property
+    def shipped(self) -> bool:
+        return self.section is not None
+
+    def read_metrics(self) -> RunMetrics:
+        """Read `metrics.json` afresh."""
         stored = RunMetrics.read(self.folder / METRICS)
         if not stored.metrics.keys() == stored.curves.keys() == self.record.fingerprints.keys():
             raise damaged(self.folder / METRICS, "its splits are not the run's")
         return stored
+
+    def read_outcomes(self, split: str) -> list[Outcome]:
+        """Read a split's outcomes afresh."""
+        return tables.read_outcomes(self.folder / OUTCOMES.format(split))
+
+    def files(self) -> AbstractContextManager[Path]:
+        """Yield a folder that holds the run's files."""
+        return nullcontext(self.folder)
 
     def metrics(self, split: str) -> Metrics:
         """Return the metrics as they were when the run was made, with their notices."""
@@ -54,18 +77,17 @@ class Run:
 
     def stored_metrics(self, split: str) -> Metrics:
         """Return the metrics under the run's own rule, as they were when it was made."""
-        return self._stored.metrics[self._scored(split)]
+        return _metrics(self).metrics[self._scored(split)]
 
     def coverage(self, split: str) -> Coverage | None:
         """Return how much of a split the run scored, if that is known."""
-        stored = self._stored.coverage.get(self._scored(split))
-        return stored or _counted_coverage(self, split)
+        return _coverage(self, self._scored(split))
 
     def has_outcomes(self, split: str) -> bool:
         return (self.folder / OUTCOMES.format(split)).is_file()
 
     def curves(self, split: str) -> Curves | None:
-        return self._stored.curves[self._scored(split)]
+        return _metrics(self).curves[self._scored(split)]
 
     def outcomes(self, split: str) -> Sequence[Outcome]:
         return _outcomes(self, self._scored(split))
@@ -76,8 +98,8 @@ class Run:
     def predictions(self, split: str) -> tables.Predictions:
         if not self.has_predictions(self._scored(split)):
             raise RationaleError(
-                f"The run {self.id} keeps its metrics but not its scores. Choose its first seed, "
-                "or train it again."
+                f"The run {self.id} keeps its metrics but not its scores on {split}. Choose its "
+                "first seed or another split, or train it again."
             )
         return _predictions(self, split)
 
@@ -110,7 +132,7 @@ class Run:
         self.check(dataset, split)
         predictions = self.predictions(split)
         whole = dataset.split(split)
-        if 2 * len(predictions) < len(whole):
+        if len(predictions) < len(whole) / 2:  # then reading the whole split is the slower way
             documents = [whole.find(id) for id in whole.ids if id in predictions]
         else:
             documents = [each for each in whole.documents if each.id in predictions]
@@ -119,22 +141,24 @@ class Run:
     def prediction(self, split: str, document: Document) -> Prediction:
         """Return the run's prediction, which is empty if the run left the document out."""
         found = self.predictions(split).get(document.id) or Prediction(id=document.id)
-        for values in (found.scores, found.unread, *found.arrays.values()):
-            if values is not None and len(values) != len(document):
-                cause = f"{len(values)} values for the {len(document)} words of {document.id}"
+        of_text = (found.scores, found.unread, *found.arrays.values())
+        checked = [(values, len(document)) for values in of_text]
+        for values, words in [*checked, (found.query_scores, len(document.query_words or ()))]:
+            if values is not None and len(values) != words:
+                cause = f"{len(values)} values for the {words} words of {document.id}"
                 raise damaged(self.folder / SCORES.format(split), cause)
-        if found.query_scores is not None and len(found.query_scores) != len(
-            document.query_part or ()
-        ):
-            cause = f"the scores of the query of {document.id} do not match its words in number"
-            raise damaged(self.folder / SCORES.format(split), cause)
         return found
 
-    def evaluate(self, dataset: Dataset | None, split: str, rule: Rule | None = None) -> Metrics:
+    def evaluate(
+        self, dataset: Dataset | str | None, split: str, rule: Rule | None = None
+    ) -> Metrics:
         """Return the metrics from the scores where the dataset is given, else the stored ones.
 
         With no rule, a threshold that was chosen on this split never judges its own documents.
         """
+        if isinstance(dataset, str):
+            assert self.open_dataset is not None
+            dataset = self.open_dataset(dataset)
         if rule is None and not current_metrics.is_tuned_on(self.record, split):
             rule = self.record.rule
         return current_metrics.measure(self, dataset, split, rule)
@@ -147,6 +171,11 @@ class Run:
 
 
 # Runs never change, so all viewers share what has been read.
+@lru_cache(maxsize=4096)
+def _metrics(run: Run) -> RunMetrics:
+    return run.read_metrics()
+
+
 @lru_cache(maxsize=48)
 def _predictions(run: Run, split: str) -> tables.Predictions:
     return tables.Predictions(run.folder / SCORES.format(split), run.folder / REMARKS.format(split))
@@ -154,13 +183,15 @@ def _predictions(run: Run, split: str) -> tables.Predictions:
 
 @lru_cache(maxsize=128)
 def _outcomes(run: Run, split: str) -> list[Outcome]:
-    return tables.read_outcomes(run.folder / OUTCOMES.format(split))
+    return run.read_outcomes(split)
 
 
 @lru_cache(maxsize=4096)
-def _counted_coverage(run: Run, split: str) -> Coverage | None:
-    """Count the coverage of a run in format 1, unless it is shipped and scored every document."""
-    is_whole = run.shipped and not run.record.options.get("scored_size")
+def _coverage(run: Run, split: str) -> Coverage | None:
+    """Return the stored coverage. Without one, count it, unless the run is shipped and whole."""
+    if stored := _metrics(run).coverage.get(split):
+        return stored
+    is_whole = run.shipped and not run.record.scored_first
     return None if is_whole or not run.has_outcomes(split) else Coverage.of(run.outcomes(split))
 
 
@@ -182,10 +213,8 @@ def write_run(
     for split, predicted in predictions.items():
         documents = [dataset.split(split).find(each.id) for each in predicted]
         outcomes = judge_all(documents, predicted, record.rule)
-        metrics[split], curves[split] = (
-            summarise(outcomes),
-            Curves.of(documents, predicted, record.score_range),
-        )
+        metrics[split] = summarise(outcomes)
+        curves[split] = Curves.of(documents, predicted, record.score_range)
         coverage[split] = Coverage.of(outcomes, len(dataset.split(split)))
         tables.write_predictions(folder / SCORES.format(split), predicted, tight=tight)
         if not tight:

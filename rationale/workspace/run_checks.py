@@ -29,12 +29,11 @@ def write_checksums(folder: Path) -> None:
 def check_run(run: Run) -> None:
     """Read every file afresh, and raise an error that names the first damaged one."""
     folder = run.folder
+    run.read_metrics()
     for split in run.record.fingerprints:
-        Run(folder, run.record).stored_metrics(split)
         scores = folder / SCORES.format(split)
         if run.has_outcomes(split) or scores.exists():
-            outcomes = tables.read_outcomes(folder / OUTCOMES.format(split))
-            words = {each.id: each.words for each in outcomes}
+            words = {each.id: each.words for each in run.read_outcomes(split)}
         if scores.exists():
             for each in tables.Predictions(scores, folder / REMARKS.format(split)).values():
                 if each.scores is not None and len(each.scores) != words.get(each.id):
@@ -59,7 +58,7 @@ def check_weights(path: Path) -> None:
 
 
 def _compare(path: Path) -> None:
-    listed = path.with_name(CHECKSUMS)  # a run in format 1 has none
+    listed = path.with_name(CHECKSUMS)  # not every run has them
     expected = Checksums.read(listed).files.get(path.name) if listed.exists() else None
     if expected is not None and not path.is_file():
         raise damaged(path, "it is missing")

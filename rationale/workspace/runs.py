@@ -1,18 +1,19 @@
 """The store of runs: the shipped ones, which are never written to, and the user's."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
 from rationale import access, atomic
+from rationale.data.dataset import Dataset
 from rationale.errors import RationaleError
-from rationale.workspace import ownership
+from rationale.workspace import ownership, shipped
 from rationale.workspace.datasets import DatasetEntry, DatasetStore
 from rationale.workspace.run import FAITHFULNESS, RECORD, WEIGHTS, Run
-from rationale.workspace.run_checks import CHECKSUMS, write_checksums
+from rationale.workspace.run_checks import CHECKSUMS, check_run, write_checksums
 from rationale.workspace.run_owner import with_its_dataset
 from rationale.workspace.run_record import RunFaithfulness, RunRecord
 from rationale.workspace.stored import (
@@ -20,13 +21,14 @@ from rationale.workspace.stored import (
     Stored,
     damaged,
     file_version,
-    folders,
+    id_of,
     is_name,
     tidy_name,
 )
 from rationale.workspace.trash import Item, Trash
 
-_SETTLED, _KEPT = 2 * 10**9, 10**9  # nanoseconds
+_KEPT_SECONDS = 1  # a page asks for the listing several times
+_CLOCK_STEP_SECONDS = 2  # on some file systems, changes within this time leave the same stamp
 
 
 @dataclass(frozen=True)
@@ -36,43 +38,52 @@ class Listing:
 
 
 class RunStore:
-    def __init__(self, own: Path, shipped: Path, datasets: DatasetStore) -> None:
+    """Wherever it takes a run or a dataset, the id will do too."""
+
+    def __init__(
+        self,
+        own: Path,
+        shipped: Path,
+        datasets: DatasetStore,
+        open_dataset: Callable[[str], Dataset],
+    ) -> None:
         self._own, self._shipped, self._trash = own, shipped, Trash(own.parent)
-        self._datasets = datasets
-        self._scanned: tuple[int, list[int], Listing] = (0, [], Listing([], []))
+        self._datasets, self._open_dataset = datasets, open_dataset
+        self._scanned: tuple[float, list[float], Listing] = (0, [], Listing([], []))
 
     def scan(self) -> Listing:
-        """List every run. A page asks several times, so an unchanged listing is kept a second."""
-        roots = (self._shipped, self._own, self._datasets.folder)
-        changed = [root.stat().st_mtime_ns for root in roots if root.is_dir()]
+        """List every run. Reuse a new listing, unless anything changed just before it or since."""
+        stamps = [f.stat().st_mtime for f in (self._own, self._datasets.folder) if f.is_dir()]
         when, before, listing = self._scanned
-        # A folder's time is coarse, so only a listing of a folder that had come to rest is safe.
-        if (
-            before != changed
-            or not max(changed, default=0) + _SETTLED < when > time.time_ns() - _KEPT
-        ):
-            listing = self._list([*folders(self._shipped), *folders(self._own)])
-            self._scanned = (time.time_ns(), changed, listing)
+        was_settled = max(stamps, default=0) + _CLOCK_STEP_SECONDS < when
+        if stamps != before or not was_settled or time.time() - when > _KEPT_SECONDS:
+            listing, datasets = Listing([], []), self._datasets.entries()
+            for id in self.ids():
+                try:
+                    listing.runs.append(self._read(id, datasets))
+                except RationaleError as error:
+                    listing.problems.append(str(error))
+            self._scanned = (time.time(), stamps, listing)
         return listing
 
-    def of(self, dataset: str) -> list[Run]:
-        """Return the runs of a dataset, given by id or name."""
-        runs = self.scan().runs
+    def of(self, dataset: Dataset | str) -> list[Run]:
+        """Return the runs of a dataset, even of one that is gone."""
+        runs, wanted = self.scan().runs, id_of(dataset)
         if entry := self._datasets.find(dataset):
             return [run for run in runs if run.record.dataset_id == entry.id]
-        return [run for run in runs if dataset in (run.record.dataset_id, run.record.dataset)]
+        return [run for run in runs if wanted in (run.record.dataset_id, run.record.dataset)]
 
     def own_datasets(self) -> dict[str, str]:
         """Return the names, by id, of the datasets of the user's runs, even if they are gone."""
         records = (run.record for run in self.scan().runs if not run.shipped)
         return dict(sorted((record.dataset_id, record.dataset) for record in records))
 
-    def rename(self, id: str, name: str) -> Run:
+    def rename(self, id: Run | str, name: str) -> Run:
         """Give a run a name, or with an empty one its default title. Its id stays."""
         access.require_writing("Renaming")
         run = self.open(id)
         if run.shipped:
-            raise RationaleError(f"The run {id} comes with Rationale, and cannot be renamed.")
+            raise RationaleError(f"The run {run.id} comes with Rationale, and cannot be renamed.")
         stored = RunRecord.read(run.folder / RECORD)  # `run.record` may name a replacement dataset
         self._amend(run, RECORD, stored.model_copy(update={"name": tidy_name(name)}))
         return self.open(id)
@@ -88,29 +99,35 @@ class RunStore:
                     f"The run {run.id} was deleted meanwhile. Restore it, and try again."
                 ) from error
 
-    def _list(self, found: Iterable[Path]) -> Listing:
-        listing, datasets = Listing([], []), self._datasets.entries()
-        for folder in found:
-            try:
-                listing.runs.append(self._read(folder, datasets))
-            except RationaleError as error:
-                if ownership.is_run(folder):
-                    listing.problems.append(str(error))
-        return listing
+    def __contains__(self, run: Run | str) -> bool:
+        id = id_of(run)
+        return self._is_shipped(id) or (is_name(id) and ownership.is_run(self._own / id))
 
-    def __contains__(self, id: str) -> bool:
-        return self._folder(id) is not None
+    def _is_shipped(self, id: str) -> bool:
+        return id in shipped.index(self._shipped).runs
 
-    def open(self, id: str) -> Run:
-        folder = self._folder(id)
-        if folder is None:
-            raise RationaleError(f"There is no run {id}. To list the runs: rationale runs")
-        return self._read(folder, self._datasets.entries())
+    def open(self, id: Run | str) -> Run:
+        if id not in self:
+            raise RationaleError(f"There is no run {id_of(id)}. To list the runs: rationale runs")
+        return self._read(id_of(id), self._datasets.entries())
+
+    def check(self, id: Run | str) -> None:
+        """Raise an error that names the run's first damaged file, if it has one."""
+        run = self.open(id)
+        if not run.shipped:
+            check_run(run)
+        elif empty := [path for path in run.folder.glob("*") if not path.stat().st_size]:
+            raise damaged(empty[0], "it is empty")
+        for split in run.record.fingerprints:
+            self.faithfulness(run, split)
 
     def weights(self, run: Run) -> Path | None:
         """Return the run's weights, or those of the run that was applied to make it."""
-        owners = (run.folder, self._folder(run.record.weights_from or ""))
-        files = (folder / WEIGHTS for folder in owners if folder is not None)
+        files = [run.folder / WEIGHTS]
+        if source := run.record.weights_from:
+            is_shipped = self._is_shipped(source)
+            folder = shipped.open_run(self._shipped, source).folder if is_shipped else None
+            files.append((folder or self._own / source) / WEIGHTS)
         return next((file for file in files if file.is_file()), None)
 
     def faithfulness(self, run: Run, split: str) -> RunFaithfulness | None:
@@ -137,18 +154,17 @@ class RunStore:
         folder = self._own.parent / "faithfulness" / run.id if run.shipped else run.folder
         return folder / FAITHFULNESS.format(split)
 
-    def own_folder(self, id: str) -> Path:
+    def own_folder(self, run: Run | str) -> Path:
         """Return the folder of one of the user's runs, even a damaged one."""
-        folder = self._folder(id) or self.open(id).folder
-        if folder.parent == self._shipped:
+        if self._is_shipped(id := id_of(run)):
             raise RationaleError(f"The run {id} comes with Rationale, and cannot be deleted.")
-        return folder
+        return self._own / id if id in self else self.open(id).folder
 
-    def delete(self, id: str) -> Item:
+    def delete(self, id: Run | str) -> Item:
         """Move a run to the trash."""
         return self._trash.take("run", self.own_folder(id))
 
-    def delete_for_good(self, id: str) -> None:
+    def delete_for_good(self, id: Run | str) -> None:
         access.require_writing("Deleting")
         atomic.remove(self.own_folder(id))
 
@@ -156,8 +172,10 @@ class RunStore:
         self._trash.put_back(item, self._own / item.label.name)
 
     def ids(self) -> list[str]:
-        """Return the id of every run, even a damaged one."""
-        return [*(folder.name for folder in folders(self._shipped)), *self.own_ids()]
+        """Return the id of every listed run, even a damaged one."""
+        listed = shipped.index(self._shipped).runs.items()
+        ids = [id for id, (_, section) in listed if section != "retired"]
+        return list(dict.fromkeys(ids + self.own_ids()))
 
     def own_ids(self) -> list[str]:
         return [folder.name for folder in ownership.runs(self._own)]
@@ -179,18 +197,18 @@ class RunStore:
         access.require_writing("Loading a run")
         return atomic.scratch(self._own)
 
-    def _folder(self, id: str) -> Path | None:
-        candidates = (self._shipped / id, self._own / id) if is_name(id) else ()
-        return next(filter(ownership.is_run, candidates), None)
-
-    def _read(self, folder: Path, datasets: tuple[DatasetEntry, ...]) -> Run:
-        run = _read(folder, folder.parent == self._shipped, file_version(folder / RECORD))
-        return run if run.shipped else with_its_dataset(run, datasets)
+    def _read(self, id: str, datasets: tuple[DatasetEntry, ...]) -> Run:
+        if self._is_shipped(id):
+            run = shipped.open_run(self._shipped, id)
+        else:
+            run = _own_run(self._own / id, file_version(self._own / id / RECORD))
+            run = with_its_dataset(run, datasets)
+        return replace(run, open_dataset=self._open_dataset)
 
 
 @lru_cache(maxsize=4096)
-def _read(folder: Path, shipped: bool, version: object) -> Run:
+def _own_run(folder: Path, version: object) -> Run:
     record = RunRecord.read(folder / RECORD)
     if record.id != folder.name:
         raise damaged(folder / RECORD, f"it belongs in a folder named {record.id}")
-    return Run(folder, record, shipped)
+    return Run(folder, record)

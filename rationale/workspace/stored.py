@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Protocol, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -96,6 +96,16 @@ def newer(path: Path | str, version: object, known: object) -> RationaleError:
         f"{path} is in format {version}, but this release reads up to format {known}. "
         "Upgrade Rationale to open it."
     )
+
+
+class Identified(Protocol):
+    @property
+    def id(self) -> str: ...
+
+
+def id_of(given: Identified | str) -> str:
+    """Return the id of a run or a dataset, which may be given as itself or by that id."""
+    return given if isinstance(given, str) else given.id
 
 
 def is_name(name: str) -> bool:

@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as parquet
 
 from rationale.data.dataset import numbers
+from rationale.data.document import Document
 from rationale.data.prediction import Prediction, Scores
 from rationale.data.task import Probabilities, two_classes
 from rationale.evaluation.metrics import Outcome
-from rationale.workspace.stored import FORMAT, damaged, newer
+from rationale.workspace.stored import FORMAT, damaged, id_of, newer
 
 _FLOATS = pa.list_(pa.float32())
 _ID = pa.field("id", pa.string())
@@ -26,6 +27,7 @@ _SCORES = [
     pa.field("unread", pa.list_(pa.int8())),
     pa.field("subwords", pa.int32()),
 ]
+_PLAIN = ("probability", "probabilities", "subwords")
 # Scores by class are stored flat, one class after another.
 _MORE_SCORES = ("class_scores", "query_scores", "query_class_scores")
 _COUNTS = [
@@ -38,17 +40,18 @@ _MORE_COUNTS = [
 ]
 _LABEL = pa.field("label", pa.int32())
 _QUERY = pa.field("query", pa.struct([*_COUNTS, *_MORE_COUNTS]))
+OUTCOME_FIELDS = [_ID, _LABEL, _PROBABILITY, *_COUNTS, *_MORE_COUNTS, _PROBABILITIES, _QUERY]
 _REMARKS = [_ID, pa.field("remarks", pa.list_(pa.string()))]
 
 
 class Predictions(Mapping[str, Prediction]):
-    """A run's predictions for one split, by document id."""
+    """A run's predictions for one split, by document or its id."""
 
     def __init__(self, path: Path, remarks: Path | None = None) -> None:
-        self._path, self._table = path, _read(path, _SCORES)
+        self._path, self._table = path, read_table(path, _SCORES)
         self._rows = {id: row for row, id in enumerate(self._table["id"].to_pylist())}
         self._read: dict[str, Prediction] = {}
-        rows = _read(remarks, _REMARKS).to_pylist() if remarks and remarks.exists() else []
+        rows = read_table(remarks, _REMARKS).to_pylist() if remarks and remarks.exists() else []
         self._remarks = {row["id"]: tuple(row["remarks"] or ()) for row in rows}
 
     def __len__(self) -> int:
@@ -60,7 +63,8 @@ class Predictions(Mapping[str, Prediction]):
     def __contains__(self, id: object) -> bool:
         return id in self._rows
 
-    def __getitem__(self, id: str) -> Prediction:
+    def __getitem__(self, document: Document | str) -> Prediction:
+        id = id_of(document)
         if id not in self._read:
             self._read[id] = self._prediction(id)
         return self._read[id]
@@ -80,16 +84,16 @@ class Predictions(Mapping[str, Prediction]):
             if cell.is_valid and cell.type == _FLOATS
         }
         scores, query_scores = arrays.pop("scores", None), arrays.pop("query_scores", None)
-        several = row["probabilities"].as_py() if "probabilities" in row else None
+        plain = {name: cell.as_py() for name, cell in row.items() if name in _PLAIN}
         return Prediction(
             id=id,
-            probabilities=_probabilities(row["probability"].as_py(), several),
+            probabilities=_probabilities(plain),
             scores=scores,
             class_scores=self._by_class(arrays.pop("class_scores", None), scores),
             query_scores=query_scores,
             query_class_scores=self._by_class(arrays.pop("query_class_scores", None), query_scores),
             unread=numbers(row["unread"], np.bool_) if row["unread"].is_valid else None,
-            subwords=row["subwords"].as_py(),
+            subwords=plain["subwords"],
             arrays=arrays,
             remarks=self._remarks.get(id, ()),
         )
@@ -102,14 +106,14 @@ class Predictions(Mapping[str, Prediction]):
         return flat.reshape(-1, len(one_row))
 
 
-def _probabilities(one: float | None, several: Sequence[float] | None) -> Probabilities | None:
-    return tuple(several) if several else two_classes(one)
+def _probabilities(row: Mapping[str, Any]) -> Probabilities | None:
+    return tuple(row.get("probabilities") or ()) or two_classes(row["probability"])
 
 
 def _probability_cells(probabilities: Probabilities | None) -> dict[str, object]:
     if probabilities is not None and len(probabilities) == 2:
-        return {"probability": probabilities[1]}
-    return {"probabilities": probabilities}
+        return {"probability": probabilities[1], "probabilities": None}
+    return {"probability": None, "probabilities": probabilities}
 
 
 def write_predictions(
@@ -132,7 +136,7 @@ def write_predictions(
             }
         )
     fields = [*_SCORES, _PROBABILITIES, *(pa.field(name, _FLOATS) for name in sorted(array_names))]
-    _write(
+    write_table(
         path,
         rows,
         fields,
@@ -145,51 +149,39 @@ def write_predictions(
 def write_remarks(path: Path, predictions: Sequence[Prediction]) -> None:
     """Write the remarks, if there are any. They may quote the text, unlike a run's other files."""
     if rows := [{"id": each.id, "remarks": each.remarks} for each in predictions if each.remarks]:
-        _write(path, rows, _REMARKS)
+        write_table(path, rows, _REMARKS)
 
 
 def write_outcomes(path: Path, outcomes: Sequence[Outcome]) -> None:
-    rows = [
-        {
-            **vars(each),
-            **_probability_cells(each.probabilities),
-            "query": None if each.query is None else vars(each.query),
-        }
-        for each in outcomes
-    ]
-    for row in rows:
-        if row.get("probability") is not None:
-            row["probabilities"] = None
-    fields = [_ID, _LABEL, _PROBABILITY, *_COUNTS, *_MORE_COUNTS]
-    optional = (_PROBABILITIES, _QUERY)
-    _write(path, rows, fields + [f for f in optional if any(row.get(f.name) for row in rows)])
+    write_table(path, list(map(outcome_row, outcomes)), OUTCOME_FIELDS)
+
+
+def outcome_row(outcome: Outcome) -> dict[str, Any]:
+    query = outcome.query and vars(outcome.query)
+    return {**vars(outcome), **_probability_cells(outcome.probabilities), "query": query}
 
 
 def read_outcomes(path: Path) -> list[Outcome]:
-    table = _read(path, [_ID, _PROBABILITY, *_COUNTS])
-    counts = [field.name for field in (*_COUNTS, *_MORE_COUNTS)]
-
-    def outcome(row: dict[str, Any], measured: dict[str, Any], query: Outcome | None) -> Outcome:
-        return Outcome(
-            id=row["id"],
-            label=row.get("label"),
-            probabilities=_probabilities(row["probability"], row.get("probabilities")),
-            query=query,
-            **{name: measured[name] for name in counts if name in measured},
-        )
-
-    return [
-        outcome(row, row, outcome(row, row["query"], None) if row.get("query") else None)
-        for row in table.to_pylist()
-    ]
+    return list(map(outcome_of, read_table(path, [_ID, _PROBABILITY, *_COUNTS]).to_pylist()))
 
 
-def _write(path: Path, rows: list[dict[str, Any]], fields: list[pa.Field], **how: Any) -> None:
+def outcome_of(row: Mapping[str, Any]) -> Outcome:
+    """Return a document's outcome. Its query's counts lie in a row of their own inside it."""
+    return Outcome(
+        id=row["id"],
+        label=row.get("label"),
+        probabilities=_probabilities(row),
+        query=outcome_of({**row, **row["query"], "query": None}) if row.get("query") else None,
+        **{field.name: row.get(field.name) for field in _QUERY.type},
+    )
+
+
+def write_table(path: Path, rows: list[Any], fields: list[pa.Field], **how: Any) -> None:
     table = pa.Table.from_pylist(rows, pa.schema(fields, {"format": str(FORMAT)}))
     parquet.write_table(table, path, compression="zstd", write_page_checksum=True, **how)
 
 
-def _read(path: Path, required: Sequence[pa.Field]) -> pa.Table:
+def read_table(path: Path, required: Sequence[pa.Field]) -> pa.Table:
     try:
         with parquet.ParquetFile(path, page_checksum_verification=True) as file:
             table = file.read(use_threads=False)

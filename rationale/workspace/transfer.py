@@ -4,9 +4,9 @@ Only a run's own files are ever copied, by their plain names, and none of them h
 """
 
 import uuid
-import zipfile
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from rationale import access, atomic, hub_errors
 from rationale.data import archives
@@ -24,18 +24,17 @@ _FILES = (RECORD, CHECKSUMS, *FIXED_FILES, *map(FAITHFULNESS.format, SPLITS))
 
 def pack(runs: RunStore, run: Run, target: Path) -> None:
     """Write a zip archive that holds all that another workspace needs. Damage is refused."""
-    check_run(run)
-    files = {name: run.folder / name for name in (CHECKSUMS, *FIXED_FILES)}
+    runs.check(run)
     if weights := runs.weights(run):
         check_weights(weights)
-        files[WEIGHTS] = weights
-    with atomic.writing(target) as draft, zipfile.ZipFile(draft, "w") as archive:
+    with run.files() as folder, atomic.writing(target) as draft, ZipFile(draft, "w") as archive:
         archive.writestr(f"{run.id}/{RECORD}", run.record.model_dump_json() + "\n")
         for split in run.record.fingerprints:
             if found := runs.faithfulness(run, split):
                 archive.writestr(f"{run.id}/{FAITHFULNESS.format(split)}", found.model_dump_json())
-        for name, file in files.items():
-            if file.is_file():
+        for name in (CHECKSUMS, *FIXED_FILES):
+            file = weights if name == WEIGHTS else folder / name
+            if file and file.is_file():
                 archive.write(file, f"{run.id}/{name}")
 
 
@@ -94,7 +93,8 @@ def _updated(runs: RunStore, run: Run, loaded: Run) -> Run:
 
 def _as_made(record: RunRecord) -> dict[str, Any]:
     """Return the record without what a workspace may change: ids, names and filled-in fields."""
-    return record.model_dump(exclude={"id", "name", "dataset", "dataset_id", "task", "spacing"})
+    names = dict.fromkeys(("id", "name", "dataset", "dataset_id", "task"), True)
+    return record.model_dump(exclude={**names, "adaptation": {"spacing"}})
 
 
 def _copy(source: Path, target: Path, shown_as: str) -> None:

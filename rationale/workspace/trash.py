@@ -16,11 +16,11 @@ from pydantic import Field
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
+from rationale.workspace.formats import trash as older
 from rationale.workspace.stored import NAME, Stored
 
 Kind = Literal["dataset", "run", "note"]
 _ITEM = re.compile(rf"([0-9a-f]{{16}})\.(dataset|run|note)\.({NAME})")
-_LABEL, _CONTENT = "deleted.json", "content"  # format 1 kept these two in a folder named by the id
 
 
 class Label(Stored):
@@ -37,7 +37,7 @@ class Item:
     content: Path  # what was deleted
 
     @property
-    def is_format_one(self) -> bool:
+    def has_label_file(self) -> bool:
         return self.path != self.content
 
     def __str__(self) -> str:
@@ -68,9 +68,10 @@ class Trash:
             folder.rename(item.content)
         return item
 
-    def items(self) -> list[Item]:
-        """Return the items, newest first."""
-        return [each for each in self._read() if isinstance(each, Item)]
+    def items(self, kind: Kind | None = None) -> list[Item]:
+        """Return the items, or those of one kind, newest first."""
+        found = (each for each in self._read() if isinstance(each, Item))
+        return [each for each in found if kind in (None, each.label.kind)]
 
     def problems(self) -> list[RationaleError]:
         """Return why each of the other entries cannot be restored."""
@@ -78,11 +79,12 @@ class Trash:
 
     def _read(self) -> Iterator[Item | RationaleError]:
         for path in sorted(self.folder.glob("[!.]*"), reverse=True):
+            label, content = older.label_and_content(path)
             if _ITEM.fullmatch(path.name):
                 yield _item(path)
-            elif (path / _CONTENT).exists() and (path / _LABEL).exists():
+            elif content.exists() and label.exists():
                 try:
-                    yield Item(path.name, Label.read(path / _LABEL), path, path / _CONTENT)
+                    yield Item(path.name, Label.read(label), path, content)
                 except RationaleError as error:
                     yield error
 

@@ -12,10 +12,12 @@ from rationale.data.corpora import CORPORA
 from rationale.data.dataset import About, Dataset
 from rationale.errors import RationaleError
 from rationale.progress import Progress, silent
+from rationale.wording import plural
 from rationale.workspace.corrections import CorrectionStore
 from rationale.workspace.datasets import DatasetStore
 from rationale.workspace.notes import NoteStore
 from rationale.workspace.runs import RunStore
+from rationale.workspace.stored import id_of
 from rationale.workspace.trash import Item, Trash
 
 _USERS = ".in-use"
@@ -27,7 +29,9 @@ class Workspace:
         self.trash = Trash(self.home)
         self.datasets = DatasetStore(self.home / "datasets", locations.SHIPPED_DATA)
         self.corrections = CorrectionStore(self.datasets)
-        self.runs = RunStore(self.home / "runs", locations.SHIPPED_RUNS, self.datasets)
+        self.runs = RunStore(
+            self.home / "runs", locations.SHIPPED_RUNS, self.datasets, self.dataset
+        )
         self.notes = NoteStore(self.home / "notes.sqlite")
         self.uploads = self.home / "uploads"
         self.features = self.home / "features"
@@ -37,6 +41,9 @@ class Workspace:
         self.damaged = self.home / "damaged"
         self.jobs = self.home / "jobs"
 
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.home)!r})"
+
     def dataset_names(self) -> list[str]:
         """Return the built-in datasets' names, whether fetched or not, then the user's own."""
         return list(dict.fromkeys([*CORPORA, *self.datasets.names()]))
@@ -45,9 +52,9 @@ class Workspace:
         """Return the built-in datasets' ids, whether fetched or not, then the user's own."""
         return list(dict.fromkeys([*CORPORA, *(each.id for each in self.datasets.entries())]))
 
-    def about(self, dataset: str) -> About:
-        """Describe a dataset, given by id or name, even one that is absent or damaged."""
-        entry = self.datasets.find(dataset)
+    def about(self, given: Dataset | str) -> About:
+        """Describe a dataset, even one that is absent or damaged."""
+        dataset, entry = id_of(given), self.datasets.find(given)
         if dataset in CORPORA and (entry is None or entry.id == dataset):
             return CORPORA[dataset].about
         if entry is None or entry.record is None:
@@ -91,7 +98,7 @@ class Workspace:
         """Delete an item in the trash for good."""
         (self.datasets if item.label.kind == "dataset" else self.trash).forget(item)
 
-    def own_marks(self, dataset: str) -> str:
+    def own_marks(self, dataset: Dataset | str) -> str:
         """Name the user's work on a dataset, such as "corrections to 2 documents", or return ""."""
         try:
             corrected = len(self.corrections.corrected(dataset))
@@ -99,21 +106,18 @@ class Workspace:
         except RationaleError:  # a damaged dataset can be deleted too
             return ""
         counts = {"corrections to": corrected, "annotations of": annotated}
-        return " and ".join(
-            f"{what} {count:,} {'document' if count == 1 else 'documents'}"
-            for what, count in counts.items()
-            if count
-        )
+        return " and ".join(f"{what} {plural(n, 'document')}" for what, n in counts.items() if n)
 
     def class_codes(self, name: str) -> tuple[str, ...]:
         """Return the labels as the dataset's own files spell them."""
         return (CORPORA[name].class_codes if name in CORPORA else None) or self.about(name).classes
 
-    def stored_dataset(self, name: str) -> Dataset | None:
+    def stored_dataset(self, name: Dataset | str) -> Dataset | None:
         return self.datasets.open(name) if name in self.datasets else None
 
-    def dataset(self, name: str, progress: Progress = silent) -> Dataset:
+    def dataset(self, name: Dataset | str, progress: Progress = silent) -> Dataset:
         """Open a dataset by name or id. A built-in corpus that is not here yet is fetched."""
+        name = id_of(name)
         if name in self.datasets:
             return self.datasets.open(name)
         if name not in CORPORA:

@@ -71,10 +71,10 @@ def test_shipping_keeps_one_seeds_scores_and_head_and_every_seeds_metrics(
     for seed in (1, 2):
         run = tiny.train(workspace, "mean", encoders["roberta"], seed=seed)
         assert (
-            shipping.finished(workspace, tiny.recipe("mean", encoders["roberta"], seed=seed)) is run
+            shipping.finished(workspace, tiny.recipe("mean", encoders["roberta"], seed=seed)) == run
         )
         shipping.ship(workspace, run, tmp_path / "out")
-    store = RunStore(tmp_path / "none", tmp_path / "out", workspace.datasets)
+    store = RunStore(tmp_path / "none", tmp_path / "out", workspace.datasets, workspace.dataset)
     first, second = store.open("planted-mean-s1"), store.open("planted-mean-s2")
     assert first.has_predictions("dev") and store.weights(first)
     assert not second.has_predictions("dev") and not store.weights(second)
@@ -82,7 +82,7 @@ def test_shipping_keeps_one_seeds_scores_and_head_and_every_seeds_metrics(
 
 
 def test_an_edit_encodes_only_its_sentence_and_scores_as_a_fresh_reading_does(
-    workspace, encoders, monkeypatch, full_precision
+    workspace, encoders, monkeypatch
 ):
     whole, by_sentence = (
         tiny.train(workspace, variant, encoders["roberta"], epochs=1)

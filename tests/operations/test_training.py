@@ -10,7 +10,7 @@ from rationale.jobs.requests import Apply
 from rationale.operations import training
 from rationale.operations.text_scoring import Scorer, typed_document
 from rationale.training.observer import Observer
-from rationale.workspace.layer import correction
+from rationale.workspace.edits import correction
 from tests import tiny
 
 

@@ -17,7 +17,7 @@ from rationale.errors import RationaleError
 from rationale.evaluation import spans
 from rationale.operations import annotating
 from rationale.workspace.corrections import Change
-from rationale.workspace.layer import digest, spans_of
+from rationale.workspace.edits import digest, spans_of
 from tests import tiny
 
 TEXT = "one two three four five six"
@@ -50,7 +50,7 @@ def test_a_click_on_a_long_document_stores_only_its_own_word(workspace, annotato
         change(workspace, "unmark" if wanted[word] else "mark", word, annotator=annotator)
         wanted[word] = not wanted[word]
     assert np.array_equal(stored(workspace).evidence, wanted)
-    assert workspace.datasets.layer_path("mine").stat().st_size < 20 * 250
+    assert workspace.datasets.edits_path("mine").stat().st_size < 20 * 250
 
 
 def test_random_corrections_resets_and_undos_agree_with_a_stack_of_sets(workspace):
@@ -98,13 +98,13 @@ def test_an_older_file_keeps_every_step_of_its_history_and_shrinks(workspace):
         marks = ~marks if step == 10 else marks  # no single drag does this
         history.append(None if step == 20 else marks)
     where = {"split": "train", "id": "doc", "words": digest(dataset.split("train")[0])}
-    path = workspace.datasets.layer_path("mine")
+    path = workspace.datasets.edits_path("mine")
     older = [where | {"spans": spans_of(each)} for each in history]
     path.write_text(json.dumps({"format": 2, "corrections": older}))
     size = path.stat().st_size
     for each in reversed(history):
         assert positions(stored(workspace).corrected) == positions(each)
-        workspace.corrections.undo("mine", "train", "doc")
+        change(workspace, "undo")
         assert path.stat().st_size < size / 3
     assert stored(workspace).corrected is None
 
@@ -118,7 +118,7 @@ def test_an_older_file_keeps_annotations_skips_names_and_the_reference(workspace
     ]
     names = {"reference": "annotator-1", "annotator_names": {"annotator-1": "Ann"}}
     older = {"format": 2, "annotations": annotations, **names}
-    workspace.datasets.layer_path("mine").write_text(json.dumps(older))
+    workspace.datasets.edits_path("mine").write_text(json.dumps(older))
     change(workspace, "mark", 5, id="marked", annotator="annotator-1")
     dataset = workspace.dataset("mine")
     assert [positions(each.evidence) for each in dataset.split("train")] == [[1, 2, 5], [], None]
@@ -166,7 +166,7 @@ def test_neither_a_skip_nor_no_evidence_removes_a_mark(workspace):
         with pytest.raises(RationaleError, match="Unmark them first"):
             annotating.leave_unmarked(workspace, "mine", "doc", ann, skipped=skipped)
     assert positions(stored(workspace).evidence) == [2]
-    assert workspace.corrections.annotated("mine") == [("train", "doc")]
+    assert workspace.corrections.annotated("mine") == {("train", "doc")}
     change(workspace, "unmark", 2, annotator=ann)
     assert stored(workspace).evidence is None and not workspace.corrections.annotated("mine")
     assert workspace.dataset("mine").fingerprints == dataset.fingerprints
@@ -176,7 +176,7 @@ def test_a_mark_in_a_query_annotates_both_texts(workspace):
     pair = replace(tiny.document(TEXT, 1), query_part=tiny.document("a short claim"))
     ann = workspace.corrections.add_annotator(add(workspace, pair), "Ann")
     change(workspace, "mark", 1, annotator=ann, in_query=True)
-    assert [positions(part.evidence) for part in stored(workspace).parts] == [[], [1]]
+    assert [positions(part.evidence) for part in stored(workspace).segments] == [[], [1]]
 
 
 def test_each_documents_annotators_are_read_across_the_chunks_of_a_table(monkeypatch):

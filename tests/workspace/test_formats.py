@@ -10,7 +10,7 @@ from rationale.operations import damage, doctor
 from rationale.training.weights import read_weights
 from rationale.viewer import exports
 from rationale.viewer.scene import Scene
-from rationale.workspace import format_one
+from rationale.workspace.formats import runs as older_runs
 from rationale.workspace.workspace import Workspace
 
 
@@ -104,21 +104,26 @@ def test_a_built_in_corpus_of_format_1_gets_its_preset(tmp_path):
     ("mode", "stored", "read"), [("finetune", 512, 0), ("finetune", 64, 64), ("frozen", 512, 512)]
 )
 def test_the_default_size_of_a_pass_in_format_1_is_still_the_default(mode, stored, read):
-    run = {
-        "dataset": "mine",
-        "variant": "mean",
-        "mode": mode,
-        "options": {"words_per_pass": stored},
-    }
-    assert format_one.upgrade_run(run)["options"] == {"words_per_pass": read}
+    run = {"format": 1, "dataset": "mine", "variant": "mean", "mode": mode}
+    upgraded = older_runs.upgrade(run | {"options": {"words_per_pass": stored}})
+    assert upgraded["spec"]["options"] == {"words_per_pass": read}
 
 
-def test_reading_format_1_rewrites_nothing(tmp_path):
+@pytest.mark.parametrize("name", ["format-1", "format-1-layers", "format-2"])
+def test_an_older_workspace_opens_whole_read_only_and_is_not_touched(tmp_path, monkeypatch, name):
     def contents():
-        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+        return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
 
-    workspace = kept("format-1-layers", tmp_path)
-    before = contents()
+    monkeypatch.setattr("rationale.locations.SHIPPED_RUNS", tmp_path / "none")
+    monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
+    workspace = kept(name, tmp_path)
+    before, listing = contents(), workspace.runs.scan()
+    assert len(listing.runs) == len(list(workspace.home.glob("runs/*"))) and not listing.problems
+    for run in listing.runs:
+        if dataset := workspace.stored_dataset(run.record.dataset_id):
+            assert all(run.evaluate(dataset, split) for split in run.record.fingerprints)
+    assert all(Scene.parse(workspace.notes.scene(n.id), "note") for n in workspace.notes.all())
+    assert len(workspace.trash.items()) == len(list(workspace.home.glob("trash/*")))
     assert damage.find(workspace) == [] and contents() == before
 
 
@@ -132,7 +137,7 @@ def test_a_workspace_of_format_2_opens_whole(tmp_path):
     plain, corrected, annotated = dataset.split("dev")
     assert (plain.query, plain.query_evidence.tolist()) == ("The shop is open", [0, 0, 0, 1])
     assert corrected.evidence.tolist() == corrected.query_evidence.tolist() == [0, 1, 0, 1]
-    assert workspace.corrections.acknowledged(dataset) == {"tab": 2}
+    assert workspace.corrections.read(dataset).applied == {"tab": 2}
     assert (annotated.label, annotated.evidence.tolist()) == (2, [0, 0, 1])
     assert list(map(dataset.annotator_name, annotated.annotations)) == ["A model"]
     assert dataset.split("train")[2].evidence is None  # it was skipped

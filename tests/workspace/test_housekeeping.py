@@ -15,10 +15,11 @@ from rationale.operations import applying, disk_use, doctor, explaining, playgro
 from rationale.reports import groups
 from rationale.training.observer import Observer
 from rationale.workspace import transfer
-from rationale.workspace.corrections import correction
+from rationale.workspace.edits import correction
 from rationale.workspace.workspace import Workspace
 from tests import tiny
 from tests.data.importers.test_importing import EXAMPLES
+from tests.workspace.undoing import undo
 
 NOTE = {"scene": "{}", "link": {}, "remark": "Look.", "tag": "", "starred": False}
 
@@ -44,9 +45,9 @@ def test_corrections_lie_over_the_original_and_are_undone_one_by_one(workspace):
     for marks in (everything, ~everything, None):
         workspace.corrections.add("planted", correction("dev", document, marks))
     assert evidence(workspace) == original and not run.is_stale(workspace.dataset("planted"), "dev")
-    workspace.corrections.undo("planted", "dev", document.id)
+    undo(workspace, "planted", "dev", document.id)
     assert not any(evidence(Workspace()))
-    workspace.corrections.undo("planted", "dev", document.id)
+    undo(workspace, "planted", "dev", document.id)
     assert all(evidence(workspace)) and before.items() <= contents(workspace).items()
     (group,) = groups.group([run], workspace.dataset("planted"))
     assert group.metric("dev", "map")[1] > run.metrics("dev")["map"]

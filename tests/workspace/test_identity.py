@@ -17,9 +17,10 @@ from rationale.data.document import UNION
 from rationale.errors import RationaleError
 from rationale.jobs import dependents
 from rationale.workspace import dataset_files
-from rationale.workspace.corrections import correction
+from rationale.workspace.edits import correction
 from rationale.workspace.workspace import Workspace
 from tests import tiny
+from tests.workspace.undoing import undo
 
 
 @pytest.fixture
@@ -99,7 +100,7 @@ def test_an_export_that_is_imported_again_stores_each_correction_once(workspace,
     dataset = rationale.import_dataset(workspace, export, name="mine", replace=True)
     assert evidence(workspace) == [3]
     assert workspace.corrections.undoable(dataset, "dev", "d1") == 1
-    workspace.corrections.undo("mine", "dev", "d1")
+    undo(workspace, "mine", "dev", "d1")
     assert evidence(workspace) == [1]
 
 
@@ -193,7 +194,7 @@ def test_corrected_documents_are_listed_and_reset_and_the_reset_is_undone(worksp
     correct(workspace, 3)
     listed = command("corrections", "mine", "--reset", "--yes", "--json").stdout
     assert (json.loads(listed), evidence(workspace)) == ([{"split": "dev", "id": "d1"}], [1])
-    workspace.corrections.undo("mine", "dev", "d1")
+    undo(workspace, "mine", "dev", "d1")
     assert evidence(workspace) == [3]
 
 
