@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from rationale import access
 from rationale.data.dataset import Dataset
@@ -13,8 +14,8 @@ from rationale.data.task import Probabilities
 from rationale.errors import RationaleError
 from rationale.evaluation import faithfulness
 from rationale.models.encoders.reading import word_count
-from rationale.operations import applying, storing
-from rationale.operations.machine import Machine
+from rationale.operations import applying, storing, timing
+from rationale.operations.estimate import STARTING_SECONDS
 from rationale.progress import Progress, silent
 from rationale.systems import hub_runs, kinds
 from rationale.systems.adapting import Adapted
@@ -25,9 +26,6 @@ from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunFaithfulness
 from rationale.workspace.spec import Explained, Explainer, FromPlugin, Hub, Trained
 from rationale.workspace.workspace import Workspace
-
-_STARTING_SECONDS, _SECONDS_PER_READING = 8.0, 5e-4
-_OVERHEAD, _SLOWER_IN_FP32 = 1.3, 3  # as multiples of the time of the matrix products
 
 
 def has_model(workspace: Workspace, run: Run) -> bool:
@@ -111,25 +109,18 @@ def estimate_seconds(
     split: str | None,
     method: str,
     options: Mapping[str, object],
-    machine: Machine,
+    machine: object = None,  # TEMPORARY
+    *,
+    wait: bool = True,
 ) -> float:
-    """Return about how long `explain` takes, from the model's size and the machine's speed."""
+    """Return about how long `explain` takes. `wait` is `timing.timed`'s."""
     chosen, classes = Attribution.parse(method, options), len(dataset.classes)
     splits = storing.scored_splits(dataset, only=split, sample=chosen.sample_size)
-    per_word = (
-        hub_runs.operations_per_word(
-            str(workspace.runs.open(source).record.encoder) if source in workspace.runs else source
-        )
-        * _OVERHEAD
-        / machine.flops
-    )
-    if machine.precision != "fp32":  # its speed was measured in 16 bits, and explainers use 32
-        per_word *= _SLOWER_IN_FP32
-    return _STARTING_SECONDS + sum(
-        chosen.readings(method, each, classes)
-        * (per_word * (word_count(each) + 2) + _SECONDS_PER_READING)
-        for documents in splits.values()
-        for each in documents
+    encoder = workspace.runs.open(source).record.encoder if source in workspace.runs else source
+    (per_word,) = timing.timed(workspace, timing.Predicting(source, encoder), wait=wait)
+    return STARTING_SECONDS + per_word * sum(
+        chosen.readings(method, each, classes) * word_count(each)
+        for each in chain(*splits.values())
     )
 
 

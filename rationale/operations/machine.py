@@ -9,6 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from rationale.errors import RationaleError
 from rationale.models.settings import Mode
@@ -23,7 +24,7 @@ class Machine:
     device: str
     precision: str
     hardware: str
-    flops: float  # measured on a matrix product of an encoder's size
+    flops: float  # of a matrix product of an encoder's size, for the doctor's report
     cuda_build: str | None = None  # the CUDA version that PyTorch was built for
 
     @property
@@ -77,17 +78,23 @@ def measuring() -> Future[Machine]:
 
 
 def _probe() -> Machine:
-    probe = subprocess.run(
-        [sys.executable, "-m", "rationale.training.probe"],
+    failure = "PyTorch does not run here, so install it again"
+    return Machine(**ask_child("rationale.training.probe", failure))
+
+
+def ask_child(module: str, failure: str, request: bytes = b"") -> Any:
+    """Run a module in a process that downloads nothing, and return the JSON that it prints last."""
+    child = subprocess.run(
+        [sys.executable, "-m", module],
+        input=request,
         capture_output=True,
-        text=True,
-        env={**os.environ, **import_path()},
+        env={**os.environ, **import_path(), "HF_HUB_OFFLINE": "1"},
         check=False,
     )
-    if probe.returncode:
-        cause = probe.stderr.strip().rpartition("\n")[2]
-        raise RationaleError(f"PyTorch does not run here ({cause}). Install it again.")
-    return Machine(**json.loads(probe.stdout))
+    if child.returncode:
+        cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise RationaleError(f"{failure} ({cause}).")
+    return json.loads(child.stdout.splitlines()[-1])
 
 
 def gpus() -> list[str]:

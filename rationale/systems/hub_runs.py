@@ -61,8 +61,3 @@ PRETRAINED = Hub.mode
 
 def short_name(record):  # type: ignore
     return record.model.short_name
-
-
-def operations_per_word(name: str) -> float:
-    shape = sources.shape(name) or sources.Shape()
-    return 24 * shape.depth * shape.width**2 * 1.15

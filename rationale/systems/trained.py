@@ -47,10 +47,10 @@ class TrainedSystem:
         for start in range(0, len(documents), _DOCUMENTS_AT_ONCE):
             progress("Scoring", start, len(documents))
             some = documents[start : start + _DOCUMENTS_AT_ONCE]
-            found += self.finish(some, self._read(some))
+            found += self.finish(some, self.read(some))
         return found
 
-    def _read(self, documents: Sequence[Document]) -> list[Example[Any]]:
+    def read(self, documents: Sequence[Document]) -> list[Example[Any]]:
         """Return the documents as the head takes them, without touching the feature cache."""
         from rationale.training.encoder_runner import EncoderRunner
         from rationale.training.features import encode
