@@ -11,6 +11,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from rationale.data.corpora.sample import REVIEWS
 from rationale.data.document import Document
 from rationale.errors import RationaleError
@@ -18,6 +20,7 @@ from rationale.models.encoders import sources
 from rationale.models.recipe import Recipe
 from rationale.operations import machine
 from rationale.options import Value
+from rationale.sana.targets import normalised
 from rationale.systems import kinds, plugins, wording
 from rationale.systems.system import EXACT, Use
 from rationale.systems.trained import TrainedSystem
@@ -47,6 +50,7 @@ class Training:
     def measure(self, workspace: Workspace) -> list[float]:
         from rationale.training import loop
         from rationale.training.device import Device, Stopwatch
+        from rationale.training.runner import completed
         from rationale.training.runners import make_runner
 
         plugins.load()
@@ -62,7 +66,12 @@ class Training:
             return watch.seconds()
 
         def train(documents: Sequence[Document]) -> float:
-            batch = list(islice(cycle(examples), len(documents)))
+            batch = [
+                completed(
+                    each, each.document, normalised(np.ones(each.words, np.float32)), traced=False
+                )
+                for each in islice(cycle(examples), len(documents))
+            ]
             state = loop.fit(
                 runner.network, batch, batch[:1], settings=one_epoch, seed=1, observer=Observer()
             )

@@ -16,6 +16,7 @@ from rationale.evaluation.rules import Rule
 from rationale.models.variants import VARIANTS, known_variant
 from rationale.reports.titles import Title, annotations, told_apart
 from rationale.systems.kinds import describe, describe_variant
+from rationale.systems.wording import CHANGE_NO_RESULT
 from rationale.workspace import current_metrics
 from rationale.workspace.current_metrics import Measurement
 from rationale.workspace.run import Run
@@ -255,7 +256,11 @@ def _can_join(run: Run, others: Sequence[Run]) -> bool:
     ours = run.record
     return all(
         theirs.seed != ours.seed
-        and all(ours.options.get(name, value) == value for name, value in theirs.options.items())
+        and all(
+            ours.options.get(name, value) == value
+            for name, value in theirs.options.items()
+            if name not in CHANGE_NO_RESULT
+        )
         and all(
             ours.fingerprints.get(split, each).words == each.words
             for split, each in theirs.fingerprints.items()

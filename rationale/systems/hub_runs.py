@@ -53,11 +53,3 @@ def reopen(spec: Hub) -> System:
     classifier = Classifier(spec.encoder, spec.encoder_revision)
     classifier.chosen = spec.labels
     return classifier
-
-
-# TEMPORARY-START
-PRETRAINED = Hub.mode
-
-
-def short_name(record):  # type: ignore
-    return record.model.short_name

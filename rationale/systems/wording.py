@@ -34,7 +34,7 @@ _SWITCHES = {  # off, and on
     "epsilon_as_quantile": ("ε as a distance", "ε as a quantile"),
     "frozen_teacher": ("teacher not frozen", "frozen teacher"),
 }
-_CHANGE_NO_RESULT = ("traced_documents",)
+CHANGE_NO_RESULT = ("traced_documents",)
 
 
 def duration(seconds: float) -> str:
@@ -54,7 +54,7 @@ def changed(options: Mapping[str, Value], known: Iterable[Option]) -> list[str]:
         _phrase(option, options[option.name])
         for option in known
         if options.get(option.name, option.default) != option.default
-        and option.name not in _CHANGE_NO_RESULT
+        and option.name not in CHANGE_NO_RESULT
     ]
 
 

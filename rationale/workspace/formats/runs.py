@@ -8,7 +8,7 @@ from typing import Any
 from rationale.data.corpora import CORPORA
 from rationale.data.dataset import Fingerprint
 from rationale.data.spacing import Spacing
-from rationale.workspace.format_one import BUILT_IN
+from rationale.workspace.formats.datasets import BUILT_IN
 
 Record = dict[str, Any]
 
