@@ -120,14 +120,8 @@ class CorrectionStore:
         Marks that are all false mean "no evidence". Giving none skips the document.
         """
         with self._changing(dataset) as (edits, current):
-            document = current.split(split).find(id)
             _check_annotator(current, annotator)
-            for given, segment in zip(marks, document.segments, strict=False):
-                if given is not None and len(given) != len(segment):
-                    raise RationaleError(
-                        f"Document {id}: {len(segment)} words but {len(given)} marks. "
-                        "Give one mark for each word."
-                    )
+            document = current.split(split).find(id)
             edits.append(correction(split, document, *marks), annotator=annotator)
 
     @contextmanager

@@ -39,6 +39,7 @@ class StoredRun(Protocol):
     def curves(self, split: str) -> Curves | None: ...
     def outcomes(self, split: str) -> Sequence[Outcome]: ...
     def has_predictions(self, split: str) -> bool: ...
+    def fits(self, dataset: Dataset, split: str) -> bool: ...
     def is_stale(self, dataset: Dataset, split: str) -> bool: ...
     def aligned(self, dataset: Dataset, split: str) -> tuple[list[Document], list[Prediction]]: ...
 
@@ -136,12 +137,14 @@ def curves(
 @lru_cache(maxsize=2048)
 def coverage(run: StoredRun, dataset: Dataset | None, split: str) -> Coverage | None:
     """Return how much of the split the run scored, or None if that was not recorded."""
-    found = run.coverage(split)
+    found, is_whole = run.coverage(split), run.shipped and not run.record.scored_first
+    if found is None and not is_whole and run.has_outcomes(split):
+        found = Coverage.of(run.outcomes(split))
     # Stored coverage may lack the count of queries without scores.
     recount = run.record.task.has_query or _must_judge(run, dataset, split)
     if recount and (judged := outcomes(run, dataset, split, run.record.rule)):
         found = Coverage.of(judged, found.in_split if found else None)
-    if found and dataset is not None and _has_words(run, dataset, split):
+    if found and dataset is not None and run.fits(dataset, split):
         return replace(found, in_split=len(dataset.split(split)))
     return found
 
@@ -151,7 +154,7 @@ def notices(
 ) -> tuple[str, ...]:
     """Return what belongs beside the metrics that `measure` gives for the same arguments."""
     if dataset is not None and is_outdated(run, dataset, split):
-        if not _has_words(run, dataset, split):
+        if not run.fits(dataset, split):
             return ("Not measured, since it scored other words than this dataset has.",)
         return ("Not measured, since the evidence has changed and its scores are not kept.",)
     found = gaps(run, dataset, split)
@@ -223,18 +226,13 @@ def evidence_changes(dataset: Dataset, split: str) -> str:
 
 def can_judge(run: StoredRun, dataset: Dataset | None, split: str) -> bool:
     """Return whether the run's scores and the words that they belong to are both here."""
-    return dataset is not None and _has_words(run, dataset, split) and run.has_predictions(split)
+    return dataset is not None and run.fits(dataset, split) and run.has_predictions(split)
 
 
 def is_outdated(run: StoredRun, dataset: Dataset | None, split: str) -> bool:
     """Return whether the dataset has changed, and the run cannot be measured again."""
     changed = dataset is not None and run.is_stale(dataset, split)
     return changed and not can_judge(run, dataset, split)
-
-
-def _has_words(run: StoredRun, dataset: Dataset, split: str) -> bool:
-    ours, theirs = run.record.fingerprints.get(split), dataset.fingerprints.get(split)
-    return ours is not None and theirs is not None and ours.words == theirs.words
 
 
 def _must_judge(run: StoredRun, dataset: Dataset | None, split: str) -> bool:

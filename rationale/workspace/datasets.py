@@ -84,8 +84,8 @@ class DatasetStore:
             "rationale data get NAME"
         )
 
-    def is_shipped(self, dataset: str) -> bool:
-        return (self._shipped / dataset).is_dir()
+    def is_shipped(self, dataset: Dataset | str) -> bool:
+        return self.entry(dataset).folder.parent == self._shipped
 
     def open(self, dataset: Dataset | str) -> Dataset:
         """Return the dataset with the user's corrections, annotations and reference."""
@@ -223,7 +223,7 @@ class DatasetStore:
     def own_folder(self, dataset: Dataset | str) -> Path:
         """Return the folder of a dataset that can be deleted."""
         entry = self.entry(dataset)
-        if entry.folder.parent == self._shipped:
+        if self.is_shipped(dataset):
             raise RationaleError(f"{entry.name} comes with Rationale, and cannot be deleted.")
         if id_of(dataset) not in (entry.id, entry.name):
             raise RationaleError(f"{dataset} is now called {entry.name}. Give that name.")
@@ -290,10 +290,12 @@ def _record(entry: DatasetEntry) -> DatasetRecord:
 @lru_cache(maxsize=32)
 def _original(entry: DatasetEntry) -> Dataset:
     record = _record(entry)
-    splits = dataset_files.read_splits(entry.folder, record)
-    about, fingerprints = record.about, record.fingerprints
     return Dataset(
-        id=entry.id, name=entry.name, about=about, splits=splits, fingerprints=fingerprints
+        id=entry.id,
+        name=entry.name,
+        about=record.about,
+        splits=dataset_files.read_splits(entry.folder, record),
+        fingerprints=record.fingerprints,
     )
 
 

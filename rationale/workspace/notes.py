@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -132,20 +132,16 @@ class NoteStore:
                 )
         self._trash.forget(item)
 
-    def _writing(self) -> AbstractContextManager[sqlite3.Connection]:
-        access.require_writing("Writing notes")
-        if not self.path.exists():
-            self._create()
-        return self._open()
-
-    def _create(self) -> None:
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
         """Make the file whole before it has its name, so that an empty one always means damage."""
+        access.require_writing("Writing notes")
         with atomic.explained(self.path), FileLock(self.path.with_name(".notes.lock")):
-            if self.path.exists():
-                return
-            with atomic.writing(self.path) as draft, self._connect(draft, "rwc") as database:
-                database.execute(_TABLE)
-                database.execute(f"PRAGMA user_version = {FORMAT}")
+            if not self.path.exists():
+                with atomic.writing(self.path) as draft, self._connect(draft, "rwc") as database:
+                    database.executescript(f"{_TABLE}; PRAGMA user_version = {FORMAT}")
+        with self._open() as database:
+            yield database
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:

@@ -80,8 +80,8 @@ class Run:
         return _metrics(self).metrics[self._scored(split)]
 
     def coverage(self, split: str) -> Coverage | None:
-        """Return how much of a split the run scored, if that is known."""
-        return _coverage(self, self._scored(split))
+        """Return how much of a split the run scored, if that was stored."""
+        return _metrics(self).coverage.get(self._scored(split))
 
     def has_outcomes(self, split: str) -> bool:
         return (self.folder / OUTCOMES.format(split)).is_file()
@@ -184,15 +184,6 @@ def _predictions(run: Run, split: str) -> tables.Predictions:
 @lru_cache(maxsize=128)
 def _outcomes(run: Run, split: str) -> list[Outcome]:
     return run.read_outcomes(split)
-
-
-@lru_cache(maxsize=4096)
-def _coverage(run: Run, split: str) -> Coverage | None:
-    """Return the stored coverage. Without one, count it, unless the run is shipped and whole."""
-    if stored := _metrics(run).coverage.get(split):
-        return stored
-    is_whole = run.shipped and not run.record.scored_first
-    return None if is_whole or not run.has_outcomes(split) else Coverage.of(run.outcomes(split))
 
 
 def write_run(

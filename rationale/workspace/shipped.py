@@ -83,23 +83,15 @@ def add(root: Path, draft: Path, section: Section) -> None:
     if any(draft.glob(SCORES.format("*"))) or (draft / WEIGHTS).exists():
         atomic.publish(draft, folder)
     else:
-        rows.append(row_of(run))
+        texts = {name: (draft / name).read_bytes() for name in (RECORD, METRICS)}
+        splits = run.record.fingerprints
+        outcomes = {s: list(map(tables.outcome_row, run.read_outcomes(s))) for s in splits}
+        rows.append({"id": run.id, **texts, **outcomes})
     if rows != before:
-        write_rows(path, rows)
+        with atomic.writing(path) as file:
+            tables.write_table(file, rows, _TEXTS + _OUTCOMES, compression_level=19)
     runs = Index.of(root).runs | {run.id: (run.record.dataset, section)}
     Index(runs=dict(sorted(runs.items()))).write(root / INDEX)
-
-
-def row_of(run: Run) -> dict[str, Any]:
-    row: dict[str, Any] = {name: (run.folder / name).read_bytes() for name in (RECORD, METRICS)}
-    for split in run.record.fingerprints:
-        row[split] = list(map(tables.outcome_row, run.read_outcomes(split)))
-    return row | {"id": run.id}
-
-
-def write_rows(path: Path, rows: list[dict[str, Any]]) -> None:
-    with atomic.writing(path) as draft:
-        tables.write_table(draft, rows, _TEXTS + _OUTCOMES, compression_level=19)
 
 
 def _cell(folder: Path, column: str) -> Any:

@@ -89,9 +89,8 @@ class Trash:
                     yield error
 
     def find(self, id: str) -> Item:
-        for item in self.items():
-            if item.id == id:
-                return item
+        if item := next((each for each in self.items() if each.id == id), None):
+            return item
         raise RationaleError(f"The trash holds no {id}. To list it: rationale trash")
 
     def put_back(self, item: Item, target: Path) -> None:

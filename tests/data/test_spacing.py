@@ -10,6 +10,7 @@ from rationale.data import words
 from rationale.data.corpora import THESIS_CORPORA
 from rationale.data.spacing import Spacing, respace
 from rationale.operations.text_scoring import Scorer, typed_document
+from rationale.workspace.spec import Adaptation
 from tests import tiny
 
 TYPED = "I didn't like it (a well-made, tedious film)."
@@ -62,10 +63,10 @@ def test_a_run_gives_one_verdict_however_new_text_is_spaced(workspace, encoders,
     splits = {name: list(map(with_stop, split)) for name, split in tiny.planted().items()}
     tiny.add_planted(workspace, "split", splits)
     run = tiny.train(workspace, variant, encoders["roberta"], dataset="split", epochs=1)
-    unadapted = replace(run, record=run.record.model_copy(update={"spacing": None}))
+    unadapted = replace(run, record=run.record.model_copy(update={"adaptation": Adaptation()}))
     typed, as_trained = typed_document("The film was long."), typed_document("the film was long .")
     found, expected = (Scorer(workspace).score([run], each)[0] for each in (typed, as_trained))
-    assert run.record.spacing == SPLIT
+    assert run.record.adaptation.spacing == SPLIT
     assert found.probabilities == expected.probabilities and (found.scores == expected.scores).all()
     assert Scorer(workspace).score([unadapted], typed)[0].probabilities != found.probabilities
 
@@ -75,7 +76,7 @@ def test_a_run_gives_one_verdict_however_new_text_is_spaced(workspace, encoders,
 def test_shipped_runs_read_their_own_corpus_unchanged(corpora, name):
     """So they reproduce the scores that they stored."""
     dataset = corpora.dataset(name)
-    (spacing,) = {run.record.spacing for run in corpora.runs.of(name)} - {None}
+    (spacing,) = {run.record.adaptation.spacing for run in corpora.runs.of(name)} - {None}
     assert spacing == Spacing.of(dataset.split("train").documents)
     for split in ("dev", "test"):
         documents = dataset.split(split).documents

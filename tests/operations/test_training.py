@@ -32,7 +32,7 @@ def test_a_run_reads_typed_and_imported_text_as_it_read_its_training_text(worksp
     tiny.add_planted(workspace, "spaced", rewritten(lambda sentence: f"{sentence} !"))
     tiny.add_planted(workspace, "natural", rewritten(lambda sentence: f"{sentence}!".capitalize()))
     run = tiny.train(workspace, "weighted", encoders["roberta"], dataset="spaced", epochs=1)
-    assert run.record.spacing == Spacing(punctuation=True, lower_case=True)
+    assert run.record.adaptation.spacing == Spacing(punctuation=True, lower_case=True)
 
     options = {"method": "gradient-x-input", "split": "dev"}
     own, other = (

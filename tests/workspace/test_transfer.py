@@ -39,6 +39,10 @@ def rewrite(folder, **changes):
     (folder / "run.json").write_text(json.dumps(record | changes))
 
 
+def respecify(folder, **changes):
+    rewrite(folder, spec=json.loads((folder / "run.json").read_text())["spec"] | changes)
+
+
 @pytest.mark.parametrize("form", ["folder", "zip", "tar", "hub"])
 def test_a_run_moves_and_applies_to_another_dataset(
     workspace, run, other, tmp_path, monkeypatch, form
@@ -59,7 +63,7 @@ def test_a_run_moves_and_applies_to_another_dataset(
 
 
 def test_a_run_from_a_gpu_opens_on_a_cpu(workspace, run, other, copy):
-    rewrite(copy, options=run.record.options | {"device": "cuda", "precision": "fp16"})
+    respecify(copy, options=run.record.options | {"device": "cuda", "precision": "fp16"})
     tiny.add_planted(other)
     applied = Apply(transfer.load(other.runs, copy).id, "planted").perform(other, Observer())
     assert applied.metrics("dev")["map"] == pytest.approx(run.metrics("dev")["map"], abs=0.05)
@@ -102,7 +106,7 @@ def test_the_other_runs_open_beside_a_damaged_one(workspace, run, encoders):
 
 
 def test_a_run_of_an_unknown_variant_is_browsed_and_says_why_it_cannot_score(other, copy):
-    rewrite(copy, variant="of-next-year")
+    respecify(copy, variant="of-next-year")
     dataset, loaded = tiny.add_planted(other), transfer.load(other.runs, copy)
     assert other.runs.open(loaded.id).evaluate(dataset, "dev")["map"] > 0
     with pytest.raises(RationaleError, match="of-next-year, which this release does not have"):
