@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Protocol
 
 import numpy as np
@@ -23,6 +23,7 @@ FOLLOW_THE_RULE = {
 }
 # The stored counts of words give the others.
 _NEED_SCORES = FOLLOW_THE_RULE & (ERASER_METRICS | QUERY_METRICS).keys()
+_documents = partial(plural, noun="document")
 
 
 class StoredRun(Protocol):
@@ -159,9 +160,7 @@ def notices(
         return ("Not measured, since the evidence has changed and its scores are not kept.",)
     found = gaps(run, dataset, split)
     if (covered := coverage(run, dataset, split)) and covered.without_class:
-        found.append(
-            f"It gives no class for {plural(covered.without_class, 'document')}: counted wrong."
-        )
+        found.append(f"It gives no class for {_documents(covered.without_class)}: counted wrong.")
     if dataset is not None and (changes := evidence_changes(dataset, split)):
         found.append(f"Measured with {changes}.")
     elif dataset is not None and run.is_stale(dataset, split):
@@ -175,15 +174,13 @@ def gaps(run: StoredRun, dataset: Dataset | None, split: str) -> list[str]:
         return []
     found = []
     if covered.in_split is None and covered.documents == run.record.scored_first:
-        found.append(f"It scored only the first {plural(covered.documents, 'document')}.")
+        found.append(f"It scored only the first {_documents(covered.documents)}.")
     elif covered.documents < (covered.in_split or 0):
         found.append(f"It scored only {covered.documents:,} of {covered.in_split:,} documents.")
     if covered.without_scores:
-        found.append(f"It has no word scores for {plural(covered.without_scores, 'document')}.")
+        found.append(f"It has no word scores for {_documents(covered.without_scores)}.")
     if covered.without_query_scores:
-        found.append(
-            f"It has no query scores for {plural(covered.without_query_scores, 'document')}."
-        )
+        found.append(f"It has no query scores for {_documents(covered.without_query_scores)}.")
     return found
 
 
@@ -218,7 +215,7 @@ def _can_hold_out(run: StoredRun, dataset: Dataset | None, split: str) -> bool:
 def evidence_changes(dataset: Dataset, split: str) -> str:
     """Say how the user has changed a split's evidence, or return "" if it is as it came."""
     corrected = len(dataset.splits[split].corrected) if split in dataset.splits else 0
-    changes = [f"corrections to {plural(corrected, 'document')}"] if corrected else []
+    changes = [f"corrections to {_documents(corrected)}"] if corrected else []
     if dataset.reference != UNION:
         changes.append(f"{dataset.annotator_name(dataset.reference.strip('()'))} as the reference")
     return " and ".join(changes)

@@ -125,7 +125,8 @@ class DatasetStore:
         }
         written, stored = (path.stat().st_mtime for path in (by_name, entry.folder / RECORD))
         folder = older_edits.made_on(written, stored, namesakes)
-        return _EditsFile(by_name, read_bytes(by_name), folder and _entry_in(folder, entry.name))
+        made_on = _entry_in(folder, entry.name) if folder else None
+        return _EditsFile(by_name, read_bytes(by_name), made_on)
 
     def _file_edits_by_id(self, entry: DatasetEntry) -> None:
         """Give a dataset a file of edits of its own, before its name or its namesakes change."""

@@ -167,12 +167,13 @@ def read_outcomes(path: Path) -> list[Outcome]:
 
 def outcome_of(row: Mapping[str, Any]) -> Outcome:
     """Return a document's outcome. Its query's counts lie in a row of their own inside it."""
+    counts: dict[str, Any] = {field.name: row.get(field.name) for field in _QUERY.type}
     return Outcome(
         id=row["id"],
         label=row.get("label"),
         probabilities=_probabilities(row),
         query=outcome_of({**row, **row["query"], "query": None}) if row.get("query") else None,
-        **{field.name: row.get(field.name) for field in _QUERY.type},
+        **counts,
     )
 
 
