@@ -7,10 +7,6 @@ from rationale.ui import shell
 from rationale.ui.analyse import agreement, choosing, documents, errors, head_to_head
 from rationale.ui.widgets import url
 
-FORMER_TABS = {
-    name: {"tab": "errors", "by": name} for name in ("slices", "error-types", "words", "scores")
-}
-
 with shell.page("analyse") as workspace:
     views: dict[str, tuple[str, Callable[..., None]]] = {
         "documents": ("Documents worth reading", documents.show),
@@ -18,4 +14,4 @@ with shell.page("analyse") as workspace:
         "head-to-head": ("Head to head", partial(head_to_head.show, workspace)),
         "agreement": ("Who agrees with whom", agreement.show),
     }
-    url.view(views, FORMER_TABS)(*choosing.choose(workspace))
+    url.view(views)(choosing.choose(workspace))

@@ -11,15 +11,6 @@ VIEWS = {
     "curves": ("Curves", curves.show),
     "paper": ("Table for a paper", paper.show),
 }
-FORMER_TABS = {
-    "plausibility": {"tab": "metrics", "part": "eraser"},
-    "significance": {"tab": "metrics", "part": "significance"},
-    "runtime": {"tab": "metrics", "part": "runtime"},
-    "rules": {"tab": "curves", "along": "rules"},
-    "training": {"tab": "curves", "along": "epochs"},
-    "sweeps": {"tab": "curves", "along": "sweeps"},
-    "records": {"page": "runs", "tab": "manage", "open": "record"},
-}
 
 with shell.page("results") as workspace:
-    url.view(VIEWS, FORMER_TABS)(workspace)
+    url.view(VIEWS)(workspace)

@@ -8,9 +8,6 @@ VIEWS = {
     "document": ("See it on a text", counterfactuals.show),
     "experiments": ("Does it help?", experiments.show),
 }
-FORMER_TABS = {"typed": {"tab": "document", "input": "typed"}} | {
-    name: {"tab": "experiments", "experiment": name} for name in experiments.EXPERIMENTS
-}
 
 with shell.page("sana") as workspace:
-    url.view(VIEWS, FORMER_TABS)(workspace)
+    url.view(VIEWS)(workspace)

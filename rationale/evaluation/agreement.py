@@ -12,23 +12,19 @@ from rationale.data.document import Document
 from rationale.evaluation.metrics import Counts
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Pair:
     annotators: tuple[str, str]
     documents: int
     counts: Counts  # the words of the documents that both annotated, pooled
 
     @property
-    def f1(self) -> float | None:
-        """None where neither marked a word: they agree, but F1 counts only marks."""
-        return self.counts.f1 if self.counts.marked or self.counts.relevant else None
-
-    @property
     def kappa(self) -> float | None:
         """Cohen's κ. None where neither ever varies."""
-        first, second = (n / self.counts.total for n in (self.counts.marked, self.counts.relevant))
+        counts = self.counts
+        first, second = counts.marked / counts.words, counts.evidence / counts.words
         chance = first * second + (1 - first) * (1 - second)
-        return None if chance == 1 else (self.counts.accuracy - chance) / (1 - chance)
+        return None if chance == 1 else 1 - counts.differing / counts.words / (1 - chance)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,21 +34,21 @@ class Agreement:
 
     @property
     def f1(self) -> float | None:
-        return _mean(pair.f1 for pair in self.pairs)
+        return mean_of_known(pair.counts.overlap for pair in self.pairs)
 
     @property
     def kappa(self) -> float | None:
-        return _mean(pair.kappa for pair in self.pairs)
+        return mean_of_known(pair.kappa for pair in self.pairs)
 
 
-def _mean(values: Iterable[float | None]) -> float | None:
+def mean_of_known(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return fmean(known) if known else None
 
 
 def agreement(documents: Iterable[Document]) -> Agreement | None:
     """Return the annotators' agreement, or None if no document has two of them."""
-    sums: dict[tuple[str, str], np.ndarray] = defaultdict(lambda: np.zeros(5, int))
+    compared = defaultdict(list)
     marked = values = 0
     disagreeing = 0.0
     for document in documents:
@@ -60,16 +56,13 @@ def agreement(documents: Iterable[Document]) -> Agreement | None:
         if annotators < 2:
             continue
         for (a, first), (b, second) in combinations(sorted(document.annotations.items()), 2):
-            sums[a, b] += (1, (first & second).sum(), first.sum(), second.sum(), len(first))
+            sums = (int(each.sum()) for each in (first & second, first, second))
+            compared[a, b].append(Counts._make([*sums, len(first)]))
         votes = np.sum(list(document.annotations.values()), axis=0)
         disagreeing += (votes * (annotators - votes)).sum() / (annotators - 1)
         marked, values = marked + int(votes.sum()), values + annotators * len(votes)
-    if not sums:
+    if not compared:
         return None
-    pairs = []
-    for names, each in sorted(sums.items()):
-        count, both, by_first, by_second, total = each.tolist()
-        counts = Counts(hits=both, marked=by_first, relevant=by_second, total=total)
-        pairs.append(Pair(annotators=names, documents=count, counts=counts))
+    pairs = [Pair(names, len(own), Counts.pooled(own)) for names, own in sorted(compared.items())]
     expected = marked * (values - marked) / (values - 1)
     return Agreement(pairs=pairs, alpha=float(1 - disagreeing / expected) if expected else None)

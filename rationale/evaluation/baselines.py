@@ -22,17 +22,13 @@ def every_word(outcomes: Sequence[Outcome], classes: Collection[int]) -> Metrics
     """Return the metrics of marking every word of each document whose label is one of these."""
 
     def marking_all(each: Outcome, marks: bool) -> Outcome:
-        annotated = each.evidence is not None
-        return Outcome(
-            id=each.id,
-            label=each.label,
-            words=each.words,
-            evidence=each.evidence,
-            marked=each.words * marks if annotated else None,
-            hits=(each.evidence or 0) * marks if annotated else None,
-            average_precision=each.evidence / each.words if each.evidence else None,
-            query=each.query and marking_all(each.query, marks),
-        )
+        blank = Outcome(id=each.id, label=each.label, words=each.words, evidence=each.evidence)
+        blank = replace(blank, query=each.query and marking_all(each.query, marks))
+        if each.evidence is None:
+            return blank
+        marked, hits = (each.words, each.evidence) if marks else (0, 0)
+        rate = each.evidence / each.words if each.evidence else None
+        return replace(blank, marked=marked, hits=hits, average_precision=rate)
 
     return summarise([marking_all(each, each.label in classes) for each in outcomes])
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
+from rationale.evaluation.glossary import METRICS, Floats, Metric
 from rationale.evaluation.metrics import Counts
 from rationale.evaluation.rules import GRID, KINDS, Kind, Rule, as_score, best_first, top_count
 
@@ -83,19 +84,20 @@ class Curves:
             hits={kind: hits[kind].tolist() for kind in KINDS},
         )
 
-    def along(self, kind: Kind) -> list[Counts]:
-        return [
-            Counts(hits=hits, marked=marked, relevant=self.evidence, total=self.words)
-            for hits, marked in zip(self.hits[kind], self.marked[kind], strict=True)
-        ]
+    def along(self, kind: Kind, metric: Metric) -> Floats:
+        """Return a token metric at each value of the grid."""
+        counts = {"hits": np.array(self.hits[kind]), "marked": np.array(self.marked[kind])}
+        return metric.from_sums(metric.terms(counts | {"evidence": self.evidence}))
 
     def at(self, rule: Rule) -> Counts | None:
         """Return the counts under a rule, or None if its value is not on the grid."""
-        if rule.kind == "given":
+        if rule.kind == "given" or rule.value not in (steps := grid(rule.kind, self.span).tolist()):
             return None
-        steps = np.flatnonzero(rule.value == grid(rule.kind, self.span))
-        return self.along(rule.kind)[steps[0]] if len(steps) else None
+        step = steps.index(rule.value)
+        return Counts(
+            self.hits[rule.kind][step], self.marked[rule.kind][step], self.evidence, self.words
+        )
 
     def best_threshold(self) -> Rule:
-        best = np.argmax([counts.f1 for counts in self.along("threshold")])
+        best = self.along("threshold", METRICS["token_f1"]).argmax()
         return Rule("threshold", float(grid("threshold", self.span)[best]))

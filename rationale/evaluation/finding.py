@@ -25,10 +25,6 @@ class Order:
     only_evidence_classes: bool = False
 
 
-def is_right(outcome: Outcome) -> bool | None:
-    return outcome.is_right
-
-
 def _errors(count: int | None, hits: int | None) -> int | None:
     return None if count is None or hits is None else count - hits
 

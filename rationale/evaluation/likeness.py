@@ -1,93 +1,63 @@
 """Who agrees with whom: annotators and systems, compared pair by pair on the same words."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from itertools import combinations
-from statistics import fmean
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rationale.data.document import Marks
+from rationale.evaluation.agreement import mean_of_known
+from rationale.evaluation.glossary import Floats
+from rationale.evaluation.metrics import Counts
 
-Measure = Literal["overlap", "rank"]
-
-
-class Opinion(NamedTuple):
-    """What one annotator or system makes of a document. An annotator's marks are their scores."""
-
-    marks: Marks
-    ranking: NDArray[np.float64]
-
-    @classmethod
-    def of_marks(cls, marks: Marks) -> "Opinion":
-        return cls(marks, marks.astype(np.float64))
+Opinion = tuple[Marks, Floats]  # the words that one rater marks in a document, and their ranking
 
 
 class Compared(NamedTuple):
-    """Two opinions of one document."""
+    """Two opinions of one document. The second's marks count as the evidence."""
 
     id: str
-    both: int  # words that both mark
-    only_first: int
-    only_second: int
+    counts: Counts
     correlation: float | None  # Spearman's; None if either scores all words the same
 
-    @property
-    def differing(self) -> int:
-        return self.only_first + self.only_second
 
-    def swapped(self) -> "Compared":
-        return self._replace(only_first=self.only_second, only_second=self.only_first)
+def likeness(documents: Sequence[Compared], *, by_rank: bool) -> float | None:
+    """Return a pair's mean correlation by document, or the F1 of their marks over all words."""
+    if by_rank:
+        return mean_of_known(each.correlation for each in documents)
+    return Counts.pooled(each.counts for each in documents).overlap
 
 
-@dataclass(frozen=True)
-class Likeness:
-    """How alike two are, over the documents of which both have an opinion."""
-
-    documents: list[Compared] = field(default_factory=list)
-
-    def value(self, measure: Measure) -> float | None:
-        """Return the F1 of their marks over all words, or their mean correlation by document."""
-        if measure == "rank":
-            known = [each.correlation for each in self.documents if each.correlation is not None]
-            return fmean(known) if known else None
-        both = 2 * sum(each.both for each in self.documents)
-        marks = both + sum(each.differing for each in self.documents)
-        return both / marks if marks else None
-
-    def most_different(self, measure: Measure) -> list[Compared]:
-        """Return the documents by the most differing words, or by the lowest correlation."""
-        if measure == "rank":
-            known = (each for each in self.documents if each.correlation is not None)
-            return sorted(known, key=lambda each: each.correlation or 0)
-        differing = (each for each in self.documents if each.differing)
-        return sorted(differing, key=lambda each: -each.differing)
+def most_different(documents: Sequence[Compared], *, by_rank: bool) -> list[Compared]:
+    """Return the documents by the lowest correlation, or by the most differing words."""
+    if by_rank:
+        known = (each for each in documents if each.correlation is not None)
+        return sorted(known, key=lambda each: each.correlation or 0)
+    differing = (each for each in documents if each.counts.differing)
+    return sorted(differing, key=lambda each: -each.counts.differing)
 
 
 def compare_all(
     opinions: Iterable[tuple[str, Mapping[str, Opinion]]],
-) -> dict[tuple[str, str], Likeness]:
+) -> dict[tuple[str, str], list[Compared]]:
     """Compare every pair, given each document's id and the opinions of it by whose they are."""
-    pairs: dict[tuple[str, str], Likeness] = defaultdict(Likeness)
-    for id, given in opinions:
-        if len(given) < 2:
-            continue
-        marks = np.array([each.marks for each in given.values()], float)
-        ranks = np.array([_centred_ranks(each.ranking) for each in given.values()])
+    pairs = defaultdict(list)
+    for id, given in (each for each in opinions if len(each[1]) > 1):
+        marks = np.array([marked for marked, _ in given.values()], float)
+        ranks = np.array([_centred_ranks(ranking) for _, ranking in given.values()])
         shared, products = (marks @ marks.T).astype(int).tolist(), (ranks @ ranks.T).tolist()
-        for (a, first), (b, second) in combinations(enumerate(given), 2):
-            both, scale = shared[a][b], (products[a][a] * products[b][b]) ** (1 / 2)
-            correlation = products[a][b] / scale if scale else None
-            found = Compared(id, both, shared[a][a] - both, shared[b][b] - both, correlation)
-            pairs[first, second].documents.append(found)
-            pairs[second, first].documents.append(found.swapped())
+        for (a, first), (b, second) in permutations(enumerate(given), 2):
+            counts = Counts(shared[a][b], shared[a][a], shared[b][b], marks.shape[1])
+            scale = (products[a][a] * products[b][b]) ** (1 / 2)
+            pairs[first, second].append(
+                Compared(id, counts, products[a][b] / scale if scale else None)
+            )
     return dict(pairs)
 
 
-def _centred_ranks(ranking: NDArray[np.float64]) -> NDArray[np.float64]:
+def _centred_ranks(ranking: Floats) -> Floats:
     """Return each word's rank minus the mean rank. Equal scores share the mean of their ranks."""
     ordered = np.sort(ranking)
     below, up_to = ordered.searchsorted(ranking), ordered.searchsorted(ranking, side="right")

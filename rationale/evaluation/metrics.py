@@ -1,17 +1,18 @@
 """The thesis' metrics (Bujel 2022, §5.3), and ERASER's of plausibility (DeYoung et al. 2020)."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction
-from rationale.data.task import Probabilities, predicted_class, two_classes
-from rationale.evaluation import spans, terms
-from rationale.evaluation.glossary import QUERY_PREFIX, THESIS_METRICS
+from rationale.data.task import Probabilities, predicted_class
+from rationale.evaluation import glossary, spans
+from rationale.evaluation.glossary import WORD_METRICS, Columns, Metric
 from rationale.evaluation.rules import Rule, best_first
 
 Metrics = dict[str, float | None]  # None where a run or a dataset gives nothing to measure
@@ -21,34 +22,31 @@ _COUNTED = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Counts:
-    """The counts behind precision and recall. A ratio of nothing is 0, as in scikit-learn."""
+class Counts(NamedTuple):
+    """One set of marked words against another, which counts as the evidence."""
 
-    hits: int
-    marked: int
-    relevant: int
-    total: int
+    hits: int = 0
+    marked: int = 0
+    evidence: int = 0
+    words: int = 0
 
-    @property
-    def precision(self) -> float:
-        return self.hits / max(self.marked, 1)
-
-    @property
-    def recall(self) -> float:
-        return self.hits / max(self.relevant, 1)
+    @classmethod
+    def pooled(cls, parts: Iterable["Counts"]) -> "Counts":
+        return cls(*map(sum, zip(*parts, strict=True)))
 
     @property
-    def f1(self) -> float:
-        return 2 * self.hits / max(self.marked + self.relevant, 1)
+    def differing(self) -> int:
+        return self.marked + self.evidence - 2 * self.hits
 
     @property
-    def accuracy(self) -> float:
-        return (self.total - self.marked - self.relevant + 2 * self.hits) / self.total
+    def overlap(self) -> float | None:
+        """The F1 of one rater against another. None where neither marked a word."""
+        part, whole = glossary.f1(self._asdict())
+        return part / whole if whole else None
 
     def token_metrics(self) -> Metrics:
-        names = ("accuracy", "precision", "recall", "f1")
-        return {f"token_{name}": getattr(self, name) for name in names}
+        pooled = (each for each in glossary.THESIS_METRICS.items() if each[1].follows_rule)
+        return {name: metric.value(self._asdict()) for name, metric in pooled}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,23 +56,16 @@ class Outcome:
     id: str
     label: int | None
     probabilities: Probabilities | None = None  # None if the run gave no class
-    probability: float | None = None
     words: int
     evidence: int | None  # None if the document is not annotated
-    marked: int | None  # these three are None without evidence or without scores
-    hits: int | None
-    average_precision: float | None
+    marked: int | None = None  # the rest are None without evidence or without scores
+    hits: int | None = None
+    average_precision: float | None = None
     auprc: float | None = None
     evidence_spans: int | None = None
     marked_spans: int | None = None
     span_hits: int | None = None
     query: "Outcome | None" = None  # the same for the query's words, if the document has a query
-
-    def __post_init__(self) -> None:
-        if self.probabilities is None:
-            object.__setattr__(self, "probabilities", two_classes(self.probability))
-        elif len(self.probabilities) == 2:
-            object.__setattr__(self, "probability", self.probabilities[1])
 
     @property
     def predicted(self) -> int | None:
@@ -140,17 +131,21 @@ def judge(
     document: Document, prediction: Prediction, rule: Rule, *, with_eraser: bool = True
 ) -> Outcome:
     """Compare a prediction with the label and evidence. ERASER's metrics take most of the time."""
-    evidence, query = document.evidence, document.query_part
+    pairs = zip(document.segments, prediction.segments, strict=False)
+    text, *query = (_judge_segment(*pair, rule, with_eraser) for pair in pairs)
+    return replace(text, query=query[0]) if query else text
+
+
+def _judge_segment(
+    document: Document, prediction: Prediction, rule: Rule, with_eraser: bool
+) -> Outcome:
+    evidence = document.evidence
     outcome = Outcome(
         id=document.id,
         label=document.label,
         probabilities=prediction.probabilities,
         words=len(document),
         evidence=None if evidence is None else int(evidence.sum()),
-        marked=None,
-        hits=None,
-        average_precision=None,
-        query=None if query is None else judge(query, prediction.of_query(), rule),
     )
     if evidence is None or prediction.scores is None:
         return outcome
@@ -189,41 +184,48 @@ def confusion(outcomes: Sequence[Outcome]) -> Counter[tuple[int, int | None]]:
     return Counter((each.label, each.predicted) for each in outcomes if each.label is not None)
 
 
-def terms_of(outcomes: Sequence[Outcome], metric: str) -> terms.Floats:
-    """Return each document's terms of a metric: (documents, ratios, 2)."""
-    if metric.startswith(QUERY_PREFIX):
-        queries = _columns([each.query for each in outcomes])
-        return terms.of_words(queries, metric.removeprefix(QUERY_PREFIX))
-    if not metric.startswith("document"):
-        return terms.of_words(_columns(outcomes), metric)
-    if not (classes := count_classes(outcomes)):
-        return np.full((len(outcomes), 1, 2), np.nan)
-    found = _class_terms(outcomes, classes, metric.removesuffix("_macro"))
-    return found[:, 1:] if metric == "document_f1" and classes == 2 else found
-
-
-def _class_terms(outcomes: Sequence[Outcome], classes: int, metric: str) -> terms.Floats:
-    labels = np.array([each.label for each in outcomes], float)
-    predicted = np.array([each.predicted for each in outcomes], float)
-    return terms.of_classes(labels, predicted, classes, metric)
-
-
-def _columns(parts: Sequence[Outcome | None]) -> terms.Columns:
+def columns_of(outcomes: Sequence[Outcome], metric: Metric) -> Columns:
+    """Return the counts of each document, from which the metric takes its terms."""
+    if metric.of == "classes":
+        classes = count_classes(outcomes)
+        return _class_columns(outcomes, range(classes) if classes > 2 else [1])
+    segments = [each.query if metric.of == "query" else each for each in outcomes]
     return {
-        name: np.array([each and getattr(each, name) for each in parts], float) for name in _COUNTED
+        name: np.array([each and getattr(each, name) for each in segments], float)
+        for name in _COUNTED
     }
+
+
+def _class_columns(outcomes: Sequence[Outcome], counted: Sequence[int]) -> Columns:
+    """Count each document for each of these classes, as a word is counted for the evidence.
+
+    One without a predicted class is never right: it is a miss for its own class and, of two
+    classes, a false alarm for the other, so refusing gains nothing.
+    """
+    classes = count_classes(outcomes)
+    labels = np.array([each.label if classes else None for each in outcomes], float)
+    predicted = np.array([each.predicted for each in outcomes], float)
+    if classes == 2:
+        predicted = np.where(np.isnan(predicted), 1 - labels, predicted)
+    true, said = (np.equal.outer(counted, each) for each in (labels, predicted))
+    found = {"right": labels == predicted, "hits": true & said, "evidence": true, "marked": said}
+    return {name: np.where(np.isnan(labels), np.nan, each) for name, each in found.items()}
+
+
+def _values(metrics: Mapping[str, Metric], outcomes: Sequence[Outcome]) -> Metrics:
+    one_of_each_kind = {metric.of: metric for metric in metrics.values()}
+    columns = {of: columns_of(outcomes, metric) for of, metric in one_of_each_kind.items()}
+    return {name: metric.value(columns[metric.of]) for name, metric in metrics.items()}
 
 
 def summarise(outcomes: Sequence[Outcome]) -> Metrics:
     """Return the metrics of a split, and how many documents got no class or no answer, if any."""
-    metrics: Metrics = dict.fromkeys(THESIS_METRICS)
-    for name in ("document_accuracy", "document_f1"):
-        metrics[name] = terms.value(terms_of(outcomes, name), name)
+    metrics = _values(glossary.THESIS_METRICS, outcomes)
     if count_classes(outcomes) > 2 and metrics["document_f1"] is not None:
         metrics["document_f1_macro"] = metrics["document_f1"]
-    metrics |= word_metrics(outcomes)
-    if queries := [each.query for each in outcomes if each.query]:
-        metrics |= {QUERY_PREFIX + name: value for name, value in word_metrics(queries).items()}
+    metrics |= _values(glossary.ERASER_METRICS, outcomes)
+    if any(each.query for each in outcomes):
+        metrics |= _values(glossary.QUERY_METRICS, outcomes)
     covered = Coverage.of(outcomes)
     missing = {
         "no_class": covered.without_class,
@@ -233,22 +235,13 @@ def summarise(outcomes: Sequence[Outcome]) -> Metrics:
     return metrics | {name: count for name, count in missing.items() if count}
 
 
-def word_metrics(outcomes: Sequence[Outcome]) -> Metrics:
-    """Return the metrics of the words, over the documents that are annotated and answered."""
-    columns = _columns(outcomes)
-    return {name: terms.value(terms.of_words(columns, name), name) for name in terms.WORD_TERMS}
-
-
 def metrics_by_class(outcomes: Sequence[Outcome], classes: int) -> list[Metrics]:
     """Return how well each class is predicted, and the word metrics of its documents."""
-    names = ("document_precision", "document_recall", "document_f1")
-    by_name = {name: _class_terms(outcomes, classes, name) for name in names}
-    classifies, found = count_classes(outcomes) > 0, []
+    found = []
     for label in range(classes):
         own = [each for each in outcomes if each.label == label]
-        metrics: Metrics = {"documents": len(own)}
-        for name, each in by_name.items():
-            metrics[name] = terms.value(each[:, [label]], name) if classifies else None
-        has_evidence = any(each.evidence for each in own)
-        found.append(metrics | word_metrics(own if has_evidence else []))
+        columns = _class_columns(outcomes, [label])
+        metrics = {name: each.value(columns) for name, each in glossary.CLASS_METRICS.items()}
+        of_words = _values(WORD_METRICS, own if any(each.evidence for each in own) else [])
+        found.append({"documents": len(own), **metrics, **of_words})
     return found

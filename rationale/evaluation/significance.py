@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rationale.evaluation.metrics import Outcome, terms_of
-from rationale.evaluation.terms import Floats, from_sums, measured
+from rationale.evaluation.glossary import METRICS, Floats, Metric, measured
+from rationale.evaluation.metrics import Outcome, columns_of
 
 LEVEL = 0.05
 RESAMPLES = 4096  # every way of swapping twelve documents
@@ -46,11 +46,11 @@ def resamples_for(comparisons: int) -> int:
 
 def interval(seeds: Seeds, metric: str) -> tuple[float, float] | None:
     """Return the 95% interval of the mean over seeds, if they share two documents or more."""
-    terms = _paired_terms(seeds, metric)
-    return None if terms is None else interval_of_terms(terms, metric)
+    terms = _paired_terms(seeds, METRICS[metric])
+    return None if terms is None else interval_of_terms(terms, METRICS[metric])
 
 
-def interval_of_terms(terms: Floats, metric: str) -> tuple[float, float] | None:
+def interval_of_terms(terms: Floats, metric: Metric) -> tuple[float, float] | None:
     """Return Clopper and Pearson's interval for as many trials as the documents are worth.
 
     `terms` is (documents, seeds, ratios, 2). The variance over documents is the jackknife's.
@@ -61,10 +61,10 @@ def interval_of_terms(terms: Floats, metric: str) -> tuple[float, float] | None:
     if (count := len(terms)) < 2:
         return None
     sums = terms.sum(axis=0)
-    values = from_sums(sums, metric)
+    values = metric.from_sums(sums)
     mean, trials = float(values.mean().clip(0, 1)), float(count)
     if widest := mean * (1 - mean):  # the variance of a single trial
-        variance = (count - 1) * from_sums(sums - terms, metric).mean(axis=-1).var()
+        variance = (count - 1) * metric.from_sums(sums - terms).mean(axis=-1).var()
         variance += widest / count**2  # a few documents may well agree by chance
         error, freedom = _seed_error(values)
         variance += (error * stdtrit(freedom, _TAIL) / ndtri(_TAIL)) ** 2
@@ -84,7 +84,7 @@ def compare(
     gives as large a difference. The interval holds each true difference that this test accepts.
     With one run a side, the test is of those two runs, and says nothing about their systems.
     """
-    if (terms := _paired_terms([*first, *second], metric)) is None:
+    if (terms := _paired_terms([*first, *second], METRICS[metric])) is None:
         return None
     terms = terms[_weights(terms) > 0]
     if not len(terms):
@@ -98,7 +98,7 @@ def compare(
     )
 
     def gap(sums: Floats) -> Floats:
-        values = from_sums(np.where(sums < _NOTHING, 0, sums), metric)
+        values = METRICS[metric].from_sums(np.where(sums < _NOTHING, 0, sums))
         return np.asarray(values[..., : len(first)].mean(-1) - values[..., len(first) :].mean(-1))
 
     batches = [
@@ -106,7 +106,7 @@ def compare(
         for swaps in _swaps(len(terms), resamples, changes[0].size)
     ]
     gaps, shares = (np.concatenate(each) for each in zip(*batches, strict=True))
-    values = from_sums(sums, metric)
+    values = METRICS[metric].from_sums(sums)
     noise = _seed_noise(values[: len(first)], values[len(first) :], len(gaps))
     observed = float(gap(sums))
     return _inverted(observed, observed - gaps - noise, shares, len(terms))
@@ -183,12 +183,12 @@ def _weights(terms: Floats) -> Floats:
     return np.asarray(sizes / max(sizes.sum(), 1))
 
 
-def _paired_terms(runs: Seeds, metric: str) -> Floats | None:
+def _paired_terms(runs: Seeds, metric: Metric) -> Floats | None:
     """Return (documents, runs, ratios, 2), or None unless all runs count the same documents."""
     by_id = [sorted(run, key=lambda each: each.id) for run in runs]
     if len({tuple(each.id for each in run) for run in by_id}) > 1:
         return None
-    found = [terms_of(run, metric) for run in by_id]
+    found = [metric.terms(columns_of(run, metric)) for run in by_id]
     counted = measured(found[0])
     if not counted.any() or any((measured(each) != counted).any() for each in found):
         return None

@@ -3,33 +3,20 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from rationale.data.document import EMPTY_SPAN, Marks
-from rationale.evaluation import terms
+from rationale.evaluation.glossary import Metric
 from rationale.evaluation.significance import interval_of_terms
 from rationale.evaluation.words import Integers, Marked, Words
 
 Slices = dict[str, Marks]
 
-SLICE_METRICS = {"f1": "Token F1", "precision": "Token precision", "recall": "Token recall"}
 _WINDOW = 512
 _MAX_SLICES = 20
 _MAX_DISTINCT_NUMBERS = 8
-
-
-@dataclass(frozen=True, kw_only=True)
-class SliceFigure:
-    name: str
-    documents: int
-    words: int
-    evidence: int
-    value: float | None  # None where it is a ratio of nothing
-    low: float | None  # the 95% interval, over the slice's documents
-    high: float | None
 
 
 def slicings(
@@ -123,33 +110,18 @@ def by_error_type(words: Words) -> Slices:
     return dict(sorted(masks.items(), key=lambda item: -item[1].sum()))
 
 
+def size(words: Words, mask: Marks) -> dict[str, int]:
+    documents, evidence = np.unique(words.document[mask]), words.evidence & mask
+    return {"Documents": len(documents), "Words": int(mask.sum()), "Evidence": int(evidence.sum())}
+
+
 def measure(
-    words: Words, slices: Slices, runs: Sequence[Marked], metric: str
-) -> list[list[SliceFigure]]:
-    """Return a row for each slice, with each run's value on the documents that all scored."""
-    shared = np.all([run.scored for run in runs], axis=0)
-    return [_measure(words, name, mask & shared, runs, metric) for name, mask in slices.items()]
-
-
-def _measure(
-    words: Words, name: str, mask: Marks, runs: Sequence[Marked], metric: str
-) -> list[SliceFigure]:
+    words: Words, mask: Marks, run: Marked, metric: Metric
+) -> tuple[float | None, tuple[float, float] | None]:
+    """Return a run's value on a slice, or None for a ratio of nothing, and its 95% interval."""
     present = words.sum_by_document(mask, mask) > 0
-    values, metric = [], f"token_{metric}"
-    for run in runs:
-        counted = {"evidence": words.evidence, "hits": run.hits(words), "marked": run.marks}
-        columns = {key: words.sum_by_document(each, mask)[present] for key, each in counted.items()}
-        found = terms.of_words(columns, metric)
-        low, high = interval_of_terms(found[:, None], metric) or (None, None)
-        values.append(
-            SliceFigure(
-                name=name,
-                documents=int(present.sum()),
-                words=int(mask.sum()),
-                evidence=int((words.evidence & mask).sum()),
-                value=terms.value(found, metric) if found[..., 1].any() else None,
-                low=low,
-                high=high,
-            )
-        )
-    return values
+    counted = {"evidence": words.evidence, "hits": run.hits(words), "marked": run.marks}
+    columns = {key: words.sum_by_document(each, mask)[present] for key, each in counted.items()}
+    terms = metric.terms(columns)
+    value = metric.value(columns) if terms[..., 1].any() else None
+    return value, interval_of_terms(terms[:, None], metric)

@@ -75,47 +75,31 @@ class Marked:
 
     scores: NDArray[np.float32]
     marks: Marks
-    scored: Marks  # False throughout a document that the run left out
     span: Range = UNIT  # of the scores
 
     @classmethod
-    def of(cls, words: Words, predictions: Sequence[Prediction], rule: Rule) -> "Marked":
-        scores = np.zeros(len(words.document), np.float32)
-        marks, scored = np.zeros((2, len(words.document)), bool)
-        for start, length, each in zip(words.starts, words.lengths, predictions, strict=True):
-            if each.scores is not None:
-                scores[start : start + length] = each.scores * (
-                    True if each.unread is None else ~each.unread
-                )
-                marks[start : start + length] = rule.mark(each)
-                scored[start : start + length] = True
-        return cls(scores=scores, marks=marks, scored=scored, span=span_of(predictions))
+    def of(cls, predictions: Sequence[Prediction], rules: Sequence[Rule]) -> "Marked":
+        """Join the predictions for the documents of `Words`, each marked by its own rule."""
+        scores = np.nan_to_num(np.concatenate([each.ranking() for each in predictions]), neginf=0)
+        marks = np.concatenate(list(map(Rule.mark, rules, predictions)))
+        return cls(scores=scores.astype(np.float32), marks=marks, span=span_of(predictions))
 
     def false_alarms(self, words: Words) -> Marks:
         return self.marks & ~words.evidence
 
     def misses(self, words: Words) -> Marks:
-        return ~self.marks & words.evidence & self.scored
+        return ~self.marks & words.evidence
 
     def hits(self, words: Words) -> Marks:
         return self.marks & words.evidence
 
 
-@dataclass(frozen=True, kw_only=True)
-class Frequent:
-    word: str
-    count: int
-    occurrences: int
-
-
-def most_frequent(words: Words, mask: Marks, limit: int) -> list[Frequent]:
+def most_frequent(words: Words, mask: Marks, limit: int) -> list[tuple[str, int, int]]:
+    """Return the commonest words under the mask, each with its count there and in all."""
     distinct, codes = words.vocabulary
     counts, totals = np.bincount(codes[mask], minlength=len(distinct)), np.bincount(codes)
-    return [
-        Frequent(word=distinct[code], count=int(counts[code]), occurrences=int(totals[code]))
-        for code in np.argsort(-counts, kind="stable")[:limit]
-        if counts[code]
-    ]
+    commonest = np.argsort(-counts, kind="stable")[:limit]
+    return [(distinct[n], int(counts[n]), int(totals[n])) for n in commonest if counts[n]]
 
 
 def occurrences(words: Words, word: str) -> Marks:

@@ -1,42 +1,25 @@
-"""Systems by datasets: what the overview, the paper's table and its caption all start from."""
+"""Which systems stand together, how sure their differences are, and what a caption must say."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import pandas as pd
 
 from rationale.data.corpora import CORPORA
-from rationale.errors import RationaleError
-from rationale.models.encoders.reading import Reading
-from rationale.models.variants import VARIANTS
+from rationale.evaluation import significance
+from rationale.evaluation.glossary import FAITHFULNESS_METRICS, METRICS
+from rationale.evaluation.significance import Difference
 from rationale.reports import groups, results
 from rationale.reports.groups import Group
-from rationale.reports.results import Row
-from rationale.workspace.current_metrics import FOLLOW_THE_RULE
-from rationale.workspace.run import Run
+from rationale.reports.titles import Title
+from rationale.systems.wording import MODE_TITLES
+from rationale.wording import plural
+from rationale.workspace.run import ASIDE
 from rationale.workspace.workspace import Workspace
 
-ANNOTATIONS_SHOWN = 30  # the shipped runs with other numbers are there for the learning curve
-_IMITATING = "evidence-rate-imitating"  # its marks do not decide its label
-
-
-@dataclass(frozen=True)
-class System:
-    """The groups of one title, on each dataset that has one."""
-
-    title: str
-    groups: Mapping[str, Group]  # by dataset
-
-    @property
-    def id(self) -> str:
-        return self.first.id
-
-    @property
-    def run_ids(self) -> list[str]:
-        return [run.id for group in self.groups.values() for run in group.runs]
-
-    @property
-    def first(self) -> Group:
-        return next(iter(self.groups.values()))
+USUAL_BASELINE = "compositional"  # the thesis' own system
 
 
 def groups_of(workspace: Workspace, dataset: str, split: str) -> list[Group]:
@@ -45,141 +28,128 @@ def groups_of(workspace: Workspace, dataset: str, split: str) -> list[Group]:
     return [group for group in found if group.having(split)]
 
 
-def across(chosen: Iterable[Group]) -> list[System]:
-    by_title: dict[str, dict[str, Group]] = defaultdict(dict)
-    for group in chosen:
-        by_title[group.title][group.record.dataset_id] = group
-    return [System(title, found) for title, found in by_title.items()]
+def without_epoch(group: Group) -> str:
+    return str(replace(Title.of(group.runs[0]), epoch=None))
 
 
-def of_runs(workspace: Workspace, runs: Sequence[Run], split: str) -> list[System]:
-    """Return the systems that these runs are seeds of, in the runs' order."""
-    datasets = dict.fromkeys(run.record.dataset_id for run in runs)
-    found = [group for dataset in datasets for group in groups_of(workspace, dataset, split)]
-    home = {run.id: group for group in found for run in group.runs}
-    for run in runs:
-        if run.id not in home:
-            scored = " or ".join(run.record.fingerprints)
-            raise RationaleError(f"The run {run.id} has no {split} split. Choose {scored}.")
-    if not any(home[run.id].measured(split) for run in runs):
-        raise RationaleError(
-            f"{runs[0].id} on {split}: {' '.join(home[runs[0].id].notices(split))} Choose another "
-            "run, or train it again."
-        )
-    return across(home[run.id] for run in runs)
-
-
-def shown_at_first(systems: Sequence[System]) -> list[System]:
-    """Leave out points of curves: sweeps, earlier epochs and other numbers of annotations.
-
-    So are guided runs that only imitate the annotator. A shipped BiGRU with frozen word vectors
-    gives way to one with trained vectors.
-    """
-    shipped = [each.first for each in systems if each.first.runs[0].shipped]
-    trained = {each.record.variant for each in shipped if each.record.mode == "finetune"}
-    replaced = [
-        each for each in shipped if each.record.variant in trained and has_frozen_vectors(each)
-    ]
+def shown_at_first(offered: Sequence[Group]) -> list[Group]:
+    """Leave out the points of curves: sweeps, earlier epochs, and what the plan sets aside."""
     last_epochs: dict[str, int] = defaultdict(int)
-    for system in systems:
-        family = groups.title(system.first.runs[0], with_epoch=False)
-        last_epochs[family] = max(last_epochs[family], system.first.record.epoch or 0)
-
-    def has_own_chart(group: Group) -> bool:
-        run, annotations = group.runs[0], len(group.record.annotated_documents)
-        last = last_epochs[groups.title(run, with_epoch=False)]
-        size = run.record.options.get("annotated_size", annotations)
-        return (
-            all(each.record.sweep for each in group.runs)
-            or (run.record.epoch is not None and run.record.epoch < last)
-            or (run.shipped and annotations > 0 and size != ANNOTATIONS_SHOWN)
-        )
-
-    replaced += [each.first for each in systems if each.first.record.variant == _IMITATING]
-    usual = (each for each in systems if not (has_own_chart(each.first) or each.first in replaced))
-    return list(usual) or list(systems)
+    for group in offered:
+        family = without_epoch(group)
+        last_epochs[family] = max(last_epochs[family], group.record.epoch or 0)
+    usual = [
+        group
+        for group in offered
+        if ASIDE not in group.runs[0].tags
+        and not all(run.record.sweep for run in group.runs)
+        and group.record.epoch in (None, last_epochs[without_epoch(group)])
+    ]
+    return usual or list(offered)
 
 
-def has_frozen_vectors(group: Group) -> bool:
-    variant = VARIANTS.get(group.record.variant)
-    return bool(variant and variant.reading == Reading.VECTORS and group.record.mode == "frozen")
+def measure(
+    workspace: Workspace, chosen: Sequence[Group], split: str, metrics: Collection[str]
+) -> pd.DataFrame:
+    """Return the results to set in columns: faithfulness is of each dataset's commonest sample."""
+    found = results.measure(chosen, split, metrics, workspace)
+    for _, own in found.dropna(subset="faithfulness").groupby("dataset"):
+        sizes = own["faithfulness"].map(lambda stored: stored.figures.documents)
+        usual = max(Counter(sizes).items(), key=lambda pair: pair[::-1])[0]
+        others = own[sizes != usual]
+        count = plural(usual, "document")
+        notice = f"Its faithfulness is left out, since that of the others is on {count}."
+        found.loc[others.index, "notes"] = others["notes"].map(partial(_adding, notice))
+        found.loc[others.index, "faithfulness"] = None
+        found.loc[others.index[others["metric"].isin(FAITHFULNESS_METRICS)], "value"] = None
+    return results.with_values(found)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    split: str
-    metrics: Sequence[str]
-    titles: Mapping[str, str]  # of the datasets, in the order of their columns
-    rows: Mapping[str, Sequence[Row]]  # by dataset
+def _adding(notice: str, notes: Sequence[str]) -> tuple[str, ...]:
+    return *notes, notice
 
-    @classmethod
-    def of(
-        cls, workspace: Workspace, systems: Sequence[System], split: str, metrics: Collection[str]
-    ) -> "Comparison":
-        """Measure the systems. Metrics that none of them has are left out."""
-        by_dataset = defaultdict(list)
-        for system in systems:
-            for dataset, group in system.groups.items():
-                by_dataset[dataset].append(group)
-        rows = {
-            dataset: results.on_equal_samples(results.rows(chosen, split, metrics, workspace))
-            for dataset, chosen in by_dataset.items()
-        }
-        titles = {dataset: workspace.about(dataset).title for dataset in rows}
-        if len(set(titles.values())) < len(titles):
-            titles = {dataset: f"{title} ({dataset})" for dataset, title in titles.items()}
-        present = results.measured((row for found in rows.values() for row in found), metrics)
-        return cls(split=split, metrics=present, titles=titles, rows=rows)
 
-    def keeping(self, *, trivial: bool, published: bool) -> "Comparison":
-        """Return our rows, with or without the baselines and what is published of our variants."""
-        variants = {row.variant for row in self.all_rows("ours")}
+@lru_cache(maxsize=512)
+def interval(group: Group, split: str, metric: str) -> tuple[float, float] | None:
+    """Return the 95% interval of the group's mean over documents and seeds, in percent."""
+    known = METRICS[metric].ratio and group.outcomes(split, metric)
+    ends = significance.interval(known, metric) if known else None
+    return ends and (100 * ends[0], 100 * ends[1])
 
-        def is_kept(row: Row) -> bool:
-            cited = published and row.variant in variants
-            return {"ours": True, "baseline": trivial, "published": cited}[row.kind]
 
-        rows = {dataset: list(filter(is_kept, own)) for dataset, own in self.rows.items()}
-        return replace(self, rows=rows)
+@lru_cache(maxsize=512)
+def difference(
+    group: Group, other: Group, split: str, metric: str, resamples: int = significance.RESAMPLES
+) -> Difference | None:
+    """Return `group` minus `other`, if they share the documents and the metric."""
+    if METRICS[metric].ratio is None:
+        return None
+    first, second = group.outcomes(split, metric), other.outcomes(split, metric)
+    return significance.compare(first, second, metric, resamples) if first and second else None
 
-    def lines(self) -> list[dict[str, Row]]:
-        """Return a line for each system that has a value: its row on each dataset."""
-        found: dict[tuple[str, str], dict[str, Row]] = defaultdict(dict)
-        for dataset, rows in self.rows.items():
-            for row in rows:
-                found[row.kind, row.system][dataset] = row
-        return [
-            line
-            for (kind, _), line in found.items()
-            if kind == "ours"
-            or any(row.values.get(name) for row in line.values() for name in self.metrics)
-        ]
 
-    def all_rows(self, kind: str) -> list[Row]:
-        return [row for line in self.lines() for row in line.values() if row.kind == kind]
+def stands_for_system(group: Group, split: str) -> bool:
+    """Return whether a test of the group says anything of its system: one trained seed does not."""
+    return len(group.outcomes(split)) > 1 or group.record.mode not in ("frozen", "finetune")
 
-    def cut_off_note(self, shown: Collection[str]) -> str:
-        """Name the cut-off of most systems and then the others', if a shown metric follows it."""
-        users: dict[str, dict[str, None]] = defaultdict(dict)
-        for row in self.all_rows("ours"):
-            if row.group and (rule := groups.rule_of(row.group)):
-                users[rule][row.system] = None
-        if not users or FOLLOW_THE_RULE.isdisjoint(shown):
-            return ""
-        usual, *others = sorted(users, key=lambda rule: -len(users[rule]))
-        exceptions = (f"By {rule}: {'; '.join(users[rule])}." for rule in others)
-        return " ".join([f"Words are marked by {usual}.", *exceptions])
 
-    def published_note(self) -> str:
-        """Return where the published values come from, and how their data differs from ours."""
-        rows = self.all_rows("published")
-        sources = dict.fromkeys(row.setup.split(",")[0] for row in rows)
-        datasets = [name for name, own in self.rows.items() if any(row in rows for row in own)]
-        caveats = [
-            f"{self.titles[name]}: {CORPORA[name].comparability}"
-            for name in datasets
-            if CORPORA[name].comparability
-        ]
-        if any(row.setup.endswith("fine-tuned") for row in rows):
-            caveats.insert(0, "The thesis fine-tunes Longformer or RoBERTa.")
-        return " ".join([f"Published values: {'; '.join(sources)}.", *caveats]) if rows else ""
+def tested(found: pd.DataFrame, baseline: str | None) -> pd.DataFrame:
+    """Add each system's `gap` from the one of this title, and its `p` after Holm's correction."""
+    gaps, corrected = {}, {}
+    for (_, split, metric), column in results.ours(found).groupby(["dataset", "split", "metric"]):
+        others = {n: g for n, g in column["group"].items() if stands_for_system(g, str(split))}
+        if (own := next((n for n, g in others.items() if g.title == baseline), None)) is None:
+            continue
+        reference, resamples = others.pop(own), significance.resamples_for(len(others))
+        tried = {n: difference(g, reference, split, metric, resamples) for n, g in others.items()}
+        made = {n: gap for n, gap in tried.items() if gap}
+        corrected |= dict(zip(made, significance.holm([g.p for g in made.values()]), strict=True))
+        gaps |= made
+    return found.assign(
+        gap=[gaps.get(n) for n in found.index],
+        p=pd.Series(corrected, found.index, float),
+        is_baseline=(found["kind"] == results.OURS) & (found["system"] == baseline),
+    )
+
+
+def listed(items: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(items)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def usual_and_exceptions(described: Iterable[tuple[str, str]]) -> str:
+    """Say what most systems share, and then name the others. Each pair is a fact and a system."""
+    users: dict[str, dict[str, None]] = defaultdict(dict)
+    for fact, name in described:
+        if fact:
+            users[fact][name] = None
+    usual, *others = sorted(users, key=lambda each: -len(users[each])) or [""]
+    return "; ".join([usual, *(f"{each} for {listed(users[each])}" for each in others)])
+
+
+def cut_off_note(found: pd.DataFrame) -> str:
+    """Name the systems' cut-offs, if any of the metrics follows them."""
+    own = results.ours(found)
+    rules = usual_and_exceptions((groups.rule_of(r.group), str(r.name)) for r in own.itertuples())
+    follows = any(METRICS[name].follows_rule for name in own["metric"])
+    return f"Words are marked by: {rules}." if rules and follows else ""
+
+
+def published_note(found: pd.DataFrame) -> str:
+    """Say where the published values come from, and how their data differs from ours."""
+    if (cited := found[found["kind"] == results.PUBLISHED]).empty:
+        return ""
+    sources = dict.fromkeys(setup.split(",")[0] for setup in cited["setup"])
+    sentences = [f"Published values: {'; '.join(sources)}."]
+    if cited["setup"].str.endswith("fine-tuned").any():
+        sentences.append("The thesis fine-tunes Longformer or RoBERTa.")
+    for id, title in dict(zip(cited["dataset"], cited["corpus"], strict=True)).items():
+        if CORPORA[id].comparability:
+            sentences.append(f"{title}: {CORPORA[id].comparability}")
+    return " ".join(sentences)
+
+
+def mixture(chosen: Iterable[Group]) -> str:
+    """Return a sentence that says so if these groups were not all trained in the same mode."""
+    modes = {MODE_TITLES.get(g.record.mode, g.record.mode) for g in chosen if g.record.encoder}
+    return f"This comparison mixes modes ({'; '.join(sorted(modes))})." if len(modes) > 1 else ""

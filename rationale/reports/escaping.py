@@ -23,6 +23,17 @@ _LATEX = {
     "\ufeff": "{}",
     **dict.fromkeys(map(chr, [*range(32), 127]), " "),
 }
+_GREEK = "alpha beta gamma delta varepsilon kappa lambda mu rho sigma tau"
+# Tables compile with pdflatex and the default font encoding, which has no straight quote.
+_IN_TABLES = {
+    **{letter: f"$\\{name}$" for letter, name in zip("αβγδεκλμρστ", _GREEK.split(), strict=True)},
+    "↑": r"$\uparrow$",
+    "↓": r"$\downarrow$",
+    "→": r"$\to$",
+    '"': "”",
+    ",": ",",
+    "-": "-",
+}
 # What pdflatex reads with the T1 encoding: Latin-1, most of Latin Extended-A, some punctuation.
 _BEYOND_PDFLATEX = re.compile(
     "[^\x20-\x7e\xa0-\u0125\u0128-\u0137\u0139-\u013e\u0141-\u0148\u014a-\u0165\u0168-\u017e"
@@ -32,6 +43,10 @@ _BEYOND_PDFLATEX = re.compile(
 
 def latex(text: str) -> str:
     return "".join(_LATEX.get(character, character) for character in text)
+
+
+def latex_in_table(character: str) -> str:
+    return _IN_TABLES.get(character) or latex(character)
 
 
 def beyond_pdflatex(source: str) -> str:

@@ -1,4 +1,4 @@
-"""Plausibility beside faithfulness, as one table and as charts."""
+"""Plausibility beside faithfulness, as tables and as charts."""
 
 from collections.abc import Sequence
 
@@ -8,17 +8,13 @@ import plotly.graph_objects as go
 from rationale.evaluation.faithfulness import SHARES, Drop, Faithfulness
 from rationale.evaluation.glossary import FAITHFULNESS_METRICS, METRICS
 from rationale.reports import results, tables
-from rationale.reports.charts.frame import framed
-from rationale.reports.charts.results import label
+from rationale.reports.charts.frame import SYMBOLS, framed, label
 from rationale.reports.groups import Group
-from rationale.reports.results import Average, Footnotes, Row
+from rationale.reports.table import Cell, Footnotes, Result, Table
+from rationale.workspace.run_record import RunFaithfulness
 from rationale.workspace.workspace import Workspace
 
-PLAUSIBILITY = ("map", "token_f1", "iou_f1")
-AXES = {
-    "comprehensiveness": "Comprehensiveness (points; higher is better)",
-    "sufficiency": "Sufficiency (points; lower is better)",
-}
+_METRICS = ("map", "token_f1", "iou_f1", *FAITHFULNESS_METRICS)
 CAPTION = (
     "Plausibility is agreement with people, in percent. Faithfulness is the fall in the predicted "
     "class's probability, in points, without the rationale (comprehensiveness, higher is better) "
@@ -27,80 +23,76 @@ CAPTION = (
 )
 
 
-def rows(workspace: Workspace, chosen: Sequence[Group], split: str) -> list[Row]:
-    """Return the groups that score words, the best first among those that compare."""
-    found = results.rows(chosen, split, [*PLAUSIBILITY, *FAITHFULNESS_METRICS], workspace)
-    scoring = [row for row in found if row.group and row.group.record.has_word_scores]
-    ranked = results.ranked(results.ranked(scoring, "map"), "comprehensiveness")
-    return sorted(ranked, key=_measured_on)
+def measure(workspace: Workspace, chosen: Sequence[Group], split: str) -> pd.DataFrame:
+    """Return the results of the groups that score words, the best first among those that compare."""
+    scoring = [group for group in chosen if group.record.has_word_scores]
+    found = results.ours(results.measure(scoring, split, _METRICS, workspace))
+    found = results.ranked(results.ranked(found, "map"), "comprehensiveness")
+    return found.sort_values("faithfulness", key=lambda each: each.map(_sample), kind="stable")
 
 
-def _measured_on(row: Row) -> tuple[bool, str, int]:
+def _sample(stored: RunFaithfulness | None) -> tuple[bool, str, int]:
     """Sort the rows of one model and one sample together, and those not measured last."""
-    if (stored := row.faithfulness) is None:
-        return True, "", 0
-    return False, stored.model, -stored.figures.documents
+    return (False, stored.model, -stored.figures.documents) if stored else (True, "", 0)
 
 
-def table(found: Sequence[Row], notes: Footnotes) -> pd.DataFrame:
+def table(found: pd.DataFrame) -> Table:
     """Return each system's plausibility and faithfulness. The notes name each one's model."""
-    metrics = results.measured(found, [*PLAUSIBILITY, *FAITHFULNESS_METRICS])
-    return tables.readable(found, metrics, notes).drop(columns="Seeds")
+    return tables.of_metrics(found, seeds=False)
 
 
-def controls(found: Sequence[Row], notes: Footnotes) -> pd.DataFrame:
+def measured(found: pd.DataFrame, metric: str = "comprehensiveness") -> pd.DataFrame:
+    """Return one metric's results, of the systems whose faithfulness was measured."""
+    return found[found["metric"] == metric].dropna(subset=["faithfulness", "value"])
+
+
+def controls(found: pd.DataFrame) -> Table:
     """Return faithfulness under each run's own cut-off, and with the words in a random order."""
-    lines = []
-    for row in found:
-        if stored := row.faithfulness:
-            drops = {"default cut-off": stored.figures.own_rule}
-            drops["random order"] = Faithfulness.mean(stored.figures.random_curve)
-            lines.append(
-                {"System": notes.marked(row.name, row.notices)}
-                | {
-                    f"{METRICS[name].title}, {which}": Average(getattr(drop, name)).percent()
-                    for name in FAITHFULNESS_METRICS
-                    for which, drop in drops.items()
-                }
-            )
-    return pd.DataFrame(lines)
+
+    def cells(result: Result) -> dict[str, Cell]:
+        stored = result.faithfulness.figures
+        chance = Faithfulness.mean(stored.random_curve)
+        return {
+            f"{metric.title}, {which}": 100 * getattr(drop, name)
+            for name, metric in FAITHFULNESS_METRICS.items()
+            for which, drop in (("default cut-off", stored.own_rule), ("random order", chance))
+        }
+
+    return Table.pivot(measured(found), cells)
 
 
-def curves(found: Sequence[Row], name: str) -> go.Figure:
+def curves(found: pd.DataFrame, metric: str) -> go.Figure:
     """Return each run's curve, and that of a random order for each model."""
 
     def line(curve: Sequence[Drop], title: str, colour: str, dash: str | None) -> go.Scatter:
         return go.Scatter(
             x=[f"{share:.0%}" for share in SHARES],
-            y=[100 * getattr(each, name) for each in curve],
+            y=[100 * getattr(each, metric) for each in curve],
             name=label(title),
             line={"color": colour, "dash": dash, "width": 2.5},
             mode="lines+markers",
         )
 
-    lines, notes = [], Footnotes()
-    random_lines: dict[tuple[str, int], go.Scatter] = {}
-    for row in found:
-        if stored := row.faithfulness:
-            values, title = stored.figures, notes.marked(row.name, row.notices)
-            lines.append(line(values.curve, title, row.colour, None))
-            chance = line(values.random_curve, f"Random order, {stored.model}", row.colour, "dot")
-            random_lines.setdefault((stored.model, values.documents), chance)
+    lines, random_lines, notes = [], dict[object, go.Scatter](), Footnotes()
+    for each in measured(found).itertuples():
+        stored, colour = each.faithfulness, each.group.colour
+        lines.append(line(stored.figures.curve, notes.marked(each.name, each.notes), colour, None))
+        chance = line(stored.figures.random_curve, f"Random order, {stored.model}", colour, "dot")
+        random_lines.setdefault(_sample(stored), chance)
     lines += random_lines.values()
-    chart = framed(
-        lines, x="Top share of the words", y=AXES[name], legend_beside=True, notes=notes.lines()
-    )
+    better = "lower" if METRICS[metric].lower_is_better else "higher"
+    x, y = "Top share of the words", f"{METRICS[metric].title} (points; {better} is better)"
+    chart = framed(lines, x=x, y=y, legend_beside=True, notes=notes.lines())
     return chart.update_xaxes(type="category")
 
 
-def against_plausibility(found: Sequence[Row]) -> go.Figure:
+def against_plausibility(found: pd.DataFrame) -> go.Figure:
     points, notes = [], Footnotes()
-    for index, row in enumerate(found):
-        if (x := row.values.get("comprehensiveness")) and (y := row.values.get("map")):
-            marker = {"color": row.colour, "size": 16, "symbol": index % 20}
-            name = label(notes.marked(row.name, row.notices))
-            place = {"x": [100 * x.mean], "y": [100 * y.mean]}
-            points.append(go.Scatter(**place, name=name, marker=marker, mode="markers"))
+    for index, each in enumerate(measured(found, "map").itertuples()):
+        x = Faithfulness.mean(each.faithfulness.figures.curve).comprehensiveness
+        marker = {"color": each.group.colour, "size": 16, "symbol": index % SYMBOLS}
+        name, place = label(notes.marked(each.name, each.notes)), ([100 * x], [100 * each.value])
+        points.append(go.Scatter(x=place[0], y=place[1], name=name, marker=marker, mode="markers"))
     x_title, y_title = "Faithfulness: comprehensiveness (points)", "Plausibility: MAP (%)"
     chart = framed(points, x=x_title, y=y_title, legend_beside=True, notes=notes.lines())
     return chart.update_layout(showlegend=True).update_xaxes(rangemode="tozero")

@@ -1,22 +1,21 @@
 """One metric of every system on several datasets, as an HTML table with a bar in each cell."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from rationale.data.published import THESIS_VARIANTS
 from rationale.evaluation.glossary import METRICS
 from rationale.models.settings import MODES
-from rationale.reports import groups, results
-from rationale.reports.charts.frame import framed
-from rationale.reports.comparison import Comparison
+from rationale.reports import comparison, groups, results
+from rationale.reports.charts.frame import error_bars, framed
 from rationale.reports.escaping import plotly
-from rationale.reports.results import Footnotes, Row
-
-Line = Mapping[str, Row]  # one system's row on each dataset
+from rationale.reports.results import BASELINE, OURS, PUBLISHED
+from rationale.reports.table import MISSING, Footnotes, Result, lines, notices_of
 
 _SECTIONS = _TRIVIAL, _THESIS, _YOURS, _FURTHER, _PUBLISHED, _PARTIAL = (
     "Baselines",
@@ -26,6 +25,7 @@ _SECTIONS = _TRIVIAL, _THESIS, _YOURS, _FURTHER, _PUBLISHED, _PARTIAL = (
     "Published only",
     "Scored on part of the split, so not ranked with the others",
 )
+_HEADROOM = 1.12  # of the bars' track, beyond the best value
 _STYLE = """<style>
 .overview { table-layout: fixed; }
 .overview thead th:first-child { width: 27%; }
@@ -47,136 +47,111 @@ KEY = (
 )
 
 
-def sections(comparison: Comparison, metric: str) -> dict[str, list[Line]]:
-    """Return the lines that have the metric under their headings, each section's best first."""
-    shipped = {row.variant for row in comparison.all_rows("ours") if _is_shipped(row)}
-    places = {
-        row: (column, rank)
-        for column, rows in enumerate(comparison.rows.values())
-        for rank, row in enumerate(results.ranked(rows, metric))
-    }
-    found = defaultdict(list)
-    for line in comparison.lines():
-        rows = [row for row in line.values() if row.values.get(metric)]
-        if rows and not (rows[0].kind == "published" and rows[0].variant in shipped):
-            found[_section(rows)].append((places[rows[0]], line))
-    return {
-        name: [line for _, line in sorted(found[name], key=lambda pair: pair[0])]
-        for name in _SECTIONS
-        if name in found
-    }
+def sections(found: pd.DataFrame) -> dict[str, list[list[Result]]]:
+    """Return the lines of one metric's results under their headings, each section's best first."""
+    shipped = {each.variant for each in found.itertuples() if _is_shipped(each)}
+    by_section: dict[str, list[list[Result]]] = {name: [] for name in _SECTIONS}
+    known = found.dropna(subset="value")
+    ranked = (
+        results.ranked(own, found["metric"].iloc[0])
+        for _, own in known.groupby("dataset", sort=False)
+    )
+    for line in lines(pd.concat(ranked)):
+        if not (line[0].kind == PUBLISHED and line[0].variant in shipped):
+            by_section[_section(line)].append(line)
+    return {name: own for name, own in by_section.items() if own}
 
 
-def bars(comparison: Comparison, metric: str) -> go.Figure:
+def _is_shipped(result: Result) -> bool:
+    return bool(result.group and result.group.runs[0].shipped)
+
+
+def _section(line: Sequence[Result]) -> str:
+    first = line[0]
+    if first.kind != OURS:
+        return _TRIVIAL if first.kind == BASELINE else _PUBLISHED
+    if any(each.partial for each in line):
+        return _PARTIAL
+    if not _is_shipped(first):
+        return _YOURS
+    of_thesis = first.variant in THESIS_VARIANTS and first.group.record.mode in MODES
+    return _THESIS if of_thesis else _FURTHER
+
+
+def _interval(result: Result) -> tuple[float, float] | None:
+    return comparison.interval(result.group, result.split, result.metric) if result.group else None
+
+
+def bars(found: pd.DataFrame) -> go.Figure:
     """Return the same as a chart for a paper: a bar for each dataset, with the same intervals."""
-    every = [line for own in sections(comparison, metric).values() for line in own]
-    ours = [row.group for line in every for row in line.values() if row.group]
-    drawn, left_out = groups.for_one_chart(ours, comparison.split)
-    kept = ({id: row for id, row in line.items() if row.group in (None, *drawn)} for line in every)
-    lines, notes = [line for line in kept if line], Footnotes()
-    names = [
-        notes.marked(
-            max(line.values(), key=lambda row: row.is_partial).name,
-            (notice for row in line.values() for notice in row.notices),
-        )
-        for line in lines
-    ]
+    split, metric = found.iloc[0][["split", "metric"]]
+    drawn, left_out = groups.for_one_chart(list(results.ours(found)["group"]), split)
+    found = results.named(found[[each in (None, *drawn) for each in found["group"]]])
+    every, notes = [line for own in sections(found).values() for line in own], Footnotes()
+    names = [plotly(notes.marked(line[0].name, notices_of(line, "corpus"))) for line in every]
     traces = []
-    for dataset, title in comparison.titles.items():
-        means, above, below = [], [], []
-        for row in (line.get(dataset) for line in lines):
-            value = row and row.values.get(metric)
-            ends = row and row.group and results.interval(row.group, comparison.split, metric)
-            mean = value.mean if value else math.nan
-            low, high = ends or (math.nan, math.nan)
-            means.append(100 * mean)
-            above.append(100 * max(high - mean, 0))
-            below.append(100 * max(mean - low, 0))
-        errors = {"array": above, "arrayminus": below}
-        y, name = list(map(plotly, names)), plotly(title)
-        traces.append(go.Bar(y=y, x=means, error_x=errors, name=name, orientation="h"))
+    for title in found["corpus"].unique():
+        values = np.full((3, len(every)), math.nan)
+        for row, line in enumerate(every):
+            for each in (each for each in line if each.corpus == title):
+                values[:, row] = 100 * each.value, *(_interval(each) or (math.nan, math.nan))
+        x, errors = values[0].tolist(), error_bars(*values)
+        traces.append(go.Bar(y=names, x=x, error_x=errors, name=plotly(title), orientation="h"))
     return framed(
         traces,
-        x=f"{METRICS[metric].title} on {comparison.split} (%), with 95% intervals",
+        x=f"{METRICS[metric].title} on {split} (%), with 95% intervals",
         y="",
-        height=120 + len(lines) * max(24, 11 * len(traces)),
+        height=120 + len(every) * max(24, 11 * len(traces)),
         notes=notes.lines() + left_out,
     ).update_yaxes(autorange="reversed")
 
 
-def _is_shipped(row: Row) -> bool:
-    return row.group is not None and row.group.runs[0].shipped
-
-
-def _section(rows: Sequence[Row]) -> str:
-    if rows[0].kind != "ours":
-        return _TRIVIAL if rows[0].kind == "baseline" else _PUBLISHED
-    if any(row.is_partial for row in rows):
-        return _PARTIAL
-    if not _is_shipped(rows[0]):
-        return _YOURS
-    is_trained_here = rows[0].group is not None and rows[0].group.record.mode in MODES
-    return _THESIS if rows[0].variant in THESIS_VARIANTS and is_trained_here else _FURTHER
-
-
-def html(comparison: Comparison, metric: str, notes: Footnotes) -> str:
-    """Return the table. The notices that it marks are added to `notes`."""
-    found = sections(comparison, metric)
-    every = (row for rows in comparison.rows.values() for row in rows)
-    means = [value.mean for row in every if (value := row.values.get(metric))]
-    longest = min(1, 1.12 * max(means, default=1)) or 1
-    head = "".join(f'<th scope="col">{escape(title)}</th>' for title in comparison.titles.values())
-    parts = [f'<thead><tr><th scope="col">{METRICS[metric].title} (%)</th>{head}</tr></thead>']
-    for heading, lines in found.items():
+def html(found: pd.DataFrame, notes: Footnotes) -> str:
+    """Return the table of one metric's results. The notices that it marks are added to `notes`."""
+    titles = list(found["corpus"].unique())
+    head = [f"{METRICS[found['metric'].iloc[0]].title} (%)", *map(escape, titles)]
+    parts = ["<thead><tr>", *(f'<th scope="col">{each}</th>' for each in head), "</tr></thead>"]
+    longest = min(1, _HEADROOM * found["value"].max()) or 1
+    every = list(found.dropna(subset="value").itertuples())
+    for heading, own in sections(found).items():
         parts.append("<tbody>")
         if heading != _TRIVIAL:
-            span = len(comparison.titles) + 1
-            parts.append(f'<tr><th scope="rowgroup" colspan="{span}">{heading}</th></tr>')
-        parts += [*(_line(comparison, line, metric, longest, notes) for line in lines), "</tbody>"]
+            parts.append(f'<tr><th scope="rowgroup" colspan="{len(head)}">{heading}</th></tr>')
+        for line in own:
+            first, cells = line[0], dict.fromkeys(titles, f"<td>{MISSING}</td>")
+            shared = [note for note in first.notes if all(note in each.notes for each in line)]
+            hint = escape(f"{first.summary} Set-up: {first.setup}.".strip())
+            name = f"{escape(first.name)}<sup>{notes.marks(shared)}</sup>"
+            for each in line:
+                marks = notes.marks(note for note in each.notes if note not in shared)
+                cells[each.corpus] = _cell(each, every, 100 * longest, marks)
+            parts += [f'<tr><th scope="row" title="{hint}">{name}</th>', *cells.values(), "</tr>"]
+        parts.append("</tbody>")
     return f'{_STYLE}<table class="results overview">{"".join(parts)}</table>'
 
 
-def _line(comparison: Comparison, line: Line, metric: str, longest: float, notes: Footnotes) -> str:
-    first, *_ = rows = [row for row in line.values() if row.values.get(metric)]
-    shared = [notice for notice in first.notices if all(notice in row.notices for row in rows)]
-    name = first.name if all(row.name == first.name for row in rows) else first.system
-    hint = escape(f"{first.summary} Set-up: {first.setup}.".strip())
-    cells = [f'<th scope="row" title="{hint}">{escape(name)}<sup>{notes.marks(shared)}</sup></th>']
-    for dataset, others in comparison.rows.items():
-        if (row := line.get(dataset)) in rows and row:
-            marks = notes.marks(notice for notice in row.notices if notice not in shared)
-            cells.append(_cell(row, others, comparison.split, metric, longest, marks))
-        else:
-            cells.append("<td>–</td>")
-    return f"<tr>{''.join(cells)}</tr>"
-
-
-def _cell(
-    row: Row, others: Sequence[Row], split: str, metric: str, longest: float, marks: str
-) -> str:
+def _cell(result: Result, every: Sequence[Result], longest: float, marks: str) -> str:
     def at(value: float) -> str:
         return f"{100 * min(max(value / longest, 0), 1):.1f}%"
 
-    def value_of(kind: str, variant: str | None) -> float | None:
-        if row.is_partial:
-            return None
-        same = (each for each in others if (each.kind, each.variant) == (kind, variant))
-        return next((found.mean for each in same if (found := each.values.get(metric))), None)
+    def beside(kind: str, variant: str | None) -> float | None:
+        wanted = (result.dataset, kind, variant)
+        same = (100 * r.value for r in every if (r.dataset, r.kind, r.variant) == wanted)
+        return None if result.partial else next(same, None)
 
-    value = row.values[metric]
-    assert value is not None
-    numbers = [f"<b>{100 * value.mean:.1f}<sup>{marks}</sup></b>"]
-    drawn = [f'<i class="bar" style="width:{at(value.mean)};background:{row.colour}"></i>']
-    if row.group and (ends := results.interval(row.group, split, metric)):
+    mean, colour = 100 * result.value, result.group.colour if result.group else groups.GREY
+    numbers = [f"<b>{mean:.1f}<sup>{marks}</sup></b>"]
+    drawn = [f'<i class="bar" style="width:{at(mean)};background:{colour}"></i>']
+    if ends := _interval(result):
         low, high = ends
-        numbers.append(f'<small title="95% interval">{100 * low:.1f}–{100 * high:.1f}</small>')
+        numbers.append(f'<small title="95% interval">{low:.1f}–{high:.1f}</small>')
         drawn.append(f'<i class="range" style="left:{at(low)};right:{at(longest - high)}"></i>')
-    elif value.deviation is not None:
-        numbers.append(f'<small title="Deviation over seeds">± {100 * value.deviation:.1f}</small>')
-    if row.group and (floor := value_of("baseline", None)) is not None:
+    elif not math.isnan(spread := 100 * result.deviation):
+        numbers.append(f'<small title="Deviation over seeds">± {spread:.1f}</small>')
+    if result.group and (floor := beside(BASELINE, None)) is not None:
         drawn.append(f'<i class="floor" style="left:{at(floor)}"></i>')
-    if _is_shipped(row) and (cited := value_of("published", row.variant)) is not None:
-        numbers.append(f'<small title="Published">◆ {100 * cited:.1f}</small>')
+    if _is_shipped(result) and (cited := beside(PUBLISHED, result.variant)) is not None:
+        numbers.append(f'<small title="Published">◆ {cited:.1f}</small>')
         drawn.append(f'<i class="point" style="left:{at(cited)}"></i>')
     track = f'<div class="track" aria-hidden="true">{"".join(drawn)}</div>'
     return f'<td><div class="numbers">{" ".join(numbers)}</div>{track}</td>'

@@ -1,210 +1,143 @@
 """The table that a paper prints: the best in bold, tests against a baseline, and a caption."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
+from rationale.errors import RationaleError
 from rationale.evaluation import significance
-from rationale.evaluation.glossary import FAITHFULNESS_METRICS, LOWER_IS_BETTER, METRICS
-from rationale.reports import groups, results, tables, typesetting
-from rationale.reports.comparison import Comparison, System
-from rationale.reports.groups import Group
-from rationale.reports.results import Average, Footnotes, Row
-from rationale.reports.typesetting import Cell, Heading, Table
-from rationale.systems.kinds import describe
+from rationale.evaluation.glossary import FAITHFULNESS_METRICS, METRICS
+from rationale.reports import comparison, results, tables
+from rationale.reports.comparison import listed
+from rationale.reports.results import BASELINE, OURS, PUBLISHED
+from rationale.reports.table import Cell, Heading, Result, Table, lines, percent
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
 
-FORMATS = {".tex": "LaTeX (booktabs)", ".md": "Markdown", ".csv": "CSV"}
 DECIMALS = 1
 BETTER, WORSE = "↑", "↓"
 # Those that no chosen system has are left out.
 DEFAULT_METRICS = ("map", "token_f1", "query_map", "document_f1", *FAITHFULNESS_METRICS)
-
 _TESTS_NEED = "a test needs the same documents, and two seeds or more of a trained system"
 
-Column = tuple[str, str]  # a dataset and a metric
 
-
-@dataclass(frozen=True)
-class Paper:
-    comparison: Comparison
-    baseline: System | None
-    lines: Sequence[Mapping[str, Row]]  # the baselines, ours, the partial ones, the published
-    columns: Sequence[Column]
-    tests: Mapping[tuple[Row, str], tuple[significance.Difference, float]]  # with Holm's p
-
-    @classmethod
-    def of(cls, comparison: Comparison, baseline: System | None) -> "Paper":
-        lines = sorted(comparison.lines(), key=_block)
-        columns = [
-            (dataset, metric)
-            for dataset, rows in comparison.rows.items()
-            for metric in results.measured(rows, comparison.metrics)
-        ]
-        tests: dict[tuple[Row, str], tuple[significance.Difference, float]] = {}
-        for dataset, metric in columns:
-            if baseline and (reference := baseline.groups.get(dataset)):
-                rows = {row.group: row for row in comparison.rows[dataset] if row.group}
-                others = [group for group in rows if group != reference]
-                found = results.differences(others, reference, comparison.split, metric)
-                tests |= {(rows[group], metric): test for group, test in found.items()}
-        return cls(comparison, baseline, lines, columns, tests)
-
-    def table(self) -> Table:
-        notes, body, names = Footnotes(), [], self._names()
-        best = {column: self._best(*column) for column in self.columns}
-        for line, name in zip(self.lines, names, strict=True):
-            notices = [
-                notice
-                if all(notice in other.notices for other in line.values())
-                else f"{self.comparison.titles[dataset]}: {notice}"
-                for dataset, row in line.items()
-                for notice in row.notices
-            ]
-            cells = (self._cell(line.get(each[0]), each[1], best[each]) for each in self.columns)
-            body.append([Cell(name, marks=notes.marks(notices)), *cells])
-        titles = self.comparison.titles
-        return Table(
-            headings=[
-                Heading("System"),
-                *(Heading(METRICS[m].title, titles[d]) for d, m in self.columns),
-            ],
-            rows=body,
-            rules={
-                n for n in range(1, len(body)) if _block(self.lines[n]) != _block(self.lines[n - 1])
-            },
-            caption=self.caption(),
-            notes=notes.lines(),
+def of_runs(
+    workspace: Workspace,
+    runs: Sequence[Run],
+    *,
+    split: str,
+    metrics: Sequence[str] = (),
+    baseline: Run | None = None,
+    trivial: bool = False,
+    published: bool = False,
+) -> pd.DataFrame:
+    """Return the results of the systems that these runs are seeds of, ready for `table`."""
+    if unknown := [name for name in metrics if name not in METRICS]:
+        raise RationaleError(f"There is no metric {unknown[0]}. Choose from {', '.join(METRICS)}.")
+    runs = [*runs, baseline] if baseline else runs
+    datasets = dict.fromkeys(run.record.dataset_id for run in runs)
+    every = (group for id in datasets for group in comparison.groups_of(workspace, id, split))
+    home = {run.id: group for group in every for run in group.runs}
+    for run in runs:
+        if run.id not in home:
+            scored = " or ".join(run.record.fingerprints)
+            raise RationaleError(f"The run {run.id} has no {split} split. Choose {scored}.")
+    chosen = list(dict.fromkeys(home[run.id] for run in runs))
+    if not any(group.measured(split) for group in chosen):
+        reasons = " ".join(chosen[0].notices(split))
+        raise RationaleError(
+            f"{runs[0].id} on {split}: {reasons} Choose another run, or train it again."
         )
-
-    def _names(self) -> list[str]:
-        """Return the lines' names, without "yours" unless that tells two of them apart."""
-        firsts = [max(line.values(), key=lambda row: row.is_partial) for line in self.lines]
-        plain = [groups.without_yours(row.name) for row in firsts]
-        return [
-            name if plain.count(name) == 1 else row.name
-            for name, row in zip(plain, firsts, strict=True)
-        ]
-
-    def _best(self, dataset: str, metric: str) -> float | None:
-        """Return the best rounded value among the whole runs, if several can be compared."""
-        rows = [row for row in self.comparison.rows[dataset] if _competes(row)]
-        values = [_rounded(value) for row in rows if (value := row.values.get(metric))]
-        stored = [row.faithfulness for row in rows if row.faithfulness]
-        models = {(each.model, each.figures.documents) for each in stored}
-        if len(values) < 2 or (metric in FAITHFULNESS_METRICS and len(models) > 1):
-            return None
-        return min(values) if metric in LOWER_IS_BETTER else max(values)
-
-    def _cell(self, row: Row | None, metric: str, best: float | None) -> Cell:
-        if row is None or (value := row.values.get(metric)) is None:
-            return Cell("–")
-        gap, p = self.tests.get((row, metric), (None, 1))
-        mark = "" if gap is None or p >= significance.LEVEL else BETTER if gap.value > 0 else WORSE
-        return Cell(value.percent(DECIMALS), _competes(row) and _rounded(value) == best, mark)
-
-    def caption(self) -> str:
-        comparison, ours = self.comparison, self.comparison.all_rows("ours")
-        seeds = sorted({row.seeds for row in ours if row.seeds}) or [1]
-        over = str(seeds[0]) if len(seeds) == 1 else f"{seeds[0]} to {seeds[-1]}"
-        averaged = "from one seed" if seeds == [1] else f"as mean ± deviation over {over} seeds"
-        sentences = [
-            f"{_listed([METRICS[name].title for name in comparison.metrics])} on the "
-            f"{comparison.split} split of {_listed(list(comparison.titles.values()))}, in percent, "
-            f"{averaged}.",
-            f"Set-up: {self._described(_setup)}.",
-        ]
-        if any("token" in name or "iou" in name for name in comparison.metrics):
-            sentences.append(f"Words are marked by: {self._described(groups.rule_of)}.")
-        if any(len(row.group.record.task.classes) > 2 for row in ours if row.group):
-            sentences.append("With more than two classes, document F1 is macro-averaged.")
-        if any(self._best(*column) is not None for column in self.columns):
-            sentences.append("Bold marks the best system that was scored on the full split.")
-        sentences += [self._about_tests(), comparison.published_note()]
-        return " ".join(filter(None, sentences))
-
-    def _described(self, describing: Callable[[Group], str]) -> str:
-        """Say what most of the systems share, and then name the exceptions."""
-        users: dict[str, dict[str, None]] = defaultdict(dict)
-        for line, name in zip(self.lines, self._names(), strict=True):
-            for row in line.values():
-                if row.group and (described := describing(row.group)):
-                    users[described][name] = None
-        usual, *others = sorted(users, key=lambda each: -len(users[each])) or [""]
-        return "; ".join([usual, *(f"{each} for {_listed(list(users[each]))}" for each in others)])
-
-    def _about_tests(self) -> str:
-        if self.baseline is None:
-            return ""
-        name = groups.without_yours(self.baseline.title)
-        if not self.tests:
-            return f"No system could be tested against {name}: {_TESTS_NEED}."
-        sentence = (
-            f"{BETTER} and {WORSE} mark values above and below those of {name} at p < "
-            f"{significance.LEVEL}, by {significance.METHOD}, with Holm's correction "
-            "within each column."
-        )
-        untested = [
-            name
-            for line, name in zip(self.lines, self._names(), strict=True)
-            if any(self._is_untested(line.get(each[0]), *each) for each in self.columns)
-        ]
-        if any(row.seeds == 1 for row, _ in self.tests):
-            sentence += " A row with a single run is tested as that run."
-        if untested:
-            sentence += f" Not all values of {_listed(untested)} were tested: {_TESTS_NEED}."
-        return sentence
-
-    def _is_untested(self, row: Row | None, dataset: str, metric: str) -> bool:
-        reference = self.baseline.groups.get(dataset) if self.baseline else None
-        if row is None or row.group in (None, reference) or metric in FAITHFULNESS_METRICS:
-            return False
-        return bool(row.values.get(metric)) and (row, metric) not in self.tests
-
-    def file(self, suffix: str) -> bytes:
-        """Return the content of a file that ends in one of FORMATS."""
-        if suffix == ".csv":
-            return tables.as_csv(self.frame())
-        return typesetting.WRITERS[suffix](self.table()).encode()
-
-    def frame(self) -> pd.DataFrame:
-        """Return a row for each system and dataset, with numbers in columns of their own."""
-        rows = []
-        for line, name in zip(self.lines, self._names(), strict=True):
-            for dataset, row in line.items():
-                cells: dict[str, object] = {
-                    "System": name,
-                    "Dataset": self.comparison.titles[dataset],
-                }
-                cells["Split"] = self.comparison.split
-                for metric in self.comparison.metrics:
-                    cells |= tables.percent_columns(metric, row.values.get(metric))
-                    if self.baseline and metric not in FAITHFULNESS_METRICS:
-                        against = groups.without_yours(self.baseline.title)
-                        p = self.tests.get((row, metric), (None, None))[1]
-                        cells[f"{METRICS[metric].title}: p against {against}, by Holm"] = p
-                rows.append(cells | tables.described_columns(row))
-        return pd.DataFrame(rows).astype({"Seeds": "Int64"})
+    found = comparison.measure(workspace, chosen, split, metrics or DEFAULT_METRICS)
+    if found.empty:
+        raise RationaleError(f"None of these runs has any of these metrics on {split}.")
+    has_others = len({group.title for group in chosen}) > 1
+    against = home[baseline.id].title if baseline and has_others else None
+    return arranged(found, against, trivial=trivial, published=published)
 
 
-def _setup(group: Group) -> str:
-    return describe(group.record).setup
+def arranged(
+    found: pd.DataFrame, baseline: str | None, *, trivial: bool, published: bool
+) -> pd.DataFrame:
+    """Return the rows that a paper prints, in order, tested against the system of this title."""
+    is_cited = found["variant"].isin(results.ours(found)["variant"]) & published
+    found = found[found["kind"].map({OURS: True, BASELINE: trivial, PUBLISHED: False}) | is_cited]
+    found = pd.concat(results.with_values(own) for _, own in found.groupby("dataset", sort=False))
+    found = comparison.tested(found, baseline)
+    # A paper does not say "yours", unless that tells two systems apart.
+    titles = {row.system: row.group.paper_title for row in results.ours(found).itertuples()}
+    plain = {key: new for key, new in titles.items() if list(titles.values()).count(new) == 1}
+    systems = found["system"].mask(found["kind"] == OURS, found["system"].replace(plain))
+    found = results.named(found.assign(system=systems))
+    partial = found.groupby(["kind", "system"])["partial"].transform("any")
+    block = 2 * found["kind"].map(results.KINDS.index) + partial
+    return found.assign(block=block, best=_best(found)).sort_values("block", kind="stable")
 
 
-def _competes(row: Row) -> bool:
-    return row.kind == "ours" and not row.is_partial
+def _best(found: pd.DataFrame) -> "pd.Series[bool]":
+    """Return which values are the best of the whole runs, where several can be compared."""
+    best = pd.Series(False, found.index)
+    whole = results.ours(found[~found["partial"]]).dropna(subset="value")
+    for (_, metric), column in whole.groupby(["dataset", "metric"]):
+        models = {each.model for each in column["faithfulness"] if each}
+        if len(column) > 1 and not (metric in FAITHFULNESS_METRICS and len(models) > 1):
+            shown = column["value"].map(lambda value: round(100 * value, DECIMALS))
+            top = shown.min() if METRICS[str(metric)].lower_is_better else shown.max()
+            best[column.index] = shown == top
+    return best
 
 
-def _block(line: Mapping[str, Row]) -> tuple[int, bool]:
-    kind = next(iter(line.values())).kind
-    partial = any(row.is_partial for row in line.values())
-    return ("baseline", "ours", "published").index(kind), partial
+def table(found: pd.DataFrame) -> Table:
+    made, in_order = Table.pivot(found, _cells), found.sort_index()
+    made.headings[1:] = dict.fromkeys(each for r in in_order.itertuples() for each in _cells(r))
+    blocks = [line[0].block for line in lines(found)]
+    made.rules = {row for row in range(1, len(blocks)) if blocks[row] != blocks[row - 1]}
+    made.caption, made.spreadsheet = _caption(in_order), tables.spreadsheet(found)
+    return made
 
 
-def _rounded(value: Average) -> float:
-    return round(100 * value.mean, DECIMALS)
+def _cells(result: Result) -> dict[Heading, Cell]:
+    mark = ""
+    if result.p < significance.LEVEL:
+        mark = BETTER if result.gap.value > 0 else WORSE
+    value = percent(result, DECIMALS)
+    heading = result.corpus, METRICS[result.metric].title
+    return {heading: value and replace(value, bold=result.best, mark=mark)}
 
 
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+def _caption(found: pd.DataFrame) -> str:
+    own = results.ours(found)
+    seeds = sorted(set(filter(None, own["seeds"]))) or [1]
+    over = str(seeds[0]) if len(seeds) == 1 else f"{seeds[0]} to {seeds[-1]}"
+    averaged = "from one seed" if seeds == [1] else f"as mean ± deviation over {over} seeds"
+    sentences = [
+        f"{listed(METRICS[name].title for name in own['metric'])} on the {own['split'].iloc[0]} "
+        f"split of {listed(own['corpus'])}, in percent, {averaged}.",
+        f"Set-up: {comparison.usual_and_exceptions(zip(own['setup'], own['name'], strict=True))}.",
+        comparison.cut_off_note(found),
+    ]
+    if not all(group.record.task.has_two_classes for group in own["group"]):
+        sentences.append("With more than two classes, document F1 is macro-averaged.")
+    if found["best"].any():
+        sentences.append("Bold marks the best system that was scored on the full split.")
+    if found["is_baseline"].any():
+        sentences.append(_about_tests(own))
+    return " ".join(filter(None, [*sentences, comparison.published_note(found)]))
+
+
+def _about_tests(own: pd.DataFrame) -> str:
+    name, is_tested = own[own["is_baseline"]]["system"].iloc[0], own["p"].notna()
+    if not is_tested.any():
+        return f"No system could be tested against {name}: {_TESTS_NEED}."
+    sentence = (
+        f"{BETTER} and {WORSE} mark values above and below those of {name} at p < "
+        f"{significance.LEVEL}, by {significance.METHOD}, with Holm's correction "
+        "within each column."
+    )
+    if (own[is_tested]["seeds"] == 1).any():
+        sentence += " A row with a single run is tested as that run."
+    needs_none = own["is_baseline"] | own["value"].isna() | own["metric"].isin(FAITHFULNESS_METRICS)
+    if untested := list(own[~is_tested & ~needs_none]["name"]):
+        sentence += f" Not all values of {listed(untested)} were tested: {_TESTS_NEED}."
+    return sentence

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
@@ -12,14 +12,14 @@ from rationale.data.corpora import CORPORA, PUBLISHED_AS, SANA_CORPORA
 from rationale.data.published import published
 from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.metrics import Outcome, count_classes
-from rationale.reports import groups, results
+from rationale.reports import comparison, groups, tables, trends
 from rationale.reports.charts.frame import framed
-from rationale.reports.comparison import has_frozen_vectors
 from rationale.reports.escaping import plotly as text
 from rationale.reports.groups import Group
-from rationale.reports.results import Average
+from rationale.reports.table import Cell, Table, Value
 from rationale.sana import targets
 from rationale.systems.kinds import describe
+from rationale.wording import plural
 from rationale.workspace.run import Run
 
 SYSTEMS = ("bert", "bigru", "bigru-distil", "bigru-distil-sana", "bigru-task", "bigru-task-sana")
@@ -33,7 +33,8 @@ BASES = {
     "soft-task": "weighted",
 }
 EDITED = "imdb-edited"
-TVD_BINS = 20
+_ACCURACY = "document_accuracy"
+_TVD_BINS = 20
 _TUNED = {
     "epochs": "epochs",
     "learning_rate": "learning rate",
@@ -48,40 +49,13 @@ def dataset_title(name: str) -> str:
     return CORPORA[name].about.title if name in CORPORA else name
 
 
-def of_one_set_up(chosen: Sequence[Group], *, trained_vectors: bool) -> list[Group]:
-    """Where a corpus has BiGRUs with trained and with frozen word vectors, keep only one kind."""
-    left_out = []
-    for dataset in (*SANA_CORPORA, EDITED):
-        own = _beside(chosen, dataset)
-        students = [group for group in own if group.record.variant != "bert"]
-        if wanted := [group for group in students if has_frozen_vectors(group) != trained_vectors]:
-            copies = {group.record.dataset for group in wanted}
-            left_out += [group for group in students if group not in wanted]
-            left_out += [group for group in own if group.record.dataset not in copies]
-    return [group for group in chosen if group not in left_out]
-
-
 def _beside(chosen: Sequence[Group], dataset: str) -> list[Group]:
     """Return the groups that stand beside the figures that were published for a corpus."""
     return [g for g in chosen if PUBLISHED_AS.get(g.record.dataset, g.record.dataset) == dataset]
 
 
-def _accuracy(group: Group) -> Average | None:
-    return Average.of(list(group.metric("test", "document_accuracy").values()))
-
-
-def _notices(*shown: Group) -> list[str]:
-    return [
-        f"{groups.system_title(group.record.variant)}: {notice}"
-        for group in shown
-        for notice in group.notices("test")
-    ]
-
-
-def _table(rows: Sequence[Mapping[str, object]]) -> pd.DataFrame:
-    """Return the rows, without their column of notes if it is empty."""
-    has_notes = any(row["Notes"] for row in rows)
-    return pd.DataFrame(rows).drop(columns=[] if has_notes else ["Notes"], errors="ignore")
+def _accuracy(group: Group) -> Value | None:
+    return tables.average(group.metric("test", _ACCURACY).values())
 
 
 def _setting(group: Group) -> str:
@@ -90,10 +64,10 @@ def _setting(group: Group) -> str:
     return dataset_title(group.record.dataset) + (f", {size:,} to train on" if size else "")
 
 
-def accuracy(chosen: Sequence[Group]) -> tuple[pd.DataFrame, str]:
-    """Return the slides' table with 95% intervals, and a note on each column's set-up."""
-    columns: dict[str, dict[str, str]] = {}
-    notes = []
+def accuracy(chosen: Sequence[Group]) -> Table:
+    """Return the slides' table with 95% intervals. Its caption gives each column's set-up."""
+    columns: dict[str, dict[str, Cell]] = {}
+    notices, captions = defaultdict(list), []
     for dataset in SANA_CORPORA:
         shown: dict[str, dict[str, Group]] = defaultdict(dict)
         for group in sorted(_beside(chosen, dataset), key=_setting):
@@ -102,27 +76,27 @@ def accuracy(chosen: Sequence[Group]) -> tuple[pd.DataFrame, str]:
                 shown[_setting(group)].setdefault(record.variant, group)
         for setting, own in shown.items():
             columns[setting] = {variant: _with_interval(group) for variant, group in own.items()}
-            notes.append(f"{setting}: {'; '.join(_remarks(list(own.values())))}.")
+            captions.append(f"{setting}: {'; '.join(_remarks(list(own.values())))}.")
+            for variant, group in own.items():
+                notices[variant] += [f"For {setting}: {each}" for each in group.notices("test")]
+        theirs = (
+            each for each in published() if (each.dataset, each.metric) == (dataset, _ACCURACY)
+        )
         columns[f"{dataset_title(dataset)} (published)"] = {
-            each.variant: Average(each.value).percent()
-            for each in published()
-            if (each.dataset, each.metric) == (dataset, "document_accuracy")
+            e.variant: 100 * e.value for e in theirs
         }
-    table = pd.DataFrame(
+    rows = (
         {"System": groups.system_title(variant)}
-        | {name: cells.get(variant, "–") for name, cells in columns.items()}
+        | {n: own.get(variant) for n, own in columns.items()}
         for variant in SYSTEMS
     )
-    return table, " ".join(notes)
+    return Table(rows, (notices[variant] for variant in SYSTEMS), " ".join(captions))
 
 
-def _with_interval(group: Group) -> str:
-    value, ends = _accuracy(group), results.interval(group, "test", "document_accuracy")
-    assert value is not None
-    cell = f"{100 * value.mean:.1f}"
-    if ends:
-        cell += f" ({100 * ends[0]:.1f}–{100 * ends[1]:.1f})"
-    return f"{cell}, partial" if group.is_partial("test") else cell
+def _with_interval(group: Group) -> Cell:
+    mean = fmean(group.metric("test", _ACCURACY).values())
+    value = Value(100 * mean, ".1f", interval=comparison.interval(group, "test", _ACCURACY))
+    return f"{value}, partial" if group.is_partial("test") else value
 
 
 def _remarks(column: Sequence[Group]) -> list[str]:
@@ -130,30 +104,24 @@ def _remarks(column: Sequence[Group]) -> list[str]:
     students = [group for group in column if group.record.variant != "bert"]
     values = {name: {g.record.options.get(name) for g in students} - {None} for name in _TUNED}
     differing = [title for name, title in _TUNED.items() if len(values[name]) > 1]
-    is_shared = all(g.notices("test") == column[0].notices("test") for g in column)
     remarks = []
     for group in sorted(column, key=lambda each: each not in students):
-        setup = groups.setup(group.record)
-        remarks.append(f"{len(group.seeds)} seed{'s' * (len(group.seeds) > 1)}")
+        setup = describe(group.record).setup
+        remarks.append(plural(len(group.seeds), "seed"))
         remarks.append(setup if group in students else f"the BERT row is {setup}")
-        details = _details(group, without=["train_size", *(_TUNED if differing else ())])
+        details = describe(
+            group.record, without=("train_size", *(_TUNED if differing else ()))
+        ).details
         remarks += [each for each in details if each not in setup]
-        notices = group.notices("test") if is_shared else _notices(group)
-        remarks += [notice.rstrip(".") for notice in notices]
     if differing:
         remarks.append(f"the systems differ in {', '.join(dict.fromkeys(differing))}")
     return list(dict.fromkeys(remarks))
 
 
-def _details(group: Group, without: Sequence[str] = ()) -> Sequence[str]:
-    options = {name: each for name, each in group.record.options.items() if name not in without}
-    return describe(group.record.model_copy(update={"options": options})).details
-
-
 def pairs(chosen: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
     """Yield each group with its base, where the two were otherwise trained alike.
 
-    Where none was, a sole base will do that differs only in what is tuned for each system.
+    Fall back to the only base that differs just in tuned options.
     """
     for group in chosen:
         bases = [each for each in chosen if _is_base(each, group)]
@@ -182,62 +150,45 @@ def _differences(group: Group, base: Group) -> list[str]:
     return [f"With {', '.join(found)}."] if found else []
 
 
-def gains(chosen: Sequence[Group], metric: str) -> pd.DataFrame:
-    rows = []
-    for group, base in pairs([each for each in chosen if not each.record.varies_only_size]):
-        seeds = group.seeds.keys() & base.seeds.keys()
-        both = [each.of_seeds(seeds) for each in (group, base)] if seeds else [group, base]
-        gap = results.difference(both[0], both[1], "test", metric)
-        if gap and (value := Average.of(both[0].metric("test", metric).values())):
-            notices = dict.fromkeys(notice for each in both for notice in each.notices("test"))
-            tested = all(results.stands_for_system(each, "test") for each in both)
-            ends = f"{100 * gap.low:+.2f} to {100 * gap.high:+.2f}"
-            rows.append(
-                {
-                    "Dataset": _setting(group),
-                    "System": groups.system_title(group.record.variant),
-                    "Compared with": groups.system_title(base.record.variant),
-                    METRICS[metric].title: f"{100 * value.mean:.2f}",
-                    "Difference": f"{100 * gap.value:+.2f}",
-                    "95% interval": ends if tested else "one seed",
-                    "Seeds": len(both[0].seeds),
-                    "Notes": " ".join([*_differences(group, base), *notices]),
-                }
-            )
-    return _table(sorted(rows, key=lambda row: str(row["Dataset"])))
+def gains(chosen: Sequence[Group], metric: str) -> Table:
+    """Return what each variant gains over its base, on the seeds that both have."""
+    rows, notices = [], []
+    whole = [each for each in chosen if not each.record.varies_only_size]
+    for group, base in pairs(sorted(whole, key=_setting)):
+        if seeds := group.seeds.keys() & base.seeds.keys():
+            group, base = group.of_seeds(seeds), base.of_seeds(seeds)
+        if gap := comparison.difference(group, base, "test", metric):
+            row: dict[str, Cell] = {
+                "Dataset": _setting(group),
+                "System": groups.system_title(group.record.variant),
+                "Compared with": groups.system_title(base.record.variant),
+                METRICS[metric].title: 100 * fmean(group.metric("test", metric).values()),
+                **tables.gap_cells(gap),
+                "Seeds": len(group.seeds),
+            }
+            if not all(comparison.stands_for_system(each, "test") for each in (group, base)):
+                row["95% interval"] = "one seed"
+            rows.append(row)
+            notices.append(_differences(group, base) + group.notices("test") + base.notices("test"))
+    return Table(rows, notices)
 
 
 def by_size(chosen: Sequence[Group]) -> go.Figure | None:
     """Chart accuracy against the documents trained on, or return None unless those vary."""
-    lines: dict[str, dict[int, Average]] = defaultdict(dict)
-    notes: dict[str, None] = {}
     modes = {group.record.mode for group in chosen if group.record.varies_only_size}
-    for group in (each for each in chosen if each.record.mode in modes):
-        record = group.record
-        if record.training_data and not group.is_partial("test") and (value := _accuracy(group)):
-            lines[record.variant].setdefault(record.training_data.documents, value)
-            notes |= dict.fromkeys(_notices(group))
-    traces = [
-        go.Scatter(
-            x=sorted(line),
-            y=[100 * line[size].mean for size in sorted(line)],
-            error_y={"array": [100 * (line[size].deviation or 0) for size in sorted(line)]},
-            name=text(groups.system_title(variant)),
-            line={"color": groups.variant_colour(variant), "width": 2.5},
-            mode="lines+markers",
-        )
-        for variant, line in lines.items()
-        if len(line) > 1
+    points = [
+        (groups.system_title(group.record.variant), group.record.training_data.documents, group)
+        for group in chosen
+        if group.record.mode in modes and group.record.training_data
     ]
-    sizes = sorted({size for line in lines.values() for size in line})
-    chart = framed(
-        traces,
-        x="Training documents (log scale)",
-        y="Test accuracy (%)",
-        height=440,
-        notes=list(notes),
-    )
-    return chart.update_xaxes(type="log", tickvals=sizes) if traces else None
+    found = trends.trend(points, "Training documents (log scale)", "test", [_ACCURACY])
+    if (found := found[found.groupby("name")["value"].transform("count") > 1]).empty:
+        return None
+    chart = trends.chart(found, {name: group.colour for name, _, group in points})
+    for line in chart.data:
+        line.x = list(map(int, line.x))
+    sizes = sorted(set(map(int, found["x"])))
+    return chart.update_xaxes(type="log", tickvals=sizes, categoryarray=None)
 
 
 def effects(run: Run, split: str, which: str) -> NDArray[np.float32]:
@@ -254,13 +205,13 @@ def effects(run: Run, split: str, which: str) -> NDArray[np.float32]:
 
 
 def histogram(values: Mapping[str, NDArray[np.float32]], colours: Sequence[str]) -> go.Figure:
-    edges = np.linspace(0, 1, TVD_BINS + 1)
+    edges = np.linspace(0, 1, _TVD_BINS + 1)
     bars = [
         go.Bar(
             x=((edges[1:] + edges[:-1]) / 2).tolist(),
             y=(100 * np.histogram(each, edges)[0] / len(each)).tolist(),
             name=text(f"{name}: mean {each.mean():.3f}, n = {len(each):,}"),
-            marker={"color": colour, "pattern": {"shape": "/" * (index == 0)}},
+            marker={"color": colour, "pattern": {"shape": "" if index else "/"}},
         )
         for index, ((name, each), colour) in enumerate(zip(values.items(), colours, strict=True))
     ]
@@ -280,35 +231,25 @@ def pair_accuracy(outcomes: Sequence[Outcome]) -> float | None:
     return sum(whole) / len(whole) if whole else None
 
 
-def robustness(chosen: Sequence[Group]) -> pd.DataFrame:
-    rows = []
+def robustness(chosen: Sequence[Group]) -> Table:
+    rows, notices = [], []
     for group in sorted(chosen, key=lambda each: int(each.record.options.get("train_size", 0))):
-        both, single = (
-            Average.of(list(map(pair_accuracy, group.outcomes("test")))),
-            _accuracy(group),
-        )
-        if both and single:
-            rows.append(
-                {
-                    "System": group.title,
-                    "Both of a pair right": both.percent(),
-                    "Each review right": single.percent(),
-                    "Seeds": len(group.seeds),
-                    "Set-up": groups.setup(group.record),
-                    "Notes": " ".join(group.notices("test")),
-                }
-            )
-    return _table(rows)
+        if both := tables.average(map(pair_accuracy, group.outcomes("test"))):
+            values = {"Both of a pair right": both, "Each review right": _accuracy(group)}
+            about = {"Seeds": len(group.seeds), "Set-up": describe(group.record).setup}
+            rows.append({"System": group.title, **values, **about})
+            notices.append(group.notices("test"))
+    return Table(rows, notices)
 
 
-def annotation_space(chosen: Sequence[Group]) -> pd.DataFrame:
-    def row(name: str, sample: float, task: float, marked: int | None = None) -> dict[str, str]:
+def annotation_space(chosen: Sequence[Group]) -> Table:
+    def row(name: str, sample: float, task: float, marked: int | None = None) -> dict[str, Cell]:
         return {
             "Dataset": name,
-            "Sample-level: words": f"{sample:,.0f}",
-            "Task-level: distinct words": f"{task:,.0f}",
-            "Reduction": f"{1 - task / sample:.1%}",
-            "Words that the list marks": "–" if marked is None else f"{marked / sample:.1%}",
+            "Sample-level: words": Value(sample, ",.0f"),
+            "Task-level: distinct words": Value(task, ",.0f"),
+            "Reduction": Value(1 - task / sample, ".1%"),
+            "Words that the list marks": None if marked is None else Value(marked / sample, ".1%"),
         }
 
     rows = []
@@ -325,11 +266,6 @@ def annotation_space(chosen: Sequence[Group]) -> pd.DataFrame:
             for name, counts in whole.items()
         ]
         theirs = {each.metric: each.value for each in published() if each.dataset == dataset}
-        rows.append(
-            row(
-                f"{dataset_title(dataset)} (published)",
-                theirs["sample_level_annotations"],
-                theirs["task_level_annotations"],
-            )
-        )
-    return pd.DataFrame(rows)
+        sample, task = theirs["sample_level_annotations"], theirs["task_level_annotations"]
+        rows.append(row(f"{dataset_title(dataset)} (published)", sample, task))
+    return Table(rows)

@@ -1,136 +1,134 @@
-"""Results, costs, significance and statistics as data frames, and a data frame as CSV."""
+"""The tables of metrics, classes, tests, costs, agreement and a dataset's statistics."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from statistics import fmean
+from statistics import fmean, stdev
 
 import pandas as pd
 
 from rationale.data.dataset import Dataset
 from rationale.data.published import published, thesis_setup
 from rationale.data.statistics import LONG, Statistics
-from rationale.evaluation.agreement import Agreement
-from rationale.evaluation.glossary import METRICS
+from rationale.evaluation.agreement import Agreement, mean_of_known
+from rationale.evaluation.glossary import CLASS_METRICS, METRICS
 from rationale.evaluation.metrics import metrics_by_class
-from rationale.reports import escaping, groups, results
+from rationale.evaluation.significance import Difference
+from rationale.reports import groups, results
 from rationale.reports.groups import Group
-from rationale.reports.results import Average, Footnotes, Row
+from rationale.reports.table import Cell, Result, Table, Value, lines, percent
 from rationale.systems.kinds import describe, describe_variant
 from rationale.systems.wording import MODE_TITLES
 
-COST_TITLES = {
-    "seconds_per_epoch": "Seconds per epoch",
-    "peak_memory_bytes": "Peak memory (GB)",
-    "inference_seconds_per_document": "Inference (ms per document)",
-    "encoding_seconds": "Encoding, once (seconds)",
+COSTS = {  # each with its title and scale
+    "seconds_per_epoch": ("Seconds per epoch", 1),
+    "peak_memory_bytes": ("Peak memory (GB)", 1e-9),
+    "inference_seconds_per_document": ("Inference (ms per document)", 1e3),
+    "encoding_seconds": ("Encoding, once (seconds)", 1),
 }
-_COST_SCALES = {"peak_memory_bytes": 1e-9, "inference_seconds_per_document": 1e3}
-CLASS_TITLES = {
-    "document_precision": "Document precision",
-    "document_recall": "Document recall",
-    **{name: METRICS[name].title for name in ("document_f1", "map", "token_f1")},
-}
+_SMALLEST_P = 0.001
 
 
-def percent(value: Average | None, decimals: int = 2) -> str:
-    return "–" if value is None else value.percent(decimals)
+def average(values: Iterable[float | None]) -> Value | None:
+    """Return the mean ± deviation of the known values, in percent."""
+    known = [100 * value for value in values if value is not None]
+    deviation = stdev(known) if len(known) > 1 else None
+    return Value(fmean(known), deviation=deviation) if known else None
 
 
-def readable(rows: Sequence[Row], metrics: Sequence[str], notes: Footnotes) -> pd.DataFrame:
-    """Return percentages as mean ± deviation. The rows' notices are added to `notes`."""
-    return pd.DataFrame(
-        {"System": notes.marked(row.name, row.notices)}
-        | {METRICS[name].title: percent(row.values.get(name)) for name in metrics}
-        | {"Seeds": str(row.seeds or "–")}
-        for row in rows
-        if row.kind == "ours" or any(map(row.values.get, metrics))
-    )
+def of_metrics(found: pd.DataFrame, *, seeds: bool = True) -> Table:
+    """Return a row for each system of one dataset, and a column for each metric."""
+    found = results.with_values(found) if results.metrics_of(found) else found
+    table = Table.pivot(found, lambda each: {METRICS[each.metric].title: percent(each)})
+    if seeds:
+        table.add("Seeds", (line[0].seeds or None for line in lines(found)))
+    table.spreadsheet = spreadsheet(found)
+    return table
 
 
-def exact(rows: Sequence[Row], metrics: Sequence[str]) -> pd.DataFrame:
-    """Return the same for a spreadsheet: each number in a column, and the notices in full."""
-    found = []
-    for row in rows:
-        cells: dict[str, object] = {"System": row.name}
-        for name in metrics:
-            cells |= percent_columns(name, row.values.get(name))
-        found.append(cells | described_columns(row))
-    return pd.DataFrame(found).astype({"Seeds": "Int64"})
+def spreadsheet(found: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each system and dataset: each number in a column, and the notes in full."""
+    against = found[found["is_baseline"]]["system"].tolist() if "is_baseline" in found else []
+    rows, described = defaultdict(dict), {}
+    for each in found.itertuples():
+        title, row = METRICS[each.metric].title, rows[each.entry]
+        row |= {"System": each.name, "Dataset": each.corpus, "Split": each.split}
+        row |= {f"{title} (%)": round(100 * each.value, 6)}
+        row |= {f"{title}: deviation (points)": round(100 * each.deviation, 6)}
+        if against and METRICS[each.metric].ratio:
+            row[f"{title}: p against {against[0]}, by Holm"] = each.p
+        described[each.entry] = {"Seeds": each.seeds, **_setup(each), "Notes": " ".join(each.notes)}
+    parts = [pd.DataFrame(list(each.values())) for each in (rows, described)]
+    return pd.concat(parts, axis="columns").convert_dtypes()
 
 
-def percent_columns(metric: str, value: Average | None) -> dict[str, float | None]:
-    title = METRICS[metric].title
-    parts = (value.mean, value.deviation) if value else (None, None)
-    mean, deviation = (None if part is None else round(100 * part, 6) for part in parts)
-    return {f"{title} (%)": mean, f"{title}: deviation (points)": deviation}
-
-
-def described_columns(row: Row) -> dict[str, object]:
+def _setup(result: Result) -> dict[str, Cell]:
     return {
-        "Seeds": row.seeds,
-        "Set-up": row.setup,
-        "Words marked by": groups.rule_of(row.group) if row.group else "",
-        "Hardware": results.hardware(row.group) if row.group else "",
-        "Notes": " ".join(row.notices),
+        "Set-up": result.setup,
+        "Words marked by": groups.rule_of(result.group) if result.group else "",
+        "Hardware": _hardware(result.group) if result.group else "",
     }
 
 
-def setups(rows: Iterable[Row]) -> pd.DataFrame:
+def _hardware(group: Group) -> str:
+    costs = (run.record.costs for run in group.runs if run.record.encoder)
+    parts = (", ".join(filter(None, [each.hardware, each.precision])) for each in costs)
+    return "; ".join(dict.fromkeys(parts))
+
+
+def setups(found: pd.DataFrame) -> Table:
     """Return what each system is, and how it was run."""
-    described = (
-        {"System": row.name, "What it does": row.summary} | described_columns(row) for row in rows
-    )
-    return pd.DataFrame(described).drop(columns=["Seeds", "Notes"]).drop_duplicates()
+    systems = found.drop_duplicates("entry").itertuples()
+    return Table({"System": r.name, "What it does": r.summary, **_setup(r)} for r in systems)
 
 
-def by_class(chosen: Sequence[Group], split: str, notes: Footnotes) -> pd.DataFrame:
+def by_class(chosen: Sequence[Group], split: str) -> Table:
     """Return a row for each system and class. Word metrics are of that class's documents."""
-    rows = []
+    metrics = CLASS_METRICS | {name: METRICS[name] for name in ("map", "token_f1")}
+    rows, notices = [], []
     for group in chosen:
         classes = group.record.task.classes
         seeds = [metrics_by_class(each, len(classes)) for each in group.outcomes(split)]
-        title = notes.titled(group, split).title if seeds else ""
         for name, same in zip(classes, zip(*seeds, strict=True), strict=False):
+            values = {m.title: average(each[key] for each in same) for key, m in metrics.items()}
+            system = results.name_of(group, split)
             rows.append(
-                {"System": title, "Class": name}
-                | {"Documents": same[0]["documents"]}
-                | {
-                    heading: percent(Average.of(each[metric] for each in same))
-                    for metric, heading in CLASS_TITLES.items()
-                }
+                {"System": system, "Class": name, "Documents": same[0]["documents"]} | values
             )
-    return pd.DataFrame(rows)
+            notices.append(group.notices(split))
+    return Table(rows, notices)
 
 
-def costs(chosen: Sequence[Group]) -> pd.DataFrame:
-    def mean(group: Group, name: str) -> float | None:
-        found = Average.of(getattr(run.record.costs, name) for run in group.runs)
-        return None if found is None else found.mean * _COST_SCALES.get(name, 1)
+def mean_costs(chosen: Sequence[Group], name: str) -> dict[Group, float]:
+    """Return one of COSTS, as the mean over seeds, for the groups that measured it."""
+    means = {g: mean_of_known(getattr(run.record.costs, name) for run in g.runs) for g in chosen}
+    return {group: COSTS[name][1] * mean for group, mean in means.items() if mean is not None}
 
-    return pd.DataFrame(
-        {"System": group.title}
-        | {title: mean(group, name) for name, title in COST_TITLES.items()}
-        | {"Set-up": describe(group.record).setup}
-        for group in chosen
-    )
+
+def costs(chosen: Sequence[Group]) -> Table:
+    table = Table({"System": group.title} for group in chosen)
+    for name, (title, _) in COSTS.items():
+        if means := mean_costs(chosen, name):
+            table.add(title, map(means.get, chosen))
+    table.add("Set-up", (describe(group.record).setup for group in chosen))
+    return table
 
 
 def measured_alike(chosen: Sequence[Group]) -> dict[str, list[Group]]:
     """Return the timed groups by hardware, precision and mode, the largest such set first."""
     found = defaultdict(list)
     for group in chosen:
-        if any(getattr(group.record.costs, name) for name in COST_TITLES):
+        if any(getattr(group.record.costs, name) for name in COSTS):
             mode = MODE_TITLES.get(group.record.mode, group.record.mode)
-            found[f"{results.hardware(group) or group.record.costs.hardware}, {mode}"].append(group)
+            found[f"{_hardware(group) or group.record.costs.hardware}, {mode}"].append(group)
     return dict(sorted(found.items(), key=lambda item: -len(item[1])))
 
 
-def published_costs(dataset: str) -> pd.DataFrame:
-    return pd.DataFrame(
+def published_costs(dataset: str) -> Table:
+    return Table(
         {
             "System": f"{describe_variant(each.variant).title} (published)",
-            COST_TITLES["seconds_per_epoch"]: each.value,
+            "Seconds per epoch": each.value,
             "Set-up": f"{each.source}: {thesis_setup(each.variant)}",
             "Hardware": each.unit.removeprefix("seconds on a "),
         }
@@ -139,86 +137,66 @@ def published_costs(dataset: str) -> pd.DataFrame:
     )
 
 
-def significance(
-    reference: Group, others: Sequence[Group], split: str, metric: str, notes: Footnotes
-) -> pd.DataFrame:
-    """Return each of the others minus the reference, for those that can be paired with it."""
-    rows, found = [], results.differences(others, reference, split, metric)
-    for group, (gap, corrected) in sorted(found.items(), key=lambda item: -item[1][0].value):
-        values = group.metric(split, metric)
-        rows.append(
-            {
-                "System": notes.titled(group, split).title,
-                METRICS[metric].title: f"{100 * fmean(values.values()):.2f}",
-                "Difference": f"{100 * gap.value:+.2f}",
-                "95% interval": f"{100 * gap.low:+.2f} to {100 * gap.high:+.2f}",
-                "p": p_value(gap.p),
-                "p, corrected by Holm": p_value(corrected),
-            }
-        )
-    return pd.DataFrame(rows)
+def significance(tested: pd.DataFrame) -> Table:
+    """Return the systems that `comparison.tested` could pair with the baseline, the best first."""
 
-
-def agreement_table(found: Agreement, dataset: Dataset) -> pd.DataFrame:
-    def row(
-        name: str, documents: int | None, kappa: float | None, f1: float | None
-    ) -> dict[str, object]:
+    def cells(result: Result) -> dict[str, Cell]:
         return {
-            "Annotators": name,
-            "Documents": documents,
-            "Cohen's κ": kappa,
-            "Token F1 (%)": None if f1 is None else 100 * f1,
+            METRICS[result.metric].title: 100 * result.value,
+            **gap_cells(result.gap),
+            "p": p_value(result.gap.p),
+            "p, corrected by Holm": p_value(result.p),
         }
 
-    rows = [
-        row(
-            " and ".join(map(dataset.annotator_name, p.annotators)),
-            p.documents,
-            p.kappa,
-            p.f1,
-        )
-        for p in found.pairs
-    ]
-    everyone = row("All (κ and F1: mean over pairs)", None, found.kappa, found.f1)
-    return pd.DataFrame([everyone | {"Krippendorff's α": found.alpha}, *rows]).astype(
-        {"Documents": "Int64"}
-    )
+    return Table.pivot(tested.dropna(subset="p").sort_values("value", ascending=False), cells)
 
 
-def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+def gap_cells(gap: Difference) -> dict[str, Cell]:
+    ends = f"{100 * gap.low:+.2f} to {100 * gap.high:+.2f}"
+    return {"Difference": Value(100 * gap.value, "+.2f"), "95% interval": ends}
 
 
-@lru_cache(maxsize=16)
-def statistics(dataset: Dataset) -> pd.DataFrame:
-    def share(value: float | None) -> str:
-        return "–" if value is None else f"{value:.1%}"
-
-    columns = {}
-    for name, split in dataset.splits.items():
-        counts, total = Statistics.of(split), len(split)
-        columns[name] = {
-            "Documents": f"{total:,}",
-            "Words": f"{counts.words:,}",
-            "Mean length (words)": f"{counts.words / total:,.0f}",
-            "Longest (words)": f"{counts.longest:,}",
-            f"Documents over {LONG} words": share(counts.long_documents / total),
-            **{
-                f"Labelled {title}": share(counts.documents_by_label.get(label, 0) / total)
-                for label, title in enumerate(dataset.classes)
-            },
-            "Annotated documents": f"{counts.annotated_documents:,}",
-            "Evidence, of all annotated words": share(counts.evidence_share),
-            **{
-                f"Evidence in {title} documents": share(counts.evidence_share_by_label.get(label))
-                for label, title in enumerate(dataset.classes)
-            },
-        }
-    return pd.DataFrame(columns).rename_axis("Statistic").reset_index()
+def p_value(p: float) -> Value | str:
+    return f"< {_SMALLEST_P}" if p < _SMALLEST_P else Value(p, ".3f")
 
 
-def as_csv(table: pd.DataFrame) -> bytes:
-    """Return the table with a byte-order mark, without which Excel misreads UTF-8."""
-    safe = table.map(lambda cell: escaping.spreadsheet(cell) if isinstance(cell, str) else cell)
-    safe.columns = pd.Index([escaping.spreadsheet(str(name)) for name in table.columns])
-    return safe.to_csv(index=False).encode("utf-8-sig")
+def agreement_table(found: Agreement, dataset: Dataset) -> Table:
+    def row(name: str, count: int | None, kappa: Cell, f1: float | None) -> dict[str, Cell]:
+        shown = {"Cohen's κ": kappa, "Token F1 (%)": f1 and 100 * f1}
+        return {"Annotators": name, "Documents": count, **shown}
+
+    rows = [row("All (κ and F1: mean over pairs)", None, found.kappa, found.f1)]
+    rows[0]["Krippendorff's α"] = found.alpha
+    for pair in found.pairs:
+        names = " and ".join(map(dataset.annotator_name, pair.annotators))
+        rows.append(row(names, pair.documents, pair.kappa, pair.counts.overlap))
+    return Table(rows)
+
+
+def statistics(dataset: Dataset) -> Table:
+    columns = {name: _statistics(dataset, name) for name in dataset.splits}
+    titles = next(iter(columns.values()))
+    return Table({"Statistic": t} | {name: own[t] for name, own in columns.items()} for t in titles)
+
+
+@lru_cache(maxsize=48)
+def _statistics(dataset: Dataset, split: str) -> dict[str, Cell]:
+    def share(value: float | None) -> Value | None:
+        return None if value is None else Value(value, ".1%")
+
+    counts, total = Statistics.of(dataset.splits[split]), len(dataset.splits[split])
+    classes = list(enumerate(dataset.classes))
+    labelled, evidence = counts.documents_by_label, counts.evidence_share_by_label
+    return {
+        "Documents": Value(total, ","),
+        "Words": Value(counts.words, ","),
+        "Mean length (words)": Value(counts.words / total, ",.0f"),
+        "Longest (words)": Value(counts.longest, ","),
+        f"Documents over {LONG} words": share(counts.long_documents / total),
+        **{f"Labelled {title}": share(labelled.get(label, 0) / total) for label, title in classes},
+        "Annotated documents": Value(counts.annotated_documents, ","),
+        "Evidence, of all annotated words": share(counts.evidence_share),
+        **{
+            f"Evidence in {title} documents": share(evidence.get(label)) for label, title in classes
+        },
+    }

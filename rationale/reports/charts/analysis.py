@@ -1,65 +1,56 @@
 """Charts of where runs go right and wrong. A click on a point names its trace and its index."""
 
-from collections.abc import Sequence
-from textwrap import wrap
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 import numpy as np
 import plotly.graph_objects as go
 
 from rationale.evaluation.metrics import Outcome
-from rationale.evaluation.slices import SliceFigure
 from rationale.evaluation.words import BINS, KINDS, Marked, Words, bin_edges, score_bins
-from rationale.reports.charts.frame import framed
+from rationale.reports.charts.frame import error_bars, framed, label
 from rationale.reports.escaping import plotly as text
+from rationale.reports.table import Value
 
 Series = Sequence[tuple[str, str]]  # each run's title and colour
 
 EVIDENCE_COLOUR, OTHER_COLOUR = "#e69f00", "#737373"
+_KIND_COLOURS = ("#6b6b6b", "#56b4e9", "#1f63b5")
+_NARROWEST_TICK, _TICKS_ACROSS = 11, 100  # characters
 
 
 def slice_bars(
-    figures: Sequence[Sequence[SliceFigure]],
+    sizes: Mapping[str, Mapping[str, int]],
+    values: Sequence[Sequence[Value | None]],
     series: Series,
-    *,
-    x: str,
-    y: str,
+    axes: tuple[str, str],
     hints: Sequence[str] = (),
 ) -> go.Figure:
-    """Return a bar for each slice and run. `figures` has a row for each slice.
-
-    `hints` adds a hover text to each.
-    """
+    """Return a bar for each run and slice. `sizes` and `hints` describe the slices."""
+    width = max(_NARROWEST_TICK, _TICKS_ACROSS // len(sizes))
+    ticks = [f"{label(name, width)}<br>{size['Words']:,} words" for name, size in sizes.items()]
+    hover = [
+        "<br>".join([*(f"{name}: {n:,}" for name, n in size.items()), *text(hint).splitlines()])
+        for size, hint in zip_longest(sizes.values(), hints, fillvalue="")
+    ]
     traces = []
-    for (title, colour), column in zip(series, zip(*figures, strict=True), strict=True):
-        values = np.array([[each.value, each.low, each.high] for each in column], float) * 100
-        counts = [
-            f"{each.documents:,} documents, {each.words:,} words, {each.evidence:,} of evidence"
-            for each in column
-        ]
-        extra = [text(hint).replace("\n", "<br>") for hint in hints] or [""] * len(counts)
+    for (title, colour), own in zip(series, values, strict=True):
+        means = np.array([each and each.mean for each in own], float)
+        ends = np.array([(each and each.interval) or (None, None) for each in own], float)
         traces.append(
             go.Bar(
-                x=[_tick(each, len(column)) for each in column],
-                y=values[:, 0].tolist(),
-                error_y={
-                    "array": (values[:, 2] - values[:, 0]).tolist(),
-                    "arrayminus": (values[:, 0] - values[:, 1]).tolist(),
-                    "color": OTHER_COLOUR,
-                    "thickness": 1.5,
-                },
-                hovertext=[f"{count}<br>{hint}" for count, hint in zip(counts, extra, strict=True)],
+                x=ticks,
+                y=means.tolist(),
+                error_y=error_bars(means, *ends.T) | {"color": OTHER_COLOUR, "thickness": 1.5},
+                hovertext=hover,
                 hovertemplate="%{y:.1f}%<br>%{hovertext}",
                 marker={"color": colour},
                 name=text(title),
                 showlegend=True,
             )
         )
-    return framed(traces, x=text(x), y=f"{y} (%)", height=380).update_xaxes(type="category")
-
-
-def _tick(figure: SliceFigure, slices: int) -> str:
-    lines = wrap(figure.name, max(11, 100 // slices), break_long_words=False)
-    return "<br>".join([*map(text, lines), f"{figure.words:,} words"])
+    chart = framed(traces, x=text(axes[0]), y=f"{axes[1]} (%)", height=380)
+    return chart.update_xaxes(type="category")
 
 
 def share_bars(names: Sequence[str], shares: Sequence[Sequence[float]]) -> go.Figure:
@@ -73,9 +64,7 @@ def share_bars(names: Sequence[str], shares: Sequence[Sequence[float]]) -> go.Fi
             texttemplate="%{x:.0f}%",
             orientation="h",
         )
-        for index, (kind, colour) in enumerate(
-            zip(KINDS, ("#6b6b6b", "#56b4e9", "#1f63b5"), strict=True)
-        )
+        for index, (kind, colour) in enumerate(zip(KINDS, _KIND_COLOURS, strict=True))
     ]
     chart = framed(traces, x="Share of the sum (%)", y="", height=150 + 36 * len(names))
     chart.update_layout(barmode="stack", legend={"traceorder": "normal"})
@@ -89,7 +78,7 @@ def histogram(words: Words, marked: Marked) -> go.Figure:
         ("evidence", words.evidence, EVIDENCE_COLOUR),
         ("other words", ~words.evidence, OTHER_COLOUR),
     ):
-        counts = np.bincount(bins[mask & marked.scored], minlength=BINS)
+        counts = np.bincount(bins[mask], minlength=BINS)
         traces.append(
             go.Bar(
                 x=((edges[1:] + edges[:-1]) / 2).tolist(),
@@ -99,9 +88,8 @@ def histogram(words: Words, marked: Marked) -> go.Figure:
                 marker={"color": colour},
             )
         )
-    return framed(traces, x="Score", y="Share of words (%)", height=300).update_xaxes(
-        range=marked.span
-    )
+    chart = framed(traces, x="Score", y="Share of words (%)", height=300)
+    return chart.update_xaxes(range=marked.span)
 
 
 def head_to_head(pairs: Sequence[tuple[Outcome, Outcome]], series: Series) -> go.Figure:
@@ -109,17 +97,9 @@ def head_to_head(pairs: Sequence[tuple[Outcome, Outcome]], series: Series) -> go
     first, second = (
         [100 * (each.average_precision or 0) for each in side] for side in zip(*pairs, strict=True)
     )
-    points = go.Scatter(
-        x=second,
-        y=first,
-        hovertext=[text(each.id) for each, _ in pairs],
-        mode="markers",
-        marker={
-            "size": 11,
-            "opacity": 0.75,
-            "color": [series[a < b][1] for a, b in zip(first, second, strict=True)],
-        },
-    )
+    colours = [series[a < b][1] for a, b in zip(first, second, strict=True)]
+    marker, ids = {"size": 11, "opacity": 0.75, "color": colours}, [text(a.id) for a, _ in pairs]
+    points = go.Scatter(x=second, y=first, hovertext=ids, mode="markers", marker=marker)
     y, x = (f"AP of {text(title)} (%)" for title, _ in series)
     top = min(100, 5 + max(*first, *second))
     chart = framed([points], x=x, y=y)

@@ -1,10 +1,16 @@
 """What all charts share."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any
 
 import plotly.graph_objects as go
 
+from rationale.evaluation.glossary import Floats
+from rationale.reports import escaping
+
+SYMBOLS = 20  # of Plotly's markers, those that are easy to tell apart
+_LABEL_CHARACTERS = 42
 _FONT_SIZE = 15
 _LEGEND_ROW, _TALLEST = 22, 600
 
@@ -37,9 +43,23 @@ def framed(
         "font": {"size": _FONT_SIZE},
         "margin": {"l": 10, "r": 10, "t": 24, "b": 10},
         "height": height,
-        "meta": list(notes),
+        "meta": [note for note in notes if note],
     }
     return go.Figure(traces, layout)
+
+
+def label(name: str, width: int = _LABEL_CHARACTERS) -> str:
+    """Break a name into lines, so that a long one leaves the chart its room."""
+    return "<br>".join(
+        map(escaping.plotly, wrap(name, width, break_long_words=len(name) > _LABEL_CHARACTERS))
+    )
+
+
+def error_bars(values: Floats, low: Floats, high: Floats) -> dict[str, object]:
+    return {
+        "array": (high - values).clip(0).tolist(),
+        "arrayminus": (values - low).clip(0).tolist(),
+    }
 
 
 def notes_of(figure: go.Figure) -> list[str]:

@@ -8,20 +8,21 @@ import streamlit as st
 
 from rationale.evaluation.metrics import Outcome, confusion, count_classes
 from rationale.reports import groups
+from rationale.reports.analysed import Analysed
 from rationale.reports.escaping import markdown
+from rationale.ui.analyse.choosing import beginning
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import concordance, pick_table, picks, url
 from rationale.ui.widgets.pick_table import Link
-from rationale.workspace.current_metrics import documents
-from rationale.workspace.run import Run
-from rationale.workspace.scored_split import ScoredSplit
+from rationale.wording import plural
 
 LISTED = 200
-_BEGINNING = 80  # characters
 
 
-def show(scored: ScoredSplit, runs: Sequence[Run]) -> None:
-    by_id = {run.id: run for run in runs if count_classes(list(scored.outcomes(run).values()))}
+def show(scored: Analysed) -> None:
+    by_id = {
+        run.id: run for run in scored.runs if count_classes(list(scored.outcomes(run).values()))
+    }
     if not by_id:
         raise Empty("Choose a run that predicts a class, in the sidebar.")
     run = by_id[url.choose("Predictions of", "run", groups.titles(by_id.values()), resets=["pick"])]
@@ -32,25 +33,20 @@ def show(scored: ScoredSplit, runs: Sequence[Run]) -> None:
     if any(predicted is None for _, predicted in cells):
         columns[None] = "No class"
     totals = Counter(label for label, _ in cells.elements())
+
+    def cell(label: int, predicted: int | None) -> Link:
+        count = cells[label, predicted]
+        return Link(f"{count:,}", _pick(label, predicted), shade=count / max(totals[label], 1))
+
     rows = [
-        {"True label": name}
-        | {
-            title: Link(
-                f"{cells[label, key]:,}",
-                _pick(label, key),
-                shade=cells[label, key] / max(totals[label], 1),
-            )
-            for key, title in columns.items()
-        }
+        {"True label": name} | {title: cell(label, key) for key, title in columns.items()}
         for label, name in enumerate(classes)
     ]
     picks.table(rows, key="confusion", label="Confusion matrix", height=12)
     st.caption("Each cell counts documents. Click one to list them.")
     for label, predicted in product(range(len(classes)), columns):
         if url.get("pick") == _pick(label, predicted):
-            found = [
-                each for each in outcomes if (each.label, each.predicted) == (label, predicted)
-            ]
+            found = [o for o in outcomes if (o.label, o.predicted) == (label, predicted)]
             _list_documents(scored, found, f"Labelled {classes[label]}. {columns[predicted]}")
 
 
@@ -58,10 +54,10 @@ def _pick(label: int, predicted: int | None) -> str:
     return f"classes:{label}:{predicted}"
 
 
-def _list_documents(scored: ScoredSplit, found: Sequence[Outcome], title: str) -> None:
+def _list_documents(scored: Analysed, found: Sequence[Outcome], title: str) -> None:
     listed = f"the {LISTED} surest" if len(found) > LISTED else "the surest first"
     advice = f", {listed}. Click one to read it" if found else ""
-    st.markdown(f"**{markdown(title)}**: {documents(len(found))}{advice}.")
+    st.markdown(f"**{markdown(title)}**: {plural(len(found), 'document')}{advice}.")
     sureness = {each.id: 100 * max(each.probabilities) for each in found if each.probabilities}
     ids = sorted((each.id for each in found), key=lambda id: -sureness.get(id, 0))[:LISTED]
     rows = [
@@ -74,8 +70,3 @@ def _list_documents(scored: ScoredSplit, found: Sequence[Outcome], title: str) -
     ]
     if rows and (id := pick_table.show(rows, key="confused", label=title)) in ids:
         concordance.open_document(str(id), None)
-
-
-def beginning(scored: ScoredSplit, id: str) -> str:
-    split = scored.dataset.split(scored.split)
-    return " ".join(split.table["text"][split.positions[id]].as_py()[:_BEGINNING].split())

@@ -7,23 +7,22 @@ import streamlit as st
 
 from rationale.evaluation.finding import ORDERS
 from rationale.evaluation.metrics import Outcome
+from rationale.reports.analysed import Analysed
 from rationale.ui.analyse import choosing
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import pick_table, url
 from rationale.workspace.run import Run
-from rationale.workspace.scored_split import ScoredSplit
 
 _LISTED = 300
-_BEGINNING = 60  # characters
 
 
-def show(scored: ScoredSplit, chosen: Sequence[Run]) -> None:
-    runs = [run for run in chosen if run.record.has_word_scores]
+def show(scored: Analysed) -> None:
+    runs = scored.scoring()
     orders = {name: each for name, each in ORDERS.items() if len(runs) > each.needs_second}
     if len(runs) > 1 and not choosing.has_evidence(scored):
         orders = {"disagreement": ORDERS["disagreement"]}  # the one that needs no evidence
     else:
-        runs = choosing.with_word_scores(scored, runs)
+        runs = choosing.with_word_scores(scored)
     with st.container(horizontal=True):
         titles = {name: each.title for name, each in orders.items()}
         order = ORDERS[name := url.choose("Find", "order", titles, default="worst")]
@@ -50,11 +49,10 @@ def show(scored: ScoredSplit, chosen: Sequence[Run]) -> None:
         choosing.open_in_compare(scored, name, runs, id)
 
 
-def _facts(scored: ScoredSplit, runs: Sequence[Run], id: str) -> dict[str, str | int | None]:
+def _facts(scored: Analysed, runs: Sequence[Run], id: str) -> dict[str, str | int | None]:
     """Return a document's cells. A cell of a pair of runs holds the first's and the second's."""
-    split, classes = scored.dataset.split(scored.split), scored.dataset.classes
-    outcomes = [scored.outcomes(run)[id] for run in runs]
-    first = outcomes[0]
+    classes = scored.dataset.classes
+    first, *_ = outcomes = [scored.outcomes(run)[id] for run in runs]
     facts: dict[str, str | int | None] = {
         "True label": None if first.label is None else classes[first.label],
         "Words": first.words,
@@ -71,8 +69,7 @@ def _facts(scored: ScoredSplit, runs: Sequence[Run], id: str) -> dict[str, str |
         else:
             both = " / ".join("–" if each is None else str(each) for each in values)
             facts[f"{title}, first / second"] = None if set(values) == {None} else both
-    text = split.table["text"][split.positions[id]].as_py()
-    return facts | {"Begins": " ".join(text[:_BEGINNING].split()) + "…" * (len(text) > _BEGINNING)}
+    return facts | {"Begins": choosing.beginning(scored, id)}
 
 
 def _verdict(outcome: Outcome, classes: Sequence[str]) -> str | None:

@@ -5,23 +5,27 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from rationale.data.document import Marks
 from rationale.data.error_types import describe
 from rationale.evaluation import slices
-from rationale.evaluation.glossary import METRICS
-from rationale.evaluation.slices import SLICE_METRICS, Slices
+from rationale.evaluation.glossary import METRICS, Metric
+from rationale.evaluation.slices import Slices
+from rationale.reports.analysed import Analysed
 from rationale.reports.charts import analysis as plots
-from rationale.ui.analyse import choosing, confusion, queries, words
+from rationale.reports.table import Value, text_of
+from rationale.ui.analyse import choosing, confusion, words
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import charts, concordance, picks, url
-from rationale.ui.widgets.pick_table import Link, Row
+from rationale.ui.widgets.pick_table import Link
 from rationale.workspace.run import Run
-from rationale.workspace.scored_split import ScoredSplit
 
+_METRICS = {name: METRICS[f"token_{name}"] for name in ("f1", "precision", "recall")}
 _ERROR_TYPES_SHOWN = 9
+_HINTS = 4  # the commonest corrections of an error type
 _HINT_LENGTH = 30  # characters
 
 
-def show(scored: ScoredSplit, runs: Sequence[Run]) -> None:
+def show(scored: Analysed) -> None:
     ways = {
         "words": ("Word", words.show_wrong_words),
         "classes": ("Class (confusion matrix)", confusion.show),
@@ -29,9 +33,7 @@ def show(scored: ScoredSplit, runs: Sequence[Run]) -> None:
         "scores": ("Score", words.show_scores),
         "slices": ("Length, position or metadata", _by_slice),
     }
-    typed = any(
-        span.type for document in scored.words.documents for span in document.reference_spans
-    )
+    typed = any(span.type for each in scored.words.documents for span in each.reference_spans)
     if not typed and url.get("by") != "error-types":
         del ways["error-types"]
     titles = {name: title for name, (title, _) in ways.items()}
@@ -45,21 +47,21 @@ def show(scored: ScoredSplit, runs: Sequence[Run]) -> None:
             widget=st.radio,
             horizontal=True,
         )
-        scored = scored if way == "classes" else queries.choose_part(scored)
-    ways[way][1](scored, runs if way == "classes" else choosing.with_word_scores(scored, runs))
+        scored = scored if way == "classes" else choosing.choose_segment(scored)
+    ways[way][1](scored)
 
 
-def _by_slice(scored: ScoredSplit, runs: Sequence[Run]) -> None:
-    ways = slices.slicings(scored.words, scored.dataset.classes, scored.subwords(runs))
+def _by_slice(scored: Analysed) -> None:
+    choosing.with_word_scores(scored)
+    ways = slices.slicings(scored.words, scored.dataset.classes, scored.subwords())
     with st.container(horizontal=True):
         way = url.choose("Slice by", "slice", {name: name for name in ways}, resets=("pick",))
-        metric = url.segments("Metric", "metric", SLICE_METRICS)
-    _show_slices(scored, runs, ways[way](), way, metric)
+        metric = url.segments("Metric", "metric", {n: each.title for n, each in _METRICS.items()})
+    _show_slices(scored, ways[way](), way, _METRICS[metric])
 
 
-def _by_error_type(scored: ScoredSplit, runs: Sequence[Run]) -> None:
-    found = slices.by_error_type(scored.words)
-    if not found:
+def _by_error_type(scored: Analysed) -> None:
+    if not (found := slices.by_error_type(scored.words)):
         raise Empty("This dataset has no error types. FCE and the sample essays have.")
     titles = url.distinct({name: describe(name) for name in found})
     commonest = list(found)[:_ERROR_TYPES_SHOWN]
@@ -72,37 +74,24 @@ def _by_error_type(scored: ScoredSplit, runs: Sequence[Run]) -> None:
             wrong = " ".join(document.text[span.start : span.end].split())[:_HINT_LENGTH] or "∅"
             right = "?" if span.correction is None else span.correction[:_HINT_LENGTH] or "∅"
             corrections[span.type][f"{wrong} → {right}"] += 1
-    hints = ["\n".join(text for text, _ in corrections[name].most_common(4)) for name in names]
+    hints = ["\n".join(text for text, _ in corrections[name].most_common(_HINTS)) for name in names]
     chosen = {titles[name]: found[name] for name in names}
-    _show_slices(scored, runs, chosen, "Error type", "recall", hints)
+    _show_slices(scored, chosen, "Error type", _METRICS["recall"], hints)
 
 
 def _show_slices(
-    scored: ScoredSplit,
-    runs: Sequence[Run],
-    cut: Slices,
-    way: str,
-    metric: str,
-    hints: Sequence[str] = (),
+    scored: Analysed, cut: Slices, way: str, metric: Metric, hints: Sequence[str] = ()
 ) -> None:
     """Draw a bar and a cell for each run and slice, and the errors of the one clicked last."""
-    names, series = list(cut), choosing.series(runs)
-    values = slices.measure(scored.words, cut, [scored.marked(run) for run in runs], metric)
-    title, explanation = METRICS[f"token_{metric}"]
-    chart = plots.slice_bars(values, series, x=way, y=title, hints=hints)
-    rows: list[Row] = [
-        {
-            "Slice": row[0].name,
-            "Documents": row[0].documents,
-            "Words": row[0].words,
-            "Evidence": row[0].evidence,
-            **{
-                f"{name}: {title}": Link(_interval(each), f"{run.id}:{each.name}")
-                for (name, _), run, each in zip(series, runs, row, strict=True)
-            },
-        }
-        for row in values
-    ]
+    runs, names, title = choosing.with_word_scores(scored), list(cut), metric.title
+    series = choosing.series(runs)
+    sizes = {name: slices.size(scored.words, mask) for name, mask in cut.items()}
+    values = [[_value(scored, mask, run, metric) for mask in cut.values()] for run in runs]
+    chart = plots.slice_bars(sizes, values, series, (way, title), hints)
+    rows: list[dict[str, Link | str | int]] = [{"Slice": name, **sizes[name]} for name in names]
+    for run, (run_title, _), own in zip(runs, series, values, strict=True):
+        for row, name, value in zip(rows, names, own, strict=True):
+            row[f"{run_title}: {title}"] = Link(text_of(value), f"{run.id}:{name}")
 
     def bar(key: str) -> str | None:
         point = charts.pick_point(chart, key)
@@ -110,8 +99,8 @@ def _show_slices(
 
     scope = f"{scored.split}-{way}-{names}-{[run.id for run in runs]}"
     st.caption(
-        f"**{title}.** {explanation} Lines and brackets are 95% intervals over the slice's "
-        "documents that every run scored. Click a bar or a cell for its errors."
+        f"**{title}.** {metric.explanation} Lines and brackets are 95% intervals over the slice's "
+        "documents. Click a bar or a cell for its errors."
     )
     picks.keep(f"slice-bars-{scope}", bar)
     picks.table(rows, key="slices", label=f"{title} by slice", height=12)
@@ -119,14 +108,12 @@ def _show_slices(
     for run, (run_title, _) in zip(runs, series, strict=True):
         if run.id == id and name in cut:
             marked = scored.marked(run)
-            wrong = cut[name] & (marked.marks != scored.words.evidence) & marked.scored
+            wrong = cut[name] & (marked.marks != scored.words.evidence)
             heading = f"Errors of {run_title} in “{name}”"
             concordance.show(scored.words, wrong, marked, title=heading)
 
 
-def _interval(measured: slices.SliceFigure) -> str:
-    if measured.value is None:
-        return "–"
-    if measured.low is None or measured.high is None:
-        return f"{100 * measured.value:.1f}"
-    return f"{100 * measured.value:.1f} ({100 * measured.low:.1f} to {100 * measured.high:.1f})"
+def _value(scored: Analysed, mask: Marks, run: Run, metric: Metric) -> Value | None:
+    value, ends = slices.measure(scored.words, mask, scored.marked(run), metric)
+    interval = ends and (100 * ends[0], 100 * ends[1])
+    return None if value is None else Value(100 * value, ".1f", interval=interval)

@@ -12,13 +12,13 @@ from rationale.data.document import Marks
 from rationale.evaluation import words as counting
 from rationale.evaluation.words import BINS, KINDS, Marked
 from rationale.reports import groups
+from rationale.reports.analysed import Analysed
 from rationale.reports.charts import analysis as plots
 from rationale.reports.escaping import markdown
 from rationale.ui.analyse import choosing
 from rationale.ui.widgets import charts, concordance, picks, url
 from rationale.ui.widgets.pick_table import Link, Row
 from rationale.workspace.run import Run
-from rationale.workspace.scored_split import ScoredSplit
 
 _LISTED = 50
 _HISTOGRAMS_ACROSS = 3
@@ -27,8 +27,9 @@ WordLists = Mapping[str, tuple[str, Marks, Marked]]  # by name: a title, the wor
 Bars = dict[str, tuple[str, Callable[[], Marks], Marked]]  # the same, by the pick of a bar
 
 
-def show_wrong_words(scored: ScoredSplit, runs: Sequence[Run]) -> None:
-    words, marked = scored.words, scored.marked(choosing.choose_run(runs))
+def show_wrong_words(scored: Analysed) -> None:
+    run = choosing.choose_run(choosing.with_word_scores(scored))
+    words, marked = scored.words, scored.marked(run)
     lists = {
         "false-alarms": ("False alarms: marked, but not evidence", marked.false_alarms(words)),
         "misses": ("Misses: evidence, but not marked", marked.misses(words)),
@@ -36,7 +37,7 @@ def show_wrong_words(scored: ScoredSplit, runs: Sequence[Run]) -> None:
     _commonest(scored, {name: (title, mask, marked) for name, (title, mask) in lists.items()})
 
 
-def show_found_by_one(scored: ScoredSplit, pair: Sequence[Run]) -> None:
+def show_found_by_one(scored: Analysed, pair: Sequence[Run]) -> None:
     words, titles, lists = scored.words, groups.titles(pair), {}
     for run, other in (pair, pair[::-1]):
         marked = scored.marked(run)
@@ -45,13 +46,12 @@ def show_found_by_one(scored: ScoredSplit, pair: Sequence[Run]) -> None:
     _commonest(scored, lists)
 
 
-def _commonest(scored: ScoredSplit, lists: WordLists) -> None:
+def _commonest(scored: Analysed, lists: WordLists) -> None:
     """Draw each list's commonest words side by side, and the contexts of the one clicked last."""
     for column, (name, (title, mask, _)) in zip(st.columns(len(lists)), lists.items(), strict=True):
         rows: list[Row] = [
-            {"Word": Link(each.word, f"{name}:{each.word}")}
-            | {"Times": each.count, "Of its occurrences": each.occurrences}
-            for each in counting.most_frequent(scored.words, mask, _LISTED)
+            {"Word": Link(word, f"{name}:{word}"), "Times": count, "Of its occurrences": total}
+            for word, count, total in counting.most_frequent(scored.words, mask, _LISTED)
         ]
         with column:
             st.markdown(f"**{markdown(title)}** ({mask.sum():,} words)")
@@ -71,7 +71,8 @@ def _pick_bar(chart: go.Figure, name: str, key: str) -> str | None:
     return point and f"{name}:{point[0]}:{point[1]}"
 
 
-def show_scores(scored: ScoredSplit, runs: Sequence[Run]) -> None:
+def show_scores(scored: Analysed) -> None:
+    runs = choosing.with_word_scores(scored)
     words, titles = scored.words, groups.titles(runs)
     st.caption(
         "The further apart the two histograms lie, the better the scores tell evidence from other "
@@ -91,21 +92,18 @@ def show_scores(scored: ScoredSplit, runs: Sequence[Run]) -> None:
         title, mask, marked = bars[pick]
         concordance.show(words, mask(), marked, title=title)
     st.markdown("**Which kinds of word get the score**")
-    values = [
-        np.ones(len(words.evidence)),
-        words.evidence,
-        *(scored.marked(r).scores for r in runs),
-    ]
+    scores = (scored.marked(run).scores for run in runs)
+    values = [np.ones(len(words.evidence)), words.evidence, *scores]
     chart = plots.share_bars(names, [counting.score_shares(words, each) for each in values])
     picks.keep("shares", partial(_pick_bar, chart, "shares"))
 
 
-def _histogram_bars(scored: ScoredSplit, runs: Sequence[Run]) -> Bars:
+def _histogram_bars(scored: Analysed, runs: Sequence[Run]) -> Bars:
     def in_bar(marked: Marked, evidence: bool, bar: int) -> Marks:
-        inside = (counting.score_bins(marked) == bar) & marked.scored
+        inside = counting.score_bins(marked) == bar
         return np.asarray(inside & (scored.words.evidence == evidence))
 
-    bars: dict[str, tuple[str, Callable[[], Marks], Marked]] = {}
+    bars: Bars = {}
     titles = groups.titles(runs)
     for run in runs:
         edges = counting.bin_edges(marked := scored.marked(run))
@@ -115,15 +113,12 @@ def _histogram_bars(scored: ScoredSplit, runs: Sequence[Run]) -> Bars:
     return bars
 
 
-def _share_bars(scored: ScoredSplit, runs: Sequence[Run], names: Sequence[str]) -> Bars:
+def _share_bars(scored: Analysed, runs: Sequence[Run], names: Sequence[str]) -> Bars:
     words, marked = scored.words, [scored.marked(run) for run in runs]
-    rows: list[tuple[Marks | np.bool_, Marked]] = [
-        (np.True_, marked[0]),
-        (words.evidence, marked[0]),
-    ]
+    rows = [(np.ones_like(words.evidence), marked[0]), (words.evidence, marked[0])]
     rows += [(each.marks, each) for each in marked]
 
-    def in_bar(mask: Marks | np.bool_, kind: int) -> Marks:
+    def in_bar(mask: Marks, kind: int) -> Marks:
         return np.asarray(mask & (words.kind == kind))
 
     return {

@@ -1,14 +1,16 @@
 """Choose the datasets, the split and the systems that Results shows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
+import pandas as pd
 import streamlit as st
 
 from rationale.data.corpora import THESIS_CORPORA
 from rationale.data.dataset import Dataset
-from rationale.reports import comparison, groups
-from rationale.reports.comparison import System
+from rationale.evaluation.glossary import METRICS
+from rationale.reports import comparison, groups, results
 from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
 from rationale.ui.messages import Empty, messages
@@ -19,6 +21,8 @@ from rationale.workspace.workspace import Workspace
 
 _SHOWN_AT_FIRST = 30
 _MOST_BESIDE = 5
+
+Way = TypeVar("Way")
 
 
 @dataclass(frozen=True)
@@ -56,12 +60,9 @@ def choose_scope(workspace: Workspace, *, several: bool = False, split: str = "t
             titles[id] = title
             _announce_changes(dataset, split)
             if lacking := sum(not group.measured(split) for group in own):
-                st.caption(
-                    markdown(
-                        f"{title}: {lacking} of {len(own)} systems have no values, since they "
-                        "cannot be measured on the same words and evidence as the rest."
-                    )
-                )
+                why = "they cannot be measured on the same words and evidence as the rest"
+                count = f"{lacking} of {len(own)} systems"
+                st.caption(markdown(f"{title}: {count} have no values, since {why}."))
         else:
             st.caption(markdown(f"{title} has no run on {split}, so it is left out."))
     if not found:
@@ -123,35 +124,63 @@ def _name_cut_off() -> None:
         )
 
 
-def choose_systems(scope: Scope) -> list[System]:
-    """Return the systems that are chosen in the sidebar."""
-    offered = comparison.across(scope.groups)
-    usual = comparison.shown_at_first(offered)
-    newest = sorted(usual, key=lambda each: each.first.record.created, reverse=True)
-    first = [each for each in usual if each in newest[:_SHOWN_AT_FIRST]]
-    with st.sidebar, url.section("Choose systems", "systems"):
-        chosen = choose_among(offered, "Systems shown", "systems", first)
-    st.sidebar.caption(f"{len(chosen)} of {len(offered)} systems are shown.")
-    return [each for each in offered if each in chosen]
-
-
 def choose_groups(scope: Scope) -> list[Group]:
-    """Return the chosen systems of a scope with one dataset."""
-    return [system.first for system in choose_systems(scope)]
+    """Return the groups of the systems that are chosen in the sidebar."""
+    usual = comparison.shown_at_first(scope.groups)
+    newest = sorted(usual, key=lambda each: each.record.created, reverse=True)
+    first = list(dict.fromkeys(each.title for each in newest))[:_SHOWN_AT_FIRST]
+    with st.sidebar, url.section("Choose systems", "systems"):
+        default = [each for each in usual if each.title in first]
+        chosen = choose_among(scope.groups, "Systems shown", "systems", default)
+    st.sidebar.caption(f"{len(systems(chosen))} of {len(systems(scope.groups))} systems are shown.")
+    return [each for each in scope.groups if each in chosen]
+
+
+def systems(offered: Sequence[Group]) -> dict[str, str]:
+    """Return the id of each title: a system is the groups of one title, on any datasets."""
+    ids: dict[str, str] = {}
+    for group in offered:
+        ids.setdefault(group.title, group.id)
+    return ids
 
 
 def choose_among(
-    offered: Sequence[System], label: str, name: str, default: Sequence[System]
-) -> list[System]:
-    """Return some of the systems. The URL may name any run of one, on any dataset in view."""
-    by_id = {system.id: system for system in offered}
-    if given := url.get(name):
-        home = {id: system.id for system in offered for id in system.run_ids}
-        known = [home[id] for id in given.split(",") if id in home]
-        if any(id not in by_id for id in given.split(",")):
-            url.put(**{name: ",".join(dict.fromkeys(known)) or None})
-    titles = {id: system.title for id, system in by_id.items()}
-    ids = url.several(label, name, titles, default=[each.id for each in default], wrap=True)
-    if not ids:
+    offered: Sequence[Group], label: str, name: str, default: Sequence[Group]
+) -> list[Group]:
+    """Return the groups of some systems. The URL may name any run of one, on any dataset in view."""
+    ids = systems(offered)
+    titles, given = {id: title for title, id in ids.items()}, url.get(name)
+    if given and any(id not in titles for id in given.split(",")):
+        home = {run.id: ids[group.title] for group in offered for run in group.runs}
+        known = dict.fromkeys(home[id] for id in given.split(",") if id in home)
+        url.put(**{name: ",".join(known) or None})
+    usual = [ids[title] for title in systems(default)]
+    if not (chosen := url.several(label, name, titles, default=usual, wrap=True)):
         raise Empty("Choose at least one system.")
-    return [by_id[id] for id in ids]
+    return [group for id in chosen for group in offered if group.title == titles[id]]
+
+
+def choose_baseline(chosen: Sequence[Group], label: str, optional: bool = False) -> str | None:
+    """Return the title of the system that the others are tested against."""
+    ids = systems(chosen)
+    usual = (ids[each.title] for each in chosen if each.record.variant == comparison.USUAL_BASELINE)
+    titles = {id: title for title, id in ids.items() if len(ids) > 1 or not optional}
+    offered = titles | {"none": "No tests"} if optional else titles
+    return titles.get(url.choose(label, "against", offered, default=next(usual, None)))
+
+
+def choose_metric(found: pd.DataFrame) -> pd.DataFrame:
+    """Return the results of one of the metrics, having said what it measures."""
+    if not (titles := {name: METRICS[name].title for name in results.metrics_of(found)}):
+        raise Empty("This split has neither labels nor evidence to measure these runs against.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        metric = url.segments("Metric", "metric", titles, label_visibility="collapsed")
+        st.caption(markdown(METRICS[metric].explanation), width="stretch")
+    return found[found["metric"] == metric]
+
+
+def choose_way(label: str, name: str, ways: Mapping[str, tuple[str, Way]], **more: Any) -> Way:
+    """Draw a row of radio buttons, and return what belongs to the chosen one."""
+    titles = {key: title for key, (title, _) in ways.items()}
+    style = {"widget": st.radio, "horizontal": True, "label_visibility": "collapsed"}
+    return ways[url.choose(label, name, titles, **style | more)][1]

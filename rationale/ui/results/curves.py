@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 
+import pandas as pd
 import streamlit as st
 
 from rationale.evaluation.rules import KINDS
-from rationale.reports import groups, results, trends
+from rationale.reports import comparison, groups, trends
 from rationale.reports.charts import results as plots
-from rationale.reports.trends import Trend
 from rationale.ui.messages import Empty
 from rationale.ui.results import choosing
-from rationale.ui.results.overview import choose_metric
 from rationale.ui.widgets import charts, tables, url
 from rationale.workspace.workspace import Workspace
 
@@ -22,31 +21,20 @@ def show(workspace: Workspace) -> None:
         "epochs": ("Epochs", _show_epochs),
         "sweeps": ("Your sweeps", _show_sweeps),
     }
-    titles = {name: title for name, (title, _) in ways.items()}
-    way = url.choose(
-        "Along",
-        "along",
-        titles,
-        resets=("split",),  # a cut-off is chosen on dev, whichever split was in view
-        widget=st.radio,
-        horizontal=True,
-        label_visibility="collapsed",
-    )
-    ways[way][1](workspace)
+    # A cut-off is chosen on dev, whichever split was in view.
+    choosing.choose_way("Along", "along", ways, resets=("split",))(workspace)
 
 
-def _show_trend(trend: Trend, name: str, caption: str = "") -> None:
-    metric = choose_metric(trend.metrics())
-    charts.show(trend.chart(metric))
-    table, notes = trend.table(metric)
-    caption = f"{trend.describe(metric)} {caption}".strip()
-    tables.show(table, name=name, caption=caption, notes=notes)
+def _show_trend(trend: pd.DataFrame, name: str, caption: str = "") -> None:
+    found = choosing.choose_metric(trend)
+    charts.show(trends.chart(found))
+    tables.show(trends.table(found), name=name, caption=caption)
 
 
 def _show_annotations(workspace: Workspace) -> None:
     scope = choosing.choose_scope(workspace, several=True)
     trend = trends.by_annotations(scope.groups, scope.titles, scope.split)
-    if not trend.lines:
+    if trend.empty:
         raise Empty(
             "This shows how much a few annotated documents help. Mark some in Annotate and "
             "retrain, and each retraining adds a point here."
@@ -65,10 +53,9 @@ def _show_rules(workspace: Workspace) -> None:
         raise Empty("This needs word scores and human evidence, and one of them is missing.")
     if split == "test":
         tables.notices(["These curves are of the test split. Choose a threshold or k on dev."])
-    floor, rule = next(iter(results.baseline_rows(chosen, split)), None), url.rule()
     for kind in KINDS:
-        chart = plots.f1_against(chosen, split, kind, floor)
-        if rule and rule.kind == kind:
+        chart = plots.f1_against(chosen, split, kind)
+        if (rule := url.rule()) and rule.kind == kind:
             chart.add_vline(100 * rule.value if kind == "top-k" else rule.value, line_dash="dot")
         charts.show(chart, kind)
     charts.show(plots.precision_recall(chosen, split), "precision-recall")
@@ -80,7 +67,7 @@ def _show_epochs(workspace: Workspace) -> None:
     chosen = choosing.choose_groups(scope)
     outside = trends.by_epoch(scope.groups, scope.split)
     epochs = [epoch for group in chosen for run in group.runs for epoch in run.record.history]
-    if outside.lines:
+    if not outside.empty:
         st.markdown("**Models that were trained elsewhere**")
         _show_trend(outside, f"{scope.name}-epochs")
     elif not epochs:
@@ -112,6 +99,6 @@ def _show_sweeps(workspace: Workspace) -> None:
         titles = {name: groups.system_title(name) for name in swept}
         chosen = swept[url.choose("Variant", "variant", titles, default=linked)]
         setting = url.choose("Setting", "swept", {name: name for name in trends.varied(chosen)})
-    tables.warn_if_mixed(chosen)
+    tables.notices([comparison.mixture(chosen)])
     caption = "Of a setting that was run twice, the one with more seeds is shown, or the newer."
     _show_trend(trends.by_setting(chosen, setting, "dev"), "sweep", caption)

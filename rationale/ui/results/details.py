@@ -7,20 +7,18 @@ import streamlit as st
 
 from rationale.evaluation.glossary import ERASER_METRICS, METRICS, QUERY_METRICS, THESIS_METRICS
 from rationale.evaluation.significance import METHOD
-from rationale.reports import groups, results
+from rationale.reports import comparison, groups, results
 from rationale.reports import tables as frames
 from rationale.reports.charts import results as plots
-from rationale.reports.comparison import Comparison, across
 from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
-from rationale.reports.results import Footnotes
 from rationale.ui.messages import Empty
 from rationale.ui.results import choosing
 from rationale.ui.results.choosing import Scope
 from rationale.ui.widgets import charts, tables, url
 from rationale.workspace.workspace import Workspace
 
-USUAL_BASELINE = "compositional"  # the thesis' own system
+_ERASER = (*ERASER_METRICS, "map", "token_f1")
 
 
 def show(workspace: Workspace) -> None:
@@ -28,10 +26,7 @@ def show(workspace: Workspace) -> None:
     chosen = choosing.choose_groups(scope)
     parts: dict[str, tuple[str, Callable[..., None]]] = {
         "thesis": ("Words and documents", partial(_show_metrics, THESIS_METRICS)),
-        "eraser": (
-            "ERASER's metrics",
-            partial(_show_metrics, [*ERASER_METRICS, "map", "token_f1"]),
-        ),
+        "eraser": ("ERASER's metrics", partial(_show_metrics, _ERASER)),
         "query": ("Evidence in the query", partial(_show_metrics, QUERY_METRICS)),
         "classes": ("By class", _show_classes),
         "significance": ("Significance", _show_significance),
@@ -40,11 +35,7 @@ def show(workspace: Workspace) -> None:
     }
     if not chosen[0].record.task.has_query:
         del parts["query"]
-    titles = {name: title for name, (title, _) in parts.items()}
-    part = url.choose(
-        "Show", "part", titles, widget=st.radio, horizontal=True, label_visibility="collapsed"
-    )
-    parts[part][1](scope, chosen)
+    choosing.choose_way("Show", "part", parts)(scope, chosen)
 
 
 def _tables(scope: Scope, chosen: Sequence[Group]) -> Iterator[tuple[str, list[Group]]]:
@@ -56,41 +47,31 @@ def _tables(scope: Scope, chosen: Sequence[Group]) -> Iterator[tuple[str, list[G
 
 
 def _show_metrics(wanted: Collection[str], scope: Scope, chosen: Sequence[Group]) -> None:
-    if not (metrics := Comparison.of(scope.workspace, across(chosen), scope.split, wanted).metrics):
-        raise Empty(
-            "These metrics need word scores and human evidence, and one of them is missing."
-        )
+    if not (metrics := [m for m in wanted if any(g.metric(scope.split, m) for g in chosen)]):
+        raise Empty("These metrics need word scores and human evidence, and one is missing.")
     for name, same in _tables(scope, chosen):
-        comparison = Comparison.of(scope.workspace, across(same), scope.split, metrics)
-        (found,), notes = comparison.rows.values(), Footnotes()
-        rows = results.ranked(found, metrics[0])
-        rows.sort(key=lambda row: ("baseline", "ours", "published").index(row.kind))
+        found = results.ranked(
+            results.measure(same, scope.split, metrics, scope.workspace), metrics[0]
+        )
+        found = found.sort_values(
+            "kind", key=lambda each: each.map(results.KINDS.index), kind="stable"
+        )
         caption = [
             f"{scope.split.capitalize()} split, in percent, as mean ± deviation over seeds, the "
             f"best {METRICS[metrics[0]].title} first.",
-            comparison.cut_off_note(metrics),
-            comparison.published_note(),
-            results.mixture(same),
+            comparison.cut_off_note(found),
+            comparison.published_note(found),
+            comparison.mixture(same),
         ]
-        tables.show(
-            frames.readable(rows, metrics, notes),
-            name=name,
-            caption=" ".join(filter(None, caption)),
-            notes=notes.lines(),
-            exact=frames.exact(rows, metrics),
-        )
-    explain(metrics)
+        tables.show(frames.of_metrics(found), name=name, caption=" ".join(filter(None, caption)))
+    lines = (f"**{METRICS[m].title}.** {markdown(METRICS[m].explanation)}" for m in metrics)
+    st.caption("  \n".join(lines))
     dataset = chosen[0].dataset
     if dataset and (agreement := results.agreement_of(dataset, scope.split)):
         st.markdown("**Agreement between annotators: the human ceiling**")
         note = "Word by word, on the documents that both of a pair annotated."
         table = frames.agreement_table(agreement, dataset)
         tables.show(table, name=f"{scope.name}-agreement", caption=note)
-
-
-def explain(metrics: Sequence[str]) -> None:
-    lines = (f"**{METRICS[m].title}.** {markdown(METRICS[m].explanation)}" for m in metrics)
-    st.caption("  \n".join(lines))
 
 
 def _show_classes(scope: Scope, chosen: Sequence[Group]) -> None:
@@ -101,32 +82,31 @@ def _show_classes(scope: Scope, chosen: Sequence[Group]) -> None:
         "truly belong to the class. Analyse has each run's confusion matrix."
     )
     for name, same in _tables(scope, chosen):
-        table = frames.by_class(same, scope.split, notes := Footnotes())
-        tables.show(table, name=f"{name}-classes", caption=caption, notes=notes.lines())
+        tables.show(frames.by_class(same, scope.split), name=f"{name}-classes", caption=caption)
 
 
 def _show_significance(scope: Scope, chosen: Sequence[Group]) -> None:
-    by_id, split, notes = {group.id: group for group in chosen}, scope.split, Footnotes()
-    usual = next((group.id for group in chosen if group.record.variant == USUAL_BASELINE), None)
-    names = [m for m in METRICS if any(group.metric(split, m) for group in chosen)] or ["map"]
+    names = [m for m in METRICS if any(group.metric(scope.split, m) for group in chosen)] or ["map"]
     with st.container(horizontal=True):
-        titles = {id: group.title for id, group in by_id.items()}
-        reference = by_id[url.choose("Compare with", "against", titles, default=usual)]
+        baseline = choosing.choose_baseline(chosen, "Compare with")
         metric = url.choose("Metric", "tested", {name: METRICS[name].title for name in names})
-    others = [group for group in chosen if group != reference and group.metric(split, metric)]
-    if (table := frames.significance(reference, others, split, metric, notes)).empty:
+    found = comparison.tested(
+        results.ours(results.measure(chosen, scope.split, [metric])), baseline
+    )
+    if not (table := frames.significance(found)).rows:
         raise Empty(
             "A test needs the same documents, and two seeds or more of a trained system. "
             "Head to head, on Analyse, compares single runs."
         )
     caption = (
-        f"Each system minus {notes.titled(reference, split).title} on {split}, in points. The "
-        f"test is {METHOD}. A row with a single run is tested as that run."
+        f"Each system minus {baseline} on {scope.split}, in points. The test is {METHOD}. A row "
+        "with a single run is tested as that run."
     )
-    tested = results.differences(others, reference, split, metric)
-    if left_out := [group.title for group in others if group not in tested]:
-        caption += f" Untested, for other documents or one trained seed: {'; '.join(left_out)}."
-    tables.show(table, name=f"{scope.name}-significance", caption=caption, notes=notes.lines())
+    others = found[~found["is_baseline"]].dropna(subset="value")
+    if left_out := "; ".join(others[others["p"].isna()]["system"]):
+        caption += f" Untested, for other documents or one trained seed: {left_out}."
+    table.notes += [f"{baseline}: {note}" for note in found[found["is_baseline"]]["notes"].iloc[0]]
+    tables.show(table, name=f"{scope.name}-significance", caption=caption)
 
 
 def _show_runtime(scope: Scope, chosen: Sequence[Group]) -> None:
@@ -139,17 +119,19 @@ def _show_runtime(scope: Scope, chosen: Sequence[Group]) -> None:
             {name: f"{name} ({len(timed)} of the systems)" for name, timed in alike.items()},
             help="Only runs with the same hardware, precision and mode are set side by side.",
         )
-        table = frames.costs(alike[machine]).dropna(axis="columns", how="all")
-        titles = {name: title for name, title in frames.COST_TITLES.items() if title in table}
-        cost = titles[url.choose("Cost", "cost", titles)]
-    charts.show(plots.cost_bars(table, cost, {group.title: group.colour for group in chosen}))
+        table = frames.costs(alike[machine])
+        titles = {
+            name: title for name, (title, _) in frames.COSTS.items() if title in table.headings
+        }
+        cost = url.choose("Cost", "cost", titles)
+    charts.show(plots.cost_bars(frames.mean_costs(alike[machine], cost), titles[cost]))
     caption = (
         f"Means over seeds, on {machine}. A frozen epoch trains the head alone, after one encoding "
         "that all heads share. Inference includes the encoder. Memory is that of training, without "
         "the disk cache."
     )
     tables.show(table, name=f"{scope.name}-runtime", caption=caption)
-    if not (theirs := frames.published_costs(chosen[0].record.dataset_id)).empty:
+    if (theirs := frames.published_costs(chosen[0].record.dataset_id)).rows:
         title = "Published times, which compare only with each other: fine-tuning on a Tesla T4"
         with url.section(title, "published"):
             caption = "An epoch here trains the whole encoder."
@@ -157,6 +139,6 @@ def _show_runtime(scope: Scope, chosen: Sequence[Group]) -> None:
 
 
 def _show_setups(scope: Scope, chosen: Sequence[Group]) -> None:
-    table = frames.setups(results.rows(chosen, scope.split))
+    table = frames.setups(results.measure(chosen, scope.split))
     caption = "The Runs page has each run's full record."
     tables.show(table, name=f"{scope.name}-setup", caption=caption)

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
 import streamlit as st
 
 from rationale import access
+from rationale.evaluation.glossary import FAITHFULNESS_METRICS
 from rationale.jobs.queue import Queue
 from rationale.jobs.requests import MeasureFaithfulness
 from rationale.operations.explaining import has_model
 from rationale.reports import faithfulness
 from rationale.reports.groups import Group
-from rationale.reports.results import Footnotes, Row
 from rationale.ui.messages import messages
 from rationale.ui.results import choosing
 from rationale.ui.runs import class_matching, explaining
@@ -23,10 +24,9 @@ _SAMPLE = 20  # documents, unless the reader asks for another number
 def show(workspace: Workspace) -> None:
     scope = choosing.choose_scope(workspace)
     chosen = choosing.choose_groups(scope)
-    rows = faithfulness.rows(workspace, chosen, scope.split)
-    is_measured = any(row.faithfulness for row in rows)
-    if is_measured:
-        _show_measured(rows, f"{scope.name}-faithfulness")
+    found = faithfulness.measure(workspace, chosen, scope.split)
+    if is_measured := not faithfulness.measured(found).empty:
+        _show_measured(found, f"{scope.name}-faithfulness")
     else:
         st.info(
             "Faithfulness asks whether the model's prediction really depends on the words that it "
@@ -38,20 +38,16 @@ def show(workspace: Workspace) -> None:
         queue.show(workspace, lambda task: task.kind == "faithfulness")
 
 
-def _show_measured(rows: Sequence[Row], name: str) -> None:
-    notes = Footnotes()
-    table = faithfulness.table(rows, notes)
-    tables.show(table, name=name, caption=faithfulness.CAPTION, notes=notes.lines())
-    if (chart := faithfulness.against_plausibility(rows)).data:
+def _show_measured(found: pd.DataFrame, name: str) -> None:
+    tables.show(faithfulness.table(found), name=name, caption=faithfulness.CAPTION)
+    if (chart := faithfulness.against_plausibility(found)).data:
         charts.show(chart)
     with url.section("At each share of the words, and against a random order", "shares") as section:
         if section.open:
-            for metric in faithfulness.AXES:
-                charts.show(faithfulness.curves(rows, metric))
-            notes = Footnotes()
-            table = faithfulness.controls(rows, notes)
+            for metric in FAITHFULNESS_METRICS:
+                charts.show(faithfulness.curves(found, metric))
             caption = "In points. The random order is averaged over the same shares of the words."
-            tables.show(table, name=f"{name}-controls", caption=caption, notes=notes.lines())
+            tables.show(faithfulness.controls(found), name=f"{name}-controls", caption=caption)
 
 
 def _offer_measuring(workspace: Workspace, chosen: Sequence[Group], split: str) -> None:

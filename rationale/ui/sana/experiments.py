@@ -6,8 +6,9 @@ import streamlit as st
 
 from rationale.data.corpora import PUBLISHED_AS, SANA_CORPORA
 from rationale.evaluation.significance import METHOD
-from rationale.reports import groups, sana
+from rationale.reports import comparison, groups, sana
 from rationale.reports.groups import Group
+from rationale.systems.kinds import describe
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import charts, tables, url
 from rationale.workspace.workspace import Workspace
@@ -36,22 +37,10 @@ def _choose(workspace: Workspace, edited: bool = False) -> list[Group]:
     ]
     chosen = groups.in_workspace(workspace, runs)
     if not shipped:  # each view shows the shipped runs of one set-up, and names it
-        tables.warn_if_mixed([g for g in chosen if edited or g.record.variant != "weighted"])
-    return chosen
-
-
-def _choose_set_up(chosen: list[Group]) -> list[Group]:
-    """Return the user's own groups, or the shipped ones of one set-up."""
-    if not any(group.runs[0].shipped for group in chosen):
-        return chosen
-    with st.sidebar:
-        vectors = url.segments(
-            "Word vectors",
-            "vectors",
-            {"trained": "Trained", "frozen": "Frozen"},
-            help="The runs with trained vectors follow the paper more closely, and were tuned.",
+        tables.notices(
+            [comparison.mixture(g for g in chosen if edited or g.record.variant != "weighted")]
         )
-    return sana.of_one_set_up(chosen, trained_vectors=vectors == "trained")
+    return chosen
 
 
 def _choose_dataset(names: Sequence[str]) -> str:
@@ -62,18 +51,16 @@ def _choose_dataset(names: Sequence[str]) -> str:
 
 
 def _accuracy(workspace: Workspace) -> None:
-    chosen = _choose_set_up(_choose(workspace))
-    table, note = sana.accuracy(chosen)
-    caption = (
+    table = sana.accuracy(chosen := _choose(workspace))
+    table.caption = (
         "Test accuracy in percent: the mean over seeds, and its 95% interval over documents and "
-        "seeds. "
-        "Published: Choi et al. 2020, slides."
+        f"seeds. Published: Choi et al. 2020, slides. {table.caption}"
     )
-    tables.show(table, name="sana-accuracy", caption=f"{caption} {note}")
+    tables.show(table, name="sana-accuracy")
     st.markdown("**What each idea adds**")
     titles = {"document_accuracy": "Accuracy", "map": "MAP, where there is evidence"}
     metric = url.segments("Metric", "tested", titles, label_visibility="collapsed")
-    if (gains := sana.gains(chosen, metric)).empty:
+    if not (gains := sana.gains(chosen, metric)).rows:
         raise Empty("This needs a SANA run, and one trained alike without SANA.", "runs")
     caption = (
         f"Differences on the test split, in points, with intervals from {METHOD}. An interval "
@@ -129,14 +116,13 @@ def _changes(workspace: Workspace) -> None:
         raise Empty("These runs traced no marked word.")
     charts.show(sana.histogram(values, [group.colour for group in pair]))
     st.caption(
-        f"The first seed, with {groups.setup(pair[0].record)}, on the traced test documents. "
+        f"The first seed, with {describe(pair[0].record).setup}, on the traced test documents. "
         "The further right, the more the prediction hangs on the words that attention points to."
     )
 
 
 def _robustness(workspace: Workspace) -> None:
-    table = sana.robustness(_choose_set_up(_choose(workspace, edited=True)))
-    if table.empty:
+    if not (table := sana.robustness(_choose(workspace, edited=True))).rows:
         raise Empty("Apply a run to “IMDB, edited pairs” to fill this table.", "runs")
     caption = (
         "In percent, on 488 reviews and their edits that flip the sentiment (Kaushik, Hovy and "
@@ -145,7 +131,7 @@ def _robustness(workspace: Workspace) -> None:
     tables.show(table, name="sana-robustness", caption=caption)
 
 
-def _annotation_space(workspace: Workspace) -> None:
+def _space(workspace: Workspace) -> None:
     caption = (
         "How many words a person would have to judge: each word of each document, or each "
         "distinct word once. We count the training words that the model reads, in lower case. "
@@ -160,10 +146,7 @@ EXPERIMENTS = {
     "size": ("Training-set size: does it help more when data is scarce?", _by_size),
     "tvd": ("Change in prediction: do the attended words matter more after SANA?", _changes),
     "robustness": ("Robustness: does the model follow an edit that flips the label?", _robustness),
-    "annotation": (
-        "Annotation space: how much labelling does a word list save?",
-        _annotation_space,
-    ),
+    "annotation": ("Annotation space: how much labelling does a word list save?", _space),
 }
 
 

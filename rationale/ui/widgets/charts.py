@@ -9,6 +9,7 @@ import streamlit as st
 from rationale.reports.charts import files
 from rationale.reports.charts.frame import notes_of
 from rationale.reports.escaping import markdown
+from rationale.ui.widgets.tables import offer_file
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage"]}
 
@@ -41,12 +42,7 @@ def offer_files(figure: go.Figure, key: str | None = None) -> None:
     name = "-".join(re.findall(r"\w+", axes.lower())[:8])
     with st.container(horizontal=True):
         for format, title in files.FORMATS.items():
-            st.download_button(
-                f"Chart as {title}",
-                partial(files.content, figure, format),
-                f"{name}.{format}",
-                key=f"{key or name}-{format}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
+            content, own_key = partial(files.content, figure, format), f"{key or name}-{format}"
+            offer_file(
+                f"Chart as {title}", content, f"{name}.{format}", key=own_key, type="tertiary"
             )

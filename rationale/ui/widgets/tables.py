@@ -1,16 +1,14 @@
 """Show tables, with their notes and downloads."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from rationale.reports import results, tables, typesetting
+from rationale.reports import typesetting
 from rationale.reports.escaping import markdown
-from rationale.reports.groups import Group
-from rationale.reports.paper import FORMATS
-from rationale.reports.typesetting import Table
+from rationale.reports.table import Table
 
 # Streamlit's own table cuts long cells off. These wrap, and keep their headings in view.
 _STYLE = """<style>
@@ -30,57 +28,28 @@ table.results thead { position: sticky; top: 3.75rem; z-index: 1;
 </style>"""
 
 
-def show(
-    table: pd.DataFrame,
-    *,
-    name: str,
-    caption: str,
-    notes: Sequence[str] = (),
-    exact: pd.DataFrame | None = None,
-) -> None:
-    """Show a table whose first column names its rows. The CSV holds `exact`, if it is given."""
-    typeset = Table.of(table, caption, notes)
-
-    def file(suffix: str) -> bytes:
-        if suffix != ".csv":
-            return typesetting.WRITERS[suffix](typeset).encode()
-        below = pd.DataFrame({table.columns[0]: notes})
-        noted = pd.concat([table.astype(object), below]) if notes else table
-        return tables.as_csv(noted if exact is None else exact)
-
-    show_typeset(typeset)
-    offer_files(name, file)
-
-
-def show_typeset(table: Table) -> None:
+def show(table: Table, *, name: str, caption: str = "") -> None:
+    """Show a table with its notes, and offer it as files. `caption` follows the table's own."""
+    table.caption = f"{table.caption} {caption}".strip()
     frame = 'class="scrolling" tabindex="0" role="group" aria-label="Table"'
     show_html(f"<div {frame}>{typesetting.html(table)}</div>")
     st.caption(markdown("\n".join([table.caption, *table.notes])))
+    with st.container(horizontal=True):
+        for suffix, title in typesetting.FORMATS.items():
+            offer_file(title, partial(typesetting.file, table, suffix), name + suffix)
+
+
+def offer_file(title: str, content: Callable[[], bytes], name: str, **style: Any) -> None:
+    """Offer a file that is made only on a click."""
+    style = {"key": name, "on_click": "ignore", "icon": ":material/download:"} | style
+    st.download_button(title, content, name, **style)
 
 
 def show_html(html: str) -> None:
     st.html(_STYLE + html)
 
 
-def offer_files(name: str, file: Callable[[str], bytes]) -> None:
-    """Offer a table in each format. `file` takes a suffix, and is called only on a click."""
-    with st.container(horizontal=True):
-        for suffix, title in FORMATS.items():
-            st.download_button(
-                title,
-                partial(file, suffix),
-                name + suffix,
-                key=name + suffix,
-                on_click="ignore",
-                icon=":material/download:",
-            )
-
-
 def notices(lines: Iterable[str]) -> None:
     """Say what a reader must know about the numbers nearby."""
-    for line in dict.fromkeys(lines):
+    for line in dict.fromkeys(filter(None, lines)):
         st.markdown(f":orange[:material/warning:] {markdown(line)}")
-
-
-def warn_if_mixed(compared: Sequence[Group]) -> None:
-    notices(filter(None, [results.mixture(compared)]))
