@@ -16,10 +16,10 @@ from rationale.reports.groups import Group
 from rationale.reports.titles import Title
 from rationale.systems.wording import MODE_TITLES
 from rationale.wording import plural
-from rationale.workspace.run import ASIDE
 from rationale.workspace.workspace import Workspace
 
 USUAL_BASELINE = "compositional"  # the thesis' own system
+_IMITATING = "evidence-rate-imitating"  # left out at first: its marks do not decide its label
 
 
 def groups_of(workspace: Workspace, dataset: str, split: str) -> list[Group]:
@@ -33,7 +33,7 @@ def without_epoch(group: Group) -> str:
 
 
 def shown_at_first(offered: Sequence[Group]) -> list[Group]:
-    """Leave out the points of curves: sweeps, earlier epochs, and what the plan sets aside."""
+    """Leave out the points of curves: sweeps, earlier epochs, and other numbers of annotations."""
     last_epochs: dict[str, int] = defaultdict(int)
     for group in offered:
         family = without_epoch(group)
@@ -41,7 +41,8 @@ def shown_at_first(offered: Sequence[Group]) -> list[Group]:
     usual = [
         group
         for group in offered
-        if ASIDE not in group.runs[0].tags
+        if group.runs[0].section != "curve"
+        and group.record.variant != _IMITATING
         and not all(run.record.sweep for run in group.runs)
         and group.record.epoch in (None, last_epochs[without_epoch(group)])
     ]

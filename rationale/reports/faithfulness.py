@@ -24,7 +24,7 @@ CAPTION = (
 
 
 def measure(workspace: Workspace, chosen: Sequence[Group], split: str) -> pd.DataFrame:
-    """Return the results of the groups that score words, the best first among those that compare."""
+    """Return the groups that score words, the best first among those that compare."""
     scoring = [group for group in chosen if group.record.has_word_scores]
     found = results.ours(results.measure(scoring, split, _METRICS, workspace))
     found = results.ranked(results.ranked(found, "map"), "comprehensiveness")

@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from rationale.data.published import THESIS_VARIANTS
 from rationale.evaluation.glossary import METRICS
-from rationale.models.settings import MODES
 from rationale.reports import comparison, groups, results
 from rationale.reports.charts.frame import error_bars, framed
 from rationale.reports.escaping import plotly
@@ -63,7 +61,7 @@ def sections(found: pd.DataFrame) -> dict[str, list[list[Result]]]:
 
 
 def _is_shipped(result: Result) -> bool:
-    return bool(result.group and result.group.runs[0].shipped)
+    return bool(result.group and result.group.runs[0].section)
 
 
 def _section(line: Sequence[Result]) -> str:
@@ -72,10 +70,7 @@ def _section(line: Sequence[Result]) -> str:
         return _TRIVIAL if first.kind == BASELINE else _PUBLISHED
     if any(each.partial for each in line):
         return _PARTIAL
-    if not _is_shipped(first):
-        return _YOURS
-    of_thesis = first.variant in THESIS_VARIANTS and first.group.record.mode in MODES
-    return _THESIS if of_thesis else _FURTHER
+    return {None: _YOURS, "thesis": _THESIS}.get(first.group.runs[0].section, _FURTHER)
 
 
 def _interval(result: Result) -> tuple[float, float] | None:

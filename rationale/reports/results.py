@@ -17,6 +17,7 @@ from rationale.evaluation.glossary import FAITHFULNESS_METRICS, METRICS, THESIS_
 from rationale.evaluation.metrics import Metrics, Outcome
 from rationale.reports import groups
 from rationale.reports.groups import Group
+from rationale.reports.titles import annotations
 from rationale.systems.kinds import describe, describe_variant
 from rationale.wording import plural
 from rationale.workspace.current_metrics import evidence_changes, is_tuned_on
@@ -171,7 +172,7 @@ def of_group(
 
 def _word_label_notices(group: Group, split: str) -> list[str]:
     record, notices = group.record, []
-    if (count := groups.annotations(record)) is not None:
+    if (count := annotations(record)) is not None:
         notices.append(f"Trained with the evidence of {plural(count, 'document')}.")
     elif record.uses_word_labels:
         notices.append("Trained on word labels.")

@@ -19,7 +19,7 @@ from rationale.reports.charts.frame import SYMBOLS, framed, label
 from rationale.reports.escaping import plotly as text
 from rationale.reports.groups import Group
 from rationale.reports.table import Footnotes, Table, lines, notices_of, percent
-from rationale.reports.titles import Title
+from rationale.reports.titles import Title, annotations
 from rationale.systems.kinds import describe
 
 UNGUIDED, SUPERVISED = "evidence-rate-auto", "supervised"  # the two ends of a learning curve
@@ -145,7 +145,7 @@ def by_annotations(chosen: Sequence[Group], titles: Mapping[str, str], split: st
     ends = [group for group in chosen if group.record.variant in _ENDS]
     points: list[Point] = []
     for group in chosen:
-        if (count := groups.annotations(group.record)) is not None:
+        if (count := annotations(group.record)) is not None:
             name = _line_name(group, titles[group.record.dataset_id])
             alike = (end for end in ends if _set_up(end) == _set_up(group))
             points += [(name, count, group), *((name, _ENDS[e.record.variant], e) for e in alike)]

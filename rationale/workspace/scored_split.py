@@ -12,7 +12,6 @@ from rationale.evaluation.baselines import flagged_classes
 from rationale.evaluation.finding import Order, densest
 from rationale.evaluation.metrics import Outcome
 from rationale.evaluation.rules import Rule
-from rationale.evaluation.words import Marked, Words
 from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
 
@@ -23,19 +22,8 @@ class ScoredSplit:
     split: str
     rule: Rule | None = None  # None leaves each run its own
 
-    @property
-    def words(self) -> Words:
-        return _words(self.dataset, self.split)
-
     def outcomes(self, run: Run) -> Mapping[str, Outcome]:
         return _outcomes(self.dataset, self.split, run, self.rule or run.record.rule)
-
-    def notices(self, run: Run) -> tuple[str, ...]:
-        """Return what belongs beside any number about this run, such as that it is partial."""
-        return current_metrics.notices(run, self.dataset, self.split, self.rule or run.record.rule)
-
-    def marked(self, run: Run) -> Marked:
-        return _marked(self.dataset, self.split, run, self.rule or run.record.rule)
 
     def ranked(self, order: Order, runs: Sequence[Run]) -> dict[str, float]:
         """Return document ids with their values, in the order. `runs` is one run, or a pair."""
@@ -57,14 +45,6 @@ class ScoredSplit:
             return None if order.key else densest(first != second)
         return densest(order.place(document.evidence, first, second))
 
-    def subwords(self, runs: Sequence[Run]) -> list[int] | None:
-        """Return the annotated documents' lengths for the first of the runs that has an encoder."""
-        for run in runs:
-            counts = [run.prediction(self.split, each).subwords for each in self.words.documents]
-            if None not in counts:
-                return [count or 0 for count in counts]
-        return None
-
     def _differing(self, runs: Sequence[Run], id: str) -> int | None:
         split = self.dataset.split(self.split)
         document = split.documents[split.positions[id]]
@@ -79,19 +59,7 @@ class ScoredSplit:
         return (self.rule or run.record.rule).mark(prediction)
 
 
-@lru_cache(maxsize=8)
-def _words(dataset: Dataset, split: str) -> Words:
-    return Words(dataset.split(split).documents)
-
-
 @lru_cache(maxsize=64)
 def _outcomes(dataset: Dataset, split: str, run: Run, rule: Rule) -> dict[str, Outcome]:
     run.check(dataset, split)
     return {each.id: each for each in current_metrics.outcomes(run, dataset, split, rule)}
-
-
-@lru_cache(maxsize=32)
-def _marked(dataset: Dataset, split: str, run: Run, rule: Rule) -> Marked:
-    run.check(dataset, split)
-    words = _words(dataset, split)
-    return Marked.of(words, [run.prediction(split, each) for each in words.documents], rule)

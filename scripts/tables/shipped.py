@@ -13,7 +13,6 @@ from rationale.reports.groups import Group, system_title
 from rationale.reports.table import Cell, Result, Table, Value, lines, percent, text_of
 from rationale.reproduce import sana_trial
 from rationale.reproduce.plan import HELD_OUT
-from rationale.workspace.run import ASIDE
 from rationale.workspace.workspace import Workspace
 from scripts.tables.markdown import MISSING, table
 
@@ -56,7 +55,7 @@ def tables(workspace: Workspace) -> dict[str, str]:
 def _measured(
     workspace: Workspace, groups: Sequence[Group], metrics: Sequence[str], split: str = "test"
 ) -> pd.DataFrame:
-    whole = [each for each in groups if ASIDE not in each.runs[0].tags]
+    whole = [each for each in groups if each.runs[0].section != "curve"]
     return results.with_values(results.measure(whole, split, metrics, workspace))
 
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from rationale.evaluation import slices
 from rationale.evaluation.finding import ORDERS
-from rationale.workspace.scored_split import ScoredSplit
+from rationale.reports.analysed import Analysed
 
 pytestmark = pytest.mark.browser
 
@@ -16,7 +16,7 @@ BARS = ".bars .point"
 
 @pytest.fixture
 def scored(served):
-    return ScoredSplit(served.dataset("sample-essays"), "dev")
+    return Analysed(served.dataset("sample-essays"), "dev")
 
 
 def test_the_errors_listed_are_those_of_the_bar_or_cell_clicked_last(app, served, scored):

@@ -60,7 +60,7 @@ def test_agreement_equals_the_libraries(seed):
     table[2, 20:] = np.nan
     assert found.alpha == pytest.approx(krippendorff.alpha(table, level_of_measurement="nominal"))
     assert found.pairs[0].kappa == pytest.approx(reference.cohen_kappa_score(*marks[:2]))
-    assert found.pairs[1].counts.f1 == pytest.approx(reference.f1_score(*marks[::2, :20]))
+    assert found.pairs[1].counts.overlap == pytest.approx(reference.f1_score(*marks[::2, :20]))
 
 
 def test_a_pair_that_marked_nothing_does_not_lower_the_human_ceiling():
@@ -70,7 +70,7 @@ def test_a_pair_that_marked_nothing_does_not_lower_the_human_ceiling():
 
     found = agreement([agreed("wx", [1, 0, 0]), agreed("yz", [0, 0, 0])])
     assert (found.f1, found.kappa, found.alpha) == (1, 1, 1)
-    assert [pair.f1 for pair in found.pairs] == [1, None]
+    assert [pair.counts.overlap for pair in found.pairs] == [1, None]
     assert agreement([agreed("yz", [0, 0, 0])]).f1 is None
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from rationale.data.task import two_classes
 from rationale.evaluation.glossary import ERASER_METRICS, THESIS_METRICS
 from rationale.evaluation.metrics import Outcome, summarise
 from rationale.evaluation.significance import LEVEL, compare, interval
@@ -24,7 +25,7 @@ def run(draw, documents=60, skill=0.0):
         Outcome(
             id=str(n),
             label=(n + 1) % 2,
-            probability=1 - chances[n] if n % 2 else chances[n],
+            probabilities=two_classes(1 - chances[n] if n % 2 else chances[n]),
             words=60,
             evidence=sizes[n],
             marked=hits[n] + extra[n],

@@ -7,6 +7,7 @@ import pytest
 from rationale.data.prediction import Prediction
 from rationale.evaluation import finding, slices
 from rationale.evaluation import words as counting
+from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.metrics import Outcome
 from rationale.evaluation.rules import Rule
 from rationale.evaluation.words import Marked, Words
@@ -48,7 +49,7 @@ def essays():
     ends = thirds.mask(table.place == table["size"] - 1, "last word")
     table["Position in the sentence"] = ends.mask(table.place == 0, "first word")
     words = Words(documents)
-    return words, Marked.of(words, predictions, Rule("threshold", 0.75)), table
+    return words, Marked.of(predictions, [Rule("threshold", 0.75)] * len(predictions)), table
 
 
 @pytest.mark.parametrize(
@@ -67,9 +68,10 @@ def test_slice_figures_equal_pandas(essays, way):
     cut = slices.slicings(words, ("advanced", "beginner"), words.lengths)[way]()
     groups = dict(list(table.groupby(way, observed=True)))
     assert cut.keys() == groups.keys()
-    for metric in slices.SLICE_METRICS:
-        for (figure,) in slices.measure(words, cut, [marked], metric):
-            rows = groups[figure.name]
+    for metric in ("f1", "precision", "recall"):
+        for name, mask in cut.items():
+            value, ends = slices.measure(words, mask, marked, METRICS[f"token_{metric}"])
+            rows = groups[name]
             hits, chosen, true = (
                 (rows.marked & rows.evidence).sum(),
                 rows.marked.sum(),
@@ -81,39 +83,21 @@ def test_slice_figures_equal_pandas(essays, way):
                 "f1": (2 * hits, chosen + true),
             }
             above, below = expected[metric]
-            assert figure.value == (pytest.approx(above / below) if below else None)
-            assert (figure.documents, figure.words, figure.evidence) == (
-                rows.id.nunique(),
-                len(rows),
-                true,
-            )
+            assert value == (pytest.approx(above / below) if below else None)
+            assert list(slices.size(words, mask).values()) == [rows.id.nunique(), len(rows), true]
             counted = {"precision": rows.marked, "recall": rows.evidence}
             if rows[counted.get(metric, rows.marked | rows.evidence)].id.nunique() > 1:
-                assert figure.low <= figure.value <= figure.high
+                assert ends[0] <= value <= ends[1]
             else:
-                assert figure.low is figure.high is None
-
-
-def test_runs_are_sliced_on_the_documents_that_all_of_them_scored():
-    words = Words([document("a b", 1, [0]), document("a b", 1, [1])])
-    first_word, silent = Prediction(id="doc", scores=np.float32([1, 0])), Prediction(id="doc")
-    runs = [
-        Marked.of(words, [first_word, second], Rule("threshold", 0.5))
-        for second in (first_word, silent)
-    ]
-    cut = {"all": np.ones(4, bool), "last": np.arange(4) > 1}
-    both, last = slices.measure(words, cut, runs, "f1")
-    assert [(each.documents, each.value) for each in both] == [(1, 1), (1, 1)]
-    assert [each.value for each in last] == [None, None]
+                assert ends is None
 
 
 def test_the_commonest_false_alarms_equal_pandas(essays):
     words, marked, table = essays
     expected = table[table.marked & ~table.evidence].word.value_counts()
     found = counting.most_frequent(words, marked.false_alarms(words), 5)
-    assert [each.count for each in found] == expected.head(5).tolist()
-    assert all(each.count == expected[each.word] for each in found)
-    assert all(each.occurrences == (table.word == each.word).sum() for each in found)
+    assert [count for _, count, _ in found] == expected.head(5).tolist()
+    assert found == [(word, expected[word], (table.word == word).sum()) for word, *_ in found]
 
 
 def test_error_types_cover_the_evidence(essays):
@@ -126,15 +110,15 @@ def test_error_types_cover_the_evidence(essays):
 def test_the_score_is_shared_among_punctuation_function_and_content_words():
     words = Words([document("The plot , sadly …", 1, [])])
     prediction = Prediction(id="doc", scores=np.float32([0.5, 1, 0.25, 0, 0.25]))
-    marked = Marked.of(words, [prediction], Rule("threshold", 0.5))
+    marked = Marked.of([prediction], [Rule("threshold", 0.5)])
     assert counting.score_shares(words, marked.scores) == [0.25, 0.25, 0.5]
     assert counting.score_bins(marked).tolist() == [10, 19, 5, 0, 5]
 
 
 def test_orders_measure_what_they_name():
     counts = {"id": "a", "words": 40, "evidence": 10, "marked": 7, "hits": 4}
-    right = Outcome(**counts, label=1, probability=0.9, average_precision=0.25)
-    wrong = Outcome(**counts, label=1, probability=0.1, average_precision=0.75)
+    right = Outcome(**counts, label=1, probabilities=(0.1, 0.9), average_precision=0.25)
+    wrong = Outcome(**counts, label=1, probabilities=(0.9, 0.1), average_precision=0.75)
     keys = {name: order.key(right, wrong) for name, order in finding.ORDERS.items() if order.key}
     assert keys == {
         "best": 0.25,

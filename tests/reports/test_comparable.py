@@ -9,16 +9,17 @@ from sklearn.metrics import average_precision_score
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
 from rationale.evaluation.faithfulness import SHARES, Drop, Faithfulness
-from rationale.reports import comparison, groups, overview, results, trends
+from rationale.reports import comparison, groups, overview, paper, results, trends
 from rationale.reports.charts import results as plots
 from rationale.reports.charts.frame import notes_of
-from rationale.reports.paper import Paper
+from rationale.reports.table import lines
 from rationale.workspace.current_metrics import evidence_changes
 from rationale.workspace.run_record import RunFaithfulness, RunMetrics
 from rationale.workspace.workspace import Workspace
 from tests.reports import made_up
 from tests.reports.made_up import add_imported, add_run, add_seeds, correct
 from tests.reports.test_results import compared, ours
+from tests.reports.test_trends import of_map
 
 
 def map_of(run, dataset):
@@ -50,10 +51,11 @@ def test_query_scores_for_one_document_are_never_the_best(
         stored.coverage["test"] = replace(stored.coverage["test"], without_query_scores=0)
         stored.write(lucky.folder / "metrics.json")
     found = compared(Workspace(workspace.home), "sample-claims", metrics=["query_map"])
-    (row,) = (row for row in found.all_rows("ours") if row.group.id == lucky.id)
-    assert row.is_partial and row.notices == ["It has no query scores for 11 documents."]
-    *_, (name, cell) = Paper.of(found.keeping(trivial=False, published=False), None).table().rows
-    assert name.text.startswith("Lucky") and cell.text == "100.0" and not cell.bold
+    (row,) = (row for row in results.ours(found).itertuples() if row.group.id == lucky.id)
+    assert row.partial and row.notes == ["It has no query scores for 11 documents."]
+    table = paper.table(paper.arranged(found, None, trivial=False, published=False))
+    name, cell = table.rows[-1].values()
+    assert name.startswith("Lucky") and str(cell) == "100.0" and not cell.bold
 
 
 def test_after_a_correction_every_value_is_of_the_new_evidence(workspace):
@@ -66,12 +68,12 @@ def test_after_a_correction_every_value_is_of_the_new_evidence(workspace):
     rows = {row.variant: row for row in ours(workspace)}
     for run in (first, other):
         row = rows[run.record.variant]
-        assert row.seeds == 1 and row.values["map"].mean == pytest.approx(map_of(run, dataset))
-    assert rows["mean"].notices[1].startswith("Seeds 2, 3: Not measured, since the evidence")
-    assert not any(rows["regularised"].values.values())
+        assert row.seeds == 1 and row.value == pytest.approx(map_of(run, dataset))
+    assert rows["mean"].notes[1].startswith("Seeds 2, 3: Not measured, since the evidence")
+    assert np.isnan(rows["regularised"].value)
     assert not any(lost.evaluate(dataset, "test").values()) and lost.metrics("test")["map"]
     with pytest.raises(RationaleError, match="the evidence has changed"):
-        comparison.of_runs(workspace, [lost], "test")
+        paper.of_runs(workspace, [lost], split="test")
     workspace.corrections.reset(dataset)
     assert sorted(row.seeds for row in ours(workspace)) == [1, 1, 3]
 
@@ -91,9 +93,10 @@ def test_without_the_dataset_only_runs_of_one_evidence_have_values(workspace):
     before = add_run(workspace, history=history)
     correct(workspace, "dev")
     after = add_run(workspace, "weighted", history=history)
-    rows = {row.variant: row for row in results.rows(groups.group([before, after]), "dev")}
-    assert rows["weighted"].values["map"].mean == after.metrics("dev")["map"]
-    assert rows["mean"].values["map"] is None and "other evidence" in rows["mean"].notices[0]
+    found = results.measure(groups.group([before, after]), "dev", ["map"])
+    rows = {row.variant: row for row in found.itertuples()}
+    assert rows["weighted"].value == after.metrics("dev")["map"]
+    assert np.isnan(rows["mean"].value) and "other evidence" in rows["mean"].notes[0]
     chart = plots.training_curves(comparison.groups_of(workspace, "planted", "dev"), "dev_map")
     assert len(chart.data) == 1 and "Left out" in notes_of(chart)[-1]
 
@@ -103,7 +106,7 @@ def test_published_values_stand_only_beside_the_evidence_they_were_measured_on(w
     as_fce = replace(group.runs[0], record=group.record.model_copy(update={"dataset_id": "fce"}))
 
     def kinds(dataset):
-        return {row.kind for row in results.rows(groups.group([as_fce], dataset), "test")}
+        return set(results.measure(groups.group([as_fce], dataset), "test")["kind"])
 
     assert "published" in kinds(group.dataset)
     assert "published" not in kinds(correct(workspace))
@@ -113,8 +116,8 @@ def test_a_partial_seed_is_not_averaged_with_whole_ones(workspace):
     whole = add_imported(workspace, "Mine", skill=0.1)
     add_imported(workspace, "Mine", seed=2, skill=5, first=2)
     (row,) = ours(workspace)
-    assert (row.seeds, row.is_partial) == (1, False)
-    assert row.values["map"].mean == whole.metrics("test")["map"]
+    assert (row.seeds, row.partial) == (1, False)
+    assert row.value == whole.metrics("test")["map"]
 
 
 def test_runs_that_were_renamed_apart_are_not_seeds(workspace):
@@ -137,15 +140,15 @@ def test_charts_hold_runs_of_the_same_documents_and_name_the_others(workspace):
     chosen = comparison.groups_of(workspace, "planted", "test")
     sets = groups.by_documents(chosen, "test")
     assert [len(each.outcomes("test")[0]) for (each,) in sets] == [10, 4, 2]
-    bars = overview.bars(compared(workspace, "planted"), "map")
+    bars = overview.bars(compared(workspace, "planted"))
     assert not any("First" in name for name in bars.data[0].y)
-    sweep = trends.by_setting(chosen, "beta", "test").chart("map")
-    lines = [
-        plots.f1_against(chosen, "test", "top-k", None),
+    sweep = trends.chart(of_map(trends.by_setting(chosen, "beta", "test")))
+    curves = [
+        plots.f1_against(chosen, "test", "top-k"),
         plots.precision_recall(chosen, "test"),
     ]
-    assert sweep.data[0].x == ("1",) and [len(each.data) for each in lines] == [1, 1]
-    for chart in (bars, sweep, *lines):
+    assert sweep.data[0].x == ("1",) and [len(each.data) for each in curves] == [2, 1]
+    for chart in (bars, sweep, *curves):
         assert "First 2; First 4" in notes_of(chart)[-1]
 
 
@@ -156,31 +159,29 @@ def test_a_learning_curve_keeps_methods_and_set_ups_apart(workspace):
     add_run(workspace, trends.SUPERVISED, encoder="bert-base-uncased")
     chosen = comparison.groups_of(workspace, "planted", "test")
     trend = trends.by_annotations(chosen, {chosen[0].record.dataset_id: "Planted"}, "test")
-    guided, imitating = trend.lines.values()
-    assert sorted(guided) == [0, 1] and guided[1].record.variant == "evidence-rate-guided"
-    assert imitating[1].record.variant == "evidence-rate-imitating"
-    shown = {
-        each.first.record.variant for each in comparison.shown_at_first(comparison.across(chosen))
-    }
+    guided, imitating = ({each.x: each.variant for each in line} for line in lines(of_map(trend)))
+    assert guided == {"0": trends.UNGUIDED, "1": "evidence-rate-guided"}
+    assert imitating["1"] == "evidence-rate-imitating"
+    shown = {each.record.variant for each in comparison.shown_at_first(chosen)}
     assert shown == {"evidence-rate-guided", trends.UNGUIDED, trends.SUPERVISED}
 
 
-def test_faithfulness_on_another_sample_is_not_in_the_column(workspace):
-    def row(documents):
+def test_faithfulness_on_another_sample_is_not_in_the_column(workspace, monkeypatch):
+    sizes = {"weighted": 40, "regularised": 6, "mean": 40}
+
+    def stored(store, run, split):
         curve = [Drop(comprehensiveness=0.5, sufficiency=0.1)] * len(SHARES)
         figures = Faithfulness(
-            documents=documents, curve=curve, random_curve=curve, own_rule=curve[0]
+            documents=sizes[run.record.variant], curve=curve, random_curve=curve, own_rule=curve[0]
         )
-        return results.Row(
-            system=str(documents),
-            kind="ours",
-            setup="",
-            values={"comprehensiveness": results.Average(0.5)},
-            faithfulness=RunFaithfulness(model="a model", figures=figures),
-        )
+        return RunFaithfulness(model="a model", figures=figures)
 
-    found = results.on_equal_samples([row(40), row(6), row(40)])
-    assert [bool(each.values["comprehensiveness"]) for each in found] == [True, False, True]
+    for variant in sizes:
+        add_run(workspace, variant)
+    monkeypatch.setattr(type(workspace.runs), "faithfulness", stored)
+    found = compared(workspace, "planted", metrics=["comprehensiveness"]).set_index("variant")
+    assert found["value"].dropna().to_dict() == {"weighted": 0.5, "mean": 0.5}
+    assert "that of the others is on 40 documents" in found.loc["regularised", "notes"][-1]
 
 
 def test_the_reference_is_called_by_its_name_and_not_its_id(workspace):

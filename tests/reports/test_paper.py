@@ -19,15 +19,13 @@ from rationale.reports import (
     comparison,
     faithfulness,
     overview,
-    results,
+    paper,
     tables,
     typesetting,
 )
 from rationale.reports.charts import files
 from rationale.reports.charts import results as plots
-from rationale.reports.comparison import Comparison
-from rationale.reports.paper import DEFAULT_METRICS, Paper
-from rationale.reports.results import Footnotes
+from rationale.reports.paper import DEFAULT_METRICS
 from rationale.workspace.workspace import Workspace
 from tests.reports.made_up import add_imported, add_run, add_seeds, correct
 from tests.reports.test_results import CLAIMS
@@ -46,10 +44,10 @@ def paper_of(workspace, datasets, metrics, variants=None, *, tested=True, refere
         for group in comparison.groups_of(workspace, dataset, "test")
         if variants is None or group.record.variant in variants
     ]
-    systems = comparison.across(chosen)
-    found = Comparison.of(workspace, systems, "test", metrics)
-    kept = found.keeping(trivial=references, published=references)
-    return Paper.of(kept, systems[0] if tested else None)
+    found, baseline = comparison.measure(workspace, chosen, "test", metrics), chosen[0].title
+    return paper.arranged(
+        found, baseline if tested else None, trivial=references, published=references
+    )
 
 
 @pytest.fixture
@@ -139,9 +137,9 @@ def test_tables_compile_in_two_columns_with_no_overfull_box_and_no_scaling(works
         paper_of(workspace, ["fce", "imdb-pos"], THESIS_METRICS, tested=False, references=True),
         paper_of(workspace, ["eraser-movies"], DEFAULT_METRICS, tested=False),
     ]
-    described = tables.setups(papers[-1].comparison.all_rows("ours"))
-    bodies = [each.file(".tex").decode() for each in papers]
-    bodies.append(typesetting.latex(typesetting.Table.of(described, "100% ours")))
+    made = [*map(paper.table, papers), tables.setups(papers[-1])]
+    made[-1].caption = "100% ours"
+    bodies = [typesetting.file(each, ".tex").decode() for each in made]
     assert r"\begin{table}" in bodies[0] and r"\begin{table*}" in bodies[2]
     body = "Text.\\clearpage\n".join(bodies)
     assert not re.search(r"resizebox|scalebox|\\(small|tiny|footnotesize|scriptsize)", body)
@@ -156,18 +154,20 @@ def test_tables_compile_in_two_columns_with_no_overfull_box_and_no_scaling(works
 
 def test_a_name_stays_text_in_every_format(workspace):
     add_imported(workspace, "=1+1 " + HOSTILE)
-    paper = paper_of(workspace, ["planted"], ["map"], tested=False)
-    assert pd.read_csv(io.BytesIO(paper.file(".csv")))["System"][0].startswith("'=1+1 50%")
-    row = paper.file(".md").decode().splitlines()[2]
+    table = paper.table(paper_of(workspace, ["planted"], ["map"], tested=False))
+    assert pd.read_csv(io.BytesIO(typesetting.file(table, ".csv")))["System"][0].startswith(
+        "'=1+1 50%"
+    )
+    row = typesetting.file(table, ".md").decode().splitlines()[2]
     assert len(re.findall(r"(?<!\\)\|", row)) == 3 and r"\<b\>" in row
-    assert "<b>|" not in typesetting.html(paper.table())
+    assert "<b>|" not in typesetting.html(table)
 
 
 def test_references_are_those_of_the_data_and_methods_in_view(tmp_path):
     workspace = Workspace(tmp_path)
 
     def keys(*arguments):
-        found = citations.bibtex(paper_of(workspace, *arguments, tested=False).comparison)
+        found = citations.bibtex(paper_of(workspace, *arguments, tested=False))
         assert found.count("{") == found.count("}")
         return sorted(re.findall(r"@\w+\{([a-z]+)", found))
 
@@ -177,19 +177,19 @@ def test_references_are_those_of_the_data_and_methods_in_view(tmp_path):
 
 
 def test_explainers_stand_in_one_table_of_plausibility_and_faithfulness(tmp_path):
-    workspace, notes = Workspace(tmp_path), Footnotes()
+    workspace = Workspace(tmp_path)
     chosen = comparison.groups_of(workspace, "eraser-movies", "test")
-    rows = faithfulness.rows(workspace, chosen, "test")
-    table = faithfulness.table(rows, notes)
+    found = faithfulness.measure(workspace, chosen, "test")
+    table, rows = faithfulness.table(found), found.drop_duplicates("entry").itertuples()
     explainers = {"integrated-gradients", "gradient-x-input", "occlusion"}
-    for row, shown in zip(rows, table.to_dict("records"), strict=True):
+    for row, shown in zip(rows, table.texts(), strict=True):
         if row.variant in explainers:
             explainers.remove(row.variant)
             (run,) = row.group.runs
             curve = workspace.runs.faithfulness(run, "test").figures.curve
             assert shown["MAP"] == f"{100 * run.metrics('test')['map']:.2f}"
             assert shown["Sufficiency"] == f"{100 * np.mean([d.sufficiency for d in curve]):.2f}"
-    assert not explainers and any("Faithfulness is of one seed" in n for n in notes.lines())
+    assert not explainers and any("Faithfulness is of one seed" in n for n in table.notes)
 
 
 def test_a_chart_is_saved_with_its_values_names_and_notes(workspace):
@@ -199,14 +199,13 @@ def test_a_chart_is_saved_with_its_values_names_and_notes(workspace):
     add_imported(
         workspace, "Costs $5 & $6 <b>", skill=0.1, notices=["3 quotes are not in their text."]
     )
-    found = paper_of(workspace, ["planted"], ["map"]).comparison
-    bars, rows = overview.bars(found, "map"), found.all_rows("ours")
+    found = paper_of(workspace, ["planted"], ["map"])
+    bars, rows = overview.bars(found), list(found.itertuples())
     files.draw(bars, axes := Figure().add_subplot())
-    assert [bar.get_width() for bar in axes.patches] == [100 * r.values["map"].mean for r in rows]
+    assert [bar.get_width() for bar in axes.patches] == [100 * r.value for r in rows]
     assert axes.get_yticklabels()[1].get_text().startswith("Costs $5 & $6 <b> (imported)")
     assert axes.texts[0].get_text() == "[a] 3 quotes are not in their text."
-    floor = results.rows([rows[0].group], "test")[0]
-    lines = plots.f1_against([row.group for row in rows], "test", "top-k", floor)
+    lines = plots.f1_against([row.group for row in rows], "test", "top-k")
     files.draw(lines, axes := Figure().add_subplot())
     drawn = [line.get_ydata().tolist() for line in axes.lines]
     assert all(list(trace.y) in drawn for trace in lines.data)

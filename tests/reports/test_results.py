@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
@@ -8,8 +9,7 @@ from rationale.evaluation.costs import Costs
 from rationale.reports import comparison, groups, overview, results, sana, tables
 from rationale.reports.charts import results as plots
 from rationale.reports.charts.frame import notes_of
-from rationale.reports.comparison import Comparison
-from rationale.reports.results import Footnotes
+from rationale.reports.table import Footnotes
 from rationale.workspace import current_metrics
 from rationale.workspace.workspace import Workspace
 from tests import tiny
@@ -18,13 +18,14 @@ from tests.reports.made_up import add_imported, add_run, add_seeds, correct
 CLAIMS = "sample-claims"  # it has enough documents with evidence for a test to succeed
 
 
-def compared(workspace, *datasets, split="test", metrics=("map", "token_f1")):
+def compared(workspace, *datasets, split="test", metrics=("map",)):
     chosen = [g for name in datasets for g in comparison.groups_of(workspace, name, split)]
-    return Comparison.of(workspace, comparison.across(chosen), split, metrics)
+    return comparison.measure(workspace, chosen, split, metrics)
 
 
 def ours(workspace, dataset="planted"):
-    return compared(workspace, dataset).all_rows("ours")
+    """Return the MAP of each of our systems."""
+    return list(results.ours(compared(workspace, dataset)).itertuples())
 
 
 def test_seeds_form_one_row_and_a_repeated_seed_stands_apart(workspace):
@@ -33,17 +34,17 @@ def test_seeds_form_one_row_and_a_repeated_seed_stands_apart(workspace):
     repeat, row = sorted(ours(workspace), key=lambda row: row.seeds)
     maps = [run.metrics("test")["map"] for run in runs]
     assert (row.seeds, repeat.seeds) == (3, 1) and row.name != repeat.name
-    assert row.values["map"].mean == pytest.approx(np.mean(maps))
-    assert row.values["map"].deviation == pytest.approx(np.std(maps, ddof=1))
+    assert row.value == pytest.approx(np.mean(maps))
+    assert row.deviation == pytest.approx(np.std(maps, ddof=1))
 
 
 def test_namesakes_keep_their_own_titles_colours_and_rows(workspace):
     weak, strong = (add_imported(workspace, "Mistral", skill=skill) for skill in (0.1, 0.9))
     assert len(set(groups.titles([weak, strong]).values())) == 2
     assert len(set(groups.colours([weak, strong]).values())) == 2
-    found = {row.group.id: row.values["map"].mean for row in ours(workspace)}
+    found = {row.group.id: row.value for row in ours(workspace)}
     assert found == {run.id: run.metrics("test")["map"] for run in (weak, strong)}
-    assert len(set(overview.bars(compared(workspace, "planted"), "map").data[0].y)) == 4
+    assert len(set(overview.bars(compared(workspace, "planted")).data[0].y)) == 4
 
 
 def test_a_renamed_seed_stays_with_the_others_and_names_them(workspace):
@@ -57,18 +58,16 @@ def test_a_partial_run_is_marked_and_follows_the_whole_ones(workspace):
     add_run(workspace, "weighted", skill=0.1)
     lucky = add_imported(workspace, "Lucky", skill=5, first=2)
     found = compared(workspace, "planted")
-    whole, partial = results.ranked(found.all_rows("ours"), "map")
-    assert partial.values["map"].mean == 1 > whole.values["map"].mean
+    whole, partial = results.ranked(results.ours(found), "map").itertuples()
+    assert partial.value == 1 > whole.value
     assert partial.name == "Lucky (imported) (partial)"
     assert (
-        partial.notices == ["It scored only 2 of 10 documents."] == [*lucky.metrics("test").notices]
+        partial.notes == ["It scored only 2 of 10 documents."] == [*lucky.metrics("test").notices]
     )
-    *_, (heading, lines) = overview.sections(found, "map").items()
-    assert "not ranked" in heading and lines == [
-        {found.all_rows("ours")[0].group.record.dataset_id: partial}
-    ]
-    assert "only 2 of 10" in tables.exact([partial], ["map"])["Notes"][0]
-    chart = plots.f1_against([partial.group], "test", "threshold", None)
+    *_, (heading, lines) = overview.sections(found).items()
+    assert "not ranked" in heading and [each.group for (each,) in lines] == [partial.group]
+    assert "only 2 of 10" in tables.spreadsheet(found)["Notes"].iloc[-1]
+    chart = plots.f1_against([partial.group], "test", "threshold")
     assert "(partial) [a]" in chart.data[0].name and "only 2 of 10" in notes_of(chart)[0]
 
 
@@ -83,13 +82,13 @@ def test_a_correction_is_followed_and_announced(workspace):
         ]
     )
     (row,) = ours(workspace)
-    assert row.values["map"].mean == pytest.approx(expected) != run.metrics("test")["map"]
+    assert row.value == pytest.approx(expected) != run.metrics("test")["map"]
     assert run.evaluate(dataset, "test")["map"] == pytest.approx(expected)
-    assert row.notices == ["Measured with corrections to 1 document."]
+    assert row.notes == ["Measured with corrections to 1 document."]
     assert current_metrics.measure(run, dataset, "dev").notices == ()
     workspace.corrections.reset(dataset)
     (row,) = ours(workspace)
-    assert (row.values["map"].mean, row.notices) == (run.metrics("test")["map"], [])
+    assert (row.value, row.notes) == (run.metrics("test")["map"], [])
 
 
 def test_runs_trained_on_other_evidence_are_not_seeds_of_one_system(workspace):
@@ -110,46 +109,50 @@ def test_the_sana_tables_follow_corrections_and_say_so(workspace):
         for name, s in (("bigru-task", 0.2), ("bigru-task-sana", 0.6))
     ]
     dataset = correct(workspace)
-    (row,) = sana.gains(groups.in_workspace(workspace, runs), "map").to_dict("records")
+    table = sana.gains(groups.in_workspace(workspace, runs), "map")
+    (row,) = table.texts()
     base, with_sana = (100 * run.evaluate(dataset, "test")["map"] for run in runs)
     assert (row["MAP"], row["Difference"]) == (f"{with_sana:.2f}", f"{with_sana - base:+.2f}")
-    assert row["Notes"] == "Measured with corrections to 1 document."
+    assert table.notes == ["[a] Measured with corrections to 1 document."]
 
 
 def test_sana_is_set_against_a_base_that_was_tuned_apart_only_if_none_is_alike(workspace):
     def notes():
         chosen = groups.in_workspace(workspace, workspace.runs.of("planted"))
-        return [row.get("Notes") for row in sana.gains(chosen, "map").to_dict("records")]
+        table = sana.gains(chosen, "map")
+        return len(table.rows), table.notes
 
     add_run(workspace, "bigru-task-sana", options={"epochs": 4, "units": 8})
     add_run(workspace, "bigru-task", options={"epochs": 4, "units": 16})
-    assert notes() == []
+    assert notes() == (0, [])
     add_run(workspace, "bigru-task", options={"epochs": 2, "units": 8})
-    assert notes() == ["With epochs 4 against 2."]
+    assert notes() == (1, ["[a] With epochs 4 against 2."])
     add_run(workspace, "bigru-task", options={"epochs": 4, "units": 8})
-    assert notes() == [None]
+    assert notes() == (1, [])
 
 
-def test_the_shipped_trial_replaces_the_frozen_vectors_at_first(tmp_path):
-    of_sst2 = comparison.groups_of(Workspace(tmp_path), "sst2", "test")
-    on_results = [each.first for each in comparison.shown_at_first(comparison.across(of_sst2))]
-    for shown in (on_results, sana.of_one_set_up(of_sst2, trained_vectors=True)):
-        wanted = [(name, "frozen" if name == "bert" else "finetune") for name in sana.SYSTEMS]
-        assert sorted((g.record.variant, g.record.mode) for g in shown) == sorted(wanted)
-    frozen = sana.of_one_set_up(of_sst2, trained_vectors=False)
-    assert {(g.record.variant, g.record.mode) for g in frozen} == {
-        (n, "frozen") for n in sana.SYSTEMS
-    }
+def test_sst2_has_the_systems_of_one_sana_experiment(tmp_path):
+    shown = comparison.shown_at_first(comparison.groups_of(Workspace(tmp_path), "sst2", "test"))
+    wanted = [(name, "frozen" if name == "bert" else "finetune") for name in sana.SYSTEMS]
+    assert sorted((g.record.variant, g.record.mode) for g in shown) == sorted(wanted)
+
+
+def test_the_frame_has_a_row_for_each_seed_and_metric(workspace):
+    runs, metrics = add_seeds(workspace), ("map", "token_f1")
+    found = results.by_seed([results.of_group(*groups.group(runs), "test", metrics)])
+    assert found[["metric", "seed", "value"]].to_numpy().tolist() == [
+        [name, run.record.seed, run.metrics("test")[name]] for name in metrics for run in runs
+    ]
 
 
 def test_runs_that_keep_only_their_totals_count_as_seeds(workspace):
     runs = [add_run(workspace), add_run(workspace, seed=2, without=["scores", "documents"])]
     found = compared(workspace, "planted")
-    (row,) = found.all_rows("ours")
+    (row,) = ours(workspace)
     mean = np.mean([run.metrics("test")["map"] for run in runs])
-    assert row.seeds == 2 and row.values["map"].mean == pytest.approx(mean) and not row.notices
-    assert results.interval(row.group, "test", "map") is None
-    assert "Deviation over seeds" in overview.html(found, "map", Footnotes())
+    assert row.seeds == 2 and row.value == pytest.approx(mean) and not row.notes
+    assert comparison.interval(row.group, "test", "map") is None
+    assert "Deviation over seeds" in overview.html(found, Footnotes())
 
 
 def test_the_seeds_of_an_outside_model_get_an_interval_and_a_test(workspace):
@@ -157,23 +160,25 @@ def test_the_seeds_of_an_outside_model_get_an_interval_and_a_test(workspace):
         for name, skill in (("Weak", 0.05), ("Strong", 0.9)):
             add_imported(workspace, name, dataset=CLAIMS, seed=seed, skill=skill)
     own = [row for row in ours(workspace, CLAIMS) if not row.group.runs[0].shipped]
-    strong, weak = (row.group for row in results.ranked(own, "map"))
-    low, high = results.interval(weak, "test", "map")
-    assert len(weak.runs) == 3 and low < np.mean(list(weak.metric("test", "map").values())) < high
-    (row,) = tables.significance(weak, [strong], "test", "map", Footnotes()).to_dict("records")
+    strong, weak = (row.group for row in sorted(own, key=lambda row: -row.value))
+    low, high = comparison.interval(weak, "test", "map")
+    assert len(weak.runs) == 3 and low < 100 * min(row.value for row in own) < high
+    tested = comparison.tested(results.measure([weak, strong], "test", ["map"]), weak.title)
+    (row,) = tables.significance(tested).texts()
     assert float(row["Difference"]) > 0 and float(row["p"].strip("< ")) < 0.05
 
 
 def test_the_overview_has_the_thesis_first_and_each_section_sorted(tmp_path):
     found = compared(Workspace(tmp_path), "fce", "imdb-pos")
-    sections = overview.sections(found, "map")
+    sections = overview.sections(found)
     assert list(sections)[:2] == ["Baselines", "The thesis' systems"]
-    maps = [line["fce"].values["map"].mean for line in sections["The thesis' systems"]]
+    maps = [line[0].value for line in sections["The thesis' systems"]]
     assert len(maps) == 8 and maps == sorted(maps, reverse=True)
     (floor,) = sections["Baselines"]
-    assert floor["fce"].name == "Every word of each positive document"
-    assert floor["fce"].values["token_f1"].mean == pytest.approx(0.314, abs=0.0005)
-    page = overview.html(found, "map", Footnotes())
+    assert floor[0].name == "Every word of each positive document"
+    of_words = compared(Workspace(tmp_path), "fce", metrics=["token_f1"])
+    assert of_words["value"].iloc[0] == pytest.approx(0.314, abs=0.0005)
+    page = overview.html(found, Footnotes())
     shown = re.sub("<[^>]+>", "", re.search(r">Compositional<.*?</td>", page)[0])
     value, low, high = map(float, re.findall(r"\d+\.\d", shown)[:3])
     assert low < value == round(100 * maps[0], 1) < high and shown.endswith("◆ 21.9")
@@ -181,20 +186,24 @@ def test_the_overview_has_the_thesis_first_and_each_section_sorted(tmp_path):
 
 def test_published_values_are_marked_and_stand_on_test_only(tmp_path):
     chosen = comparison.groups_of(Workspace(tmp_path), "fce", "test")
-    table = tables.readable(results.rows(chosen, "test"), ["map"], Footnotes()).set_index("System")
-    assert table.loc["Compositional (published)", "MAP"] == "21.93 ± 0.14"
-    assert all(row.kind != "published" for row in results.rows(chosen, "dev"))
+    table = tables.of_metrics(results.measure(chosen, "test", ["map"]))
+    assert {
+        "System": "Compositional (published)",
+        "MAP": "21.93 ± 0.14",
+        "Seeds": "3",
+    } in table.texts()
+    assert "published" not in set(results.measure(chosen, "dev")["kind"])
 
 
 def test_names_stay_text_in_the_overview(workspace):
     add_imported(workspace, '"><img src=x>')
-    assert "<img" not in overview.html(compared(workspace, "planted"), "map", Footnotes())
+    assert "<img" not in overview.html(compared(workspace, "planted"), Footnotes())
 
 
 def test_a_comparison_across_modes_says_so(workspace):
     frozen, tuned = (add_run(workspace, mode=mode) for mode in ("frozen", "finetune"))
-    assert results.mixture(groups.group([frozen])) == ""
-    assert "mixes modes (fine-tuned; frozen)" in results.mixture(groups.group([frozen, tuned]))
+    assert comparison.mixture(groups.group([frozen])) == ""
+    assert "mixes modes (fine-tuned; frozen)" in comparison.mixture(groups.group([frozen, tuned]))
 
 
 def test_times_stand_together_only_if_they_were_measured_alike(workspace):
@@ -221,11 +230,11 @@ def test_three_classes_are_measured_by_class_and_their_query_apart(workspace):
         [predictions[each.id].label for each in documents],
     )
     precision, recall, f1, support = precision_recall_fscore_support(true, said, zero_division=0)
-    table = tables.by_class(groups.group([run], dataset), "test", Footnotes())
+    table = pd.DataFrame(tables.by_class(groups.group([run], dataset), "test").rows)
     assert table["Class"].tolist() == list(dataset.classes)
     assert table["Documents"].tolist() == support.tolist()
     for title, expected in (("precision", precision), ("recall", recall), ("F1", f1)):
-        assert table[f"Document {title}"].tolist() == [f"{100 * each:.2f}" for each in expected]
+        assert [each.mean for each in table[f"Document {title}"]] == pytest.approx(100 * expected)
     of_query = [
         average_precision_score(each.query_evidence, predictions[each.id].query_scores)
         for each in documents
@@ -238,6 +247,8 @@ def test_three_classes_are_measured_by_class_and_their_query_apart(workspace):
 
 def test_statistics_name_every_class(workspace):
     tiny.add_planted(workspace, "three", tiny.planted_classes(), tiny.THREE_CLASSES)
-    table = tables.statistics(workspace.dataset("three")).set_index("Statistic")
+    table = pd.DataFrame(tables.statistics(workspace.dataset("three")).texts()).set_index(
+        "Statistic"
+    )
     shares = [table.loc[f"Labelled {name}", "train"] for name in tiny.THREE_CLASSES.classes]
     assert sum(float(each.rstrip("%")) for each in shares) == pytest.approx(100, abs=0.2)

@@ -1,9 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from rationale.reports import comparison, groups, trends
 from rationale.reports.charts.frame import notes_of
 from tests.reports.made_up import add_imported, add_run, add_seeds, correct
+
+
+def of_map(trend):
+    return trend[trend["metric"] == "map"]
 
 
 def mean_map(runs, split):
@@ -24,7 +29,8 @@ def test_a_sweep_averages_seeds_and_keeps_other_settings_apart(workspace):
     ]
     chosen = groups.in_workspace(workspace, runs)
     assert trends.varied(chosen) == ["beta", "epochs", "seed"]
-    table = trends.by_setting(chosen, "beta", "dev").table("map")[0].set_index("beta")
+    table = trends.table(of_map(trends.by_setting(chosen, "beta", "dev")))
+    table = pd.DataFrame(table.texts()).set_index("beta")
     assert list(table.columns) == ["2", "10"]
     assert table.loc["planted, epochs=1", "10"].startswith(f"{mean_map(runs[:2], 'dev'):.1f} ±")
     assert table.loc["planted, epochs=2"].tolist() == [f"{mean_map(runs[3:], 'dev'):.1f}", "–"]
@@ -33,7 +39,9 @@ def test_a_sweep_averages_seeds_and_keeps_other_settings_apart(workspace):
 def test_a_sweep_follows_corrections_and_says_so(workspace):
     runs = [add_run(workspace, skill=beta / 9, options={"beta": beta}) for beta in (2.0, 4.0)]
     dataset = correct(workspace, "dev")
-    chart = trends.by_setting(groups.in_workspace(workspace, runs), "beta", "dev").chart("map")
+    chart = trends.chart(
+        of_map(trends.by_setting(groups.in_workspace(workspace, runs), "beta", "dev"))
+    )
     assert chart.data[0].y == pytest.approx(
         [100 * run.evaluate(dataset, "dev")["map"] for run in runs]
     )
@@ -42,13 +50,9 @@ def test_a_sweep_follows_corrections_and_says_so(workspace):
 
 
 def test_a_long_name_in_a_legend_is_broken_into_lines_and_stays_text(workspace):
-    trend = trends.Trend("epochs", "dev")
-    trend.add(
-        "sample-essays, min_epochs=10, encoder=<b>mine", 1, *groups.group([add_run(workspace)])
-    )
-    assert (
-        trend.chart("map").data[0].name == "sample-essays, min_epochs=10,<br>encoder=&lt;b&gt;mine"
-    )
+    point = "sample-essays, min_epochs=10, encoder=<b>mine", 1, *groups.group([add_run(workspace)])
+    (line,) = trends.chart(trends.trend([point], "epochs", "dev", ["map"])).data
+    assert line.name == "sample-essays, min_epochs=10,<br>encoder=&lt;b&gt;mine"
 
 
 def test_the_learning_curve_runs_from_no_annotation_to_all(workspace):
@@ -71,7 +75,7 @@ def test_the_learning_curve_runs_from_no_annotation_to_all(workspace):
     points["all"] = add_seeds(workspace, "supervised", skill=0.8, uses_word_labels=True)
     chosen = comparison.groups_of(workspace, "planted", "test")
     trend = trends.by_annotations(chosen, {chosen[0].record.dataset_id: "Planted"}, "test")
-    (line,) = trend.chart("map").data
+    (line,) = trends.chart(of_map(trend)).data
     assert line.x == ("0", "5", "10", "30", "100", "all")
     assert line.y == pytest.approx([mean_map(points[x], "test") for x in line.x])
     assert all(line.error_y.array)
@@ -88,8 +92,8 @@ def test_the_epochs_of_an_outside_model_form_one_line_and_the_last_stands_for_it
         for epoch in (1, 2, 10)
     }
     chosen = comparison.groups_of(workspace, "planted", "dev")
-    (line,) = trends.by_epoch(chosen, "dev").chart("map").data
+    (line,) = trends.chart(of_map(trends.by_epoch(chosen, "dev"))).data
     assert line.x == ("1", "2", "10")
     assert line.y == pytest.approx([mean_map(each, "dev") for each in runs.values()])
-    (shown,) = comparison.shown_at_first(comparison.across(chosen))
+    (shown,) = comparison.shown_at_first(chosen)
     assert shown.title == "Mine (imported, epoch 10)"

@@ -147,7 +147,7 @@ def systems(offered: Sequence[Group]) -> dict[str, str]:
 def choose_among(
     offered: Sequence[Group], label: str, name: str, default: Sequence[Group]
 ) -> list[Group]:
-    """Return the groups of some systems. The URL may name any run of one, on any dataset in view."""
+    """Return the groups of some systems. The URL may name any run of each."""
     ids = systems(offered)
     titles, given = {id: title for title, id in ids.items()}, url.get(name)
     if given and any(id not in titles for id in given.split(",")):
