@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rationale.data.document import Marks
-from rationale.evaluation import terms
+from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.significance import interval_of_terms
 
 FEWEST_DOCUMENTS = 3  # with evidence; fewer give no interval worth showing
@@ -48,8 +48,8 @@ class Estimate:
         if len(with_most) < FEWEST_DOCUMENTS:
             return None
         gains = [most - few for most, few in zip(with_most, with_few, strict=True)]
-        precisions = terms.of_words({"average_precision": np.array(with_most)}, "map")
-        low, high = interval_of_terms(precisions[:, None], "map") or (0.0, 1.0)
+        precisions = METRICS["map"].terms({"average_precision": with_most})
+        low, high = interval_of_terms(precisions[:, None], METRICS["map"]) or (0.0, 1.0)
         return cls(
             documents=len(with_most),
             map=Interval(mean=fmean(with_most), low=low, high=high),
