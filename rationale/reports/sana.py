@@ -132,10 +132,11 @@ def pairs(chosen: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
 def _is_base(base: Group, group: Group) -> bool:
     """Return whether the group adds one idea to the base, and differs only in tuned options."""
     mine, theirs = group.record, base.record
+    free = {*_TUNED, "traced_documents"}  # tracing changes nothing that is learned
     return (
         theirs.variant == BASES.get(mine.variant)
         and all(getattr(mine, n) == getattr(theirs, n) for n in ("dataset", "encoder", "mode"))
-        and all(mine.options.get(k, v) == v or k in _TUNED for k, v in theirs.options.items())
+        and all(mine.options.get(k, v) == v or k in free for k, v in theirs.options.items())
     )
 
 

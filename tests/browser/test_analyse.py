@@ -30,7 +30,7 @@ def test_the_errors_listed_are_those_of_the_bar_or_cell_clicked_last(app, served
         contexts = app.page.get_by_role("table", name="Contexts").locator("tbody tr")
         expect(contexts).to_have_count(int((types[row] & ~marks).sum()))
 
-    app.open(f"{LINK}&tab=error-types").sees("Token recall").click_mark(BARS, 0)
+    app.open(f"{LINK}&tab=errors&by=error-types").sees("Token recall").click_mark(BARS, 0)
     sees_errors(0, 0)
     app.click_row(2, link=1)
     sees_errors(1, 2)
@@ -59,7 +59,7 @@ def test_a_document_is_opened_by_keyboard_and_not_by_passing_through(app, served
 
 
 def test_a_word_a_bar_of_scores_and_a_point_lead_to_their_places(app):
-    app.open(f"{LINK}&tab=words").click_row(0, table=1).click_row(0, table=2)
+    app.open(f"{LINK}&tab=errors&by=words").click_row(0, table=1).click_row(0, table=2)
     expect(app.view.locator(".run").first.locator("[data-selected]")).to_have_class("miss")
     app.visit("Analyse").pick("Score").click_mark(BARS, 0).sees("evidence from 0 to 0.05")
     app.click_row(0)

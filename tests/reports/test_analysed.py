@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rationale.evaluation.metrics import summarise
+from rationale.evaluation.rules import Rule
 from rationale.reports import raters
 from rationale.reports.analysed import Analysed
 from tests.reports.made_up import add_imported, add_run
@@ -24,7 +25,8 @@ def test_runs_are_measured_on_the_documents_that_all_of_them_scored(workspace):
 
 
 def test_a_threshold_that_dev_chose_marks_no_document_that_chose_it(workspace):
-    dataset, run = workspace.dataset("planted"), add_run(workspace, rule_tuned_on_dev=True)
+    dataset = workspace.dataset("planted")
+    run = add_run(workspace, rule=Rule("threshold", 0.3), rule_tuned_on_dev=True)
 
     def token_f1(rule):
         scored = Analysed(dataset, "dev", rule, (run,))
