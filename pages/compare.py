@@ -1,20 +1,25 @@
 """Read a document's evidence beside each run's word scores, or correct the evidence."""
 
-from typing import Any
+from functools import partial
 
 import streamlit as st
 
 from rationale.ui import shell
-from rationale.ui.compare import annotators, correcting, sharing
-from rationale.ui.widgets import document_browser, evidence, note_dialog, sidebar, url
+from rationale.ui.compare import annotators, correcting
+from rationale.ui.widgets import document_browser, evidence, saving, sidebar, url
 from rationale.viewer.scene import Scene
 from rationale.workspace.scored_split import ScoredSplit
+
+READING = {
+    "presentable": True,
+    "opensOnEvidence": True,
+    "advice": "← → change the document. Drag over words to select them.",
+}
 
 with shell.page("compare") as workspace:
     dataset, split, runs = sidebar.choose_scored(workspace)
     scored = ScoredSplit(dataset, split, url.rule())
-    document_browser.check_link(scored)
-    corrects = not url.get("annotator") and correcting.is_switched_on()
+    corrects = correcting.is_switched_on()
     documents = document_browser.choose_documents(workspace, scored, runs)
     against = annotators.choose(workspace, dataset)
     correcting.list_corrected(workspace, dataset)
@@ -25,28 +30,27 @@ with shell.page("compare") as workspace:
         predictions = [] if against else [run.prediction(split, document) for run in runs]
         label = evidence.choose_class(dataset.about, predictions)
         scene = evidence.as_in_url(Scene.of(dataset, split, document.id, runs, scored.rule, label))
-        options: dict[str, Any] = {
-            "presentable": True,
-            "opensOnEvidence": True,
-            "advice": "← → change the document. Drag over words to select them.",
-        }
         if against:
             scene = annotators.set_against(scene, dataset, document, against)
         if corrects:
             scene = correcting.to_correct(scene, dataset)
-            options = correcting.options(workspace, dataset, split, document.id)
         else:
-            note_dialog.buttons(workspace, scene, url.query())
-            sharing.button(workspace, scored, runs)
+            saving.buttons(workspace, scene, url.query())
+            why = "This split as one file, to send to anyone."
+            if st.button("Site", icon=":material/send:", help=why):
+                saving.offer_site(workspace, scored, runs)
     evidence.show(
         scene,
         key="compare",
+        on={
+            "view": evidence.keep_in_url,
+            "step": lambda gesture: position.step(gesture.step),
+            "mark": partial(correcting.store, workspace),
+        },
         subject={"dataset": dataset.id, "split": split, "doc": document.id},
-        on_state=evidence.keep_in_url,
-        on_step=position.step,
         steps=position.steps,
         search=url.get("q"),
         warned=True,
         fixed=bool(against),
-        **options,
+        **correcting.options(workspace, dataset, split, document.id) if corrects else READING,
     )

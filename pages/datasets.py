@@ -11,4 +11,4 @@ VIEWS = {
 }
 
 with shell.page("datasets") as workspace:
-    url.view(VIEWS, {"scores": {"page": "runs", "tab": "add", "how": "import"}})(workspace)
+    url.view(VIEWS)(workspace)

@@ -1,6 +1,6 @@
 """Show a fault or an empty page as a message, with the way out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
@@ -8,7 +8,7 @@ import streamlit as st
 from rationale import access
 from rationale.errors import RationaleError
 from rationale.reports.escaping import markdown
-from rationale.ui.pages import FORWARDING, link
+from rationale.ui.pages import PAGES
 
 
 @contextmanager
@@ -22,13 +22,28 @@ def messages() -> Iterator[None]:
         if str(empty):
             st.info(markdown(str(empty)))
         if empty.page:
-            link("runs" if empty.page in FORWARDING else empty.page)
+            label = f"Go to {PAGES[empty.page].title}"
+            st.page_link(f"pages/{empty.page}.py", label=label, icon=":material/arrow_forward:")
 
 
 def require_writing(action: str) -> None:
     """End the page with a plain notice. The core would refuse in any case."""
     if access.is_read_only():
         raise Empty(f"{action} is turned off here: this copy of Rationale is for reading only.")
+
+
+def confirm(question: str, consequence: str, answer: str, act: Callable[[], object]) -> None:
+    """Open a dialog that says what `act` would do, with a button that does it."""
+
+    @st.dialog(question)
+    def ask() -> None:
+        st.markdown(markdown(consequence))
+        with messages():
+            if st.button(answer, type="primary"):
+                act()
+                st.rerun()
+
+    ask()
 
 
 class Empty(Exception):  # noqa: N818 (it is no error)

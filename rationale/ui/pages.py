@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import streamlit as st
-
 
 @dataclass(frozen=True)
 class Page:
@@ -43,9 +41,3 @@ PAGES = {
         "Does attention explain a prediction? Take a word's attention away and see.",
     ),
 }
-FORWARDING = ("train", "storage")  # addresses of earlier releases, which lead to Runs
-
-
-def link(page: str) -> None:
-    label = f"Go to {PAGES[page].title}"
-    st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")

@@ -10,10 +10,11 @@ import streamlit as st
 from rationale import locations
 from rationale.ui import gate, tour
 from rationale.ui.messages import messages
-from rationale.ui.pages import FORWARDING, PAGES
-from rationale.ui.widgets import address, component, reconnecting
+from rationale.ui.pages import PAGES
+from rationale.ui.widgets import address, component
 from rationale.workspace.workspace import Workspace
 
+_RECONNECTING = Path(__file__).with_name("widgets") / "reconnecting.js"
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 4rem 1.8rem 1rem; }
 [data-testid="stTopNavLink"] { padding-inline: 0.35rem; }
@@ -56,7 +57,6 @@ def _navigation() -> st.Page:
         st.Page(f"pages/{name}.py", title=each.title, default=name == "compare")
         for name, each in PAGES.items()
     ]
-    pages += [st.Page(f"pages/{name}.py", visibility="hidden") for name in FORWARDING]
     return st.navigation(pages, position="top")
 
 
@@ -72,29 +72,26 @@ def _shared(home: Path) -> Workspace:
 
 
 @contextmanager
-def page(name: str, path: str | None = None) -> Iterator[Workspace]:
-    """Frame a page. Whatever a user can put right ends it with a message, not a traceback.
-
-    `path` is an address of an earlier release, if the page is shown under that.
-    """
+def page(name: str) -> Iterator[Workspace]:
+    """Frame a page. Whatever a user can put right ends it with a message, not a traceback."""
     if "navigated" not in st.session_state:
         # A cold link runs a file of pages/ without app.py. Once there is a navigation, it cannot.
         _navigation()
         st.rerun()
     component.catch_up()
-    address.current().arrive(path or name)
+    address.current().arrive(name)
     title = PAGES[name].title
     st.set_page_config(page_title=f"{title} · Rationale", layout="wide", initial_sidebar_state=280)
     st.html(_STYLE + _group_headings())
-    st.html(address.ONE_ENTRY_FOR_EACH_ACTION, unsafe_allow_javascript=True)
-    reconnecting.watch()
+    st.html(address.HISTORY_SCRIPT, unsafe_allow_javascript=True)
+    component.declared(_RECONNECTING)(key="reconnecting", on_back_change=lambda: None)
     gate.admit()
     workspace = _shared(locations.default_home())
     with st.container(key="purpose", horizontal=True, wrap=False, vertical_alignment="center"):
         st.markdown(f"**{title}.** {PAGES[name].purpose}", width="stretch")
         tour.offer()
     with st.container():  # it keeps its place when empty, so that nothing below is drawn anew
-        tour.show(name, list(PAGES))
+        tour.show(name)
     with messages():
         yield workspace
     address.current().send()

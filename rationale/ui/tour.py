@@ -1,9 +1,8 @@
 """A tour of every page."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
+from rationale.ui.pages import PAGES
 from rationale.ui.widgets import url
 
 STOPS = {
@@ -35,10 +34,11 @@ def offer() -> None:
         url.go("compare", {})
 
 
-def show(page: str, pages: Sequence[str]) -> None:
+def show(page: str) -> None:
     """Draw this page's stop, while the reader is on the tour."""
     if not url.get("tour"):
         return
+    pages = list(PAGES)
     number = pages.index(page) + 1
     with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
         st.markdown(f"**Tour, {number} of {len(pages)}.** {STOPS[page]}", width="stretch")

@@ -10,6 +10,9 @@ import re
 from functools import cache
 from pathlib import Path
 
+EVIDENCE = Path(__file__).with_name("evidence")
+SHARED_STYLE = EVIDENCE / "shared.css"
+
 _IMPORT = re.compile(r'^((?:import|export|\}) [^;"]*?\bfrom )"(\.[^"]+)";$', re.MULTILINE)
 _LOADER = """
 const urls = [];
@@ -38,6 +41,10 @@ def script(entry: Path) -> str:
 
     add(entry.resolve())
     return f"const sources = {within_script(json.dumps(list(sources.values())))};{_LOADER}"
+
+
+def style(*files: Path) -> str:
+    return "".join(file.read_text(encoding="utf-8") for file in files)
 
 
 def within_script(json_text: str) -> str:

@@ -6,9 +6,9 @@ import numpy as np
 import psutil
 import pytest
 from playwright.sync_api import expect
+from rationale.workspace.edits import replayed
 
 from rationale.workspace.corrections import Change
-from rationale.workspace.layer import replayed
 from tests import tiny
 from tests.browser import driver
 from tests.browser.accessibility import serious_faults
@@ -51,7 +51,7 @@ def unmarked_dataset(served, name):
 def test_a_cold_start_shows_evidence_in_sight_and_browsing_never_loads_torch(tab, tmp_path):
     with driver.serving(tmp_path) as (address, server):
         app = tab(address).open("analyse")  # a cold link, which skips app.py
-        app.visit("Results").visit("Datasets").open("train").open()
+        app.visit("Results").visit("Datasets").open("runs").open()
         expect(app.view.locator(".human .text .evidence").first).to_be_in_viewport()
         expect(app.view.locator(".run .text .hit").first).to_be_attached()
         app.sees("Model-labelled evidence").sees("True label: positive")

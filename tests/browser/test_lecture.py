@@ -50,6 +50,6 @@ def test_typed_text_is_scored_as_it_is_and_outlasts_a_reload(app, served, encode
         expected = words.from_text(name, text := tiny.AWKWARD[name]).words
         expect(score(app, text).words(1)).to_have_count(len(expected))
         assert app.words(1).all_text_contents() == expected
-        assert app.view.evaluate("e => e.view.scene.columns[0].scores.length") == len(expected)
+        assert app.view.evaluate("e => e.view.text.columns[0].scores.length") == len(expected)
     app.reload().press("Note").press("Save the note")
     assert Scene.parse(served.notes.scene(served.notes.all()[-1].id), "note").quote == text

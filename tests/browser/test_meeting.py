@@ -40,10 +40,7 @@ def test_the_meeting(app, tab, served, tmp_path):
     offline = tab("file://", offline=True)
     for name, part in (("report.html", slice(None)), ("figure.html", slice(3, 25))):
         offline.page.goto((tmp_path / name).as_uri())
-        assert offline.states(1) == scene.states(scene.columns[0])[part]
+        assert offline.states(1) == scene.text.states(scene.columns[0], None)[part]
         offline.slide("Top k", 30)
-        assert (
-            offline.states(1)
-            == scene.having(rule=Rule("top-k", 0.3)).states(scene.columns[0])[part]
-        )
+        assert offline.states(1) == scene.text.states(scene.columns[0], Rule("top-k", 0.3))[part]
     assert squeezed("Thank you for your letter") in squeezed(compiled(source, tmp_path))

@@ -72,7 +72,7 @@ def test_deleting_asks_first_and_is_undone_from_the_trash(app, served):
     assert run.id in served.runs
     app.press("Move to the trash")
     assert run.id not in served.runs
-    app.open("storage").sees("The run “Random").press("Restore").sees("The trash is empty")
+    app.open("runs?tab=storage").sees("The run “Random").press("Restore").sees("The trash is empty")
     assert served.runs.open(run.id).metrics("dev") == run.metrics("dev")
 
 
@@ -105,5 +105,5 @@ def test_a_second_app_serves_the_same_workspace_read_only(tab, app, served, monk
         expect(viewer.page.get_by_text("Correct the evidence")).to_have_count(0)
         viewer.visit("Notes").sees("From the first app")
         expect(viewer.page.get_by_role("button", name="Delete")).to_have_count(0)
-        for page in ("train", "storage", "losses", "datasets?tab=import"):
+        for page in ("runs?tab=add", "runs?tab=storage", "losses", "datasets?tab=import"):
             viewer.open(page).sees("for reading only")

@@ -106,8 +106,8 @@ def test_it_opens_on_an_example_where_the_controls_do_something(app, served):
     expect(view.locator(".effects [data-hover]")).to_be_in_viewport(ratio=1)
 
 
-def test_released_links_lead_to_the_experiments_which_need_no_corpus(app):
-    app.open("sana?tab=accuracy").sees("What each idea adds").until(experiment="accuracy")
+def test_the_experiments_need_no_corpus(app):
+    app.open("sana?tab=experiments&experiment=accuracy").sees("What each idea adds")
     for view in ("Training-set size", "Change in prediction", "Robustness", "Annotation space"):
         app.choose("Experiment", view)
         expect(app.page.locator(".js-plotly-plot, table, canvas").first).to_be_visible()

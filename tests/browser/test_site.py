@@ -61,7 +61,7 @@ def test_colours_and_metrics_equal_pythons_with_ties_and_unread_words(opened, se
     scene = Scene.of(dataset, "dev", document.id, [run])
 
     def check(rule):
-        assert app.states(1) == scene.having(rule=rule).states(scene.columns[0])
+        assert app.states(1) == scene.text.states(scene.columns[0], rule)
         own = summarise([judge(document, run.prediction("dev", document), rule)])
         whole = measure(run, dataset, "dev", rule)
         assert shown(app, "document") == pytest.approx([own[each] for each in WORD_METRICS])
@@ -189,7 +189,8 @@ def test_small_scores_are_printed_as_in_the_figures_and_never_as_zero(opened, se
     runs = [made.stored(served, dataset, attention, rule=Rule("top-k", 0.1))]
     app = opened(site.page(dataset, "dev", runs), "view=table")
     cells = app.view.locator(".sheet td").all_text_contents()
-    assert cells == ink.columns(Scene.of(dataset, "dev", "review-01", runs))[1].cells
+    scene = Scene.of(dataset, "dev", "review-01", runs)
+    assert cells == ink.columns(scene, scene.text)[1].cells
     scores = runs[0].predictions("dev")["review-01"].scores
     assert list(map(float, cells)) == pytest.approx(scores, rel=0.051, abs=0)
 

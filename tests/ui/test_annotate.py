@@ -30,7 +30,7 @@ def test_an_imported_annotator_is_shown_their_own_marks(dataset, scenes):
     app = named(open_page("annotate?dataset=mine&doc=hers"), "Ann")
     assert not scenes
     run(control(app, "I am Ann: continue").click())
-    assert (scenes[-1].id, scenes[-1].evidence) == ("hers", [1])
+    assert (scenes[-1].id, scenes[-1].text.evidence) == ("hers", [1])
 
 
 def test_marks_that_would_not_count_are_not_retrained_on_unasked(workspace, dataset, scenes):

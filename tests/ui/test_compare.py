@@ -4,6 +4,7 @@ import pytest
 
 from rationale.data.dataset import About
 from rationale.data.prediction import Prediction
+from rationale.workspace.spec import Imported
 from tests import tiny
 from tests.ui.driver import control, open_page, query_of, run, text_of
 from tests.viewer import made
@@ -11,7 +12,7 @@ from tests.viewer import made
 
 def test_runs_with_one_name_have_columns_and_entries_of_their_own(workspace, scenes):
     dataset = workspace.dataset("planted")
-    how = {"system": "imported", "variant": "imported", "mode": "imported", "name": "Mistral"}
+    how = {"spec": Imported(name="Mistral", seed=1), "name": "Mistral"}
     runs = [made.tied(workspace, dataset, seed) for seed in (1, 2)]
     runs = [
         made.stored(workspace, dataset, lambda d, of=each: of.prediction("dev", d), **how)

@@ -6,44 +6,44 @@ from tests.ui.driver import control, open_page, query_of, run, text_of
 
 ESSAYS = "dataset=sample-essays&runs=sample-essays-compositional-s1,sample-essays-mean-s1"
 
-# Every page and tab of the first release, with words that only its content has.
-RELEASED = {
+# A link to each view, with words that only its content has.
+VIEWS = {
     f"?{ESSAYS}&doc=essay-01&words=3-9&rule=top-k:0.1&view=table&order=worst": "Next",
     f"analyse?{ESSAYS}&tab=documents": "Click a row to read the document",
     f"analyse?{ESSAYS}&tab=head-to-head": "is ahead on",
-    f"analyse?{ESSAYS}&tab=slices": "Slice by",
-    f"analyse?{ESSAYS}&tab=error-types": "Error types, the commonest first",
-    f"analyse?{ESSAYS}&tab=words": "False alarms: marked, but not evidence",
-    f"analyse?{ESSAYS}&tab=scores": "the two histograms",
+    f"analyse?{ESSAYS}&tab=errors&by=slices": "Slice by",
+    f"analyse?{ESSAYS}&tab=errors&by=error-types": "Error types, the commonest first",
+    f"analyse?{ESSAYS}&tab=errors&by=words": "False alarms: marked, but not evidence",
+    f"analyse?{ESSAYS}&tab=errors&by=scores": "the two histograms",
     "results?dataset=fce&tab=metrics": "Token precision",
-    "results?dataset=fce&tab=plausibility": "Token F1",
+    "results?dataset=fce&tab=metrics&part=eraser": "Token F1",
     "results?dataset=fce&tab=faithfulness": "Faithfulness asks whether",
-    "results?dataset=fce&tab=rules": "in steps of a hundredth",
-    "results?dataset=fce&tab=significance": "paired permutation test",
-    "results?dataset=fce&tab=runtime": "A frozen epoch trains",
-    "results?dataset=fce&tab=training": "the epoch that was kept",
-    "results?dataset=fce&tab=records": "The full record",
-    "results?tab=sweeps": "Start a sweep",
+    "results?dataset=fce&tab=curves&along=rules": "in steps of a hundredth",
+    "results?dataset=fce&tab=metrics&part=significance": "paired permutation test",
+    "results?dataset=fce&tab=metrics&part=runtime": "A frozen epoch trains",
+    "results?dataset=fce&tab=curves&along=epochs": "the epoch that was kept",
+    "runs?dataset=fce&tab=manage&open=record": "The full record",
+    "results?tab=curves&along=sweeps": "Start a sweep",
     "notes": "press Note",
     "try": "Your text",
     "losses": "Top-k Rest-0",
     "sana?tab=document&dataset=sample-reviews&run=sample-reviews-bigru-task-s1": "It classifies",
-    "sana?tab=typed": "press Score",
-    "sana?tab=accuracy": "Test accuracy in percent",
-    "sana?tab=size": "A smaller sample",
-    "sana?tab=tvd": "The further right",
-    "sana?tab=robustness": "edits that flip",
-    "sana?tab=annotation": "a person would have to judge",
-    "train?tab=train": "Start training",
-    "train?tab=sweep": "Option to vary",
-    "train?tab=load": "A run's folder or archive",
-    "train?tab=apply": "score another",
-    "train?tab=explain": "Methods",
-    "train?tab=fresh": "A second classifier is trained",
+    "sana?input=typed": "press Score",
+    "sana?tab=experiments&experiment=accuracy": "Test accuracy in percent",
+    "sana?tab=experiments&experiment=size": "A smaller sample",
+    "sana?tab=experiments&experiment=tvd": "The further right",
+    "sana?tab=experiments&experiment=robustness": "edits that flip",
+    "sana?tab=experiments&experiment=annotation": "a person would have to judge",
+    "runs?how=train": "Start training",
+    "runs?how=train&sweep=1": "Option to vary",
+    "runs?how=load": "A run's folder or archive",
+    "runs?how=apply": "score another",
+    "runs?how=explain": "Methods",
+    "runs?how=fresh": "A second classifier is trained",
     "datasets?tab=describe": "Statistics of",
     "datasets?tab=import": "before anything is stored",
-    "datasets?tab=scores": "with a score for each word",
-    "storage": "Disk use",
+    "runs?how=import": "with a score for each word",
+    "runs?tab=storage": "Disk use",
 }
 
 
@@ -53,8 +53,8 @@ def _empty_workspace(tmp_path, monkeypatch):
     monkeypatch.setattr("rationale.ui.runs.device.show_estimate", lambda estimate: None)
 
 
-@pytest.mark.parametrize(("link", "content"), RELEASED.items())
-def test_a_released_link_leads_to_its_content(link, content):
+@pytest.mark.parametrize(("link", "content"), VIEWS.items())
+def test_a_link_leads_to_its_content(link, content):
     app = open_page(link)
     assert content in text_of(app) and not app.error
 

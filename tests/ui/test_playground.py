@@ -41,17 +41,17 @@ def opened(**query):
 
 def test_weighted_names_its_two_words_and_a_slider_keeps_the_epoch(workspace, shown):
     app = opened(dataset="planted", epoch="1")
-    words, (weighted, mean, _) = shown["scene"].words, shown["frames"][1]["columns"]
-    highest, lowest = (weighted["scores"].index(pick(weighted["scores"])) for pick in (max, min))
+    words, (weighted, mean, _) = shown["scene"].text.words, shown["frames"][1][0]
+    highest, lowest = (weighted.scores.index(pick(weighted.scores)) for pick in (max, min))
     assert len(words) <= 36 and "superb" in words
-    assert {n: pull for n, pull in enumerate(weighted["pulls"]) if pull} == {highest: 1, lowest: -1}
-    assert f"“{words[highest]}” up, “{words[lowest]}” down" in weighted["note"]
-    assert f"Supervises {len(words)} of {len(words)} words" in mean["note"]
+    assert {n: pull for n, pull in enumerate(weighted.pulls) if pull} == {highest: 1, lowest: -1}
+    assert f"“{words[highest]}” up, “{words[lowest]}” down" in weighted.note
+    assert f"Supervises {len(words)} of {len(words)} words" in mean.note
 
     labels = [slider.label for slider in (*app.slider, *app.select_slider)]
     assert len(set(labels)) == len(labels) == 7
     app.select_slider(key="url-weighted.extremes_weight").set_value("0").run()
-    assert "Supervises 0 of" in shown["frames"][1]["columns"][0]["note"]
+    assert "Supervises 0 of" in shown["frames"][1][0][0].note
     assert shown["frame"] == 1 and "weighted.extremes_weight" in app.query_params
 
 
@@ -59,6 +59,6 @@ def test_with_several_classes_it_shows_the_scores_for_the_documents_own(workspac
     dataset = tiny.add_planted(workspace, "three", tiny.planted_classes(16), tiny.THREE_CLASSES)
     third = next(each for each in dataset.split("dev") if each.label == 2)
     opened(dataset="three", losses="weighted", doc=third.id, whole="1")
-    (column,), (last,) = shown["scene"].columns, shown["frames"][-1]["columns"]
-    assert (column.scores_for, shown["scene"].words) == ("third", third.words)
-    assert len(last["probabilities"]) == 3 and sorted(filter(None, last["pulls"])) == [-1, 1]
+    (column,), (last,) = shown["scene"].columns, shown["frames"][-1][0]
+    assert (column.scores_for, shown["scene"].text.words) == ("third", third.words)
+    assert len(last.probabilities) == 3 and sorted(filter(None, last.pulls)) == [-1, 1]

@@ -15,8 +15,8 @@ def test_a_label_and_a_selection_do_not_outlive_their_text_or_task(workspace, sc
     assert "The dataset chooses the task" in text_of(app)
 
     run(control(app, "Dataset").set_value(other.id))
-    assert scenes[-1].words == planted.split("dev").find("dev-1").words
-    assert (scenes[-1].label, scenes[-1].evidence, scenes[-1].selection) == (None, None, None)
+    assert scenes[-1].text.words == planted.split("dev").find("dev-1").words
+    assert (scenes[-1].label, scenes[-1].text.evidence, scenes[-1].selection) == (None, None, None)
 
     app = open_page(f"try?dataset={planted.id}&text=A+long+night&words=2-3")
     assert scenes[-1].quote == "long night"
@@ -42,7 +42,7 @@ def test_an_edit_lists_its_words_and_a_slow_explainer_waits(workspace, encoders,
     (after,) = scenes[-1].columns
     was, now = (after.shading.text(each.scores[at]) for each in (before, after))
     assert f"“superb” {was} → “dull” {now}" in text_of(app) and "P(positive)" in text_of(app)
-    assert scenes[-1].evidence == document.evidence.nonzero()[0].tolist()[1:]
+    assert scenes[-1].text.evidence == document.evidence.nonzero()[0].tolist()[1:]
     assert scenes[-1].label is None
 
 
@@ -73,8 +73,8 @@ def test_a_query_is_typed_beside_the_text(workspace, scenes):
     app = open_page(f"try?dataset=sample-claims&runs={id}&text=It+sails+daily.")
     assert "Type the claim and the text" in text_of(app) and not scenes
     run(control(app, "Claim").set_value("It never sails"))
-    assert scenes[-1].query.words == ["It", "never", "sails"]
-    assert len(scenes[-1].query.columns[0].scores) == 3
+    assert scenes[-1].segments[1].words == ["It", "never", "sails"]
+    assert len(scenes[-1].segments[1].columns[0].scores) == 3
 
 
 def test_each_run_is_shown_as_it_arrives_in_the_column_that_it_keeps(workspace, encoders, scenes):

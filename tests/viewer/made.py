@@ -7,17 +7,17 @@ from rationale.evaluation.costs import Costs
 from rationale.evaluation.rules import Rule
 from rationale.operations import storing
 from rationale.training.result import Result
-from tests import tiny
+from rationale.workspace.spec import Random
 
 REMARK = "This quote is not in the text: “<b>made up</b>”."
 
 
-def stored(workspace, dataset, predict, **fields):
+def stored(workspace, dataset, predict, spec=None, rule=None, **fields):
     """Return a run whose prediction for each dev document is `predict(document)`."""
     predictions = {"dev": [predict(each) for each in dataset.split("dev")]}
-    how = storing.recipe_fields(tiny.recipe("random", None)) | {"rule": Rule("threshold", 0.5)}
     result = Result(predictions=predictions, costs=Costs(hardware="any"))
-    return storing.store(workspace, dataset, result, **how | fields)
+    spec, rule = spec or Random(seed=1), rule or Rule("threshold", 0.5)
+    return storing.store(workspace, dataset, result, spec, rule, **fields)
 
 
 def tied(workspace, dataset, seed=0):
@@ -34,7 +34,7 @@ def tied(workspace, dataset, seed=0):
             unread=np.arange(len(document)) > 40,
         )
 
-    return stored(workspace, dataset, predict, seed=seed)
+    return stored(workspace, dataset, predict, Random(seed=seed))
 
 
 def signed(workspace, dataset):
@@ -44,8 +44,7 @@ def signed(workspace, dataset):
     def predict(document):
         chances = draw.dirichlet(np.ones(classes))
         rows, of_query = (
-            np.float32(draw.uniform(-1, 1, (classes, len(part))))
-            for part in (document, document.query_part)
+            np.float32(draw.uniform(-1, 1, (classes, len(part)))) for part in document.segments
         )
         label = max(dataset.task.evidence_classes, key=chances.__getitem__)
         return Prediction(

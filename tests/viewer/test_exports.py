@@ -42,7 +42,11 @@ def scene_of(text, title="Run"):
         classes=("bad", "good"),
         scores=np.float32([0.9, 0.1, 0.6] * len(document))[: len(document)].tolist(),
     )
-    return Scene.of_text(document, About(title="Typed"), [column])
+    return Scene.of_text(document, About(title="Typed"), [[column]])
+
+
+def with_columns(scene, *columns):
+    return scene.with_text(scene.text.having(columns=list(columns)))
 
 
 def squeezed(text):
@@ -79,7 +83,7 @@ class Parsed(HTMLParser):
 
 @pytest.mark.parametrize("name", AWKWARD)
 def test_latex_compiles_to_the_same_text_or_says_that_it_needs_unicode(name, tmp_path):
-    scene = scene_of(AWKWARD[name]).having(columns=[])
+    scene = with_columns(scene_of(AWKWARD[name]))
     source = exports.render(scene, "tex")
     assert (
         bool(exports.notices(scene, "tex"))
@@ -104,10 +108,10 @@ def test_pictures_and_html_hold_the_same_text(name):
     scene = scene_of(AWKWARD[name])
     svg = ElementTree.fromstring(exports.render(scene, "svg"))
     drawn = "".join(each.text for each in svg.iter("{http://www.w3.org/2000/svg}text"))
-    assert drawn.count("".join(scene.words)) >= 2
+    assert drawn.count("".join(scene.text.words)) >= 2
     page = Parsed(exports.render(scene, "html").decode())
     assert not {"img", "b", "s"} & set(page.tags)
-    assert json.loads(page.within("script")[0])["words"] == scene.words
+    assert json.loads(page.within("script")[0])["segments"][0]["words"] == scene.text.words
 
 
 @pytest.mark.parametrize("name", [name for name in AWKWARD if len(AWKWARD[name]) < 500])
@@ -180,8 +184,8 @@ def test_a_markdown_report_leaves_hyphens_and_stops_as_they_are():
 def test_attention_scores_keep_two_significant_digits(view):
     scene = scene_of("word " * 500)
     scores = [0.000998] * 499 + [0.501998]
-    scene = scene.having(view=view, columns=[scene.columns[0].having(scores=scores)])
-    column = ink.columns(scene)[1]
+    scene = with_columns(scene.having(view=view), scene.columns[0].having(scores=scores))
+    column = ink.columns(scene, scene.text)[1]
     assert (column.cells[0], column.cells[-1]) == ("0.0010", "0.50")
     assert ("darkest shade 0.50" in column.subtitle) == (view == "scores")
     assert (b"0.0010" in exports.render(scene, "tex")) == (view == "table")
@@ -213,14 +217,15 @@ def test_a_figure_holds_the_query_the_class_the_signs_and_the_remarks(workspace,
     ],
 )
 def test_a_picture_keeps_both_directions_of_writing_in_order(text, from_the_left):
-    scene = scene_of(text).having(columns=[])
+    scene = with_columns(scene_of(text))
     boxes = layout.Page(scene, lambda text, size, bold: len(text)).boxes
     own = [box for box in boxes if box.size == layout.SIZE and not box.bold]
     assert [box.text for box in sorted(own, key=lambda box: box.x)] == from_the_left.split()
 
 
 def test_a_scene_in_format_1_keeps_its_verdict():
-    old = json.loads(scene_of("Some text").model_dump_json(exclude={"query", "query_name"}))
+    old = json.loads(scene_of("Some text").model_dump_json())
+    old |= old.pop("segments")[0]
     del old["columns"][0]["probabilities"]
     old["columns"][0]["probability"], old["format"] = 0.125, 1
     assert Scene.parse(json.dumps(old), "note").columns[0].verdict == "bad 0.88"

@@ -14,7 +14,7 @@ from rationale.operations import annotating
 from rationale.reports.escaping import markdown
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import annotators, url
-from rationale.workspace.current_metrics import documents
+from rationale.wording import plural
 from rationale.workspace.stored import LONGEST_NAME
 from rationale.workspace.workspace import Workspace
 
@@ -71,7 +71,7 @@ def _ask(workspace: Workspace, dataset: Dataset) -> None:
             become(workspace.corrections.add_annotator(dataset, name))
         return
     known_as = markdown(dataset.annotator_name(namesake))
-    count = documents(len(annotating.annotated_by(dataset, namesake)))
+    count = plural(len(annotating.annotated_by(dataset, namesake)), "document")
     st.info(
         f"{known_as} is an annotator here already, with {count} in the training split. "
         "If that is someone else, give another name.",

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from rationale.data.dataset import Dataset
-from rationale.data.document import Document, Marks
+from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.models.variants.self_setting import Guided
 from rationale.operations import annotating
@@ -63,13 +63,14 @@ def show(workspace: Workspace, dataset: Dataset, annotator: str, offered: set[st
     document = dataset.split(SPLIT).find(id)
     _progress(work, len(set(order) - work.done))
     _buttons(workspace, dataset, document, annotator, order, work)
+    name = f"Marks of {dataset.annotator_name(annotator)}"
+    marks = annotating.marks_in(document, annotator)
     evidence.show(
-        _scene(dataset, document, annotator),
+        Scene.of_text(document, dataset.about).with_evidence(name, marks, details={}),
         key="annotate",
         subject={"dataset": dataset.id, "split": SPLIT, "doc": id, "annotator": annotator},
-        on_mark=partial(correcting.store, workspace),
+        on={"mark": partial(correcting.store, workspace)},
         marking=True,
-        marksQuery=True,
         warned=True,
         advice="Drag over the words that show why the document has its label. By keyboard: Tab "
         "to the text, move with the arrows, and mark with Space.",
@@ -104,39 +105,22 @@ def _buttons(
         except RationaleError as error:
             st.toast(markdown(str(error)))
 
-    # A key names its document, so that a second quick click cannot act on the next one.
+    buttons = [  # each with its shortcut, whether it is disabled, and what it does
+        ("Previous", "P", position == 0, lambda: url.put(doc=order[position - 1])),
+        ("Next document", "N", following is None, lambda: url.put(doc=following)),
+        ("No evidence", "E", has_marks, lambda: finish(skipped=False)),
+        ("Skip", "S", has_marks, lambda: finish(skipped=True)),
+    ]
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Previous",
-            key=f"previous-{id}",
-            shortcut="P",
-            disabled=position == 0,
-            on_click=lambda: url.put(doc=order[position - 1]),
-        )
-        st.button(
-            "Next document",
-            key=f"next-{id}",
-            shortcut="N",
-            type="primary",
-            disabled=following is None,
-            on_click=lambda: url.put(doc=following),
-        )
-        st.button(
-            "No evidence",
-            key=f"none-{id}",
-            shortcut="E",
-            disabled=has_marks,
-            on_click=finish,
-            kwargs={"skipped": False},
-        )
-        st.button(
-            "Skip",
-            key=f"skip-{id}",
-            shortcut="S",
-            disabled=has_marks,
-            on_click=finish,
-            kwargs={"skipped": True},
-        )
+        for title, shortcut, disabled, act in buttons:
+            st.button(
+                title,
+                key=f"{shortcut}-{id}",  # so that a second quick click cannot act on the next one
+                shortcut=shortcut,
+                type="primary" if shortcut == "N" else "secondary",
+                disabled=disabled,
+                on_click=act,
+            )
     label = "no label" if document.label is None else dataset.classes[document.label]
     st.markdown(f"{markdown(id)} is labelled **{markdown(label)}**. {_state(id, work, has_marks)}")
 
@@ -145,16 +129,3 @@ def _state(id: str, work: Work, has_marks: bool) -> str:
     if id in work.annotated:
         return "Your marks are saved." if has_marks else "You found no evidence in it."
     return "You skipped it." if id in work.skipped else "Not annotated yet."
-
-
-def _scene(dataset: Dataset, document: Document, annotator: str) -> Scene:
-    """Return the document with this annotator's marks alone."""
-
-    def marked(part: Scene, marks: Marks) -> Scene:
-        positions = marks.nonzero()[0].tolist()
-        name = f"Marks of {dataset.annotator_name(annotator)}"
-        return part.having(evidence=positions, evidence_name=name, details={})
-
-    text, *query = annotating.marks_in(document, annotator)
-    scene = marked(Scene.of_text(document, dataset.about, []), text)
-    return scene.having(query=scene.query and marked(scene.query, query[0]))

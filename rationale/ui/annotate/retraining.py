@@ -11,7 +11,7 @@ from rationale.models.variants.self_setting import GUIDED
 from rationale.operations import annotating, training
 from rationale.reports.escaping import markdown
 from rationale.ui.widgets import queue, url
-from rationale.workspace.current_metrics import documents
+from rationale.wording import plural
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -56,7 +56,8 @@ def _offer_union(workspace: Workspace, dataset: Dataset) -> None:
 
 
 def _estimate(run: Run, before: Run | None) -> None:
-    st.markdown(f"**The latest run**, guided by {documents(len(run.record.annotated_documents))}")
+    count = plural(len(run.record.annotated_documents), "document")
+    st.markdown(f"**The latest run**, guided by {count}")
     estimate = annotating.estimate_of(run)
     if estimate is None:
         st.caption(f"An estimate needs {FEWEST_DOCUMENTS} documents with evidence.")

@@ -7,34 +7,32 @@ import streamlit as st
 
 from rationale import access
 from rationale.data.dataset import Dataset
-from rationale.reports.escaping import markdown
-from rationale.ui.messages import messages
+from rationale.ui.messages import confirm
 from rationale.ui.widgets import evidence, url
 from rationale.viewer.scene import Scene
+from rationale.wording import plural
 from rationale.workspace.corrections import Change
-from rationale.workspace.current_metrics import documents
 from rationale.workspace.workspace import Workspace
 
 _LISTED = 400
 
 
 def is_switched_on() -> bool:
-    with st.sidebar:
-        return not access.is_read_only() and url.flag("Correct the evidence", "correct")
+    offered = not access.is_read_only() and not url.get("annotator")
+    return offered and url.flag("Correct the evidence", "correct", widget=st.sidebar.toggle)
 
 
 def to_correct(scene: Scene, dataset: Dataset) -> Scene:
-    """Return the scene without a selection, or a supervision target in the evidence's place."""
-    name = scene.evidence_name if scene.target is None else dataset.about.evidence_name
-    return scene.having(selection=None, target=None, evidence_name=name)
+    """Return the scene with evidence to mark in every segment, and no selection or target."""
+    name = scene.evidence_name if scene.text.target is None else dataset.about.evidence_name
+    segments = [each.having(evidence=each.evidence or [], target=None) for each in scene.segments]
+    return scene.having(selection=None, segments=segments, evidence_name=name)
 
 
 def options(workspace: Workspace, dataset: Dataset, split: str, id: str) -> dict[str, Any]:
-    """Return the arguments that make `evidence.show` store each change."""
+    """Return the options of `evidence.show` for correcting a document."""
     return {
         "marking": True,
-        "marksQuery": True,
-        "on_mark": partial(store, workspace),
         "seen": workspace.corrections.read(dataset).version,
         "undoable": workspace.corrections.undoable(dataset, split, id),
         "resettable": id in dataset.split(split).corrected,
@@ -42,7 +40,7 @@ def options(workspace: Workspace, dataset: Dataset, split: str, id: str) -> dict
     }
 
 
-def store(workspace: Workspace, mark: evidence.Mark) -> None:
+def store(workspace: Workspace, mark: evidence.Gesture) -> None:
     """Store a change for the document, and any annotator, that the view showed when it was made."""
     where = mark.subject
     change = Change(
@@ -50,7 +48,7 @@ def store(workspace: Workspace, mark: evidence.Mark) -> None:
         number=mark.number,
         action=mark.action,
         words=range(mark.start, mark.stop),
-        in_query=mark.in_query,
+        in_query=mark.segment > 0,
         annotator=where.get("annotator"),
         seen=mark.seen,
     )
@@ -61,35 +59,27 @@ def list_corrected(workspace: Workspace, dataset: Dataset) -> None:
     corrected = workspace.corrections.corrected(dataset)
     if not corrected:
         return
-    with st.sidebar, url.section(f"Corrected: {documents(len(corrected))}", "corrected"):
+    count = plural(len(corrected), "document")
+    with st.sidebar, url.section(f"Corrected: {count}", "corrected"):
         st.caption("Every page measures the runs against the corrected evidence.")
-
-        def go() -> None:
-            if chosen := st.session_state["corrected-document"]:
-                url.put(split=chosen[0], doc=chosen[1], words=None)
-
-        st.session_state["corrected-document"] = None
         st.selectbox(
             "Open a corrected document",
             corrected[:_LISTED],
             None,
             format_func=lambda each: f"{each[1]} ({each[0]})",
-            key="corrected-document",
-            on_change=go,
+            **url.controlled("corrected-document", None, _open),
         )
         if len(corrected) > _LISTED:
             st.caption(f"These are the first {_LISTED}. “Show: Corrected” has all of a split's.")
         if not access.is_read_only() and st.button("Reset them all"):
-            _confirm_reset(workspace, dataset, len(corrected))
+            consequence = (
+                f"This brings back the original evidence of {count} in {dataset.about.title}. "
+                "Undo, on a document, brings its correction back."
+            )
+            reset = partial(workspace.corrections.reset, dataset)
+            confirm("Reset the corrections?", consequence, "Bring back the originals", reset)
 
 
-@st.dialog("Reset the corrections?")
-def _confirm_reset(workspace: Workspace, dataset: Dataset, count: int) -> None:
-    st.markdown(
-        f"This brings back the original evidence of {documents(count)} in "
-        f"{markdown(dataset.about.title)}. Undo, on a document, brings its correction back."
-    )
-    with messages():
-        if st.button("Bring back the originals", type="primary"):
-            workspace.corrections.reset(dataset)
-            st.rerun()
+def _open(chosen: tuple[str, str] | None) -> None:
+    if chosen:
+        url.put(split=chosen[0], doc=chosen[1], words=None)

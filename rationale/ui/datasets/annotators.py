@@ -28,23 +28,14 @@ def show(workspace: Workspace) -> None:
     split = sidebar.choose_split(with_two or list(dataset.splits))
     if (found := results.agreement_of(dataset, split)) is None:
         raise Empty(f"No document of the {split} split has two annotators.")
-    measures = {
-        "Pairwise F1": (
-            None if found.f1 is None else 100 * found.f1,
-            ".1f",
-            "One annotator's F1 against another: the human ceiling.",
-        ),
-        "Cohen's κ": (
-            found.kappa,
-            ".2f",
-            "Agreement of a pair beyond chance, averaged over pairs.",
-        ),
-        "Krippendorff's α": (found.alpha, ".2f", "Agreement of all annotators beyond chance."),
-    }
-    for column, (title, (value, shape, meaning)) in zip(
-        st.columns(3), measures.items(), strict=True
-    ):
-        column.metric(title, "–" if value is None else format(value, shape))
+    f1 = None if found.f1 is None else 100 * found.f1
+    measures = [
+        ("Pairwise F1", f1, 1, "One annotator's F1 against another: the human ceiling."),
+        ("Cohen's κ", found.kappa, 2, "Agreement of a pair beyond chance, averaged over pairs."),
+        ("Krippendorff's α", found.alpha, 2, "Agreement of all annotators beyond chance."),
+    ]
+    for column, (title, value, decimals, meaning) in zip(st.columns(3), measures, strict=True):
+        column.metric(title, "–" if value is None else f"{value:.{decimals}f}")
         column.caption(meaning)
     caption = f"Agreement on the words of the {split} split of {dataset.about.title}."
     tables.show(agreement_table(found, dataset), name=f"{dataset.name}-agreement", caption=caption)

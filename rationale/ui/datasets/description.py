@@ -8,12 +8,10 @@ from rationale import access
 from rationale.data.corpora import CORPORA
 from rationale.data.dataset import About, Dataset
 from rationale.data.export import export_dataset
-from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Prepare
 from rationale.reports.escaping import markdown
 from rationale.ui import gate
 from rationale.ui.messages import messages
-from rationale.ui.widgets import downloads, fetching, queue, sidebar, url
+from rationale.ui.widgets import downloads, fetching, sidebar, url
 from rationale.workspace.workspace import Workspace
 
 
@@ -35,7 +33,7 @@ def describe(workspace: Workspace) -> None:
             _offer_export(dataset)
             _offer_managing(workspace, dataset)
         if not access.is_read_only():
-            offer_preparing(workspace, id)
+            fetching.offer_preparing(workspace, id)
     with left, messages():
         _statistics(dataset)
 
@@ -108,17 +106,3 @@ def _offer_export(dataset: Dataset) -> None:
         on_click="ignore",
         icon=":material/download:",
     )
-
-
-def offer_preparing(
-    workspace: Workspace, name: str, reason: str = "A lecture room may have no network."
-) -> None:
-    st.caption(
-        f"{reason} One step fetches the encoder (500 MB) and encodes the dataset, for typed text "
-        "and the loss playground. It goes on in the background, and shows the time left."
-    )
-    button = st.empty()
-    busy = queue.show(workspace, lambda task: task == Prepare(name))
-    if button.button("Prepare for a lecture", disabled=busy):
-        Queue(workspace).submit(Prepare(name))
-        st.rerun()

@@ -10,11 +10,11 @@ import streamlit as st
 from rationale import access
 from rationale.errors import RationaleError
 from rationale.reports.escaping import markdown
-from rationale.ui.messages import Empty, messages
-from rationale.ui.widgets import evidence, licence, note_dialog, url
+from rationale.ui.messages import Empty, confirm, messages
+from rationale.ui.widgets import downloads, evidence, saving, url
 from rationale.viewer.exports import report
 from rationale.viewer.scene import Scene, licence_notices
-from rationale.workspace.notes import MAX_REMARK, Note, NoteStore
+from rationale.workspace.notes import Note, NoteStore
 from rationale.workspace.workspace import Workspace
 
 _REPORTS = (
@@ -95,7 +95,7 @@ def show(workspace: Workspace, selection: Selection) -> None:
 
 def _actions(selection: Selection, entries: report.Entries, *, has_slides: bool) -> None:
     notices = " ".join(licence_notices(scene for _, scene in entries))
-    restricted = bool(notices) and licence.allows(f"For the report: {notices}")
+    restricted = bool(notices) and downloads.has_consent(f"For the report: {notices}")
     allowed = [scene for _, scene in entries if restricted or not scene.restriction]
     with st.container(horizontal=True):
         st.button(
@@ -123,8 +123,10 @@ def _present(slides: report.Entries) -> None:
         scene,
         key="slides",
         subject={"note": str(note.id)},
-        on_step=lambda step: url.put(slide=str(current() + step)),
-        on_leave=lambda: url.put(slide=None),
+        on={
+            "step": lambda gesture: url.put(slide=str(current() + gesture.step)),
+            "leave": lambda gesture: url.put(slide=None),
+        },
         steps=[step for step in (-1, 1) if 1 <= number + step <= len(slides)],
         present=True,
         presentable=True,
@@ -155,21 +157,15 @@ def _buttons(workspace: Workspace, note: Note) -> None:
         if access.is_read_only():
             return
         # The callback holds the value that the reader saw offered, whatever others did since.
-        st.button(
-            "Unstar" if note.starred else "Star",
-            key=f"star-{note.id}",
-            on_click=_star,
-            args=(workspace, note.id, not note.starred),
-        )
+        star = messages()(partial(workspace.notes.star, note.id, not note.starred))
+        st.button("Unstar" if note.starred else "Star", key=f"star-{note.id}", on_click=star)
         if st.button("Edit", key=f"edit-{note.id}"):
             _edit(workspace, note)
         if st.button("Delete", key=f"delete-{note.id}"):
-            _delete(workspace, note)
-
-
-def _star(workspace: Workspace, id: int, starred: bool) -> None:
-    with messages():
-        workspace.notes.star(id, starred)
+            remark = f"“{note.remark}”" if note.remark else "It has no remark."
+            said = f"{remark} You can restore it on Runs, under Storage and trash."
+            delete = partial(workspace.notes.delete, note.id)
+            confirm("Delete this note?", said, "Move it to the trash", delete)
 
 
 @st.dialog("The note's view", width="large", on_dismiss=lambda: url.put(note=None))
@@ -180,18 +176,7 @@ def _as_it_was(scene: Scene) -> None:
 @st.dialog("Edit the note")
 def _edit(workspace: Workspace, note: Note) -> None:
     with messages(), st.form(f"edit-form-{note.id}", border=False):
-        remark = st.text_area("Remark", note.remark, max_chars=MAX_REMARK)
-        tag = note_dialog.choose_tag(workspace, note.tag)
+        remark, tag = saving.ask_for_remark(workspace, note.remark, note.tag)
         if st.form_submit_button("Save the note", type="primary"):
-            workspace.notes.edit(note, remark=remark, tag=tag or "")
-            st.rerun()
-
-
-@st.dialog("Delete this note?")
-def _delete(workspace: Workspace, note: Note) -> None:
-    st.text(note.remark or "It has no remark.")
-    st.caption("You can restore it on Runs, under Storage and trash.")
-    with messages():
-        if st.button("Move it to the trash", type="primary"):
-            workspace.notes.delete(note.id)
+            workspace.notes.edit(note, remark=remark, tag=tag)
             st.rerun()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -10,16 +10,14 @@ import streamlit as st
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
-from rationale.data.task import Task
 from rationale.models.encoders.reading import encoder_title
 from rationale.models.recipe import Recipe
 from rationale.operations import machine, playground
 from rationale.operations.estimate import words_to_encode
 from rationale.reports import groups
-from rationale.ui.datasets import description
 from rationale.ui.messages import Empty
 from rationale.ui.playground import losses
-from rationale.ui.widgets import evidence, url
+from rationale.ui.widgets import evidence, fetching, url
 from rationale.viewer.column import Column
 from rationale.viewer.scene import Scene
 from rationale.workspace.workspace import Workspace
@@ -40,7 +38,7 @@ def train(workspace: Workspace, dataset: Dataset, recipes: Sequence[Recipe]) -> 
         missing = words_to_encode(workspace, subset.values(), recipes[0], machine.measure())
     if missing:
         reason = "The playground needs this dataset encoded."
-        description.offer_preparing(workspace, dataset.id, reason)
+        fetching.offer_preparing(workspace, dataset.id, reason)
         return []
     for key, recipe in zip(keys, recipes, strict=True):
         if key not in kept:
@@ -60,48 +58,24 @@ def show(dataset: Dataset, recipes: Sequence[Recipe], trained: Sequence[Epochs])
         why = "Otherwise the loss is taken over the opening alone, as if that were the document."
         if not url.flag("Whole document", "whole", help=why, resets=("words",)):
             document = _opening(document)
-    frames: list[dict[str, Any]] = [
-        {
-            "label": str(epoch or "start"),
-            "columns": [
-                _frame(recipe, epochs[epoch][document.id], document, dataset.task)
-                for recipe, epochs in zip(recipes, trained, strict=True)
-            ],
-        }
-        for epoch in range(min(map(len, trained)))
-    ]
-    columns = [
-        Column(
-            title=recipe.definition.title,
-            subtitle=losses.settings_of(recipe),
-            colour=groups.variant_colour(recipe.variant),
-            rule=recipe.definition.rule,
-            classes=dataset.classes,
-            scores=last["scores"],
-            scores_for="" if dataset.task.has_two_classes else dataset.classes[document.label or 0],
-        )
-        for recipe, last in zip(recipes, frames[-1]["columns"], strict=True)
-    ]
-    scene = evidence.as_in_url(
-        Scene.of_text(document, dataset.about, columns).having(view="scores")
-    )
-    epoch = url.get("epoch") or ""
+    frames = []  # (epochs, segments)
+    for epoch in zip(*trained, strict=False):
+        predictions = [each[document.id] for each in epoch]
+        by_recipe = map(partial(_columns, dataset, document), recipes, predictions)
+        frames.append([list(columns) for columns in zip(*by_recipe, strict=True)])
+    scene = Scene.of_text(document, dataset.about, frames[-1]).having(view="scores")
+    scene, frame = evidence.as_in_url(scene), url.get("epoch") or ""
     evidence.show(
         scene,
         key="playground",
+        on={"view": evidence.keep_in_url},
         subject={"doc": document.id},
-        on_state=_keep_in_url,
         frames=frames,
-        frame=int(epoch[:6]) if epoch.isdecimal() else None,
+        frame=int(frame[:6]) if frame.isdecimal() else None,
         fixed=scene.view == "scores",  # no rule applies to it, and the lesson needs the room
         presentable=True,
         warned=True,
     )
-
-
-def _keep_in_url(told: evidence.Told) -> None:
-    evidence.keep_in_url(told)
-    url.put(epoch=None if told.frame is None else str(told.frame))
 
 
 def _choose_document(dataset: Dataset, ids: Sequence[str]) -> Document:
@@ -131,26 +105,31 @@ def _opening(document: Document) -> Document:
     return replace(opening, spans=[s for s in document.spans if s.end <= len(opening.text)])
 
 
-def _frame(
-    recipe: Recipe, prediction: Prediction, document: Document, task: Task
-) -> dict[str, Any]:
-    """Return one column at one epoch, with the scores for the document's own class."""
-    label = document.label or 0
-    prediction = prediction.for_class(label)
-    assert prediction.scores is not None
-    scores, words = prediction.scores[: len(document)], document.words
-    supervised = scores
-    if prediction.query_scores is not None:  # the loss reads the query's words after the text's
-        supervised = np.concatenate([scores, prediction.query_scores])
-        words = [*words, *(document.query_words or ())]
+def _columns(
+    dataset: Dataset, document: Document, recipe: Recipe, prediction: Prediction
+) -> list[Column]:
+    """Return a head's column in each segment at one epoch, for the document's own class."""
+    label, task = document.label or 0, dataset.task
+    parts = zip(document.segments, prediction.for_class(label).segments, strict=False)
+    rows = [np.asarray(found.scores)[: len(part)] for part, found in parts]
     wanted = label if task.has_two_classes else int(label in task.evidence_classes)
-    pulls = playground.pulls(recipe, supervised, wanted)
-    return {
-        "scores": scores.tolist(),
-        "pulls": pulls[: len(scores)].tolist(),
-        "probabilities": prediction.probabilities,
-        "note": f"\n{_describe(pulls.tolist(), words)}",
-    }
+    pulls = playground.pulls(recipe, np.concatenate(rows), wanted)
+    note = _describe(pulls.tolist(), [word for part in document.segments for word in part.words])
+    return [
+        Column(
+            title=recipe.definition.title,
+            subtitle=losses.settings_of(recipe),
+            colour=groups.variant_colour(recipe.variant),
+            rule=recipe.definition.rule,
+            probabilities=prediction.probabilities,
+            classes=dataset.classes,
+            scores=scores.tolist(),
+            scores_for="" if task.has_two_classes else dataset.classes[label],
+            pulls=own.tolist(),
+            note=f"\n{note}",
+        )
+        for scores, own in zip(rows, np.split(pulls, [len(document)]), strict=False)
+    ]
 
 
 def _describe(pulls: Sequence[int], words: Sequence[str]) -> str:
@@ -158,9 +137,8 @@ def _describe(pulls: Sequence[int], words: Sequence[str]) -> str:
     ways = []
     for sign, way in ((1, "up"), (-1, "down")):
         pulled = [f"“{word[:12]}”" for word, pull in zip(words, pulls, strict=True) if pull == sign]
+        named = ", ".join(pulled) if len(pulled) <= _NAMED_WORDS else len(pulled)
         if pulled:
-            ways.append(
-                f"{', '.join(pulled) if len(pulled) <= _NAMED_WORDS else len(pulled)} {way}"
-            )
+            ways.append(f"{named} {way}")
     reached = f"Supervises {np.count_nonzero(pulls)} of {len(pulls)} words"
     return f"{reached}:\n{', '.join(ways)}" if ways else f"{reached}\n"

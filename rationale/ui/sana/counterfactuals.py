@@ -1,8 +1,9 @@
 """The SANA page's live view: a word's target, attention and effect."""
 
-import json
 import re
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -13,7 +14,6 @@ from rationale.ui.messages import Empty
 from rationale.ui.try_text import typed_text
 from rationale.ui.widgets import component, document_browser, sidebar, url
 from rationale.ui.widgets.address import OF_A_DATASET
-from rationale.viewer import counterfactual
 from rationale.viewer.counterfactual import examples
 from rationale.viewer.counterfactual.trace import Trace
 from rationale.workspace.run import Run
@@ -41,9 +41,11 @@ def show(workspace: Workspace) -> None:
 
 def _of_document(workspace: Workspace) -> None:
     dataset = sidebar.choose_dataset(workspace, described=False)
-    split = sidebar.choose_split([name for name in dataset.splits if name != "train"])
-    scored = [run for run in workspace.runs.of(dataset.id) if run.has_predictions(split)]
-    run = _choose_run(workspace, scored)
+    runs = list(filter(examples.has_traces, workspace.runs.of(dataset.id)))
+    splits = [name for name in dataset.splits if name != "train"]
+    traced = [name for name in splits if any(run.has_predictions(name) for run in runs)]
+    split = sidebar.choose_split(traced or splits)
+    run = _choose_run(workspace, [run for run in runs if run.has_predictions(split)])
     documents = examples.documents(run, dataset, split)
     if not documents:
         raise Empty("This run traced no document of this split. Choose another run or split.")
@@ -65,11 +67,7 @@ def _of_typed_text(workspace: Workspace) -> None:
 
 
 def _choose_run(workspace: Workspace, runs: Sequence[Run]) -> Run:
-    traced = {
-        run.id: run
-        for group in groups.group(filter(examples.has_traces, runs))
-        for run in group.runs
-    }
+    traced = {run.id: run for group in groups.group(runs) for run in group.runs}
     if not traced:
         example = dict.fromkeys((*OF_A_DATASET, "split")) | {"dataset": _EXAMPLE}
         st.button("Open the example", type="primary", on_click=url.put, kwargs=example)
@@ -89,21 +87,16 @@ def _choose_run(workspace: Workspace, runs: Sequence[Run]) -> Run:
 
 
 def _mount(trace: Trace) -> None:
-    def keep_in_url(change: component.Change) -> None:
+    def keep_in_url(change: dict[str, Any]) -> None:
         if change["subject"] == trace.subject:
             state = change["state"]
-            url.put(
-                words=",".join(str(word + 1) for word in state["removed"]) or None,
-                round=str(state["round"]) if state["round"] else None,
-                epsilon=None if state["epsilon"] == trace.epsilon else str(state["epsilon"]),
-                quantile=None
-                if state["quantile"] == trace.as_quantile
-                else f"{state['quantile']:d}",
-            )
+            url.put(words=",".join(str(word + 1) for word in state["removed"]) or None)
+            usual = {"round": 0, "epsilon": trace.epsilon, "quantile": trace.as_quantile}
+            url.put(**{n: None if state[n] == usual[n] else f"{state[n]:.12g}" for n in usual})
 
-    data = f'{{"trace":{trace.model_dump_json()},"state":{json.dumps(_state_in_url(trace))}}}'
-    entry, style = counterfactual.ENTRY, counterfactual.STYLE
-    component.mount(entry, style, key="counterfactuals", data=data, on_change=keep_in_url)
+    data = {"trace": trace, "state": _state_in_url(trace)}
+    folder = Path(examples.__file__).parent
+    component.mount(folder, key="counterfactuals", data=data, on_change=keep_in_url)
 
 
 def _state_in_url(trace: Trace) -> dict[str, object]:

@@ -11,6 +11,7 @@ from rationale.data.prediction import Prediction
 from rationale.evaluation.curves import Range
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
+from rationale.ui.try_text.typed_text import Draft
 from rationale.viewer.column import Scale
 from rationale.workspace.run import Run
 
@@ -20,17 +21,18 @@ _NOTICEABLE = 0.01  # of the darkest shade
 
 
 def show(
-    edit: Edit,
-    classes: Sequence[str],
+    earlier: Document,
+    draft: Draft,
     label: int | None,
     old: Mapping[Run, Prediction],
     new: Mapping[Run, Prediction | None],
 ) -> None:
     """List the edited words, and what moved in each run. `label` is the class that is shown."""
+    edits = list(map(Edit.between, earlier.segments, draft.document.segments))
     swaps = [
-        f"{_phrase(part.before, went)} → {_phrase(part.after, came)}"
-        for part in filter(None, [edit.of_query, edit])
-        for went, came in part.replacements
+        f"{_phrase(edit.before, went)} → {_phrase(edit.after, came)}"
+        for edit in reversed(edits)  # a query stands above its text
+        for went, came in edit.replacements
     ]
     more = f", and {len(swaps) - _REPLACEMENTS} more" if len(swaps) > _REPLACEMENTS else ""
     listed = "; ".join(swaps[:_REPLACEMENTS]) or "white space only"
@@ -38,23 +40,15 @@ def show(
     for run, after in new.items():
         if (before := old.get(run)) is None:
             continue
-        moved = "scoring…"
+        moved = ["scoring…"]
         if after is not None:
             if label is not None:
                 before, after = before.for_class(label), after.for_class(label)
-            moved = _moved(edit, classes, before, after, run.record.score_range)
-        lines.append(f"**{markdown(titles[run.id])}:** {markdown(moved)}")
+            moved = list(_probabilities(draft.about.classes, before, after))
+            for parts in reversed(list(zip(edits, before.segments, after.segments, strict=False))):
+                moved += _scores(*parts, run.record.score_range)
+        lines.append(f"**{markdown(titles[run.id])}:** {markdown('; '.join(moved) or 'no change')}")
     st.markdown("  \n".join(lines))
-
-
-def _moved(
-    edit: Edit, classes: Sequence[str], before: Prediction, after: Prediction, span: Range
-) -> str:
-    parts = list(_probabilities(classes, before, after))
-    if query := edit.of_query:
-        parts += _scores(query, before.of_query(), after.of_query(), span)
-    parts += _scores(edit, before, after, span)
-    return "; ".join(parts) or "no change"
 
 
 def _phrase(document: Document, words: range) -> str:
@@ -76,7 +70,7 @@ def _scores(edit: Edit, before: Prediction, after: Prediction, span: Range) -> I
     old, new = before.scores, after.scores
     if old is None or new is None:
         return
-    scale = Scale.of(new.tolist(), span)
+    scale = Scale.of(new, span)
 
     def scored(document: Document, scores: np.ndarray, words: range) -> str:
         largest = max(scores[words].tolist(), key=abs) if words else None

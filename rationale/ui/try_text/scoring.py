@@ -1,6 +1,5 @@
 """Score the typed text with the chosen runs, and show it beside them."""
 
-import hashlib
 import re
 from collections.abc import Mapping, Sequence
 
@@ -16,8 +15,8 @@ from rationale.reports.escaping import markdown
 from rationale.systems import kinds
 from rationale.ui.messages import messages
 from rationale.ui.try_text import changes, typed_text
-from rationale.ui.try_text.typed_text import Draft
-from rationale.ui.widgets import evidence, note_dialog, url
+from rationale.ui.try_text.typed_text import Draft, digest
+from rationale.ui.widgets import evidence, saving, url
 from rationale.viewer.scene import Scene
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
@@ -40,8 +39,7 @@ def show(workspace: Workspace, runs: Sequence[Run], draft: Draft, *, class_first
         label = evidence.choose_class(draft.about, found.values())
         shown = {run: found.get(run) for run in runs if run in quick or run in found}
         if before is not None:
-            edit, old = Edit.between(before, document), typed_text.known(runs, before)
-            changes.show(edit, draft.about.classes, label, old, shown)
+            changes.show(before, draft, label, typed_text.known(runs, before), shown)
     _draw(workspace, draft, shown, label, class_first)
     with said, messages():
         for text in filter(None, [document, before]):
@@ -64,13 +62,12 @@ def _draw(
     if class_first:
         scene = _with_class_marks(scene, draft)
     with st.sidebar.container(horizontal=True):
-        note_dialog.buttons(workspace, scene, {})
+        saving.buttons(workspace, scene, {})
     evidence.show(
         scene,
         key="typed-view",
-        subject={"text": _digest(document)},
-        on_state=evidence.keep_in_url,
-        on_mark=lambda mark: _keep_mark(mark, document),
+        subject={"text": digest(document)},
+        on={"view": evidence.keep_in_url, "mark": lambda mark: _keep_mark(mark, document)},
         marking=class_first,
         hidesRuns=class_first,
         waiting=[column for column, each in enumerate(predictions.values()) if each is None],
@@ -93,11 +90,8 @@ def _offer(workspace: Workspace, run: Run, title: str, draft: Draft) -> None:
             notice += f" It holds text that may not be passed on. {draft.about.licence}"
     place = st.empty()
     with place.container(horizontal=True, vertical_alignment="center"):
-        label, key = (
-            "Send the text" if address else "Explain",
-            f"{run.id}-{_digest(draft.document)}",
-        )
-        pressed = st.button(label, key=f"score-{key}")
+        key = f"score-{run.id}-{digest(draft.document)}"
+        pressed = st.button("Send the text" if address else "Explain", key=key)
         st.markdown(markdown(notice))
     with messages():
         if pressed:
@@ -105,28 +99,16 @@ def _offer(workspace: Workspace, run: Run, title: str, draft: Draft) -> None:
             place.empty()
 
 
-def _digest(document: Document) -> str:
-    return hashlib.sha256(repr(typed_text.identity(document)).encode()).hexdigest()[:16]
-
-
 def _with_class_marks(scene: Scene, draft: Draft) -> Scene:
     """Return the scene with the class's marks as its evidence. They follow an edit's words."""
-    digest, last = _digest(draft.document), st.session_state.get("class-marks")
-    if draft.before and last and last[0] == _digest(draft.before) and url.get("marks") is None:
+    last = st.session_state.get("class-marks")
+    if draft.before and last and last[0] == digest(draft.before) and url.get("marks") is None:
         moved = dict(Edit.between(draft.before, draft.document).kept)
         _put_marks(np.isin(range(len(draft.document)), [moved.get(each, -1) for each in last[1]]))
-    marks = _marks(len(draft.document)).nonzero()[0].tolist()
-    st.session_state["class-marks"] = digest, marks
-    return scene.having(
-        evidence=marks,
-        evidence_name="The class's evidence",
-        label=None,
-        label_name=None,
-        details={},
-        target=None,
-        selection=None,
-        query=scene.query and scene.query.having(evidence=None, details={}),
-    )
+    marks = _marks(len(draft.document))
+    st.session_state["class-marks"] = digest(draft.document), marks.nonzero()[0].tolist()
+    scene = scene.with_evidence("The class's evidence", [marks], details={})
+    return scene.having(label=None, label_name=None, selection=None)
 
 
 def _marks(words: int) -> np.ndarray:
@@ -141,8 +123,8 @@ def _put_marks(marks: np.ndarray) -> None:
     url.put(marks=",".join(f"{start + 1}-{stop}" for start, stop in spans.runs(marks)) or None)
 
 
-def _keep_mark(mark: evidence.Mark, document: Document) -> None:
-    if mark.subject["text"] == _digest(document):
+def _keep_mark(mark: evidence.Gesture, document: Document) -> None:
+    if mark.subject["text"] == digest(document):
         marks = _marks(len(document))
         marks[mark.start : mark.stop] = mark.action == "mark"
         _put_marks(marks)

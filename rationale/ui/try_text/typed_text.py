@@ -1,5 +1,6 @@
 """The text that the reader types. It lives in the URL, with the document that it began as."""
 
+import hashlib
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -109,7 +110,7 @@ def _offer_documents(dataset: Dataset) -> None:
 def _following_on(draft: Draft) -> Draft:
     """Return the draft as an edit of the last text, if it keeps most of that one's words."""
     last: Draft | None = st.session_state.get("draft")
-    if last is not None and identity(last.document) == identity(draft.document):
+    if last is not None and digest(last.document) == digest(draft.document):
         draft = replace(draft, before=last.before)
     elif last is not None and Edit.between(last.document, draft.document).is_small:
         draft = replace(draft, before=last.document)
@@ -117,14 +118,15 @@ def _following_on(draft: Draft) -> Draft:
     return draft
 
 
-def identity(document: Document) -> tuple[object, ...]:
-    """Return what a prediction depends on."""
-    return document.text, document.query, document.word_starts.tobytes()
+def digest(document: Document) -> str:
+    """Return a name for all that a prediction depends on."""
+    read = [(part.text, part.word_starts.tobytes()) for part in document.segments]
+    return hashlib.sha256(repr(read).encode()).hexdigest()[:16]
 
 
 def known(runs: Sequence[Run], document: Document) -> dict[Run, Prediction]:
     """Return the predictions for this text that the session has already."""
-    scored, text = st.session_state.setdefault("scored", {}), identity(document)
+    scored, text = st.session_state.setdefault("scored", {}), digest(document)
     return {run: scored[text, run.id] for run in runs if (text, run.id) in scored}
 
 
@@ -151,8 +153,8 @@ def score_next(workspace: Workspace, runs: Sequence[Run], document: Document) ->
         return False
     found |= Scorer(workspace).score_some(missing, document, passes=1, traced=True)
     for run, prediction in found.items():  # those of this text go to the end, and are dropped last
-        scored.pop((identity(document), run.id), None)
-        scored[identity(document), run.id] = prediction
+        scored.pop((digest(document), run.id), None)
+        scored[digest(document), run.id] = prediction
     for key in list(scored)[:-_REMEMBERED]:
         del scored[key]
     return True

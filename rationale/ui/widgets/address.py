@@ -22,8 +22,8 @@ OF_A_DATASET = (
 
 _LONGEST_VALUE = 40_000  # once encoded; servers refuse much longer addresses
 
-# Streamlit adds a history entry for each parameter that changes. Back should undo one action.
-ONE_ENTRY_FOR_EACH_ACTION = """<script>
+# Streamlit adds a history entry for each parameter that changes, but Back should undo one action.
+HISTORY_SCRIPT = """<script>
 if (!window.historyFollowsActions) {
   window.historyFollowsActions = true;
   let acted = false;
@@ -51,9 +51,7 @@ class Place:
         for name, value in values.items():
             self.assumed.discard(name)
             if name.endswith("."):  # it stands for all the parameters that begin so
-                self.view = {
-                    key: kept for key, kept in self.view.items() if not key.startswith(name)
-                }
+                self.update({each: None for each in self.view if each.startswith(name)})
             elif value is None:
                 self.view.pop(name, None)
             else:
@@ -90,6 +88,7 @@ class Address:
     def arrive(self, page: str) -> None:
         """Decide whether the URL or the session is right about the view of this page."""
         given, left, context = st.query_params.to_dict(), self.place, get_script_run_ctx()
+        # Nothing public tells Back from an outdated request, so a browser test guards this field.
         went_back = context is not None and context.is_history_navigation
         moved, self.page = page != self.page, page
         # A link of the navigation has no parameters, and means the page as the reader left it.

@@ -19,22 +19,20 @@ def choose_reference(workspace: Workspace, dataset: Dataset) -> None:
     """Draw the choice of whose marks are the evidence, and store any change."""
     ids = [id for id in (*dataset.annotators, dataset.reference) if id not in _REFERENCES]
     own = {id: f"Only {dataset.annotator_name(id)}" for id in ids}
-    titles, key = url.distinct(_REFERENCES | own), f"reference-{dataset.id}"
+    titles = url.distinct(_REFERENCES | own)
 
-    def changed() -> None:
+    def changed(reference: str) -> None:
         with messages():
-            workspace.corrections.choose_reference(dataset, st.session_state[key])
+            workspace.corrections.choose_reference(dataset, reference)
 
-    st.session_state[key] = dataset.reference
     st.selectbox(
         "What counts as evidence",
         list(titles),
         format_func=titles.__getitem__,
-        key=key,
-        on_change=changed,
         disabled=access.is_read_only(),
         help="It holds for every page, metric and training.",
         width=360,
+        **url.controlled(f"reference-{dataset.id}", dataset.reference, changed),
     )
 
 

@@ -6,26 +6,26 @@ number, and sends again what is left. viewer/evidence/outbox.js is that end.
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime import get_instance
+from pydantic_core import to_json
 
 from rationale.errors import RationaleError
 from rationale.reports.escaping import markdown
 from rationale.viewer import modules
 
-Change = Mapping[str, Any]  # with `sender` and `number`, beside what the component put in it
 _RECEIVERS = "component-receivers"
 
 
 @cache
-def _registered(runtime: object, entry: Path, style: Path) -> Callable[..., Any]:
-    name, css = f"{entry.parent.name}_{entry.stem}", style.read_text(encoding="utf-8")
-    return st.components.v2.component(name, js=modules.script(entry), css=css)
+def declared(entry: Path, *styles: Path) -> Callable[..., Any]:
+    """Return the function that draws a module's default export as a component."""
+    name, script = f"{entry.parent.name}_{entry.stem}", modules.script(entry)
+    return st.components.v2.component(name, js=script, css=modules.style(*styles) or None)
 
 
 def catch_up() -> None:
@@ -37,17 +37,10 @@ def catch_up() -> None:
         receive()
 
 
-def mount(
-    entry: Path,
-    style: Path,
-    *,
-    key: str,
-    data: str,
-    on_change: Callable[[Change], None] = lambda change: None,
-) -> None:
-    """Draw a component, whose module finds the JSON text `data` in its argument's `data.json`.
+def mount(folder: Path, *, key: str, data: object, on_change: Callable[[Any], None]) -> None:
+    """Draw the view.js of a folder, which is given `data`.
 
-    A change may come again after a reload, so whatever stores it must go by its number.
+    A change may come again after a reload, so whatever stores it must go by its `number`.
     """
     acknowledged: dict[str, int] = st.session_state.setdefault(f"{key}-acknowledged", {})
     refusals: list[str] = st.session_state.setdefault(f"{key}-refusals", [])
@@ -68,6 +61,8 @@ def mount(
         if refusals:
             st.error(markdown("\n".join(dict.fromkeys(refusals))))
     # Strings, since Streamlit would import pandas to see whether a list is a table.
-    sent = {"name": key, "json": data, "acknowledged": json.dumps(acknowledged)}
-    _registered(get_instance(), entry, style)(key=key, data=sent, on_outbox_change=received)
+    text = to_json(data, inf_nan_mode="null").decode()
+    sent = {"name": key, "json": text, "acknowledged": json.dumps(acknowledged)}
+    draw = declared(folder / "view.js", modules.SHARED_STYLE, folder / "view.css")
+    draw(key=key, data=sent, on_outbox_change=received)
     refusals.clear()

@@ -11,7 +11,8 @@ from rationale.evaluation.words import Marked, Words
 from rationale.reports.escaping import markdown
 from rationale.ui.widgets import pick_table, url
 from rationale.ui.widgets.pick_table import Link
-from rationale.viewer.scene import word_details
+from rationale.viewer.segment import word_details
+from rationale.wording import plural
 
 _LISTED = 200
 _CONTEXT_WORDS = 7
@@ -32,10 +33,9 @@ def show(words: Words, mask: Marks, marked: Marked, *, title: str) -> None:
     """List the contexts of the words in the mask. A click on one opens it in Compare."""
     found = np.flatnonzero(mask)
     listed = found[np.linspace(0, len(found) - 1, min(_LISTED, len(found)), dtype=int)]
-    count = "1 word" if len(found) == 1 else f"{len(found):,} words"
     spread = f", {_LISTED} of them listed" if len(found) > _LISTED else ""
     advice = "Click one to read it in place." if len(found) else ""
-    st.markdown(f"**{markdown(title)}**: {count}{spread}. {advice}")
+    st.markdown(f"**{markdown(title)}**: {plural(len(found), 'word')}{spread}. {advice}")
     if not len(listed):
         return
     places = {str(n): (words.documents[words.document[n]], int(words.position[n])) for n in listed}

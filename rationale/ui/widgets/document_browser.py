@@ -12,6 +12,7 @@ from rationale.evaluation.finding import ORDERS
 from rationale.reports.escaping import markdown
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import url
+from rationale.viewer import site
 from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit
 from rationale.workspace.workspace import Workspace
@@ -45,6 +46,10 @@ def choose_documents(
 ) -> dict[str, str]:
     """Return the ids that pass the sidebar's search and filters, in its order, each with a note."""
     dataset, split = scored.dataset, scored.dataset.split(scored.split)
+    if (wanted := url.get("doc")) is not None and wanted not in split.positions:
+        where = f"the {scored.split} split of {dataset.about.title}"
+        st.warning(markdown(f"The link names a document {wanted}, which is not in {where}."))
+        url.put(doc=None, words=None)
     filters = {"all": "All documents"}
     if dataset.task.has_two_classes:
         negative, positive = dataset.classes
@@ -124,9 +129,8 @@ def _filtered(
     if chosen == "corrected":
         return set(split.corrected)
     if chosen == "starred":
-        links = [note.link for note in workspace.notes.shown() if note.starred]
-        here = [(key, scored.split) for key in (scored.dataset.id, scored.dataset.name)]
-        return {link["doc"] for link in links if (link.get("dataset"), link.get("split")) in here}
+        notes = site.notes_on(workspace, scored.dataset, scored.split)
+        return {note.link["doc"] for note in notes if note.starred}
     return set(split.ids)
 
 
@@ -146,14 +150,6 @@ def _plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def check_link(scored: ScoredSplit) -> None:
-    wanted = url.get("doc")
-    if wanted is not None and wanted not in scored.dataset.split(scored.split).positions:
-        where = f"the {scored.split} split of {scored.dataset.about.title}"
-        st.warning(markdown(f"The link names a document {wanted}, which is not in {where}."))
-        url.put(doc=None, words=None)
-
-
 def choose_position(documents: dict[str, str]) -> Position:
     """Draw the buttons and the list that lead to a document, and return which one is open."""
     wanted = url.get("doc")
@@ -168,14 +164,8 @@ def choose_position(documents: dict[str, str]) -> Position:
         id: " · ".join(filter(None, [f"{number} of {len(ids)}", id, documents[id]]))
         for number, id in enumerate(ids[first : first + _LISTED], start=first + 1)
     }
-    for step, label, key in ((-1, "Previous", "←"), (1, "Next", "→")):
-        st.button(
-            f"{key} {label}" if step < 0 else f"{label} {key}",
-            disabled=step not in position.steps,
-            key=f"step-{step}",
-            on_click=position.step,
-            args=(step,),
-        )
+    for step, label in ((-1, "← Previous"), (1, "Next →")):
+        st.button(label, disabled=step not in position.steps, on_click=position.step, args=(step,))
     url.choose("Document", "doc", titles, resets=("words",), label_visibility="collapsed")
     url.assume(doc=position.id)
     return position

@@ -1,4 +1,4 @@
-"""Hand over a file that the core writes to a path."""
+"""Hand over a file that the core writes to a path, and ask first if a licence limits its text."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,6 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import streamlit as st
+
+from rationale import access
+from rationale.reports.escaping import markdown
 
 
 def content(write: Callable[[Path], None]) -> bytes:
@@ -17,3 +20,14 @@ def content(write: Callable[[Path], None]) -> bytes:
 def button(label: str, write: Callable[[Path], None], name: str) -> None:
     """Offer a file, which is written only once the reader asks for it."""
     st.download_button(label, partial(content, write), name, on_click="ignore", type="tertiary")
+
+
+def has_consent(notice: str) -> bool:
+    """Return whether the reader has asked for the text that `notice` describes, if there is any."""
+    if not notice:
+        return True
+    if access.is_read_only():
+        st.info(markdown(f"{notice} This copy is read-only, so it does not hand that text out."))
+        return False
+    st.markdown(markdown(notice))
+    return st.checkbox("Include the text. Only people who accepted its licence will get the file.")

@@ -1,11 +1,13 @@
-"""Show a corpus' credit and licence, and offer to fetch it."""
+"""Show a corpus' credit and licence, and offer to fetch it or to prepare it for a lecture."""
+
+from typing import Any
 
 import streamlit as st
 
 from rationale.data.corpora import CORPORA
 from rationale.data.corpora.fetch import local_folder
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Fetch
+from rationale.jobs.requests import Fetch, Prepare
 from rationale.reports.escaping import markdown
 from rationale.ui.messages import Empty, require_writing
 from rationale.ui.widgets import queue
@@ -30,9 +32,23 @@ def offer(workspace: Workspace, name: str) -> None:
     require_writing(f"{corpus.about.title} is not on this machine, and fetching")
     folder = local_folder(corpus.files)
     st.caption(markdown(f"From {folder or ', '.join(corpus.files.values())}"))
-    button = st.empty()
-    busy = queue.show(workspace, lambda task: task == Fetch(name))
     label = markdown(f"Accept the licence and get {corpus.about.title}")
-    if button.button(label, type="primary", disabled=busy):
-        Queue(workspace).submit(Fetch(name))
+    _offer_job(workspace, Fetch(name), label, type="primary")
+
+
+def offer_preparing(
+    workspace: Workspace, name: str, reason: str = "A lecture room may have no network."
+) -> None:
+    st.caption(
+        f"{reason} One step fetches the encoder (500 MB) and encodes the dataset, for typed text "
+        "and the loss playground. It goes on in the background, and shows the time left."
+    )
+    _offer_job(workspace, Prepare(name), "Prepare for a lecture")
+
+
+def _offer_job(workspace: Workspace, request: Fetch | Prepare, label: str, **look: Any) -> None:
+    button = st.empty()
+    busy = queue.show(workspace, lambda task: task == request)
+    if button.button(label, disabled=busy, **look):
+        Queue(workspace).submit(request)
         st.rerun()

@@ -14,10 +14,10 @@ from rationale.systems import kinds
 from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import url
 from rationale.ui.widgets.address import OF_A_DATASET, OF_A_SPLIT
+from rationale.viewer.column import MAX_COLUMNS
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-MAX_RUNS = 8
 _FIRST_SHOWN = ("compositional", "evidence-rate")
 _NEXT_SHOWN = ("bigru-task", "bigru-task-sana")
 
@@ -99,16 +99,14 @@ def choose_runs(workspace: Workspace, dataset: str, usable: Callable[[Run], bool
     if url.get("runs") is None:
         url.assume(runs=",".join(chosen))
     titles = url.distinct({id: t for group in offered for id, t in _titles(group, chosen).items()})
-    st.session_state["runs"] = chosen
     st.sidebar.multiselect(
         "Runs",
         list(titles),
         format_func=titles.__getitem__,
-        key="runs",
-        on_change=lambda: url.put(runs=",".join(st.session_state["runs"]), pick=None),
-        max_selections=MAX_RUNS,
+        max_selections=MAX_COLUMNS,
         wrap=True,
         help="A run is what one system predicted for this dataset. Add more on the Runs page.",
+        **url.controlled("runs", chosen, _put_runs),
     )
     runs = [workspace.runs.open(id) for id in chosen]
     if runs:
@@ -120,17 +118,21 @@ def choose_runs(workspace: Workspace, dataset: str, usable: Callable[[Run], bool
     return runs
 
 
+def _put_runs(ids: Sequence[str]) -> None:
+    url.put(runs=",".join(ids), pick=None)
+
+
 def _named_in_url(workspace: Workspace, usable: Container[str]) -> list[str]:
     """Return the URL's runs that this page can show. The others stay there, for other pages."""
     named = [id for id in dict.fromkeys((url.get("runs") or "").split(",")) if id]
     present = [id for id in named if id in workspace.runs]
-    for id in [id for id in named if id not in present][:MAX_RUNS]:
+    for id in [id for id in named if id not in present][:MAX_COLUMNS]:
         st.warning(markdown(f"The run {id} is not in this workspace, so it is left out."))
     if present != named:
         url.put(runs=",".join(present) or None)
-    chosen = [id for id in present if id in usable][:MAX_RUNS]
+    chosen = [id for id in present if id in usable][:MAX_COLUMNS]
     if left_out := [id for id in present if id not in chosen]:
-        ids = ", ".join(left_out[:MAX_RUNS])
+        ids = ", ".join(left_out[:MAX_COLUMNS])
         st.sidebar.caption(markdown(f"Left out, since it cannot be shown here: {ids}."))
     return chosen
 
@@ -156,20 +158,13 @@ def _choose_seed(group: Group, chosen: Sequence[str], position: int) -> None:
     titles = {run.id: f"seed {run.record.seed}" for run in free}
     if len(titles) == 1:
         return
-    key = f"seed-{position}"
-    st.session_state[key] = id
-
-    def changed() -> None:
-        ids = [*chosen[:position], st.session_state[key], *chosen[position + 1 :]]
-        url.put(runs=",".join(ids), pick=None)
-
+    before, after = chosen[:position], chosen[position + 1 :]
     st.selectbox(
         markdown(f"Seed of {group.title}"),
         list(titles),
         format_func=titles.__getitem__,
-        key=key,
-        on_change=changed,
         label_visibility="collapsed",
+        **url.controlled(f"seed-{position}", id, lambda new: _put_runs([*before, new, *after])),
     )
 
 

@@ -1,12 +1,10 @@
 """The view lives in the URL. Widgets here show what it says, and write their changes to it.
 
 Each widget takes a label, the name of its URL parameter, and `resets`: the parameters that a
-change takes out of the URL, where "set." stands for all that begin so. Further arguments go to
-Streamlit's widget.
+change takes out of the URL, where "set." stands for all that begin so. `widget` names another of
+Streamlit's widgets than the usual one, and further arguments go to that.
 """
 
-import math
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn, TypeVar
@@ -20,6 +18,8 @@ from rationale.ui.widgets import address
 
 Shown = TypeVar("Shown")
 Number = TypeVar("Number", int, float)
+
+_LARGEST = 2**53 - 1  # of the whole numbers that a browser can hold
 
 
 def get(name: str) -> str | None:
@@ -75,38 +75,36 @@ def distinct(titles: Mapping[str, str]) -> dict[str, str]:
     return distinct({id: f"{t} ({id})" if counts[t] > 1 else t for id, t in plain.items()})
 
 
-def _bind(
-    name: str, value: object, resets: Sequence[str], write: Callable[[Any], str | None]
-) -> dict[str, Any]:
-    """Return the arguments that make a widget show `value`, and write its changes to the URL."""
-    key = f"url-{name}"
+def controlled(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Return the arguments that make a widget show `value`, and pass on any other one."""
     st.session_state[key] = value
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
-    def changed() -> None:
-        put(**dict.fromkeys(resets) | {name: write(st.session_state[key])})
 
-    return {"key": key, "on_change": changed}
+def _draw(
+    usual: Callable[..., Any],
+    name: str,
+    value: object,
+    write: Callable[[Any], str | None],
+    **arguments: Any,
+) -> None:
+    """Draw a widget that shows `value`. `write` gives the URL's text for a new one."""
+    widget, outdated = arguments.pop("widget", usual), dict.fromkeys(arguments.pop("resets", ()))
+    bound = controlled(f"url-{name}", value, lambda new: put(**outdated | {name: write(new)}))
+    widget(**bound, **arguments)
 
 
 def choose(
-    label: str,
-    name: str,
-    titles: Mapping[str, str],
-    *,
-    default: str | None = None,
-    resets: Sequence[str] = (),
-    widget: Callable[..., Any] = st.selectbox,
-    **arguments: Any,
+    label: str, name: str, titles: Mapping[str, str], default: str | None = None, **arguments: Any
 ) -> str:
     """Return one of the keys of `titles`, or with `accept_new_options` whatever was typed."""
     shown, current = distinct(titles), get(name)
     if current and arguments.get("accept_new_options"):
         shown = distinct({**titles, current: titles.get(current, current)})
-    if current is None or current not in shown:
-        current = default if default is not None and default in shown else next(iter(shown))
-    bound = _bind(name, current, resets, lambda id: id)
-    widget(label, list(shown), format_func=lambda id: shown.get(id, id), **bound, **arguments)
-    return current
+    chosen = next(id for id in (current, default, *shown) if id is not None and id in shown)
+    arguments |= {"options": list(shown), "format_func": lambda id: shown.get(id, id)}
+    _draw(st.selectbox, name, chosen, lambda id: id, label=label, **arguments)
+    return chosen
 
 
 def segments(label: str, name: str, titles: Mapping[str, str], **arguments: Any) -> str:
@@ -114,107 +112,68 @@ def segments(label: str, name: str, titles: Mapping[str, str], **arguments: Any)
 
 
 def several(
-    label: str,
-    name: str,
-    titles: Mapping[str, str],
-    *,
-    default: Sequence[str] = (),
-    resets: Sequence[str] = (),
-    widget: Callable[..., Any] = st.multiselect,
-    **arguments: Any,
+    label: str, name: str, titles: Mapping[str, str], default: Sequence[str] = (), **arguments: Any
 ) -> list[str]:
     """Return some of the keys of `titles`, written with commas between."""
     shown, given = distinct(titles), get(name)
     wanted = default if given is None else [id.replace("%2C", ",") for id in given.split(",")]
     current = [id for id in dict.fromkeys(wanted) if id in shown][: arguments.get("max_selections")]
-    bound = _bind(name, current, resets, lambda ids: ",".join(id.replace(",", "%2C") for id in ids))
-    widget(label, list(shown), format_func=shown.get, **bound, **arguments)
+    arguments |= {"options": list(shown), "format_func": shown.get}
+    _draw(st.multiselect, name, current, _joined, label=label, **arguments)
     return current
 
 
-def text(
-    label: str,
-    name: str,
-    *,
-    default: str = "",
-    resets: Sequence[str] = (),
-    widget: Callable[..., Any] = st.text_input,
-    **arguments: Any,
-) -> str:
+def _joined(ids: Sequence[str]) -> str:
+    return ",".join(id.replace(",", "%2C") for id in ids)
+
+
+def text(label: str, name: str, *, default: str = "", **arguments: Any) -> str:
     current = default if (given := get(name)) is None else given
-    bound = _bind(name, current, resets, lambda typed: None if typed == default else typed)
-    widget(label, **bound, **arguments)
+    _draw(st.text_input, name, current, _unless(default, str), label=label, **arguments)
     return current
 
 
-def number(
-    label: str,
-    name: str,
-    default: Number,
-    *,
-    resets: Sequence[str] = (),
-    widget: Callable[..., Any] = st.number_input,
-    **arguments: Any,
-) -> Number:
+def number(label: str, name: str, default: Number, **arguments: Any) -> Number:
     """Return a number of the default's type, between any `min_value` and `max_value`."""
     try:
         current = type(default)(get(name) or default)
     except ValueError:
         current = default
-    # The browser cannot hold larger whole numbers. The comparison also rules out NaN.
-    limit = math.ldexp(1, 53) - 1
-    if not arguments.get("min_value", -limit) <= current <= arguments.get("max_value", limit):
+    if not arguments.get("min_value", -_LARGEST) <= current <= arguments.get("max_value", _LARGEST):
         current = default
-    bound = _bind(name, current, resets, lambda value: None if value is None else repr(value))
-    widget(label, **bound, **arguments)
+    _draw(st.number_input, name, current, _unless(None, repr), label=label, **arguments)
     return current
 
 
-def flag(
-    label: str,
-    name: str,
-    *,
-    default: bool = False,
-    resets: Sequence[str] = (),
-    widget: Callable[..., Any] = st.toggle,
-    **arguments: Any,
-) -> bool:
+def flag(label: str, name: str, *, default: bool = False, **arguments: Any) -> bool:
     current = {"1": True, "0": False}.get(get(name) or "", default)
-    bound = _bind(name, current, resets, lambda on: None if on == default else str(int(on)))
-    widget(label, **bound, **arguments)
+    _draw(st.toggle, name, current, _unless(default, "{:d}".format), label=label, **arguments)
     return current
+
+
+def _unless(omitted: object, write: Callable[[Any], str]) -> Callable[[Any], str | None]:
+    return lambda value: None if value == omitted else write(value)
 
 
 def section(label: str, name: str, **arguments: Any) -> Any:
     """Return a folded section, listed in `open` while it is open. Ask its `.open` to save work."""
-    opened = [each for each in (get("open") or "").split(",") if each]
-    key = f"url-open-{name}"
-    st.session_state[key] = name in opened
 
-    def changed() -> None:
-        others = [each for each in (get("open") or "").split(",") if each and each != name]
-        put(open=",".join(others + [name] * st.session_state[key]) or None)
+    def opened() -> list[str]:
+        return [each for each in (get("open") or "").split(",") if each]
 
-    return st.expander(label, key=key, on_change=changed, **arguments)
+    def changed(is_open: bool) -> None:
+        others = [each for each in opened() if each != name]
+        put(open=",".join([*others, name] if is_open else others) or None)
+
+    bound = controlled(f"url-open-{name}", name in opened(), changed)
+    return st.expander(label, **bound, **arguments)
 
 
 def view(
-    views: Mapping[str, tuple[str, Shown]],
-    former: Mapping[str, Mapping[str, str]] | None = None,
-    default: str | None = None,
+    views: Mapping[str, tuple[str, Shown]], former: object = None, default: str | None = None
 ) -> Shown:
-    """Draw the tabs of a page, and return what draws the chosen one.
-
-    `former` gives, for each `tab` of an earlier release, the parameters that now lead to its
-    content. Among them, `page` names another page.
-    """
-    if moved := dict((former or {}).get(get("tab") or "", {})):
-        if page := moved.pop("page", None):
-            go(page, {**query(), "tab": None, **moved})
-        put(**{**moved, **query(), "tab": moved.get("tab")})
+    """Draw the tabs of a page, and return what draws the chosen one."""
     titles = {name: title for name, (title, _) in views.items()}
-    if len(views) == 1:
-        return next(iter(views.values()))[1]
     chosen = segments(
         "View", "tab", titles, default=default, resets=("pick",), label_visibility="collapsed"
     )
@@ -235,17 +194,6 @@ def rule() -> Rule | None:
         return None
 
 
-def rule_text(chosen: Rule | None) -> str | None:
-    return None if chosen is None else f"{chosen.kind}:{chosen.value:g}"
-
-
-def selection(words: int) -> tuple[int, int] | None:
-    """Return the selected words, written from 1 as 12-30."""
-    match = re.fullmatch(r"(\d{1,9})-(\d{1,9})", get("words") or "")
-    if match is None or not 1 <= int(match[1]) <= int(match[2]) <= words:
-        return None
-    return int(match[1]) - 1, int(match[2])
-
-
 def selection_text(chosen: Sequence[int] | None) -> str | None:
+    """Return a range of words as the URL writes it: from 1, as 12-30."""
     return None if chosen is None else f"{chosen[0] + 1}-{chosen[1]}"

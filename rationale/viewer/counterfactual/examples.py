@@ -8,6 +8,7 @@ import numpy as np
 
 from rationale.data.dataset import Dataset
 from rationale.sana import targets
+from rationale.wording import plural
 from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
 
@@ -77,7 +78,7 @@ def documents(run: Run, dataset: Dataset, split: str) -> dict[str, str]:
         notes[id] = ""
         if targets.TARGET in prediction.arrays:
             effects = effects[targets.marked(prediction.arrays[targets.TARGET])]
-            notes[id] = f"the target marks {len(effects)} word{'s' * (len(effects) != 1)}"
+            notes[id] = f"the target marks {plural(len(effects), 'word')}"
         is_right = whole.labels[whole.positions[id]] in (None, prediction.label)
         is_short = len(prediction.arrays[targets.SHIFT]) <= _FITS_THE_SCREEN
         merits[id] = min(len(effects), _SEVERAL), is_right, is_short, effects.max(initial=0)

@@ -1,6 +1,7 @@
 // Target, attention and effect side by side, and attention plotted against effect.
 
-import { button, h, setText, writing } from "../evidence/dom.js";
+import { button, h, setText, slider, svg, writing } from "../evidence/dom.js";
+import { asComponent } from "../evidence/outbox.js";
 import { cutOff, markedWords, targetAfter, without } from "./model.js";
 
 const STEP_KEYS = { ",": -1, ".": 1, ArrowLeft: -1, ArrowRight: 1 };
@@ -8,21 +9,15 @@ const PLOT = { width: 240, height: 215, left: 52, bottom: 38, top: 16, right: 16
 const NAMED_POINTS = 5;
 const SHADE_STEP = 4; // percent; a word whose shade stays needs no redrawing
 
-function svg(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
-}
-
-export class CounterfactualView {
+class CounterfactualView {
   /** `onChange` is given the controls' values whenever the reader has set one. */
   constructor(parent, trace, onChange) {
     Object.assign(this, { trace, onChange, removed: new Set(), marked: markedWords(trace.target), cursor: -1 });
-    this.root = parent.appendChild(h("div", { class: "counterfactuals" }));
+    this.root = parent.appendChild(h("div", { class: "view counterfactuals" }));
     this.root.view = this;
-    this.round = this.slider(trace.decays ? "Round" : "Round, simulated", trace.rounds, 1, 0);
-    this.epsilon = this.slider("ε", 1, 0.01, trace.epsilon);
+    this.wordEvents = { onclick: ({ target }) => this.toggle(target.word), onpointerover: ({ target }) => this.point(target.word) };
+    this.round = this.slider(trace.decays ? "Round" : "Round, simulated", trace.rounds, 1);
+    this.epsilon = this.slider("ε", 1, 0.01);
     this.quantile = h("input", { type: "checkbox", oninput: () => this.commit() });
     this.reset = button("Put all back", () => (this.removed.clear(), this.commit()));
     this.verdict = h("p", { class: "verdict", role: "status" });
@@ -33,8 +28,7 @@ export class CounterfactualView {
       attention: this.panel("attention", "Attention", "Where the model looks."),
       effects: this.panel("effects", "Effect", `How far the prediction moves without it${trace.vote ? "" : " alone"}.`),
     };
-    this.plot = svg("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": "Attention against effect" });
-    this.plot.addEventListener("click", (event) => this.toggle(event.target.word));
+    this.plot = svg("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": "Attention against effect", ...this.wordEvents });
     this.detail = h("p", { class: "detail", dir: "auto", role: "status" });
     const asShare = h("label", { title: "ε is then the share of the marked words that a round decays" }, this.quantile, " as a quantile");
     const idle = trace.target ? "The target marks no word of this text, so a round changes nothing." : "Without a target there are no rounds.";
@@ -46,7 +40,7 @@ export class CounterfactualView {
     this.root.append(
       h("div", { class: "toolbar" }, ...rounds, this.reset),
       h("div", { class: "prediction" }, this.verdict, h("span", {}, ends[0]), this.meter, h("span", {}, ends[1])),
-      h("p", { class: "query", dir: "auto" }, trace.query),
+      h("p", { class: "question", dir: "auto" }, trace.query),
       h(
         "div",
         { class: "legend" },
@@ -59,9 +53,13 @@ export class CounterfactualView {
         "div",
         { class: "panels" },
         ...Object.values(this.panels).map(({ element }) => element),
-        h("section", { class: "plot" }, h("header", {}, h("h3", {}, "Attention against effect"), h("small", {}, "Low and right: attended, without effect.")), this.plot, this.detail),
+        h("section", { class: "panel plot" }, h("header", {}, h("h2", {}, "Attention against effect"), h("small", {}, "Low and right: attended, without effect.")), this.plot, this.detail),
       ),
     );
+  }
+
+  close() {
+    this.root.remove();
   }
 
   /** Set the controls, unless the reader is in the middle of moving one. */
@@ -95,30 +93,24 @@ export class CounterfactualView {
     this.onChange({ removed: [...this.removed], round: +this.round.input.value, epsilon: this.exactEpsilon, quantile: this.quantile.checked });
   }
 
-  slider(name, max, step, value) {
-    const input = h("input", { type: "range", min: 0, max, step, value, "aria-label": name });
-    input.addEventListener("input", () => {
+  slider(name, max, step) {
+    const oninput = ({ target }) => {
       this.sliding = true;
-      this.exactEpsilon = input === this.epsilon.input ? +input.value : this.exactEpsilon;
+      if (target === this.epsilon.input) this.exactEpsilon = +target.value;
       this.update();
-    });
-    input.addEventListener("change", () => this.commit());
-    input.addEventListener("pointerup", () => (this.sliding = false));
-    const output = h("output");
-    return { input, output, element: h("label", { class: "slider" }, name, input, output) };
+    };
+    return slider(name, { max, step, oninput, onchange: () => this.commit(), onpointerup: () => (this.sliding = false) });
   }
 
   panel(name, title, note) {
     const { words, gaps, attention } = this.trace;
-    const text = h("div", { class: "text", ...writing(words), tabindex: 0, role: "region", "aria-label": title });
+    const text = h("div", { class: "text", ...writing(words), tabindex: 0, role: "region", "aria-label": title, ...this.wordEvents });
     const cells = words.map((word, position) => {
       const cell = h("span", position < attention.length ? {} : { class: "unread" }, word);
       if (position < attention.length) cell.word = position;
       text.append(cell, gaps[position] ? " " : "");
       return cell;
     });
-    text.addEventListener("click", (event) => this.toggle(event.target.word));
-    text.addEventListener("pointerover", (event) => this.point(event.target.word));
     text.addEventListener("keydown", (event) => this.key(event));
     text.addEventListener("scroll", () => {
       for (const other of Object.values(this.panels)) {
@@ -126,8 +118,8 @@ export class CounterfactualView {
       }
     });
     const scale = h("small", { class: "scale" });
-    const header = h("header", {}, h("h3", {}, title, scale), h("small", {}, note));
-    return { text, cells, scale, shades: [], element: h("section", { class: name }, header, text) };
+    const header = h("header", {}, h("h2", {}, title, scale), h("small", {}, note));
+    return { text, cells, scale, shades: [], element: h("section", { class: `panel ${name}` }, header, text) };
   }
 
   toggle(word) {
@@ -240,7 +232,6 @@ export class CounterfactualView {
       covered.add(spot);
       const dot = svg("circle", { cx, cy, r: this.marked[word] ? 5 : 3.5, class: kind });
       dot.word = word;
-      dot.addEventListener("pointerover", () => this.point(word));
       parts.push(dot);
       if (rank < NAMED_POINTS && taken.every(([a, b]) => Math.abs(a - cx) > 70 || Math.abs(b - cy) > 20)) {
         taken.push([cx, cy]);
@@ -251,3 +242,12 @@ export class CounterfactualView {
     this.plot.replaceChildren(...parts);
   }
 }
+
+export default asComponent((last, { trace, state }, parent, outbox) => {
+  const { subject } = trace;
+  const view = last?.trace.subject === subject ? last : new CounterfactualView(parent, trace, (state) => outbox.send({ subject, state }));
+  if (view !== last) last?.close();
+  // What the reader did while this reply was on its way is newer than the reply.
+  view.show(outbox.pending.findLast((change) => change.subject === subject)?.state ?? state);
+  return view;
+});

@@ -1,6 +1,6 @@
 // The toolbar and the legend.
 
-import { button, h, setText } from "./dom.js";
+import { button, h, setText, slider } from "./dom.js";
 import { gridStep, gridValue } from "./model.js";
 
 const VIEW_NAMES = { text: "Text", scores: "Scores", table: "Table" };
@@ -25,33 +25,26 @@ const KEYS = [
   ["Esc", "drop the cursor and the selection, or leave a presentation"],
 ];
 
-function slider(name, min, max, oninput, onchange, title = "") {
-  const input = h("input", { type: "range", min, max, step: 1, "aria-label": name });
-  const output = h("output", { "aria-hidden": true });
-  input.addEventListener("input", () => oninput(+input.value));
-  input.addEventListener("change", onchange);
-  return { input, output, element: h("label", { class: "slider", title }, h("b", {}, name), output, input) };
-}
-
 /** Return the runs' notices as one line. One that is not about them all begins with the run's name. */
 function noticesOf(columns) {
-  const named = ({ title, notices = [] }) =>
-    notices.map((notice) => (columns.every((each) => each.notices?.includes(notice)) ? notice : `${title}: ${notice}`));
+  const named = ({ title, notices }) =>
+    notices.map((notice) => (columns.every((each) => each.notices.includes(notice)) ? notice : `${title}: ${notice}`));
   return [...new Set(columns.flatMap(named))].join(" ");
 }
 
 export class Controls {
   constructor(view) {
     this.view = view;
-    const { scene, options } = view;
+    const { options } = view;
+    const { columns } = view.text;
     const commit = () => view.commit();
-    const ranges = scene.columns.map((column) => column.score_range ?? [0, 1]);
+    const ranges = columns.map((column) => column.score_range);
     const widest = [Math.min(0, ...ranges.map(([low]) => low)), Math.max(0, ...ranges.map(([, high]) => high)) || 1];
     this.spans = { threshold: widest, "top-k": [0, 1] };
     this.sliders = {};
     for (const [kind, { name, first, title }] of Object.entries(RULES)) {
-      const moved = (step) => view.setRule({ kind, value: gridValue(step, this.spans[kind]) });
-      this.sliders[kind] = slider(name, first, 100, moved, commit, title);
+      const oninput = ({ target }) => view.setRule({ kind, value: gridValue(+target.value, this.spans[kind]) });
+      this.sliders[kind] = slider(name, { min: first, max: 100, oninput, onchange: commit }, title);
     }
     this.own = button("Each run's default cut-off", () => (view.setRule(null), commit()), {
       title: "Give each run the threshold or k that it came with",
@@ -59,8 +52,8 @@ export class Controls {
     this.views = Object.entries(VIEW_NAMES).map(([name, text]) =>
       button(text, () => (view.setView(name), commit()), { "data-view": name }),
     );
-    this.frames = options.frames && slider("Epoch", 0, options.frames.length - 1, (n) => view.setFrame(n), commit);
-    this.reveal = button("", () => view.reveal(!view.showsRuns), { class: "primary" });
+    this.frames = options.frames && slider("Epoch", { max: options.frames.length - 1, oninput: ({ target }) => view.setFrame(+target.value), onchange: commit });
+    this.reveal = button("", () => view.toggleRuns(), { class: "primary" });
     this.undo = button("Undo", () => view.mark({ action: "undo" }), { title: "Take back the latest change that you see in this document (Ctrl+Z)" });
     this.reset = button("Original", () => view.mark({ action: "reset" }), { title: "Bring back the evidence as it came. That can be undone too." });
     this.saving = h("span", { class: "saving", role: "status" });
@@ -71,14 +64,13 @@ export class Controls {
     this.notices = h("p", { class: "warning" });
     const keys = h("dl", {}, ...KEYS.flatMap(([key, does]) => [h("dt", {}, key), h("dd", {}, does)]));
     const rules = [this.sliders.threshold.element, this.sliders["top-k"].element, this.own];
-    const given = (name) => (options[name] ?? null) !== null;
     const parts = [
-      (scene.columns.length || view.mode !== "text") && h("div", { class: "segments", role: "group", "aria-label": "View" }, ...this.views),
+      (columns.length || view.mode !== "text") && h("div", { class: "segments", role: "group", "aria-label": "View" }, ...this.views),
       this.frames?.element,
       options.hidesRuns && this.reveal,
-      scene.columns.length && !options.fixed && h("div", { class: "rules", role: "group", "aria-label": "Decision rule" }, ...rules),
-      given("undoable") && this.undo,
-      given("resettable") && this.reset,
+      columns.length && !options.fixed && h("div", { class: "rules", role: "group", "aria-label": "Decision rule" }, ...rules),
+      "undoable" in options && this.undo,
+      "resettable" in options && this.reset,
       options.presentable && this.present,
     ];
     this.footer = h(
@@ -93,10 +85,10 @@ export class Controls {
   }
 
   update() {
-    const { rule, scene, mode, frame, options, presenting, showsRuns, unsaved } = this.view;
+    const { rule, scene, text, mode, frame, options, presenting, showsRuns, unsaved } = this.view;
     for (const [kind, { input, output, element }] of Object.entries(this.sliders)) {
       const active = rule?.kind === kind;
-      const value = active ? rule.value : scene.columns.find((column) => column.rule.kind === kind)?.rule.value;
+      const value = active ? rule.value : text.columns.find((column) => column.rule.kind === kind)?.rule.value;
       const step = value === undefined ? RULES[kind].resting : gridStep(value, this.spans[kind]);
       if (+input.value !== step) input.value = step;
       const exact = kind === "top-k" ? `${+(100 * value).toFixed(2)}%` : String(value);
@@ -109,14 +101,14 @@ export class Controls {
     for (const each of this.views) each.setAttribute("aria-pressed", each.dataset.view === mode);
     if (this.frames) {
       this.frames.input.value = frame;
-      setText(this.frames.output, options.frames[frame].label);
+      setText(this.frames.output, String(frame || "start"));
     }
     this.undo.disabled = !options.undoable && !unsaved.length;
     this.reset.disabled = !options.resettable && !unsaved.length;
     setText(this.saving, unsaved.length ? "Saving…" : "All changes are saved.");
     setText(this.reveal, showsRuns ? "Hide the model's" : "Reveal the model's");
     setText(this.present, presenting ? "Leave (Esc)" : "Present");
-    setText(this.notices, options.marking ? noticesOf(scene.columns) : "");
+    setText(this.notices, options.marking ? noticesOf(text.columns) : "");
     const tuning = rule !== null && scene.split === "test";
     setText(this.warning, tuning ? "You are tuning the rule on the test split. Choose it on dev." : "");
   }
@@ -129,15 +121,16 @@ export class Controls {
   }
 
   showLegend() {
-    const { scene, evidence, queryEvidence, options, mode, panels, foundWords } = this.view;
+    const { evidence, options, mode, panels, found } = this.view;
+    const { columns, target } = this.view.text;
     const entry = (name, [text, meaning], ofRuns = true, properties = {}) =>
       h("p", ofRuns ? { class: "of-runs" } : {}, h("span", { class: name, ...properties }, text), meaning ? ` ${meaning}` : null);
     const entries = [];
-    if (evidence || queryEvidence) entries.push(entry("evidence", ["evidence"], false));
-    if (!evidence && scene.target) entries.push(entry("target", ["supervision target"], false));
+    if (evidence.some(Boolean)) entries.push(entry("evidence", ["evidence"], false));
+    if (target) entries.push(entry("target", ["supervision target"], false));
     if (mode === "scores") {
       const signed = this.spans.threshold[0] < 0;
-      const unit = !signed && panels.slice(1).every(({ passage }) => passage.scored.scale.darkest === 1);
+      const unit = !signed && panels.slice(1).every(({ passage }) => passage.scored.column.shading.darkest === 1);
       const [low, high] = unit ? ["score 0", "1"] : signed ? ["against", "for"] : ["score 0", "darkest shade"];
       entries.push(h("p", { class: `of-runs ramp ${signed ? "signed" : ""}` }, low, h("i"), high));
       if (signed) entries.push(entry("plain", ["negative", "has a line above"], true, { "data-negative": "" }));
@@ -145,13 +138,13 @@ export class Controls {
         entries.push(entry("plain", ["the word loss pulls it up"], true, { "data-pull": 1 }));
         entries.push(entry("plain", ["pulls it down"], true, { "data-pull": -1 }));
       }
-    } else if (scene.columns.length) {
-      const judged = evidence || queryEvidence ? ["hit", "false", "miss"] : [];
-      const unjudged = !evidence || (scene.query && !queryEvidence) ? ["marked"] : [];
+    } else if (columns.length) {
+      const judged = evidence.some(Boolean) ? ["hit", "false", "miss"] : [];
+      const unjudged = evidence.every(Boolean) ? [] : ["marked"];
       entries.push(...[...judged, ...unjudged].map((name) => entry(name, LEGEND[name])));
     }
-    if (scene.columns.some((column) => column.unread.length)) entries.push(entry("unread", LEGEND.unread));
-    if (foundWords.length) entries.push(entry("plain", ["found by the search"], false, { "data-found": "" }));
+    if (columns.some((column) => column.unread.length)) entries.push(entry("unread", LEGEND.unread));
+    if (found.flat().length) entries.push(entry("plain", ["found by the search"], false, { "data-found": "" }));
     this.legend.replaceChildren(...entries);
   }
 }

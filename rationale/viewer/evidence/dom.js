@@ -1,7 +1,9 @@
 // Building elements. Text only ever enters as text nodes, so users' words are never markup.
 
-export function h(tag, properties = {}, ...children) {
-  const element = document.createElement(tag);
+export const h = (tag, ...content) => filled(document.createElement(tag), ...content);
+export const svg = (tag, ...content) => filled(document.createElementNS("http://www.w3.org/2000/svg", tag), ...content);
+
+function filled(element, properties = {}, ...children) {
   for (const [name, value] of Object.entries(properties)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else element.setAttribute(name, value);
@@ -12,6 +14,12 @@ export function h(tag, properties = {}, ...children) {
 
 export function button(text, onclick, properties = {}) {
   return h("button", { type: "button", onclick, ...properties }, text);
+}
+
+export function slider(name, properties, title = "") {
+  const input = h("input", { type: "range", "aria-label": name, ...properties });
+  const output = h("output", { "aria-hidden": true });
+  return { input, output, element: h("label", { class: "slider", title }, h("b", {}, name), output, input) };
 }
 
 /** Changing a text node in place costs the browser less layout than replacing it. */

@@ -1,4 +1,4 @@
-// The arithmetic of the evidence view. It mirrors rationale/evaluation and viewer/column.py, and
+// The arithmetic of the evidence view. It mirrors rationale/evaluation and viewer/segment.py, and
 // tests hold them equal.
 
 export const STATES = ["plain", "evidence", "marked", "hit", "false", "miss", "unread", "target"];
@@ -10,7 +10,7 @@ export function flags(positions, length) {
   return result;
 }
 
-export function metricsOf(hits, marked, relevant) {
+function metricsOf(hits, marked, relevant) {
   return {
     precision: hits / Math.max(marked, 1),
     recall: hits / Math.max(relevant, 1),
@@ -41,40 +41,23 @@ export function describeRule({ kind, value }) {
   return kind === "top-k" ? `top ${+(value * 100).toFixed(2)}%` : `score ≥ ${value}`;
 }
 
-/** Return how to print and shade a document's scores. See `Scale` in column.py. */
-function scaleOf(scores, [, high]) {
-  let [total, largest, signed] = [0, 0, false];
-  for (const score of scores) {
-    total += Math.abs(score);
-    largest = Math.max(largest, Math.abs(score));
-    signed ||= score < 0;
-  }
-  const shares = !signed && scores.length > 1 && Math.abs(total - 1) < 0.002;
-  return { fine: signed || shares || largest < 0.1, darkest: ((shares || signed) && largest) || high };
-}
-
-function scoreText(score, fine) {
+export function scoreText(score, fine) {
   const size = Math.abs(score);
   if (size >= 100) return score.toFixed(0);
   if (size >= 0.1 || !size || !fine) return score.toFixed(2);
   return size >= 1e-4 ? score.toPrecision(2) : score.toExponential(1);
 }
 
-/** One run's scores for a text, and what a rule makes of them. */
+/** One run's scores for a segment, and what a rule makes of them. */
 export class Scored {
-  constructor(column, words, wholeLength) {
+  constructor(column, { words, excerpt_of: wholeLength } = { words: [] }) {
     this.column = column;
-    this.wholeLength = wholeLength ?? words;
-    this.unread = flags(column.unread, words);
-    this.given = flags(column.given, words);
-    this.states = new Uint8Array(words);
-    this.setScores(column.scores);
-  }
-
-  setScores(scores) {
-    this.scores = scores && Float32Array.from(scores);
-    this.ranks = this.column.ranks;
-    this.scale = this.column.scale ?? scaleOf(this.scores ?? [], this.column.score_range ?? [0, 1]);
+    this.wholeLength = wholeLength ?? words.length;
+    this.unread = flags(column.unread, words.length);
+    this.given = flags(column.given, words.length);
+    this.states = new Uint8Array(words.length);
+    this.scores = column.scores && Float32Array.from(column.scores);
+    this.ranks = column.ranks;
   }
 
   rank() {
@@ -110,39 +93,25 @@ export class Scored {
 
   /** Return the split's metrics, from counts that were made for each step of the sliders. */
   splitMetrics({ kind, value }) {
-    const { curves, off_grid: counts } = this.column;
+    const { curves, off_grid: counts, off_grid_rule: counted } = this.column;
     if (!curves) return null;
-    const counted = this.column.off_grid_rule ?? this.column.rule;
     if (counts && kind === counted.kind && value === counted.value) return metricsOf(...counts, curves.evidence);
-    const span = (kind === "threshold" && curves.span) || [0, 1];
+    const span = kind === "threshold" ? curves.span : [0, 1];
     const step = gridStep(value, span);
     if (kind === "given" || gridValue(step, span) !== value || !(step in curves.hits[kind])) return null;
     return metricsOf(curves.hits[kind][step], curves.marked[kind][step], curves.evidence);
   }
 
+  isMarked(word) {
+    return [MARKED, HIT, FALSE_ALARM].includes(this.states[word]);
+  }
+
   /** Return a word's score as text. A marked word never reads as 0.00 unless it is. */
   text(word) {
     if (this.unread[word] || !this.scores) return this.unread[word] ? "unread" : "–";
-    const [score, marked] = [this.scores[word], [MARKED, HIT, FALSE_ALARM].includes(this.states[word])];
-    return scoreText(score, this.scale.fine || (marked && score < 0.005));
+    const score = this.scores[word];
+    return scoreText(score, this.column.shading.fine || (this.isMarked(word) && score < 0.005));
   }
-
-  get darkestText() {
-    return scoreText(this.scale.darkest, true);
-  }
-}
-
-/** Return the most probable label. Of two classes, an even chance goes to label 1. */
-export function predictedClass(probabilities) {
-  const highest = Math.max(...probabilities);
-  return probabilities.length === 2 ? probabilities.lastIndexOf(highest) : probabilities.indexOf(highest);
-}
-
-export function verdictOf(probabilities, classes, label) {
-  if (!probabilities) return "No prediction";
-  const predicted = predictedClass(probabilities);
-  const mark = label === null ? "" : predicted === label ? " ✓" : " ✗";
-  return `Predicts ${classes[predicted]} ${probabilities[predicted].toFixed(2)}${mark}`;
 }
 
 /** Return text as a search compares it: in one letter case, and with single spaces. */

@@ -47,7 +47,7 @@ class Outbox {
 }
 
 /** Return a component's outbox, without the changes that this reply acknowledges. */
-export function connect({ key, data, setStateValue }) {
+function connect({ key, data, setStateValue }) {
   if (!outboxes.has(data.name)) outboxes.set(data.name, new Outbox(data.name));
   const outbox = outboxes.get(data.name);
   const acknowledged = JSON.parse(data.acknowledged);
@@ -56,4 +56,19 @@ export function connect({ key, data, setStateValue }) {
   outbox.keep(outbox.pending.filter(({ sender, number }) => number > (acknowledged[sender] ?? 0)));
   if (reopened) outbox.post();
   return outbox;
+}
+
+/** Return a Streamlit component. On each reply, `draw` is given the last view, and returns the one to keep. */
+export function asComponent(draw) {
+  return (component) => {
+    const { parentElement: parent, data, key } = component;
+    const outbox = connect(component);
+    parent.view = draw(parent.view, JSON.parse(data.json), parent, outbox);
+    return () => {
+      if (parent.isConnected) return; // a later reply has taken over
+      parent.view?.close();
+      parent.view = null;
+      if (outbox.mount === key) outbox.close();
+    };
+  };
 }

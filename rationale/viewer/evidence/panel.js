@@ -1,7 +1,7 @@
 // One column of the view: its heading, its metrics, its overview strip, its query and its text.
 
 import { h, setText } from "./dom.js";
-import { EVIDENCE, FALSE_ALARM, HIT, MARKED, MISS, STATES, TARGET, UNREAD, describeRule, verdictOf } from "./model.js";
+import { EVIDENCE, FALSE_ALARM, HIT, MARKED, MISS, STATES, Scored, TARGET, UNREAD, describeRule, scoreText } from "./model.js";
 import { Passage } from "./passage.js";
 
 const STRIP_BINS = 160;
@@ -24,20 +24,21 @@ const METRICS = {
 export class Panel {
   /** `index` is the run's among the scene's columns, or -1 for the panel of the evidence itself. */
   constructor(view, index) {
-    const { scene } = view;
-    const column = scene.columns[index];
-    Object.assign(this, { view, index, rows: [], waiting: view.options.waiting?.includes(index) });
-    this.passage = new Passage(scene, column);
-    this.queryPassage = scene.query ? new Passage(scene.query, scene.query.columns[index], true) : null;
+    const { scene, options } = view;
+    const { columns, words, target } = view.text;
+    const column = columns[index];
+    Object.assign(this, { view, index, rows: [], waiting: options.waiting?.includes(index) });
+    const owner = column ? `Run ${index + 1}, ${column.title}` : "Evidence";
+    this.passages = scene.segments.map((_, segment) => new Passage(view, segment, index, owner));
+    const [passage, ...queries] = this.passages;
+    this.passage = passage;
     this.title = h("h2", { dir: "auto", title: column?.about ?? "" });
     this.verdict = h("p", { class: "verdict" });
     this.rule = h("span", { class: "rule" });
     this.remarks = h("ul", { class: "remarks", tabindex: 0, "aria-label": "Remarks" });
-    this.canvas = h("canvas", { width: STRIP_BINS, height: 24, "aria-hidden": true });
+    const jump = ({ offsetX }) => view.scrollTo(Math.floor((offsetX / this.canvas.clientWidth) * words.length));
+    this.canvas = h("canvas", { width: Math.min(STRIP_BINS, words.length), height: 24, "aria-hidden": true, onpointerdown: jump });
     this.window = h("i");
-    const name = column ? `Run ${index + 1}, ${column.title}` : "Evidence";
-    this.query = h("div", { class: "query", tabindex: 0, role: "group", "aria-label": `${name}: ${scene.query_name}` });
-    this.text = h("div", { class: "text", tabindex: 0, role: "group", "aria-label": `${name}: text` });
     const subtitle = column?.subtitle ?? `${scene.source}: ${scene.id}`;
     const about = column?.about ? h("small", { class: "about", title: column.about }, column.about) : null;
     const strip = h("div", {}, this.canvas, this.window);
@@ -45,35 +46,24 @@ export class Panel {
       "section",
       { class: column ? "panel run" : "panel human" },
       h("header", {}, this.title, about, h("small", { title: subtitle }, subtitle)),
-      h("div", { class: "facts" }, this.verdict, column ? this.metricsTable() : null),
+      h("div", { class: "facts" }, this.verdict, column && !this.waiting ? this.metricsTable() : null),
       h("div", { class: "said" }, this.remarks),
-      h("div", { class: "query-room" }, ...(scene.query ? [h("small", {}, scene.query_name), this.query] : [])),
+      h("div", { class: "query-room" }, ...queries.flatMap(({ part, box }) => [h("small", {}, part.name), box])),
       h("div", { class: "strip", title: "The whole text, with errors at the top. Click to go there." }, h("small", {}, "Overview"), strip),
-      this.text,
+      passage.box,
     );
-    this.element.style.setProperty("--run", column?.colour ?? (scene.target && !view.evidence ? "#8e6bd6" : "#e69f00"));
-    this.canvas.addEventListener("pointerdown", (event) => {
-      view.scrollTo(Math.floor((event.offsetX / this.canvas.clientWidth) * scene.words.length));
-    });
-  }
-
-  get passages() {
-    return this.queryPassage ? [this.queryPassage, this.passage] : [this.passage];
+    this.element.style.setProperty("--run", column?.colour ?? (target ? "#8e6bd6" : "#e69f00"));
   }
 
   metricsTable() {
-    const { scene, evidence, queryEvidence } = this.view;
-    if (this.waiting) return null;
+    const { scene, evidence } = this.view;
     if (!this.passage.scored.scores) return h("small", {}, "It has no word scores here.");
-    const addRows = (passage, prefix, name, splitName) => {
-      const { scored } = passage;
-      this.addRow(`${prefix}document`, name, () => passage.metrics);
-      if (scored.column.curves) this.addRow(`${prefix}split`, splitName, (rule) => scored.splitMetrics(rule));
-    };
-    const own = scene.excerpt_of ? "This excerpt" : "This text";
-    if (evidence) addRows(this.passage, "", own, `All of ${scene.split}`);
-    if (queryEvidence && this.queryPassage.scored.scores) {
-      addRows(this.queryPassage, "query-", scene.query_name, `${scene.query_name}, ${scene.split}`);
+    for (const passage of this.passages.filter(({ segment, scored }) => evidence[segment] && scored.scores)) {
+      const { name, excerpt_of: isExcerpt } = passage.part;
+      const prefix = passage.segment ? "query-" : "";
+      this.addRow(`${prefix}document`, name || (isExcerpt ? "This excerpt" : "This text"), () => passage.metrics);
+      const whole = name ? `${name}, ${scene.split}` : `All of ${scene.split}`;
+      if (passage.scored.column.curves) this.addRow(`${prefix}split`, whole, (rule) => passage.scored.splitMetrics(rule));
     }
     if (!this.rows.length) return h("small", {}, "Marks: ", this.rule);
     const heads = Object.values(METRICS).map(([name, title]) => h("th", { scope: "col", title }, name));
@@ -89,34 +79,35 @@ export class Panel {
     this.rows.push({ cells, measure, element });
   }
 
-  /** Take what may change while the words and their scores stay: curves, notices and names. */
+  /** Take what may change while the words stay: curves, notices, names and an epoch's scores. */
   refresh() {
-    const { scene, evidence, options } = this.view;
-    const column = scene.columns[this.index];
-    if (column) this.passage.scored.column = column;
-    if (column && scene.query) this.queryPassage.scored.column = scene.query.columns[this.index];
-    setText(this.title, column?.title ?? (evidence || scene.target ? scene.evidence_name : "Text"));
+    const { scene, evidence, options, frame, text } = this.view;
+    for (const passage of this.passages.filter(({ scored }) => scored)) {
+      const columns = options.frames?.[frame][passage.segment] ?? scene.segments[passage.segment].columns;
+      passage.scored = new Scored(columns[this.index], passage.part);
+    }
+    const column = this.passage.scored?.column;
+    setText(this.title, column?.title ?? (evidence[0] || text.target ? scene.evidence_name : "Text"));
     // A mark can bring a notice, which must not move the words from under the pointer.
     const lines = [...(column?.remarks ?? []), ...((!options.marking && column?.notices) || [])];
     this.remarks.replaceChildren(...lines.map((line) => h("li", { dir: "auto" }, line)));
   }
 
   drawHeading() {
-    const { scene, evidence, rule, mode } = this.view;
-    const { scored } = this.passage;
-    if (scored) {
-      const { column, scale, scores } = scored;
-      const [used, probabilities] = [rule ?? column.rule, this.probabilities ?? column.probabilities];
-      const lines = [this.waiting ? "Scoring…" : verdictOf(probabilities, column.classes, scene.label) + (this.note ?? "")];
+    const { scene, evidence, rule, mode, text } = this.view;
+    if (this.passage.scored) {
+      const { column, scores } = this.passage.scored;
+      const { shading, probabilities, classes } = column;
+      const lines = [this.waiting ? "Scoring…" : verdictOf(column, scene.label) + column.note];
       if (column.scores_for) lines.push(`Scores for ${column.scores_for}`);
-      if (mode === "scores" && scores && scale.darkest !== 1) lines.push(`Darkest shade: ${scored.darkestText}`);
+      if (mode === "scores" && scores && shading.darkest !== 1) lines.push(`Darkest shade: ${scoreText(shading.darkest, true)}`);
       setText(this.verdict, lines.join("\n"));
-      this.verdict.title = probabilities?.map((each, n) => `${column.classes[n]} ${each.toFixed(2)}`).join(", ") ?? "";
-      setText(this.rule, describeRule(used));
-      for (const row of this.rows) showMetrics(row.cells, row.measure(used));
+      this.verdict.title = probabilities?.map((each, n) => `${classes[n]} ${each.toFixed(2)}`).join(", ") ?? "";
+      setText(this.rule, describeRule(rule ?? column.rule));
+      for (const row of this.rows) showMetrics(row.cells, row.measure(rule ?? column.rule));
     } else {
-      const marked = evidence?.reduce((sum, mark) => sum + mark, 0) ?? scene.target?.length;
-      const words = scene.words.length.toLocaleString("en");
+      const marked = evidence[0]?.reduce((sum, mark) => sum + mark, 0) ?? text.target?.length;
+      const words = text.words.length.toLocaleString("en");
       const amount = marked === undefined ? `${words} words, not annotated` : `${marked} of ${words} words marked`;
       setText(this.verdict, (scene.label_name ? `True label: ${scene.label_name}\n` : "") + amount);
     }
@@ -125,8 +116,7 @@ export class Panel {
 
   drawStrip() {
     const [{ states }, { canvas }] = [this.passage, this];
-    const bins = Math.min(STRIP_BINS, states.length);
-    if (canvas.width !== bins) canvas.width = bins;
+    const bins = canvas.width;
     const counts = new Uint32Array(bins * STATES.length);
     const sizes = new Uint32Array(bins);
     for (let word = 0; word < states.length; word++) {
@@ -135,7 +125,7 @@ export class Panel {
       sizes[bin]++;
     }
     const context = canvas.getContext("2d");
-    const room = canvas.height / (this.passage.scored && this.view.evidence ? 2 : 1);
+    const room = canvas.height / (this.passage.scored && this.view.evidence[0] ? 2 : 1);
     const [tops, bottoms] = [new Float32Array(bins), new Float32Array(bins).fill(canvas.height)];
     context.clearRect(0, 0, bins, canvas.height);
     for (const [state, colour, hangs] of STRIP_BARS) {
@@ -154,6 +144,12 @@ export class Panel {
     this.window.style.width = `${(100 * clientHeight) / scrollHeight}%`;
     this.window.hidden = clientHeight >= scrollHeight - 1;
   }
+}
+
+function verdictOf({ probabilities, predicted, classes }, label) {
+  if (!probabilities) return "No prediction";
+  const mark = label === null ? "" : predicted === label ? " ✓" : " ✗";
+  return `Predicts ${classes[predicted]} ${probabilities[predicted].toFixed(2)}${mark}`;
 }
 
 function showMetrics(cells, metrics) {

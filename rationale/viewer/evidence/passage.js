@@ -1,9 +1,10 @@
-// One column's words of the text, or of the query: their states, and the cells that show them.
+// One column's words of one segment: their states, and the cells that show them.
 
 import { h, writing } from "./dom.js";
 import { STATES, Scored, TARGET, flags } from "./model.js";
 
 const WORDS_PER_BLOCK = 90;
+const UNSHADED = 127; // no percentage
 
 /** Return the paragraphs, with long ones cut after a sentence, so that each is repainted alone. */
 export function blocksOf({ words, gaps, sentence_starts: sentenceStarts }) {
@@ -21,20 +22,21 @@ export function blocksOf({ words, gaps, sentence_starts: sentenceStarts }) {
 }
 
 export class Passage {
-  /** `part` is a scene or its query. `column` is undefined for the evidence itself. */
-  constructor(part, column, isQuery = false) {
-    Object.assign(this, { part, isQuery });
-    this.scored = column ? new Scored(column, part.words.length, part.excerpt_of) : null;
-    this.states = this.scored?.states ?? new Uint8Array(part.words.length);
-    this.forgetCells();
+  /** `index` is the run's among the columns, or -1 for the evidence itself. */
+  constructor(view, segment, index, owner) {
+    const part = view.scene.segments[segment];
+    Object.assign(this, { view, segment, part });
+    const label = `${owner}: ${part.name || "text"}`;
+    this.box = h("div", { class: segment ? "query" : "text", tabindex: 0, role: "group", "aria-label": label });
+    this.scored = index < 0 ? null : new Scored(part.columns[index], part);
   }
 
   forgetCells() {
-    const { length } = this.states;
+    const { length } = this.part.words;
     this.cells = new Array(length);
     this.drawn = new Uint8Array(length);
-    this.shades = new Int8Array(length).fill(127);
-    this.drawnPulls = new Int8Array(length);
+    this.shades = new Int8Array(length).fill(UNSHADED);
+    this.box.replaceChildren();
   }
 
   addCell(word, element) {
@@ -42,28 +44,27 @@ export class Passage {
     return (this.cells[word] = element);
   }
 
-  /** Return the words as flowing text. */
-  flow(blocks, painter, shaded) {
-    const { words, gaps } = this.part;
-    return blocks.map(({ start, stop, properties }) => {
-      const block = h("p", properties);
+  /** Fill the box with the words as flowing text. */
+  flow() {
+    const { view, part } = this;
+    for (const { start, stop, properties } of view.blocks[this.segment]) {
+      const block = this.box.appendChild(h("p", properties));
       for (let word = start; word < stop; word++) {
-        const cell = this.addCell(word, document.createElement("span"));
-        cell.textContent = words[word];
-        block.append(cell, gaps[word] ? " " : "");
+        block.append(this.addCell(word, h("span", {}, part.words[word])), part.gaps[word] ? " " : "");
       }
-      painter.add(block, () => {
+      view.painter.add(block, () => {
         this.paint(start, stop);
-        if (shaded && this.scored?.scores) this.shade(start, stop);
+        if (view.mode === "scores" && this.scored?.scores) this.shade(start, stop);
       });
-      return block;
-    });
+    }
   }
 
   /** Work out each word's state, and the metrics if there is evidence. */
-  decide(rule, evidence) {
-    if (this.scored) this.metrics = this.scored.decide(rule ?? this.scored.column.rule, evidence);
-    else this.states.set(evidence ?? flags(this.part.target, this.states.length).map((mark) => mark * TARGET));
+  decide() {
+    const { view, scored, part } = this;
+    const evidence = view.evidence[this.segment];
+    this.metrics = scored?.decide(view.rule ?? scored.column.rule, evidence);
+    this.states = scored?.states ?? evidence ?? flags(part.target, part.words.length).map((mark) => mark * TARGET);
   }
 
   /** Touch only the cells whose state has changed. */
@@ -75,18 +76,17 @@ export class Passage {
   }
 
   shade(start, stop) {
-    const { scores, scale } = this.scored;
+    const { scores, column } = this.scored;
     for (let word = start; word < stop; word++) {
-      const [cell, share] = [this.cells[word], scores[word] / scale.darkest];
+      const [cell, share] = [this.cells[word], scores[word] / column.shading.darkest];
       const rounded = Math.round(100 * Math.min(1, Math.max(-1, share)));
       const shade = share < 0 ? Math.min(rounded, -1) : rounded; // however small, it keeps its sign
       if (shade !== this.shades[word]) {
         cell.style.setProperty("--score", `${Math.abs(shade)}%`);
         cell.toggleAttribute("data-negative", shade < 0);
       }
-      const pull = this.pulls?.[word] ?? 0;
-      if (pull !== this.drawnPulls[word]) cell.dataset.pull = pull;
-      [this.shades[word], this.drawnPulls[word]] = [shade, pull];
+      this.shades[word] = shade;
+      if (column.pulls) cell.dataset.pull = column.pulls[word];
     }
   }
 }

@@ -19,14 +19,16 @@ export class Pointer {
     area.addEventListener("keydown", (event) => this.type(event));
   }
 
+  /** Any segment that has evidence can be marked, but only the text can be selected. */
   takesDrags(passage) {
-    return passage && (!passage.isQuery || this.view.options.marksQuery);
+    const { options, evidence } = this.view;
+    return passage && (options.marking ? evidence[passage.segment] : passage.segment === 0);
   }
 
   press({ target, button, shiftKey }) {
     if (!this.takesDrags(target.passage) || button !== 0) return;
-    const continued = shiftKey && this.drag?.inQuery === target.passage.isQuery;
-    if (!continued) this.begin(target.word, target.passage.isQuery);
+    const continued = shiftKey && this.drag?.segment === target.passage.segment;
+    if (!continued) this.begin(target.word, target.passage.segment);
     this.cursor = undefined;
     this.dragging = true;
     this.extend(target.word);
@@ -37,14 +39,14 @@ export class Pointer {
   }
 
   /** A drag that begins on evidence unmarks words, and any other marks them. */
-  begin(anchor, inQuery) {
-    const { evidence, queryEvidence, selection } = this.view;
-    const markedBefore = (inQuery ? queryEvidence : evidence)?.slice();
-    this.drag = { anchor, inQuery, action: markedBefore?.[anchor] ? "unmark" : "mark", markedBefore, selectedBefore: selection };
+  begin(anchor, segment) {
+    const { evidence, selection } = this.view;
+    const markedBefore = evidence[segment]?.slice();
+    this.drag = { anchor, segment, action: markedBefore?.[anchor] ? "unmark" : "mark", markedBefore, selectedBefore: selection };
   }
 
   move(cell) {
-    if (this.dragging && cell.passage?.isQuery === this.drag.inQuery) this.extend(cell.word);
+    if (this.dragging && cell.passage?.segment === this.drag.segment) this.extend(cell.word);
     this.hover(this.dragging || !cell.passage ? null : cell);
   }
 
@@ -75,7 +77,7 @@ export class Pointer {
   destination({ key, shiftKey }, { words, sentence_starts: starts }, from) {
     // Until there is a cursor, plain arrows are for changing the document.
     const arrows = shiftKey || this.cursor !== undefined || !this.view.options.steps?.length;
-    const mirrored = this.view.blocks[0].properties.dir === "rtl" ? -1 : 1;
+    const mirrored = this.view.blocks[0][0].properties.dir === "rtl" ? -1 : 1;
     const arrow = arrows && !this.view.presenting && { ArrowLeft: -mirrored, ArrowRight: mirrored }[key];
     const step = arrow || { ",": -1, "<": -1, ".": 1, ">": 1 }[key];
     if (step) return [from + step, arrow ? shiftKey : "<>".includes(key)];
@@ -87,7 +89,7 @@ export class Pointer {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const { view } = this;
     const panel = view.panels.find((each) => each.element.contains(event.target)) ?? view.panels[0];
-    const passage = event.target === panel.query ? panel.queryPassage : panel.passage;
+    const passage = panel.passages.find(({ box }) => box === event.target) ?? panel.passage;
     if (passage.part !== this.cursorPart) this.cursor = this.keyDragging = undefined;
     if (event.key === "Escape" && !view.presenting) return this.dropCursor();
     const from = this.cursor ?? (passage === panel.passage ? view.selection?.[0] : null) ?? -1;
@@ -101,7 +103,7 @@ export class Pointer {
     if (passage === panel.passage) view.scrollTo(this.cursor);
     else passage.cells[this.cursor].scrollIntoView({ block: "nearest" });
     if (this.takesDrags(passage) && (picks || drags)) {
-      if (picks || !this.keyDragging) this.begin(Math.max(0, from), passage.isQuery);
+      if (picks || !this.keyDragging) this.begin(Math.max(0, from), passage.segment);
       else this.drag.selectedBefore = null;
       this.dragByKey(from);
     }
@@ -116,7 +118,7 @@ export class Pointer {
     const { view, drag, cursor } = this;
     const turnsBack = Math.abs(cursor - drag.anchor) < Math.abs(from - drag.anchor) && from >= 0;
     if (view.options.marking && turnsBack) {
-      return view.mark({ action: drag.markedBefore[from] ? "mark" : "unmark", start: from, stop: from + 1, inQuery: drag.inQuery });
+      return view.mark({ action: drag.markedBefore[from] ? "mark" : "unmark", start: from, stop: from + 1, segment: drag.segment });
     }
     this.dragging = true;
     this.extend(cursor);

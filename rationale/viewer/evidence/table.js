@@ -4,9 +4,9 @@ import { h, setText } from "./dom.js";
 
 const ROWS_PER_TABLE = 12;
 
-/** Return the tables for one part of the scene. `passages` holds the evidence's, then each run's. */
-export function tablesOf(passages, name, painter) {
-  const { words, sentence_starts: starts } = passages[0].part;
+/** Return the tables for one segment. `passages` holds the evidence's, then each run's. */
+export function tablesOf(passages, painter) {
+  const { name, words, sentence_starts: starts } = passages[0].part;
   const [sentenceStarts, tables] = [new Set(starts), []];
   for (let start = 0; start < words.length; start += ROWS_PER_TABLE) {
     const stop = Math.min(start + ROWS_PER_TABLE, words.length);
@@ -23,7 +23,7 @@ export function tablesOf(passages, name, painter) {
       head.style.setProperty("--run", column.colour);
       return head;
     });
-    const range = h("th", { scope: "col" }, `${name} ${start + 1}–${stop}`);
+    const range = h("th", { scope: "col" }, `${name || "Words"} ${start + 1}–${stop}`);
     const table = h("div", { class: "sheet" }, h("table", {}, h("thead", {}, h("tr", {}, range, ...heads)), body));
     painter.add(table, () => passages.forEach((passage) => paintRows(passage, start, stop)));
     tables.push(table);

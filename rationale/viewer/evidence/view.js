@@ -3,6 +3,7 @@
 import { Controls } from "./controls.js";
 import { Painter, h, setText } from "./dom.js";
 import { flags, found } from "./model.js";
+import { asComponent } from "./outbox.js";
 import { Panel } from "./panel.js";
 import { blocksOf } from "./passage.js";
 import { Pointer } from "./pointer.js";
@@ -18,7 +19,7 @@ export class EvidenceView {
   /** The view tells its host of changes through `outbox`: see outbox.js. */
   constructor(parent, outbox = { pending: [], send() {} }) {
     this.outbox = outbox;
-    this.root = parent.appendChild(h("div", { class: "evidence-view" }));
+    this.root = parent.appendChild(h("div", { class: "view evidence-view" }));
     this.root.view = this;
     this.stage = WITH_RUNS;
     this.staleHeadings = new Set();
@@ -42,9 +43,9 @@ export class EvidenceView {
     const rebuilt = content === null || content !== this.content;
     const scrolled = rebuilt && this.scene?.id === scene.id ? this.scroller.scrollTop : 0;
     const isFirst = !this.scene;
-    const refocus = rebuilt && this.panels?.some(({ text }) => text.matches(":focus"));
+    const refocus = rebuilt && this.panels?.some(({ passage }) => passage.box.matches(":focus"));
     if (rebuilt) this.pointer?.abandon();
-    Object.assign(this, { scene, options, content });
+    Object.assign(this, { scene, options, content, text: scene.segments[0] });
     const [mode, selection] = [this.mode, this.selection];
     const state = this.stateToShow(rebuilt);
     if (state) Object.assign(this, { rule: state.rule, mode: state.view, selection: state.selection });
@@ -58,7 +59,7 @@ export class EvidenceView {
     this.select(this.selection);
     if (options.present && !this.presenting && !this.isPending("leave")) this.present(true);
     if (refocus || (rebuilt && this.presenting)) this.scroller.focus({ preventScroll: true });
-    const place = this.selection?.[0] ?? this.foundWords[0];
+    const place = this.selection?.[0] ?? this.found[0][0];
     if (scrolled) this.scroller.scrollTop = scrolled;
     else if (place !== undefined && (rebuilt || String(selection) !== String(this.selection))) this.scrollTo(place);
     else if (isFirst && options.opensOnEvidence) this.scrollToEvidence();
@@ -89,17 +90,13 @@ export class EvidenceView {
     return this.outbox.pending.filter(({ kind }) => kind === "mark");
   }
 
-  /** Set `evidence`: what is stored, under the changes on their way and the drag in progress. */
+  /** Set each segment's `evidence`: what is stored, under the changes on their way and the drag in progress. */
   layMarks() {
     const { scene, options, pointer } = this;
-    this.evidence = scene.evidence || options.marking ? flags(scene.evidence, scene.words.length) : null;
-    const { query } = scene;
-    this.queryEvidence = query?.evidence || (query && options.marksQuery) ? flags(query.evidence, query.words.length) : null;
+    this.evidence = scene.segments.map(({ evidence, words }) => evidence && flags(evidence, words.length));
     if (!options.marking) return;
     const changes = [...this.unsaved.filter((change) => this.isOurs(change)), ...(pointer?.dragging ? [pointer.drag] : [])];
-    for (const { action, start, stop, inQuery } of changes) {
-      (inQuery ? this.queryEvidence : this.evidence)?.fill(+(action === "mark"), start, stop);
-    }
+    for (const { action, start, stop, segment } of changes) this.evidence[segment]?.fill(+(action === "mark"), start, stop);
   }
 
   showMarks() {
@@ -108,8 +105,8 @@ export class EvidenceView {
   }
 
   /** `action` is mark, unmark, undo or reset. */
-  mark({ action, start = 0, stop = 0, inQuery = false }) {
-    this.tell({ kind: "mark", action, start, stop, inQuery, seen: this.options.seen ?? 0, durable: true });
+  mark({ action, start = 0, stop = 0, segment = 0 }) {
+    this.tell({ kind: "mark", action, start, stop, segment, seen: this.options.seen ?? 0, durable: true });
     this.showMarks();
   }
 
@@ -127,10 +124,10 @@ export class EvidenceView {
     const { scene, options } = this;
     this.stage = this.presenting && this.backwards ? WITH_RUNS : this.firstStage;
     this.backwards = false;
-    this.blocks = blocksOf(scene);
-    this.foundWords = found(scene, options.search);
+    this.blocks = scene.segments.map(blocksOf);
+    this.found = scene.segments.map((segment) => found(segment, options.search));
     this.controls = new Controls(this);
-    this.panels = [-1, ...scene.columns.keys()].map((index) => new Panel(this, index));
+    this.panels = [-1, ...this.text.columns.keys()].map((index) => new Panel(this, index));
     this.grid = h("div", { class: "panels" }, ...this.panels.map((panel) => panel.element));
     this.tables = h("div", { class: "tables", tabindex: 0, role: "group", "aria-label": "Scores" });
     const area = h("div", { class: "area" }, this.grid, this.tables);
@@ -142,7 +139,7 @@ export class EvidenceView {
     this.root.replaceChildren(this.caption, warning, this.controls.element, area, this.controls.footer, tip, spoken);
     this.root.style.setProperty("--around", options.around ? `${options.around}rem` : "");
     this.root.classList.toggle("warned", Boolean(options.warned));
-    if (options.frames) this.loadFrame(Math.min(options.frame ?? Infinity, options.frames.length - 1));
+    if (options.frames) this.frame = Math.min(options.frame ?? Infinity, options.frames.length - 1);
   }
 
   get presenting() {
@@ -163,22 +160,17 @@ export class EvidenceView {
   }
 
   build() {
-    const { scene, mode, panels } = this;
+    const { mode, panels } = this;
     this.painter?.close();
-    const painter = (this.painter = new Painter());
-    const queryBlocks = scene.query && blocksOf(scene.query);
-    for (const { passages, passage, queryPassage, text, query } of panels) {
-      for (const each of passages) each.forgetCells();
-      const flow = (each, blocks) => (each && mode !== "table" ? each.flow(blocks, painter, mode === "scores") : []);
-      text.replaceChildren(...flow(passage, this.blocks));
-      query.replaceChildren(...flow(queryPassage, queryBlocks));
-    }
-    const tables = (name, part) => (mode === "table" && panels[0][part] ? tablesOf(panels.map((each) => each[part]), name, painter) : []);
-    this.tables.replaceChildren(...tables(scene.query_name, "queryPassage"), ...tables("Words", "passage"));
-    for (const { cells, part, isQuery } of panels.flatMap((panel) => panel.passages)) {
-      const words = isQuery ? found(part, this.options.search) : this.foundWords;
-      for (const word of words) cells[word].toggleAttribute("data-found", true);
-    }
+    this.painter = new Painter();
+    this.tables.replaceChildren();
+    this.found.forEach((words, segment) => {
+      const passages = panels.map((panel) => panel.passages[segment]);
+      for (const passage of passages) passage.forgetCells();
+      if (mode === "table") this.tables.prepend(...tablesOf(passages, this.painter));
+      else for (const passage of passages) passage.flow();
+      for (const { cells } of passages) for (const word of words) cells[word].toggleAttribute("data-found", true);
+    });
     this.root.style.setProperty("--runs", panels.length - 1);
     this.controls.showLegend();
     this.update(true);
@@ -194,8 +186,7 @@ export class EvidenceView {
     if (dataset.shows !== shows) dataset.shows = shows;
     this.controls.update();
     for (const panel of this.panels) {
-      panel.passage.decide(this.rule, this.evidence);
-      panel.queryPassage?.decide(this.rule, this.queryEvidence);
+      for (const passage of panel.passages) passage.decide();
       if (everything) panel.drawHeading();
       else this.staleHeadings.add(panel);
     }
@@ -228,14 +219,14 @@ export class EvidenceView {
   }
 
   get scroller() {
-    return this.mode === "table" ? this.tables : this.panels[0].text;
+    return this.mode === "table" ? this.tables : this.panels[0].passage.box;
   }
 
   /** All panels hold the same words at the same width, so one scroll position serves them all. */
   follow(source) {
     if (source.echoing) return void (source.echoing = false);
     const { scrollTop, scrollHeight, clientHeight } = source;
-    for (const { text } of this.mode === "table" ? [] : this.panels) {
+    for (const text of this.mode === "table" ? [] : this.panels.map(({ passage }) => passage.box)) {
       if (text === source || text.scrollTop === scrollTop) continue;
       const before = text.scrollTop;
       text.scrollTop = scrollTop;
@@ -255,9 +246,9 @@ export class EvidenceView {
 
   /** If the first evidence is out of sight, begin at its sentence. */
   scrollToEvidence() {
-    const [first] = this.scene.evidence ?? [];
+    const [first] = this.text.evidence ?? [];
     if (first === undefined || this.depthOf(first) < 0.8 * this.scroller.clientHeight) return;
-    this.scroller.scrollTop += this.depthOf(this.scene.sentence_starts.findLast((start) => start <= first) ?? first) - 4;
+    this.scroller.scrollTop += this.depthOf(this.text.sentence_starts.findLast((start) => start <= first) ?? first) - 4;
     if (this.depthOf(first) > 0.8 * this.scroller.clientHeight) this.scrollTo(first);
   }
 
@@ -282,19 +273,9 @@ export class EvidenceView {
     if (this.selection) this.scrollTo(this.selection[0]);
   }
 
-  loadFrame(frame) {
-    this.frame = frame;
-    this.options.frames[frame].columns.forEach(({ scores, pulls, probabilities, probability, note }, index) => {
-      const panel = this.panels[index + 1];
-      panel.passage.scored.setScores(scores);
-      panel.passage.pulls = pulls;
-      const ofTwo = typeof probability === "number" ? [1 - probability, probability] : null;
-      Object.assign(panel, { probabilities: probabilities ?? ofTwo, note });
-    });
-  }
-
   setFrame(frame) {
-    this.loadFrame(frame);
+    this.frame = frame;
+    for (const panel of this.panels) panel.refresh();
     this.update();
   }
 
@@ -305,8 +286,8 @@ export class EvidenceView {
     if (this.selection) this.scrollTo(this.selection[0]);
   }
 
-  reveal(shown) {
-    this.setStage(shown ? WITH_RUNS : WITH_EVIDENCE);
+  toggleRuns() {
+    this.setStage(this.showsRuns ? WITH_EVIDENCE : WITH_RUNS);
   }
 
   /** A modal dialog lies above the whole page, and keeps the keyboard from what is behind it. */
@@ -346,12 +327,18 @@ export class EvidenceView {
   }
 
   step(step) {
-    const { evidence, scene, options } = this;
-    const stage = this.stage + step * (evidence || scene.target ? 1 : 2);
-    const last = scene.columns.length ? WITH_RUNS : WITH_EVIDENCE;
+    const { evidence, text, options } = this;
+    const stage = this.stage + step * (evidence[0] || text.target ? 1 : 2);
+    const last = text.columns.length ? WITH_RUNS : WITH_EVIDENCE;
     if (this.presenting && stage >= this.firstStage && stage <= last) return this.setStage(stage);
     if (!options.steps?.includes(step)) return;
     this.backwards = step < 0;
     this.tell({ kind: "step", step });
   }
 }
+
+export default asComponent((last, { scene, options, content }, parent, outbox) => {
+  const view = Object.assign(last ?? new EvidenceView(parent), { outbox });
+  view.show(scene, options, content);
+  return view;
+});

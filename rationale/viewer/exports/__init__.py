@@ -32,7 +32,7 @@ def render(scene: Scene, format: str) -> bytes:
 
 def needing_consent(scene: Scene) -> str:
     """Return the licence's notice if a figure would hold more than an excerpt, and otherwise ""."""
-    words = len(scene.shown) + (len(scene.query.words) if scene.query else 0)
+    words = sum(len(shown) for _, shown in scene.passages)
     return scene.licence_notice if words >= EXCERPT_WORDS else ""
 
 

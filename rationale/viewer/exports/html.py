@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from rationale.viewer import evidence, modules
+from rationale.viewer import modules
 from rationale.viewer.scene import Scene, licence_notices
 
 _PAGE_STYLE = """
@@ -15,7 +15,7 @@ article { margin-bottom: 2.5rem; }
 blockquote { margin: 0.6rem 0; padding-left: 0.8rem; border-left: 3px solid #3d85d8; }
 .licence { padding: 0.5rem 0.8rem; border-left: 4px solid #e69f00; background: #e69f0022; }
 """
-_START = evidence.FOLDER / "page.js"
+_START = modules.EVIDENCE / "page.js"
 
 
 def figure(scene: Scene) -> str:
@@ -33,7 +33,7 @@ def page(
     title: str, scenes: Sequence[Scene], body: str, start: Path = _START, *styles: Path
 ) -> str:
     """Return a whole page, which runs the default export of the module `start`."""
-    style = "".join(each.read_text(encoding="utf-8") for each in (evidence.STYLE, *styles))
+    style = modules.style(modules.SHARED_STYLE, modules.EVIDENCE / "view.css", *styles)
     notices = licence_notices(scenes)
     licences = "".join(f'<p class="licence">{escape(notice)}</p>' for notice in notices)
     return (

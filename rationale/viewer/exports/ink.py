@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rationale.viewer.column import Column
-from rationale.viewer.scene import Scene, State
+from rationale.viewer.scene import Scene
+from rationale.viewer.segment import Segment, State
 
 Line = Literal["solid", "dotted", "dashed-box", "strike"]
 
@@ -37,7 +38,7 @@ INKS: dict[State, Ink] = {
 
 @dataclass(frozen=True, kw_only=True)
 class Inked:
-    """A column of the figure. Its lists run over all the words of the text, or of the query."""
+    """A column of the figure. Its lists run over all the words of one segment."""
 
     title: str
     subtitle: str
@@ -45,20 +46,20 @@ class Inked:
     cells: list[str]  # what the table view shows
 
 
-def columns(scene: Scene) -> list[Inked]:
+def columns(scene: Scene, segment: Segment) -> list[Inked]:
     """Return the column of the evidence, and then one for each run."""
-    is_marked = scene.evidence is not None or scene.target is not None
+    is_marked = segment.evidence is not None or segment.target is not None
     evidence = Inked(
         title=scene.evidence_name if is_marked else "Text",
         subtitle=scene.label_name or "",
-        inks=[INKS[state] for state in scene.evidence_states()],
-        cells=scene.words,
+        inks=[INKS[state] for state in segment.evidence_states()],
+        cells=segment.words,
     )
-    return [evidence, *(_run(scene, column) for column in scene.columns)]
+    return [evidence, *(_run(scene, segment, column) for column in segment.columns)]
 
 
-def _run(scene: Scene, column: Column) -> Inked:
-    states, scale = scene.states(column), column.shading
+def _run(scene: Scene, segment: Segment, column: Column) -> Inked:
+    states, scale = segment.states(column, scene.rule), column.shading
     inks, cells = [INKS[state] for state in states], ["–"] * len(states)
     facts = [column.verdict, column.scores_for and f"scores for {column.scores_for}"]
     if column.scores is not None:
@@ -66,7 +67,8 @@ def _run(scene: Scene, column: Column) -> Inked:
         cells = [scale.text(score, marked=state in _MARKED) for state, score in scored]
         if scene.view == "scores":
             inks = [_shaded(state, score / scale.darkest) for state, score in scored]
-            facts += [f"darkest shade {scale.darkest_text}"] if scale.darkest != 1 else []
+            if scale.darkest != 1:
+                facts.append(f"darkest shade {scale.having(fine=True).text(scale.darkest)}")
         else:
             facts.append(str(scene.rule or column.rule))
     for position in column.unread:
@@ -88,9 +90,9 @@ def _shaded(state: State, share: float) -> Ink:
 
 
 def legend(scene: Scene) -> dict[str, Ink]:
-    parts, entries = scene.parts, {}
+    parts, entries = scene.segments, {}
     judged = [part.evidence is not None for part in parts]
-    if any(judged) or scene.target is not None:
+    if any(judged) or scene.text.target is not None:
         entries[scene.evidence_name.lower()] = INKS["evidence" if any(judged) else "target"]
     if scene.view == "scores":
         is_unit = all(column.shading.darkest == 1 for column in scene.columns)

@@ -8,6 +8,7 @@ from rationale.reports import escaping
 from rationale.viewer.exports import ink
 from rationale.viewer.exports.ink import Ink, Inked
 from rationale.viewer.scene import Scene
+from rationale.viewer.segment import Segment
 
 _PIECE = 14  # a longer word is boxed in pieces, so that a line can break inside it
 _WORDS_PER_ROW = 40  # a row cannot break across pages
@@ -53,56 +54,54 @@ def document(scene: Scene) -> str:
 def engine_notice(scene: Scene) -> str:
     """Say what the scene needs beyond pdflatex, or return "" if that will do."""
     characters = escaping.beyond_pdflatex(_body(scene))
-    mirrored = any(unicodedata.bidirectional(each) in ("R", "AL") for each in characters)
+    if not characters:
+        return ""
     codes = ", ".join(f"U+{ord(character):04X}" for character in characters[:4])
-    return characters and (
+    notice = (
         f"This needs a Unicode engine, since pdflatex cannot set {codes}. Compile it with "
         r"lualatex or xelatex, and name a font that has these characters with \setmainfont."
-        + " Right-to-left text also needs babel or polyglossia; a PDF figure needs neither."
-        * mirrored
     )
+    if any(unicodedata.bidirectional(each) in ("R", "AL") for each in characters):
+        notice += " Right-to-left text also needs babel or polyglossia; a PDF figure needs neither."
+    return notice
 
 
 def _body(scene: Scene) -> str:
-    columns = ink.columns(scene)
+    heads = [_heading(each) for each in ink.columns(scene, scene.text)]
+    count = len(heads)
     if scene.view == "table":
-        shape = "l" + "c" * len(scene.columns)
-        width = rf"{0.8 / len(columns):.3f}\linewidth"
-        heads = [rf"\parbox[b]{{{width}}}{{\centering {_heading(each)}}}" for each in columns]
+        shape, box = "l" + "c" * len(scene.columns), rf"\parbox[b]{{{0.8 / count:.3f}\linewidth}}"
+        heads = [rf"{box}{{\centering {each}}}" for each in heads]
         heads[0] = heads[0].replace(r"\centering", r"\raggedright")
     else:
-        width = rf"\dimexpr\linewidth/{len(columns)}-2\tabcolsep\relax"
-        shape = rf">{{\raggedright\arraybackslash}}p{{{width}}}" * len(columns)
-        heads = [_heading(each) for each in columns]
-    *queries, _ = scene.parts
-    name = rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{_escaped(scene.query_name)}}}}} \\"
+        width = rf"\dimexpr\linewidth/{count}-2\tabcolsep\relax"
+        shape = rf">{{\raggedright\arraybackslash}}p{{{width}}}" * count
     legend = r" \quad ".join(_inked(name, each) for name, each in ink.legend(scene).items())
-    notes = [legend, *map(_escaped, scene.remarks)]
-    return "\n".join(
-        [
-            r"\begingroup\small",
-            rf"\begin{{longtable}}{{{shape}}}",
-            r"\toprule",
-            " & ".join(heads) + r" \\ \midrule \endhead",
-            *(line for query in queries for line in (name, *_rows(query), r"\midrule")),
-            *_rows(scene),
-            r"\bottomrule",
-            r"\end{longtable}",
-            *(rf"\noindent {each}\par\smallskip" for each in notes),
-            rf"\noindent {_escaped(scene.caption)}",
-            r"\par\endgroup",
-            "",
-        ]
-    )
+    lines = [
+        r"\begingroup\small",
+        rf"\begin{{longtable}}{{{shape}}}",
+        r"\toprule",
+        " & ".join(heads) + r" \\ \midrule \endhead",
+        "\n\\midrule\n".join(_rows(scene, *each) for each in scene.passages),
+        r"\bottomrule",
+        r"\end{longtable}",
+        *(rf"\noindent {each}\par\smallskip" for each in [legend, *map(_escaped, scene.remarks)]),
+        rf"\noindent {_escaped(scene.caption)}",
+        r"\par\endgroup",
+    ]
+    return "\n".join(lines) + "\n"
 
 
-def _rows(part: Scene) -> list[str]:
-    columns = ink.columns(part)
-    if part.view == "table":
-        rows = [[_inked(c.cells[word], c.inks[word]) for c in columns] for word in part.shown]
+def _rows(scene: Scene, segment: Segment, shown: range) -> str:
+    columns = ink.columns(scene, segment)
+    if scene.view == "table":
+        rows = [[_inked(each.cells[n], each.inks[n]) for each in columns] for n in shown]
     else:
-        rows = [[_passage(part, each, words) for each in columns] for words in _passages(part)]
-    return [" &\n  ".join(row) + r" \\" for row in rows]
+        stretches = _stretches(segment, shown)
+        rows = [[_flowing(segment, each, words) for each in columns] for words in stretches]
+    if name := _escaped(segment.name):
+        rows.insert(0, [rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{name}}}}}"])
+    return "\n".join(" &\n  ".join(row) + r" \\" for row in rows)
 
 
 def _heading(column: Inked) -> str:
@@ -110,22 +109,23 @@ def _heading(column: Inked) -> str:
     return rf"\textbf{{{title}}}\par{{\footnotesize\strut {subtitle}}}"
 
 
-def _passages(scene: Scene) -> Iterator[range]:
-    shown = scene.shown
-    inner = [start for start in scene.sentence_starts if shown.start < start < shown.stop]
+def _stretches(segment: Segment, shown: range) -> Iterator[range]:
+    inner = [start for start in segment.sentence_starts if shown.start < start < shown.stop]
     for start, stop in pairwise([shown.start, *inner, shown.stop]):
         for first in range(start, stop, _WORDS_PER_ROW):
             yield range(first, min(first + _WORDS_PER_ROW, stop))
 
 
-def _passage(scene: Scene, column: Inked, words: range) -> str:
+def _flowing(segment: Segment, column: Inked, words: range) -> str:
     parts = []
     for position in words:
-        word = unicodedata.normalize("NFC", scene.words[position])
+        word = unicodedata.normalize("NFC", segment.words[position])
         pieces = (word[start : start + _PIECE] for start in range(0, len(word), _PIECE))
         parts.append(r"\allowbreak{}".join(_inked(each, column.inks[position]) for each in pieces))
-        unspaced = unicodedata.east_asian_width(word[-1]) == "W"  # Chinese and Japanese
-        parts.append("\n  " if scene.gaps[position] else r"\allowbreak{}" * unspaced)
+        if segment.gaps[position]:
+            parts.append("\n  ")
+        elif unicodedata.east_asian_width(word[-1]) == "W":  # Chinese and Japanese
+            parts.append(r"\allowbreak{}")
     return "".join(parts).rstrip()
 
 

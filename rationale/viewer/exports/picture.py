@@ -30,16 +30,16 @@ _ONE_AT_A_TIME = Lock()  # Matplotlib's settings and fonts are shared between th
 
 def draw(scene: Scene, format: str) -> bytes:
     """Return the picture's file. `format` is svg, png or pdf."""
-    if sum(len(part.shown) for part in scene.parts) * (len(scene.columns) + 1) > MAX_BOXES:
+    if sum(len(shown) for _, shown in scene.passages) * (len(scene.columns) + 1) > MAX_BOXES:
         raise RationaleError(
             f"A picture holds at most {MAX_BOXES:,} words over all its columns. Select fewer "
             "words, or export HTML or LaTeX."
         )
     with _ONE_AT_A_TIME, mpl.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `_families` has looked at that
-        headings = [f"{each.title} {each.subtitle}" for each in ink.columns(scene)]
-        texts = [*(part.quote for part in scene.parts), *scene.remarks, *headings]
-        families = _families(" ".join([*texts, scene.query_name, scene.caption]), format)
+        headings = [f"{each.title} {each.subtitle}" for each in ink.columns(scene, scene.text)]
+        texts = [f"{each.name} {each.quote(shown)}" for each, shown in scene.passages]
+        families = _families(" ".join([*texts, *scene.remarks, *headings, scene.caption]), format)
 
         def font(size: float, bold: bool) -> FontProperties:
             return FontProperties(family=families, size=size, weight="bold" if bold else "normal")

@@ -12,10 +12,12 @@ from rationale.workspace.notes import Note
 Entries = Sequence[tuple[Note, Scene]]
 
 _TITLE = "Meeting notes"
+_TABLE_HEAD = """| Run | Prediction | Rule | Hits | False alarms | Misses |
+|---|---|---|--:|--:|--:|"""
 
 
 def heading(note: Note, scene: Scene) -> str:
-    star, tag = "★ " * note.starred, note.tag and f": {note.tag}"
+    star, tag = "★ " if note.starred else "", note.tag and f": {note.tag}"
     return f"{star}{scene.source}, {scene.id}{tag}"
 
 
@@ -44,15 +46,9 @@ def as_markdown(entries: Entries) -> str:
             f"## {_line(heading(note, scene))}",
             text(note.remark),
             text(scene.warning),
-            text(f"{scene.query_name}: {scene.query.quote}" if scene.query else ""),
+            *(text(f"{query.name}: {query.quote(shown)}") for query, shown in scene.passages[:-1]),
             "> " + text(scene.quote).replace("\n", "\n> "),
-            "\n".join(
-                [
-                    "| Run | Prediction | Rule | Hits | False alarms | Misses |",
-                    "|---|---|---|--:|--:|--:|",
-                    *(_row(scene, column) for column in scene.columns),
-                ]
-            ),
+            "\n".join([_TABLE_HEAD, *(_row(scene, column) for column in scene.columns)]),
             *map(text, scene.remarks),
             text(_written(note, scene)),
         ]
@@ -61,8 +57,8 @@ def as_markdown(entries: Entries) -> str:
 
 def _row(scene: Scene, column: Column) -> str:
     """Return a run's row of the table. Its counts are of the quoted words."""
-    states = scene.states(column)[scene.shown.start : scene.shown.stop]
-    judged = column.scores is not None and scene.evidence is not None
+    states = scene.text.states(column, scene.rule)[scene.shown.start : scene.shown.stop]
+    judged = column.scores is not None and scene.text.evidence is not None
     counts = [str(states.count(state)) if judged else "–" for state in ("hit", "false", "miss")]
     cells = [column.title, column.verdict, str(scene.rule or column.rule), *counts]
     return f"| {' | '.join(map(_line, cells))} |"

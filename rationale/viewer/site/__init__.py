@@ -19,7 +19,7 @@ from rationale.errors import RationaleError
 from rationale.evaluation.finding import ORDERS
 from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.rules import Rule
-from rationale.viewer.column import check_count
+from rationale.viewer.column import Column, Scale
 from rationale.viewer.exports import html
 from rationale.viewer.scene import Scene
 from rationale.workspace import current_metrics
@@ -34,11 +34,9 @@ _FOLDER = Path(__file__).parent
 _FOLLOW_THE_RULE = ("token_precision", "token_recall", "token_f1")
 _NEED_NO_RULE = ("map", "query_map", "document_f1", "document_accuracy")
 # What differs from one document's scene to the next, apart from the scores.
-_OF_A_TEXT = {
-    *("id", "words", "gaps", "sentence_starts", "label", "label_name"),
-    *("evidence_name", "evidence", "target", "details"),
-}
-_OF_A_COLUMN = {"probabilities", "scores_for", "unread", "given", "remarks"}
+_OF_A_SCENE = {"id", "label", "label_name", "evidence_name"}
+_OF_A_SEGMENT = {"words", "gaps", "sentence_starts", "evidence", "target", "details"}
+_OF_A_COLUMN = {"probabilities", "predicted", "scores_for", "unread", "given", "remarks"}
 
 
 def licence_notice(about: About) -> str:
@@ -66,14 +64,13 @@ def page(
 ) -> str:
     """Return the whole file. It opens under `rule`, or else under each run's own."""
     documents = dataset.split(split)
-    check_count(len(runs))
     words = sum(size for size, _ in documents.sizes())
     if words * max(1, len(runs)) > MAX_SCORES:
         raise RationaleError(
             f"A site holds at most {MAX_SCORES:,} scores, and the {split} split of {dataset.name} "
             f"has {words:,} words for each run. Choose fewer runs, or a smaller split."
         )
-    example = next((each for each in documents if each.query_part), documents[0])
+    example = max(documents, key=lambda each: len(each.segments))
     shared = Scene.of(dataset, split, example.id, runs).having(rule=rule)
     scores, scenes = _ScoreBlock(), []
     for document in documents:
@@ -96,7 +93,8 @@ def page(
         "<p>Does a model look at the words that were marked as evidence?</p></header>"
         '<div id="site"><noscript>This page needs JavaScript. Open it in a web browser.</noscript>'
         f"</div><footer>{escape(' '.join(filter(None, facts)))}</footer>"
-        f"{_block('scenes', json.dumps(content).encode())}{_block('scores', scores.content)}"
+        f"{_block('scenes', json.dumps(content).encode())}"
+        + _block("scores", b"".join(scores.starts))
     )
     return html.page(shared.source, [shared], body, _FOLDER / "site.js", _FOLDER / "site.css")
 
@@ -105,41 +103,33 @@ class _ScoreBlock:
     """Rows of scores, one after another. A row that is added twice is kept once."""
 
     def __init__(self) -> None:
-        self._starts: dict[bytes, int] = {}
+        self.starts: dict[bytes, int] = {}
         self._length = 0
 
-    def add(self, row: Scores) -> int:
-        """Return the position of the row's first score."""
-        packed = row.astype("<f4").tobytes()
-        if packed not in self._starts:
-            self._starts[packed] = self._length
+    def add(self, row: Scores, column: Column) -> dict[str, Any]:
+        """Return the position of the row's first score, and how the row is shaded."""
+        packed, scale = row.astype("<f4").tobytes(), Scale.of(row, column.score_range)
+        if packed not in self.starts:
+            self.starts[packed] = self._length
             self._length += len(row)
-        return self._starts[packed]
+        return {"start": self.starts[packed], "shading": scale.model_dump()}
 
-    @property
-    def content(self) -> bytes:
-        return b"".join(self._starts)
-
-
-def _particular(
-    scene: Scene, predictions: Sequence[Prediction], scores: _ScoreBlock
-) -> dict[str, Any]:
-    """Return what sets a scene apart from the shared one, with positions in place of scores."""
-    columns = []
-    for column, prediction in zip(scene.columns, predictions, strict=True):
+    def packed(self, column: Column, prediction: Prediction) -> dict[str, Any]:
+        """Return what sets a column apart from the shared one, with rows in place of scores."""
         own, by_class = prediction.scores, prediction.class_scores
-        columns.append(
-            column.model_dump(mode="json", include=_OF_A_COLUMN)
-            | {
-                "start": None if own is None else scores.add(own),
-                "class_starts": None if by_class is None else list(map(scores.add, by_class)),
-            }
-        )
-    of_query = [each.of_query() for each in predictions]
-    return scene.model_dump(mode="json", include=_OF_A_TEXT) | {
-        "columns": columns,
-        "query": scene.query and _particular(scene.query, of_query, scores),
-    }
+        return column.model_dump(mode="json", include=_OF_A_COLUMN) | {
+            "row": None if own is None else self.add(own, column),
+            "class_rows": None if by_class is None else [self.add(row, column) for row in by_class],
+        }
+
+
+def _particular(scene: Scene, found: Sequence[Prediction], scores: _ScoreBlock) -> dict[str, Any]:
+    """Return what sets a scene apart from the shared one."""
+    segments = [each.model_dump(mode="json", include=_OF_A_SEGMENT) for each in scene.segments]
+    for number, segment in enumerate(scene.segments):
+        parts = [each.segments[number] for each in found]
+        segments[number]["columns"] = list(map(scores.packed, segment.columns, parts))
+    return scene.model_dump(mode="json", include=_OF_A_SCENE) | {"segments": segments}
 
 
 def _metrics(dataset: Dataset, split: str, runs: Sequence[Run]) -> list[dict[str, Any]]:

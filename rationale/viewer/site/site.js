@@ -141,19 +141,19 @@ class Site {
       advice: "← → change the document. Point at a word to see its scores.",
       onUpdate: () => this.showMetrics(),
     };
-    const selection = parseSelection(place.get("words"), scene.words.length);
+    const selection = parseSelection(place.get("words"), scene.segments[0].words.length);
     this.view.show({ ...scene, rule, view, selection }, options, JSON.stringify([this.id, label, search]));
   }
 
   metricsTable() {
     const { metrics, shared } = this.split;
-    this.rows = shared.columns.map((column, run) => {
+    this.rows = shared.segments[0].columns.map((column, run) => {
       const cells = metrics.map(({ name, values }) => h("td", { "data-metric": name }, values ? percent(values[run]) : ""));
       const name = h("th", { scope: "row" }, column.title, h("small", {}, `${column.about} (${column.subtitle})`));
       name.append(...column.notices.map((notice) => h("p", { class: "warning" }, notice)));
       name.style.setProperty("--run", column.colour);
       const rule = h("td");
-      return { scored: new Scored(column, 0), rule, cells, element: h("tr", {}, name, rule, ...cells) };
+      return { scored: new Scored(column), rule, cells, element: h("tr", {}, name, rule, ...cells) };
     });
     const heads = ["Run", "Marks", ...metrics.map(({ title }) => title)].map((title) => h("th", { scope: "col" }, title));
     const meanings = metrics.map(({ title, explanation }) => h("li", {}, h("b", {}, `${title}. `), explanation));

@@ -1,15 +1,13 @@
 // The split that a site holds: its scenes, and the searches, filters and orders over them.
 
-import { FALSE_ALARM, HIT, MARKED, Scored, flags, folded, predictedClass } from "../evidence/model.js";
-
-const isMarked = (state) => state === HIT || state === FALSE_ALARM || state === MARKED;
+import { Scored, flags, folded } from "../evidence/model.js";
 
 // The orders of evaluation/finding.py that follow the decision rule, from each run's outcome.
 const RULED_ORDERS = {
   "false-alarms": ([{ metrics }]) => metrics && metrics.marked - metrics.hits,
   misses: ([{ metrics }]) => metrics && metrics.relevant - metrics.hits,
   disagreement: ([first, second]) =>
-    first.scores && second.scores && first.states.filter((state, word) => isMarked(state) !== isMarked(second.states[word])).length,
+    first.scores && second.scores && first.states.filter((_, word) => first.isMarked(word) !== second.isMarked(word)).length,
 };
 
 async function unpacked(id) {
@@ -29,50 +27,45 @@ export class Split {
   constructor(content, scores) {
     Object.assign(this, content, { scores });
     this.byId = new Map(this.documents.map((each) => [each.id, each]));
-    this.hasClassScores = this.documents.some(({ columns }) => columns.some((column) => column.class_starts));
+    const anyRun = (each, passes) => each.segments[0].columns.some(passes);
+    this.hasClassScores = this.documents.some((each) => anyRun(each, (column) => column.class_rows));
     this.filters = {
       all: ["All documents", () => true],
       ...Object.fromEntries(this.classes.map((name, label) => [`label-${label}`, [`True label: ${name}`, (each) => each.label === label]])),
-      wrong: [
-        "A run predicts the wrong label",
-        ({ label, columns }) => label !== null && columns.some(({ probabilities }) => probabilities && predictedClass(probabilities) !== label),
-      ],
-      remarks: ["A run has remarks", ({ columns }) => columns.some((column) => column.remarks.length)],
+      wrong: ["A run predicts the wrong label", (each) => each.label !== null && anyRun(each, ({ predicted }) => ![null, each.label].includes(predicted))],
+      remarks: ["A run has remarks", (each) => anyRun(each, (column) => column.remarks.length)],
       noted: ["It has a note", ({ id }) => this.notes.some((note) => note.doc === id)],
     };
   }
 
   /** Return a document's scene, with the scores for `label` from the runs that have them. */
-  scene(own, label = null, shared = this.shared) {
-    const columns = own.columns.map((column, run) => {
-      const chosen = label !== null && column.class_starts;
-      const start = chosen ? column.class_starts[label] : column.start;
-      const scores = start === null ? null : this.scores.subarray(start, start + own.words.length);
-      // The split's metrics are of each document's own row, and not of one class's.
-      return { ...shared.columns[run], ...column, scores, ...(chosen && { scores_for: this.classes[label], curves: null }) };
+  scene(own, label = null) {
+    const segments = own.segments.map((segment, number) => {
+      const shared = this.shared.segments[number];
+      const columns = segment.columns.map((column, run) => {
+        const chosen = label !== null && column.class_rows;
+        const row = chosen ? column.class_rows[label] : column.row;
+        const scores = row && this.scores.subarray(row.start, row.start + segment.words.length);
+        // The split's metrics are of each document's own row, and not of one class's.
+        return { ...shared.columns[run], ...column, ...row, scores, ...(chosen && { scores_for: this.classes[label], curves: null }) };
+      });
+      return { ...shared, ...segment, columns };
     });
-    return { ...shared, ...own, columns, query: own.query && this.scene(own.query, label, shared.query) };
-  }
-
-  /** Return what a rule, or else the run's own, makes of one run's scores for a text. */
-  outcome({ words, evidence, columns }, run, rule) {
-    const scored = new Scored(columns[run], words.length);
-    scored.metrics = scored.decide(rule ?? columns[run].rule, evidence && flags(evidence, words.length));
-    return scored;
+    return { ...this.shared, ...own, segments };
   }
 
   /** Count the whole split under a rule that lies between the sliders' steps. */
   countOffGrid(rule) {
-    for (const part of [(scene) => scene, (scene) => scene.query]) {
-      part(this.shared)?.columns.forEach((column, run) => {
+    this.shared.segments.forEach(({ columns }, number) => {
+      for (const [run, column] of columns.entries()) {
         const used = rule ?? column.rule;
-        if (!column.curves || new Scored(column, 0).splitMetrics(used)) return;
-        const texts = this.documents.map((each) => part(this.scene(each))).filter(Boolean);
-        const outcomes = texts.map((text) => this.outcome(text, run, used).metrics);
+        if (!column.curves || new Scored(column).splitMetrics(used)) continue;
+        const segments = this.documents.flatMap((each) => this.scene(each).segments[number] ?? []);
+        const outcomes = segments.map((segment) => outcome(segment, run, used).metrics);
         const total = (name) => outcomes.reduce((sum, metrics) => sum + (metrics?.[name] ?? 0), 0);
         Object.assign(column, { off_grid: [total("hits"), total("marked")], off_grid_rule: used });
-      });
-    }
+      }
+    });
   }
 
   /** Return the ids that pass a search and a filter, in an order, each with its value there. */
@@ -87,15 +80,23 @@ export class Split {
     const { ranked, runs, measure } = this.orders[name];
     if (!(name in RULED_ORDERS)) return ranked.map(([id, value]) => [id, `${measure} ${(100 * value).toFixed(1)}`]);
     const counted = this.documents.map((each) => {
-      const scene = this.scene(each);
-      return [each.id, RULED_ORDERS[name](runs.map((run) => this.outcome(scene, run, rule)))];
+      const [text] = this.scene(each).segments;
+      return [each.id, RULED_ORDERS[name](runs.map((run) => outcome(text, run, rule)))];
     });
     const kept = counted.filter(([, count]) => count !== null).sort((a, b) => b[1] - a[1]);
     return kept.map(([id, count]) => [id, `${measure} ${count}`]);
   }
 }
 
+/** Return what a rule, or else the run's own, makes of one run's scores for a segment. */
+function outcome(segment, run, rule) {
+  const { words, evidence, columns } = segment;
+  const scored = new Scored(columns[run], segment);
+  scored.metrics = scored.decide(rule ?? columns[run].rule, evidence && flags(evidence, words.length));
+  return scored;
+}
+
 function searched(own) {
-  const text = (part) => part?.words.map((word, n) => word + part.gaps[n]).join("") ?? "";
-  return folded(`${own.id} ${text(own.query)} ${text(own)}`);
+  const texts = own.segments.map(({ words, gaps }) => words.map((word, n) => word + gaps[n]).join(""));
+  return folded([own.id, ...texts.reverse()].join(" "));
 }

@@ -5,13 +5,13 @@ and the Tab key makes one merely by passing through.
 """
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import streamlit as st
-from streamlit.runtime import get_instance
+from rationale.ui.widgets import component
+
+_FOLDER = Path(__file__).parent
 
 
 class Link(NamedTuple):
@@ -27,12 +27,6 @@ class Link(NamedTuple):
 Row = Mapping[str, Link | str | int | float | None]  # by the title of the column
 
 
-@cache
-def _registered(runtime: object) -> Callable[..., Any]:
-    js, css = (Path(__file__).with_name(f"table.{end}").read_text("utf-8") for end in ("js", "css"))
-    return st.components.v2.component("pick_table", js=js, css=css)
-
-
 def show(
     rows: Sequence[Row], *, key: str, label: str, picked: str | None = None, height: int = 8
 ) -> str | None:
@@ -45,8 +39,8 @@ def show(
     table = {"label": label, "columns": columns, "rows": cells, "height": height}
     # A string, since Streamlit would import pandas to see whether a list is a table.
     data = {"json": json.dumps(table), "picked": picked}
-    result = _registered(get_instance())(key=key, data=data, on_target_change=lambda: None)
-    target: str | None = result.get("target")
+    draw = component.declared(_FOLDER / "table.js", _FOLDER / "table.css")
+    target: str | None = draw(key=key, data=data, on_target_change=lambda: None).get("target")
     return target
 
 

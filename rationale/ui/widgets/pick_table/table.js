@@ -1,23 +1,15 @@
 // Draws the table of __init__.py. It is one stop for Tab, and the arrow keys move inside it.
 
+import { h } from "../../../viewer/evidence/dom.js";
+
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
 function drawCell(cell) {
-  if (cell.target === undefined)
-    return element("td", { className: "number" in cell ? "number" : "", dir: "auto" }, cell.text);
-  const text = element("span", {}, cell.text);
-  const link = element("button", { value: cell.target, tabIndex: -1, dir: "auto" });
-  link.append(cell.before, text, cell.after);
-  link.classList.toggle("context", Boolean(cell.before || cell.after));
-  const drawn = element("td", { className: cell.shade ? "shaded" : "" }, link);
-  drawn.style.setProperty("--shade", cell.shade);
-  return drawn;
+  const { text, target, before, after, shade } = cell;
+  if (target === undefined) return h("td", { class: "number" in cell ? "number" : "", dir: "auto" }, text);
+  const properties = { value: target, tabindex: -1, dir: "auto", class: before || after ? "context" : "" };
+  const link = h("button", properties, before, h("span", {}, text), after);
+  return h("td", { class: shade ? "shaded" : "", style: `--shade: ${shade}` }, link);
 }
 
 function compare(a, b) {
@@ -26,12 +18,12 @@ function compare(a, b) {
 }
 
 function draw({ label, columns, rows, height }) {
-  const drawn = new Map(rows.map((row) => [row, element("tr", {}, ...row.map(drawCell))]));
-  const body = element("tbody", {}, ...drawn.values());
+  const drawn = new Map(rows.map((row) => [row, h("tr", {}, ...row.map(drawCell))]));
+  const body = h("tbody", {}, ...drawn.values());
   const headings = columns.map((title, column) => {
     const className = rows.some((row) => "number" in row[column]) ? "number" : "";
-    const sort = element("button", { tabIndex: -1, title: "Sort by this column" }, title);
-    const heading = element("th", { className, scope: "col" }, sort);
+    const sort = h("button", { tabindex: -1, title: "Sort by this column" }, title);
+    const heading = h("th", { class: className, scope: "col" }, sort);
     sort.onclick = () => {
       const sign = heading.ariaSort === "descending" ? 1 : -1;
       for (const each of headings) each.ariaSort = null;
@@ -41,12 +33,10 @@ function draw({ label, columns, rows, height }) {
     };
     return heading;
   });
-  const head = element("thead", {}, element("tr", {}, ...headings));
-  const frame = element("div", { className: "pick-table" });
-  frame.append(element("table", { ariaLabel: label }, head, body));
-  frame.style.setProperty("--rows", height);
+  const head = h("thead", {}, h("tr", {}, ...headings));
+  const table = h("table", { "aria-label": label }, head, body);
+  const frame = h("div", { class: "pick-table", style: `--rows: ${height}`, onkeydown: move }, table);
   body.querySelector("button")?.setAttribute("tabindex", 0);
-  frame.addEventListener("keydown", move);
   frame.addEventListener("focusin", ({ target }) => {
     if (!target.matches("button")) return;
     frame.querySelector("[tabindex='0']")?.setAttribute("tabindex", -1);
