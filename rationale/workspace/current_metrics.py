@@ -12,17 +12,15 @@ from rationale.data.document import UNION, Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.evaluation.curves import REVISION, UNIT, Curves, Range, grid
-from rationale.evaluation.glossary import ERASER_METRICS, METRICS, QUERY_METRICS, QUERY_PREFIX
+from rationale.evaluation.glossary import ERASER_METRICS, METRICS, QUERY_METRICS
 from rationale.evaluation.metrics import Coverage, Metrics, Outcome, judge, judge_all, summarise
 from rationale.evaluation.rules import GRID, Rule
 from rationale.wording import plural
 from rationale.workspace.run_record import RunRecord
 
-FOLLOW_THE_RULE = {
-    name for name in METRICS if name.removeprefix(QUERY_PREFIX).startswith(("token", "iou"))
-}
+_FOLLOW_THE_RULE = {name for name, metric in METRICS.items() if metric.follows_rule}
 # The stored counts of words give the others.
-_NEED_SCORES = FOLLOW_THE_RULE & (ERASER_METRICS | QUERY_METRICS).keys()
+_NEED_SCORES = _FOLLOW_THE_RULE & (ERASER_METRICS | QUERY_METRICS).keys()
 _documents = partial(plural, noun="document")
 
 
@@ -78,7 +76,7 @@ def measure(
         if _must_judge(run, dataset, split) or (lacking and can_judge(run, dataset, split)):
             found = _summary(run, dataset, split, run.record.rule)
         if rule is None and is_tuned_on(run.record, split):
-            found = found | dict.fromkeys(FOLLOW_THE_RULE & found.keys())
+            found = found | dict.fromkeys(_FOLLOW_THE_RULE & found.keys())
     result = Measurement(dict.fromkeys(found) if is_outdated(run, dataset, split) else found)
     result.notices = notices(run, dataset, split, rule)
     return result
@@ -278,7 +276,3 @@ def _summary(run: StoredRun, dataset: Dataset, split: str, rule: Rule | None) ->
 @lru_cache(maxsize=128)
 def _curves(run: StoredRun, dataset: Dataset, split: str, span: Range) -> Curves | None:
     return Curves.of(*run.aligned(dataset, split), span)
-
-
-def documents(count: int) -> str:
-    return plural(count, "document")

@@ -157,7 +157,8 @@ def test_a_workspace_of_format_2_opens_whole(tmp_path):
     (note,) = workspace.notes.all()
     scene = Scene.parse(workspace.notes.scene(note.id), "note")
     assert (note.link["dataset"], scene.quote) == (dataset.id, "shut at noon")
-    assert (scene.query.quote, scene.columns[0].verdict) == ("The shop is open", "refuted 0.62")
+    assert scene.segments[1].words == ["The", "shop", "is", "open"] and scene.segments[1].name
+    assert scene.columns[0].verdict == "refuted 0.62"
 
     for item in workspace.trash.items():
         workspace.restore(item.id)

@@ -45,16 +45,16 @@ def test_dev_is_held_out_in_python_the_command_and_tables(workspace, tuned):
     fitted = run.evaluate(dataset, "dev", run.record.rule)
     assert expected < fitted["token_f1"] and "chosen on dev" in fitted.notices[0]
     printed = json.loads(CliRunner().invoke(app, ["evaluate", run.id, "--json"]).stdout)
-    rows = results.rows(comparison.groups_of(workspace, "planted", "dev"), "dev")
-    (row,) = (each for each in rows if each.variant == "mean")
+    rows = results.measure(comparison.groups_of(workspace, "planted", "dev"), "dev", ["token_f1"])
+    (row,) = rows[rows["variant"] == "mean"].itertuples()
     found = [
         run.evaluate(dataset, "dev")["token_f1"],
         printed["token_f1"],
-        row.values["token_f1"].mean,
+        row.value,
     ]
     assert found == pytest.approx([expected] * 3)
-    assert "chosen on the others" in row.notices[0]
-    assert not notes_of(plots.f1_against([row.group], "dev", "threshold", None))
+    assert "chosen on the others" in row.notes[0]
+    assert not notes_of(plots.f1_against([row.group], "dev", "threshold"))
     assert printed["map"] == fitted["map"]
     assert run.evaluate(dataset, "test") == run.metrics("test") == run.stored_metrics("test")
 
