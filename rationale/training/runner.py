@@ -28,7 +28,7 @@ from rationale.training.network import Network
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.training.self_setting import SelfSetting
-from rationale.workspace.formats.runs import NEWER_WEIGHTS
+from rationale.workspace.formats.weights import NEWER_WEIGHTS
 
 Splits = Mapping[str, Sequence[Document]]
 # Gives each document's first attention target, over its text and then its query, if it has one.
