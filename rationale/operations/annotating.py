@@ -65,7 +65,9 @@ def next_to_do(order: list[str], done: Collection[str], current: str | None = No
 
 def marks_in(document: Document, annotator: str) -> list[Marks]:
     """Return an annotator's marks on a document's text, and on its query if it has one."""
-    return [part.annotations.get(annotator, np.zeros(len(part), bool)) for part in document.parts]
+    return [
+        each.annotations.get(annotator, np.zeros(len(each), bool)) for each in document.segments
+    ]
 
 
 def leave_unmarked(

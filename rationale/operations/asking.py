@@ -120,7 +120,7 @@ def plan(workspace: Workspace, question: Question, progress: Progress = silent) 
 def ask(workspace: Workspace, plan: Plan, observer: Observer, *, consented: bool = False) -> Run:
     """Store the model's answers as a run. Those that it gave before are not asked for again."""
     if plan.needs_consent and not consented:
-        raise RationaleError(f"Nothing was sent. {plan.statement} To agree to that, add --yes.")
+        raise RationaleError(f"Nothing was sent. {plan.statement} Agree to that first.", "yes")
     findings, dataset = Findings(), plan.dataset
     replies = plan.system.ask(plan.documents, observer.progress, keeping=True)
     observer.progress("Finding the quotes", 0, 1)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ import numpy as np
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Scores
 from rationale.models.encoders import sources
-from rationale.models.encoders.reading import Reading, parts
+from rationale.models.encoders.reading import Reading
 from rationale.models.recipe import Recipe
 from rationale.models.variants.supervision import (
     ENTITIES,
@@ -24,6 +23,8 @@ from rationale.models.variants.supervision import (
 from rationale.operations import storing
 from rationale.progress import Progress
 from rationale.sana import targets, word_lists
+from rationale.systems.system import Use
+from rationale.systems.trained import TrainedSystem, kept_runner
 from rationale.training.cache import FeatureCache
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
@@ -65,19 +66,22 @@ def _marker(
         listed = word_lists.sentiwordnet(supervision.least_sentiment, workspace.downloads, progress)
     else:
         listed = word_lists.own_list(Path(supervision.word_list))
-    return lambda documents: [_in_both(listed, document) for document in documents]
+    return lambda documents: [_in_all(listed, document) for document in documents]
 
 
 def _evidence(document: Document) -> Marks | None:
-    def marks(part: Document) -> Marks:
-        return np.zeros(len(part), bool) if part.evidence is None else part.evidence
+    if document.evidence is None:
+        return None
+    return _in_all(_marked, document)
 
-    return None if document.evidence is None else _in_both(marks, document)
+
+def _marked(segment: Document) -> Marks:
+    return np.zeros(len(segment), bool) if segment.evidence is None else segment.evidence
 
 
-def _in_both(mark: Callable[[Document], Marks], document: Document) -> Marks:
-    """Return the marks of the text and then of the query, each found in it alone."""
-    return np.concatenate([mark(replace(part, query_part=None)) for part in parts(document)])
+def _in_all(mark: Callable[[Document], Marks], document: Document) -> Marks:
+    """Return the marks of all segments in turn, each found in that segment alone."""
+    return np.concatenate([mark(each.with_segments([each])) for each in document.segments])
 
 
 def _entities(
@@ -99,12 +103,12 @@ def _entities(
 
     def mark(documents: Sequence[Document]) -> list[Marks]:
         if not cached:
-            return [_in_both(entity_finder(name, device), each) for each in documents]
+            return [_in_all(entity_finder(name, device), each) for each in documents]
         positions = {document: position for position, document in enumerate(documents)}
 
         def find(document: Document) -> Scores:
             progress("Finding named entities", positions[document], len(documents))
-            return _in_both(entity_finder(name, device), document).astype(np.float32)
+            return _in_all(entity_finder(name, device), document).astype(np.float32)
 
         return [each > 0 for each in cache.derived("entities", documents, find)]
 
@@ -140,20 +144,17 @@ def find_teacher(workspace: Workspace, recipe: Recipe) -> Run | None:
 
 
 def _attention_of(workspace: Workspace, teacher: Run, progress: Progress, cached: bool) -> Targeter:
-    from rationale.systems.trained import kept_runner
-    from rationale.training import loop
-    from rationale.training.encoder_runner import EncoderRunner
-
-    runner = kept_runner(workspace, teacher)
-    assert isinstance(runner, EncoderRunner)
+    system = TrainedSystem(kept_runner(workspace, teacher), Use())
 
     def attention(documents: Sequence[Document]) -> list[Scores]:
         if cached:
-            examples = list(runner.examples({"train": documents}, progress)["train"])
+            examples = system.runner.examples({"train": documents}, progress)["train"]
         else:
-            examples = [runner.fresh_example(each) for each in documents]
-        found = loop.predict(runner.network, examples, runner.recipe.settings.words_per_pass)
-        rows = ([row for row in (e.scores, e.query_scores) if row is not None] for e in found)
+            examples = system.read(documents)
+        rows = (
+            [each.scores for each in prediction.segments if each.scores is not None]
+            for prediction in system.finish(documents, examples)
+        )
         return [targets.normalised(np.concatenate(each)) for each in rows]
 
     return attention

@@ -170,7 +170,7 @@ def measure_faithfulness(
     """
     access.require_writing("Measuring faithfulness")
     if sample < 0:
-        raise RationaleError("Give --sample as a number from 0 up.")
+        raise RationaleError("Give the sample as a number from 0 up.", "sample")
     dataset = workspace.dataset(run.record.dataset_id, progress)
     pairs = [
         (document, prediction)
@@ -184,7 +184,8 @@ def measure_faithfulness(
         raise RationaleError(
             (can.why_not if can.model else f"The run {run.id} holds no model.")
             + " To measure its scores, name the run or hub classifier that they are meant to "
-            "explain, with --model."
+            "explain.",
+            "model",
         )
     ids, labels = [each.id for each, _ in pairs], [each.label for each, _ in pairs]
     taken = [pairs[position] for position in across_classes(ids, labels, sample)]
@@ -204,7 +205,8 @@ def measure_faithfulness(
             if not all(found):
                 raise RationaleError(
                     f"{name} gives no class to {texts[0].id} or to a part of it, so the fall "
-                    "in its probability is unknown. Name another model, with --model."
+                    "in its probability is unknown. Name another model.",
+                    "model",
                 )
             return found
 

@@ -1,12 +1,12 @@
 """FRESH in full (Jain et al. 2020): a second classifier that sees the rationale alone."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from rationale import access
-from rationale.data.document import Marks
-from rationale.data.prediction import SPANS, Prediction
+from rationale.data.prediction import SPANS
 from rationale.data.words import keeping
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import GIVEN, Rule, best_stretch
@@ -16,6 +16,7 @@ from rationale.systems import kinds, plugins
 from rationale.systems.adapting import Adapted
 from rationale.systems.class_matching import Matching
 from rationale.systems.system import Use
+from rationale.systems.trained import new_runner
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
 from rationale.workspace.spec import Explained, Fresh
@@ -36,11 +37,8 @@ def check(workspace: Workspace, extractor: Run, classifier: Recipe, share: float
             f"The run {extractor.id} cannot score the words of the training split. Choose a run "
             "that has word scores and its weights."
         )
-    if (
-        classifier.definition.head is None
-        or classifier.definition.supervision
-        or classifier.definition.uses_word_labels
-    ):
+    variant = classifier.definition
+    if variant.head is None or variant.supervision or variant.uses_word_labels:
         raise RationaleError(
             f"{classifier.variant} cannot be the second classifier. Choose one that learns from "
             "document labels alone, such as roberta or bigru."
@@ -66,22 +64,12 @@ def train(
     with storing.loading(workspace, observer.progress):
         system = Adapted(kinds.open_as_made(workspace, extractor, Use()), adaptation)
         scored = system.score_splits(splits, observer.progress).predictions
-
-    def rationale(prediction: Prediction) -> Marks:
-        return (
-            best_stretch(prediction, share) if contiguous else Rule("top-k", share).mark(prediction)
-        )
-
-    marks = {name: list(map(rationale, each)) for name, each in scored.items()}
+    mark = partial(best_stretch, share=share) if contiguous else Rule("top-k", share).mark
+    marks = {name: list(map(mark, each)) for name, each in scored.items()}
     _, read = training.spaced_alike(splits)
     extracts = {name: list(map(keeping, read[name], marks[name])) for name in splits}
-    from rationale.training.device import Device
-    from rationale.training.runners import make_runner
-
-    device = Device.choose(classifier.settings.device, classifier.settings.precision)
     with storing.loading(workspace, observer.progress):
-        runner = make_runner(classifier, device, workspace.features, task=dataset.task)
-        result = runner.train(extracts, observer)
+        result = new_runner(classifier, dataset.task, workspace.features).train(extracts, observer)
     predictions = {
         name: [
             replace(

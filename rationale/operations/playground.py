@@ -1,10 +1,5 @@
 """Train a head in this process, and keep what it made of a few documents after each epoch."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,13 +11,10 @@ from rationale.models.recipe import Recipe
 from rationale.operations.text_scoring import TORCH
 from rationale.operations.training import check_trainable
 from rationale.progress import Progress, silent
+from rationale.systems.trained import new_runner
 from rationale.training.cache import DOCUMENTS_PER_PIECE
 from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from rationale.training.example import Example
-    from rationale.training.network import Network
 
 _WORDS = {"train": 40_000, "dev": 8_000}
 
@@ -48,41 +40,26 @@ def watch_training(
     access.require_writing("Training")
     check_trainable(dataset, recipe)
     from rationale.training import loop
-    from rationale.training.device import Device, memory_explained
-    from rationale.training.encoder_runner import EncoderRunner
+    from rationale.training.device import memory_explained
 
     with TORCH, memory_explained(), workspace.using_caches():
-        runner = EncoderRunner(recipe, Device.choose(), workspace.features, task=dataset.task)
-        recipe = runner.recipe
+        runner, frames = new_runner(recipe, dataset.task, workspace.features), []
+        network, settings = runner.network, runner.recipe.settings
         examples = runner.examples(subset(dataset), progress)
         train, dev = (
             [each for each in examples[split] if recipe.learns_from(each.document)]
             for split in ("train", "dev")
         )
-        runner.network.standardise_on(train)
-        frames = [_snapshots(runner.network, dev, recipe)]
-        observer = Observer(
-            progress=progress,
-            epoch=lambda history, network: frames.append(_snapshots(network, dev, recipe)),
-        )
-        loop.fit(
-            runner.network,
-            train,
-            dev,
-            settings=recipe.settings,
-            seed=recipe.seed,
-            observer=observer,
-        )
+
+        def keep_frame(*of_the_epoch: object) -> None:
+            found = loop.predict(network, dev, settings.words_per_pass)
+            frames.append({prediction.id: prediction for prediction in found})
+
+        network.standardise_on(train)
+        keep_frame()
+        observer = Observer(progress=progress, epoch=keep_frame)
+        loop.fit(network, train, dev, settings=settings, seed=recipe.seed, observer=observer)
     return frames
-
-
-def _snapshots(
-    network: Network[Any], examples: Sequence[Example[Any]], recipe: Recipe
-) -> dict[str, Prediction]:
-    from rationale.training import loop
-
-    predictions = loop.predict(network, examples, recipe.settings.words_per_pass)
-    return {prediction.id: prediction for prediction in predictions}
 
 
 def pulls(recipe: Recipe, scores: Scores, label: int) -> NDArray[np.int8]:

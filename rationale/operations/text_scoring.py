@@ -1,7 +1,6 @@
 """Score one typed text with stored runs, at once and in this process."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from threading import RLock
@@ -25,9 +24,10 @@ TORCH = RLock()
 
 def typed_document(text: str, query: str | None = None) -> Document:
     """Return the text as a document. Give a query, even an empty one, if the task has one."""
-    return replace(
-        _typed("text", text), query_part=None if query is None else _typed("query", query)
-    )
+    segments = [_typed("text", text)]
+    if query is not None:
+        segments.append(_typed("query", query))
+    return segments[0].with_segments(segments)
 
 
 def _typed(part: str, text: str) -> Document:

@@ -15,6 +15,7 @@ import numpy as np
 
 from rationale.data.corpora.sample import REVIEWS
 from rationale.data.document import Document
+from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
 from rationale.models.recipe import Recipe
@@ -23,7 +24,7 @@ from rationale.options import Value
 from rationale.sana.targets import normalised
 from rationale.systems import kinds, plugins, wording
 from rationale.systems.system import EXACT, Use
-from rationale.systems.trained import TrainedSystem
+from rationale.systems.trained import TrainedSystem, new_runner
 from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
 
@@ -49,19 +50,17 @@ class Training:
 
     def measure(self, workspace: Workspace) -> list[float]:
         from rationale.training import loop
-        from rationale.training.device import Device, Stopwatch
+        from rationale.training.device import Stopwatch
         from rationale.training.runner import completed
-        from rationale.training.runners import make_runner
 
         plugins.load()
         choices: Mapping[str, Any] = {**vars(self), "options": dict(self.options)}
         recipe = Recipe.make(dataset=REVIEWS.name, **choices)
-        device = Device.choose(recipe.settings.device, recipe.settings.precision)
-        runner, examples = make_runner(recipe, device, workspace.features), list[Any]()
+        runner, examples = new_runner(recipe, Task(), workspace.features), list[Any]()
         one_epoch = replace(runner.recipe.settings, epochs=1)
 
         def encode(documents: Sequence[Document]) -> float:
-            watch = Stopwatch(device)
+            watch = Stopwatch(runner.device)
             examples[:] = TrainedSystem(runner, Use()).read(documents)
             return watch.seconds()
 

@@ -24,6 +24,7 @@ from rationale.options import Value
 from rationale.systems import plugin_system, plugins
 from rationale.systems.random_scores import RandomScores
 from rationale.systems.system import Splits, score_splits
+from rationale.systems.trained import new_runner
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.workspace.run import Run
@@ -133,14 +134,10 @@ def _suggested_preset(
     workspace: Workspace, recipe: Recipe, task: Task, train: Sequence[Document], observer: Observer
 ) -> str:
     """Read the training texts into the feature cache, and return the preset that suits them."""
-    from rationale.training.device import Device
-    from rationale.training.runners import make_runner
     from rationale.training.self_setting import suggested_preset
 
-    device = Device.choose(recipe.settings.device, recipe.settings.precision)
-    reader = replace(recipe, mode="frozen")
     try:
-        runner = make_runner(reader, device, workspace.features, task=task)
+        runner = new_runner(replace(recipe, mode="frozen"), task, workspace.features)
         examples = runner.examples({"train": train}, observer.progress)["train"]
     except NoSurpriseError:
         return _suggested_preset(workspace, _without_surprise(recipe), task, train, observer)
@@ -163,12 +160,10 @@ def _fit(
     workspace: Workspace, recipe: Recipe, task: Task, splits: Splits, observer: Observer
 ) -> tuple[Result, Path]:
     """Return the result and the file of saved epochs. Out of memory, go on with smaller passes."""
-    from rationale.training.device import Device, memory_explained
-    from rationale.training.runners import make_runner
+    from rationale.training.device import memory_explained
 
     targeter = attention_targets.targeter(workspace, recipe, observer.progress)
-    device = Device.choose(recipe.settings.device, recipe.settings.precision)
-    runner = make_runner(recipe, device, workspace.features, task=task)
+    runner = new_runner(recipe, task, workspace.features)
     checkpoint = workspace.unfinished / f"{runner.identity(splits)}.safetensors"
     lowered: dict[str, Value] = {}
     while True:
@@ -190,7 +185,7 @@ def _fit(
         )
         del runner
         gc.collect()
-        runner = make_runner(recipe, device, workspace.features, task=task)
+        runner = new_runner(recipe, task, workspace.features)
 
 
 def _with_less_memory(recipe: Recipe) -> dict[str, Value]:

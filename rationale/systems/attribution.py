@@ -41,7 +41,7 @@ class Differentiable(Protocol):
         """Group the positions of documents that are best read together."""
 
     def gates(self, documents: Sequence[Document], towards_padding: bool) -> Gates:
-        """A shut gate leaves the padding token's embedding, or else zero."""
+        """Return the gated model. A gate of 0 replaces a word's embedding with padding, or zero."""
 
 
 class Attributor:
@@ -218,10 +218,8 @@ def _log_odds(logits: Tensor, label: int) -> Tensor:
 
 
 def _shortened(document: Document, kept: NDArray[np.bool_]) -> Document:
-    query, words = document.query_part, len(document)
-    return replace(
-        keeping(document, kept[:words]), query_part=query and keeping(query, kept[words:])
-    )
+    by_segment = np.split(kept, [len(document)])
+    return document.with_segments(map(keeping, document.segments, by_segment))
 
 
 def _sampling_method(name: str, model: Callable[[Tensor], Tensor]) -> Any:

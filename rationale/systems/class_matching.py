@@ -35,11 +35,10 @@ class Matching:
                 wanted = range(1, 2)
         if unclear := [label for label in wanted if label not in found]:
             name = task.classes[unclear[-1] if task.has_two_classes else unclear[0]]
-            flag = (
-                "--positive LABEL" if unclear[-1] == 1 == wanted[-1] else f'--label "{name}=LABEL"'
-            )
             raise RationaleError(
-                f"Say which label of {model} means {name}, with {flag}. It has {', '.join(labels)}."
+                f"Say which label of {model} means {name}. It has {', '.join(labels)}.",
+                "positive" if unclear[-1] == 1 == wanted[-1] else "labels",
+                labels,
             )
         return [found[label] for label in wanted]
 
@@ -48,8 +47,9 @@ class Matching:
             return LabelMatcher(task.classes, self.labels)
         if not task.has_two_classes:
             raise RationaleError(
-                f"--positive is for two classes, and the dataset has {len(task.classes)}. Leave it "
-                "out to match them by name, or give --label CLASS=LABEL for each."
+                f"One positive label is for two classes, and the dataset has {len(task.classes)}. "
+                "Leave it out to match them by name, or give a label for each class.",
+                "labels",
             )
         return LabelMatcher(task.classes, {**self.labels, task.classes[1]: self.positive})
 
@@ -59,15 +59,17 @@ class Matching:
         """Return whether the model is to read the text before the query, or ask."""
         if not about.has_query:
             if self.text_first:
-                raise RationaleError("--text-first is for a dataset with a query. Leave it out.")
+                raise RationaleError(
+                    "The dataset has no query, so no text comes first.", "text_first"
+                )
             return False
         for answer in (self.text_first, settled_order(about, labels), otherwise):
             if answer is not None:
                 return answer
         raise RationaleError(
-            f"Each document has two texts, and {model} does not say which it reads first. Give "
-            "--text-first or --query-first, as it was trained: an inference model reads the "
-            "premise first."
+            f"Each document has two texts, and {model} does not say which it reads first. Say how "
+            "it was trained: an inference model reads the premise first.",
+            "text_first",
         )
 
 

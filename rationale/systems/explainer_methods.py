@@ -11,7 +11,7 @@ from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.options import Option, Value, option, options_of
 
-FULL_FRESH = "fresh-full"
+FULL_FRESH = "fresh-full"  # TEMPORARY
 _LEAST_SAMPLES = 200
 _SHARED_OPTIONS = ("towards", "sample_size")
 
@@ -125,7 +125,7 @@ class Attribution:
         if method == "occlusion":
             return 1 + units
         # A copy that was drawn before is not read again, and the average copy is half as long.
-        return 1 + min(self.samples_for(units), 1 << min(units, 20)) / 2
+        return 1 + min(self.samples_for(units), 2**units) / 2
 
 
 def options_for(*methods: str) -> list[Option]:

@@ -70,7 +70,7 @@ class Classifier:
 
     def _split(self, document: Document) -> Subwords:
         subwords = self._encoder.split(document, Reading.WHOLE)
-        if document.query_part is not None and subwords.unread.any():
+        if len(document.segments) > 1 and subwords.unread.any():
             raise RationaleError(
                 f"Document {document.id}: the first of its two texts is too long for this "
                 "classifier, which reads it in every window. Let the shorter one come first, or "
@@ -97,7 +97,7 @@ class Classifier:
                         id=document.id,
                         probabilities=tuple(chances.tolist()),
                         scores=scores[: len(document)],
-                        query_scores=scores[len(document) :] if document.query_part else None,
+                        query_scores=scores[len(document) :] if document.query else None,
                         subwords=encoder.split.count(document),
                     )
                 )

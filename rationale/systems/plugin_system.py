@@ -17,6 +17,7 @@ from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.data.task import Task
 from rationale.errors import RationaleError
+from rationale.models.encoders.reading import word_count
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
 from rationale.systems import plugins
@@ -26,6 +27,8 @@ from rationale.workspace.run import Run
 from rationale.workspace.run_checks import check_weights
 from rationale.workspace.stored import FORMAT, damaged
 from rationale.workspace.workspace import Workspace
+
+_ROUNDING = 1e-3  # by how much probabilities may miss a sum of 1
 
 
 @dataclass(frozen=True)
@@ -66,13 +69,14 @@ class Checked:
         return by_id
 
     def _checked(self, document: Document, prediction: Prediction) -> Prediction:
-        classes, words, query = len(self.task.classes), len(document), document.query_part or ()
+        classes, words = len(self.task.classes), len(document)
+        query_words = word_count(document) - words
         shapes = {
             "probabilities": (classes,),
             "scores": (words,),
             "class_scores": (classes, words),
-            "query_scores": (len(query),),
-            "query_class_scores": (classes, len(query)),
+            "query_scores": (query_words,),
+            "query_class_scores": (classes, query_words),
         }
         place, changes = f"{self.variant}, document {document.id}", dict[str, Any]()
         for name, shape in shapes.items():
@@ -85,7 +89,7 @@ class Checked:
                     )
         if prediction.probabilities is not None:
             changes["probabilities"] = chances = tuple(map(float, prediction.probabilities))
-            if min(chances) < 0 or not math.isclose(sum(chances), 1, abs_tol=1e-3):
+            if min(chances) < 0 or not math.isclose(sum(chances), 1, abs_tol=_ROUNDING):
                 raise RationaleError(
                     f"{place}: the probabilities must lie in 0 to 1, and sum to 1."
                 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from rationale.data.corpora import CORPORA
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
+from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
@@ -122,22 +124,30 @@ def preset_of(record: RunRecord) -> str:
     return corpus.about.preset if corpus else ""
 
 
+def new_runner(
+    recipe: Recipe, task: Task, cache_root: Path, revision: str | None = None
+) -> EncoderRunner | VectorRunner:
+    """Return an untrained runner, on the device and in the precision that the recipe asks for."""
+    from rationale.training.device import Device
+    from rationale.training.runners import make_runner
+
+    device = Device.choose(recipe.settings.device, recipe.settings.precision)
+    return make_runner(recipe, device, cache_root, revision, task)
+
+
 def load_runner(
     run: Run, weights: Path, cache_root: Path, precision: str = "auto"
 ) -> EncoderRunner | VectorRunner:
     """Load the run on this machine's device, with the encoder's revision that it recorded."""
-    from rationale.training.device import Device
-    from rationale.training.runners import make_runner
     from rationale.training.weights import read_weights
 
-    record = run.record
     plugins.require(run)
     check_weights(weights)
-    asked = record.options.get("precision") == "fp32"
-    device = Device.choose(precision="fp32" if asked else precision)
-    runner = make_runner(
-        recipe_of(record), device, cache_root, record.model.encoder_revision, record.own_task
-    )
+    record, recipe = run.record, recipe_of(run.record)
+    if record.options.get("precision") == "fp32":
+        precision = "fp32"
+    recipe = replace(recipe, options=recipe.options | {"precision": precision})
+    runner = new_runner(recipe, record.own_task, cache_root, record.model.encoder_revision)
     runner.load(read_weights(weights))
     runner.network.eval()
     return runner

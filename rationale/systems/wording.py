@@ -34,13 +34,15 @@ _SWITCHES = {  # off, and on
     "epsilon_as_quantile": ("ε as a distance", "ε as a quantile"),
     "frozen_teacher": ("teacher not frozen", "frozen teacher"),
 }
+_MOST_OF_A_UNIT = 90  # seconds or minutes, before the next unit takes over
 CHANGE_NO_RESULT = ("traced_documents",)
 
 
 def duration(seconds: float) -> str:
-    if seconds < 90:
+    minutes = seconds / 60
+    if seconds < _MOST_OF_A_UNIT:
         return f"{max(1, round(seconds))} s"
-    return f"{seconds / 60:.0f} min" if seconds < 90 * 60 else f"{seconds / 3600:.1f} h"
+    return f"{minutes:.0f} min" if minutes < _MOST_OF_A_UNIT else f"{minutes / 60:.1f} h"
 
 
 def short_title(name: str | None) -> str:

@@ -40,22 +40,23 @@ def test_labels_are_matched_by_name_or_as_told(classes, labels, said, found):
 
 
 @pytest.mark.parametrize(
-    ("classes", "labels", "said", "message"),
+    ("classes", "labels", "said", "message", "option"),
     [
-        (("happy", "unhappy"), SENTIMENT, {}, "which label of it means unhappy, with --positive"),
-        (("negative", "positive"), ["LABEL_0", "LABEL_1"], {}, "means positive, with --positive"),
-        (tuple("123"), ["LABEL_0", "LABEL_1", "LABEL_2"], {}, '--label "1=LABEL"'),
-        (("other", "neutral"), INFERENCE, {}, "means other"),
-        (("clean", "hate"), ["hatefree", "abusive"], {}, "means hate"),
-        (("a", "b", "c"), ["LABEL_0", "LABEL_1", "LABEL_2"], {}, '--label "a=LABEL"'),
-        (("a", "b", "c"), INFERENCE, {"positive": "neutral"}, "is for two classes"),
-        (("a", "b", "c"), INFERENCE, {"labels": {"a": "neutral", "b": "neutral"}}, "given twice"),
-        (("a", "b"), SENTIMENT, {"labels": {"z": "POSITIVE"}}, "no class z"),
+        (("happy", "unhappy"), SENTIMENT, {}, "which label of it means unhappy", "positive"),
+        (("negative", "positive"), ["LABEL_0", "LABEL_1"], {}, "means positive", "positive"),
+        (tuple("123"), ["LABEL_0", "LABEL_1", "LABEL_2"], {}, "means 1", "labels"),
+        (("other", "neutral"), INFERENCE, {}, "means other", "labels"),
+        (("clean", "hate"), ["hatefree", "abusive"], {}, "means hate", "positive"),
+        (("a", "b", "c"), ["LABEL_0", "LABEL_1", "LABEL_2"], {}, "means a", "labels"),
+        (("a", "b", "c"), INFERENCE, {"positive": "neutral"}, "is for two classes", "labels"),
+        (("a", "b", "c"), INFERENCE, {"labels": {"a": "neutral", "b": "neutral"}}, "twice", None),
+        (("a", "b"), SENTIMENT, {"labels": {"z": "POSITIVE"}}, "no class z", None),
     ],
 )
-def test_what_is_unclear_is_refused(classes, labels, said, message):
-    with pytest.raises(RationaleError, match=message):
+def test_what_is_unclear_is_refused(classes, labels, said, message, option):
+    with pytest.raises(RationaleError, match=message) as refusal:
         Matching(**said).find(Task(classes=classes), labels, "it")
+    assert option in (None, refusal.value.option)
 
 
 def test_a_classifier_is_not_turned_round_silently(workspace, encoders):
@@ -106,7 +107,7 @@ def test_a_run_follows_the_names_of_another_datasets_classes(workspace, encoders
 def test_the_order_of_a_pair_is_settled_or_asked_for(query, labels, said, text_first):
     about, matching = About(title="", has_query=True, query_name=query), Matching(text_first=said)
     if text_first is None:
-        with pytest.raises(RationaleError, match="--text-first or --query-first"):
+        with pytest.raises(RationaleError, match="which it reads first"):
             matching.reads_text_first(about, labels, "it")
     else:
         assert matching.reads_text_first(about, labels, "it") is text_first

@@ -124,7 +124,7 @@ def test_the_order_of_a_pair_is_not_carried_to_another_dataset(workspace, encode
         workspace, Observer()
     )
     tiny.add_planted(workspace, "unknown", {"dev": pairs.split("dev").documents}, pairs.task)
-    with pytest.raises(RationaleError, match="--text-first or --query-first"):
+    with pytest.raises(RationaleError, match="which it reads first"):
         Apply(loaded.id, "unknown").perform(workspace, Observer())
     applied = Apply(loaded.id, "unknown", text_first=False).perform(workspace, Observer())
     document = pairs.split("dev")[0]

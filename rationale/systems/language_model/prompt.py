@@ -92,8 +92,8 @@ class Prompt:
     def _answer(self, example: Document) -> str:
         quotes = [
             part.text[part.word_starts[start] : part.word_ends[stop - 1]]
-            for part in (example.query_part, example)
-            if part is not None and part.evidence is not None
+            for part in reversed(example.segments)
+            if part.evidence is not None
             for start, stop in runs(part.evidence)
         ]
         label = self.task.classes[example.label or 0]
