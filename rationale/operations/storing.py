@@ -60,8 +60,8 @@ def store(
     workspace: Workspace,
     dataset: Dataset,
     result: Result,
-    spec: SystemSpec = None,  # TEMPORARY default
-    rule: Rule = None,  # TEMPORARY default
+    spec: SystemSpec,
+    rule: Rule,
     *,
     weights: bytes = b"",
     **fields: Any,
@@ -70,15 +70,6 @@ def store(
 
     `weights` is the file of a system that does not run on torch.
     """
-    # TEMPORARY-START
-    if spec is None:
-        from pydantic import TypeAdapter
-
-        from rationale.workspace.formats import runs as older
-
-        flat = older._with_spec({"system": older._system_of(fields), **fields})
-        spec = TypeAdapter(SystemSpec).validate_python(flat["spec"])
-    # TEMPORARY-END
     predictions = list(chain(*result.predictions.values()))
     record = RunRecord(
         id=new_id(dataset.name, spec.variant, spec.model.seed),
@@ -108,13 +99,6 @@ def store(
     return workspace.runs.open(record.id)
 
 
-# TEMPORARY-START
-def recipe_fields(recipe: Recipe) -> dict[str, Any]:
-    fields = {name: getattr(recipe, name) for name in (*_IDENTITY, "options")}
-    return fields | {"uses_word_labels": recipe.definition.uses_word_labels}
-
-
-# TEMPORARY-END
 def runs_of(workspace: Workspace, recipe: Recipe) -> list[Run]:
     """Return the runs that were trained by this recipe, on any device, the newest first."""
 

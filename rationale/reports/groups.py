@@ -296,18 +296,8 @@ def colours(runs: Iterable[Run]) -> dict[str, str]:
     return found
 
 
-def title(run: Run, *, with_epoch: bool = True, with_annotations: bool = True) -> str:
-    # TEMPORARY-START
-    if not with_epoch:
-        return str(replace(Title.of(run), epoch=None))
-    if not with_annotations:
-        return str(replace(Title.of(run), annotations=None))
-    # TEMPORARY-END
+def title(run: Run) -> str:
     return str(Title.of(run))
-
-
-def without_yours(title: str) -> str:  # TEMPORARY
-    return title.replace(" (yours)", "").replace(", yours)", ")")
 
 
 def system_title(variant: str) -> str:
@@ -336,6 +326,5 @@ def variant_colour(name: str) -> str:
     return own or _SPARE_COLOURS[zlib.crc32(name.encode()) % len(_SPARE_COLOURS)]
 
 
-def setup(record: RunRecord) -> str:
-    """Return the pretrained model that the run used, and how."""
+def setup(record: RunRecord) -> str:  # TEMPORARY
     return describe(record).setup

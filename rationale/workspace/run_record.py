@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue
 
 from rationale.data.dataset import Fingerprint
 from rationale.data.task import Task
@@ -64,21 +64,6 @@ class RunRecord(Stored):
     def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
         return older.upgrade(content)
 
-    # TEMPORARY-START: until every caller gives a spec
-    @model_validator(mode="before")
-    @classmethod
-    def _from_flat(cls, fields: Any) -> Any:
-        if isinstance(fields, dict) and "spec" not in fields and "variant" in fields:
-            return older._with_spec({"system": older._system_of(fields), **fields})
-        return fields
-
-    def model_copy(self, *, update: Any = None, deep: bool = False) -> Any:
-        update = dict(update or {})
-        if own := {name: update.pop(name) for name in ("options", "explains") if name in update}:
-            update["spec"] = self.spec.model_copy(update=own)
-        return super().model_copy(update=update, deep=deep)
-
-    # TEMPORARY-END
     @property
     def model(self) -> AnyModel:
         """The system that gives the labels: an explainer's model, or else the spec itself."""

@@ -10,7 +10,7 @@ from rationale.data.prediction import Prediction
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.models.encoders import encoder as encoding
-from rationale.operations import explaining, fresh, machine
+from rationale.operations import explaining, fresh, machine, timing
 from rationale.systems import kinds
 from rationale.systems.attribution import Attributor
 from rationale.systems.explainer_methods import Attribution
@@ -155,6 +155,7 @@ def test_by_sentence_every_word_has_its_sentences_score(method):
 def test_several_methods_stand_in_one_table_after_an_estimate(workspace, encoders, monkeypatch):
     here = machine.Machine(device="cpu", precision="fp32", hardware="abacus", flops=1e7)
     monkeypatch.setattr(machine, "measure", lambda: here)
+    monkeypatch.setattr(timing, "timed", lambda workspace, steps, wait: [0.01])
     explain = ("explain", encoders.make("bert", LABELS), "--dataset", "planted", "--split", "dev")
     explain += ("--method", "gradient-x-input,lime", "--set", "sample_size=2")
     by_word, by_sentence = (
