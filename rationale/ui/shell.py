@@ -10,7 +10,7 @@ import streamlit as st
 from rationale import locations
 from rationale.ui import gate, tour
 from rationale.ui.messages import messages
-from rationale.ui.pages import PAGES
+from rationale.ui.pages import GROUPS, PAGES
 from rationale.ui.widgets import address, component
 from rationale.workspace.workspace import Workspace
 
@@ -41,11 +41,9 @@ _STYLE = """<style>
 
 
 def _group_headings() -> str:
-    """Return the style that names each group above its first link. Menus would hide the pages."""
-    firsts = {each.group: name for name, each in reversed(PAGES.items())}
+    """Return the style that names each group above its first link."""
     rules = []
-    for group, name in firsts.items():
-        path = "" if name == "compare" else name
+    for path, group in GROUPS.items():
         link = f'[data-testid="stTopNavLinkContainer"]:has(a[href$="/{path}"])'
         gap = "1.1rem" if path else "0"
         rules.append(f'{link} {{ padding-left: {gap}; }} {link}::before {{ content: "{group}"; }}')

@@ -50,7 +50,7 @@ class Scene(Stored, Copyable):
         cls, document: Document, about: About, columns: Sequence[list[Column]] = ()
     ) -> "Scene":
         """Return a scene of any document. `columns` has a list for each segment, or is empty."""
-        corrected = document.corrected is not None
+        corrected = any(part.corrected is not None for part in document.segments)
         return cls(
             id=document.id,
             source=about.title,

@@ -6,9 +6,9 @@ import numpy as np
 import psutil
 import pytest
 from playwright.sync_api import expect
-from rationale.workspace.edits import replayed
 
 from rationale.workspace.corrections import Change
+from rationale.workspace.edits import replayed
 from tests import tiny
 from tests.browser import driver
 from tests.browser.accessibility import serious_faults
@@ -219,3 +219,13 @@ def test_a_fetched_corpus_lights_up_and_its_text_is_exported_only_if_asked_for(a
     app.press("Figure").sees("This holds text of FCE").page.keyboard.press("Escape")
     app.press("Site").sees("Include the text.")
     expect(app.page.get_by_role("button", name="Download the site")).to_have_count(0)
+
+
+def test_a_drag_in_the_query_corrects_the_query_alone(app, served):
+    before = served.dataset("sample-claims").split("test")[0]
+    app.open(f"?dataset=sample-claims&split=test&doc={before.id}&correct=1")
+    app.view.locator(".human .query span").first.click()
+    saved(app).sees("Evidence, corrected")
+    after = served.dataset("sample-claims").split("test")[0]
+    assert np.flatnonzero(after.query_evidence != before.query_evidence).tolist() == [0]
+    assert after.evidence.tolist() == before.evidence.tolist()

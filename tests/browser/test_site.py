@@ -166,6 +166,29 @@ def test_a_query_classes_signs_and_remarks_are_shown_accessibly(opened, served, 
         assert not serious_faults(app.view)
 
 
+def test_an_epoch_brings_its_own_scores_and_pulls_to_every_segment(opened, served):
+    dataset = served.dataset("sample-claims")
+    run, document = made.signed(served, dataset), dataset.split("dev")[0]
+    app, scene = (
+        opened(site.page(dataset, "dev", [run])),
+        Scene.of(dataset, "dev", document.id, [run]),
+    )
+
+    def columns(segment, score, pull):
+        scores, pulls = ([each] * len(segment.words) for each in (score, pull))
+        return [segment.columns[0].having(scores=scores, pulls=pulls).model_dump(mode="json")]
+
+    frames = [[columns(each, *epoch) for each in scene.segments] for epoch in ((0.25, 1), (1, -1))]
+    show = "({ view }, frames) => view.show({ ...view.scene, view: 'scores' }, { frames })"
+    app.view.evaluate(show, frames)
+    drawn = "s => s.map(e => `${e.style.getPropertyValue('--score')} ${e.dataset.pull}`)"
+    words = app.view.locator(".run :is(.text, .query) span")
+    assert set(words.evaluate_all(drawn)) == {"100% -1"}
+    app.slide("Epoch", 0)
+    app.states(1)
+    assert set(words.evaluate_all(drawn)) == {"25% 1"}
+
+
 def test_each_state_has_a_line_of_its_own(opened, served):
     dataset = served.dataset("planted")
     document = max(dataset.split("dev")[1::2], key=len)

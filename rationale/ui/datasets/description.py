@@ -98,11 +98,7 @@ def _rename(workspace: Workspace, dataset: Dataset) -> None:
 def _offer_export(dataset: Dataset) -> None:
     if dataset.about.restricted and (access.is_read_only() or gate.is_exposed()):
         return
-    st.download_button(
-        "Export",
-        partial(downloads.content, partial(export_dataset, dataset, list(dataset.splits))),
-        f"{dataset.name}.jsonl",
-        help="With every annotator and your corrections. Importing it brings all of that back.",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    export = partial(export_dataset, dataset, list(dataset.splits))
+    what = "With every annotator and your corrections. Importing it brings all of that back."
+    name, icon = f"{dataset.name}.jsonl", ":material/download:"
+    downloads.button("Export", export, name, help=what, icon=icon, type="secondary")

@@ -17,6 +17,7 @@ from rationale.workspace.run import Run
 
 _REPLACEMENTS = 6  # listed in all; half as many are listed with their scores
 _MOVED_WORDS = 3
+_QUOTED_WORDS, _QUOTED_CHARACTERS = 12, 80
 _NOTICEABLE = 0.01  # of the darkest shade
 
 
@@ -52,8 +53,8 @@ def show(
 
 
 def _phrase(document: Document, words: range) -> str:
-    text = "".join(document.spaced_words[words.start : words.stop][:12]).strip()
-    return f"“{text[:80]}”" if words else "nothing"
+    text = "".join(document.spaced_words[words.start : words.stop][:_QUOTED_WORDS]).strip()
+    return f"“{text[:_QUOTED_CHARACTERS]}”" if words else "nothing"
 
 
 def _probabilities(classes: Sequence[str], before: Prediction, after: Prediction) -> Iterator[str]:

@@ -30,7 +30,7 @@ def show(workspace: Workspace, runs: Sequence[Run], draft: Draft, *, class_first
     # One place for whatever is said, so that the view below stays mounted.
     with (said := st.container()):
         if not typed_text.known(quick, document):
-            with typed_text.spinner():
+            with st.spinner(typed_text.SCORING):
                 typed_text.score_next(workspace, quick, document)
         for run in runs:
             if run not in quick and not typed_text.known([run], document):

@@ -2,8 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from itertools import islice
 
@@ -19,7 +18,9 @@ from rationale.ui.widgets import sidebar, url
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-_OFFERED = 2000
+SCORING = "Scoring. The first text loads the model, which may download it."
+
+_OFFERED = 2000  # documents
 _QUOTED_WORDS = 20  # a text that keeps more of a corpus document stays under its licence
 _REMEMBERED = 64  # predictions
 _OF_A_TEXT = ("words", "marks")
@@ -49,8 +50,7 @@ def choose_text(workspace: Workspace, dataset_id: str) -> Draft:
     if not text or query == "":
         wanted = f"the {about.query_name.lower()} and the text" if about.has_query else "a text"
         raise Empty(f"Type {wanted}, or start from a document in the sidebar, and press Score.")
-    own = About(title="Try a text", classes=about.classes, query_name=about.query_name)
-    own = replace(own, evidence_classes=about.evidence_classes, has_query=about.has_query)
+    own = About(title="Try a text", query_name=about.query_name, **asdict(about.task))
     if source_dataset is None or source is None:
         return _following_on(Draft(document=_typed(text, query), about=own))
     # A label and evidence belong to their dataset's task. Under another, only the words remain.
@@ -130,13 +130,9 @@ def known(runs: Sequence[Run], document: Document) -> dict[Run, Prediction]:
     return {run: scored[text, run.id] for run in runs if (text, run.id) in scored}
 
 
-def spinner() -> AbstractContextManager[object]:
-    return st.spinner("Scoring. The first text loads the model, which may download it.")
-
-
 def score(workspace: Workspace, runs: Sequence[Run], document: Document) -> list[Prediction]:
     """Return each run's prediction, with a spinner while any is made."""
-    with spinner():
+    with st.spinner(SCORING):
         while score_next(workspace, runs, document):
             pass
     return list(known(runs, document).values())

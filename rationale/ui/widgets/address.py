@@ -41,7 +41,7 @@ if (!window.historyFollowsActions) {
 
 
 @dataclass
-class Place:
+class PageView:
     """The view of one page."""
 
     view: View = field(default_factory=dict)
@@ -61,7 +61,7 @@ class Place:
         self.assumed = {name for name in self.assumed if view.get(name) == self.view.get(name)}
         self.view = view
 
-    def follow(self, left: "Place") -> None:
+    def follow(self, left: "PageView") -> None:
         """Take over the shared choices of the page that was left, and drop what they outdate."""
         for name, outdated in (("dataset", OF_A_DATASET), ("split", OF_A_SPLIT)):
             chosen = name in left.view and name not in left.assumed
@@ -77,13 +77,13 @@ class Place:
 @dataclass
 class Address:
     page: str | None = None
-    places: dict[str | None, Place] = field(default_factory=dict)
+    places: dict[str | None, PageView] = field(default_factory=dict)
     sent: list[View] = field(default_factory=list)  # what the browser may still be showing
     is_ahead: bool = False  # the parameters may be ours, which the browser has yet to hear of
 
     @property
-    def place(self) -> Place:
-        return self.places.setdefault(self.page, Place())
+    def place(self) -> PageView:
+        return self.places.setdefault(self.page, PageView())
 
     def arrive(self, page: str) -> None:
         """Decide whether the URL or the session is right about the view of this page."""
@@ -111,6 +111,6 @@ class Address:
 
 def current() -> Address:
     if "address" not in st.session_state:
-        st.session_state["address"] = Address(places={None: Place(st.query_params.to_dict())})
+        st.session_state["address"] = Address(places={None: PageView(st.query_params.to_dict())})
     address: Address = st.session_state["address"]
     return address

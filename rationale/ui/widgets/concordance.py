@@ -9,7 +9,7 @@ import streamlit as st
 from rationale.data.document import Document, Marks
 from rationale.evaluation.words import Marked, Words
 from rationale.reports.escaping import markdown
-from rationale.ui.widgets import pick_table, url
+from rationale.ui.widgets import address, pick_table, url
 from rationale.ui.widgets.pick_table import Link
 from rationale.viewer.segment import word_details
 from rationale.wording import plural
@@ -26,7 +26,8 @@ _VERDICTS = {  # by whether the word is marked, and whether it is evidence
 
 def open_document(id: str, words: tuple[int, int] | None, **more: str) -> NoReturn:
     """Open a document of the chosen split in Compare, with these words selected."""
-    url.go("compare", {**url.carried(), "doc": id, "words": url.selection_text(words), **more})
+    shared = {name: url.get(name) for name in address.SHARED}
+    url.go("compare", {**shared, "doc": id, "words": url.selection_text(words), **more})
 
 
 def show(words: Words, mask: Marks, marked: Marked, *, title: str) -> None:

@@ -1,9 +1,9 @@
 """Hand over a file that the core writes to a path, and ask first if a licence limits its text."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import streamlit as st
 
@@ -11,15 +11,15 @@ from rationale import access
 from rationale.reports.escaping import markdown
 
 
-def content(write: Callable[[Path], None]) -> bytes:
-    with TemporaryDirectory() as folder:
-        write(path := Path(folder, "download"))
-        return path.read_bytes()
-
-
-def button(label: str, write: Callable[[Path], None], name: str) -> None:
+def button(label: str, write: Callable[[Path], object], name: str, **look: Any) -> None:
     """Offer a file, which is written only once the reader asks for it."""
-    st.download_button(label, partial(content, write), name, on_click="ignore", type="tertiary")
+
+    def content() -> bytes:
+        with TemporaryDirectory() as folder:
+            write(path := Path(folder, "download"))
+            return path.read_bytes()
+
+    st.download_button(label, content, name, on_click="ignore", **{"type": "tertiary"} | look)
 
 
 def has_consent(notice: str) -> bool:

@@ -53,11 +53,6 @@ def query() -> dict[str, str]:
     return {name: value for name, value in address.current().place.view.items() if name != "tour"}
 
 
-def carried() -> dict[str, str | None]:
-    """Return the choices that all pages share."""
-    return {name: get(name) for name in address.SHARED}
-
-
 def go(page: str, query: Mapping[str, str | None]) -> NoReturn:
     """Open a page with exactly this view or, given none, as the reader left it."""
     wanted = {"tour": get("tour"), **query} if query else {}

@@ -147,7 +147,7 @@ export class Panel {
 }
 
 function verdictOf({ probabilities, predicted, classes }, label) {
-  if (!probabilities) return "No prediction";
+  if (predicted === null) return "No prediction";
   const mark = label === null ? "" : predicted === label ? " ✓" : " ✗";
   return `Predicts ${classes[predicted]} ${probabilities[predicted].toFixed(2)}${mark}`;
 }

@@ -48,7 +48,8 @@ class Page:
     def __init__(self, scene: Scene, measure: Measure) -> None:
         self._measure, self._scene = measure, scene
         self.boxes: list[Box] = []
-        first, other = (_WORD_WIDTH, _SCORE_WIDTH) if scene.view == "table" else [_TEXT_WIDTH] * 2
+        is_table = scene.view == "table"
+        first, other = (_WORD_WIDTH, _SCORE_WIDTH) if is_table else (_TEXT_WIDTH, _TEXT_WIDTH)
         widths = [first, *(other for _ in scene.columns)]
         lefts = [_MARGIN + sum(widths[:n]) + n * _GUTTER for n in range(len(widths))]
         self.width = max(lefts[-1] + widths[-1], 2 * _TEXT_WIDTH) + _MARGIN

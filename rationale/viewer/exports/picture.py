@@ -21,7 +21,7 @@ from rationale.viewer.scene import Scene
 
 MAX_BOXES = 25_000
 _FAMILY = "DejaVu Sans"  # comes with Matplotlib
-_DOTS_PER_INCH = 220
+_DOTS_PER_INCH, _POINTS_PER_INCH = 220, 72
 _MAX_PIXELS_HIGH = 30_000
 _DASHES = {"solid": None, "strike": None, "dotted": (1, 1), "dashed-box": (3, 2)}
 _SETTINGS: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "text.parse_math": False}
@@ -61,14 +61,14 @@ def draw(scene: Scene, format: str) -> bytes:
                 fontproperties=font(box.size, box.bold),
             )
         output = io.BytesIO()
-        dots = min(_DOTS_PER_INCH, 72 * _MAX_PIXELS_HIGH / page.height)
+        dots = min(_DOTS_PER_INCH, _POINTS_PER_INCH * _MAX_PIXELS_HIGH / page.height)
         figure.savefig(output, format=format, dpi=dots, metadata={"Title": scene.caption})
         return output.getvalue()
 
 
 def _backdrop(page: Page) -> Figure:
     """Return the page with its fills and lines, and no text yet."""
-    figure = Figure(figsize=(page.width / 72, page.height / 72))
+    figure = Figure(figsize=(page.width / _POINTS_PER_INCH, page.height / _POINTS_PER_INCH))
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, page.width), ylim=(page.height, 0))
     axes.set_axis_off()
     filled = [box for box in page.boxes if box.ink.fill]
