@@ -3,9 +3,9 @@
 from rationale.operations import applying, explaining, fresh, training
 from rationale.reproduce.plan import CLAIMS, MOVIES, SEEDS
 from rationale.systems.class_matching import Matching
-from rationale.systems.explainer_methods import FULL_FRESH
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
+from rationale.workspace.spec import Fresh
 from rationale.workspace.workspace import Workspace
 
 # The BiGRU is the one model here whose 199 long reviews a CPU explains in minutes.
@@ -54,7 +54,7 @@ def _on_movies(workspace: Workspace, run: Run, observer: Observer) -> list[Run]:
         for name, options in _METHODS.items()
         if name not in present
     ]
-    if FULL_FRESH not in present:
+    if Fresh.variant not in present:
         second = training.make_recipe(
             workspace, dataset=MOVIES, variant="bigru", options={"epochs": 4}
         )
