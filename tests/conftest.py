@@ -61,11 +61,6 @@ def _writable(monkeypatch):
     monkeypatch.delenv("RATIONALE_READ_ONLY", raising=False)
 
 
-@pytest.fixture
-def full_precision():
-    """Temporary: fp32 is what every test gets."""
-
-
 @pytest.fixture(params=["fp32", "bf16"])
 def precision(request, monkeypatch):
     """Each precision in turn as the fastest, so that this machine's CPU does not decide."""
