@@ -1,7 +1,5 @@
 """Explain a model's predictions, and measure how faithful a run's scores are to a model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -21,7 +19,7 @@ from rationale.systems import hub_runs, kinds
 from rationale.systems.adapting import Adapted
 from rationale.systems.class_matching import Matching
 from rationale.systems.explainer_methods import EXPLAINERS, Attribution
-from rationale.systems.system import EXACT, Abilities
+from rationale.systems.system import EXACT
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunFaithfulness
 from rationale.workspace.spec import Explained, Explainer, FromPlugin, Hub, Trained
@@ -46,7 +44,7 @@ def methods_for(workspace: Workspace, source: str) -> list[str]:
     return [name for name, each in EXPLAINERS.items() if gradients or not each.needs_gradients]
 
 
-def _require_model(workspace: Workspace, run: Run) -> Abilities:
+def _require_model(workspace: Workspace, run: Run) -> None:
     can = kinds.abilities(workspace, run)
     if not can.classifies:
         raise RationaleError(can.why_not or f"The run {run.id} holds no model that labels text.")
@@ -55,7 +53,6 @@ def _require_model(workspace: Workspace, run: Run) -> Abilities:
             f"The run {run.id} would send many copies of each text to {can.sends_text_to}. "
             "Choose a model that runs on this machine."
         )
-    return can
 
 
 def _open_model(

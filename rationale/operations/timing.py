@@ -18,6 +18,7 @@ from rationale.data.document import Document
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
+from rationale.models.encoders.reading import NoSurpriseError
 from rationale.models.recipe import Recipe
 from rationale.operations import machine
 from rationale.options import Value
@@ -76,7 +77,10 @@ class Training:
             )
             return state.history[0].seconds
 
-        encoding = _seconds_per_word(workspace, encode)
+        try:
+            encoding = _seconds_per_word(workspace, encode)
+        except NoSurpriseError:  # a variant that sets itself then does without
+            return replace(self, options=self.options | {("surprise_weight", 0)}).measure(workspace)
         runner.network.standardise_on(examples)
         return [encoding, _seconds_per_word(workspace, train)]
 

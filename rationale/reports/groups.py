@@ -184,7 +184,7 @@ def for_one_chart(chosen: Sequence[Group], split: str) -> tuple[list[Group], lis
 def group(runs: Iterable[Run], dataset: Dataset | None = None) -> list[Group]:
     """Gather the runs that agree in all but the seed. A repeated seed starts another group.
 
-    One name speaks for its unnamed seeds too, but runs with different names stand apart.
+    Unnamed seeds join a named one, but runs with different names stand apart.
     """
     runs = sorted(runs, key=lambda run: (run.record.created, run.id))
     given = defaultdict(set)
@@ -252,7 +252,7 @@ def _identity(run: Run) -> str:
 
 
 def _can_join(run: Run, others: Sequence[Run]) -> bool:
-    """Only what both records hold is compared: an older one lacks the options added since."""
+    """Return whether the run is one more seed. Options that an older record lacks are skipped."""
     ours = run.record
     return all(
         theirs.seed != ours.seed

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from rationale.models.variants import VARIANTS
+from rationale.models.variants.self_setting import AUTO
 from rationale.operations import timing
 from rationale.operations.estimate import STARTING_SECONDS, estimate
 from rationale.operations.machine import Machine
@@ -64,3 +65,9 @@ print(min(timing.timed(workspace, steps, wait=False)) > 0, "torch" in sys.module
 """
     printed = subprocess.check_output([sys.executable, "-c", program], text=True)
     assert printed.splitlines() == ["timing a few steps", "True False"]
+
+
+def test_an_encoder_that_gives_no_surprise_is_timed_without(workspace, encoders, monkeypatch):
+    monkeypatch.setattr(timing, "_DOCUMENTS", (1,))
+    steps = timing.Training(AUTO.name, encoders.make("bert", ["no", "yes"]), "frozen", frozenset())
+    assert min(timing.timed(workspace, steps, wait=True)) > 0
