@@ -72,7 +72,5 @@ def measure(
 def _drops(model: Model, document: Document, rationales: Sequence[Marks]) -> np.ndarray:
     parts = [keeping(document, kept) for marks in rationales for kept in (~marks, marks)]
     probabilities = np.array(model([document, *parts]))  # (texts, classes)
-    if probabilities.ndim == 1:
-        probabilities = np.column_stack([1 - probabilities, probabilities])
     whole, *others = probabilities[:, predicted_class(probabilities[0])]
     return np.reshape(whole - np.array(others), (-1, 2))

@@ -1,9 +1,9 @@
 """Which systems stand together, how sure their differences are, and what a caption must say."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import pandas as pd
 
@@ -60,14 +60,12 @@ def measure(
         others = own[sizes != usual]
         count = plural(usual, "document")
         notice = f"Its faithfulness is left out, since that of the others is on {count}."
-        found.loc[others.index, "notes"] = others["notes"].map(partial(_adding, notice))
+        found.loc[others.index, "notes"] = pd.Series(
+            [[*each, notice] for each in others["notes"]], others.index, object
+        )
         found.loc[others.index, "faithfulness"] = None
         found.loc[others.index[others["metric"].isin(FAITHFULNESS_METRICS)], "value"] = None
     return results.with_values(found)
-
-
-def _adding(notice: str, notes: Sequence[str]) -> tuple[str, ...]:
-    return *notes, notice
 
 
 @lru_cache(maxsize=512)
@@ -96,7 +94,8 @@ def stands_for_system(group: Group, split: str) -> bool:
 
 def tested(found: pd.DataFrame, baseline: str | None) -> pd.DataFrame:
     """Add each system's `gap` from the one of this title, and its `p` after Holm's correction."""
-    gaps, corrected = {}, {}
+    gaps: dict[Hashable, Difference] = {}
+    corrected: dict[Hashable, float] = {}
     for (_, split, metric), column in results.ours(found).groupby(["dataset", "split", "metric"]):
         others = {n: g for n, g in column["group"].items() if stands_for_system(g, str(split))}
         if (own := next((n for n, g in others.items() if g.title == baseline), None)) is None:
@@ -107,7 +106,7 @@ def tested(found: pd.DataFrame, baseline: str | None) -> pd.DataFrame:
         corrected |= dict(zip(made, significance.holm([g.p for g in made.values()]), strict=True))
         gaps |= made
     return found.assign(
-        gap=[gaps.get(n) for n in found.index],
+        gap=pd.Series(gaps, found.index, object),
         p=pd.Series(corrected, found.index, float),
         is_baseline=(found["kind"] == results.OURS) & (found["system"] == baseline),
     )
@@ -131,7 +130,7 @@ def usual_and_exceptions(described: Iterable[tuple[str, str]]) -> str:
 def cut_off_note(found: pd.DataFrame) -> str:
     """Name the systems' cut-offs, if any of the metrics follows them."""
     own = results.ours(found)
-    rules = usual_and_exceptions((groups.rule_of(r.group), str(r.name)) for r in own.itertuples())
+    rules = usual_and_exceptions(zip(map(groups.rule_of, own["group"]), own["name"], strict=True))
     follows = any(METRICS[name].follows_rule for name in own["metric"])
     return f"Words are marked by: {rules}." if rules and follows else ""
 

@@ -10,7 +10,7 @@ from rationale.evaluation.glossary import FAITHFULNESS_METRICS, METRICS
 from rationale.reports import results, tables
 from rationale.reports.charts.frame import SYMBOLS, framed, label
 from rationale.reports.groups import Group
-from rationale.reports.table import Cell, Footnotes, Result, Table
+from rationale.reports.table import Cell, Footnotes, Result, Table, each_of
 from rationale.workspace.run_record import RunFaithfulness
 from rationale.workspace.workspace import Workspace
 
@@ -74,7 +74,7 @@ def curves(found: pd.DataFrame, metric: str) -> go.Figure:
         )
 
     lines, random_lines, notes = [], dict[object, go.Scatter](), Footnotes()
-    for each in measured(found).itertuples():
+    for each in each_of(measured(found)):
         stored, colour = each.faithfulness, each.group.colour
         lines.append(line(stored.figures.curve, notes.marked(each.name, each.notes), colour, None))
         chance = line(stored.figures.random_curve, f"Random order, {stored.model}", colour, "dot")
@@ -88,7 +88,7 @@ def curves(found: pd.DataFrame, metric: str) -> go.Figure:
 
 def against_plausibility(found: pd.DataFrame) -> go.Figure:
     points, notes = [], Footnotes()
-    for index, each in enumerate(measured(found, "map").itertuples()):
+    for index, each in enumerate(each_of(measured(found, "map"))):
         x = Faithfulness.mean(each.faithfulness.figures.curve).comprehensiveness
         marker = {"color": each.group.colour, "size": 16, "symbol": index % SYMBOLS}
         name, place = label(notes.marked(each.name, each.notes)), ([100 * x], [100 * each.value])

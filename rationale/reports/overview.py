@@ -13,7 +13,7 @@ from rationale.reports import comparison, groups, results
 from rationale.reports.charts.frame import error_bars, framed
 from rationale.reports.escaping import plotly
 from rationale.reports.results import BASELINE, OURS, PUBLISHED
-from rationale.reports.table import MISSING, Footnotes, Result, lines, notices_of
+from rationale.reports.table import MISSING, Footnotes, Result, each_of, lines, notices_of
 
 _SECTIONS = _TRIVIAL, _THESIS, _YOURS, _FURTHER, _PUBLISHED, _PARTIAL = (
     "Baselines",
@@ -47,7 +47,7 @@ KEY = (
 
 def sections(found: pd.DataFrame) -> dict[str, list[list[Result]]]:
     """Return the lines of one metric's results under their headings, each section's best first."""
-    shipped = {each.variant for each in found.itertuples() if _is_shipped(each)}
+    shipped = {each.variant for each in each_of(found) if _is_shipped(each)}
     by_section: dict[str, list[list[Result]]] = {name: [] for name in _SECTIONS}
     known = found.dropna(subset="value")
     ranked = (
@@ -107,7 +107,7 @@ def html(found: pd.DataFrame, notes: Footnotes) -> str:
     head = [f"{METRICS[found['metric'].iloc[0]].title} (%)", *map(escape, titles)]
     parts = ["<thead><tr>", *(f'<th scope="col">{each}</th>' for each in head), "</tr></thead>"]
     longest = min(1, _HEADROOM * found["value"].max()) or 1
-    every = list(found.dropna(subset="value").itertuples())
+    every = each_of(found.dropna(subset="value"))
     for heading, own in sections(found).items():
         parts.append("<tbody>")
         if heading != _TRIVIAL:

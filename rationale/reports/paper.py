@@ -11,7 +11,7 @@ from rationale.evaluation.glossary import FAITHFULNESS_METRICS, METRICS
 from rationale.reports import comparison, results, tables
 from rationale.reports.comparison import listed
 from rationale.reports.results import BASELINE, OURS, PUBLISHED
-from rationale.reports.table import Cell, Heading, Result, Table, lines, percent
+from rationale.reports.table import Cell, Heading, Result, Table, each_of, lines, percent
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -66,7 +66,7 @@ def arranged(
     found = pd.concat(results.with_values(own) for _, own in found.groupby("dataset", sort=False))
     found = comparison.tested(found, baseline)
     # A paper does not say "yours", unless that tells two systems apart.
-    titles = {row.system: row.group.paper_title for row in results.ours(found).itertuples()}
+    titles = {row.system: row.group.paper_title for row in each_of(results.ours(found))}
     plain = {key: new for key, new in titles.items() if list(titles.values()).count(new) == 1}
     systems = found["system"].mask(found["kind"] == OURS, found["system"].replace(plain))
     found = results.named(found.assign(system=systems))
@@ -90,7 +90,7 @@ def _best(found: pd.DataFrame) -> "pd.Series[bool]":
 
 def table(found: pd.DataFrame) -> Table:
     made, in_order = Table.pivot(found, _cells), found.sort_index()
-    made.headings[1:] = dict.fromkeys(each for r in in_order.itertuples() for each in _cells(r))
+    made.headings[1:] = dict.fromkeys(each for r in each_of(in_order) for each in _cells(r))
     blocks = [line[0].block for line in lines(found)]
     made.rules = {row for row in range(1, len(blocks)) if blocks[row] != blocks[row - 1]}
     made.caption, made.spreadsheet = _caption(in_order), tables.spreadsheet(found)

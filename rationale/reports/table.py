@@ -33,6 +33,10 @@ Cell = str | int | float | Value | None
 Heading = str | tuple[str, str]  # a title, or one that neighbours share and the title below it
 
 
+def each_of(found: pd.DataFrame) -> list[Result]:
+    return list(found.itertuples())
+
+
 def percent(result: Result, decimals: int = 2) -> Value | None:
     """Return a result's mean ± deviation in percent, if it has a value."""
     if math.isnan(result.value):
@@ -48,7 +52,7 @@ def text_of(cell: Cell) -> str:
 def lines(found: pd.DataFrame) -> list[list[Result]]:
     """Gather the results that bear one name, in the order in which they are met."""
     by_name = defaultdict(list)
-    for result in found.itertuples():
+    for result in each_of(found):
         by_name[result.kind, result.name].append(result)
     return list(by_name.values())
 

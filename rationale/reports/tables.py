@@ -16,7 +16,7 @@ from rationale.evaluation.metrics import metrics_by_class
 from rationale.evaluation.significance import Difference
 from rationale.reports import groups, results
 from rationale.reports.groups import Group
-from rationale.reports.table import Cell, Result, Table, Value, lines, percent
+from rationale.reports.table import Cell, Result, Table, Value, each_of, lines, percent
 from rationale.systems.kinds import describe, describe_variant
 from rationale.systems.wording import MODE_TITLES
 
@@ -49,8 +49,9 @@ def of_metrics(found: pd.DataFrame, *, seeds: bool = True) -> Table:
 def spreadsheet(found: pd.DataFrame) -> pd.DataFrame:
     """Return a row for each system and dataset: each number in a column, and the notes in full."""
     against = found[found["is_baseline"]]["system"].tolist() if "is_baseline" in found else []
-    rows, described = defaultdict(dict), {}
-    for each in found.itertuples():
+    rows: dict[int, dict[str, Cell]] = defaultdict(dict)
+    described = {}
+    for each in each_of(found):
         title, row = METRICS[each.metric].title, rows[each.entry]
         row |= {"System": each.name, "Dataset": each.corpus, "Split": each.split}
         row |= {f"{title} (%)": round(100 * each.value, 6)}
@@ -78,7 +79,7 @@ def _hardware(group: Group) -> str:
 
 def setups(found: pd.DataFrame) -> Table:
     """Return what each system is, and how it was run."""
-    systems = found.drop_duplicates("entry").itertuples()
+    systems = each_of(found.drop_duplicates("entry"))
     return Table({"System": r.name, "What it does": r.summary, **_setup(r)} for r in systems)
 
 

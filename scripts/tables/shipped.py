@@ -10,7 +10,7 @@ from rationale.data.corpora import PUBLISHED_AS, SANA_CORPORA, THESIS_CORPORA
 from rationale.evaluation.glossary import METRICS
 from rationale.reports import comparison, faithfulness, results, sana, trends
 from rationale.reports.groups import Group, system_title
-from rationale.reports.table import Cell, Result, Table, Value, lines, percent, text_of
+from rationale.reports.table import Cell, Result, Table, Value, each_of, lines, percent, text_of
 from rationale.reproduce import sana_trial
 from rationale.reproduce.plan import HELD_OUT
 from rationale.workspace.workspace import Workspace
@@ -87,7 +87,7 @@ def _headline(corpora: Sequence[pd.DataFrame]) -> str:
     every_word, best = "Every word of each positive document", "Best in the thesis (published)"
     rows: dict[str, dict[str, str]] = {name: {} for name in (every_word, best, *_HEADLINE.values())}
     for found in corpora:
-        for each in results.ranked(found[found["metric"] == "map"], "map").itertuples():
+        for each in each_of(results.ranked(found[found["metric"] == "map"], "map")):
             name = best if each.kind == results.PUBLISHED else each.system
             if each.group:
                 name = _HEADLINE.get(each.variant, "") if each.group.record.mode == "frozen" else ""
@@ -99,7 +99,7 @@ def _headline(corpora: Sequence[pd.DataFrame]) -> str:
 def _by_place(points: Iterable[trends.Point], axis: str, metric: str) -> str:
     """Return a trend with a row for each place, and a column for each line."""
     rows: dict[int, dict[str, str]] = defaultdict(dict)
-    for each in trends.trend(points, axis, "test", [metric]).itertuples():
+    for each in each_of(trends.trend(points, axis, "test", [metric])):
         rows[int(each.x)][each.name] = text_of(percent(each, 1))
     return table({axis: place, **rows[place]} for place in sorted(rows))
 

@@ -29,10 +29,9 @@ def slice_bars(
     """Return a bar for each run and slice. `sizes` and `hints` describe the slices."""
     width = max(_NARROWEST_TICK, _TICKS_ACROSS // len(sizes))
     ticks = [f"{label(name, width)}<br>{size['Words']:,} words" for name, size in sizes.items()]
-    hover = [
-        "<br>".join([*(f"{name}: {n:,}" for name, n in size.items()), *text(hint).splitlines()])
-        for size, hint in zip_longest(sizes.values(), hints, fillvalue="")
-    ]
+    counts = ("<br>".join(f"{name}: {n:,}" for name, n in size.items()) for size in sizes.values())
+    hints = [text(hint).replace("\n", "<br>") for hint in hints]
+    hover = ["<br>".join(each) for each in zip_longest(counts, hints, fillvalue="")]
     traces = []
     for (title, colour), own in zip(series, values, strict=True):
         means = np.array([each and each.mean for each in own], float)

@@ -13,7 +13,7 @@ from rationale.reports import results
 from rationale.reports.charts.frame import framed, label
 from rationale.reports.groups import GREY, Group, for_one_chart
 from rationale.reports.groups import group as regrouped
-from rationale.reports.table import Footnotes
+from rationale.reports.table import Footnotes, each_of
 from rationale.workspace.current_metrics import evidence_changes
 
 EPOCH_TITLES = {
@@ -78,7 +78,7 @@ def f1_against(groups: Sequence[Group], split: str, kind: Kind) -> go.Figure:
         x, y = steps if top_k else grid(kind, seeds[0].span), _along(seeds, kind, "token_f1")
         lines.append(_line(group, name, x[first:].tolist(), y[first:].tolist()))
     floor = results.measure(drawn, split, ["token_f1"]).head(1).dropna(subset="value")
-    for each in floor[floor["kind"] == results.BASELINE].itertuples():
+    for each in each_of(floor[floor["kind"] == results.BASELINE]):
         name, ends = label(notes.marked(each.name, each.notes)), [steps[0], steps[-1]]
         style = {"line": {"color": GREY, "dash": "longdash"}, "mode": "lines"}
         lines.append(go.Scatter(x=ends, y=[100 * each.value] * 2, name=name, **style))

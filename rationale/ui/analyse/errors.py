@@ -61,6 +61,7 @@ def _by_slice(scored: Analysed) -> None:
 
 
 def _by_error_type(scored: Analysed) -> None:
+    choosing.with_word_scores(scored)
     if not (found := slices.by_error_type(scored.words)):
         raise Empty("This dataset has no error types. FCE and the sample essays have.")
     titles = url.distinct({name: describe(name) for name in found})
