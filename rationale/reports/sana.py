@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -67,7 +68,8 @@ def _setting(group: Group) -> str:
 def accuracy(chosen: Sequence[Group]) -> Table:
     """Return the slides' table with 95% intervals. Its caption gives each column's set-up."""
     columns: dict[str, dict[str, Cell]] = {}
-    notices, captions = defaultdict(list), []
+    notices: dict[str, list[str]] = {variant: [] for variant in SYSTEMS}
+    captions = []
     for dataset in SANA_CORPORA:
         shown: dict[str, dict[str, Group]] = defaultdict(dict)
         for group in sorted(_beside(chosen, dataset), key=_setting):
@@ -90,7 +92,7 @@ def accuracy(chosen: Sequence[Group]) -> Table:
         | {n: own.get(variant) for n, own in columns.items()}
         for variant in SYSTEMS
     )
-    return Table(rows, (notices[variant] for variant in SYSTEMS), " ".join(captions))
+    return Table(rows, notices.values(), " ".join(captions))
 
 
 def _with_interval(group: Group) -> Cell:
@@ -233,7 +235,8 @@ def pair_accuracy(outcomes: Sequence[Outcome]) -> float | None:
 
 
 def robustness(chosen: Sequence[Group]) -> Table:
-    rows, notices = [], []
+    rows: list[dict[str, Any]] = []
+    notices = []
     for group in sorted(chosen, key=lambda each: int(each.record.options.get("train_size", 0))):
         if both := tables.average(map(pair_accuracy, group.outcomes("test"))):
             values = {"Both of a pair right": both, "Each review right": _accuracy(group)}

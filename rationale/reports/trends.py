@@ -6,7 +6,6 @@ A trend is a frame of results whose `name` is a line, and whose `x` is a place o
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -53,7 +52,7 @@ def trend(
 def _places(found: pd.DataFrame) -> list[str]:
     """Return the places on the axis: numbers in order, and then words."""
     words = pd.Series(sorted(found["x"].unique()))
-    return list(words.sort_values(key=partial(pd.to_numeric, errors="coerce"), kind="stable"))
+    return list(words[pd.to_numeric(words, errors="coerce").sort_values(kind="stable").index])
 
 
 def table(found: pd.DataFrame) -> Table:

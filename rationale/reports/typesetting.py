@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
-from itertools import groupby
+from itertools import chain, groupby
 from typing import TypeVar
 
 import pandas as pd
@@ -14,7 +14,8 @@ from rationale.reports.table import Cell, Heading, Table, Value, plain, text_of
 FORMATS = {".tex": "LaTeX (booktabs)", ".md": "Markdown", ".csv": "CSV"}
 # Widths are in em, and are the least among two-column papers at 10 and 11 pt.
 _COLUMN, _PAGE, _GAP, _NARROWEST_NAMES, _WIDEST_TEXT = 19.5, 41.0, 0.6, 7.5, 11.0
-_PAGE_LINES, _HEAD_LINES, _FEWEST_LINES = 40, 5, 12
+_WIDEST_HEADING = 8.5
+_PAGE_LINES, _HEAD_LINES = 40, 5
 _LONGEST_UNBROKEN = 12  # characters
 
 Item = TypeVar("Item")
@@ -98,22 +99,29 @@ def latex(table: Table) -> str:
     """
     corner, *columns = table.headings
     widths = {each: _column_width(table, each) for each in columns}
-    panels = _packed(columns, lambda each: widths[each] + _GAP, _PAGE - _NARROWEST_NAMES)
-    taken = max(sum(widths[each] + _GAP for each in panel) for panel in panels)
+
+    def across(together: Iterable[Heading]) -> float:
+        return sum(widths[each] + _GAP for each in together)
+
+    # The columns of one dataset stay together, where they fit.
+    room, spans = _PAGE - _NARROWEST_NAMES, [own for _, own in _spans(columns)] or [columns]
+    pieces = (piece for own in spans for piece in _packed(own, lambda c: across([c]), room))
+    panels = [list(chain(*each)) for each in _packed(pieces, across, room)]
+    taken = max(map(across, panels))
     narrow = taken + _column_width(table, corner) <= _COLUMN
     page, environment = (_COLUMN, "table") if narrow else (_PAGE, "table*")
     widths[corner] = page - taken
     caption = " ".join([table.caption, *table.notes]).strip()
-    room = max(_PAGE_LINES - _width(caption) / page, _FEWEST_LINES)
 
     def height(row: int) -> int:
-        cells = table.rows[row].items()
-        return max(math.ceil(_width(text_of(cell)) / widths[each]) for each, cell in cells)
+        """Return a row's lines. The caption's count towards the first."""
+        lines = max(_width(text_of(cell)) / widths[each] for each, cell in table.rows[row].items())
+        return math.ceil(lines) + (0 if row else math.ceil(_width(caption) / page))
 
-    batches = _packed(range(len(table.rows)), height, room - _HEAD_LINES)
+    batches = _packed(range(len(table.rows)), height, _PAGE_LINES - _HEAD_LINES)
     blocks = [(rows, [corner, *panel]) for panel in panels for rows in batches]
     parts = [r"% Needs \usepackage{booktabs}."]
-    for together in _packed(blocks, lambda block: _HEAD_LINES + sum(map(height, block[0])), room):
+    for together in _packed(blocks, lambda b: _HEAD_LINES + sum(map(height, b[0])), _PAGE_LINES):
         parts += [
             rf"\begin{{{environment}}}[tp]",
             rf"\centering\setlength{{\tabcolsep}}{{{_GAP / 2}em}}",
@@ -147,22 +155,22 @@ def _width(text: str) -> float:
 
 
 def _column_width(table: Table, heading: Heading) -> float:
-    texts = [*plain(heading).split(), *(text_of(row.get(heading)) for row in table.rows)]
-    return min(max(map(_width, texts)), _WIDEST_TEXT)
+    title = min(max(map(_width, plain(heading).split()), default=0), _WIDEST_HEADING)
+    cells = (min(_width(text_of(row.get(heading))), _WIDEST_TEXT) for row in table.rows)
+    return max(title, *cells)
 
 
 def _tabular(
     table: Table, rows: Sequence[int], headings: Sequence[Heading], widths: dict[Heading, float]
 ) -> str:
-    def cell(value: Cell, width: float, marks: str = "", style: str = r"\raggedright") -> str:
+    def cell(value: Cell, width: float, style: str = r"\raggedright") -> str:
         if isinstance(value, Value):
             number = str(value).replace("-", "$-$").replace(" ± ", r"\,$\pm$\,")
             mark = value.mark and rf"\rlap{{\textsuperscript{{{_text(value.mark)}}}}}"
             return (rf"\textbf{{{number}}}" if value.bold else number) + mark
-        text = _text(text_of(value)) + (marks and rf"\textsuperscript{{{marks}}}")
-        if _width(text_of(value) + marks) <= width:
-            return text
-        return rf"\parbox[t]{{{width:.2f}em}}{{{style}\strut {text}\strut}}"
+        if _width(text_of(value)) <= width:
+            return _text(text_of(value))
+        return rf"\parbox[t]{{{width:.2f}em}}{{{style}\strut {_text(text_of(value))}\strut}}"
 
     def line(cells: Iterable[str]) -> str:
         return " & ".join(cells) + r" \tabularnewline"
@@ -178,12 +186,17 @@ def _tabular(
     if rules:
         lines += [line(upper), "".join(rules)]
     styles = (r"\raggedleft" if side == "r" else r"\raggedright" for side in sides)
-    lines.append(line(cell(_title(h), widths[h], "", next(styles)) for h in headings))
+    lines.append(line(cell(_title(h), widths[h], next(styles)) for h in headings))
     for index in rows:
         if index == rows[0] or index in table.rules:
             lines.append(r"\midrule")
         row = table.rows[index]
-        name = cell(row[corner], widths[corner], table.marks[index])
+        name, marks = text_of(row[corner]), table.marks[index]
+        is_long = _width(name + marks) > widths[corner]
+        name = _text(name) + (marks and rf"\textsuperscript{{{marks}}}")
+        if is_long:  # it takes what the columns leave of the page
+            left = rf"\dimexpr\linewidth-{sum(widths[each] + _GAP for each in columns):.2f}em"
+            name = rf"\parbox[t]{{{left}}}{{\raggedright\hangindent=0.6em\strut {name}\strut}}"
         lines.append(line([name, *(cell(row.get(each), widths[each]) for each in columns)]))
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
 

@@ -93,7 +93,7 @@ def test_faithfulness_points_the_right_way_for_either_class(sure):
     ]
 
     def model(texts):
-        return [sure if "superb" in each.words else 0.5 for each in texts]
+        return [(1 - sure, sure) if "superb" in each.words else (0.5, 0.5) for each in texts]
 
     def measure(sign):
         found = [scored([sign * (word == "superb") for word in d.words], d.id) for d in documents]

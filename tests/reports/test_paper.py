@@ -20,6 +20,8 @@ from rationale.reports import (
     faithfulness,
     overview,
     paper,
+    results,
+    sana,
     tables,
     typesetting,
 )
@@ -138,6 +140,8 @@ def test_tables_compile_in_two_columns_with_no_overfull_box_and_no_scaling(works
         paper_of(workspace, ["eraser-movies"], DEFAULT_METRICS, tested=False),
     ]
     made = [*map(paper.table, papers), tables.setups(papers[-1])]
+    of_fce, of_sst2 = (comparison.groups_of(workspace, name, "test") for name in ("fce", "sst2"))
+    made += [tables.of_metrics(results.measure(of_fce, "test")), sana.accuracy(of_sst2)]
     made[-1].caption = "100% ours"
     bodies = [typesetting.file(each, ".tex").decode() for each in made]
     assert r"\begin{table}" in bodies[0] and r"\begin{table*}" in bodies[2]

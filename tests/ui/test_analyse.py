@@ -12,7 +12,8 @@ from rationale.workspace.spec import Imported
 from tests import tiny
 from tests.ui.driver import control, open_page, query_of, run, text_of
 
-VIEWS = ("documents", "head-to-head", "words", "scores", "slices", "error-types")
+WAYS = ("words", "scores", "slices", "error-types")
+VIEWS = ("documents", "head-to-head", *(f"errors&by={way}" for way in WAYS))
 
 
 def add_run(workspace, dataset, marks, name="Mistral", seed=0):
@@ -85,7 +86,7 @@ def test_the_words_of_the_query_are_judged_apart(workspace, part):
     evidence = sum(each.evidence.sum() for each in documents)
     link = f"analyse?dataset=sample-claims&runs={id}&part={part}"
     assert evidence and f"not marked** ({evidence} words)" in text_of(
-        open_page(f"{link}&tab=words")
+        open_page(f"{link}&tab=errors&by=words")
     )
     for view in (*VIEWS, "errors&by=classes", "agreement"):
         assert not open_page(f"{link}&tab={view}").error
@@ -94,4 +95,6 @@ def test_the_words_of_the_query_are_judged_apart(workspace, part):
 def test_a_link_with_an_outdated_pick_opens_without_it(workspace):
     link = "analyse?dataset=sample-essays&runs=sample-essays-mean-s1"
     for view, pick in (("words", "misses:unheard-of"), ("scores", "x:9:99"), ("slices", "x:y")):
-        assert "read it in place" not in text_of(open_page(f"{link}&tab={view}&pick={pick}"))
+        assert "read it in place" not in text_of(
+            open_page(f"{link}&tab=errors&by={view}&pick={pick}")
+        )

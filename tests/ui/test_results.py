@@ -36,3 +36,10 @@ def test_a_system_that_cannot_follow_a_correction_is_said_to_be_left_out(workspa
     assert "1 of 2 systems have no values" in text_of(open_page("results?dataset=planted"))
     for view in ("metrics", "metrics&part=significance", "faithfulness", "paper"):
         assert not open_page(f"results?dataset=planted&tab={view}").error
+
+
+def test_the_views_open_with_only_a_classifier(workspace):
+    add_run(workspace, "bert", has_word_scores=False, without=["scores", "documents"])
+    parts = (f"metrics&part={part}" for part in ("classes", "significance", "runtime", "setup"))
+    for view in ("overview", "faithfulness", "curves", "curves&along=epochs", "paper", *parts):
+        assert not open_page(f"results?dataset=planted&tab={view}").error

@@ -182,5 +182,9 @@ def choose_metric(found: pd.DataFrame) -> pd.DataFrame:
 def choose_way(label: str, name: str, ways: Mapping[str, tuple[str, Way]], **more: Any) -> Way:
     """Draw a row of radio buttons, and return what belongs to the chosen one."""
     titles = {key: title for key, (title, _) in ways.items()}
-    style = {"widget": st.radio, "horizontal": True, "label_visibility": "collapsed"}
+    style: dict[str, Any] = {
+        "widget": st.radio,
+        "horizontal": True,
+        "label_visibility": "collapsed",
+    }
     return ways[url.choose(label, name, titles, **style | more)][1]
