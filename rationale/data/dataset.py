@@ -220,6 +220,7 @@ class About:
 
     title: str
     description: str = ""
+    prompt: str = ""  # tells a language model what the texts and their evidence are
     classes: tuple[str, ...] = Task.classes  # in the order of `Document.label`
     evidence_classes: tuple[int, ...] = Task.evidence_classes
     has_query: bool = False

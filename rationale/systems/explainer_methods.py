@@ -11,7 +11,6 @@ from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.options import Option, Value, option, options_of
 
-FULL_FRESH = "fresh-full"  # TEMPORARY
 _LEAST_SAMPLES = 200
 _SHARED_OPTIONS = ("towards", "sample_size")
 

@@ -10,6 +10,7 @@ from rationale.data.sampling import shuffled
 
 _ARCHIVE = "wi+locness_v2.1.bea19.tar.gz"
 _LABELS = {"A": 1, "C": 0}
+_TASK = "Essays by learners at levels A and C. The evidence is their language errors."
 
 
 def _read(folder: Path) -> Splits:
@@ -35,7 +36,8 @@ BEA_2019 = Corpus(
     name="bea2019",
     about=About(
         title="BEA 2019",
-        description="Essays by learners at levels A and C. The evidence is their language errors.",
+        description=_TASK,
+        prompt=_TASK,
         classes=("advanced", "beginner"),
         evidence_classes=(0, 1),
         preset="errors",

@@ -6,6 +6,7 @@ from rationale.data.corpora.corpus import Corpus, Splits
 from rationale.data.dataset import About
 
 _ARCHIVE = "movies.tar.gz"
+_TASK = "Film reviews. The evidence is what makes each one positive or negative."
 
 
 def _read(folder: Path) -> Splits:
@@ -20,7 +21,8 @@ ERASER_MOVIES = Corpus(
     name="eraser-movies",
     about=About(
         title="ERASER Movies",
-        description="Film reviews. The evidence is what makes each one positive or negative.",
+        description=_TASK,
+        prompt=_TASK,
         evidence_classes=(0, 1),
         preset="phrases-both",
         credit="Zaidan and Eisner 2008; DeYoung et al. 2020",

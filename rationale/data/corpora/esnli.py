@@ -26,6 +26,10 @@ _EXCERPT = "assigned_samples_training.csv"
 _CLASSES = ("entailment", "neutral", "contradiction")
 # Annotators clicked on what stands between spaces, so a star also encloses punctuation.
 _STARRED = re.compile(r"\*[^\w\s]*(\w\S*?|\S+?)[^\w\s]*\*(?!\S)")
+_TASK = (
+    "Does the premise entail the hypothesis, contradict it, or neither? The evidence is "
+    "the words that decide it, in both sentences."
+)
 
 
 def _read(corpora: Path) -> Splits:
@@ -88,10 +92,8 @@ E_SNLI = Corpus(
     name="e-snli",
     about=About(
         title="e-SNLI",
-        description=(
-            "Does the premise entail the hypothesis, contradict it, or neither? The evidence is "
-            "the words that decide it, in both sentences."
-        ),
+        description=_TASK,
+        prompt=_TASK,
         classes=_CLASSES,
         evidence_classes=(0, 1, 2),
         has_query=True,

@@ -14,6 +14,7 @@ _ARCHIVE = "fce_v2.1.bea19.tar.gz"
 # The thesis writes these bounds as inclusive, but only strict ones give its counts.
 _BEGINNER_BELOW = 26
 _ADVANCED_ABOVE = 30
+_TASK = "Exam scripts by learners of English. The evidence is their language errors."
 
 
 def _read(folder: Path) -> Splits:
@@ -40,7 +41,8 @@ FCE = Corpus(
     name="fce",
     about=About(
         title="FCE",
-        description="Exam scripts by learners of English. The evidence is their language errors.",
+        description=_TASK,
+        prompt=_TASK,
         classes=("advanced", "beginner"),
         evidence_classes=(0, 1),
         preset="errors",

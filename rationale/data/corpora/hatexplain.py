@@ -19,6 +19,10 @@ _PUBLISHER = f"{GITHUB}hate-alert/HateXplain/01d742279dac941981f53806154481c0e15
 _POSTS, _DIVISIONS = "dataset.json", "post_id_divisions.json"
 _SPLITS = {"train": "train", "dev": "val", "test": "test"}
 _CLASSES = ("normal", "offensive", "hatespeech")
+_TASK = (
+    "Posts from Twitter and Gab, labelled by the majority of three people. The evidence "
+    "is what makes a post offensive or hate speech; normal posts have none."
+)
 
 
 def _read(corpora: Path) -> Splits:
@@ -63,10 +67,8 @@ HATEXPLAIN = Corpus(
     name="hatexplain",
     about=About(
         title="HateXplain",
-        description=(
-            "Posts from Twitter and Gab, labelled by the majority of three people. The evidence "
-            "is what makes a post offensive or hate speech; normal posts have none."
-        ),
+        description=_TASK,
+        prompt=_TASK,
         classes=_CLASSES,
         evidence_classes=(1, 2),
         preset="words",

@@ -69,11 +69,13 @@ def _sentences(tokens: list[str]) -> list[list[str]]:
 
 
 def _corpus(name: str, title: str, sentiment: int, classes: tuple[str, ...]) -> Corpus:
+    task = f"Film reviews. The evidence is what makes a review {classes[1]}."
     return Corpus(
         name=name,
         about=About(
             title=title,
-            description=f"Film reviews. The evidence is what makes a review {classes[1]}.",
+            description=task,
+            prompt=task,
             classes=classes,
             preset="phrases",
             credit="Zaidan, Eisner and Piatko 2007; splits by Pruthi et al. 2020",

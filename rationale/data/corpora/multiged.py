@@ -43,14 +43,16 @@ def _sentences(path: Path, split: str) -> Iterator[Document]:
 
 def _corpus(name: str, language: str, stem: str, credit: str, counts: dict[str, int]) -> Corpus:
     files = {split: f"{language.lower()}/{stem}_{split}.tsv" for split in counts}
+    task = f"Sentences by learners of {language}. The evidence is their language errors."
     return Corpus(
         name=name,
         about=About(
             title=f"MultiGED {language}",
             description=(
-                f"Sentences by learners of {language}. The evidence is their language errors. "
-                "The corpus has no labels, so a sentence is positive if it has any evidence."
+                f"{task} The corpus has no labels, so a sentence is positive if it has any "
+                "evidence."
             ),
+            prompt=task,
             classes=("correct", "incorrect"),
             preset="errors",
             credit=f"Volodina et al. 2023; {credit}",

@@ -54,6 +54,7 @@ def _corpus(name: str, about: About, train_size: int = 16) -> Corpus:
             description=(
                 f"{about.description} Model-written and model-labelled: a demonstration only."
             ),
+            prompt=about.description,
             evidence_name="Model-labelled evidence",
             credit="Written and labelled by a language model for this project",
             licence="The same terms as the code.",

@@ -21,6 +21,7 @@ _POSTS = {"train": "tsd_train.csv", "dev": "tsd_trial.csv", "test": "tsd_test.cs
 _COMMENTS, _JUDGEMENTS = "comments.csv", "annotations.csv"
 _ANNOTATOR = "crowd majority"
 _HARMLESS_IN_DEV = 225  # the share that dev has of the task's train and dev posts
+_TASK = "Comments on news articles. The evidence is what makes one toxic."
 
 
 def _read(folder: Path) -> dict[str, list[Document]]:
@@ -74,9 +75,9 @@ TOXIC_SPANS = Corpus(
     about=About(
         title="Toxic spans",
         description=(
-            "Comments on news articles. The evidence is what makes one toxic. The corpus has no "
-            "labels, so a comment is positive if it has any evidence."
+            f"{_TASK} The corpus has no labels, so a comment is positive if it has any evidence."
         ),
+        prompt=_TASK,
         classes=("no toxic span", "toxic"),
         preset="words",
         content_warning="These comments hold insults, slurs and threats.",

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rationale.data.corpora import CORPORA
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
 from rationale.data.sampling import across_classes, shuffled
@@ -27,10 +26,8 @@ _REQUEST = (
 def default_template(dataset: Dataset) -> str:
     """Return the template that suits a dataset. That of a built-in one says what evidence is."""
     about = dataset.about
-    sentences = re.split(r"(?<=[.?]) ", about.description) if dataset.id in CORPORA else []
-    meaning = next((n for n, each in enumerate(sentences, 1) if "The evidence is" in each), 0)
     query = f"{about.query_name}: {{query}}" if about.has_query else ""
-    paragraphs = [" ".join(sentences[:meaning]), query, "Text: {text}", _REQUEST]
+    paragraphs = [about.prompt, query, "Text: {text}", _REQUEST]
     return "\n\n".join(filter(None, paragraphs))
 
 

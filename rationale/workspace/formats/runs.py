@@ -12,8 +12,6 @@ from rationale.workspace.formats.datasets import BUILT_IN
 
 Record = dict[str, Any]
 
-NEWER_WEIGHTS = ("head.leaning", "head.marks_verdict")  # where missing, they stay as they start
-
 _SPACINGS = {  # of the corpora that do not come as people wrote them
     "imdb-pos": Spacing(punctuation=True, lower_case=True),
     "imdb-neg": Spacing(punctuation=True, lower_case=True),
