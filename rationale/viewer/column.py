@@ -99,11 +99,12 @@ class Column(Copyable):
             scores = (part if label is None else part.for_class(label)).scores
             # A query has no spans apart from its scores.
             spans = scores if segment and record.rule == GIVEN else part.arrays.get(SPANS)
+            described = kinds.describe(record)
             supervised = "uses word labels, " if record.uses_word_labels else ""
             column = cls(
                 title=titles[run.id],
-                subtitle=f"{supervised}{groups.setup(record)}, seed {record.seed}",
-                about=kinds.describe(record).summary,
+                subtitle=f"{supervised}{described.setup}, seed {record.seed}",
+                about=described.summary,
                 colour=colours[run.id],
                 rule=record.rule,
                 probabilities=part.probabilities,
