@@ -1,61 +1,38 @@
 """See whether a document classifier looks at the words that people marked as evidence.
 
-The names in `__all__` are the public interface. They load when first used, so that importing a
-part of the package costs only that part.
+`dir(rationale)` lists the public interface: these names, and a function for each command. They
+load when first used, so that importing a part of the package costs only that part.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from rationale.data.prediction import Prediction
-    from rationale.errors import RationaleError
-    from rationale.evaluation.rules import Rule
-    from rationale.library.datasets import import_dataset
-    from rationale.library.recording import RecordingCallback, record_model
-    from rationale.library.running import explain, train
-    from rationale.library.scores import add_scores
-    from rationale.library.showing import show
-    from rationale.models.heads.head import Head, Output
-    from rationale.models.options import option
-    from rationale.workspace.workspace import Workspace
-
-__all__ = [
-    "Head",
-    "Output",
-    "Prediction",
-    "RationaleError",
-    "RecordingCallback",
-    "Rule",
-    "Workspace",
-    "add_scores",
-    "explain",
-    "import_dataset",
-    "option",
-    "record_model",
-    "show",
-    "train",
-]
+from importlib.util import find_spec
+from typing import Any
 
 _HOMES = {
     "Head": "models.heads.head",
     "Output": "models.heads.head",
     "Prediction": "data.prediction",
     "RationaleError": "errors",
-    "RecordingCallback": "library.recording",
+    "RecordingCallback": "operations.recording",
     "Rule": "evaluation.rules",
     "Workspace": "workspace.workspace",
-    "add_scores": "library.scores",
-    "explain": "library.running",
-    "import_dataset": "library.datasets",
-    "option": "models.options",
-    "record_model": "library.recording",
-    "show": "library.showing",
-    "train": "library.running",
+    "add_scores": "actions.add_scores",
+    "option": "options",
+    "record_model": "operations.recording",
+    "show": "api",
 }
 
 
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'rationale' has no attribute {name!r}")
-    return getattr(import_module(f"rationale.{_HOMES[name]}"), name)
+def __dir__() -> list[str]:
+    return [*_HOMES, *import_module("rationale.api").functions()]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return __dir__()
+    if name in _HOMES:
+        return getattr(import_module(f"rationale.{_HOMES[name]}"), name)
+    # `from rationale import access` asks here first, and must not load every action.
+    if not name.startswith("_") and find_spec(f"rationale.{name}") is None and name in __dir__():
+        return import_module("rationale.api").functions()[name]
+    raise AttributeError(f"module 'rationale' has no attribute {name!r}")

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import MISSING, Field, dataclass, field, fields
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, Literal, TypedDict, Unpack, get_args, get_origin, get_type_hints
+from typing import Any, Literal, TypedDict, TypeVar, Unpack, get_args, get_origin, get_type_hints
 
 from rationale.errors import RationaleError
 
 Value = bool | int | float | str
+Record = TypeVar("Record")
 Shape = Literal["one", "several", "pairs"]
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -59,22 +60,28 @@ class Option:
 
     def parse(self, given: Any) -> Any:
         """Return the value in the option's own type, whether it came as that or as text."""
-        if given is None and self.default is None:
-            return None
         if self.shape == "one":
             return self._parse_one(given)
         if isinstance(given, Mapping):
-            given = [f"{name}={value}" for name, value in given.items()]
-        if isinstance(given, str) or not isinstance(given, Iterable):
-            given = [] if given is None else [given]
+            pairs = [(str(name), _joined(value)) for name, value in given.items()]
+        elif self.shape == "several":
+            return tuple(map(self._parse_one, _listed(given)))
+        else:
+            pairs = [self._split(str(each)) for each in _listed(given)]
         if self.shape == "several":
-            return tuple(map(self._parse_one, given))
-        if lacking := [each for each in given if "=" not in str(each)]:
-            raise self._refusal(lacking[0], f"it as {self.metavar or 'NAME=VALUE'}")
-        pairs = (each.partition("=") for each in given)
-        return {name.strip(): value for name, _, value in pairs}
+            return tuple(f"{name}={value}" for name, value in pairs)
+        if self.metavar.startswith("NAME="):  # an option's name, which may be spelt as its flag is
+            return {name.replace("-", "_"): value for name, value in pairs}
+        return dict(pairs)
+
+    def _split(self, assignment: str) -> tuple[str, str]:
+        name, sign, value = assignment.partition("=")
+        if not sign:
+            raise RationaleError(f"{assignment} has no value. Write it as {self.metavar}.")
+        return name.strip(), value
 
     def _parse_one(self, given: object) -> Value | Path:
+        given = getattr(given, "id", given)  # a run, a dataset or a document stands for its id
         text = str(given).strip()
         if self.kind is bool:
             if text.lower() not in _TRUTH:
@@ -90,11 +97,11 @@ class Option:
 
     def _parse_number(self, text: str) -> float:
         try:
-            number = float(text)
+            number = int(text) if text.isdecimal() and self.kind is int else float(text)
         except ValueError:
             number = math.nan
-        fits = math.isfinite(number) and self.low <= number <= self.high
-        if not fits or (self.kind is int and not number.is_integer()):
+        fits = abs(number) < math.inf and self.low <= number <= self.high
+        if not fits or (self.kind is int and number != int(number)):
             upper = "up" if math.isinf(self.high) else f"to {self.high:g}"
             noun = "a whole number" if self.kind is int else "a number"
             raise self._refusal(text, f"{noun} from {self.low:g} {upper}")
@@ -102,6 +109,15 @@ class Option:
 
     def _refusal(self, given: object, wanted: str) -> RationaleError:
         return RationaleError(f"{self.name} cannot be {given}. Give {wanted}.")
+
+
+def _listed(given: object) -> list[object]:
+    """Return several values as a list, and a single one in a list."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _joined(given: object) -> str:
+    return ",".join(map(str, _listed(given)))
 
 
 def option(default: Any = MISSING, help: str = "", **details: Unpack[Details]) -> Any:
@@ -127,6 +143,17 @@ def declared_by(record_type: type) -> list[Option]:
     """
     hints = get_type_hints(record_type)
     return [_declared(each, hints[each.name]) for each in fields(record_type)]
+
+
+def filled(record_type: type[Record], given: Mapping[str, object]) -> Record:
+    """Return a record with the values that a user gave. None stands for an option's default."""
+    known = {each.name: each for each in declared_by(record_type) if not each.hidden}
+    if unknown := sorted(given.keys() - known.keys()):
+        raise RationaleError(f"There is no option {unknown[0]}. Give any of {', '.join(known)}.")
+    values = {name: known[name].parse(each) for name, each in given.items() if each is not None}
+    if lacking := [each for each in known.values() if each.required and each.name not in values]:
+        raise RationaleError(f"{lacking[0].label} is missing. {lacking[0].help}", lacking[0].name)
+    return record_type(**values)
 
 
 def _declared(declaration: Field[Any], hint: Any) -> Option:

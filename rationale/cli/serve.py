@@ -5,61 +5,63 @@ import socket
 import subprocess
 import sys
 import tomllib
-from typing import Annotated
+from dataclasses import dataclass
 
 import psutil
-import typer
 
 from rationale import access
-from rationale.cli import console
+from rationale.actions.action import Action
 from rationale.errors import RationaleError
 from rationale.locations import ROOT
+from rationale.options import option
+from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
-def serve(
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 8501,
-    host: Annotated[
-        str, typer.Option(help="The address to listen on. 0.0.0.0 is all.")
-    ] = "127.0.0.1",
-    read_only: Annotated[
-        bool, typer.Option("--read-only", help="For a class: nobody can change anything.")
-    ] = False,
-    allow_host: Annotated[
-        list[str] | None, typer.Option(help="A further name that viewers use, such as a proxy's.")
-    ] = None,
-    notes: Annotated[
-        bool, typer.Option("--notes", help="Show your notes to the viewers of a read-only app.")
-    ] = False,
-    restricted_text: Annotated[
-        bool,
-        typer.Option("--restricted-text", help="Show text such as FCE's, even without a token."),
-    ] = False,
-) -> None:
+@dataclass(frozen=True, kw_only=True)
+class Serve(Action):
     """Start the dashboard. If others can reach it, writing needs a token in RATIONALE_TOKEN."""
-    switches = {
-        access.READ_ONLY: read_only,
-        access.SHOW_NOTES: notes,
-        access.SHOW_RESTRICTED_TEXT: restricted_text,
-    }
-    os.environ.update({variable: "1" for variable, chosen in switches.items() if chosen})
-    config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
-    server = config["server"]
-    server |= {"port": port, "address": host}
-    server["allowedHosts"] = list(
-        dict.fromkeys([*server["allowedHosts"], *_names(host), *(allow_host or ())])
-    )
-    if access.token() is None and access.is_exposed(host, server["allowedHosts"]):
-        _open_to_anyone()
-    command = [sys.executable, "-m", "streamlit", "run", str(ROOT / "app.py"), *_flags(config, "")]
-    if os.name == "nt":  # there, exec returns to the prompt and splits paths at their spaces
-        raise typer.Exit(subprocess.call(command))
-    os.execv(sys.executable, command)
+
+    command = "app"
+
+    port: int = option(8501, "The port.", low=1, high=65535)
+    host: str = option("127.0.0.1", "The address to listen on. 0.0.0.0 is all.")
+    read_only: bool = option(False, "For a class: nobody can change anything.")
+    allow_host: tuple[str, ...] = option((), "A further name that viewers use, such as a proxy's.")
+    notes: bool = option(False, "Show your notes to the viewers of a read-only app.")
+    restricted_text: bool = option(False, "Show text such as FCE's, even without a token.")
+
+    def run(self, workspace: Workspace, observer: Observer) -> None:
+        switches = {
+            access.READ_ONLY: self.read_only,
+            access.SHOW_NOTES: self.notes,
+            access.SHOW_RESTRICTED_TEXT: self.restricted_text,
+        }
+        os.environ.update({variable: "1" for variable, chosen in switches.items() if chosen})
+        config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text(encoding="utf-8"))
+        server = config["server"]
+        server |= {"port": self.port, "address": self.host}
+        server["allowedHosts"] = list(
+            dict.fromkeys([*server["allowedHosts"], *_names(self.host), *self.allow_host])
+        )
+        if access.token() is None and access.is_exposed(self.host, server["allowedHosts"]):
+            _open_to_anyone(workspace, observer)
+        command = [
+            sys.executable,
+            "-m",
+            "streamlit",
+            "run",
+            str(ROOT / "app.py"),
+            *_flags(config, ""),
+        ]
+        if os.name == "nt":  # there, exec returns to the prompt and splits paths at their spaces
+            sys.exit(subprocess.call(command))
+        os.execv(sys.executable, command)
 
 
-def _open_to_anyone() -> None:
+def _open_to_anyone(workspace: Workspace, observer: Observer) -> None:
     """Refuse an app that anyone could change, and say what a read-only one keeps back."""
     if not access.is_read_only():
         raise RationaleError(
@@ -67,11 +69,11 @@ def _open_to_anyone() -> None:
             f"{access.TOKEN} to a secret token of at least {access.SHORTEST_TOKEN} characters, "
             "which the app will ask for."
         )
-    stored = [entry.record.about for entry in Workspace().datasets.entries() if entry.record]
+    stored = [entry.record.about for entry in workspace.datasets.entries() if entry.record]
     os.environ[access.PUBLIC] = "1"
     for about in stored:
         if about.restricted and access.hides_restricted_text():
-            console.say(
+            observer.notice(
                 f"Viewers will not see the text of {about.title}. {about.licence} If they have "
                 "accepted its licence, set a token or add --restricted-text."
             )
@@ -95,7 +97,3 @@ def _flags(setting: object, name: str) -> list[str]:
     return [
         f"--{name[1:]}={each}" for each in (setting if isinstance(setting, list) else [setting])
     ]
-
-
-def add_commands(app: typer.Typer) -> None:
-    app.command("app")(serve)

@@ -2,22 +2,20 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from rationale.errors import RationaleError
 from rationale.jobs.queue import Job, Queue
-from rationale.jobs.requests import Import
 from rationale.reports import groups
+from rationale.wording import plural
 from rationale.workspace.notes import Note
 from rationale.workspace.run import RECORD, Run
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.trash import Item
 from rationale.workspace.workspace import Workspace
 
-NONE = "Nothing else depends on this."
 _TITLES_SHOWN = 4
-_NAMING_A_RUN = ("run", "source", "model", "extractor")  # fields of the requests
+_NAMING_A_RUN = ("run_id", "model")  # fields of the actions
 
 
 def of_runs(workspace: Workspace, ids: Collection[str]) -> list[str]:
@@ -27,7 +25,7 @@ def of_runs(workspace: Workspace, ids: Collection[str]) -> list[str]:
     explaining = [run for run in others if run.record.explains and run.record.explains.run in ids]
     notes = [n for n in _notes(workspace) if set(n.link.get("runs", "").split(",")) & set(ids)]
     sentences = [
-        f"Without {what}, {_counted(len(runs), 'other run')} can still be browsed, "
+        f"Without {what}, {plural(len(runs), 'other run')} can still be browsed, "
         f"but cannot score new text: {_listed(groups.titles(runs).values())}."
         for runs, what in ((applied, "the weights"), (explaining, "the model"))
         if runs
@@ -43,7 +41,7 @@ def of_dataset(workspace: Workspace, dataset: str) -> list[str]:
     sentences = []
     if runs := workspace.runs.of(entry.id):
         sentences.append(
-            f"Without the text, {_counted(len(runs), 'run')} can show metrics but no documents: "
+            f"Without the text, {plural(len(runs), 'run')} can show metrics but no documents: "
             f"{_listed(groups.titles(runs).values())}."
         )
     if marks := workspace.own_marks(entry.id):
@@ -51,7 +49,7 @@ def of_dataset(workspace: Workspace, dataset: str) -> list[str]:
     jobs = [
         job
         for job in _active_jobs(workspace)
-        if _named(job, ["dataset"]) & names or _named(job, ["run"]) & {run.id for run in runs}
+        if _named(job, ["dataset"]) & names or _named(job, ["run_id"]) & {run.id for run in runs}
     ]
     notes = [note for note in _notes(workspace) if note.link.get("dataset") in names]
     return sentences + _of_jobs(jobs) + _of_notes(notes)
@@ -60,7 +58,7 @@ def of_dataset(workspace: Workspace, dataset: str) -> list[str]:
 def of_trash(workspace: Workspace, items: Sequence[Item]) -> list[str]:
     """Return sentences on what is lost if these items are deleted for good."""
     kinds = Counter(item.label.kind for item in items)
-    counts = ", ".join(_counted(count, kind) for kind, count in sorted(kinds.items()))
+    counts = ", ".join(plural(count, kind) for kind, count in sorted(kinds.items()))
     sentences = [f"This cannot be undone. The trash holds {counts}."]
     if kinds["dataset"]:
         sentences.append("Your own datasets take their corrections and annotations with them.")
@@ -71,7 +69,7 @@ def of_trash(workspace: Workspace, items: Sequence[Item]) -> list[str]:
 def files_of_jobs(workspace: Workspace) -> list[Path]:
     """Return the files that imports still have to read, since they wait or can be resumed."""
     tasks = (job.order.task for job in Queue(workspace).jobs() if job.status().state != "done")
-    return [Path(task.source) for task in tasks if isinstance(task, Import)]
+    return [Path(task.get("source")) for task in tasks if task.kind == "data import"]
 
 
 def run_title(folder: Path) -> str:
@@ -88,15 +86,13 @@ def _active_jobs(workspace: Workspace) -> list[Job]:
 
 
 def _named(job: Job, fields: Collection[str]) -> set[str]:
-    """Return what these fields hold in a job's request, or in its recipe or question."""
-    request = asdict(job.order.task)
-    parts = [request, *(each for each in request.values() if isinstance(each, dict))]
-    return {part[name] for part in parts for name in fields if isinstance(part.get(name), str)}
+    """Return what these fields of a job's action hold."""
+    return {job.order.task.get(name) for name in fields}
 
 
 def _of_jobs(jobs: Sequence[Job]) -> list[str]:
     titles = _listed(job.title for job in jobs)
-    return [f"{_counted(len(jobs), 'unfinished job')} would lose it: {titles}."] if jobs else []
+    return [f"{plural(len(jobs), 'unfinished job')} would lose it: {titles}."] if jobs else []
 
 
 def _notes(workspace: Workspace) -> list[Note]:
@@ -107,12 +103,8 @@ def _notes(workspace: Workspace) -> list[Note]:
 
 
 def _of_notes(notes: Sequence[Note]) -> list[str]:
-    said = f"In {_counted(len(notes), 'note')}, the snapshot stays but the link to Compare breaks."
+    said = f"In {plural(len(notes), 'note')}, the snapshot stays but the link to Compare breaks."
     return [said] if notes else []
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def _listed(titles: Iterable[str]) -> str:

@@ -9,22 +9,25 @@ import uuid
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from filelock import FileLock, Timeout
+from pydantic import ConfigDict
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
 from rationale.jobs import slurm
-from rationale.jobs.requests import Ask, Request
 from rationale.operations import machine
 from rationale.systems import plugins
 from rationale.systems.language_model import key
-from rationale.workspace.stored import Stored, folders
+from rationale.workspace.formats import jobs as older
+from rationale.workspace.stored import Part, Stored, folders
 from rationale.workspace.workspace import Workspace
 
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
+
+ASKING = "ask"  # the kind of job that needs a language model's key
 
 _INTERRUPTED = (
     "Its process ended unexpectedly: it was killed, or the machine ran out of memory. "
@@ -44,8 +47,27 @@ def _asking_slot(key_mark: str) -> str:
     return f"ask{key_mark}"
 
 
+class Task(Part):
+    """An action as it is stored: its command, and beside that its fields."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+
+    def get(self, name: str) -> Any:
+        return getattr(self, name, None)
+
+
+class Request(Protocol):
+    """What the queue needs of an action."""
+
+    def title(self, workspace: Workspace) -> str: ...
+
+    def stored(self) -> Task: ...
+
+
 class Order(Stored):
-    task: Request
+    task: Task
     title: str = ""
     cluster: slurm.Cluster | None = None  # if it has one, the local workers leave it alone
     plugins: list[str] = []  # the plug-in files of whoever queued it
@@ -57,7 +79,7 @@ class Order(Stored):
 
         A worker inherits its key from whoever starts it, so each key has a worker of its own.
         """
-        return _asking_slot(self.key_mark) if isinstance(self.task, Ask) else None
+        return _asking_slot(self.key_mark) if self.task.kind == ASKING else None
 
     def check_key(self) -> None:
         """Refuse to ask a language model with another key than it was queued with."""
@@ -69,10 +91,7 @@ class Order(Stored):
 
     @classmethod
     def upgrade(cls, content: dict[str, Any]) -> dict[str, Any]:
-        if content["format"] > 1:
-            return content
-        cluster: dict[str, Any] | None = {} if content.pop("on_cluster", False) else None
-        return {**content, "cluster": cluster, "title": content["task"]["kind"].capitalize()}
+        return older.upgrade(content)
 
 
 class Status(Stored):
@@ -188,17 +207,18 @@ class Queue:
                 return job
         raise RationaleError(f"There is no job {id}. To list the jobs: rationale jobs")
 
-    def add(self, task: Request) -> Job:
+    def add(self, request: Request) -> Job:
         """Store a job without starting a worker."""
-        return self._add(self._order(task, None))
+        return self._add(self._order(request, None))
 
-    def _order(self, task: Request, cluster: slurm.Cluster | None) -> Order:
+    def _order(self, request: Request, cluster: slurm.Cluster | None) -> Order:
+        task = request.stored()
         return Order(
             task=task,
-            title=task.title(self._workspace),
+            title=request.title(self._workspace),
             cluster=cluster,
             plugins=plugins.files(),
-            key_mark=key.mark() if isinstance(task, Ask) else "",
+            key_mark=key.mark() if task.kind == ASKING else "",
         )
 
     def _add(self, order: Order) -> Job:
@@ -208,9 +228,9 @@ class Queue:
             order.write(draft / "order.json")
         return job
 
-    def submit(self, *tasks: Request, cluster: slurm.Cluster | None = None) -> list[Job]:
-        """Queue the tasks on this machine, or as one array on a cluster."""
-        return self._start([self._order(task, cluster) for task in tasks], cluster)
+    def submit(self, *requests: Request, cluster: slurm.Cluster | None = None) -> list[Job]:
+        """Queue the requests on this machine, or as one array on a cluster."""
+        return self._start([self._order(each, cluster) for each in requests], cluster)
 
     def _start(self, orders: list[Order], cluster: slurm.Cluster | None) -> list[Job]:
         access.require_writing("Starting a job")

@@ -61,7 +61,7 @@ class _Remote:
 
     def __call__(self) -> None:
         # By name, as the queue starts its own workers: the worker imports the queue.
-        pkgutil.resolve_name("rationale.jobs.worker:work_on_cluster")(self.home, self.job)
+        pkgutil.resolve_name("rationale.worker:work_on_cluster")(self.home, self.job)
 
     def checkpoint(self) -> Any:
         """Have submitit requeue the job before its time limit. It resumes from its last epoch."""

@@ -9,7 +9,7 @@ def supervise(home: str, slot: str) -> None:
     """Return when the worker is done, or fails before it takes a job, as it would do again."""
     while True:
         begun = set(Path(home).glob("jobs/*/status.json"))
-        command = [sys.executable, "-m", "rationale.jobs.worker", home, slot]
+        command = [sys.executable, "-m", "rationale.worker", home, slot]
         status = subprocess.run(command, check=False).returncode
         # On Windows the status does not show a kill, so the job that was taken has to.
         took_a_job = not begun.issuperset(Path(home).glob("jobs/*/status.json"))

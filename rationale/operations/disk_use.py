@@ -18,7 +18,7 @@ _ABANDONED_AFTER_SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Use:
+class Part:
     title: str
     bytes: int
     is_cache: bool
@@ -33,7 +33,7 @@ def _caches(workspace: Workspace, needed: Collection[Path]) -> dict[str, list[Pa
     }
 
 
-def disk_use(workspace: Workspace, needed: Collection[Path] = ()) -> list[Use]:
+def disk_use(workspace: Workspace, needed: Collection[Path] = ()) -> list[Part]:
     """Return the size of each part. Uploads that hold a `needed` file count with the jobs."""
     home, caches = workspace.home, _caches(workspace, needed)
     waiting = set(ownership.with_receipts(workspace.uploads)) - set(caches["Uploads"])
@@ -48,7 +48,7 @@ def disk_use(workspace: Workspace, needed: Collection[Path] = ()) -> list[Use]:
     rare = {"Language models' answers": workspace.answers, "Damaged files": workspace.damaged}
     kept |= {title: [path] for title, path in rare.items() if path.exists()}
     return [
-        Use(title, sum(map(_bytes, paths)), is_cache=title in caches)
+        Part(title, sum(map(_bytes, paths)), is_cache=title in caches)
         for title, paths in (kept | caches).items()
     ]
 

@@ -22,7 +22,7 @@ def hub_labels(source: str) -> list[str]:
 
 
 def ask(about: About, labels: Sequence[str], order: bool | None = None) -> dict[str, Any] | None:
-    """Return a request's `labels` and `text_first`, or None while one is still to be chosen.
+    """Return an action's `labels` and `text_first`, or None while one is still to be chosen.
 
     Of two classes, only the second needs a label. `order` is `text_first` if nothing settles it.
     """
@@ -41,7 +41,7 @@ def ask(about: About, labels: Sequence[str], order: bool | None = None) -> dict[
         st.caption("The model's own names do not settle this. Choose above.")
         return None
     Matching(labels=chosen).find(task, labels, "the model")  # refuses a label that is given twice
-    return {"labels": chosen, "text_first": text_first}
+    return {"positive": None, "labels": chosen, "text_first": text_first}
 
 
 def ask_order(about: About, labels: Sequence[str], order: bool | None = None) -> bool | None:

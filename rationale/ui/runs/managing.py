@@ -1,20 +1,20 @@
 """List a dataset's runs, and inspect, rename, pass on or delete one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import streamlit as st
 
 from rationale import access
-from rationale.data.export import export_predictions
-from rationale.evaluation.eraser import export_results
+from rationale.actions.action import Action
+from rationale.actions.runs import ExportScores, Pack
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds
+from rationale.training.observer import Observer
 from rationale.ui.messages import Empty, messages
 from rationale.ui.runs import storage
 from rationale.ui.widgets import downloads, pick_table, queue, sidebar, url
-from rationale.workspace import transfer
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -69,22 +69,17 @@ def _rename(workspace: Workspace, run: Run) -> None:
 
 
 def _offer_downloads(workspace: Workspace, run: Run, splits: list[str]) -> None:
+    def offer(label: str, name: str, action_for: Callable[..., Action]) -> None:
+        downloads.button(label, lambda to: action_for(output=to).run(workspace, Observer()), name)
+
     if not access.is_read_only():
-        packing = partial(transfer.pack, workspace.runs, run)
-        downloads.button("The run as an archive, to load elsewhere", packing, f"{run.id}.zip")
-    classes = workspace.class_codes(run.record.dataset_id)
+        packing = partial(Pack, run_id=run.id)
+        offer("The run as an archive, to load elsewhere", f"{run.id}.zip", packing)
     for split in splits:
-        found = run.predictions(split).values()
-        downloads.button(
-            f"Its {split} scores as JSON Lines",
-            partial(export_predictions, found),
-            f"{run.id}-{split}.jsonl",
-        )
-        downloads.button(
-            f"Its {split} results for ERASER's scorer",
-            partial(export_results, found, run.record.rule, classes),
-            f"{run.id}-{split}-eraser.jsonl",
-        )
+        scores, name = partial(ExportScores, run_id=run.id, split=split), f"{run.id}-{split}"
+        offer(f"Its {split} scores as JSON Lines", f"{name}.jsonl", scores)
+        eraser = partial(scores, format="eraser")
+        offer(f"Its {split} results for ERASER's scorer", f"{name}-eraser.jsonl", eraser)
 
 
 def _list(runs: Mapping[str, Run], titles: Mapping[str, str], shown: str) -> None:

@@ -4,33 +4,29 @@ import streamlit as st
 
 from rationale import access
 from rationale.ui.messages import messages, require_writing
-from rationale.ui.runs import asking, explaining, loading, managing, score_import, storage, training
-from rationale.ui.widgets import queue, url
+from rationale.ui.runs import adding, managing, storage, training
+from rationale.ui.widgets import queue, sidebar, url
 from rationale.workspace.workspace import Workspace
 
 _WAYS = {
     "train": ("Train", training.show),
-    "load": ("Load a model", loading.show_load),
-    "import": ("Import word scores", score_import.show),
-    "ask": ("Ask a language model", asking.show),
-    "explain": ("Explain a model", explaining.show_explainers),
-    "apply": ("Apply a run", loading.show_apply),
-    "fresh": ("Full FRESH", explaining.show_fresh),
-}
-_FORMER_TABS = {
-    **{name: {"tab": "add", "how": name} for name in _WAYS},
-    "sweep": {"tab": "add", "how": "train", "sweep": "1"},
+    "load": ("Load a model", adding.load),
+    "import": ("Import word scores", adding.import_scores),
+    "ask": ("Ask a language model", adding.ask),
+    "explain": ("Explain a model", adding.explain),
+    "apply": ("Apply a run", adding.apply),
+    "fresh": ("Full FRESH", adding.train_fresh),
+    "command": ("Any command", adding.any_command),
 }
 
 
-def show(workspace: Workspace, default: str | None = None) -> None:
+def show(workspace: Workspace) -> None:
     views = {
         "add": ("Add a run", _add),
         "manage": ("Inspect, rename and delete", managing.show),
         "storage": ("Storage and trash", storage.show),
     }
-    default = default or ("manage" if access.is_read_only() else "add")
-    url.view(views, _FORMER_TABS, default)(workspace)
+    url.view(views, default="manage" if access.is_read_only() else "add")(workspace)
 
 
 def _add(workspace: Workspace) -> None:
@@ -46,5 +42,5 @@ def _add(workspace: Workspace) -> None:
         label_visibility="collapsed",
     )
     with st.container(), messages():
-        _WAYS[way][1](workspace)
-    queue.show(workspace, lambda task: task.kind not in ("fetch", "import"))
+        _WAYS[way][1](workspace, sidebar.choose_dataset(workspace, shows_text=False))
+    queue.show(workspace, lambda task: task.kind not in ("data get", "data import"))

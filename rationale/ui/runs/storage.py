@@ -1,13 +1,18 @@
 """Show the disk use and the trash, and ask before anything is deleted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 
+from rationale.actions.action import Action
+from rationale.actions.trash import Delete, EmptyTrash
+from rationale.actions.upkeep import Disk
 from rationale.jobs import dependents
 from rationale.operations import disk_use
 from rationale.reports.escaping import markdown
+from rationale.training.observer import Observer
 from rationale.ui.messages import messages, require_writing
+from rationale.ui.runs import form
 from rationale.ui.widgets import url
 from rationale.workspace.trash import Item
 from rationale.workspace.workspace import Workspace
@@ -28,35 +33,24 @@ def show(workspace: Workspace) -> None:
 
 def confirm_deleting(workspace: Workspace, run_ids: Sequence[str]) -> None:
     """Open a dialog that says what depends on these runs, and offers to delete them."""
-    folders = [workspace.runs.own_folder(id) for id in run_ids]
-    titles = [f"{dependents.run_title(folder)} ({folder.name})" for folder in folders]
-    _confirm(
-        "Delete this run?" if len(run_ids) == 1 else f"Delete these {len(run_ids)} runs?",
-        [*titles, *(dependents.of_runs(workspace, run_ids) or [dependents.NONE]), _UNDO],
-        "Move to the trash",
-        lambda: [workspace.runs.delete(id) for id in run_ids if id in workspace.runs],
-    )
+    title = "Delete this run?" if len(run_ids) == 1 else f"Delete these {len(run_ids)} runs?"
+    _confirm(workspace, Delete(what="run", name=tuple(run_ids)), title, "Move to the trash", _UNDO)
 
 
 def confirm_deleting_dataset(workspace: Workspace, dataset_id: str) -> None:
     """Open a dialog that says what depends on a dataset, and offers to delete it."""
-    name = workspace.datasets.entry(dataset_id).name
-    _confirm(
-        "Delete this dataset?",
-        [name, *(dependents.of_dataset(workspace, dataset_id) or [dependents.NONE]), _UNDO],
-        "Move to the trash",
-        lambda: workspace.datasets.delete(dataset_id),
-    )
+    action = Delete(what="dataset", name=(dataset_id,))
+    _confirm(workspace, action, "Delete this dataset?", "Move to the trash", _UNDO)
 
 
-def _confirm(title: str, lines: Sequence[str], button: str, act: Callable[[], object]) -> None:
+def _confirm(workspace: Workspace, action: Action, title: str, button: str, note: str = "") -> None:
     @st.dialog(title)
     def ask() -> None:
-        for line in lines:
-            st.markdown(markdown(line))
         with messages():
+            form.check(workspace, action)
+            st.markdown(note)
             if st.button(button, type="primary"):
-                act()
+                action.run(workspace, Observer())
                 st.rerun()
 
     ask()
@@ -64,7 +58,7 @@ def _confirm(title: str, lines: Sequence[str], button: str, act: Callable[[], ob
 
 def _disk(workspace: Workspace) -> None:
     st.subheader("Disk use")
-    uses = disk_use.disk_use(workspace, dependents.files_of_jobs(workspace))
+    uses = Disk().run(workspace, Observer())
     lines = [
         f"| {use.title}{' (cache)' if use.is_cache else ''} | {disk_use.size(use.bytes)} |"
         for use in uses
@@ -74,20 +68,13 @@ def _disk(workspace: Workspace) -> None:
     st.caption(markdown(f"In {workspace.home}, with {free} free."))
     cached = sum(use.bytes for use in uses if use.is_cache)
     if st.button(f"Clear the caches ({disk_use.size(cached)})", disabled=not cached):
-        _confirm(
-            "Clear the caches?",
-            ["Datasets, runs and notes stay. Texts are encoded again when they are needed."],
-            "Clear them",
-            lambda: disk_use.clear_caches(workspace, dependents.files_of_jobs(workspace)),
-        )
+        note = "Datasets, runs and notes stay. Texts are encoded again when they are needed."
+        _confirm(workspace, Disk(clear=True), "Clear the caches?", "Clear them", note)
     has_epochs = any(use.bytes for use in uses if use.title == disk_use.SAVED_EPOCHS)
     if has_epochs and st.button("Discard the saved epochs"):
-        _confirm(
-            "Discard the saved epochs?",
-            ["Every unfinished training then starts again from its first epoch."],
-            "Discard them",
-            lambda: disk_use.discard_saved_epochs(workspace),
-        )
+        note = "Every unfinished training then starts again from its first epoch."
+        action = Disk(discard_epochs=True)
+        _confirm(workspace, action, "Discard the saved epochs?", "Discard them", note)
 
 
 def _datasets(workspace: Workspace) -> None:
@@ -127,9 +114,4 @@ def _trash(workspace: Workspace) -> None:
                 workspace.restore(item.id)
                 st.rerun()
     if st.button("Empty the trash"):
-        _confirm(
-            "Empty the trash?",
-            dependents.of_trash(workspace, items),
-            "Delete for good",
-            lambda: list(map(workspace.forget, items)),
-        )
+        _confirm(workspace, EmptyTrash(), "Empty the trash?", "Delete for good")

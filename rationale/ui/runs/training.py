@@ -2,27 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
+from rationale.actions.train import Sweep, Train
 from rationale.data.dataset import Dataset
-from rationale.jobs.requests import Train, sweep
 from rationale.models.encoders import language
 from rationale.models.encoders.reading import ENCODER_TITLES, MULTILINGUAL, Reading, encoder_title
-from rationale.models.options import Option
 from rationale.models.presets import PRESET, PRESETS
-from rationale.models.recipe import SEED, option_groups
+from rationale.models.recipe import SEED, Recipe, option_groups
 from rationale.models.settings import Mode
 from rationale.models.variants import DEFAULT_VARIANT
 from rationale.models.variants.variant import Variant
-from rationale.operations import machine, sweeps
+from rationale.operations import machine
 from rationale.operations.estimate import estimate
 from rationale.operations.training import check_trainable
+from rationale.options import Option, filled
 from rationale.reports.escaping import markdown
 from rationale.systems import plugins
 from rationale.systems.wording import duration
-from rationale.ui.runs import device
-from rationale.ui.widgets import forms, queue, sidebar, url
+from rationale.ui.runs import form
+from rationale.ui.widgets import forms, url
 from rationale.workspace.workspace import Workspace
 
 _MODES: dict[Mode, tuple[str, str]] = {
@@ -38,29 +39,29 @@ _READINGS = {
 _OF_A_VARIANT = ("set.", "encoder", "over", "values")
 
 
-def show(workspace: Workspace) -> None:
-    dataset = sidebar.choose_dataset(workspace, shows_text=False)
+def show(workspace: Workspace, dataset: Dataset) -> None:
     first, second, third = (column.container(gap="xxsmall") for column in st.columns(3))
     with first:
         variant = _choose_variant()
-    base: dict[str, object] = {"dataset": dataset.id, "variant": variant.name}
     mode: Mode = "frozen"
-    labels = {}
+    encoder, labels = None, {}
     if variant.head is not None:
         with second:
             mode = _choose_mode()
         with third:
             encoder = _choose_encoder(variant, mode)
         _suggest_encoder(dataset, encoder)
-        base |= {"mode": mode, "encoder": encoder}
         labels = {"encoder": "Encoder", "mode": "Mode"}
     options, values = _ask_options(variant, mode, dataset)
-    labels = {option.name: option.label for option in options} | labels
     # Only what the reader changed, since a sweep over the loss or the preset moves the defaults.
-    base |= {name: value for name, value in values.items() if url.get(f"set.{name}") is not None}
-    sweeping = url.flag("Sweep: train a run for each of several values of an option", "sweep")
-    grid = _ask_grid(values | base, labels) if sweeping else {}
-    _start(workspace, dataset, sweep(workspace, base, grid))
+    changed = {name: value for name, value in values.items() if url.get(f"set.{name}") is not None}
+    given = {"dataset": dataset.id, "variant": variant.name, "mode": mode, "encoder": encoder}
+    chosen = form.fill(Train, given | {"options": changed, "seed": None, "epochs": None})
+    if url.flag("Sweep: train a run for each of several values of an option", "sweep"):
+        labels = {option.name: option.label for option in options} | labels
+        _start(workspace, dataset, filled(Sweep, chosen | {"over": _grid(values | given, labels)}))
+    else:
+        _start(workspace, dataset, filled(Train, chosen))
 
 
 def _choose_variant() -> Variant:
@@ -120,38 +121,32 @@ def _ask_options(
     return [*of_the_model, *presets, seed, *training], values
 
 
-def _ask_grid(base: Mapping[str, object], labels: Mapping[str, str]) -> dict[str, list[str]]:
+def _grid(base: Mapping[str, object], labels: Mapping[str, str]) -> dict[str, str]:
     first, second, third = st.columns(3)
     with first:
         name = url.choose("Option to vary", "over", labels, resets=("values",))
     with second:
         values = url.text("Its values, with commas between", "values", default=str(base[name]))
-    grid = {name: sweeps.split_values(values)}
-    if name != "seed":
-        with third:
-            grid["seed"] = sweeps.split_values(
-                url.text("Seeds", "seeds", default=str(base["seed"]))
-            )
-    return grid
+    if name == "seed":
+        return {name: values}
+    with third:
+        return {name: values, "seed": url.text("Seeds", "seeds", default=str(base["seed"]))}
 
 
-def _start(workspace: Workspace, dataset: Dataset, tasks: Sequence[Train]) -> None:
-    recipe = tasks[0].recipe
-    check_trainable(dataset, recipe)
-    if recipe.definition.uses_word_labels:
-        left_out = recipe.left_out(dataset.split("train").documents) or ""
+def _start(workspace: Workspace, dataset: Dataset, action: Train) -> None:
+    recipes = [job.settled(workspace) for job in action.jobs(workspace)]
+    check_trainable(dataset, recipes[0])
+    if recipes[0].definition.uses_word_labels:
+        left_out = recipes[0].left_out(dataset.split("train").documents) or ""
         st.caption(markdown(f"This variant learns from the marked evidence. {left_out}"))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        label = "Start training" if len(tasks) == 1 else f"Start {len(tasks)} runs"
-        if st.button(label, type="primary"):
-            queue.submit(workspace, *tasks)
-        device.show_estimate(lambda here: _estimate(workspace, dataset, tasks, here))
+    label = "Start training" if len(recipes) == 1 else f"Start {len(recipes)} runs"
+    form.start(workspace, action, label, partial(_estimate, workspace, dataset, recipes))
 
 
 def _estimate(
-    workspace: Workspace, dataset: Dataset, tasks: Sequence[Train], here: machine.Machine
+    workspace: Workspace, dataset: Dataset, recipes: Sequence[Recipe], here: machine.Machine
 ) -> str:
-    estimates = [(task.recipe, estimate(workspace, dataset, task.recipe, here)) for task in tasks]
+    estimates = [(recipe, estimate(workspace, dataset, recipe, here)) for recipe in recipes]
     encoding = sum({recipe.encoder: each.encoding_seconds for recipe, each in estimates}.values())
     training = sum(each.training_seconds for _, each in estimates)
     once = f"about {duration(encoding)} to encode, once, then " if encoding else ""

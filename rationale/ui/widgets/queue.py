@@ -1,13 +1,12 @@
 """Watch the queue: progress, curves, time left, cancel and resume."""
 
 from collections.abc import Callable, Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import streamlit as st
 
 from rationale import access
-from rationale.jobs.queue import Job, Queue, Status
-from rationale.jobs.requests import Request
+from rationale.jobs.queue import Job, Queue, Request, Status, Task
 from rationale.reports.escaping import markdown
 from rationale.systems.wording import duration
 from rationale.ui.messages import messages
@@ -20,18 +19,27 @@ _SHOWN = 4  # of the waiting jobs, and of the ended ones, until the reader asks 
 Jobs = list[tuple[Job, Status]]
 
 
-def submit(workspace: Workspace, *tasks: Request) -> None:
-    """Queue the tasks, except those that are under way already, as after a double click."""
+def submit(workspace: Workspace, *requests: Request) -> None:
+    """Queue the requests, except those that are under way already, as after a double click."""
     queue = Queue(workspace)
     active = [job.order.task for job in queue.jobs() if job.status().active]
-    if new := [task for task in tasks if task not in active]:
+    if new := [each for each in requests if each.stored() not in active]:
         queue.submit(*new)
     st.toast("Started. It goes on if you leave this page." if new else "That is under way already.")
 
 
-def show(workspace: Workspace, wanted: Callable[[Request], bool] = lambda task: True) -> bool:
+def show(workspace: Workspace, wanted: Callable[[Task], bool]) -> bool:
     """List the wanted jobs, keep the list fresh, and return whether any of them is active."""
     return _watch(workspace, lambda job: wanted(job.order.task), _list)
+
+
+def offer(workspace: Workspace, request: Request, label: str, **arguments: Any) -> None:
+    """Draw a button that queues the request, and below it how that is going."""
+    button = st.empty()
+    busy = show(workspace, lambda task: task == request.stored())
+    if button.button(label, disabled=busy, **arguments):
+        Queue(workspace).submit(request)
+        st.rerun()
 
 
 def show_one(workspace: Workspace, job: Job) -> bool:
@@ -123,8 +131,10 @@ def _lead_to_result(workspace: Workspace, job: Job, status: Status) -> None:
             url.go("results", {"tab": "curves", "along": "sweeps", **chosen})
         if st.button("Open in Compare", key=f"open-{job.id}"):
             open_in_compare([run])
-    elif job.order.task.kind == "import" and st.button("Open in Compare", key=f"open-{job.id}"):
-        url.go("compare", {"dataset": job.order.task.name})
+    elif job.order.task.kind == "data import" and st.button(
+        "Open in Compare", key=f"open-{job.id}"
+    ):
+        url.go("compare", {"dataset": job.order.task.get("name")})
 
 
 def open_in_compare(runs: Sequence[Run]) -> NoReturn:

@@ -1,0 +1,46 @@
+"""Bring a user's own documents in."""
+
+from dataclasses import dataclass, fields, replace
+
+from rationale.actions.action import LongAction
+from rationale.data.dataset import Dataset
+from rationale.data.importers.choices import Choices
+from rationale.models.encoders import sources
+from rationale.operations import dataset_import
+from rationale.options import option
+from rationale.training.observer import Observer
+from rationale.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportDataset(LongAction, Choices):
+    """Import your own documents. The format and the columns are found from the content.
+
+    The command prints what `data stats` does.
+    """
+
+    command = "data import"
+
+    source: str = option(help="A file, folder, archive or hub id.", metavar="PATH", positional=True)
+    name: str = option(help="The new dataset's name.")
+    replace: bool = option(False, "Move a dataset of this name to the trash.")
+    trash_marks: bool = option(False, "Replace it even with your corrections or annotations.")
+    upload: str | None = option(None, hidden=True)  # the file's name, if `source` is a copy of it
+
+    def jobs(self, workspace: Workspace) -> list["ImportDataset"]:
+        return [replace(self, source=sources.absolute(self.source))]
+
+    def title(self, workspace: Workspace) -> str:
+        return f"Import {self.upload or self.source} as {self.name}"
+
+    def run(self, workspace: Workspace, observer: Observer) -> Dataset:
+        return dataset_import.import_dataset(
+            workspace,
+            self.source,
+            self.name,
+            Choices(**{each.name: getattr(self, each.name) for each in fields(Choices)}),
+            observer,
+            replacing=self.replace,
+            trash_marks=self.trash_marks,
+            shown_as=self.upload,
+        )

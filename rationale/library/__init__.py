@@ -1,1 +1,0 @@
-"""The calls that a script or a notebook makes."""

@@ -1,0 +1,227 @@
+"""The ways to add a run. Each offers what it knows of an action's values, and leaves the rest."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from rationale.actions import fields
+from rationale.actions.ask import Ask
+from rationale.actions.catalogue import ACTIONS
+from rationale.actions.explain import Explain
+from rationale.actions.faithfulness import MeasureFaithfulness
+from rationale.actions.fresh import Fresh
+from rationale.actions.import_scores import ImportScores
+from rationale.actions.load import Apply, Load
+from rationale.data.dataset import Dataset
+from rationale.data.scores.classes import PREDICTED
+from rationale.operations import applying, explaining, fresh
+from rationale.operations.machine import Machine
+from rationale.options import filled, options_of
+from rationale.reports import groups
+from rationale.reports.escaping import markdown
+from rationale.systems import kinds, plugins
+from rationale.systems.explainer_methods import EXPLAINERS, METHODS, options_for
+from rationale.systems.language_model.prompt import default_template
+from rationale.systems.language_model.settings import Asking
+from rationale.systems.wording import duration
+from rationale.ui.messages import Empty, messages
+from rationale.ui.runs import class_matching, form
+from rationale.ui.widgets import sidebar, url
+from rationale.ui.widgets.uploads import saved
+from rationale.workspace import transfer
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+_NO_SERVER_YET = (
+    "Give the address of an OpenAI-compatible server and the name of its model. To start one on "
+    "this machine: `transformers serve`, or llama.cpp's `llama-server -m MODEL.gguf --port 8000`."
+)
+_SHAPES = """A file may hold, for each document:
+- `{"id": "r1", "scores": [0.1, -0.4, 0.9]}`, with a score for each word
+- the same with the system's own `tokens`, or as SHAP, LIME, Captum or Inseq save them
+- `{"id": "r1", "label": "positive", "quotes": ["a fine film"]}`, or a model's whole `answer`
+- a table with the columns `id`, `word` and `score`; NumPy's arrays by id; ERASER's results
+"""
+
+
+def load(workspace: Workspace, dataset: Dataset) -> None:
+    st.caption(
+        "Load a Hugging Face text classifier, whose attention gives the word scores, or a run that "
+        "someone has passed on."
+    )
+    left, right = st.columns([3, 2], gap="large")
+    with left, messages():
+        source = url.text(
+            "A run's folder or archive, or a Hugging Face id",
+            "model",
+            resets=("label.",),
+            placeholder="distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+        ).strip()
+        label = markdown(f"Apply it to {dataset.about.title}")
+        applies = url.flag(label, "apply", default=True, widget=st.checkbox)
+        fit = class_matching.ask(dataset.about, class_matching.hub_labels(source))
+        given = {"source": source or None, "dataset": dataset.id if applies else None}
+        form.offer(workspace, Load, None if fit is None else form.fill(Load, given | fit), "Load")
+    with right, messages():
+        upload = st.file_uploader("Or upload a run's archive", ["zip", "tar", "gz", "tgz"])
+        if upload is not None and st.button("Load the upload", type="primary"):
+            run = transfer.load(workspace.runs, saved(workspace, [upload]), upload.name)
+            st.success(markdown(f"Loaded {run.id}, a run of {run.record.dataset}."))
+
+
+def apply(workspace: Workspace, dataset: Dataset) -> None:
+    runs = {
+        run.id: run
+        for run in workspace.runs.scan().runs
+        if (can := kinds.abilities(workspace, run)).new_text
+        and not (can.sends_text_to or can.why_unsuited(dataset.task))
+    }
+    if not runs:
+        raise Empty("No run here has a model that suits this dataset. Train one, or load one.")
+    st.caption("Let a model that was made for one dataset score another, with no more training.")
+    titles = {
+        id: f"{workspace.about(runs[id].record.dataset_id).title}: {title}"
+        for id, title in groups.titles(runs.values()).items()
+    }
+    run = runs[url.choose("Run", "model", titles, resets=("label.",))]
+    labels = () if kinds.abilities(workspace, run).task is None else run.record.task.classes
+    fit = class_matching.ask(dataset.about, labels, applying.own_order(run.record, dataset))
+    values = None if fit is None else form.fill(Apply, {"run_id": run, "dataset": dataset} | fit)
+    form.offer(workspace, Apply, values, markdown(f"Apply it to {dataset.about.title}"))
+
+
+def import_scores(workspace: Workspace, dataset: Dataset) -> None:
+    split = sidebar.choose_split(list(dataset.splits), "test")
+    left, right = st.columns(2, gap="large")
+    label = "Word scores, quotes or a language model's saved answers"
+    upload = left.file_uploader(label, max_upload_size=1024)
+    right.caption(_SHAPES)
+    if upload is not None:
+        splits = st.multiselect("Splits in the file", list(dataset.splits), [split])
+        given = {"files": saved(workspace, [upload]), "dataset": dataset, "split": splits or None}
+        classes = {each: each for each in dataset.classes} | {PREDICTED: "the predicted class"}
+        values = form.fill(ImportScores, given, {"shown_class": classes})
+        form.offer(workspace, ImportScores, values, "Import them")
+
+
+def ask(workspace: Workspace, dataset: Dataset) -> None:
+    split = sidebar.choose_split(list(dataset.splits))
+    has_samples = url.get("set.samples") not in (None, "1")
+    settings = [
+        replace(each, rare=True)
+        for each in options_of(Asking(temperature=float(has_samples)))
+        if not hasattr(Ask, each.name)
+    ]
+    given = {"dataset": dataset, "split": split, "prompt": None, "dry_run": False}
+    values = form.fill(Ask, given, settings=settings)
+    with url.section("The prompt", "prompt"):
+        usual = default_template(dataset)
+        prompt = url.text("Prompt", "prompt", default=usual, widget=st.text_area, height=220)
+        filled_in = "`{text}`, `{query}`" if dataset.task.has_query else "`{text}`"
+        st.caption(f"{filled_in} and `{{classes}}` are filled in for each document.")
+    if not (values["url"] and values["model"]):
+        st.caption(_NO_SERVER_YET)
+    form.offer(workspace, Ask, values | {"prompt": prompt}, "Ask")
+
+
+def explain(workspace: Workspace, dataset: Dataset) -> None:
+    first, second = st.columns(2)
+    with first:
+        model = _choose_model(workspace, dataset.id)
+    with second:
+        offered = explaining.methods_for(workspace, model or "")
+        titles = {name: METHODS[name] for name in offered}
+        methods = url.several("Methods", "methods", titles, default=offered[:1], wrap=True)
+    lines = [f"**{titles[name]}**: {markdown(EXPLAINERS[name].summary)}" for name in methods]
+    st.caption("  \n".join(lines) or "Choose one method or several. Each becomes a run.")
+    labels = class_matching.hub_labels(model) if model and model not in workspace.runs else []
+    fit = class_matching.ask(dataset.about, labels)
+    given = {"model": model, "dataset": dataset, "method": methods, "estimate": False}
+    settings = [replace(each, rare=each.name != "sample_size") for each in options_for(*methods)]
+    values = form.fill(Explain, given | (fit or {}), {"split": _splits(dataset)}, settings)
+    if not model or not methods or fit is None:
+        form.offer(workspace, Explain, None, "Explain")
+        return
+    action = filled(Explain, values)
+    form.start(workspace, action, "Explain", partial(_estimate, workspace, action))
+
+
+def _estimate(workspace: Workspace, action: Explain, here: Machine) -> str:
+    times = [
+        f"{METHODS[each]} about {duration(action.seconds(workspace, each, here))}"
+        for each in action.method
+    ]
+    return ", ".join([*times, "and then faithfulness"] if action.faithfulness else times)
+
+
+def train_fresh(workspace: Workspace, dataset: Dataset) -> None:
+    st.caption(
+        "A second classifier is trained and tested on a run's rationale alone. Its accuracy, in "
+        "Results, is how much of the label those words carry."
+    )
+    runs = _titles(workspace, dataset.id, partial(fresh.can_extract, workspace))
+    if not runs:
+        raise Empty("This needs a run that scores words and holds its weights. Train one first.")
+    variants = {name: each.title for name, each in plugins.load().items() if each.head}
+    values = form.fill(Fresh, {}, {"run_id": runs, "variant": variants})
+    form.offer(workspace, Fresh, values, "Start training")
+
+
+def measure_faithfulness(workspace: Workspace, titles: Mapping[str, str], split: str) -> None:
+    """Offer to measure one of the runs that have these titles."""
+    first, second = st.columns(2)
+    with first:
+        run = workspace.runs.open(url.choose("Run", "run", titles))
+    given: dict[str, object] = {"run_id": run, "split": split}
+    is_ready, about = True, workspace.about(run.record.dataset_id)
+    if not explaining.has_model(workspace, run):
+        with second:
+            given["model"] = model = _choose_model(workspace, run.record.dataset_id)
+        if model and about.has_query and model not in workspace.runs:
+            given["text_first"] = class_matching.ask_order(about, class_matching.hub_labels(model))
+        is_ready = None not in given.values()
+    values = form.fill(MeasureFaithfulness, given)
+    st.caption("The model reads each document about eleven times.")
+    form.offer(workspace, MeasureFaithfulness, values if is_ready else None, "Measure")
+
+
+def any_command(workspace: Workspace, dataset: Dataset) -> None:
+    """Offer every action that needs no file. Files are uploads and downloads on their pages."""
+    offered = {
+        command: command
+        for command, kind in ACTIONS.items()
+        if not any(each.required and each.kind is Path for each in kind.declared())
+    }
+    kind = ACTIONS[url.choose("Command", "command", offered, default="doctor", resets=("set.",))]
+    st.caption(markdown(" ".join((kind.__doc__ or "").replace("`", "").split())))
+    runs = groups.titles(workspace.runs.of(dataset.id))
+    choices = {each.name: runs for each in kind.declared() if each.metavar == fields.RUN}
+    is_of_dataset = any(each.name == "dataset" and each.required for each in kind.declared())
+    given = {"dataset": dataset} if is_of_dataset else {}
+    values = form.fill(kind, given, choices | {"split": _splits(dataset)})
+    form.offer(workspace, kind, values, "Run the command")
+
+
+def _splits(dataset: Dataset) -> dict[str, str]:
+    return {name: name for name, documents in dataset.splits.items() if documents}
+
+
+def _titles(workspace: Workspace, dataset: str, usable: Callable[[Run], bool]) -> dict[str, str]:
+    return groups.titles(filter(usable, workspace.runs.of(dataset)))
+
+
+def _choose_model(workspace: Workspace, dataset: str) -> str | None:
+    """Return a run's id, or the classifier that the reader typed, or None until there is one."""
+    titles = _titles(workspace, dataset, partial(explaining.explainable, workspace))
+    chosen = url.choose(
+        "Model",
+        "model",
+        titles or {"": "Type a Hugging Face id"},
+        resets=("label.",),
+        accept_new_options=True,
+        help="One of this dataset's runs. Or type a classifier's Hugging Face id or folder.",
+    )
+    return chosen.strip() or None

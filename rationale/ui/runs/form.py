@@ -1,0 +1,158 @@
+"""The form of any action: a control for each field, its check, and the button that starts it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from rationale.actions import results
+from rationale.actions.action import CONSENT, Action, LongAction
+from rationale.errors import RationaleError
+from rationale.operations import machine
+from rationale.options import Option, declared_by, filled
+from rationale.reports.escaping import markdown
+from rationale.training.observer import Observer
+from rationale.ui.messages import messages
+from rationale.ui.widgets import forms, queue, url
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+Estimator = Callable[[machine.Machine], str]
+
+# A link can fill a form in, so it must not give consent, or name what a cluster executes.
+_NOT_ASKED = {CONSENT, *(each.name for each in declared_by(LongAction))}
+_LAST = "last-action"
+
+
+@dataclass
+class _Outcome:
+    """What the last action gave. It is shown for as long as the form holds that action."""
+
+    action: str
+    text: str = ""
+    run: str | None = None
+    said: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+
+def fill(
+    kind: type[Action],
+    given: Mapping[str, Any],
+    choices: Mapping[str, Mapping[str, str]] | None = None,
+    settings: Sequence[Option] = (),
+) -> dict[str, Any]:
+    """Draw a control for each field that is not `given`, and return the values of all.
+
+    `choices` are the values on offer for a field. `settings` stand in for the field `options`.
+    """
+    known = {*given, *_NOT_ASKED, *(["options"] if settings else [])}
+    options = [
+        replace(each, choices=(choices or {}).get(each.name, each.choices))
+        for each in kind.declared()
+        if each.name not in known and each.kind is not Path
+    ]
+    options += settings
+    values = forms.ask([each for each in options if not each.rare], "set")
+    if rare := [each for each in options if each.rare]:
+        with url.section("More choices", "more"):
+            values |= forms.ask(rare, "set")
+    if settings:
+        values["options"] = {each.name: values.pop(each.name) for each in settings}
+    return {**given, **values}
+
+
+def offer(
+    workspace: Workspace, kind: type[Action], values: Mapping[str, Any] | None, label: str
+) -> None:
+    """Draw the button, which waits while a value is missing or there are none."""
+    required = (each for each in kind.declared() if each.required)
+    if values is None or any(values.get(each.name) is None for each in required):
+        st.button(label, type="primary", disabled=True)
+    else:
+        start(workspace, filled(kind, values), label)
+
+
+def check(workspace: Workspace, action: Action) -> str:
+    """Show what an action's check says, and return its question, if it has one."""
+    try:
+        action.check(workspace, Observer(say=_say, notice=_warn))
+    except RationaleError as error:
+        if error.option != CONSENT:
+            raise
+        return str(error)
+    return ""
+
+
+def start(workspace: Workspace, action: Any, label: str, estimate: Estimator | None = None) -> None:
+    """Check the action, and draw its button. A long one is queued, and any other is done now."""
+    question, shown = check(workspace, action), repr(action)
+    # The key makes the box empty again whenever the action changes.
+    waits = bool(question) and not st.checkbox(markdown(question), key=f"consent-{shown}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button(label, type="primary", disabled=waits) and not waits
+        if estimate:
+            show_estimate(estimate)
+    if pressed:
+        agreed = replace(action, yes=True) if question else action
+        if isinstance(agreed, LongAction) and not agreed.is_preview:
+            queue.submit(workspace, *agreed.jobs(workspace))
+        else:
+            st.session_state.pop(_LAST, None)
+            st.session_state[_LAST] = _run(workspace, agreed, _Outcome(shown))
+    if (last := st.session_state.get(_LAST)) and last.action == shown:
+        _show_outcome(workspace, last)
+
+
+def _run(workspace: Workspace, action: Action, outcome: _Outcome) -> _Outcome:
+    observer = Observer(say=outcome.said.append, notice=outcome.notices.append)
+    try:
+        with st.spinner(markdown(action.title(workspace))):
+            result = action.run(workspace, observer)
+    except results.IncompleteError as error:
+        result = error.result
+        outcome.notices.append(str(error))
+    outcome.text = action.text(workspace, result)
+    outcome.run = result.id if isinstance(result, Run) else None
+    return outcome
+
+
+def _show_outcome(workspace: Workspace, outcome: _Outcome) -> None:
+    if outcome.run is None:
+        st.code(outcome.text or "Done.", language=None)
+    elif outcome.run in workspace.runs:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.success(markdown(f"Stored as the run {outcome.run}."))
+            if st.button("Open in Compare"):
+                queue.open_in_compare([workspace.runs.open(outcome.run)])
+    for message in outcome.said:
+        _say(message)
+    for notice in outcome.notices:
+        _warn(notice)
+
+
+def _say(message: str) -> None:
+    st.markdown(markdown(message))
+
+
+def _warn(notice: str) -> None:
+    st.warning(markdown(notice))
+
+
+def show_estimate(estimate: Estimator) -> None:
+    """Draw the estimate once the machine has been measured. The page does not wait for that."""
+
+    @st.fragment(run_every=None if machine.measuring().done() else 2)
+    def draw() -> None:
+        if not machine.measuring().done():
+            st.caption("Measuring this machine, to say how long it will take.")
+            return
+        with messages():
+            here = machine.measure()
+            time, device = markdown(estimate(here)), markdown(here.description)
+            st.markdown(f"**Estimate:** {time}.  \n**Device:** {device}.")
+            if here.advice:
+                st.warning(markdown(here.advice))
+
+    draw()
