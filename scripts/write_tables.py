@@ -1,4 +1,4 @@
-"""Write the manual's tables from the shipped runs and the registry of variants.
+"""Write the manual's tables from the shipped runs, the variants and the actions.
 
 A table stands between `<!-- generated: NAME -->` and `<!-- end -->`. Run this as
 `python -m scripts.write_tables`; a test fails while any table is out of date.
@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from rationale.workspace.workspace import Workspace
-from scripts.tables import registry, shipped
+from scripts.tables import reference, registry, shipped
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -19,7 +19,7 @@ PLACE = re.compile(r"(<!-- generated: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTA
 
 def tables(workspace: Workspace) -> dict[str, str]:
     """Return every table by its name. The workspace must hold only the shipped runs."""
-    return shipped.tables(workspace) | registry.tables()
+    return shipped.tables(workspace) | registry.tables() | reference.tables()
 
 
 def filled(page: str, by_name: Mapping[str, str]) -> str:

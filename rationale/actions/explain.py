@@ -8,7 +8,7 @@ from rationale.actions.action import LongAction, open_dataset
 from rationale.models.encoders import sources
 from rationale.operations import explaining, machine
 from rationale.options import option
-from rationale.systems.explainer_methods import EXPLAINERS, METHODS, Attribution
+from rationale.systems.explainer_methods import EXPLAINERS, Attribution
 from rationale.systems.wording import duration
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
@@ -25,7 +25,7 @@ class Explain(LongAction, fields.MatchesClasses):
     model: str = option(help="A run's id, or a Hugging Face classifier.", positional=True)
     dataset: str = option(help=fields.DATASET)
     method: tuple[str, ...] = option(
-        (), f"Any of {', '.join(METHODS)}. By default the first that suits.", label="Methods"
+        (), f"Any of {', '.join(EXPLAINERS)}. By default the first that suits.", label="Methods"
     )
     split: str | None = option(None, "By default dev and test.")
     faithfulness: bool = option(
@@ -64,7 +64,7 @@ class Explain(LongAction, fields.MatchesClasses):
         )
 
     def title(self, workspace: Workspace) -> str:
-        methods = ", ".join(METHODS[each] for each in self.methods(workspace))
+        methods = ", ".join(EXPLAINERS[each].title for each in self.methods(workspace))
         model = fields.model_title(workspace, self.model)
         return f"{methods} of {model} on {workspace.about(self.dataset).title}"
 

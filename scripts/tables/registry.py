@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from rationale.models.options import Value
+from rationale.options import Value
 from rationale.models.recipe import option_groups
 from rationale.models.variants import VARIANTS
 from scripts.tables.markdown import table

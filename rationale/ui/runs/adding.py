@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import streamlit as st
 
@@ -23,7 +24,7 @@ from rationale.options import filled, options_of
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds, plugins
-from rationale.systems.explainer_methods import EXPLAINERS, METHODS, options_for
+from rationale.systems.explainer_methods import EXPLAINERS, options_for
 from rationale.systems.language_model.prompt import default_template
 from rationale.systems.language_model.settings import Asking
 from rationale.systems.wording import duration
@@ -68,7 +69,9 @@ def load(workspace: Workspace, dataset: Dataset) -> None:
     with right, messages():
         upload = st.file_uploader("Or upload a run's archive", ["zip", "tar", "gz", "tgz"])
         if upload is not None and st.button("Load the upload", type="primary"):
-            run = transfer.load(workspace.runs, saved(workspace, [upload]), upload.name)
+            with TemporaryDirectory() as folder:
+                (archive := Path(folder, "upload")).write_bytes(upload.getbuffer())
+                run = transfer.load(workspace.runs, archive, upload.name)
             st.success(markdown(f"Loaded {run.id}, a run of {run.record.dataset}."))
 
 
@@ -133,7 +136,7 @@ def explain(workspace: Workspace, dataset: Dataset) -> None:
         model = _choose_model(workspace, dataset.id)
     with second:
         offered = explaining.methods_for(workspace, model or "")
-        titles = {name: METHODS[name] for name in offered}
+        titles = {name: EXPLAINERS[name].title for name in offered}
         methods = url.several("Methods", "methods", titles, default=offered[:1], wrap=True)
     lines = [f"**{titles[name]}**: {markdown(EXPLAINERS[name].summary)}" for name in methods]
     st.caption("  \n".join(lines) or "Choose one method or several. Each becomes a run.")
@@ -151,7 +154,7 @@ def explain(workspace: Workspace, dataset: Dataset) -> None:
 
 def _estimate(workspace: Workspace, action: Explain, here: Machine) -> str:
     times = [
-        f"{METHODS[each]} about {duration(action.seconds(workspace, each, here))}"
+        f"{EXPLAINERS[each].title} about {duration(action.seconds(workspace, each, here))}"
         for each in action.method
     ]
     return ", ".join([*times, "and then faithfulness"] if action.faithfulness else times)
