@@ -21,8 +21,8 @@ from websockets.sync.client import connect
 from benchmarks.app import ANSWER, opened, sample_words
 from benchmarks.timing import alone, run_chosen, timed
 from rationale import cli
+from rationale.actions.train import Train
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Train
 from rationale.models.recipe import Recipe
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace
@@ -134,7 +134,7 @@ def classroom():
         ids = workspace.dataset("imdb-pos").split("test").ids
         options = {"epochs": 1000, "max_words": 100}
         (job,) = Queue(workspace).submit(
-            Train(Recipe.make(dataset="imdb-pos", variant="bigru", options=options))
+            Train.of(Recipe.make(dataset="imdb-pos", variant="bigru", options=options))
         )
         try:
             with driver.serving(home, RATIONALE_READ_ONLY="1") as (address, server):

@@ -18,10 +18,10 @@ from tempfile import TemporaryDirectory
 
 import torch
 
-from rationale.data.importers.choices import Choices
-from rationale.jobs import worker
+from rationale import worker
+from rationale.actions.import_dataset import ImportDataset
+from rationale.actions.train import Train
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Import, Train
 from rationale.training.observer import Observer
 from rationale.training.weights import read_weights
 from rationale.workspace.workspace import Workspace
@@ -46,17 +46,17 @@ class Trial:
         self.seconds, self.weights = {}, {}
         for kind in KINDS[:3] * 2:  # the first time includes imports
             task, began = self.task(kind), time.perf_counter()
-            run = task.perform(self.workspace, Observer())
+            run = task.run(self.workspace, Observer())
             self.seconds[kind] = time.perf_counter() - began
             self.weights[kind] = run and read_weights(self.workspace.runs.weights(run))
 
     def task(self, kind):
         if kind == "importing":
-            return Import(source=str(self.file), name=next(self.names), choices=Choices())
+            return ImportDataset(source=str(self.file), name=next(self.names))
         if kind == "encoding":
             shutil.rmtree(self.workspace.features, ignore_errors=True)
-            return Train(tiny.recipe("roberta", self.encoder, epochs=1))
-        return Train(tiny.recipe("soft-task-sana", self.encoder, epochs=8, patience=8))
+            return Train.of(tiny.recipe("roberta", self.encoder, epochs=1))
+        return Train.of(tiny.recipe("soft-task-sana", self.encoder, epochs=8, patience=8))
 
     def perform(self, job):
         with job.lock():
@@ -86,7 +86,7 @@ class Trial:
         state, task = job.status().state, job.order.task
         assert state in ("queued", "interrupted", "done"), job.status()
         assert before <= self.finished()
-        if kind == "importing" and task.name in self.workspace.datasets:
+        if kind == "importing" and task.get("name") in self.workspace.datasets:
             return state
         if state != "done":
             job = self.queue.resume(job) if state == "interrupted" else job

@@ -4,6 +4,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from rationale.actions.catalogue import action_of
 from rationale.jobs.queue import Queue
 from rationale.models.variants import VARIANTS
 from rationale.models.variants.supervision import TaskLevel
@@ -50,7 +51,7 @@ def test_a_training_shows_live_curves_survives_a_reload_and_can_be_cancelled(app
     app.fill("Epochs at most", "900").fill("Epochs to wait for a better one", "900")
     app.reload().press("Start training")
     app.visit("Compare").open("runs").sees(re.compile("at most .* left"))
-    recipe = Queue(served).jobs()[-1].order.task.recipe
+    recipe = action_of(Queue(served).jobs()[-1].order.task).recipe
     assert (recipe.encoder, recipe.options["epochs"]) == (encoders["roberta"], 900)
     expect(app.page.locator(".js-plotly-plot")).to_have_count(2)
     app.page.get_by_role("button", name="Cancel").click()

@@ -8,11 +8,13 @@ import time
 import psutil
 import pytest
 
+from rationale.actions.datasets import GetDataset
+from rationale.actions.train import Sweep, Train
 from rationale.errors import RationaleError
 from rationale.jobs import slurm
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Fetch, Train, sweep
 from rationale.operations import machine
+from rationale.options import filled
 from rationale.training.weights import read_weights
 from tests import tiny
 
@@ -25,8 +27,12 @@ def wait(job, reached=lambda status: not status.active):
     raise AssertionError(f"The job still stands at {status}")
 
 
+def sweep(workspace, over, **base):
+    return filled(Sweep, base | {"over": over}).jobs(workspace)
+
+
 def worker_of(workspace):
-    command = ["rationale.jobs.worker", str(workspace.home)]
+    command = ["rationale.worker", str(workspace.home)]
     children = psutil.Process().children(recursive=True)
     alive = (each for each in children if each.status() != psutil.STATUS_ZOMBIE)
     return next(each for each in alive if each.cmdline()[2:4] == command)
@@ -34,8 +40,10 @@ def worker_of(workspace):
 
 def test_a_killed_or_cancelled_job_resumes_to_the_same_result(workspace, encoders):
     queue, choices = Queue(workspace), {"epochs": 60, "patience": 60, "batch_size": 2}
-    faulty = Train(tiny.recipe("mean", encoders["roberta"], layer="9"))
-    first, second = queue.submit(Train(tiny.recipe("mean", encoders["roberta"], **choices)), faulty)
+    faulty = Train.of(tiny.recipe("mean", encoders["roberta"], layer="9"))
+    first, second = queue.submit(
+        Train.of(tiny.recipe("mean", encoders["roberta"], **choices)), faulty
+    )
     assert wait(first, lambda status: len(status.history) >= 2 and status.seconds_left).losses
     assert second.status().state == "queued"
     worker_of(workspace).kill()
@@ -62,13 +70,13 @@ def test_each_gpu_gets_a_worker_of_its_own(workspace, monkeypatch):
     started = []
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
     monkeypatch.setattr(subprocess, "Popen", lambda command, env, **_: started.append(env))
-    Queue(workspace).submit(Fetch("planted"))
+    Queue(workspace).submit(GetDataset(dataset="planted"))
     assert [env["CUDA_VISIBLE_DEVICES"] for env in started] == machine.gpus() == ["3", "5"]
 
 
 def test_a_job_cancelled_while_waiting_never_starts(workspace):
     queue = Queue(workspace)
-    job = queue.add(Fetch("planted"))
+    job = queue.add(GetDataset(dataset="planted"))
     job.cancel()
     assert (job.status().state, queue.waiting()) == ("cancelled", [])
 
@@ -78,7 +86,7 @@ def test_a_sweep_runs_through_submitit(workspace, encoders, cluster):
     if cluster == "slurm" and not (shutil.which("sbatch") and os.environ.get("SLURM_CONF")):
         pytest.skip("No test cluster is up. Run the tests inside scripts/with-slurm.")
     base = {"dataset": "planted", "variant": "mean", "encoder": encoders["roberta"], "epochs": 1}
-    tasks = sweep(workspace, base, {"beta": ["1", "3"]})
+    tasks = sweep(workspace, {"beta": [1, 3]}, **base)
     jobs = Queue(workspace).submit(*tasks, cluster=slurm.Cluster({"timeout_min": "5"}, cluster))
     runs = [workspace.runs.open(wait(job).run) for job in jobs]
     assert [(run.record.options["beta"], run.record.sweep) for run in runs] == [
@@ -89,10 +97,10 @@ def test_a_sweep_runs_through_submitit(workspace, encoders, cluster):
 
 def test_a_sweep_is_checked_whole_before_it_starts(workspace):
     base = {"dataset": "planted", "variant": "topk-rest0"}
-    assert len(sweep(workspace, base, {"loss_k": ["0.1", ".1", "0.2"], "seed": ["1", "2"]})) == 4
+    assert len(sweep(workspace, {"loss_k": "0.1,.1,0.2", "seed": "1,2"}, **base)) == 4
     for grid, message in (
         ({"loss_k": ["0.1", "50"]}, "loss_k cannot be 50"),
         ({"seed": range(501)}, "at most 500"),
     ):
         with pytest.raises(RationaleError, match=message):
-            sweep(workspace, base, grid)
+            sweep(workspace, grid, **base)

@@ -6,10 +6,11 @@ from subprocess import CompletedProcess
 import pytest
 from submitit.core.utils import UncompletedJobError
 
+from rationale import worker
+from rationale.actions.datasets import GetDataset
 from rationale.errors import RationaleError
-from rationale.jobs import slurm, worker
+from rationale.jobs import slurm
 from rationale.jobs.queue import Queue, Status
-from rationale.jobs.requests import Fetch
 
 CLUSTER = slurm.Cluster({"slurm_partition": "gpu"})
 
@@ -45,14 +46,14 @@ def ending_in(error, monkeypatch):
     def perform(*arguments):
         raise error
 
-    monkeypatch.setattr(Fetch, "perform", perform)
+    monkeypatch.setattr(GetDataset, "run", perform)
 
 
 def test_a_requeued_job_waits_and_a_lost_one_is_resumed_on_the_cluster(
     workspace, controller, monkeypatch
 ):
     queue = Queue(workspace)
-    (job,) = queue.submit(Fetch("planted"), cluster=CLUSTER)
+    (job,) = queue.submit(GetDataset(dataset="planted"), cluster=CLUSTER)
     ending_in(SystemExit(-1), monkeypatch)  # as submitit does once it has requeued the job
     with pytest.raises(SystemExit):
         worker.work_on_cluster(str(workspace.home), job.id)
@@ -67,7 +68,9 @@ def test_a_requeued_job_waits_and_a_lost_one_is_resumed_on_the_cluster(
 
 
 def test_a_pending_job_can_be_cancelled_from_either_side(workspace, controller):
-    ours, theirs = Queue(workspace).submit(Fetch("planted"), Fetch("planted"), cluster=CLUSTER)
+    ours, theirs = Queue(workspace).submit(
+        GetDataset(dataset="planted"), GetDataset(dataset="planted"), cluster=CLUSTER
+    )
     ours.cancel()
     assert list(controller.states) == [theirs.slurm_id] and theirs.status().state == "queued"
     controller.ask("scancel", theirs.slurm_id)
@@ -75,7 +78,7 @@ def test_a_pending_job_can_be_cancelled_from_either_side(workspace, controller):
 
 
 def test_the_last_time_limit_is_not_called_a_fault(workspace, controller, monkeypatch):
-    (job,) = Queue(workspace).submit(Fetch("planted"), cluster=CLUSTER)
+    (job,) = Queue(workspace).submit(GetDataset(dataset="planted"), cluster=CLUSTER)
     ending_in(UncompletedJobError("timed-out too many times"), monkeypatch)
     worker.work_on_cluster(str(workspace.home), job.id)
     assert job.status().state == "failed" and "timeout_min" in job.status().message
@@ -101,7 +104,9 @@ def test_parameters_reach_the_script_in_the_types_that_submitit_takes(workspace,
         "slurm_srun_args": "--cpu-bind none",
         "mem_gb": "1.5",
     }
-    (job,) = Queue(workspace).submit(Fetch("planted"), cluster=slurm.Cluster(parameters))
+    (job,) = Queue(workspace).submit(
+        GetDataset(dataset="planted"), cluster=slurm.Cluster(parameters)
+    )
     script = sbatch.read_text()
     lines = {"module load cuda", "#SBATCH --gpus=2", "#SBATCH --requeue", "#SBATCH --mem=1536MB"}
     assert lines <= set(script.splitlines()) and " --cpu-bind none " in script
@@ -113,7 +118,7 @@ def test_a_submission_that_fails_leaves_no_job_queued(workspace, sbatch, monkeyp
     sbatch.with_name("bin").joinpath("sbatch").write_text("#!/bin/sh\nexit 1\n")
     for parameters in ({}, {"mem_gb": "lots"}, {"slurm_partitoin": "gpu"}):
         with pytest.raises(RationaleError, match="Slurm did not take the jobs"):
-            queue.submit(Fetch("planted"), cluster=slurm.Cluster(parameters))
+            queue.submit(GetDataset(dataset="planted"), cluster=slurm.Cluster(parameters))
 
     def interrupted(*arguments):
         assert [job.status().state for job in queue.jobs()] == ["queued"]
@@ -121,13 +126,13 @@ def test_a_submission_that_fails_leaves_no_job_queued(workspace, sbatch, monkeyp
 
     monkeypatch.setattr(slurm, "send", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        queue.submit(Fetch("planted"), cluster=CLUSTER)
+        queue.submit(GetDataset(dataset="planted"), cluster=CLUSTER)
     assert not queue.jobs()
 
 
 def test_a_job_whose_submission_was_killed_can_be_resumed(workspace, controller):
     queue = Queue(workspace)
-    (job,) = queue.submit(Fetch("planted"), cluster=CLUSTER)
+    (job,) = queue.submit(GetDataset(dataset="planted"), cluster=CLUSTER)
     (job.folder / "slurm-id").unlink()
     assert job.status().state == "failed"
     assert queue.resume(job).status().state == "queued"

@@ -7,13 +7,13 @@ from threading import Barrier, Event
 
 import pytest
 
+from rationale import worker
+from rationale.actions.ask import Ask
 from rationale.cli import main
 from rationale.data import words
 from rationale.data.dataset import About
 from rationale.errors import RationaleError
-from rationale.jobs import worker
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Ask
 from rationale.operations import asking
 from rationale.operations.text_scoring import Scorer, typed_document
 from rationale.systems import kinds
@@ -181,8 +181,8 @@ def test_examples_are_shown_and_a_pack_holds_no_text_and_no_key(ask, server, wor
 def test_a_refused_key_fails_the_job_without_being_logged(server, workspace, monkeypatch, capfd):
     monkeypatch.setattr(Queue, "wake", lambda queue: None)
     server.answer = lambda prompt, times: error(401, f"The key {KEY} is wrong.")
-    question = asking.Question(dataset="planted", split="dev", model="small", url=server.url)
-    Queue(workspace).submit(Ask(question=question))
+    question = Ask(dataset="planted", split="dev", model="small", url=server.url)
+    Queue(workspace).submit(question)
     (job,) = Queue(workspace).jobs()
     worker.perform(workspace, job)
     assert "The key [key] is wrong" in job.status().message and len(server.seen) <= 4
@@ -207,9 +207,9 @@ def test_text_leaves_only_after_consent_and_a_key_never_in_the_clear(
     assert "Nothing was sent" in code and not server.seen
     assert f"6 requests will go to {server.url}, beyond this machine" in printed.err
     assert "Exams may not be passed on" in printed.err and "unencrypted" in printed.err
-    question = asking.Question(dataset="exams", split="dev", model="small", url=server.url)
+    question = Ask(dataset="exams", split="dev", model="small", url=server.url)
     with pytest.raises(RationaleError, match="Nothing was sent"):
-        Ask(question=question).perform(workspace, Observer())
+        question.run(workspace, Observer())
     code, _ = command("--dataset exams --split dev --documents 3 --samples 2 --yes")
     assert not code and len(server.seen) == 6
 
@@ -421,8 +421,8 @@ def test_a_queued_question_uses_the_key_of_whoever_queued_it(server, workspace, 
     keys = {"first": KEY, "second": "sk-of-another-provider"}
     for model, key in keys.items():
         monkeypatch.setenv("OPENAI_API_KEY", key)
-        question = asking.Question(dataset="planted", split="dev", model=model, url=server.url)
-        jobs += queue.submit(Ask(question=question))
+        question = Ask(dataset="planted", split="dev", model=model, url=server.url)
+        jobs += queue.submit(question)
     may_answer.set()
     assert [wait(job).state for job in jobs] == ["done", "done"]
     sent = {(model, f"Bearer {key}") for model, key in keys.items()}

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import rationale
+from rationale.actions.load import Apply
 from rationale.data import words
 from rationale.data.spacing import Spacing
-from rationale.jobs.requests import Apply
 from rationale.operations import training
 from rationale.operations.text_scoring import Scorer, typed_document
 from rationale.training.observer import Observer
@@ -39,7 +39,7 @@ def test_a_run_reads_typed_and_imported_text_as_it_read_its_training_text(worksp
         rationale.explain(workspace, run.id, dataset=name, **options)
         for name in ("spaced", "natural")
     )
-    applied = Apply(run.id, "natural").perform(workspace, Observer())
+    applied = Apply(run_id=run.id, dataset="natural").run(workspace, Observer())
     for first, second in ((run, applied), (own, other)):
         expected, found = (each.predictions("dev")["dev-1"].scores for each in (first, second))
         assert found == pytest.approx(expected, abs=1e-3)

@@ -1,10 +1,10 @@
 import pytest
 
 import rationale
+from rationale.actions.load import Apply, Load
 from rationale.data.dataset import About
 from rationale.data.task import Task
 from rationale.errors import RationaleError
-from rationale.jobs.requests import Apply, Load
 from rationale.operations.text_scoring import Scorer
 from rationale.systems.class_matching import Matching
 from rationale.training.observer import Observer
@@ -63,23 +63,23 @@ def test_a_classifier_is_not_turned_round_silently(workspace, encoders):
     tiny.add_planted(workspace, "moods", task=Task(classes=("happy", "unhappy")))
     named, unnamed = (encoders.make("bert", each) for each in (SENTIMENT, ("LABEL_0", "LABEL_1")))
     with pytest.raises(RationaleError, match="It has NEGATIVE, POSITIVE"):
-        Load(named, "moods").perform(workspace, Observer())
-    told = Load(named, "moods", positive="NEGATIVE").perform(workspace, Observer())
-    plain = Load(named, "planted").perform(workspace, Observer())
+        Load(source=named, dataset="moods").run(workspace, Observer())
+    told = Load(source=named, dataset="moods", positive="NEGATIVE").run(workspace, Observer())
+    plain = Load(source=named, dataset="planted").run(workspace, Observer())
     assert told.predictions("dev")["dev-0"].probability == pytest.approx(
         1 - plain.predictions("dev")["dev-0"].probability, abs=1e-6
     )
     with pytest.raises(RationaleError, match="It has LABEL_0, LABEL_1"):
-        Load(unnamed, "moods").perform(workspace, Observer())
+        Load(source=unnamed, dataset="moods").run(workspace, Observer())
     with pytest.raises(RationaleError, match="It has negative, positive"):
-        Apply(plain.id, "moods").perform(workspace, Observer())
+        Apply(run_id=plain.id, dataset="moods").run(workspace, Observer())
 
 
 def test_a_run_follows_the_names_of_another_datasets_classes(workspace, encoders):
     run = tiny.train(workspace, "bigru", encoders["roberta"], epochs=1)
     tiny.add_planted(workspace, "turned", task=Task(classes=("positive", "negative")))
-    turned = Apply(run.id, "turned").perform(workspace, Observer())
-    back = Apply(turned.id, "planted").perform(workspace, Observer())
+    turned = Apply(run_id=run.id, dataset="turned").run(workspace, Observer())
+    back = Apply(run_id=turned.id, dataset="planted").run(workspace, Observer())
     document = workspace.dataset("planted").split("dev")[0]
     own = run.prediction("dev", document).probability
     found = [each.prediction("dev", document) for each in (turned, back)]

@@ -8,10 +8,11 @@ import transformers
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 import rationale
+from rationale.actions.fresh import Fresh
+from rationale.actions.load import Apply, Load
 from rationale.data.dataset import About
 from rationale.data.task import Task
 from rationale.errors import RationaleError
-from rationale.jobs.requests import Apply, Fresh, Load
 from rationale.operations import explaining
 from rationale.operations.text_scoring import Scorer, typed_document
 from rationale.training.observer import Observer
@@ -79,7 +80,7 @@ def plain_pass(folder, document):
 @pytest.mark.parametrize("kind", ["bert", "bart", "gpt2"])
 def test_classes_are_matched_by_name_and_both_texts_get_scores(workspace, encoders, pairs, kind):
     folder = classifier(encoders, kind)
-    loaded = Load(folder, "pairs").perform(workspace, Observer())
+    loaded = Load(source=folder, dataset="pairs").run(workspace, Observer())
     explained = rationale.explain(
         workspace, loaded.id, dataset="pairs", method="gradient-x-input", split="dev"
     )
@@ -106,7 +107,7 @@ def test_every_method_scores_each_class_and_the_query(workspace, encoders, pairs
 
 def test_the_text_can_be_read_before_the_query(workspace, encoders, pairs):
     folder, document = classifier(encoders, "bert"), pairs.split("dev")[0]
-    loaded = Load(folder, "pairs", text_first=True).perform(workspace, Observer())
+    loaded = Load(source=folder, dataset="pairs", text_first=True).run(workspace, Observer())
     run = rationale.explain(workspace, loaded.id, dataset="pairs", method="gradient-x-input")
     swapped = replace(document.query_part, query_part=replace(document, query_part=None))
     probabilities, rows = plain_pass(folder, swapped)
@@ -120,13 +121,15 @@ def test_the_text_can_be_read_before_the_query(workspace, encoders, pairs):
 
 
 def test_the_order_of_a_pair_is_not_carried_to_another_dataset(workspace, encoders, pairs):
-    loaded = Load(classifier(encoders, "bert"), "pairs", text_first=True).perform(
+    loaded = Load(source=classifier(encoders, "bert"), dataset="pairs", text_first=True).run(
         workspace, Observer()
     )
     tiny.add_planted(workspace, "unknown", {"dev": pairs.split("dev").documents}, pairs.task)
     with pytest.raises(RationaleError, match="which it reads first"):
-        Apply(loaded.id, "unknown").perform(workspace, Observer())
-    applied = Apply(loaded.id, "unknown", text_first=False).perform(workspace, Observer())
+        Apply(run_id=loaded.id, dataset="unknown").run(workspace, Observer())
+    applied = Apply(run_id=loaded.id, dataset="unknown", text_first=False).run(
+        workspace, Observer()
+    )
     document = pairs.split("dev")[0]
     expected, _ = plain_pass(loaded.record.encoder, document)
     assert applied.prediction("dev", document).probabilities == pytest.approx(expected, abs=1e-4)
@@ -135,18 +138,16 @@ def test_the_order_of_a_pair_is_not_carried_to_another_dataset(workspace, encode
 def test_every_use_of_a_run_keeps_to_the_revision_that_it_recorded(workspace, encoders, tmp_path):
     """A folder's revision is a digest of its files, so a changed folder is a new revision."""
     folder = shutil.copytree(encoders.make("bert", ("negative", "positive")), tmp_path / "model")
-    run = Load(str(folder), "planted").perform(workspace, Observer())
+    run = Load(source=str(folder), dataset="planted").run(workspace, Observer())
     (folder / "config.json").write_text((folder / "config.json").read_text() + " ")
-    Load(str(folder), "planted").perform(workspace, Observer())  # now the one in memory
+    Load(source=str(folder), dataset="planted").run(workspace, Observer())  # now the one in memory
     second = tiny.recipe("bigru", encoders["roberta"])
     for use in (
-        lambda: Apply(run.id, "planted").perform(workspace, Observer()),
+        lambda: Apply(run_id=run.id, dataset="planted").run(workspace, Observer()),
         lambda: explaining.explain(workspace, run.id, "planted", "gradient-x-input"),
         lambda: explaining.measure_faithfulness(workspace, run, "dev"),
         lambda: Scorer(workspace).score([run], typed_document("A film.")),
-        lambda: Fresh(extractor=run.id, classifier=second, share=0.1).perform(
-            workspace, Observer()
-        ),
+        lambda: Fresh(run_id=run.id, recipe=second, top_k=0.1).run(workspace, Observer()),
     ):
         with pytest.raises(RationaleError, match="not those that the run was made with"):
             use()

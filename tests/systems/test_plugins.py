@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 import rationale
+from rationale import worker
+from rationale.actions.train import Sweep, Train
 from rationale.errors import RationaleError
-from rationale.jobs import slurm, worker
+from rationale.jobs import slurm
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import sweep
 from rationale.models.variants import VARIANTS
 from rationale.operations import explaining
 from rationale.operations.text_scoring import Scorer, typed_document
@@ -116,9 +117,13 @@ def test_a_loss_and_a_head_are_swept_by_a_worker_that_was_not_told_of_them(
     workspace, encoders, example, monkeypatch, cluster
 ):
     example("my_method")
-    base = {"dataset": "planted", "encoder": encoders["roberta"], "epochs": 1, "train_size": 8}
-    tasks = sweep(workspace, base | {"variant": "sparse"}, {"sparsity": [0, 50]})
-    tasks += sweep(workspace, base | {"variant": "strongest-word"}, {})
+    base = {
+        "dataset": "planted",
+        "encoder": encoders["roberta"],
+        "options": {"epochs": "1", "train_size": "8"},
+    }
+    tasks = Sweep(**base, variant="sparse", over={"sparsity": "0,50"}).jobs(workspace)
+    tasks += Train(**base, variant="strongest-word").jobs(workspace)
     monkeypatch.setattr(Queue, "wake", lambda self: None)
     monkeypatch.setattr(slurm, "send", lambda home, logs, jobs, cluster: ["1"] * len(jobs))
     jobs = Queue(workspace).submit(*tasks, cluster=cluster)

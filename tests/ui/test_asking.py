@@ -1,10 +1,9 @@
 """The form that asks a language model. Its job is performed in this process."""
 
 import rationale
-from rationale.jobs import worker
+from rationale import worker
+from rationale.actions.ask import Ask
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Ask
-from rationale.operations import asking
 from rationale.operations.text_scoring import Scorer, typed_document
 from rationale.systems.language_model.settings import Address
 from rationale.training.observer import Observer
@@ -16,7 +15,7 @@ def test_the_form_says_what_goes_where_and_waits_for_consent(workspace, monkeypa
     monkeypatch.setattr(Queue, "wake", lambda self: None)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.setattr(Address, "is_loopback", False)  # the stand-in passes for another machine
-    app = open_page("runs?dataset=planted&how=ask&model=small&documents=4&set.samples=2")
+    app = open_page("runs?dataset=planted&how=ask&set.model=small&set.documents=4&set.samples=2")
     assert "transformers serve" in text_of(app)
     with serving() as server:
         app = run(control(app, "Server address").set_value(server.url))
@@ -51,8 +50,8 @@ def test_a_document_or_typed_text_without_an_answer_is_shown_as_such(workspace):
     with serving(
         lambda prompt, times: about_superb(prompt, 1) if "superb" in prompt else "?"
     ) as server:
-        question = asking.Question(dataset="planted", split="dev", model="small", url=server.url)
-        made = Ask(question=question).perform(workspace, Observer())
+        question = Ask(dataset="planted", split="dev", model="small", url=server.url)
+        made = question.run(workspace, Observer())
         id = next(id for id, each in made.predictions("dev").items() if each.scores is None)
         shown = rationale.show(workspace.dataset("planted"), made, split="dev", document=id)
         assert "No quotes could be read" in shown.html

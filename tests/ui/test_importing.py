@@ -40,6 +40,6 @@ def test_questions_are_answered_and_marks_are_not_trashed_unasked(
     app = run(control(run(app.checkbox[0].check()), "Import").click())
     assert "holds your corrections to 1 document" in text_of(app) and not tasks
     run(control(run(app.checkbox[1].check()), "Import").click())
-    tasks[0].perform(workspace, Observer())
+    tasks[0].run(workspace, Observer())
     labels = {name: split.labels for name, split in workspace.dataset("planted").splits.items()}
     assert labels == {"train": [1], "dev": [0], "test": [None]}

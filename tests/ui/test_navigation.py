@@ -50,7 +50,7 @@ VIEWS = {
 @pytest.fixture(autouse=True)
 def _empty_workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("RATIONALE_HOME", str(tmp_path))
-    monkeypatch.setattr("rationale.ui.runs.device.show_estimate", lambda estimate: None)
+    monkeypatch.setattr("rationale.ui.runs.form.show_estimate", lambda estimate: None)
 
 
 @pytest.mark.parametrize(("link", "content"), VIEWS.items())

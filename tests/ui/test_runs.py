@@ -3,11 +3,12 @@
 import pytest
 
 import rationale
+from rationale.actions.catalogue import action_of
+from rationale.actions.train import Train
 from rationale.jobs.queue import Queue, Status
-from rationale.jobs.requests import Train
 from rationale.models.encoders.reading import MULTILINGUAL
 from rationale.models.variants import DEFAULT_VARIANT, VARIANTS
-from rationale.ui.runs import device
+from rationale.ui.runs import form
 from tests import tiny
 from tests.ui.driver import control, open_page, query_of, run, text_of
 
@@ -15,11 +16,11 @@ from tests.ui.driver import control, open_page, query_of, run, text_of
 @pytest.fixture(autouse=True)
 def _no_other_process(monkeypatch):
     monkeypatch.setattr(Queue, "wake", lambda self: None)
-    monkeypatch.setattr(device, "show_estimate", lambda estimate: None)
+    monkeypatch.setattr(form, "show_estimate", lambda estimate: None)
 
 
 def queued(workspace):
-    return [job.order.task for job in Queue(workspace).jobs()]
+    return [action_of(job.order.task) for job in Queue(workspace).jobs()]
 
 
 def test_training_needs_no_option_and_a_second_click_adds_nothing(workspace):
@@ -62,13 +63,11 @@ def test_a_multilingual_encoder_is_suggested_for_other_languages(workspace):
 
 def test_explaining_takes_a_sample_across_the_classes_for_each_method(workspace):
     model = "sample-essays-compositional-s1"
-    link = (
-        f"runs?how=explain&dataset=sample-essays&model={model}&methods=lime,occlusion&documents=4"
-    )
-    run(control(open_page(link), "Explain").click())
+    link = f"runs?how=explain&dataset=sample-essays&model={model}&methods=lime,occlusion"
+    run(control(open_page(f"{link}&set.sample_size=4"), "Explain").click())
     tasks = queued(workspace)
-    assert [(task.source, task.method) for task in tasks] == [(model, "lime"), (model, "occlusion")]
-    assert {task.options["sample_size"] for task in tasks} == {4}
+    assert [(task.model, *task.method) for task in tasks] == [(model, "lime"), (model, "occlusion")]
+    assert {task.options["sample_size"] for task in tasks} == {"4"}
 
 
 def test_a_model_of_pairs_is_explained_as_on_the_command_line(workspace, encoders):
@@ -78,7 +77,7 @@ def test_a_model_of_pairs_is_explained_as_on_the_command_line(workspace, encoder
     app = run(control(app, "Explain").click())
     app = run(control(app, "The model reads first").set_value("query"))
     run(control(app, "Explain").click())
-    assert {(task.method, task.text_first) for task in queued(workspace)} == {
+    assert {(*task.method, task.text_first) for task in queued(workspace)} == {
         ("integrated-gradients", True),
         ("integrated-gradients", False),
     }
@@ -94,7 +93,7 @@ def test_a_classifier_is_not_loaded_until_its_labels_are_matched(workspace, enco
 
 def test_the_oldest_of_many_ended_jobs_can_be_resumed(workspace):
     queue = Queue(workspace)
-    queue.submit(*(Train(tiny.recipe("random", None, seed=seed)) for seed in range(8)))
+    queue.submit(*(Train.of(tiny.recipe("random", None, seed=seed)) for seed in range(8)))
     for job in queue.jobs():
         job.report(Status(state="interrupted"))
     app = open_page("runs?dataset=planted")
@@ -117,4 +116,4 @@ def test_a_read_only_app_shows_runs_and_offers_no_change(workspace, monkeypatch)
     monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
     offered = {each.label for each in open_page("runs?dataset=planted").button}
     assert offered == {"Take the tour", "Open in Compare"}
-    assert "for reading only" in text_of(open_page("train"))
+    assert "for reading only" in text_of(open_page("runs?tab=add"))

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from rationale.actions.faithfulness import MeasureFaithfulness
+from rationale.actions.train import Train
 from rationale.errors import RationaleError
 from rationale.evaluation.faithfulness import SHARES, Drop, Faithfulness
 from rationale.jobs import dependents
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import MeasureFaithfulness, Train
 from rationale.workspace import transfer
 from rationale.workspace.run_record import RunFaithfulness
 from rationale.workspace.workspace import Workspace
@@ -77,8 +78,8 @@ def test_renaming_an_older_run_changes_only_its_name(tmp_path, fixture):
 
 def test_waiting_jobs_are_named_before_a_deletion(workspace, run):
     queue = Queue(workspace)
-    training = queue.add(Train(tiny.recipe("random", None)))
-    measuring = queue.add(MeasureFaithfulness(run=run.id, split="dev"))
+    training = queue.add(Train.of(tiny.recipe("random", None)))
+    measuring = queue.add(MeasureFaithfulness(run_id=run.id, split="dev"))
     (said,) = dependents.of_runs(workspace, [run.id])
     assert measuring.title in said and training.title not in said
     said = dependents.of_dataset(workspace, "planted")[-1]

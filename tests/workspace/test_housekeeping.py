@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 import rationale
+from rationale.actions.datasets import GetDataset
+from rationale.actions.load import Load
 from rationale.errors import RationaleError
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Fetch, Load
 from rationale.operations import applying, disk_use, doctor, explaining, playground
 from rationale.reports import groups
 from rationale.training.observer import Observer
@@ -98,7 +99,7 @@ def test_caches_are_cleared_only_when_idle_and_nothing_else_goes(workspace, enco
 
 def test_read_only_is_enforced_in_the_core(workspace, encoders, monkeypatch, tmp_path):
     run, note = tiny.train(workspace, "bigru", encoders["roberta"]), workspace.notes.add(**NOTE)
-    dataset, job = workspace.dataset("planted"), Queue(workspace).add(Fetch("fce"))
+    dataset, job = workspace.dataset("planted"), Queue(workspace).add(GetDataset(dataset="fce"))
     item = workspace.notes.delete(workspace.notes.add(**NOTE))
     transfer.pack(workspace.runs, run, tmp_path / "run.zip")
     monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
@@ -113,7 +114,7 @@ def test_read_only_is_enforced_in_the_core(workspace, encoders, monkeypatch, tmp
         lambda: rationale.explain(workspace, run.id, dataset="planted"),
         lambda: explaining.measure_faithfulness(workspace, run, "dev"),
         lambda: applying.apply(workspace, run, "planted"),
-        lambda: Load(encoders["roberta"], "planted").perform(workspace, Observer()),
+        lambda: Load(source=encoders["roberta"], dataset="planted").run(workspace, Observer()),
         lambda: transfer.load(workspace.runs, tmp_path / "run.zip"),
         lambda: workspace.dataset("fce"),
         lambda: workspace.runs.delete(run.id),
@@ -124,7 +125,7 @@ def test_read_only_is_enforced_in_the_core(workspace, encoders, monkeypatch, tmp
         lambda: workspace.notes.star(note, True),
         lambda: workspace.notes.delete(note),
         lambda: workspace.corrections.choose_reference(dataset, "majority"),
-        lambda: Queue(workspace).submit(Fetch("fce")),
+        lambda: Queue(workspace).submit(GetDataset(dataset="fce")),
         job.cancel,
         lambda: disk_use.clear_caches(workspace),
     ):
@@ -147,7 +148,7 @@ def test_a_disk_that_takes_nothing_gives_a_message_and_loses_nothing(
         lambda: tiny.train(workspace, "random", None),
         lambda: rationale.import_dataset(workspace, EXAMPLES / "thesis.json", name="mine"),
         lambda: workspace.corrections.choose_reference(workspace.dataset("planted"), "majority"),
-        lambda: Queue(workspace).add(Fetch("fce")),
+        lambda: Queue(workspace).add(GetDataset(dataset="fce")),
     ):
         with pytest.raises(RationaleError, match="could not be written: The disk says no"):
             action()

@@ -7,11 +7,10 @@ from contextlib import closing
 
 import pytest
 
+from rationale.actions.import_dataset import ImportDataset
 from rationale.data.corpora import fetch
-from rationale.data.importers.choices import Choices
 from rationale.errors import RationaleError
 from rationale.jobs.queue import Queue, Status
-from rationale.jobs.requests import Import
 from rationale.operations import damage
 from rationale.ui.widgets import uploads
 from tests import tiny
@@ -73,7 +72,7 @@ def test_saved_epochs_and_the_uploads_of_unfinished_imports_are_no_cache(workspa
     epochs = write(workspace.unfinished / f"{'a' * 20}.safetensors")
     files = {state: upload(workspace, state) for state in ("queued", "interrupted", "done")}
     for state, file in files.items():
-        job = Queue(workspace).add(Import(source=str(file), name="mine", choices=Choices()))
+        job = Queue(workspace).add(ImportDataset(source=str(file), name="mine"))
         job.report(Status(state=state))
     command("disk", "--clear")
     assert [state for state, file in files.items() if file.exists()] == ["queued", "interrupted"]

@@ -9,9 +9,9 @@ import pytest
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from rationale.actions.load import Apply, Load
 from rationale.data.dataset import About
 from rationale.errors import RationaleError
-from rationale.jobs.requests import Apply, Load
 from rationale.operations.text_scoring import Scorer
 from rationale.training.observer import Observer
 from rationale.workspace import transfer
@@ -55,17 +55,19 @@ def test_a_run_moves_and_applies_to_another_dataset(
             archive.add(run.folder, "deep/inside")
     monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda *a, **k: run.folder)
     tiny.add_planted(other, "renamed")
-    applied = Load(str(source), "renamed").perform(other, Observer())
+    applied = Load(source=str(source), dataset="renamed").run(other, Observer())
     assert other.runs.open(run.id).record == run.record
     assert (applied.record.trained_on, applied.record.weights_from) == ("planted", run.id)
     assert applied.metrics("test") == pytest.approx(run.metrics("test"))
-    assert Load(str(source)).perform(other, Observer()).id == run.id  # and no second copy
+    assert Load(source=str(source)).run(other, Observer()).id == run.id  # and no second copy
 
 
 def test_a_run_from_a_gpu_opens_on_a_cpu(workspace, run, other, copy):
     respecify(copy, options=run.record.options | {"device": "cuda", "precision": "fp16"})
     tiny.add_planted(other)
-    applied = Apply(transfer.load(other.runs, copy).id, "planted").perform(other, Observer())
+    applied = Apply(run_id=transfer.load(other.runs, copy).id, dataset="planted").run(
+        other, Observer()
+    )
     assert applied.metrics("dev")["map"] == pytest.approx(run.metrics("dev")["map"], abs=0.05)
 
 
@@ -110,7 +112,7 @@ def test_a_run_of_an_unknown_variant_is_browsed_and_says_why_it_cannot_score(oth
     dataset, loaded = tiny.add_planted(other), transfer.load(other.runs, copy)
     assert other.runs.open(loaded.id).evaluate(dataset, "dev")["map"] > 0
     with pytest.raises(RationaleError, match="of-next-year, which this release does not have"):
-        Apply(loaded.id, "planted").perform(other, Observer())
+        Apply(run_id=loaded.id, dataset="planted").run(other, Observer())
 
 
 def test_weights_of_another_model_are_named(workspace, run, encoders):
@@ -119,7 +121,7 @@ def test_weights_of_another_model_are_named(workspace, run, encoders):
         workspace.runs.weights(tiny.train(workspace, "roberta", encoders["roberta"])), run.folder
     )
     with pytest.raises(RationaleError, match="The weights do not fit mean"):
-        Apply(run.id, "planted").perform(workspace, Observer())
+        Apply(run_id=run.id, dataset="planted").run(workspace, Observer())
 
 
 def test_an_archive_writes_only_a_runs_own_files_and_only_into_its_folder(
@@ -164,7 +166,7 @@ def test_any_sequence_classifier_gives_its_own_probability_and_fresh_scores(
     workspace.datasets.add(
         "one", About(title="One"), {"dev": [text, tiny.document("night " * 300, id="long")]}
     )
-    run = Load(folder, "one").perform(workspace, Observer())
+    run = Load(source=folder, dataset="one").run(workspace, Observer())
     inputs = AutoTokenizer.from_pretrained(folder)(text.text, return_tensors="pt")
     expected = AutoModelForSequenceClassification.from_pretrained(folder)(**inputs).logits.softmax(
         1
@@ -178,6 +180,8 @@ def test_any_sequence_classifier_gives_its_own_probability_and_fresh_scores(
 
 def test_a_model_that_is_no_classifier_or_has_unclear_labels_is_refused(workspace, encoders):
     with pytest.raises(RationaleError, match="lacks weights"):
-        Load(encoders["roberta"], "planted").perform(workspace, Observer())
+        Load(source=encoders["roberta"], dataset="planted").run(workspace, Observer())
     with pytest.raises(RationaleError, match=r"which label .* It has a, b, c"):
-        Load(encoders.make("roberta", ["a", "b", "c"]), "planted").perform(workspace, Observer())
+        Load(source=encoders.make("roberta", ["a", "b", "c"]), dataset="planted").run(
+            workspace, Observer()
+        )

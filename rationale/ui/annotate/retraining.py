@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from rationale.actions.train import Train
 from rationale.data.dataset import Dataset
 from rationale.data.document import UNION
 from rationale.evaluation.held_out import FEWEST_DOCUMENTS
-from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Request, Train
+from rationale.jobs.queue import Queue, Task
 from rationale.models.variants.self_setting import GUIDED
 from rationale.operations import annotating, training
 from rationale.reports.escaping import markdown
@@ -19,9 +19,9 @@ from rationale.workspace.workspace import Workspace
 def show(workspace: Workspace, dataset: Dataset, annotator: str) -> None:
     jobs = Queue(workspace)
 
-    def retrains(task: Request) -> bool:
+    def retrains(task: Task) -> bool:
         wanted = (dataset.id, GUIDED.name)
-        return isinstance(task, Train) and (task.recipe.dataset, task.recipe.variant) == wanted
+        return task.kind == Train.command and (task.get("dataset"), task.get("variant")) == wanted
 
     own = [job for job in jobs.jobs() if retrains(job.order.task)]
     annotated = bool(dataset.split(annotating.SPLIT).annotators)
@@ -31,7 +31,7 @@ def show(workspace: Workspace, dataset: Dataset, annotator: str) -> None:
     elif st.button("Retrain with the annotations", disabled=busy or not annotated, width="stretch"):
         recipe = annotating.retraining(workspace, dataset)
         training.check_trainable(dataset, recipe)
-        jobs.submit(Train(recipe))
+        jobs.submit(Train.of(recipe))
         st.rerun()
     if own and own[-1].status().state != "done":
         queue.show_one(workspace, own[-1])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from rationale.actions.import_dataset import ImportDataset
 from rationale.data.corpora import CORPORA
 from rationale.data.importers.building import Built
 from rationale.data.importers.choices import ChoiceNeededError, Choices
@@ -16,7 +17,6 @@ from rationale.data.importers.record import Reading
 from rationale.errors import RationaleError
 from rationale.jobs import dependents
 from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Import
 from rationale.operations import dataset_import
 from rationale.reports.escaping import markdown
 from rationale.ui.datasets import description, import_choices
@@ -181,11 +181,11 @@ def _offer_import(workspace: Workspace, source: _Source, built: Built) -> None:
         with messages():
             queue.submit(
                 workspace,
-                Import(
+                ImportDataset(
                     source=source.path,
                     name=name,
-                    choices=choices,
-                    replacing=replacing,
+                    **vars(choices),
+                    replace=replacing,
                     trash_marks=trash_marks,
                     upload=source.upload,
                 ),
@@ -197,13 +197,12 @@ def _offer_import(workspace: Workspace, source: _Source, built: Built) -> None:
 
 def _show_jobs(workspace: Workspace) -> None:
     """Show the imports, the latest first, and what to do with its dataset."""
-    jobs = [job for job in Queue(workspace).jobs() if isinstance(job.order.task, Import)]
+    jobs = [job for job in Queue(workspace).jobs() if job.order.task.kind == ImportDataset.command]
     if not jobs:
         st.markdown(_INTRODUCTION)
         return
-    latest = jobs[-1].order.task
-    assert isinstance(latest, Import)
-    if jobs[-1].status().state == "done" and latest.name in workspace.datasets:
-        st.success(markdown(f"{latest.name} is imported."))
-        description.offer_next_steps(workspace.datasets.open(latest.name))
-    queue.show(workspace, lambda task: isinstance(task, Import))
+    name = jobs[-1].order.task.get("name")
+    if jobs[-1].status().state == "done" and name in workspace.datasets:
+        st.success(markdown(f"{name} is imported."))
+        description.offer_next_steps(workspace.datasets.open(name))
+    queue.show(workspace, lambda task: task.kind == ImportDataset.command)

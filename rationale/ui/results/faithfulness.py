@@ -7,18 +7,13 @@ import streamlit as st
 
 from rationale import access
 from rationale.evaluation.glossary import FAITHFULNESS_METRICS
-from rationale.jobs.queue import Queue
-from rationale.jobs.requests import MeasureFaithfulness
-from rationale.operations.explaining import has_model
 from rationale.reports import faithfulness
 from rationale.reports.groups import Group
 from rationale.ui.messages import messages
 from rationale.ui.results import choosing
-from rationale.ui.runs import class_matching, explaining
+from rationale.ui.runs import adding
 from rationale.ui.widgets import charts, queue, tables, url
 from rationale.workspace.workspace import Workspace
-
-_SAMPLE = 20  # documents, unless the reader asks for another number
 
 
 def show(workspace: Workspace) -> None:
@@ -60,24 +55,4 @@ def _offer_measuring(workspace: Workspace, chosen: Sequence[Group], split: str) 
     if not offered:
         st.caption("None of the chosen systems has word scores for this split.")
         return
-    first, second, third = st.columns(3)
-    with first:
-        run, model = workspace.runs.open(url.choose("Run", "run", offered)), None
-    if not (has_own := has_model(workspace, run)):
-        with second:
-            model = explaining.choose_model(workspace, run.record.dataset_id)
-    with third:
-        hint = "They are drawn across the classes, the same for every run. 0 takes all."
-        count = url.number("Documents", "documents", _SAMPLE, min_value=0, step=10, help=hint)
-    st.caption("The model reads each document about eleven times.")
-    about, text_first = workspace.about(run.record.dataset_id), None
-    must_choose = about.has_query and model is not None and model not in workspace.runs
-    if must_choose:
-        text_first = class_matching.ask_order(about, class_matching.hub_labels(model or ""))
-    is_ready = (has_own or model) and not (must_choose and text_first is None)
-    if st.button("Measure", type="primary", disabled=not is_ready):
-        task = MeasureFaithfulness(
-            run=run.id, split=split, model=model, sample=count, text_first=text_first
-        )
-        Queue(workspace).submit(task)
-        st.rerun()
+    adding.measure_faithfulness(workspace, offered, split)

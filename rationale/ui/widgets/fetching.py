@@ -4,10 +4,11 @@ from typing import Any
 
 import streamlit as st
 
+from rationale.actions.datasets import GetDataset
+from rationale.actions.prepare import Prepare
 from rationale.data.corpora import CORPORA
 from rationale.data.corpora.fetch import local_folder
-from rationale.jobs.queue import Queue
-from rationale.jobs.requests import Fetch, Prepare
+from rationale.jobs.queue import Queue, Request
 from rationale.reports.escaping import markdown
 from rationale.ui.messages import Empty, require_writing
 from rationale.ui.widgets import queue
@@ -33,7 +34,7 @@ def offer(workspace: Workspace, name: str) -> None:
     folder = local_folder(corpus.files)
     st.caption(markdown(f"From {folder or ', '.join(corpus.files.values())}"))
     label = markdown(f"Accept the licence and get {corpus.about.title}")
-    _offer_job(workspace, Fetch(name), label, type="primary")
+    _offer_job(workspace, GetDataset(dataset=name), label, type="primary")
 
 
 def offer_preparing(
@@ -43,12 +44,12 @@ def offer_preparing(
         f"{reason} One step fetches the encoder (500 MB) and encodes the dataset, for typed text "
         "and the loss playground. It goes on in the background, and shows the time left."
     )
-    _offer_job(workspace, Prepare(name), "Prepare for a lecture")
+    _offer_job(workspace, Prepare(dataset=name), "Prepare for a lecture")
 
 
-def _offer_job(workspace: Workspace, request: Fetch | Prepare, label: str, **look: Any) -> None:
+def _offer_job(workspace: Workspace, request: Request, label: str, **look: Any) -> None:
     button = st.empty()
-    busy = queue.show(workspace, lambda task: task == request)
+    busy = queue.show(workspace, lambda task: task == request.stored())
     if button.button(label, disabled=busy, **look):
         Queue(workspace).submit(request)
         st.rerun()
