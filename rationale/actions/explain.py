@@ -53,14 +53,14 @@ class Explain(LongAction, fields.MatchesClasses):
     def begin(self, workspace: Workspace, observer: Observer) -> None:
         for method in self.methods(workspace):
             if self.estimate or "samples" in EXPLAINERS[method].options:  # the slow methods
-                here, title = machine.measure(), replace(self, method=(method,)).title(workspace)
-                time = duration(self.seconds(workspace, method, here))
-                observer.say(f"{title}: about {time} ({here.hardware}).")
+                title = replace(self, method=(method,)).title(workspace)
+                time = duration(self.seconds(workspace, method))
+                observer.say(f"{title}: about {time} ({machine.measure().hardware}).")
 
-    def seconds(self, workspace: Workspace, method: str, here: machine.Machine) -> float:
+    def seconds(self, workspace: Workspace, method: str, *, wait: bool = True) -> float:
         dataset = workspace.dataset(self.dataset)
         return explaining.estimate_seconds(
-            workspace, self.model, dataset, self.split, method, self.options, here
+            workspace, self.model, dataset, self.split, method, self.options, wait=wait
         )
 
     def title(self, workspace: Workspace) -> str:
@@ -71,7 +71,7 @@ class Explain(LongAction, fields.MatchesClasses):
     def run(self, workspace: Workspace, observer: Observer) -> Any:
         if self.estimate:
             return [
-                {"method": each, "seconds": round(self.seconds(workspace, each, machine.measure()))}
+                {"method": each, "seconds": round(self.seconds(workspace, each))}
                 for each in self.methods(workspace)
             ]
         runs = [self._explain(workspace, each, observer) for each in self.methods(workspace)]

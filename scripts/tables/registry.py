@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from rationale.options import Value
 from rationale.models.recipe import option_groups
 from rationale.models.variants import VARIANTS
+from rationale.options import Value
 from scripts.tables.markdown import table
 
 

@@ -154,7 +154,7 @@ def explain(workspace: Workspace, dataset: Dataset) -> None:
 
 def _estimate(workspace: Workspace, action: Explain, here: Machine) -> str:
     times = [
-        f"{EXPLAINERS[each].title} about {duration(action.seconds(workspace, each, here))}"
+        f"{EXPLAINERS[each].title} about {duration(action.seconds(workspace, each, wait=False))}"
         for each in action.method
     ]
     return ", ".join([*times, "and then faithfulness"] if action.faithfulness else times)

@@ -11,6 +11,7 @@ from rationale.actions import results
 from rationale.actions.action import CONSENT, Action, LongAction
 from rationale.errors import RationaleError
 from rationale.operations import machine
+from rationale.operations.timing import NotTimedError
 from rationale.options import Option, declared_by, filled
 from rationale.reports.escaping import markdown
 from rationale.training.observer import Observer
@@ -24,6 +25,7 @@ Estimator = Callable[[machine.Machine], str]
 # A link can fill a form in, so it must not give consent, or name what a cluster executes.
 _NOT_ASKED = {CONSENT, *(each.name for each in declared_by(LongAction))}
 _LAST = "last-action"
+_SECONDS_BETWEEN_LOOKS = 2
 
 
 @dataclass
@@ -143,15 +145,19 @@ def _warn(notice: str) -> None:
 def show_estimate(estimate: Estimator) -> None:
     """Draw the estimate once the machine has been measured. The page does not wait for that."""
 
-    @st.fragment(run_every=None if machine.measuring().done() else 2)
+    @st.fragment(run_every=_SECONDS_BETWEEN_LOOKS)
     def draw() -> None:
         if not machine.measuring().done():
             st.caption("Measuring this machine, to say how long it will take.")
             return
         with messages():
             here = machine.measure()
-            time, device = markdown(estimate(here)), markdown(here.description)
-            st.markdown(f"**Estimate:** {time}.  \n**Device:** {device}.")
+            try:
+                time = estimate(here)
+            except NotTimedError as reason:
+                time = str(reason)
+            device = markdown(here.description)
+            st.markdown(f"**Estimate:** {markdown(time.rstrip('.'))}.  \n**Device:** {device}.")
             if here.advice:
                 st.warning(markdown(here.advice))
 

@@ -146,7 +146,7 @@ def _start(workspace: Workspace, dataset: Dataset, action: Train) -> None:
 def _estimate(
     workspace: Workspace, dataset: Dataset, recipes: Sequence[Recipe], here: machine.Machine
 ) -> str:
-    estimates = [(recipe, estimate(workspace, dataset, recipe, here)) for recipe in recipes]
+    estimates = [(each, estimate(workspace, dataset, each, here, wait=False)) for each in recipes]
     encoding = sum({recipe.encoder: each.encoding_seconds for recipe, each in estimates}.values())
     training = sum(each.training_seconds for _, each in estimates)
     once = f"about {duration(encoding)} to encode, once, then " if encoding else ""

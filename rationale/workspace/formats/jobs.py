@@ -7,7 +7,7 @@ _RENAMED = {
     "apply": {"run": "run_id"},
     "ask": {"consented": "yes", "template": "prompt"},
     "explain": {"source": "model"},
-    "faithfulness": {"run": "run_id", "documents": "sample"},
+    "faithfulness": {"run": "run_id"},
     "fresh": {"extractor": "run_id", "classifier": "recipe", "share": "top_k"},
     "import": {"replacing": "replace"},
 }
@@ -32,6 +32,8 @@ def _action(request: dict[str, Any]) -> dict[str, Any]:
         if first := options.pop("scored_size", 0):  # as many documents, drawn across the classes
             options["sample_size"] = first
         task["options"] = {name: str(value) for name, value in options.items()}
+    if kind == "faithfulness":
+        task["sample"] = task.get("sample") or task.pop("documents", 0)
     if kind == "explain":
         task["method"] = [task["method"]]
     return task | {"kind": _COMMANDS.get(kind, kind)}
