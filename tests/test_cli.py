@@ -148,5 +148,6 @@ def test_reproduce_skips_finished_runs_and_writes_their_small_form(rationale, wo
     tiny.train(workspace, "random", None, seed=2)
     made = rationale("reproduce --dataset planted --variant random --json --output", tmp_path / "o")
     assert [run["seed"] for run in made] == [1, 3]
-    scored = {each.name: any(each.glob("scores-*")) for each in (tmp_path / "o").iterdir()}
-    assert scored == {f"planted-random-s{seed}": seed == 1 for seed in (1, 2, 3)}
+    assert len({each.parent for each in (tmp_path / "o").rglob("scores-*")}) == 1
+    index = (tmp_path / "o" / "index.json").read_text("utf-8")
+    assert all(f"planted-random-s{seed}" in index for seed in (2, 3))

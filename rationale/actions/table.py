@@ -7,7 +7,6 @@ from rationale import atomic
 from rationale.actions import fields
 from rationale.actions.action import Action
 from rationale.errors import RationaleError
-from rationale.evaluation.glossary import METRICS
 from rationale.options import option
 from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
@@ -31,33 +30,28 @@ class WriteTable(Action):
     bibtex: Path | None = option(None, "Also write the references to this file.")
 
     def run(self, workspace: Workspace, observer: Observer) -> None:
-        from rationale.reports import citations, comparison, paper
+        from rationale.reports import citations, paper, results, typesetting
 
-        ids, split, names = self.run_ids, self.split, fields.with_commas(self.metric)
-        if (suffix := self.output.suffix.lower()) not in paper.FORMATS:
-            raise RationaleError(
-                f"{self.output.name} must end in one of {', '.join(paper.FORMATS)}."
-            )
-        if unknown := [name for name in names if name not in METRICS]:
-            raise RationaleError(
-                f"There is no metric {unknown[0]}. Choose from {', '.join(METRICS)}."
-            )
-        against = None if self.baseline == "none" else self.baseline or ids[0]
-        runs = [workspace.runs.open(id) for id in [*ids, *filter(None, [against])]]
-        systems = comparison.of_runs(workspace, runs, split)
-        found = comparison.Comparison.of(workspace, systems, split, names or paper.DEFAULT_METRICS)
-        if not found.metrics:
-            raise RationaleError(f"None of these runs has any of these metrics on {split}.")
-        if lacking := ", ".join(name for name in names if name not in found.metrics):
+        if (suffix := self.output.suffix.lower()) not in typesetting.FORMATS:
+            endings = ", ".join(typesetting.FORMATS)
+            raise RationaleError(f"{self.output.name} must end in one of {endings}.")
+        against, names = self.baseline or self.run_ids[0], fields.with_commas(self.metric)
+        found = paper.of_runs(
+            workspace,
+            [workspace.runs.open(id) for id in self.run_ids],
+            split=self.split,
+            metrics=names,
+            baseline=None if against == "none" else workspace.runs.open(against),
+            trivial=self.trivial,
+            published=self.published,
+        )
+        if lacking := ", ".join(name for name in names if name not in results.metrics_of(found)):
             observer.notice(f"None of these runs has {lacking}, so the table leaves it out.")
-        homes = (each for each in systems if against in each.run_ids and len(systems) > 1)
-        kept = found.keeping(trivial=self.trivial, published=self.published)
-        made = paper.Paper.of(kept, next(homes, None))
+        table = paper.table(found)
         with atomic.writing(self.output) as draft:
-            draft.write_bytes(made.file(suffix))
+            draft.write_bytes(typesetting.file(table, suffix))
         if self.bibtex:
-            references = citations.bibtex(made.comparison, corrected_by_holm=bool(made.tests))
-            atomic.write_text(self.bibtex, references)
-        for note in made.table().notes:
+            atomic.write_text(self.bibtex, citations.bibtex(found))
+        for note in table.notes:
             observer.say(note)
         observer.say(f"Wrote {self.output}.")

@@ -78,8 +78,9 @@ def test_a_new_field_is_a_keyword(workspace, smooth):
 
 def test_a_new_field_is_in_the_form_and_reaches_the_job(workspace, smooth):
     app = open_page(f"runs?how=explain&dataset={DATASET}&model={MODEL}")
-    assert control(app, "Smoothing").value == 3
-    run(control(run(control(app, "Smoothing").set_value(7)), "Explain").click())
+    (smoothing,) = (each for each in app.number_input if each.label == "Smoothing")
+    assert smoothing.value == 3
+    run(control(run(smoothing.set_value(7)), "Explain").click())
     (job,) = Queue(workspace).jobs()
     worker.perform(workspace, job)
     assert (job.status().state, job.status().message) == ("done", "Smoothed over 7.")

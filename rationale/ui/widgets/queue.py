@@ -1,7 +1,7 @@
 """Watch the queue: progress, curves, time left, cancel and resume."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import streamlit as st
 
@@ -31,15 +31,6 @@ def submit(workspace: Workspace, *requests: Request) -> None:
 def show(workspace: Workspace, wanted: Callable[[Task], bool]) -> bool:
     """List the wanted jobs, keep the list fresh, and return whether any of them is active."""
     return _watch(workspace, lambda job: wanted(job.order.task), _list)
-
-
-def offer(workspace: Workspace, request: Request, label: str, **arguments: Any) -> None:
-    """Draw a button that queues the request, and below it how that is going."""
-    button = st.empty()
-    busy = show(workspace, lambda task: task == request.stored())
-    if button.button(label, disabled=busy, **arguments):
-        Queue(workspace).submit(request)
-        st.rerun()
 
 
 def show_one(workspace: Workspace, job: Job) -> bool:
