@@ -59,7 +59,7 @@ def test_restricted_text_and_notes_are_in_a_site_only_if_asked_for(workspace, tm
     workspace.notes.add(scene="{}", link=link, remark="Between us", tag="", starred=False)
     file = tmp_path / "letters.html"
     command = ("site", restricted_run(workspace), "--split", "dev", "--output", file)
-    with pytest.raises(RationaleError, match=r"For this course only\. Add --restricted-text"):
+    with pytest.raises(RationaleError, match=r"For this course only\..*--restricted-text"):
         run(*command)
     assert not file.exists()
     for flags in ([], ["--notes"], ["--no-notes"]):

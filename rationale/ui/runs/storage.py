@@ -79,7 +79,9 @@ def _disk(workspace: Workspace) -> None:
 
 def _datasets(workspace: Workspace) -> None:
     st.subheader("Delete a dataset")
-    own = [each for each in workspace.datasets.entries() if not each.is_shipped]
+    own = [
+        each for each in workspace.datasets.entries() if not workspace.datasets.is_shipped(each.id)
+    ]
     if not own:
         st.caption("You have no datasets of your own yet. The samples always stay.")
         return
