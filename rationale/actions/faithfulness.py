@@ -5,7 +5,7 @@ from typing import Any
 
 from rationale.actions import fields, results
 from rationale.actions.action import LongAction
-from rationale.evaluation.faithfulness import SHARES, Faithfulness
+from rationale.evaluation.faithfulness import SHARES, Drop, Faithfulness
 from rationale.operations import explaining
 from rationale.options import option
 from rationale.training.observer import Observer
@@ -45,16 +45,14 @@ class MeasureFaithfulness(LongAction):
             progress=observer.progress,
             notice=observer.notice,
         )
-        result = asdict(found.figures) | {"model": found.model, "shares": SHARES}
-        means = asdict(Faithfulness.mean(found.figures.curve))
-        result |= result.pop("own_rule") | {f"{name}_aopc": mean for name, mean in means.items()}
-        return result
+        measured = asdict(found.figures)
+        own, mean = measured.pop("own_rule"), asdict(Faithfulness.mean(found.figures.curve))
+        means = {f"{name}_aopc": value for name, value in mean.items()}
+        return {**measured, "model": found.model, "shares": SHARES, **own, **means}
 
     def text(self, workspace: Workspace, result: dict[str, Any]) -> str:
-        curve, random = (
-            [Faithfulness(**at) for at in result[n]] for n in ("curve", "random_curve")
-        )
-        own = Faithfulness(**{name: result[name] for name in asdict(curve[0])})
+        curve, random = ([Drop(**at) for at in result[name]] for name in ("curve", "random_curve"))
+        own = Drop(comprehensiveness=result["comprehensiveness"], sufficiency=result["sufficiency"])
         drops = {
             f"the run's rule ({workspace.runs.open(self.run_id).record.rule})": own,
             **{f"top {share:.0%}": each for share, each in zip(SHARES, curve, strict=True)},

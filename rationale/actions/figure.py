@@ -45,7 +45,9 @@ class WriteFigure(_ShowsRuns):
     document: str = option(help="The document's id.", metavar="ID")
     words: str | None = option(None, "Only these words, as 12-30.", metavar="A-B")
     view: str = option("text", "table is the thesis' figure.", choices=("text", "scores", "table"))
-    of_class: str | None = option(None, "Show the scores for this class.", flag="--class")
+    of_class: str | None = option(
+        None, "Show this class's scores.", flag="--class", metavar="CLASS"
+    )
 
     def run(self, workspace: Workspace, observer: Observer) -> None:
         rule, (dataset, runs) = self.rule, self.open(workspace, observer)

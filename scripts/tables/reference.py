@@ -13,6 +13,8 @@ from rationale.cli.serve import Serve
 from rationale.options import Option, declared_by
 from scripts.tables.markdown import table
 
+_FOR_PLUGINS = ("Head", "Output", "Prediction", "option")
+
 
 def tables() -> dict[str, str]:
     actions = [Serve, *ACTIONS.values()]
@@ -81,12 +83,13 @@ def _meaning(option: Option) -> str:
 def _python() -> str:
     commands = {api.name_of(each): command for command, each in ACTIONS.items()}
     rows = []
-    for name in dir(rationale):
+    for name in sorted(set(dir(rationale)) - set(_FOR_PLUGINS)):
         found = getattr(rationale, name)
         summary = _text((inspect.getdoc(found) or "").partition("\n\n")[0])
         does = f"What `rationale {commands[name]}` does." if name in commands else summary
         rows.append({"Name": f"`{name}({_parameters(found)})`", "Does": does})
-    return table(rows, 2)
+    names = ", ".join(f"`{name}`" for name in _FOR_PLUGINS)
+    return table([*rows, {"Name": names, "Does": "For plug-ins."}], 2)
 
 
 def _parameters(function: object) -> str:

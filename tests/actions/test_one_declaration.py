@@ -13,8 +13,10 @@ import rationale
 from rationale import cli, worker
 from rationale.actions.catalogue import ACTIONS, action_of
 from rationale.actions.explain import Explain
+from rationale.actions.faithfulness import MeasureFaithfulness
 from rationale.actions.train import Train
 from rationale.errors import RationaleError
+from rationale.evaluation.faithfulness import SHARES
 from rationale.jobs.queue import Queue
 from rationale.options import filled, option
 from rationale.ui.runs import adding, form
@@ -182,3 +184,10 @@ def test_the_public_names_are_listed_and_the_commands_need_no_torch():
     assert all(callable(getattr(rationale, name)) for name in names)
     check = "import sys, rationale.cli; dir(rationale); assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_faithfulness_is_printed_as_it_is_returned(workspace):
+    drop = {"comprehensiveness": 0.5, "sufficiency": 0.25}
+    curves = {"curve": [drop] * len(SHARES), "random_curve": [dict.fromkeys(drop, 0.0)]}
+    lines = MeasureFaithfulness(run_id=MODEL).text(workspace, drop | curves).splitlines()
+    assert [line.split()[-2:] for line in lines[-2:]] == [["0.5", "0.25"], ["0", "0"]]
