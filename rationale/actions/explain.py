@@ -75,6 +75,8 @@ class Explain(LongAction, fields.MatchesClasses):
                 for each in self.methods(workspace)
             ]
         runs = [self._explain(workspace, each, observer) for each in self.methods(workspace)]
+        if len(runs) > 1 or self.faithfulness:  # they are then shown as a table, without their ids
+            observer.say(f"The runs: {' '.join(run.id for run in runs)}")
         return runs[0] if len(runs) == 1 else runs
 
     def _explain(self, workspace: Workspace, method: str, observer: Observer) -> Run:
@@ -96,4 +98,4 @@ class Explain(LongAction, fields.MatchesClasses):
         runs = result if isinstance(result, list) else [result]
         if self.estimate or (len(runs) == 1 and not self.faithfulness):
             return results.text(result)
-        return results.text(result) + result_tables.of_methods(workspace, runs)
+        return result_tables.of_methods(workspace, runs).removeprefix("\n")

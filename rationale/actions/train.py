@@ -13,7 +13,7 @@ from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe
 from rationale.operations import machine, training
 from rationale.options import option
-from rationale.systems import wording
+from rationale.systems import plugins, wording
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
@@ -27,10 +27,12 @@ class Trains(LongAction):
     """An action that trains a variant on some dataset."""
 
     variant: str = option(help="A variant, from: rationale variants")
-    encoder: str | None = option(None, "A hub id or a folder. By default the variant's own.")
+    encoder: str | None = option(
+        None, "A hub id or a folder. By default the variant's own.", rare=True
+    )
     mode: str | None = option(None, "frozen, or finetune (the default with a GPU).")
-    seed: int = option(1, "Decides the head's start and the order of documents.")
-    epochs: int | None = option(None, "The most passes over the training split.")
+    seed: int = option(1, "Decides the head's start and the order of documents.", rare=True)
+    epochs: int | None = option(None, "The most passes over the training split.", rare=True)
     options: dict[str, str] = fields.settings("Any option from: rationale variants VARIANT")
     recipe: Recipe | None = option(None, hidden=True)  # a job's, with every default filled in
 
@@ -81,6 +83,7 @@ class Train(Trains):
         return ", ".join([what, *mode, *swept, f"seed {recipe.seed}"])
 
     def run(self, workspace: Workspace, observer: Observer) -> Any:
+        plugins.load()  # a worker has only been told of them, and the title needs the variant
         observer.say(self.title(workspace))
         return training.train(workspace, self.settled(workspace), observer, self.sweep)
 

@@ -25,6 +25,7 @@ from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds, plugins
 from rationale.systems.explainer_methods import EXPLAINERS, options_for
+from rationale.systems.language_model import key
 from rationale.systems.language_model.prompt import default_template
 from rationale.systems.language_model.settings import Asking
 from rationale.systems.wording import duration
@@ -125,6 +126,7 @@ def ask(workspace: Workspace, dataset: Dataset) -> None:
         prompt = url.text("Prompt", "prompt", default=usual, widget=st.text_area, height=220)
         filled_in = "`{text}`, `{query}`" if dataset.task.has_query else "`{text}`"
         st.caption(f"{filled_in} and `{{classes}}` are filled in for each document.")
+    st.caption(f"{key.VARIABLE} {'is set, and is sent' if key.mark() else 'is not set'}.")
     if not (values["url"] and values["model"]):
         st.caption(_NO_SERVER_YET)
     form.offer(workspace, Ask, values | {"prompt": prompt}, "Ask")

@@ -38,7 +38,8 @@ def _widget(option: Option, name: str) -> Any:
         usual = [*default] if isinstance(default, tuple) else []
         if titles:
             return url.several(label, name, titles, default=usual, wrap=True) or None
-        lines = url.text(label, name, widget=st.text_area, placeholder="One on each line")
+        hint = f"One {option.metavar or 'value'} on each line"
+        lines = url.text(label, name, widget=st.text_area, placeholder=hint)
         return [line for line in lines.splitlines() if line.strip()] or None
     if option.required or default is None:
         if titles := _TRUTH if option.kind is bool else titles:
