@@ -26,11 +26,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(tryfirst=True)  # before xdist reads the marks
 def pytest_collection_modifyitems(items):
     """Give one worker all tests of a file, and one all that need corpora, which it builds once."""
     for item in items:
-        group = "corpora" if item.get_closest_marker("corpora") else item.path.stem
+        group = "corpora" if item.get_closest_marker("corpora") else str(item.path)
         item.add_marker(pytest.mark.xdist_group(group))
 
 

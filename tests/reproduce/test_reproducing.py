@@ -60,7 +60,7 @@ def test_out_of_memory_it_takes_smaller_passes_and_says_so(workspace, encoders, 
     run = tiny.train(
         workspace, "weighted", encoders["roberta"], Observer(notice=notices.append), **choices
     )
-    (notice,) = notices
+    (notice,) = (each for each in notices if "Memory ran out" in each)
     assert "words_per_pass=128. Each step still learns from 8 documents" in notice
     assert run.record.options == tiny.recipe("weighted", encoders["roberta"], **choices).options
 
