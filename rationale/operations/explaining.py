@@ -106,7 +106,6 @@ def estimate_seconds(
     split: str | None,
     method: str,
     options: Mapping[str, object],
-    machine: object = None,  # TEMPORARY
     *,
     wait: bool = True,
 ) -> float:

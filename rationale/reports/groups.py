@@ -324,7 +324,3 @@ def variant_colour(name: str) -> str:
     variant = known_variant(name)
     own = variant.colour if variant else _OTHER_COLOURS.get(name)
     return own or _SPARE_COLOURS[zlib.crc32(name.encode()) % len(_SPARE_COLOURS)]
-
-
-def setup(record: RunRecord) -> str:  # TEMPORARY
-    return describe(record).setup

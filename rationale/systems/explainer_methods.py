@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rationale.data.document import Document
 from rationale.errors import RationaleError
-from rationale.options import Option, Value, option, options_of
+from rationale.options import Option, Value, filled, option, options_of
 
 _LEAST_SAMPLES = 200
 _SHARED_OPTIONS = ("towards", "sample_size")
@@ -87,13 +86,7 @@ class Attribution:
             raise RationaleError(
                 f"There is no method {method}. Choose one of {', '.join(EXPLAINERS)}."
             )
-        known = {each.name: each for each in options_of(cls())}
-        if unknown := sorted(given.keys() - known.keys()):
-            raise RationaleError(
-                f"{method} has no option {unknown[0]}. Its options: {', '.join(known)}."
-            )
-        values: dict[str, Any] = {name: known[name].parse(each) for name, each in given.items()}
-        return cls(**values)
+        return filled(cls, given)
 
     def recorded(self, method: str) -> dict[str, Value]:
         """Return the options that make a difference to the method."""

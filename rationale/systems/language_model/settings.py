@@ -1,13 +1,12 @@
 """Which model is asked, where, and how."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, replace
 from urllib.parse import urlsplit
 
 from rationale import access
 from rationale.errors import RationaleError
-from rationale.options import Value, option, options_of
+from rationale.options import Value, filled, option
 from rationale.systems.language_model import key
 
 _OF_THE_CONNECTION = ("concurrency", "timeout")  # they change no answer
@@ -40,16 +39,14 @@ class Asking:
     @classmethod
     def parse(cls, given: Mapping[str, object]) -> "Asking":
         """Return the options, and refuse an unknown option or value."""
-        known = {each.name: each for each in options_of(cls())}
-        if unknown := sorted(given.keys() - known.keys()):
-            raise RationaleError(f"There is no option {unknown[0]}. There are {', '.join(known)}.")
-        values: dict[str, Any] = {name: known[name].parse(each) for name, each in given.items()}
-        values.setdefault("temperature", float(values.get("samples", 1) > 1))
-        if values.get("samples", 1) > 1 and not values["temperature"]:
+        asking = filled(cls, given)
+        if asking.samples > 1 and "temperature" not in given:
+            return replace(asking, temperature=1.0)
+        if asking.samples > 1 and not asking.temperature:
             raise RationaleError(
                 "At a temperature of 0 all samples are alike. Raise it, or ask for one sample."
             )
-        return cls(**values)
+        return asking
 
     @property
     def has_usual_temperature(self) -> bool:
