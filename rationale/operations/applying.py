@@ -19,7 +19,7 @@ from rationale.workspace.spec import Adaptation, Explainer, Hub
 from rationale.workspace.workspace import Workspace
 
 
-def require_suited(workspace: Workspace, run: Run, dataset: Dataset) -> Abilities:
+def _require_suited(workspace: Workspace, run: Run, dataset: Dataset) -> Abilities:
     """Return what the run can do, or say why it cannot score the dataset."""
     can = kinds.abilities(workspace, run)
     if can.why_not:
@@ -49,7 +49,7 @@ def own_order(record: RunRecord, dataset: Dataset) -> bool | None:
 def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching) -> Adaptation:
     """Match the run's classes and texts to the dataset's, or ask."""
     record, task, model = run.record, dataset.task, f"the run {run.id}"
-    if require_suited(workspace, run, dataset).task is None:
+    if _require_suited(workspace, run, dataset).task is None:
         return record.adaptation
     names = record.task.classes
     hints = () if record.dataset_id == dataset.id else names  # on its own, the order is settled

@@ -50,7 +50,6 @@ EXPLAINERS = {
         options=("unit", "samples"),
     ),
 }
-METHODS = {name: method.title for name, method in EXPLAINERS.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
