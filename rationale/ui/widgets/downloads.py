@@ -19,7 +19,8 @@ def button(label: str, write: Callable[[Path], object], name: str, **look: Any) 
             write(path := Path(folder, "download"))
             return path.read_bytes()
 
-    st.download_button(label, content, name, on_click="ignore", **{"type": "tertiary"} | look)
+    look.setdefault("type", "tertiary")
+    st.download_button(label, content, name, on_click="ignore", **look)
 
 
 def has_consent(notice: str) -> bool:

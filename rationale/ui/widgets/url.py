@@ -164,9 +164,7 @@ def section(label: str, name: str, **arguments: Any) -> Any:
     return st.expander(label, **bound, **arguments)
 
 
-def view(
-    views: Mapping[str, tuple[str, Shown]], former: object = None, default: str | None = None
-) -> Shown:
+def view(views: Mapping[str, tuple[str, Shown]], default: str | None = None) -> Shown:
     """Draw the tabs of a page, and return what draws the chosen one."""
     titles = {name: title for name, (title, _) in views.items()}
     chosen = segments(
