@@ -48,7 +48,8 @@ class Trial:
             task, began = self.task(kind), time.perf_counter()
             run = task.run(self.workspace, Observer())
             self.seconds[kind] = time.perf_counter() - began
-            self.weights[kind] = run and read_weights(self.workspace.runs.weights(run))
+            if kind != "importing":
+                self.weights[kind] = read_weights(self.workspace.runs.weights(run))
 
     def task(self, kind):
         if kind == "importing":
