@@ -46,7 +46,8 @@ def check(workspace, encoders, variant, mode, precision, dataset, kind=None):
         explained = explaining.explain(
             workspace, run.id, dataset, "integrated-gradients", options=options
         )
-        assert np.isfinite(explained.prediction("dev", document).scores).all()
+        (sampled,) = explained.predictions("dev").values()
+        assert np.isfinite(sampled.scores).all()
     applied = applying.apply(workspace, run, dataset).prediction("dev", document)
     (typed,) = Scorer(workspace).score([run], document, traced=True)
     for again in (applied, typed):

@@ -35,4 +35,5 @@ def test_variants_train_apply_explain_and_score_text_on_cuda_without_the_hub(enc
         capture_output=True,
         text=True,
     )
-    assert done.stdout.splitlines() == [f"{case} works" for case in CASES], done.stderr
+    wanted = [f"{case} works" for case in CASES]
+    assert done.stdout.splitlines() == wanted, done.stdout + done.stderr
