@@ -21,17 +21,17 @@ def say(message: str) -> None:
 
 
 def in_a_command() -> AbstractContextManager[Observer]:
-    """Observe with a bar on a terminal, and into a log with a line for each stage."""
-    return _observing(say, has_bar=sys.stderr.isatty())
+    return _observing(say)
 
 
 def in_python() -> AbstractContextManager[Observer]:
-    """Observe with a bar, which a notebook shows too. Notices come as warnings."""
-    return _observing(partial(warnings.warn, stacklevel=2), has_bar=True)
+    return _observing(partial(warnings.warn, stacklevel=2))
 
 
 @contextmanager
-def _observing(notice: Callable[[str], None], *, has_bar: bool) -> Iterator[Observer]:
+def _observing(notice: Callable[[str], None]) -> Iterator[Observer]:
+    """Yield an observer with a bar on a terminal or in a notebook, and else a line a stage."""
+    has_bar = sys.stderr.isatty() or "ipykernel" in sys.modules
     current, bar = None, tqdm(disable=True)
 
     def progress(stage: str, done: float, total: float) -> None:

@@ -167,7 +167,13 @@ def test_a_mistaken_keyword_gets_a_message(workspace):
         rationale.import_dataset(workspace, "a.csv", name="a", colour="red")
 
 
-def test_a_long_call_shows_its_progress(workspace, monkeypatch, capsys):
+@pytest.mark.parametrize("in_a_notebook", [True, False])
+def test_a_long_call_shows_its_progress(workspace, monkeypatch, capsys, in_a_notebook):
+    if in_a_notebook:
+        monkeypatch.setitem(sys.modules, "ipykernel", None)
+    else:
+        monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+
     def train(workspace, recipe, observer, sweep):
         observer.progress("Encoding", 1, 4)
 
@@ -175,7 +181,7 @@ def test_a_long_call_shows_its_progress(workspace, monkeypatch, capsys):
     monkeypatch.setattr("rationale.operations.training.train", train)
     rationale.train(workspace, dataset="planted", variant="random")
     printed = capsys.readouterr()
-    assert "Encoding:" in printed.err and "%" in printed.err and not printed.out
+    assert "Encoding" in printed.err and ("%" in printed.err) == in_a_notebook and not printed.out
 
 
 def test_the_public_names_are_listed_and_the_commands_need_no_torch():

@@ -3,6 +3,7 @@
 import pytest
 
 import rationale
+from rationale import worker
 from rationale.actions.catalogue import action_of
 from rationale.actions.train import Train
 from rationale.jobs.queue import Queue, Status
@@ -117,3 +118,14 @@ def test_a_read_only_app_shows_runs_and_offers_no_change(workspace, monkeypatch)
     offered = {each.label for each in open_page("runs?dataset=planted").button}
     assert offered == {"Take the tour", "Open in Compare"}
     assert "for reading only" in text_of(open_page("runs?tab=add"))
+
+
+def test_a_finished_sweep_leads_to_its_chart(workspace, encoders):
+    options = {"encoder": encoders["roberta"], "epochs": 1, "over": {"loss_k": [0.1, 0.3]}}
+    jobs = rationale.sweep(
+        workspace, dataset="planted", variant="topk-rest0", queue=True, **options
+    )
+    for job in jobs:
+        worker.perform(workspace, job)
+    app = run(open_page("runs?dataset=planted").button(f"sweep-{jobs[0].id}").click())
+    assert query_of(app)["along"] == "sweeps" and app.get("plotly_chart")
