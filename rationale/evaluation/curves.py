@@ -91,7 +91,9 @@ class Curves:
 
     def at(self, rule: Rule) -> Counts | None:
         """Return the counts under a rule, or None if its value is not on the grid."""
-        if rule.kind == "given" or rule.value not in (steps := grid(rule.kind, self.span).tolist()):
+        if rule.kind not in KINDS or rule.value not in (
+            steps := grid(rule.kind, self.span).tolist()
+        ):
             return None
         step = steps.index(rule.value)
         return Counts(

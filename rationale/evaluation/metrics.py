@@ -149,6 +149,7 @@ def _judge_segment(
     )
     if evidence is None or prediction.scores is None:
         return outcome
+    rule = rule.for_document(document)
     marks, ranking = rule.mark(prediction), prediction.ranking()
     outcome = replace(
         outcome,

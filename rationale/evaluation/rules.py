@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from rationale.data.document import Marks
+from rationale.data.document import Document, Marks
 from rationale.data.prediction import SPANS, Prediction
 from rationale.errors import RationaleError
 from rationale.evaluation.spans import Spans, runs
@@ -25,14 +25,15 @@ GRID = np.arange(101) / 100
 class Rule:
     """Mark the words at or above a threshold, or the top share k of each document.
 
-    A run that came with spans of its own has the rule GIVEN, which marks those.
+    A run that came with spans of its own has the rule GIVEN, which marks those. AS_MANY gives
+    all runs an equal budget: in each document, as many words as people marked there.
     """
 
-    kind: Kind | Literal["given"]
+    kind: Kind | Literal["given", "as-many"]
     value: float
 
     def __post_init__(self) -> None:
-        if self.kind not in (*KINDS, "given"):
+        if self.kind not in (*KINDS, "given", "as-many"):
             raise RationaleError(f"There is no rule {self.kind}. Choose threshold or top-k.")
         if self.kind == "top-k" and not 0 < self.value <= 1:
             raise RationaleError(
@@ -45,9 +46,20 @@ class Rule:
     def __str__(self) -> str:
         if self.kind == "given":
             return "own spans"
+        if self.kind == "as-many":
+            return "as many words as people marked"
         return f"top {self.value * 100:g}%" if self.kind == "top-k" else f"score ≥ {self.value:g}"
 
+    def for_document(self, document: Document) -> "Rule":
+        """Return the rule for one text or query. Only AS_MANY depends on which it is."""
+        if self.kind != "as-many":
+            return self
+        if document.evidence is None or not document.evidence.any():
+            return _NO_WORD
+        return Rule("top-k", float(document.evidence.mean()))
+
     def mark(self, prediction: Prediction) -> Marks:
+        assert self.kind != "as-many"
         ranking = prediction.ranking()
         if self.kind == "given":
             return prediction.arrays.get(SPANS, np.zeros(len(ranking))) > 0
@@ -64,6 +76,8 @@ class Rule:
 
 
 GIVEN = Rule("given", 0)
+AS_MANY = Rule("as-many", 0)
+_NO_WORD = Rule("threshold", np.finfo(np.float32).max.item())
 DEFAULT_RULE = Rule("threshold", DEFAULT_THRESHOLD)
 
 

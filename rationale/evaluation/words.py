@@ -12,10 +12,12 @@ from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction
 from rationale.evaluation.curves import UNIT, Range, span_of
 from rationale.evaluation.rules import Rule
+from rationale.evaluation.spans import Spans
 
 Integers = NDArray[np.intp]
 
 KINDS = ("punctuation", "function words", "content words")
+PUNCTUATION, FUNCTION_WORD, CONTENT_WORD = range(len(KINDS))
 # The closed classes of English: determiners, pronouns, prepositions, conjunctions, auxiliaries.
 _FUNCTION_WORDS = """
 a an the this that these those some any no each every either neither both all another such
@@ -32,15 +34,18 @@ he's she's that's there's they're we're you're i've
 
 
 class Words:
-    """Every array has one entry for each word of the annotated documents, in order."""
+    """Every array has one entry for each word of the documents, in order."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
-        self.documents = [each for each in documents if each.evidence is not None]
+    def __init__(self, documents: Sequence[Document], *, only_annotated: bool = True) -> None:
+        self.documents = [d for d in documents if d.evidence is not None or not only_annotated]
         self.lengths = np.array([len(each) for each in self.documents], np.intp)
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.document = np.repeat(np.arange(len(self.documents)), self.lengths)
         self.position = np.arange(len(self.document)) - self.starts[self.document]
-        marks = [each.evidence for each in self.documents if each.evidence is not None]
+        marks = [
+            np.zeros(len(each), bool) if each.evidence is None else each.evidence
+            for each in self.documents
+        ]
         self.evidence: Marks = np.concatenate([np.zeros(0, bool), *marks])
 
     @cached_property
@@ -58,11 +63,40 @@ class Words:
 
         def kind_of(word: str) -> int:
             if all(unicodedata.category(character)[0] in "PS" for character in word):
-                return 0
-            return 1 if word.replace("’", "'") in function_words else 2
+                return PUNCTUATION
+            return FUNCTION_WORD if word.replace("’", "'") in function_words else CONTENT_WORD
 
         distinct, codes = self.vocabulary
         return np.array([kind_of(word) for word in distinct], np.intp)[codes]
+
+    @cached_property
+    def sentence(self) -> Integers:
+        """The number of each word's sentence, counted through all the documents."""
+        begins = self.position == 0
+        for document, start in zip(self.documents, self.starts, strict=True):
+            begins[start + document.sentence_starts] = True
+        return begins.cumsum() - 1
+
+    def beside(self, mask: Marks) -> Marks:
+        """Return the words that have a neighbour under the mask, in their own document."""
+        follows = self.position > 0
+        return np.asarray(np.roll(mask, 1) & follows | np.roll(mask & follows, -1))
+
+    def firsts(self, mask: Marks) -> Marks:
+        """Return the first word of each stretch under the mask."""
+        return np.asarray(mask & ~(np.roll(mask, 1) & (self.position > 0)))
+
+    def spans(self, mask: Marks) -> Spans:
+        """Return the stretches under the mask. None runs on into the next document."""
+        lasts = mask & ~np.roll(mask & (self.position > 0), -1)
+        return np.column_stack([np.flatnonzero(self.firsts(mask)), np.flatnonzero(lasts) + 1])
+
+    def touched(self, mask: Marks, by: Marks) -> Marks:
+        """Return the whole of each stretch under the mask that holds a word of `by`."""
+        numbers = self.firsts(mask).cumsum()[mask]
+        found = np.zeros_like(mask)
+        found[mask] = np.isin(numbers, numbers[by[mask]])
+        return found
 
     def sum_by_document(self, values: NDArray[np.generic], mask: Marks) -> NDArray[np.float64]:
         weights = values[mask].astype(float)
@@ -75,14 +109,17 @@ class Marked:
 
     scores: NDArray[np.float32]
     marks: Marks
+    unread: Marks
     span: Range = UNIT  # of the scores
 
     @classmethod
     def of(cls, predictions: Sequence[Prediction], rules: Sequence[Rule]) -> "Marked":
         """Join the predictions for the documents of `Words`, each marked by its own rule."""
-        scores = np.nan_to_num(np.concatenate([each.ranking() for each in predictions]), neginf=0)
+        ranking = np.concatenate([each.ranking() for each in predictions])
+        unread = ranking == -np.inf
+        scores = np.where(unread, 0, ranking).astype(np.float32)
         marks = np.concatenate(list(map(Rule.mark, rules, predictions)))
-        return cls(scores=scores.astype(np.float32), marks=marks, span=span_of(predictions))
+        return cls(scores=scores, marks=marks, unread=unread, span=span_of(predictions))
 
     def false_alarms(self, words: Words) -> Marks:
         return self.marks & ~words.evidence
@@ -92,6 +129,12 @@ class Marked:
 
     def hits(self, words: Words) -> Marks:
         return self.marks & words.evidence
+
+
+def sums_over(spans: Spans, values: NDArray[np.generic]) -> NDArray[np.float64]:
+    """Return the sum of the words' values in each span."""
+    running = np.append(0, values.cumsum(dtype=np.float64))
+    return np.asarray(running[spans[:, 1]] - running[spans[:, 0]])
 
 
 def most_frequent(words: Words, mask: Marks, limit: int) -> list[tuple[str, int, int]]:

@@ -1,101 +1,53 @@
-"""A split as Analyse measures it: the same documents for all runs, and no threshold in-sample."""
+"""The analysis of some runs under their titles, and its tables."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import lru_cache
 
-from rationale.data.document import Document, Marks
-from rationale.data.prediction import Prediction
-from rationale.evaluation.metrics import Outcome
-from rationale.evaluation.rules import Rule
-from rationale.evaluation.words import Marked, Words
-from rationale.workspace import current_metrics
+from rationale.analysis.analysed import QUERY, Analysed
+from rationale.analysis.changes import Changes, between
+from rationale.analysis.kinds import KINDS
+from rationale.analysis.summary import Analysis
+from rationale.reports import groups
+from rationale.reports.table import Cell, Heading, Table, Value
 from rationale.workspace.run import Run
-from rationale.workspace.scored_split import ScoredSplit
+from rationale.workspace.workspace import Workspace
 
-QUERY = 1  # its place among a document's segments
-
-
-@dataclass(frozen=True)
-class Analysed(ScoredSplit):
-    runs: tuple[Run, ...] = ()
-    segment: int = 0  # whose words are judged
-
-    @property
-    def documents(self) -> Mapping[str, Document]:
-        """By id, the documents that all the runs scored."""
-        return _shared(self)
-
-    @property
-    def words(self) -> Words:
-        return _words(self)
-
-    def outcomes(self, run: Run) -> Mapping[str, Outcome]:
-        return _outcomes(self, run)
-
-    def marked(self, run: Run) -> Marked:
-        return _marked(self, run)
-
-    def prediction(self, run: Run, id: str) -> Prediction:
-        return run.prediction(self.split, self.documents[id])
-
-    def rule_for(self, run: Run, id: str) -> Rule:
-        """Return the chosen cut-off, or the run's own as the other documents would choose it."""
-        held_out = (
-            {} if self.rule else current_metrics.held_out_rules(run, self.dataset, self.split)
-        )
-        return self.rule or held_out.get(id, run.record.rule)
-
-    def scoring(self) -> list[Run]:
-        """Return the runs that score the words."""
-        id = next(iter(self.documents))
-        segments = {run: self.prediction(run, id).segments[self.segment] for run in self.runs}
-        return [run for run, segment in segments.items() if segment.scores is not None]
-
-    def can_mark(self, run: Run) -> bool:
-        """Return False if the run's marks could only be counted where they chose its threshold."""
-        if self.rule or not current_metrics.is_tuned_on(run.record, self.split):
-            return True
-        return bool(current_metrics.held_out_rules(run, self.dataset, self.split))
-
-    def subwords(self) -> list[int] | None:
-        """Return the annotated texts' lengths for the first of the runs that has an encoder."""
-        for run in self.runs if self.segment != QUERY else ():
-            counts = [self.prediction(run, each.id).subwords for each in self.words.documents]
-            if None not in counts:
-                return [count or 0 for count in counts]
-        return None
-
-    def _marks(self, run: Run, document: Document) -> Marks:
-        return self.rule_for(run, document.id).mark(self.prediction(run, document.id))
+__all__ = ["QUERY", "Analysed", "analysis", "changes", "kinds_table"]
 
 
 @lru_cache(maxsize=8)
-def _shared(analysed: Analysed) -> dict[str, Document]:
-    dataset, split, segment = analysed.dataset, analysed.split, analysed.segment
-    found = {each.id: each for each in dataset.split(split).documents if each.segments[segment:]}
-    for run in analysed.runs:
-        run.check(dataset, split)
-        own = {each.id: each for each in run.predictions(split).values()}
-        answered = {id for id, each in own.items() if each.segments[segment].scores is not None}
-        found = {id: each for id, each in found.items() if id in (answered or own)}
-    return found
+def analysis(scored: Analysed) -> Analysis:
+    return Analysis(scored, groups.titles(scored.runs), _seeds(scored.runs))
 
 
-@lru_cache(maxsize=8)
-def _words(analysed: Analysed) -> Words:
-    return Words([each.segments[analysed.segment] for each in analysed.documents.values()])
+def changes(workspace: Workspace, scored: Analysed, before: Run, after: Run) -> Changes:
+    """Compare two of the analysed runs, against all their seeds that the workspace has."""
+    every = _seeds(workspace.runs.of(scored.dataset.id))
+    return between(scored, before, after, [own for own in every if {before, after} & set(own)])
 
 
-@lru_cache(maxsize=64)
-def _outcomes(analysed: Analysed, run: Run) -> dict[str, Outcome]:
-    every = current_metrics.outcomes(run, analysed.dataset, analysed.split, analysed.rule)
-    shared = analysed.documents
-    return {each.id: each for each in every if each.id in shared}
+def _seeds(runs: Iterable[Run]) -> list[tuple[Run, ...]]:
+    return [group.runs for group in groups.group(runs)]
 
 
-@lru_cache(maxsize=32)
-def _marked(analysed: Analysed, run: Run) -> Marked:
-    ids = [each.id for each in analysed.words.documents]
-    predictions = [analysed.prediction(run, id).segments[analysed.segment] for id in ids]
-    return Marked.of(predictions, [analysed.rule_for(run, id) for id in ids])
+def kinds_table(found: Analysis) -> Table:
+    """Return how much people and each run mark, and the runs' errors by word and by span."""
+    raters = [("People", found.people), *((found.titles[id], r) for id, r in found.runs.items())]
+    rate: dict[Heading, Cell] = {"Kind": "Words marked (%)"}
+    length: dict[Heading, Cell] = {"Kind": "Mean length of a span"}
+    by_kind: list[dict[Heading, Cell]] = [{"Kind": kind.title} for kind in KINDS]
+    for title, each in raters:
+        if each.marked_share is not None:
+            rate[title, "words"] = Value(100 * each.marked_share, ".1f")
+            length[title, "words"] = each.span_length and Value(each.span_length, ".1f")
+        if each.errors:
+            rate[title, "spans"] = None
+        for row, errors in zip(by_kind, each.errors, strict=False):
+            row[title, "words"] = Value(errors.words, ",")
+            row[title, "spans"] = Value(errors.spans, ",")
+    caption = (
+        f"Marks and errors on {len(found.scored.words.documents):,} documents of the "
+        f"{found.scored.split} split. Words are marked by: "
+        f"{found.scored.rule or 'each run’s own cut-off'}."
+    )
+    return Table([rate, length, *(row for row in by_kind if len(row) > 1)], caption=caption)

@@ -56,7 +56,7 @@ class ScoredSplit:
         prediction = run.prediction(self.split, document)
         if prediction.scores is None:
             return np.zeros(len(document), bool)
-        return (self.rule or run.record.rule).mark(prediction)
+        return (self.rule or run.record.rule).for_document(document).mark(prediction)
 
 
 @lru_cache(maxsize=64)

@@ -1,0 +1,1 @@
+"""Error analysis from stored scores: kinds of error, findings, shortcuts and suspects."""

@@ -1,0 +1,163 @@
+"""The few things that a supervisor should hear first, each tested, the largest effect first.
+
+A lone run's findings say how it differs from people. Among several systems, a finding must also
+set its system apart from another, for each of their seeds. So runs that do not differ have none,
+and nor have the seeds of one system.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import permutations, product
+
+import numpy as np
+
+from rationale.analysis import passages, topics
+from rationale.analysis.analysed import Analysed
+from rationale.analysis.passages import Passage
+from rationale.analysis.topics import Share, Topic
+from rationale.evaluation.glossary import METRICS, Floats
+from rationale.evaluation.significance import holm, interval_of_terms
+from rationale.evaluation.words import Words
+from rationale.workspace.run import Run
+
+MOST = 7
+LEVEL = 0.01  # for all the tests together: stricter than a table's, since nobody chose them
+_LEAST_EFFECT = 0.1  # Cohen's h: 50% against 45%, or 6% against 4%
+
+Systems = Sequence[Sequence[Run]]  # the seeds of each
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    topic: str
+    run: str | None  # its id
+    sentence: str
+    count: int
+    total: int
+    unit: str
+    interval: tuple[float, float]  # at 95%, of the sentence's first number
+    examples: list[Passage]
+    is_length: bool = False  # `count` words form `total` spans; otherwise it is their share
+
+    @property
+    def support(self) -> str:
+        low, high = (_number(each, self.is_length) for each in self.interval)
+        among = "words in" if self.is_length else "of"
+        return f"{self.count:,} {among} {self.total:,} {self.unit}; 95% interval {low} to {high}"
+
+    def __str__(self) -> str:
+        return f"{self.sentence.removesuffix('.')} ({self.support})."
+
+
+class _Measured:
+    """One run's value on a topic, and each document's part in its distance from the norm."""
+
+    def __init__(self, words: Words, run: Run, topic: Topic) -> None:
+        self.run, self.topic = run, topic
+        self.terms = _by_document(words, topic.share)  # (documents, part and whole)
+        nothing = self.terms * [0, 1]
+        norm = _by_document(words, topic.expected) if topic.expected else nothing
+        (part, whole), (usual_part, usual_whole) = self.terms.sum(axis=0), norm.sum(axis=0)
+        self.exists = bool(whole and usual_whole)
+        if self.exists:
+            self.value, self.expected = part / whole, usual_part / usual_whole
+            residuals = np.array([1, -(part + usual_part) / (whole + usual_whole)])
+            self.parts = self.terms @ residuals / whole - norm @ residuals / usual_whole
+            self.effect = _arcsine(self.value) - _arcsine(self.expected)
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    own: _Measured
+    rival: _Measured | None
+    effect: float
+    p: float
+
+
+def find(scored: Analysed, systems: Systems, titles: Mapping[str, str]) -> list[Finding]:
+    """Return at most one finding of each family of topics, with Holm's correction over all."""
+    by_claim: dict[str, dict[Run, _Measured]] = defaultdict(dict)
+    for run in scored.runs:
+        for topic in topics.of_run(scored, run):
+            if (measured := _Measured(scored.words, run, topic)).exists:
+                by_claim[topic.claim][run] = measured
+    tried = [each for own in by_claim.values() for each in _candidates(own, systems)]
+    corrected = holm([each.p for each in tried])
+    sure = [each for each, p in zip(tried, corrected, strict=True) if p < LEVEL]
+    best: dict[str, _Candidate] = {}
+    for each in sorted(sure, key=lambda each: -each.effect):
+        if each.effect >= _LEAST_EFFECT:
+            best.setdefault(each.own.topic.family, each)
+    return [_finding(scored.words, each, titles) for each in list(best.values())[:MOST]]
+
+
+def _candidates(measured: Mapping[Run, _Measured], systems: Systems) -> Iterator[_Candidate]:
+    """Yield each claim with its least effect and its largest p, since all its parts must hold."""
+    if len(systems) == 1 and len(systems[0]) == 1:
+        yield from (_Candidate(m, None, abs(m.effect), _p(m.parts)) for m in measured.values())
+    having = [[measured[run] for run in seeds] for seeds in systems if set(seeds) <= set(measured)]
+    for ours, theirs in permutations(having, 2):
+        side, pairs = math.copysign(1, ours[0].effect), list(product(ours, theirs))
+        effects = [side * min(a.effect, a.effect - b.effect, key=side.__mul__) for a, b in pairs]
+        p = max(max(_p(a.parts), _p(a.parts - b.parts)) for a, b in pairs)
+        yield _Candidate(ours[0], theirs[0], min(effects), p)
+
+
+def _by_document(words: Words, share: Share) -> Floats:
+    masks = (share.part, share.whole)
+    return np.column_stack([np.add.reduceat(each, words.starts, dtype=float) for each in masks])
+
+
+def _arcsine(share: float) -> float:
+    return 2 * math.asin(math.sqrt(share))
+
+
+def _p(differences: Floats) -> float:
+    """Return how often the sum is as far from 0, if each document's sign is a toss of a coin.
+
+    It is the normal limit of the paired permutation test, which needs no resampling.
+    """
+    spread = math.sqrt(2 * differences @ differences)
+    return math.erfc(abs(differences.sum()) / spread) if spread else 1.0
+
+
+def _number(value: float, is_length: bool) -> str:
+    if is_length:
+        return f"{value:.1f}"
+    return f"{value:.1%}" if 0 < value < 0.1 else f"{value:.0%}"
+
+
+def interval_of(terms: Floats) -> tuple[float, float]:
+    """Return the 95% interval of a share, from each document's part and whole."""
+    return interval_of_terms(terms[:, None, None], METRICS["token_precision"]) or (0.0, 1.0)
+
+
+def _finding(words: Words, found: _Candidate, titles: Mapping[str, str]) -> Finding:
+    own, topic = found.own, found.own.topic
+
+    def said(share: float) -> str:
+        return _number(1 / share if topic.is_length else share, topic.is_length)
+
+    sentence = topic.claim.format(run=titles[own.run.id], value=said(own.value))
+    if topic.norm:
+        sentence += ", " + topic.norm.format(value=said(own.expected))
+    if rival := found.rival:
+        sentence += f"; for {titles[rival.run.id]} it is {said(rival.value)}"
+        if said(rival.expected) != said(own.expected):
+            sentence += f" and {said(rival.expected)}"
+    (count, total), (low, high) = own.terms.sum(axis=0), interval_of(own.terms)
+    if topic.is_length:
+        (count, total), (low, high) = (total, count), (1 / high, 1 / max(low, 1 / total))
+    return Finding(
+        topic=topic.family,
+        run=own.run.id,
+        sentence=f"{sentence}.",
+        count=int(count),
+        total=int(total),
+        unit=topic.unit,
+        interval=(low, high),
+        examples=passages.examples(words, topic.shown),
+        is_length=topic.is_length,
+    )
