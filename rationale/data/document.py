@@ -64,11 +64,6 @@ class Document:
         return self.read_words()
 
     @property
-    def parts(self) -> list["Document"]:
-        """The text, and then its query if it has one."""
-        return [self] if self.query_part is None else [self, self.query_part]
-
-    @property
     def segments(self) -> "tuple[Document, ...]":
         """The text, and then the query if there is one. Values for words come in this order."""
         return (self,) if self.query_part is None else (self, self.query_part)

@@ -32,20 +32,16 @@ class Edit:
         """Whether at least half the words stayed. Otherwise it is a new text, and not an edit."""
         return 2 * len(self.kept) >= min(len(self.before), len(self.after))
 
-    @property
-    def of_query(self) -> "Edit | None":
-        before, after = self.before.query_part, self.after.query_part
-        return None if before is None or after is None else Edit.between(before, after)
-
     def carry_evidence(self) -> Document:
         """Return the edited document, with the evidence of the words that stayed."""
-        query, evidence = self.of_query, self.before.evidence
-        after = (
-            self.after if query is None else replace(self.after, query_part=query.carry_evidence())
-        )
-        if evidence is None:
-            return after
-        marks = np.zeros(len(after), bool)
+        pairs = zip(self.before.segments, self.after.segments, strict=False)
+        carried = [Edit.between(*pair)._with_evidence() for pair in pairs]
+        return self.after.with_segments([*carried, *self.after.segments[len(carried) :]])
+
+    def _with_evidence(self) -> Document:
+        if (evidence := self.before.evidence) is None:
+            return self.after
+        marks = np.zeros(len(self.after), bool)
         for old, new in self.kept:
             marks[new] = evidence[old]
-        return replace(after, annotations={"carried over": marks})
+        return replace(self.after, annotations={"carried over": marks})

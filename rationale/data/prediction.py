@@ -57,7 +57,13 @@ class Prediction:
     @property
     def segments(self) -> "tuple[Prediction, Prediction]":
         """The predictions for the text and for the query, to zip with `Document.segments`."""
-        return self, self.of_query()
+        query = Prediction(
+            id=self.id,
+            probabilities=self.probabilities,
+            scores=self.query_scores,
+            class_scores=self.query_class_scores,
+        )
+        return self, query
 
     def with_segments(self, segments: "Iterable[Prediction]") -> "Prediction":
         """Return this prediction with the word scores of these, one for each segment."""
@@ -68,15 +74,6 @@ class Prediction:
             class_scores=text.class_scores,
             query_scores=query.scores,
             query_class_scores=query.class_scores,
-        )
-
-    def of_query(self) -> "Prediction":
-        """Return the prediction for `Document.query_part`, to be measured like any other."""
-        return Prediction(
-            id=self.id,
-            probabilities=self.probabilities,
-            scores=self.query_scores,
-            class_scores=self.query_class_scores,
         )
 
     def ranking(self) -> NDArray[np.float64]:

@@ -10,8 +10,8 @@ from itertools import product
 from rationale.data.corpora import CORPORA, PUBLISHED_AS
 from rationale.locations import SHIPPED_DATA
 from rationale.models.encoders.reading import BERT, MINILM
-from rationale.models.options import Value
 from rationale.models.recipe import Recipe
+from rationale.options import Value
 from rationale.workspace.run_record import RunRecord
 
 Options = Mapping[str, Value]

@@ -2,10 +2,27 @@
 
 from collections import defaultdict
 
+from rationale.data.corpora import CORPORA
+from rationale.data.document import SPLITS
 from rationale.models.recipe import option_groups
 from rationale.models.variants import VARIANTS
 from rationale.options import Value
 from scripts.tables.markdown import table
+
+
+def _corpora() -> str:
+    rows = (
+        {
+            "Name": f"`{name}`",
+            "Train / dev / test": " / ".join(f"{corpus.counts.get(each, 0):,}" for each in SPLITS),
+            "What it is": f"{corpus.about.description} {corpus.comparability}".strip(),
+            "Files": ", ".join(f"`{each}`" for each in corpus.files),
+            "Credit": corpus.about.credit,
+            "Terms": corpus.about.licence,
+        }
+        for name, corpus in CORPORA.items()
+    )
+    return table(rows, 6)
 
 
 def tables() -> dict[str, str]:
@@ -18,7 +35,7 @@ def tables() -> dict[str, str]:
         }
         for each in VARIANTS.values()
     )
-    return {"variants": table(variants, 4), "options": _options()}
+    return {"variants": table(variants, 4), "options": _options(), "corpora": _corpora()}
 
 
 def _options() -> str:

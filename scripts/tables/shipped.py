@@ -112,7 +112,7 @@ def _by_annotations(groups: Sequence[Group]) -> str:
             each,
         )
         for each in groups
-        if each.record.variant in ("evidence-rate-auto", "evidence-rate-guided")
+        if each.record.variant in ("evidence-rate-auto", "evidence-rate-imitating")
     )
     return _by_place(points, "Annotated documents", "map")
 

@@ -18,11 +18,6 @@ class Reading(StrEnum):
         return Reading.WHOLE if self == Reading.FIRST_WINDOW else self
 
 
-def parts(document: Document) -> list[Document]:
-    """Return the text and then the query, if any: the order of a model's values for words."""
-    return [document] if document.query_part is None else [document, document.query_part]
-
-
 def word_count(document: Document) -> int:
     """Return the number of words in the text and the query together."""
     return sum(map(len, document.segments))

@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 from rationale.data.dataset import Dataset
-from rationale.models.options import Option, options_of
 from rationale.models.recipe import Recipe
 from rationale.models.variants import SOFT_ATTENTION, VARIANTS
 from rationale.models.variants.variant import Variant
 from rationale.operations import playground
+from rationale.options import Option, options_of
 from rationale.reports.escaping import markdown
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import url
