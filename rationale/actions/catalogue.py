@@ -4,6 +4,7 @@ from pydantic import TypeAdapter
 
 from rationale.actions import amend, datasets, figure, jobs, load, runs, train, trash, upkeep
 from rationale.actions.action import Action
+from rationale.actions.analyse import Analyse
 from rationale.actions.ask import Ask
 from rationale.actions.evaluate import Evaluate
 from rationale.actions.explain import Explain
@@ -23,7 +24,7 @@ _IN_ORDER: tuple[type[Action], ...] = (
     *(datasets.ChooseReference, datasets.MeasureAgreement, Prepare),
     *(ListVariants, train.Train, train.Sweep, ReproduceRuns),
     *(load.Load, load.Apply, ImportScores, Ask, Explain, Fresh),
-    *(runs.ListRuns, Evaluate, MeasureFaithfulness),
+    *(runs.ListRuns, Evaluate, Analyse, MeasureFaithfulness),
     *(runs.ExportScores, runs.Pack, WriteTable, figure.WriteFigure, figure.WriteSite),
     *(jobs.ListJobs, jobs.CancelJob, jobs.ResumeJob, amend.Rename, amend.Corrections),
     *(trash.Delete, trash.ListTrash, trash.Restore, trash.EmptyTrash, upkeep.Disk, upkeep.Doctor),

@@ -19,6 +19,7 @@ DATASET = "A dataset's name."
 SPLIT = "train, dev or test."
 OUTPUT = "The file to write."
 YES = "Do not ask first."
+AS_MANY = "Equal budgets: in each document, mark as many words as people did."
 ESTIMATE = "Say how long it would take, and stop."
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, is_dataclass
 from typing import Any
 
+from rationale.analysis.summary import Analysis
 from rationale.data.dataset import Dataset
 from rationale.data.statistics import Statistics
 from rationale.errors import RationaleError
@@ -27,6 +28,8 @@ def plain(result: Any) -> Any:
         return list(map(plain, result))
     if isinstance(result, Run):
         return result.record.summary()
+    if isinstance(result, Analysis):
+        return result.plain()
     if isinstance(result, Dataset):
         return counts(result)
     if isinstance(result, Job):

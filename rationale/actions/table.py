@@ -5,8 +5,9 @@ from pathlib import Path
 
 from rationale import atomic
 from rationale.actions import fields
-from rationale.actions.action import Action
+from rationale.actions.action import Action, open_dataset
 from rationale.errors import RationaleError
+from rationale.evaluation.rules import AS_MANY
 from rationale.options import option
 from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
@@ -27,6 +28,8 @@ class WriteTable(Action):
     )
     trivial: bool = option(False, "Add the trivial baselines.")
     published: bool = option(False, "Add published values.")
+    as_many_as_people: bool = option(False, fields.AS_MANY)
+    shared_documents: bool = option(False, "Count only the documents that all the runs scored.")
     bibtex: Path | None = option(None, "Also write the references to this file.")
 
     def run(self, workspace: Workspace, observer: Observer) -> None:
@@ -35,15 +38,26 @@ class WriteTable(Action):
         if (suffix := self.output.suffix.lower()) not in typesetting.FORMATS:
             endings = ", ".join(typesetting.FORMATS)
             raise RationaleError(f"{self.output.name} must end in one of {endings}.")
+        if (self.as_many_as_people or self.shared_documents) and (self.trivial or self.published):
+            raise RationaleError(
+                "Baselines and published values cannot be held to a budget or to shared documents. "
+                "Leave them out.",
+                "trivial" if self.trivial else "published",
+            )
+        runs = [workspace.runs.open(id) for id in self.run_ids]
+        for run in runs if self.as_many_as_people else ():
+            open_dataset(workspace, run.record.dataset_id, observer)
         against, names = self.baseline or self.run_ids[0], fields.with_commas(self.metric)
         found = paper.of_runs(
             workspace,
-            [workspace.runs.open(id) for id in self.run_ids],
+            runs,
             split=self.split,
             metrics=names,
             baseline=None if against == "none" else workspace.runs.open(against),
             trivial=self.trivial,
             published=self.published,
+            rule=AS_MANY if self.as_many_as_people else None,
+            shared=self.shared_documents,
         )
         if lacking := ", ".join(name for name in names if name not in results.metrics_of(found)):
             observer.notice(f"None of these runs has {lacking}, so the table leaves it out.")

@@ -22,6 +22,7 @@ QUERY = 1  # its place among a document's segments
 class Analysed(ScoredSplit):
     runs: tuple[Run, ...] = ()
     segment: int = 0  # whose words are judged
+    only_annotated: bool = True  # False keeps the others' words too, which have no evidence
 
     @property
     def documents(self) -> Mapping[str, Document]:
@@ -94,7 +95,7 @@ def _shared(analysed: Analysed) -> dict[str, Document]:
 def _words(analysed: Analysed) -> Words:
     segments = [each.segments[analysed.segment] for each in analysed.documents.values()]
     has_evidence = any(each.evidence is not None and each.evidence.any() for each in segments)
-    return Words(segments, only_annotated=has_evidence)
+    return Words(segments, only_annotated=analysed.only_annotated and has_evidence)
 
 
 @lru_cache(maxsize=64)

@@ -7,16 +7,18 @@ from typing import Any
 
 from rationale.analysis import findings, kinds, suspects
 from rationale.analysis.analysed import Analysed
+from rationale.analysis.changes import Changes
 from rationale.analysis.findings import Finding, Systems
 from rationale.analysis.kinds import RunErrors
 from rationale.analysis.suspects import Suspect
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
     scored: Analysed
     titles: Mapping[str, str]  # by run id
     systems: Systems  # the runs, with the seeds of one system together
+    changes: Changes | None = None  # from the first run to the second, if they were compared
 
     @cached_property
     def findings(self) -> list[Finding]:

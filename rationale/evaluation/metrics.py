@@ -95,14 +95,22 @@ class Coverage:
             documents=len(outcomes),
             in_split=in_split,
             without_class=no_class if count_classes(outcomes) else 0,
-            without_scores=_unanswered(outcomes),
-            without_query_scores=_unanswered([each.query for each in outcomes if each.query]),
+            without_scores=len(_unanswered(outcomes)),
+            without_query_scores=len(_unanswered([each.query for each in outcomes if each.query])),
         )
 
 
-def _unanswered(outcomes: Sequence[Outcome]) -> int:
-    answered = [each.marked is not None for each in outcomes if each.evidence is not None]
-    return answered.count(False) if any(answered) else 0
+def _unanswered(outcomes: Sequence[Outcome]) -> list[str]:
+    """Return the ids of the annotated documents without word scores, if any others have them."""
+    annotated = [each for each in outcomes if each.evidence is not None]
+    lacking = [each.id for each in annotated if each.marked is None]
+    return lacking if len(lacking) < len(annotated) else []
+
+
+def answered(outcomes: Sequence[Outcome]) -> set[str]:
+    """Return the ids of the documents that lack no word scores, in text or query."""
+    queries = [each.query for each in outcomes if each.query]
+    return {each.id for each in outcomes} - {*_unanswered(outcomes), *_unanswered(queries)}
 
 
 def average_precision(ranking: NDArray[np.float64], evidence: Marks) -> float | None:

@@ -19,7 +19,7 @@ Integers = NDArray[np.intp]
 KINDS = ("punctuation", "function words", "content words")
 PUNCTUATION, FUNCTION_WORD, CONTENT_WORD = range(len(KINDS))
 # The closed classes of English: determiners, pronouns, prepositions, conjunctions, auxiliaries.
-_FUNCTION_WORDS = """
+FUNCTION_WORDS = """
 a an the this that these those some any no each every either neither both all another such
 i me my mine myself you your yours yourself yourselves he him his himself she her hers herself it
 its itself we us our ours ourselves they them their theirs themselves who whom whose which what
@@ -59,7 +59,7 @@ class Words:
     @cached_property
     def kind(self) -> Integers:
         """An index into KINDS."""
-        function_words = set(_FUNCTION_WORDS.split())
+        function_words = set(FUNCTION_WORDS.split())
 
         def kind_of(word: str) -> int:
             if all(unicodedata.category(character)[0] in "PS" for character in word):

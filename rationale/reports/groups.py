@@ -11,14 +11,13 @@ from typing import Any
 from rationale.data.dataset import Dataset, Fingerprint
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.glossary import ERASER_METRICS
-from rationale.evaluation.metrics import Outcome
+from rationale.evaluation.metrics import Metrics, Outcome, answered, summarise
 from rationale.evaluation.rules import Rule
 from rationale.models.variants import VARIANTS, known_variant
 from rationale.reports.titles import Title, annotations, told_apart
 from rationale.systems.kinds import describe, describe_variant
 from rationale.systems.wording import CHANGE_NO_RESULT
 from rationale.workspace import current_metrics
-from rationale.workspace.current_metrics import Measurement
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.spec import Fresh
@@ -55,6 +54,8 @@ class Group:
     dataset: Dataset | None = None  # if it is here, the metrics follow its corrections
     # Without the dataset: by split, the evidence that all its groups are to be measured on.
     evidence: frozenset[tuple[str, Fingerprint]] = frozenset()
+    rule: Rule | None = None  # in place of each seed's own
+    only: frozenset[str] | None = None  # the ids of the documents that count, if not all do
 
     @property
     def paper_title(self) -> str:
@@ -83,14 +84,15 @@ class Group:
         }
 
     def is_partial(self, split: str) -> bool:
-        return any(current_metrics.gaps(run, self.dataset, split) for run in self.measured(split))
+        gaps = (current_metrics.gaps(run, self.dataset, split) for run in self.measured(split))
+        return self.only is None and any(gaps)
 
     def notices(self, split: str, rule: Rule | None = None) -> list[str]:
         """Return what a reader must be told of its metrics, under a rule or each seed's own."""
         scored, measured = self.having(split), self.measured(split)
         seeds_of = defaultdict(list)
         for run in scored:
-            for notice in self._notices_of(run, split, rule):
+            for notice in self._notices_of(run, split, rule or self.rule):
                 seeds_of[notice].append(run)
         notices = [
             notice if runs in (scored, measured) else f"{_seeds(runs)}: {notice}"
@@ -105,8 +107,20 @@ class Group:
         runs = self.measured(split)
         if metric is not None and len(self.metric(split, metric)) < len(runs):
             return []
-        found = [current_metrics.outcomes(run, self.dataset, split) for run in runs]
+        found = [self.outcomes_of(run, split) for run in runs]
         return found if all(found) else []
+
+    def outcomes_of(self, run: Run, split: str) -> list[Outcome]:
+        """Return one seed's outcomes, or none if the group's rule needs scores that it lacks."""
+        if self.rule and not current_metrics.can_judge(run, self.dataset, split):
+            return []
+        every = current_metrics.outcomes(run, self.dataset, split, self.rule)
+        return [each for each in every if self.only is None or each.id in self.only]
+
+    @property
+    def is_levelled(self) -> bool:
+        """Whether it is measured afresh, to put it on equal terms with other groups."""
+        return self.rule is not None or self.only is not None
 
     def curves(self, split: str) -> list[Curves]:
         found = (current_metrics.curves(run, self.dataset, split) for run in self.measured(split))
@@ -119,6 +133,7 @@ class Group:
     def measured(self, split: str) -> list[Run]:
         """Return the seeds that count: on today's evidence, and the whole ones if any is whole."""
         current = [run for run in self.having(split) if self._is_current(run, split)]
+        current = [run for run in current if not self.is_levelled or self.outcomes_of(run, split)]
         whole = [run for run in current if not current_metrics.gaps(run, self.dataset, split)]
         return whole or current
 
@@ -129,6 +144,8 @@ class Group:
 
     def _notices_of(self, run: Run, split: str, rule: Rule | None) -> Sequence[str]:
         is_current = self._is_current(run, split)
+        if is_current and self.is_levelled and not self.outcomes_of(run, split):
+            return ["Left out of the mean, since its scores on this split are not kept."]
         if is_current and run not in self.measured(split):
             return ["Left out of the mean, since it scored only part of the split."]
         if not is_current and self.dataset is None:
@@ -142,7 +159,11 @@ def _seeds(runs: Sequence[Run]) -> str:
 
 
 @lru_cache(maxsize=2048)
-def _measurements(group: Group, split: str, with_eraser: bool) -> dict[int, Measurement]:
+def _measurements(group: Group, split: str, with_eraser: bool) -> dict[int, Metrics]:
+    if group.is_levelled:
+        return {
+            r.record.seed: summarise(group.outcomes_of(r, split)) for r in group.measured(split)
+        }
     needed = ERASER_METRICS if with_eraser else ()
     return {
         run.record.seed: current_metrics.measure(run, group.dataset, split, needed=needed)
@@ -167,6 +188,17 @@ def _scored(group: Group, split: str) -> frozenset[tuple[str, bool, bool]]:
         for run in group.measured(split)
         for each in current_metrics.outcomes(run, group.dataset, split, run.record.rule)
     )
+
+
+def on_shared_documents(chosen: Sequence[Group], split: str) -> list[Group]:
+    """Keep of each dataset the documents that all its groups scored, with every answer."""
+    shared: dict[str, frozenset[str]] = {}
+    for each in chosen:
+        for run in each.measured(split):
+            if outcomes := each.outcomes_of(run, split):
+                own, dataset = frozenset(answered(outcomes)), run.record.dataset_id
+                shared[dataset] = shared.get(dataset, own) & own
+    return [replace(each, only=shared.get(each.record.dataset_id, frozenset())) for each in chosen]
 
 
 def for_one_chart(chosen: Sequence[Group], split: str) -> tuple[list[Group], list[str]]:
@@ -308,6 +340,8 @@ def rule_of(group: Group) -> str:
     """Say how the group turns scores into marked words, or return "" if it scores none."""
     if not group.record.has_word_scores:
         return ""
+    if group.rule:
+        return str(group.rule)
     if group.record.rule_tuned_on_dev:
         return "a threshold chosen with dev word labels"
     rules = {run.record.rule for run in group.runs}

@@ -8,7 +8,8 @@ import pandas as pd
 from rationale.errors import RationaleError
 from rationale.evaluation import significance
 from rationale.evaluation.glossary import FAITHFULNESS_METRICS, METRICS
-from rationale.reports import comparison, results, tables
+from rationale.evaluation.rules import Rule
+from rationale.reports import comparison, groups, results, tables
 from rationale.reports.comparison import listed
 from rationale.reports.results import BASELINE, OURS, PUBLISHED
 from rationale.reports.table import Cell, Heading, Result, Table, each_of, lines, percent
@@ -31,8 +32,13 @@ def of_runs(
     baseline: Run | None = None,
     trivial: bool = False,
     published: bool = False,
+    rule: Rule | None = None,
+    shared: bool = False,
 ) -> pd.DataFrame:
-    """Return the results of the systems that these runs are seeds of, ready for `table`."""
+    """Return the results of the systems that these runs are seeds of, ready for `table`.
+
+    `rule` replaces their own, and `shared` keeps only the documents that all of them scored.
+    """
     if unknown := [name for name in metrics if name not in METRICS]:
         raise RationaleError(f"There is no metric {unknown[0]}. Choose from {', '.join(METRICS)}.")
     runs = [*runs, baseline] if baseline else runs
@@ -43,7 +49,11 @@ def of_runs(
         if run.id not in home:
             scored = " or ".join(run.record.fingerprints)
             raise RationaleError(f"The run {run.id} has no {split} split. Choose {scored}.")
-    chosen = list(dict.fromkeys(home[run.id] for run in runs))
+    chosen = [replace(group, rule=rule) for group in dict.fromkeys(home[run.id] for run in runs)]
+    if shared:
+        chosen = groups.on_shared_documents(chosen, split)
+        if not all(group.only for group in chosen):
+            raise RationaleError("These runs have scored no document in common. Give fewer.")
     if not any(group.measured(split) for group in chosen):
         reasons = " ".join(chosen[0].notices(split))
         raise RationaleError(
@@ -119,8 +129,11 @@ def _caption(found: pd.DataFrame) -> str:
     ]
     if not all(group.record.task.has_two_classes for group in own["group"]):
         sentences.append("With more than two classes, document F1 is macro-averaged.")
+    if shared := [f"{len(r.group.only):,} of {r.corpus}" for r in each_of(own) if r.group.only]:
+        sentences.append(f"Only documents that all systems scored count: {listed(shared)}.")
     if found["best"].any():
-        sentences.append("Bold marks the best system that was scored on the full split.")
+        scope = "" if shared else " that was scored on the full split"
+        sentences.append(f"Bold marks the best system{scope}.")
     if found["is_baseline"].any():
         sentences.append(_about_tests(own))
     return " ".join(filter(None, [*sentences, comparison.published_note(found)]))

@@ -176,7 +176,7 @@ def _word_label_notices(group: Group, split: str) -> list[str]:
         notices.append(f"Trained with the evidence of {plural(count, 'document')}.")
     elif record.uses_word_labels:
         notices.append("Trained on word labels.")
-    if record.rule_tuned_on_dev and not is_tuned_on(record, split):
+    if record.rule_tuned_on_dev and not group.rule and not is_tuned_on(record, split):
         notices.append("Its threshold was chosen with dev word labels.")
     return notices
 

@@ -82,13 +82,18 @@ def measure(
     return result
 
 
-def _under_rule(run: StoredRun, dataset: Dataset | None, split: str, rule: Rule) -> Metrics:
+def check_rule(run: StoredRun, rule: Rule) -> None:
+    """Refuse a threshold outside the range of the run's scores."""
     low, high = run.record.score_range
     if rule.kind == "threshold" and rule != run.record.rule and not low <= rule.value <= high:
         raise RationaleError(
             f"The threshold cannot be {rule.value:g}. Give one from {low:g} to {high:g}, the "
             "range of this run's scores."
         )
+
+
+def _under_rule(run: StoredRun, dataset: Dataset | None, split: str, rule: Rule) -> Metrics:
+    check_rule(run, rule)
     if dataset is not None and run.has_predictions(split):
         return _summary(run, dataset, split, rule)
     stored, counted = run.stored_metrics(split), run.curves(split)

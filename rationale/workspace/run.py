@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from rationale.data.dataset import Dataset
 from rationale.data.document import Document
@@ -17,6 +17,9 @@ from rationale.evaluation.rules import Rule
 from rationale.workspace import current_metrics, tables
 from rationale.workspace.run_record import RunMetrics, RunRecord
 from rationale.workspace.stored import damaged
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 RECORD = "run.json"
 METRICS = "metrics.json"
@@ -162,6 +165,18 @@ class Run:
         if rule is None and not current_metrics.is_tuned_on(self.record, split):
             rule = self.record.rule
         return current_metrics.measure(self, dataset, split, rule)
+
+    def words(self, split: str, rule: Rule | None = None) -> "DataFrame":
+        """Return a row for each word: its score, whether it is marked or evidence, its error."""
+        from rationale.analysis import frames
+
+        return frames.words(self, split, rule)
+
+    def spans(self, split: str, rule: Rule | None = None) -> "DataFrame":
+        """Return a row for each span that the run or people marked, with the words they share."""
+        from rationale.analysis import frames
+
+        return frames.spans(self, split, rule)
 
     def _scored(self, split: str) -> str:
         if split not in self.record.fingerprints:
