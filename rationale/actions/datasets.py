@@ -67,7 +67,7 @@ class ExportDataset(Action):
     )
 
     def run(self, workspace: Workspace, observer: Observer) -> None:
-        dataset = open_dataset(workspace, self.dataset, observer)
+        dataset = open_dataset(workspace.reviewed, self.dataset, observer)
         if (about := dataset.about).restricted:
             observer.notice(f"This file will hold text of {about.title}. {about.licence}")
         if self.format == "rationale":

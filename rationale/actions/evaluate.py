@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rationale.actions import fields, results
+from rationale.actions import fields, results, tags
 from rationale.errors import RationaleError
 from rationale.evaluation.glossary import ERASER_METRICS, THESIS_METRICS
 from rationale.evaluation.metrics import metrics_by_class
@@ -27,8 +27,10 @@ class Evaluate(fields.TakesRule):
     run_id: str = fields.run_argument()
     split: str = option("dev", fields.SPLIT)
     by_class: bool = option(False, "Measure each class apart.")
+    reviewed: bool = tags.with_reviewed()
 
     def run(self, workspace: Workspace, observer: Observer) -> dict[str, Any]:
+        workspace = workspace.reviewed if self.reviewed else workspace
         rule, run = self.rule, workspace.runs.open(self.run_id)
         dataset, classes = workspace.stored_dataset(run.record.dataset_id), run.record.task.classes
         found = current_metrics.measure(run, dataset, self.split, rule)

@@ -31,6 +31,9 @@ class Change:
     in_query: bool = False
     annotator: str | None = None  # whose marks it changes; None corrects the evidence itself
     seen: int = 0  # the version of the edits that the tab was showing
+    # With runs, it decides on the change that they prompt. No tag takes the decision back.
+    runs: tuple[str, ...] = ()
+    tag: str = ""
 
 
 class CorrectionStore:
@@ -173,4 +176,15 @@ def _apply(edits: Edits, dataset: Dataset, split: str, document: Document, chang
             SPAN_FIELDS[segment]: [(words.start, words.stop)],
             "reference": dataset.reference if change.annotator is None else None,
         }
-    edits.append(correction(split, document), **fields)
+    edit = correction(split, document).model_copy(update=fields)
+    if change.runs:
+        _decide(edits, edit, change)
+    else:
+        edits.append(edit)
+
+
+def _decide(edits: Edits, edit: EvidenceEdit, change: Change) -> None:
+    """Replace any earlier decision on the same span. Tags that differ only in capitals are one."""
+    edits.edits = [each for each in edits.edits if each.tag is None or each.place != edit.place]
+    if tag := tidy_name(change.tag).lower():
+        edits.append(edit, tag=tag, runs=change.runs)

@@ -49,8 +49,8 @@ class _EditsFile:
 
 
 class DatasetStore:
-    def __init__(self, own: Path, shipped: Path) -> None:
-        self.folder, self._shipped = own, shipped
+    def __init__(self, own: Path, shipped: Path, *, reviewed: bool = False) -> None:
+        self.folder, self._shipped, self._reviewed = own, shipped, reviewed
         self._edits, self._trash = own.parent / "corrections", Trash(own.parent)
 
     def entries(self) -> tuple[DatasetEntry, ...]:
@@ -91,7 +91,7 @@ class DatasetStore:
         """Return the dataset with the user's corrections, annotations and reference."""
         entry = self.entry(dataset)
         file = self._edits_file(entry)
-        return _edited(entry, file) if file else entry.original()
+        return _edited(entry, file, self._reviewed) if file else entry.original()
 
     def check(self, dataset: Dataset | str) -> None:
         """Read every file afresh, and raise an error that names the first damaged one."""
@@ -310,9 +310,16 @@ def _edits(entry: DatasetEntry, file: _EditsFile) -> Edits:
     return found
 
 
-@lru_cache(maxsize=4)
-def _edited(entry: DatasetEntry, file: _EditsFile) -> Dataset:
-    return edited(entry.original(), _edits(entry, file))
+@lru_cache(maxsize=8)
+def _edited(entry: DatasetEntry, file: _EditsFile, reviewed: bool) -> Dataset:
+    in_force = _edits(entry, file).in_force(reviewed=reviewed)
+    return entry.original() if in_force == Edits() else _replayed(entry, in_force.model_dump_json())
+
+
+@lru_cache(maxsize=8)
+def _replayed(entry: DatasetEntry, edits: str) -> Dataset:
+    """Return the same object for the same edits, so that what was measured on it stays cached."""
+    return edited(entry.original(), Edits.model_validate_json(edits))
 
 
 def _uncorrected(document: Document) -> Document:

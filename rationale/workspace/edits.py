@@ -23,6 +23,7 @@ from rationale.workspace.stored import Part, Stored
 
 WordSpans = list[tuple[int, int]]  # each from its first word up to, and without, its last
 SPAN_FIELDS = ("spans", "query_spans")  # of an edit, one for each segment
+ANNOTATION_WRONG, MODEL_WRONG = "annotation wrong", "model wrong"  # other tags are the user's own
 
 
 class EvidenceEdit(Part):
@@ -30,6 +31,9 @@ class EvidenceEdit(Part):
 
     `mark` and `unmark` change the words of the spans. `set` replaces all marks: empty spans mean
     "no evidence", and None brings back what the dataset came with, which is how one skips.
+
+    With a `tag` it is a decision on one span where runs disagree with the evidence. It says what
+    the runs would change, and changes it only if the tag is ANNOTATION_WRONG.
     """
 
     split: str
@@ -42,6 +46,16 @@ class EvidenceEdit(Part):
     reference: str | None = None  # whose evidence was on the screen when it was corrected
     client: str = ""  # the browser tab that made it
     version: int = 0  # the first version of the file that held it
+    tag: str | None = None
+    runs: tuple[str, ...] = ()  # the ids of those that prompted a decision
+
+    @property
+    def changes_marks(self) -> bool:
+        return self.tag in (None, ANNOTATION_WRONG)
+
+    @property
+    def place(self) -> tuple[object, ...]:
+        return self.split, self.id, self.spans, self.query_spans
 
     def applied_to(self, before: Marks | None, spans: WordSpans, words: int) -> Marks:
         """Return a segment's marks after this edit's spans for that segment."""
@@ -70,8 +84,28 @@ class Edits(Stored):
     def history(self, split: str, document: Document, annotator: str | None = None) -> list[int]:
         """Return the positions of a document's corrections, or of an annotator's edits to it."""
         wanted = (split, document.id, digest(document), annotator)
-        keys = ((each.split, each.id, each.words, each.annotator) for each in self.edits)
-        return [position for position, key in enumerate(keys) if key == wanted]
+        return [
+            position
+            for position, each in enumerate(self.edits)
+            if each.changes_marks and (each.split, each.id, each.words, each.annotator) == wanted
+        ]
+
+    @property
+    def decisions(self) -> list[EvidenceEdit]:
+        return [each for each in self.edits if each.tag is not None]
+
+    def in_force(self, *, reviewed: bool) -> "Edits":
+        """Return only what shapes the evidence.
+
+        Corrections that runs prompted favour those runs, so unless `reviewed` they are left out
+        of the splits on which runs are measured.
+        """
+        edits = [
+            each
+            for each in self.edits
+            if each.changes_marks and (reviewed or each.tag is None or each.split == "train")
+        ]
+        return Edits(reference=self.reference, edits=edits, annotator_names=self.annotator_names)
 
 
 def digest(document: Document) -> str:

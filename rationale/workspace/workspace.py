@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -24,11 +25,17 @@ _USERS = ".in-use"
 
 
 class Workspace:
-    def __init__(self, home: str | Path | None = None) -> None:
+    """The folder of a user's datasets, runs and notes: by default, RATIONALE_HOME.
+
+    With `reviewed`, dev and test include the corrections made in Analyse's review queue.
+    """
+
+    def __init__(self, home: str | Path | None = None, *, reviewed: bool = False) -> None:
         self.home = locations.default_home() if home is None else Path(home).expanduser().resolve()
         self.trash = Trash(self.home)
-        self.datasets = DatasetStore(self.home / "datasets", locations.SHIPPED_DATA)
-        self.corrections = CorrectionStore(self.datasets)
+        store = partial(DatasetStore, self.home / "datasets", locations.SHIPPED_DATA)
+        self.datasets = store(reviewed=reviewed)
+        self.corrections = CorrectionStore(store(reviewed=True))
         self.runs = RunStore(
             self.home / "runs", locations.SHIPPED_RUNS, self.datasets, self.dataset
         )
@@ -43,6 +50,11 @@ class Workspace:
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.home)!r})"
+
+    @cached_property
+    def reviewed(self) -> "Workspace":
+        """The same folder, with the corrections that runs prompted in every split."""
+        return Workspace(self.home, reviewed=True)
 
     def dataset_names(self) -> list[str]:
         """Return the built-in datasets' names, whether fetched or not, then the user's own."""
@@ -103,9 +115,10 @@ class Workspace:
         try:
             corrected = len(self.corrections.corrected(dataset))
             annotated = len(self.corrections.annotated(dataset))
+            decided = len({(e.split, e.id) for e in self.corrections.read(dataset).decisions})
         except RationaleError:  # a damaged dataset can be deleted too
             return ""
-        counts = {"corrections to": corrected, "annotations of": annotated}
+        counts = {"corrections to": corrected, "annotations of": annotated, "tags on": decided}
         return " and ".join(f"{what} {plural(n, 'document')}" for what, n in counts.items() if n)
 
     def class_codes(self, name: str) -> tuple[str, ...]:

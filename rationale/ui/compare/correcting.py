@@ -61,7 +61,7 @@ def list_corrected(workspace: Workspace, dataset: Dataset) -> None:
         return
     count = plural(len(corrected), "document")
     with st.sidebar, url.section(f"Corrected: {count}", "corrected"):
-        st.caption("Every page measures the runs against the corrected evidence.")
+        st.caption("Tables use your corrections, but those from Analyse's review only if you ask.")
         st.selectbox(
             "Open a corrected document",
             corrected[:_LISTED],

@@ -1,6 +1,7 @@
 """Choose the datasets, the split and the systems that Results shows."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ import streamlit as st
 
 from rationale.data.corpora import THESIS_CORPORA
 from rationale.data.dataset import Dataset
+from rationale.errors import RationaleError
 from rationale.evaluation.glossary import METRICS
 from rationale.reports import comparison, groups, results
 from rationale.reports.escaping import markdown
@@ -51,6 +53,8 @@ def choose_scope(workspace: Workspace, *, several: bool = False, split: str = "t
     url.forget_assumed("split")
     split = sidebar.choose_split([name for run in runs for name in run.record.fingerprints], split)
     _name_cut_off()
+    if _wants_reviewed(workspace, datasets, split):
+        workspace = workspace.reviewed
     found, titles = [], {}
     for id in datasets:
         title, dataset = workspace.about(id).title, _stored(workspace, id)
@@ -83,6 +87,17 @@ def _choose_beside(workspace: Workspace, dataset: str) -> list[str]:
             placeholder="Other datasets",
             wrap=True,
         )
+
+
+def _wants_reviewed(workspace: Workspace, datasets: Sequence[str], split: str) -> bool:
+    """Offer the corrections that runs prompted, if there are any."""
+    with suppress(RationaleError):  # opening the dataset reports its damage
+        edits = (workspace.corrections.read(id) for id in datasets if id in workspace.datasets)
+        if any(e.split == split and e.changes_marks for each in edits for e in each.decisions):
+            label = "Use the review's corrections"
+            why = "They favour the runs that prompted them, so they are left out unless you ask."
+            return url.flag(label, "reviewed", help=why, widget=st.sidebar.toggle)
+    return False
 
 
 def _stored(workspace: Workspace, id: str) -> Dataset | None:

@@ -42,6 +42,12 @@ export function writing(words) {
   return { dir: 2 * mirrored > lettered.length ? "rtl" : "ltr", ...(lang && { lang }) };
 }
 
+/** Return a paragraph of words, each with its state. A word ends with any space that follows it. */
+export function markedText({ words, states }) {
+  const drawn = (word, n) => [h("span", { class: states[n] }, word.trimEnd()), word.endsWith(" ") ? " " : ""];
+  return h("p", writing(words), ...words.flatMap(drawn));
+}
+
 const FRAME_BUDGET_MS = 4;
 
 /** Repaints the blocks in sight at once, and the others in spare moments. */
