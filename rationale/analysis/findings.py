@@ -18,6 +18,7 @@ from rationale.analysis.analysed import Analysed
 from rationale.analysis.passages import Passage
 from rationale.analysis.topics import Share, Topic
 from rationale.evaluation.glossary import METRICS, Floats
+from rationale.evaluation.rules import Rule
 from rationale.evaluation.significance import holm, interval_of_terms
 from rationale.evaluation.words import Words
 from rationale.workspace.run import Run
@@ -25,6 +26,8 @@ from rationale.workspace.run import Run
 MOST = 7
 LEVEL = 0.01  # for all the tests together: stricter than a table's, since nobody chose them
 _LEAST_EFFECT = 0.1  # Cohen's h: 50% against 45%, or 6% against 4%
+_MOST_OF_ONE = 3  # findings on one of many systems, so that the worst does not take them all
+_FEW = 0.1
 
 Systems = Sequence[Sequence[Run]]  # the seeds of each
 
@@ -39,11 +42,14 @@ class Finding:
     unit: str
     interval: tuple[float, float]  # at 95%, of the sentence's first number
     examples: list[Passage]
+    split: str  # of the examples
+    rule: Rule | None = None  # that marked the examples, if not the analysis' own
+    phrase: str = ""  # of a shortcut
     is_length: bool = False  # `count` words form `total` spans; otherwise it is their share
 
     @property
     def support(self) -> str:
-        low, high = (_number(each, self.is_length) for each in self.interval)
+        low, high = (f"{end:.2f}" if self.is_length else percent(end) for end in self.interval)
         among = "words in" if self.is_length else "of"
         return f"{self.count:,} {among} {self.total:,} {self.unit}; 95% interval {low} to {high}"
 
@@ -85,12 +91,22 @@ def find(scored: Analysed, systems: Systems, titles: Mapping[str, str]) -> list[
                 by_claim[topic.claim][run] = measured
     tried = [each for own in by_claim.values() for each in _candidates(own, systems)]
     corrected = holm([each.p for each in tried])
-    sure = [each for each, p in zip(tried, corrected, strict=True) if p < LEVEL]
-    best: dict[str, _Candidate] = {}
+    sure = [
+        each
+        for each, p in zip(tried, corrected, strict=True)
+        if p < LEVEL and each.effect >= _LEAST_EFFECT
+    ]
+    chosen: dict[str, _Measured] = {}
     for each in sorted(sure, key=lambda each: -each.effect):
-        if each.effect >= _LEAST_EFFECT:
-            best.setdefault(each.own.topic.family, each)
-    return [_finding(scored.words, each, titles) for each in list(best.values())[:MOST]]
+        told = sum(other.run == each.own.run for other in chosen.values())
+        if told < _MOST_OF_ONE or len(systems) <= 2:
+            chosen.setdefault(each.own.topic.family, each.own)
+    found = []
+    for own in list(chosen.values())[:MOST]:
+        rivals = (each.rival for each in sure if each.own is own and each.rival)
+        best = min(rivals, key=lambda each: abs(each.effect), default=None)
+        found.append(_finding(scored, own, best, titles))
+    return found
 
 
 def _candidates(measured: Mapping[Run, _Measured], systems: Systems) -> Iterator[_Candidate]:
@@ -100,7 +116,7 @@ def _candidates(measured: Mapping[Run, _Measured], systems: Systems) -> Iterator
     having = [[measured[run] for run in seeds] for seeds in systems if set(seeds) <= set(measured)]
     for ours, theirs in permutations(having, 2):
         side, pairs = math.copysign(1, ours[0].effect), list(product(ours, theirs))
-        effects = [side * min(a.effect, a.effect - b.effect, key=side.__mul__) for a, b in pairs]
+        effects = [min(side * a.effect, side * (a.effect - b.effect)) for a, b in pairs]
         p = max(max(_p(a.parts), _p(a.parts - b.parts)) for a, b in pairs)
         yield _Candidate(ours[0], theirs[0], min(effects), p)
 
@@ -123,10 +139,9 @@ def _p(differences: Floats) -> float:
     return math.erfc(abs(differences.sum()) / spread) if spread else 1.0
 
 
-def _number(value: float, is_length: bool) -> str:
-    if is_length:
-        return f"{value:.1f}"
-    return f"{value:.1%}" if 0 < value < 0.1 else f"{value:.0%}"
+def percent(share: float) -> str:
+    """Write a share in whole percent, or with a decimal near either end of the scale."""
+    return f"{share:.1%}" if 0 < share < _FEW or 1 - _FEW / 10 < share < 1 else f"{share:.0%}"
 
 
 def interval_of(terms: Floats) -> tuple[float, float]:
@@ -134,19 +149,21 @@ def interval_of(terms: Floats) -> tuple[float, float]:
     return interval_of_terms(terms[:, None, None], METRICS["token_precision"]) or (0.0, 1.0)
 
 
-def _finding(words: Words, found: _Candidate, titles: Mapping[str, str]) -> Finding:
-    own, topic = found.own, found.own.topic
+def _finding(
+    scored: Analysed, own: _Measured, rival: _Measured | None, titles: Mapping[str, str]
+) -> Finding:
+    topic = own.topic
 
     def said(share: float) -> str:
-        return _number(1 / share if topic.is_length else share, topic.is_length)
+        return f"{1 / share:.1f}" if topic.is_length else percent(share)
 
     sentence = topic.claim.format(run=titles[own.run.id], value=said(own.value))
     if topic.norm:
         sentence += ", " + topic.norm.format(value=said(own.expected))
-    if rival := found.rival:
+    if rival:
         sentence += f"; for {titles[rival.run.id]} it is {said(rival.value)}"
         if said(rival.expected) != said(own.expected):
-            sentence += f" and {said(rival.expected)}"
+            sentence += f" against {said(rival.expected)}"
     (count, total), (low, high) = own.terms.sum(axis=0), interval_of(own.terms)
     if topic.is_length:
         (count, total), (low, high) = (total, count), (1 / high, 1 / max(low, 1 / total))
@@ -158,6 +175,8 @@ def _finding(words: Words, found: _Candidate, titles: Mapping[str, str]) -> Find
         total=int(total),
         unit=topic.unit,
         interval=(low, high),
-        examples=passages.examples(words, topic.shown),
+        examples=passages.examples(scored.words, topic.shown),
+        split=scored.split,
+        rule=topic.rule,
         is_length=topic.is_length,
     )

@@ -8,7 +8,7 @@ from rationale.data.document import Document, Marks
 from rationale.evaluation.words import Words
 
 EXAMPLES = 3
-_CONTEXT = 6  # words on each side
+CONTEXT = 6  # words on each side
 _LONGEST = 25  # words of an example, which may be a whole document
 
 
@@ -27,8 +27,8 @@ class Passage:
 
 def within(document: Document, start: int, end: int) -> Passage:
     first, last = document.word_starts[start], document.word_ends[end - 1]
-    opening = document.word_starts[max(start - _CONTEXT, 0)]
-    closing = document.word_ends[min(end + _CONTEXT, len(document)) - 1]
+    opening = document.word_starts[max(start - CONTEXT, 0)]
+    closing = document.word_ends[min(end + CONTEXT, len(document)) - 1]
     return Passage(
         document=document.id,
         start=start,

@@ -8,13 +8,14 @@ import numpy as np
 from rationale.analysis.analysed import Analysed
 from rationale.data.document import Marks
 from rationale.data.error_types import describe
-from rationale.evaluation.rules import AS_MANY
+from rationale.evaluation.rules import AS_MANY, Rule
 from rationale.evaluation.slices import by_error_type
 from rationale.evaluation.words import FUNCTION_WORD, PUNCTUATION
 from rationale.workspace.run import Run
 
 _ERROR_TYPES = 20  # the commonest
 _EDGE = 0.1  # of a document, at its beginning or its end
+_LONG = 50  # words; in shorter documents, the end is little more than the full stop
 _EQUAL = "Given as many words as people marked, "
 
 
@@ -24,6 +25,9 @@ class Share:
 
     part: Marks
     whole: Marks
+
+    def __gt__(self, other: "Share") -> bool:
+        return bool(self.part.sum() * other.whole.sum() > other.part.sum() * self.whole.sum())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +39,7 @@ class Topic:
     share: Share
     expected: Share | None = None
     shown: Marks  # the words to take examples from
+    rule: Rule | None = None  # if its marks are not those of the analysis
     is_length: bool = False  # the share is of first words, so its inverse is the spans' length
 
 
@@ -66,7 +71,7 @@ def _of_classes(scored: Analysed, run: Run) -> Iterator[Topic]:
         yield Topic(
             family="class",
             claim=f"{{run}} gives the wrong class to {{value}} of the {_quoted(name)} documents",
-            norm="but to {value} of the others",
+            norm="against {value} of the others",
             unit="documents",
             share=Share(wrong & judged & own, judged & own),
             expected=Share(wrong & judged & ~own, judged & ~own),
@@ -81,22 +86,23 @@ def _of_places(scored: Analysed, run: Run) -> Iterator[Topic]:
     places = [
         ("word", "on punctuation", words.kind == PUNCTUATION),
         ("word", "on function words such as “the” and “of”", words.kind == FUNCTION_WORD),
-        ("position", "in the first tenth of a document", along < _EDGE),
-        ("position", "in the last tenth of a document", along > 1 - _EDGE),
     ]
+    if np.median(words.lengths) >= _LONG:
+        places.append(("position", "in the first tenth of a document", along < _EDGE))
+        places.append(("position", "in the last tenth of a document", along > 1 - _EDGE))
     usual, norm = words.evidence, "where people put {value}"
     if not usual.any():
         usual, norm = np.ones_like(usual), "where chance would put {value}"
     for family, phrase, place in places:
-        too_many = (marks & place).sum() * usual.sum() > (usual & place).sum() * marks.sum()
+        share, expected = Share(marks & place, marks), Share(usual & place, usual)
         yield Topic(
             family=family,
             claim=f"{{run}} puts {{value}} of its marks {phrase}",
             norm=norm,
             unit="marked words",
-            share=Share(marks & place, marks),
-            expected=Share(usual & place, usual),
-            shown=place & (marks & ~words.evidence if too_many else usual & ~marks),
+            share=share,
+            expected=expected,
+            shown=place & (marks & ~words.evidence if share > expected else usual & ~marks),
         )
 
 
@@ -150,17 +156,21 @@ def _of_ranking(scored: Analysed, run: Run) -> Iterator[Topic]:
         unit="words of evidence",
         share=Share(missed, evidence),
         shown=missed,
+        rule=AS_MANY,
     )
+    found = evidence & ~missed
     for code, typed in list(by_error_type(words).items())[:_ERROR_TYPES]:
         name = _quoted(describe(code))
+        share, rest = (Share(found & each, evidence & each) for each in (typed, ~typed))
         yield Topic(
-            family="type",
-            claim=_EQUAL + f"{{run}} misses {{value}} of the evidence of type {name}",
-            norm="but {value} of the rest",
+            family="easy-type" if share > rest else "hard-type",
+            claim=_EQUAL + f"{{run}} finds {{value}} of the evidence of type {name}",
+            norm="against {value} of the rest",
             unit="words of evidence",
-            share=Share(missed & typed, evidence & typed),
-            expected=Share(missed & ~typed, evidence & ~typed),
-            shown=missed & typed,
+            share=share,
+            expected=rest,
+            shown=typed & (found if share > rest else missed),
+            rule=AS_MANY,
         )
 
 
