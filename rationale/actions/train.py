@@ -9,8 +9,10 @@ from typing import Any, Self
 from rationale.actions import fields
 from rationale.actions.action import LongAction, open_dataset
 from rationale.actions.results import IncompleteError
+from rationale.analysis import shortcuts
 from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe
+from rationale.models.settings import Settings
 from rationale.operations import machine, training
 from rationale.options import option
 from rationale.systems import plugins, wording
@@ -85,7 +87,12 @@ class Train(Trains):
     def run(self, workspace: Workspace, observer: Observer) -> Any:
         plugins.load()  # a worker has only been told of them, and the title needs the variant
         observer.say(self.title(workspace))
-        return training.train(workspace, self.settled(workspace), observer, self.sweep)
+        run = training.train(workspace, self.settled(workspace), observer, self.sweep)
+        dataset = workspace.dataset(run.record.dataset_id)
+        ignored = Settings(ignore=str(run.record.options.get("ignore", ""))).ignored_phrases
+        for sentence in shortcuts.notices(dataset, ignored):
+            observer.notice(sentence)
+        return run
 
 
 @dataclass(frozen=True, kw_only=True)

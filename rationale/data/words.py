@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _REMEMBERED_WORDS = 300_000  # spaCy's own 10,000 make a large corpus several times slower
 _LONGEST_SUFFIX = 24  # of those that spaCy splits off a word, other than a row of dots
+STOPS = (".", "!", "?", "。", "！", "？")
 
 # Chinese and Japanese are written without spaces: Han characters and kana.
 UNSPACED = "\u3005-\u3007\u3041-\u3096\u309d-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9d"
@@ -112,7 +113,7 @@ def sentence_starts(words: Sequence[str]) -> NDArray[np.int32]:
     """Return where sentences begin among given words: at the first real word after a full stop."""
     starts, ended = [0], False
     for position, word in enumerate(words):
-        if word in (".", "!", "?", "。", "！", "？"):
+        if word in STOPS:
             ended = True
         elif ended and any(map(str.isalnum, word)):
             starts.append(position)

@@ -56,6 +56,8 @@ class Recipe:
         chosen: Mode = "finetune" if mode == "finetune" and found.head else "frozen"
         if found.head is None:  # it is not trained, so the settings of training do not apply
             encoder = None
+            if given.get("ignore") and not hasattr(found.system, "ignore"):
+                raise RationaleError(f"{variant} cannot ignore phrases. Choose a trained variant.")
             given = {
                 name: value
                 for name, value in given.items()

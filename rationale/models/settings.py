@@ -1,8 +1,12 @@
 """The settings of the training loop, in each mode."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
+from rationale.data import rewriting
+from rationale.data.document import Document, Marks
+from rationale.evaluation.spans import runs
 from rationale.options import option
 
 Mode = Literal["frozen", "finetune"]
@@ -69,6 +73,11 @@ class Settings:
         "Leave a document's later words unread. 0 reads them all.",
         label="Words read of each document",
     )
+    ignore: str = option(
+        "",
+        "Never read these phrases, in training or later. Join several with a vertical bar.",
+        label="Phrases to ignore",
+    )
     train_size: int = option(
         0,
         "Train on a fixed sample of this many documents. 0 takes all.",
@@ -87,6 +96,31 @@ class Settings:
         "The encoder's precision. auto takes the fastest that the device supports.",
         choices=("auto", "fp32", "bf16", "fp16"),
     )
+
+    @property
+    def ignored_phrases(self) -> list[str]:
+        """The phrases of `ignore`, in which a backslash keeps a bar from parting two."""
+        phrases = (each.strip() for each in re.split(r"(?<!\\)\|", self.ignore))
+        return [each.replace(r"\|", "|") for each in phrases if each]
+
+    def ignored(self, segment: Document) -> Marks:
+        return rewriting.covered(segment, self.ignored_phrases)
+
+    def cut(self, document: Document) -> Document:
+        """Return the words that are read: none of an ignored phrase, and at most `max_words`."""
+
+        def without_ignored(segment: Document) -> Document:
+            places = [slice(*each) for each in runs(self.ignored(segment))]
+            return rewriting.rewritten(segment, places)
+
+        kept = document.changed(without_ignored) if self.ignore else document
+        return kept.first(self.max_words)
+
+
+def also_ignoring(ignore: str, phrase: str) -> str:
+    """Return a value of `ignore` with one more phrase."""
+    escaped = phrase.replace("|", r"\|")
+    return f"{ignore} | {escaped}" if ignore else escaped
 
 
 DEFAULT_SETTINGS: dict[Mode, Settings] = {

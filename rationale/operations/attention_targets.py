@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from rationale.training.runner import Targeter
 
 Marker = Callable[[Sequence[Document]], Sequence[Marks | None]]
-_SHARED_WITH_TEACHER = ("max_words", "train_size", "sample_size")
+_SHARED_WITH_TEACHER = ("max_words", "ignore", "train_size", "sample_size")
 
 
 def targeter(

@@ -19,6 +19,7 @@ from rationale.workspace.workspace import Workspace
 STARTING_SECONDS = 8.0  # to import torch and load a model
 _FIRST_WINDOW_WORDS = 440
 _DEV_COST = 1 / 3  # of a training step, since a pass over dev needs no gradients
+_SET_THE_TEXT = ("max_words", "ignore", "train_size", "sample_size")
 # The other options hardly change the pace, so changing them needs no new timing.
 _SET_THE_PACE = ("device", "precision", "gradient_checkpointing", "layer", "units", "vector_size")
 
@@ -42,7 +43,8 @@ def estimate(
     steps = timing.Training(recipe.variant, recipe.encoder, recipe.mode, options)
     to_encode, to_train = timing.timed(workspace, steps, wait=wait)
     settings, reading = recipe.settings, recipe.definition.reading
-    splits = _as_read(dataset, settings.max_words, settings.train_size, settings.sample_size)
+    of_text = {name: getattr(settings, name) for name in _SET_THE_TEXT}
+    splits = _as_read(dataset, Settings(**of_text))
     train, dev = (sum(_words(each, reading) for each in splits[name]) for name in ("train", "dev"))
     training = settings.epochs * (train + _DEV_COST * dev) * to_train
     if settings.max_minutes:
@@ -55,14 +57,10 @@ def estimate(
 
 
 @lru_cache(maxsize=4)  # the Train page asks after every click
-def _as_read(
-    dataset: Dataset, max_words: int, train_size: int, sample_size: int
-) -> dict[str, list[Document]]:
+def _as_read(dataset: Dataset, settings: Settings) -> dict[str, list[Document]]:
     """Return the documents as the encoder would be given them."""
-    _, splits = spaced_alike(
-        splits_of(dataset, Settings(train_size=train_size, sample_size=sample_size))
-    )
-    return {name: [each.first(max_words) for each in split] for name, split in splits.items()}
+    _, splits = spaced_alike(splits_of(dataset, settings))
+    return {name: list(map(settings.cut, split)) for name, split in splits.items()}
 
 
 def _words(document: Document, reading: Reading) -> int:

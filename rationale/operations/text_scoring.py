@@ -80,5 +80,5 @@ class Scorer:
         use = Use(traced=traced, targets=targets)
         with TORCH, memory_explained():
             systems = [kinds.open_system(self._workspace, run, use) for run in runs]
-            turns = islice(predict_in_turn(systems, document, progress), passes)
-            return {runs[index]: each for found in turns for index, each in found.items()}
+            turns = islice(predict_in_turn(systems, [document], progress), passes)
+            return {runs[index]: each for found in turns for index, (each,) in found.items()}

@@ -1,4 +1,4 @@
-"""Score one text with several systems, so that no encoder reads anything twice."""
+"""Score a few texts with several systems, so that no encoder reads anything twice."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,8 +14,8 @@ from rationale.training.features import encode
 
 
 def predict_in_turn(
-    systems: Sequence[Adapted], document: Document, progress: Progress
-) -> Iterator[dict[int, Prediction]]:
+    systems: Sequence[Adapted], documents: Sequence[Document], progress: Progress
+) -> Iterator[dict[int, list[Prediction]]]:
     """Yield the predictions of one pass after another, by the systems' positions.
 
     Systems that read alike with one frozen encoder share a pass. Those that read by sentence come
@@ -29,9 +29,9 @@ def predict_in_turn(
             and isinstance(runner := system.runner, EncoderRunner)
             and runner.needs_features
         ):
-            cut = runner.cut(*adapted.as_read([document]))
+            cut = list(map(runner.cut, adapted.as_read(documents)))
             reading = runner.recipe.definition.reading.frozen_pass
-            key = reading, runner.pretrained, cut.text, cut.query
+            key = reading, runner.pretrained, *((each.text, each.query) for each in cut)
             passes[key].append((index, system, runner, cut))
         else:
             alone.append(index)
@@ -39,12 +39,13 @@ def predict_in_turn(
         (reading, encoder, *_), sharing = key, passes[key]
         layers = sorted({layer for _, _, runner, _ in sharing for layer in runner.frozen_layers})
         *_, first, cut = sharing[0]
-        (features,) = encode(encoder, [cut], reading, layers, first.device, remember=True)
+        features = encode(encoder, cut, reading, layers, first.device, remember=True)
         yield {
-            index: systems[index].reordered(
-                *system.finish([document], [runner.example(cut, features)])
-            )
+            index: [
+                systems[index].reordered(each)
+                for each in system.finish(documents, list(map(runner.example, cut, features)))
+            ]
             for index, system, runner, cut in sharing
         }
     for index in alone:
-        yield {index: systems[index].predict([document], progress)[0]}
+        yield {index: systems[index].predict(documents, progress)}

@@ -68,7 +68,6 @@ class TrainedSystem:
         self, documents: Sequence[Document], examples: Sequence[Example[Any]]
     ) -> list[Prediction]:
         """Return the predictions for documents that the encoder has already read."""
-        from rationale.training import loop
         from rationale.training.runner import completed
 
         recipe, traced = self.runner.recipe, self._use.traced
@@ -81,7 +80,7 @@ class TrainedSystem:
             completed(*each, traced=traced)
             for each in zip(examples, documents, targets, strict=True)
         ]
-        return loop.predict(self.runner.network, ready, recipe.settings.words_per_pass)
+        return self.runner.predict(ready)
 
     def score_splits(self, splits: Splits, progress: Progress) -> Result:
         """Score a dataset as training does, through the feature cache."""

@@ -64,6 +64,8 @@ def _phrase(option: Option, value: Value) -> str:
     name, words = option.name, option.label[:1].lower() + option.label[1:]
     if isinstance(value, bool):
         return _SWITCHES.get(name, (f"no {words}", words))[value]
+    if name == "ignore":
+        return f"ignoring “{value}”"
     shown = f"{value:g}" if isinstance(value, float) else short_title(str(value))
     phrase = _PHRASES[name].format(shown) if name in _PHRASES else f"{words} {shown}"
     return phrase.removesuffix("s") if value == 1 else phrase

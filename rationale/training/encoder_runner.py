@@ -143,7 +143,7 @@ class EncoderRunner(Runner):
             return class_logits(done.output.logits)
 
         at_once = self.encoder.versions_at_once(subwords)
-        return Gated.after_cut(document, cut, logits, at_once, subwords.unread)
+        return self._gated_whole(document, cut, Gated(logits, at_once, subwords.unread))
 
     def example(
         self, document: Document, features: Features | None, surprise: Values | None = None

@@ -22,6 +22,7 @@ class Example(Generic[Source]):
     traced: bool = False  # its prediction gets each word's attention, target and effect
     fold: int = -1  # of the cross-validation; if 0 or more, train on the evidence, not the label
     cut_off: int = 0  # the words of the text that follow, unread
+    whole: Document | None = None  # before any words were left out
 
     @property
     def words(self) -> int:

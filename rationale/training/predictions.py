@@ -1,7 +1,8 @@
 """Turn values for all the words that were read into a `Prediction`, with the query's apart."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -56,3 +57,27 @@ def prediction_of(
     if scores is None:
         return prediction
     return replace(prediction, scores=of_text(scores), query_scores=of_query(scores))
+
+
+def with_ignored(prediction: Prediction, ignored: Sequence[Marks]) -> Prediction:
+    """Return the prediction with each segment's ignored words back in their places, unread."""
+
+    def spread(values: Any, marks: Marks) -> Any:
+        if values is None:
+            return None
+        whole = np.zeros((*values.shape[:-1], len(marks)), values.dtype)
+        whole[..., ~marks] = values[..., : np.count_nonzero(~marks)]
+        return whole
+
+    text, *query = ignored
+    unread = text if prediction.unread is None else text | spread(prediction.unread, text)
+    remarks = ("The query's ignored words are unread.",) if np.any(query) else ()
+    return replace(
+        prediction,
+        unread=unread if unread.any() else None,
+        arrays={name: spread(values, text) for name, values in prediction.arrays.items()},
+        remarks=prediction.remarks + remarks,
+    ).with_segments(
+        replace(own, scores=spread(own.scores, marks), class_scores=spread(own.class_scores, marks))
+        for own, marks in zip(prediction.segments, ignored, strict=False)
+    )

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rationale.data import rewriting
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction, Scores
 from rationale.errors import RationaleError
@@ -26,6 +27,7 @@ from rationale.training.device import Device, Stopwatch
 from rationale.training.example import Example
 from rationale.training.network import Network
 from rationale.training.observer import Observer
+from rationale.training.predictions import with_ignored
 from rationale.training.result import Result
 from rationale.training.self_setting import SelfSetting
 from rationale.workspace.formats.weights import NEWER_WEIGHTS
@@ -47,24 +49,6 @@ class Gated:
     logits: Callable[[Tensor], Tensor]  # gates -> (versions, classes)
     at_once: int  # the versions that fit in memory together
     unread: Marks | None = None  # of the text's words, if the model leaves any unread
-
-    @classmethod
-    def after_cut(
-        cls,
-        whole: Document,
-        cut: Document,
-        logits: Callable[[Tensor], Tensor],
-        at_once: int,
-        unread: Marks | None = None,
-    ) -> "Gated":
-        """Return a model with gates for the whole document, from one that reads its start."""
-
-        def of_whole(gates: Tensor) -> Tensor:
-            return logits(torch.cat([gates[:, : len(cut)], gates[:, len(whole) :]], dim=1))
-
-        left_out = np.ones(len(whole), bool)
-        left_out[: len(cut)] = False if unread is None else unread[: len(cut)]
-        return cls(of_whole, at_once, left_out if left_out.any() else None)
 
 
 class Runner:
@@ -90,7 +74,19 @@ class Runner:
         examples = [
             completed(self.fresh_example(self.cut(d)), d, None, traced=False) for d in documents
         ]
-        return loop.predict(self.network, examples, self.recipe.settings.words_per_pass)
+        return self.predict(examples)
+
+    def predict(self, examples: Examples, progress: Progress = silent) -> list[Prediction]:
+        """Return the predictions for the whole documents of `completed` examples."""
+        settings = self.recipe.settings
+        found = loop.predict(self.network, examples, settings.words_per_pass, progress)
+        if not settings.ignore:
+            return found
+        wholes = (example.whole or example.document for example in examples)
+        return [
+            with_ignored(each, list(map(settings.ignored, whole.segments)))
+            for each, whole in zip(found, wholes, strict=True)
+        ]
 
     def _lengths(self, documents: Sequence[Document]) -> Sequence[int | None]:
         """Return each document's length in subwords, if the model reads subwords."""
@@ -112,7 +108,24 @@ class Runner:
         self.network.load_state_dict(weights)
 
     def cut(self, document: Document) -> Document:
-        return document.first(self.recipe.settings.max_words)
+        return self.recipe.settings.cut(document)
+
+    def _gated_whole(self, whole: Document, cut: Document, of_cut: Gated) -> Gated:
+        """Return a model with gates for the whole document, from one that reads a part of it."""
+        positions, start = [], 0
+        for segment, read in zip(whole.segments, cut.segments, strict=True):
+            kept = start + np.flatnonzero(~self.recipe.settings.ignored(segment))
+            # The stop that stands in for an empty segment gets a last gate, which is always open.
+            positions += kept[: len(read)].tolist() or [-1]
+            start += len(segment)
+
+        def logits(gates: Tensor) -> Tensor:
+            return of_cut.logits(torch.nn.functional.pad(gates, (0, 1), value=1)[:, positions])
+
+        unread = np.ones(start + 1, bool)
+        unread[positions] = False if of_cut.unread is None else of_cut.unread
+        unread = unread[: len(whole)]
+        return Gated(logits, of_cut.at_once, unread if unread.any() else None)
 
     def examples(
         self, splits: Splits, progress: Progress = silent, targeter: Targeter | None = None
@@ -157,6 +170,10 @@ class Runner:
         """Train on `train`, choose the epoch on `dev`, and score every split but `train`."""
         if left_out := self.recipe.left_out(splits["train"]):
             observer.notice(left_out)
+        for phrase in self.recipe.settings.ignored_phrases:
+            segments = (each for document in splits["train"] for each in document.segments)
+            if not any(rewriting.find(each, phrase) for each in segments):
+                observer.notice(f"No training document holds the ignored phrase “{phrase}”.")
         examples = self.examples(splits, observer.progress, targeter)
         train, dev = self._usable(examples, "train"), self._usable(examples, "dev")
         scored = {name: each for name, each in examples.items() if name != "train"}
@@ -195,11 +212,8 @@ class Runner:
         )
 
     def score(self, examples: Mapping[str, Examples], progress: Progress = silent) -> Result:
-        watch, words_per_pass = Stopwatch(self.device), self.recipe.settings.words_per_pass
-        predictions = {
-            name: loop.predict(self.network, each, words_per_pass, progress)
-            for name, each in examples.items()
-        }
+        watch = Stopwatch(self.device)
+        predictions = {name: self.predict(each, progress) for name, each in examples.items()}
         seconds = watch.seconds() + (self._encoding_seconds(examples) or 0)
         for name, split in examples.items():
             lengths = self._lengths([example.document for example in split])
@@ -235,6 +249,7 @@ def completed(
         target=None if target is None else Target.starting_at(target),
         traced=traced,
         cut_off=len(whole) - len(example.document),
+        whole=whole,
     )
 
 

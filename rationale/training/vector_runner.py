@@ -104,7 +104,7 @@ class VectorRunner(Runner):
             return class_logits(output.logits)
 
         at_once = max(1, self.recipe.settings.words_per_pass // vectors.shape[1])
-        return Gated.after_cut(document, cut, logits, at_once)
+        return self._gated_whole(document, cut, Gated(logits, at_once))
 
     def _read(self, splits: Splits, progress: Progress) -> dict[str, Examples]:
         return {

@@ -1,0 +1,92 @@
+"""Documents as one row of numbered words, in which a word is grown to its whole phrase."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain, count
+
+import numpy as np
+
+from rationale.data.document import Document, Marks
+from rationale.evaluation.words import Integers
+
+EDGE = 0  # the code before and after each segment
+_NEARLY_ALWAYS = 0.75  # a neighbour in this share of a phrase's documents is part of the phrase
+_PRECISE = 0.2  # a standard error at which one more word in each document shows clearly
+
+
+class WordRow:
+    """Each array has an entry for each word of each text and query, and one for each edge."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self.documents = documents
+        self.segments = [segment for each in documents for segment in each.segments]
+        sizes = np.array([len(each) + 1 for each in self.segments], np.intp)
+        self._starts = np.cumsum(sizes) - sizes + 1
+        owners = [n for n, each in enumerate(documents) for _ in each.segments]
+        self.document = np.append(0, np.repeat(owners, sizes)).astype(np.intp)
+        written, folded = defaultdict(count().__next__), defaultdict(count().__next__)
+        words = chain([""], *([*each.read_words(), ""] for each in self.segments))
+        codes = np.fromiter(map(written.__getitem__, words), np.intp)
+        self.codes: Integers = np.array([folded[word.lower()] for word in written])[codes]
+        self.vocabulary: list[str] = list(folded)
+
+    def joined(self, marks: Sequence[Marks | None]) -> Marks:
+        """Return the row of the marks of each segment that has any."""
+        row = np.zeros(len(self.codes), bool)
+        for start, each in zip(self._starts, marks, strict=True):
+            if each is not None:
+                row[start : start + len(each)] = each
+        return row
+
+    def holders(self, positions: Integers) -> Integers:
+        return np.unique(self.document[positions])
+
+    def starts_of(self, phrase: Integers) -> Integers:
+        """Return each position at which these codes begin."""
+        starts = np.flatnonzero(self.codes == phrase[0])
+        for offset, code in enumerate(phrase):
+            starts = starts[self.codes[starts + offset] == code]
+        return starts
+
+    def grown(self, starts: Integers, length: int, barred: Marks | None = None) -> Integers:
+        """Return (places, words): the positions of the whole phrase round words at these starts.
+
+        It does not grow over words that are mostly barred.
+        """
+        for step in (-1, 1):
+            while True:
+                beside = starts + (length if step == 1 else -1)
+                usual = np.bincount(self.codes[beside]).argmax()
+                agree = self.codes[beside] == usual
+                rare = len(self.holders(starts[agree])) < _NEARLY_ALWAYS * len(self.holders(starts))
+                if usual == EDGE or rare or (barred is not None and barred[beside].mean() > 0.5):
+                    break
+                starts, length = starts[agree] + min(step, 0), length + 1
+        places = starts[:, None] + np.arange(length)
+        if length > 1 and self.vocabulary[self.codes[starts[0]]] in (".", "。"):
+            places = places[:, 1:]  # it ends the sentence before
+        while places.shape[1] > 1 and self._is_there_anyway(places, 0):
+            places = places[:, 1:]
+        while places.shape[1] > 1 and self._is_there_anyway(places, -1):
+            places = places[:, :-1]
+        return places
+
+    def _is_there_anyway(self, places: Integers, column: int) -> bool:
+        """Tell whether documents without the phrase have this word too, as a last full stop."""
+        phrase, holders = self.codes[places[0]], self.holders(places[:, 0])
+        found = self.document[self.codes == phrase[column]]
+        counts = np.bincount(found, minlength=len(self.documents))
+        own, others = counts[holders], np.delete(counts, holders)
+        if not len(others) or own.var() / len(own) + others.var() / len(others) > _PRECISE**2:
+            return False
+        return bool(own.mean() - others.mean() < np.sum(phrase == phrase[column]) - 0.5)
+
+    def text(self, places: Integers) -> str:
+        """Return the phrase as it is most often written."""
+        written: Counter[str] = Counter()
+        for first, last in places[:20, [0, -1]]:
+            index = np.searchsorted(self._starts, first, side="right") - 1
+            segment, start = self.segments[index], self._starts[index]
+            characters = slice(segment.word_starts[first - start], segment.word_ends[last - start])
+            written[" ".join(segment.text[characters].split())] += 1
+        return written.most_common(1)[0][0]

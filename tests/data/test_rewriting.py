@@ -1,0 +1,58 @@
+import pytest
+
+from rationale.data import rewriting, words
+from rationale.models.settings import Settings, also_ignoring
+from rationale.operations.what_if import Edit
+from tests import tiny
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "found"),
+    [
+        ("Fine. SENT  from my iPhone.", "sent from my iphone .", ["SENT from my iPhone ."]),
+        ("i did n't care , really", "Didn't care, really", ["did n't care , really"]),
+        ("A notable cat scattered.", "cat", ["cat"]),
+        ("A notable cat.", "no table", []),
+        ("now here", "nowhere", []),
+        ("aha ha ha ha", "ha ha", ["ha ha"]),
+        ("Rated (a+b)* here", "(a+b)*", ["( a+b ) *"]),
+        ("这部电影很好看", "电影", ["电 影"]),
+        ("Fine.", " ", []),
+    ],
+)
+def test_a_phrase_matches_whole_words_in_any_case_and_spacing(text, phrase, found):
+    document = words.from_text("a", text)
+    places = rewriting.find(document, phrase)
+    squeezed = ["".join(document.words[each]) for each in places]
+    assert squeezed == [each.replace(" ", "") for each in found]
+
+
+@pytest.mark.parametrize(
+    ("text", "edit", "expected"),
+    [
+        ("A fine film. Sent by me. Go!", Edit("sent by me."), "A fine film. Go!"),
+        ("A fine Sent by me. film.", Edit("sent by me."), "A fine film."),
+        ("Buy now A fine film buy now.", Edit("buy now"), "A fine film."),
+        ("Good. Buy now Go!", Edit("buy now"), "Good. Go!"),
+        ("Buy now", Edit("buy now"), "."),
+        ("It didn't work.", Edit("n't", "not"), "It did not work."),
+        ("Bad. Bad film.", Edit("bad", "Very good"), "Very good. Very good film."),
+        ("A film.", Edit(new="See it!"), "A film. See it!"),
+    ],
+)
+def test_an_edit_leaves_no_trace_in_spaces_or_sentences(text, edit, expected):
+    edited, typed = edit.of(words.from_text("a", text)), words.from_text("a", expected)
+    assert (edited.text, edited.words, edited.sentences) == (expected, typed.words, typed.sentences)
+
+
+def test_what_is_read_keeps_its_evidence_and_counts_no_ignored_word():
+    document = tiny.document("ad one x y two | three four", evidence=[1, 2, 4, 6])
+    read = Settings(ignore="AD | x y|", max_words=3).cut(document)
+    assert read.words == ["one", "two", "three"]
+    assert read.evidence.tolist() == [True, True, False]
+    assert read.sentence_starts.tolist() == [0, 2]
+
+
+def test_an_ignored_phrase_may_hold_a_bar():
+    ignore = also_ignoring(also_ignoring("", "a | b"), "c")
+    assert Settings(ignore=ignore).ignored_phrases == ["a | b", "c"]
