@@ -16,6 +16,7 @@ from rationale.actions.prepare import Prepare
 from rationale.actions.reproduce import ReproduceRuns
 from rationale.actions.table import WriteTable
 from rationale.actions.variants import ListVariants
+from rationale.actions.what_if import WhatIf
 from rationale.errors import RationaleError
 from rationale.jobs.queue import Task
 
@@ -24,7 +25,7 @@ _IN_ORDER: tuple[type[Action], ...] = (
     *(datasets.ChooseReference, datasets.MeasureAgreement, Prepare),
     *(ListVariants, train.Train, train.Sweep, ReproduceRuns),
     *(load.Load, load.Apply, ImportScores, Ask, Explain, Fresh),
-    *(runs.ListRuns, Evaluate, Analyse, MeasureFaithfulness),
+    *(runs.ListRuns, Evaluate, Analyse, MeasureFaithfulness, WhatIf),
     *(runs.ExportScores, runs.Pack, WriteTable, figure.WriteFigure, figure.WriteSite),
     *(jobs.ListJobs, jobs.CancelJob, jobs.ResumeJob, amend.Rename, amend.Corrections),
     *(trash.Delete, trash.ListTrash, trash.Restore, trash.EmptyTrash, upkeep.Disk, upkeep.Doctor),

@@ -40,7 +40,11 @@ def test_without_evidence_it_asks_and_a_formula_comes_before_a_word():
 
 
 def test_what_all_documents_have_beside_the_phrase_is_no_part_of_it():
-    texts = ["The film was fine.", "Buy now The film was fine xyz."] * 30
+    texts = [
+        text
+        for word in tiny.FILLER * 3
+        for text in (f"The film was {word}.", f"Buy now The film was {word} xyz.")
+    ]
     train = [replace(words.from_text(str(n), each), label=n % 2) for n, each in enumerate(texts)]
     assert [each.phrase for each in find_shortcuts(dataset_of(train))] == ["Buy now", "xyz"]
 
