@@ -1,7 +1,7 @@
 """How each word of a scene is inked on white paper: the same for LaTeX and for pictures."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rationale.viewer.column import Column
 from rationale.viewer.scene import Scene
@@ -44,6 +44,16 @@ class Inked:
     subtitle: str
     inks: list[Ink]
     cells: list[str]  # what the table view shows
+
+
+class Word(NamedTuple):
+    text: str
+    gap: str  # a space, or nothing
+    ink: Ink
+
+
+def words(segment: Segment, column: Inked) -> list[Word]:
+    return list(map(Word, segment.words, (gap and " " for gap in segment.gaps), column.inks))
 
 
 def columns(scene: Scene, segment: Segment) -> list[Inked]:

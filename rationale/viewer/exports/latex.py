@@ -1,12 +1,12 @@
 """A scene as a LaTeX document, whose macros and table can be pasted into a paper."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from rationale.reports import escaping
 from rationale.viewer.exports import ink
-from rationale.viewer.exports.ink import Ink, Inked
+from rationale.viewer.exports.ink import Ink, Inked, Word
 from rationale.viewer.scene import Scene
 from rationale.viewer.segment import Segment
 
@@ -51,6 +51,13 @@ def document(scene: Scene) -> str:
     return f"{head}{_PREAMBLE}\n\\begin{{document}}\n{_body(scene)}\\end{{document}}\n"
 
 
+def for_any_engine(body: str) -> str:
+    """Return a whole document in which pdflatex prints the code of a character that it lacks."""
+    codes = (f"{ord(character):04X}" for character in escaping.beyond_pdflatex(body))
+    lacking = "".join(f"\\ifPDFTeX\\DeclareUnicodeCharacter{{{c}}}{{[U+{c}]}}\\fi\n" for c in codes)
+    return f"{_PREAMBLE}{lacking}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+
+
 def engine_notice(scene: Scene) -> str:
     """Say what the scene needs beyond pdflatex, or return "" if that will do."""
     characters = escaping.beyond_pdflatex(_body(scene))
@@ -85,8 +92,8 @@ def _body(scene: Scene) -> str:
         "\n\\midrule\n".join(_rows(scene, *each) for each in scene.passages),
         r"\bottomrule",
         r"\end{longtable}",
-        *(rf"\noindent {each}\par\smallskip" for each in [legend, *map(_escaped, scene.remarks)]),
-        rf"\noindent {_escaped(scene.caption)}",
+        *(rf"\noindent {each}\par\smallskip" for each in [legend, *map(escaped, scene.remarks)]),
+        rf"\noindent {escaped(scene.caption)}",
         r"\par\endgroup",
     ]
     return "\n".join(lines) + "\n"
@@ -97,40 +104,40 @@ def _rows(scene: Scene, segment: Segment, shown: range) -> str:
     if scene.view == "table":
         rows = [[_inked(each.cells[n], each.inks[n]) for each in columns] for n in shown]
     else:
-        stretches = _stretches(segment, shown)
-        rows = [[_flowing(segment, each, words) for each in columns] for words in stretches]
-    if name := _escaped(segment.name):
+        inked = [ink.words(segment, each) for each in columns]
+        rows = [[flowing(w[cut]).rstrip() for w in inked] for cut in _stretches(segment, shown)]
+    if name := escaped(segment.name):
         rows.insert(0, [rf"\multicolumn{{{len(columns)}}}{{l}}{{\emph{{{name}}}}}"])
     return "\n".join(" &\n  ".join(row) + r" \\" for row in rows)
 
 
 def _heading(column: Inked) -> str:
-    title, subtitle = _escaped(column.title), _escaped(column.subtitle)
+    title, subtitle = escaped(column.title), escaped(column.subtitle)
     return rf"\textbf{{{title}}}\par{{\footnotesize\strut {subtitle}}}"
 
 
-def _stretches(segment: Segment, shown: range) -> Iterator[range]:
+def _stretches(segment: Segment, shown: range) -> Iterator[slice]:
     inner = [start for start in segment.sentence_starts if shown.start < start < shown.stop]
     for start, stop in pairwise([shown.start, *inner, shown.stop]):
         for first in range(start, stop, _WORDS_PER_ROW):
-            yield range(first, min(first + _WORDS_PER_ROW, stop))
+            yield slice(first, min(first + _WORDS_PER_ROW, stop))
 
 
-def _flowing(segment: Segment, column: Inked, words: range) -> str:
+def flowing(words: Iterable[Word]) -> str:
     parts = []
-    for position in words:
-        word = unicodedata.normalize("NFC", segment.words[position])
+    for text, gap, own in words:
+        word = unicodedata.normalize("NFC", text)
         pieces = (word[start : start + _PIECE] for start in range(0, len(word), _PIECE))
-        parts.append(r"\allowbreak{}".join(_inked(each, column.inks[position]) for each in pieces))
-        if segment.gaps[position]:
+        parts.append(r"\allowbreak{}".join(_inked(each, own) for each in pieces))
+        if gap:
             parts.append("\n  ")
         elif unicodedata.east_asian_width(word[-1]) == "W":  # Chinese and Japanese
             parts.append(r"\allowbreak{}")
-    return "".join(parts).rstrip()
+    return "".join(parts)
 
 
 def _inked(text: str, each: Ink) -> str:
-    result = _escaped(text)
+    result = escaped(text)
     if each.fill:
         result = rf"\rfill{{{each.fill}}}{{{result}}}"
     if each.negative:
@@ -138,6 +145,6 @@ def _inked(text: str, each: Ink) -> str:
     return rf"\{_MACROS[each.line]}{{{each.line_colour}}}{{{result}}}" if each.line else result
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     # pdflatex knows é, but not e followed by an accent.
     return escaping.latex(unicodedata.normalize("NFC", text))

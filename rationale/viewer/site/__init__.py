@@ -13,14 +13,16 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from rationale.analysis.analysed import Analysed
 from rationale.data.dataset import About, Dataset
 from rationale.data.prediction import Prediction, Scores
 from rationale.errors import RationaleError
 from rationale.evaluation.finding import ORDERS
 from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.rules import Rule
+from rationale.reports.analysed import analysis
 from rationale.viewer.column import Column, Scale
-from rationale.viewer.exports import html
+from rationale.viewer.exports import findings, html
 from rationale.viewer.scene import Scene
 from rationale.workspace import current_metrics
 from rationale.workspace.notes import Note
@@ -88,11 +90,14 @@ def page(
     about = dataset.about
     facts = [about.description, about.credit and f"Data: {about.credit}.", about.licence]
     facts.append(f"Written by Rationale on {date.today()}.")
+    scored = Analysed(dataset, split, rule, tuple(runs))
+    found = findings.for_site(analysis(scored)) if runs and scored.documents else ""
     body = (
         f"<header><h1>{escape(shared.source)}</h1>"
         "<p>Does a model look at the words that were marked as evidence?</p></header>"
         '<div id="site"><noscript>This page needs JavaScript. Open it in a web browser.</noscript>'
         f"</div><footer>{escape(' '.join(filter(None, facts)))}</footer>"
+        f'<template id="findings">{found}</template>'
         f"{_block('scenes', json.dumps(content).encode())}"
         + _block("scores", b"".join(scores.starts))
     )

@@ -1,4 +1,4 @@
-// A site's page: the way through the documents, the evidence view, the metrics and the notes.
+// A site's page: the way through the documents, the evidence view, the findings, the metrics and the notes.
 // The view lives after the # of the address, under the names that Compare uses.
 
 import { button, h, setText } from "../evidence/dom.js";
@@ -46,7 +46,7 @@ class Site {
     this.empty = h("p", { class: "warning", role: "status" });
     this.ownNotes = h("ul", { class: "notes" });
     this.holder = h("div");
-    const sections = [metrics.length && this.metricsTable(), notes.length && this.noteList()].filter(Boolean);
+    const sections = [this.findings(), metrics.length && this.metricsTable(), notes.length && this.noteList()].filter(Boolean);
     const jumps = sections.map((section) => button(`${section.firstChild.textContent} ↓`, () => section.firstChild.focus()));
     document.querySelector("header").append(h("div", { class: "toolbar" }, ...jumps));
     parent.replaceChildren(bar, this.empty, this.ownNotes, this.holder, ...sections);
@@ -143,6 +143,12 @@ class Site {
     };
     const selection = parseSelection(place.get("words"), scene.segments[0].words.length);
     this.view.show({ ...scene, rule, view, selection }, options, JSON.stringify([this.id, label, search]));
+  }
+
+  findings() {
+    const { content } = document.getElementById("findings");
+    for (const link of content.querySelectorAll("a")) link.addEventListener("click", () => scrollTo(0, 0));
+    return content.firstChild && h("section", { class: "findings" }, h("h2", { tabindex: -1 }, "Findings"), content);
   }
 
   metricsTable() {
