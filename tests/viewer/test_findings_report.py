@@ -45,6 +45,10 @@ def examples(page, kind):
     return re.findall("<li.*?</li>", "".join(lists), re.DOTALL)
 
 
+def shown(page):
+    return unescape(re.sub("<[^>]*>", "", page))
+
+
 def inked(example, state):
     found = re.findall(f'{INKS[state].line_colour}">(.*?)</', example)
     return " ".join(map(unescape, found))
@@ -59,7 +63,7 @@ def test_each_kind_has_three_examples_whose_words_are_coloured_by_what_they_are(
     for example in examples(page, "rest-of-span"):
         assert (inked(example, "miss"), inked(example, "hit")) == ("two", "three")
         assert inked(example, "false").startswith("five <script>")
-        assert "".join(Parsed(re.search("<b>.*?</b>", example)[0]).texts).strip() == "two"
+        assert shown(re.search("<b>.*?</b>", example)[0]).strip() == "two"
     assert "the rest of a span that was found (40 words in 40 spans)" in page
     assert "40 of the 40 documents of the dev split" in page
     assert "at score ≥ 0.5" in page
@@ -75,10 +79,10 @@ def test_the_colours_follow_the_cut_off_that_the_report_names(workspace, rule):
 @pytest.mark.parametrize("suffix", [".html", ".md"])
 def test_the_users_text_stays_text(workspace, suffix):
     page = findings.render(analysed(workspace), suffix)
-    parsed = Parsed(MarkdownIt().enable("table").render(page) if suffix == ".md" else page)
-    assert not {"script", "em", "a"} & set(parsed.tags)
+    page = MarkdownIt().enable("table").render(page) if suffix == ".md" else page
+    assert not {"script", "em", "a"} & set(Parsed(page).tags)
     for text in (AWKWARD, "A & <em>B</em>_", "<em>#1</em>", "<i>_20"):
-        assert text in "".join(parsed.texts)
+        assert text in shown(page)
 
 
 def test_pdflatex_compiles_it_whatever_the_characters(workspace, tmp_path):

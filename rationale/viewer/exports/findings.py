@@ -1,7 +1,7 @@
 """An analysis as one report: the findings, the counts, and examples with their words coloured."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 from urllib.parse import urlencode
@@ -126,9 +126,6 @@ class _Writer:
 
     def examples_of(self, finding: Finding) -> str:
         scored = self.analysis.scored
-        scored = replace(scored, rule=finding.rule or scored.rule)
-        if finding.split not in (None, "", scored.split):  # which the runs may not have scored
-            scored = replace(scored, split=finding.split, runs=())
         return self.examples(scored, finding.run, "finding", finding.examples)
 
     def examples(self, scored: Analysed, run: str | None, kind: str, of: Sequence[Passage]) -> str:
