@@ -8,8 +8,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from rationale.data.decoding import FALLBACK, EncodingError, encoding_of, open_text
-from rationale.data.importers import arrow_rows, splits
+from rationale.data.decoding import open_text
+from rationale.data.tables import arrow as arrow_rows
+from rationale.data.importers import splits
 from rationale.data.importers.choices import ChoiceNeededError
 from rationale.data.importers.columns.sample import Fields, sampled
 from rationale.data.importers.files import File, list_files
@@ -28,7 +29,7 @@ from rationale.data.importers.formats import (
 )
 from rationale.data.importers.json_rows import Row, json_rows
 from rationale.data.importers.record import Reading, Record, shorten
-from rationale.data.importers.table_rows import csv_rows, excel_rows, is_table
+from rationale.data.importers.table_rows import csv_rows, excel_rows
 from rationale.data.importers.unwrapping import unwrapped
 from rationale.errors import RationaleError
 
@@ -98,8 +99,13 @@ def records(source: str | Path, reading: Reading, shown_as: str | None = None) -
         if str(source).lower().endswith(suffixes) or not _HUB_ID.fullmatch(str(source)):
             name = shorten(name) if len(name) > _LONGEST_PATH else name
             raise RationaleError(f"{name} does not exist. Give a file, a folder or a hub id.")
-    if path is None or arrow_rows.is_saved(path):
-        yield from _of_rows(arrow_rows.dataset_rows(str(path or source), name), name, reading, "")
+    if path is None or (path / "dataset_dict.json").is_file() or (path / "state.json").is_file():
+        yield from _of_rows(
+            arrow_rows.dataset_rows(arrow_rows.open_dataset(str(path or source), name), name),
+            name,
+            reading,
+            "",
+        )
         return
     files = list_files(path, name)
     for format, module in _OF_FOLDERS.items():
@@ -142,14 +148,7 @@ def _with_data(files: list[File], name: str, chosen: str | None) -> list[File]:
 
 
 def _text(file: File, reading: Reading) -> TextIO:
-    content = file.read()
-    reading.found["encoding"] = reading.choices.encoding or encoding_of(content)
-    if reading.found["encoding"] == FALLBACK and not reading.choices.encoding:
-        reading.note(f"Read {file.name} as Windows-1252.")
-    try:
-        return open_text(content, file.name, reading.choices.encoding)
-    except EncodingError as error:
-        raise ChoiceNeededError(str(error), "encoding") from error
+    return open_text(file.read(), file.name, reading.choices.encoding)
 
 
 def _head(text: TextIO) -> list[str]:
@@ -179,7 +178,7 @@ def _of_file(file: File, reading: Reading, maker: str, has_conll: bool) -> Itera
         if format == "webanno":
             return webanno.read(text, file.name, file.path, reading)
         return (m2.read if format == "m2" else conll.read)(text, file.name, reading)
-    if not (is_json or reading.choices.format or is_table(head, file.suffix, column)):
+    if not (is_json or reading.choices.format or head):
         raise ChoiceNeededError(
             f"{file.name} is in none of the formats that Rationale reads. Save it as a table with "
             f"a header, or name its format (--format): {', '.join(FORMATS)}.",

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rationale.data.importers.choices import ChoiceNeededError, Choices
+from rationale.data.tables.cells import BadRecordError, scalar, shorten, whole_number  # noqa
 from rationale.errors import RationaleError
 
 ANNOTATOR = "annotator"  # where a file names none
@@ -15,14 +16,6 @@ UNNAMED = "evidence"  # the label of a span that has none
 SURROGATE = re.compile("[\ud800-\udfff]")  # an escape can make one, but it cannot be stored
 HALF_A_CHARACTER = "it holds half of a Unicode character (a lone surrogate). Remove it."
 _PROBLEMS_SHOWN = 8
-
-
-class BadRecordError(Exception):
-    """What is wrong with one record. The reader adds the place."""
-
-    def __init__(self, message: str, choice: str = "") -> None:
-        super().__init__(message)
-        self.choice = choice  # the field of `Choices` that would settle it, if one would
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +107,7 @@ class Reading:
             yield
         except BadRecordError as error:
             self.problems.append(f"{place}: {error}")
-            self.open_choice = self.open_choice or error.choice
+            self.open_choice = self.open_choice or error.option
         except RecursionError:
             self.problems.append(f"{place}: it is nested too deeply.")
         except KeyError as error:
@@ -134,27 +127,6 @@ class Reading:
             raise ChoiceNeededError(message, self.open_choice)
         if self.problems:
             raise RationaleError(message)
-
-
-def scalar(value: object) -> str | None:
-    """Return an id or a label as text. 1.0 is 1, and an empty cell is nothing."""
-    if isinstance(value, list | dict):
-        raise BadRecordError(f"{shorten(value)} stands where one id or label belongs.")
-    if isinstance(value, float):
-        value = None if value != value else int(value) if value.is_integer() else value
-    return None if value is None else str(value).strip() or None
-
-
-def whole_number(value: object) -> int:
-    text = scalar(value) or ""
-    if not text.removeprefix("-").isdecimal():
-        raise BadRecordError(f"the offset {shorten(value)} is not a whole number.")
-    return int(text)
-
-
-def shorten(value: object) -> str:
-    text = " ".join(SURROGATE.sub("\ufffd", str(value)[:200]).split())
-    return f"“{text[:50]}…”" if len(text) > 50 else f"“{text}”"
 
 
 def plain_fields(fields: Mapping[str, Any]) -> dict[str, str | int | float]:

@@ -70,7 +70,7 @@ def read(
             try:
                 yield _record(place, row, found, reading, annotator)
             except BadRecordError as error:
-                if not is_selection or error.choice != "repeated":
+                if not is_selection or error.option != "repeated":
                     raise
                 unplaced.append((place, error))
                 blank = dict.fromkeys(found.text.evidence)

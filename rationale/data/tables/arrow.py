@@ -1,4 +1,4 @@
-"""The rows of Hugging Face datasets: a hub id, a saved folder or a Parquet file."""
+"""The rows of Hugging Face datasets: an object, a hub id, a saved folder or a Parquet file."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator
@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as compute
 import pyarrow.parquet as parquet
 
-from rationale.data.importers.files import LIMIT, MAX_DOCUMENTS
-from rationale.data.importers.json_rows import Row
+from rationale.data.tables.files import LIMIT, MAX_DOCUMENTS
+from rationale.data.tables.cells import Row
 from rationale.errors import RationaleError
 
 _BATCH = 1000
@@ -62,27 +62,28 @@ def _unpacked_size(array: pa.Array) -> int:
     return _unpacked_size(array.values) if hasattr(array, "values") else int(array.nbytes)
 
 
-def is_saved(folder: Path) -> bool:
-    return (folder / "dataset_dict.json").is_file() or (folder / "state.json").is_file()
-
-
-def dataset_rows(source: str, name: str) -> Callable[[], Iterator[Row]]:
+def open_dataset(source: str, name: str) -> Any:
     """Open a dataset, without running any code of its own. A hub id may end in :CONFIGURATION."""
     import datasets
 
     datasets.disable_progress_bars()
     try:
         if Path(source).is_dir():
-            loaded = datasets.load_from_disk(source)
-        else:
-            loaded = datasets.load_dataset(*source.split(":", 1))
+            return datasets.load_from_disk(source)
+        return datasets.load_dataset(*source.split(":", 1))
     except Exception as error:  # the hub's client passes on its HTTP library's own exceptions
         cause = str(error).strip().partition("\n")[0][:200]
         raise RationaleError(
             f"{name} is neither a file on this machine nor a Hugging Face dataset that can be "
             f"opened. Check its spelling and the network. ({cause})"
         ) from error
+
+
+def dataset_rows(loaded: Any, name: str) -> Callable[[], Iterator[Row]]:
+    """Return what yields the rows of a dataset, or of each of its splits."""
     parts = loaded if isinstance(loaded, dict) else {"": loaded}
+    if not all(hasattr(each, "data") for each in parts.values()):
+        raise RationaleError(f"{name} is streamed. Load it without streaming.")
     LIMIT.check(name, sum(each.data.nbytes for each in parts.values()))
 
     def rows() -> Iterator[Row]:
@@ -90,7 +91,8 @@ def dataset_rows(source: str, name: str) -> Callable[[], Iterator[Row]]:
             batches, part = each.with_format("arrow").iter(_BATCH), f"{name}, {key}".rstrip(", ")
             for place, row in _rows(each.features.arrow_schema, batches, part):
                 # The only part of a dataset may have a column that divides it.
-                yield place, row | {"split": key} if len(parts) > 1 else {"split": key} | row
+                own = {"split": key} if key else {}
+                yield place, row | own if len(parts) > 1 else own | row
 
     return rows
 
