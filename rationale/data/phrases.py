@@ -80,19 +80,20 @@ class PhraseFinder:
         exact = [place for place in anywhere if all(map(self._is_edge, place))]
         found = exact if exact and near is None else sorted({*exact, *self._loosely(phrase)})
         found = anywhere if inside_words and not found else found
-        return found if near is None else sorted(found, key=lambda place: abs(place[0] - near))
+        return _nearest_first(found, near)
 
-    def respelled(self, phrase: str) -> list[Place]:
+    def respelled(self, phrase: str, *, near: int | None = None) -> list[Place]:
         """Return where the phrase's words stand, whatever their punctuation and spelling."""
         wanted, (words, places) = _cut(phrase, _WORD)[0], self._words
         if not wanted:
             return []
-        return [
+        found = [
             (places[first][0], places[first + len(wanted) - 1][1])
             for first, word in enumerate(words[: max(len(words) - len(wanted) + 1, 0)])
             if word[:1] == wanted[0][:1]
             and all(_is_same_word(each, words[first + n]) for n, each in enumerate(wanted))
         ]
+        return _nearest_first(found, near)
 
     def split(self, cell: str) -> list[str]:
         """Return the phrases of a cell. A sign parts them only if the text lacks it there."""
@@ -127,6 +128,10 @@ class PhraseFinder:
     @cached_property
     def _words(self) -> tuple[list[str], list[Place]]:
         return _cut(self.text, _WORD)
+
+
+def _nearest_first(places: list[Place], near: int | None) -> list[Place]:
+    return places if near is None else sorted(places, key=lambda place: abs(place[0] - near))
 
 
 def _occurrences(text: str, phrase: str) -> Iterator[int]:

@@ -11,8 +11,9 @@ from itertools import accumulate, chain
 import numpy as np
 
 from rationale.data.document import Document, Span
-from rationale.data.importers.record import BadRecordError
+from rationale.data.phrases import PhraseFinder
 from rationale.data.prediction import Scores
+from rationale.data.tables.cells import BadRecordError
 
 _SPECIAL = re.compile(r"\[(CLS|SEP|PAD|MASK)\]|</?s>|<(pad|mask|bos|eos|cls|sep)>|<\|\w+\|>")
 _UNKNOWN = ("[UNK]", "<unk>")
@@ -26,6 +27,7 @@ _BYTES = {chr(byte): byte for byte in _PRINTABLE} | {
     chr(256 + index): byte for index, byte in enumerate(sorted(set(range(256)) - set(_PRINTABLE)))
 }
 _NOWHERE = slice(0, 0)
+_BROKEN = "\N{REPLACEMENT CHARACTER}".encode()
 
 
 def by_characters(document: Document, spans: Sequence[tuple[int, int]]) -> list[slice]:
@@ -61,9 +63,19 @@ class Alignment:
 
 def spellings(tokens: Sequence[str]) -> list[bytes]:
     """Return what the tokens may spell, to be compared with `spelling` of a text."""
-    ordinary = [token for token in tokens if not (_SPECIAL.fullmatch(token) or token in _UNKNOWN)]
+    ordinary = [token for token in tokens if _is_ordinary(token)]
     ways = (b"".join(pieces).decode(errors="replace") for pieces, _ in _readings(ordinary))
     return [spelling(way) for way in ways]
+
+
+def _is_ordinary(token: str) -> bool:
+    return token not in _UNKNOWN and not _SPECIAL.fullmatch(token)
+
+
+def covers(token: str, text: str) -> bool:
+    """Tell whether a token may stand for the text at its offsets, or for a part of one letter."""
+    ways = spellings([token])
+    return spelling(text) in ways or not all(ways) or any(_BROKEN in way for way in ways)
 
 
 def spelling(text: str) -> bytes:
@@ -90,27 +102,20 @@ def _readings(tokens: Sequence[str]) -> Iterator[tuple[list[bytes], Callable[[st
 
 def by_tokens(document: Document, tokens: Sequence[str]) -> Alignment:
     """Align tokens that are in the text's order. A query may stand before the text or after it."""
-    size, readings = len(document), []
+    with_query, alone = [], []  # the pieces, and each segment's first word's number and words
     for pieces, spell in _readings(tokens):
-        text, query = list(map(spell, document.words)), list(map(spell, document.query_words or ()))
-        readings.append((pieces, text, query))
-
-    def attempts() -> Iterator[tuple[list[bytes], list[tuple[int, list[bytes]]]]]:
-        """Yield the pieces, and each order of the parts with the number of their first words."""
-        for pieces, text, query in readings:
-            if query:
-                yield pieces, [(size, query), (0, text)]
-                yield pieces, [(0, text), (size, query)]
-        yield from ((pieces, [(0, text)]) for pieces, text, _ in readings)
-
+        words = (list(map(spell, segment.words)) for segment in document.segments)
+        parts = list(zip((0, len(document)), words, strict=False))
+        with_query += [(pieces, parts[::-1]), (pieces, parts)] if len(parts) > 1 else []
+        alone.append((pieces, parts[:1]))
     whole = []
-    for pieces, parts in attempts():
-        exact = _within(tokens, pieces, parts)
-        if exact and not exact.lost:
-            return exact
-        whole += [exact] if exact else []
+    for pieces, parts in with_query + alone:
+        if exact := _within(tokens, pieces, parts):
+            if not exact.lost:
+                return exact
+            whole.append(exact)
     found = list(whole)
-    for pieces, parts in attempts():
+    for pieces, parts in with_query + alone:
         places, lost = _walk(tokens, pieces, [word for _, words in parts for word in words])
         numbers = list(chain(*(range(first, first + len(words)) for first, words in parts)))
         places = [slice(numbers[p.start], numbers[p.stop - 1] + 1) if p.stop else p for p in places]
@@ -138,26 +143,22 @@ def _within(
     for token, piece, end in zip(tokens, pieces, accumulate(map(len, pieces)), strict=True):
         own = [word for word in listed[end - len(piece) : end] if word >= 0]
         places.append(slice(own[0], own[-1] + 1) if own else _NOWHERE)
-        lost += [token] * bool(piece and not own)
+        if piece and not own:
+            lost.append(token)
     return Alignment(places, lost, is_whole=True)
 
 
 def by_vocabulary(document: Document, words: Sequence[str]) -> list[list[slice]]:
-    """Return every occurrence of each word: in its own letter case, or else in any."""
-    found: dict[str, list[slice]] = {}
+    """Return every occurrence of each word or phrase."""
+    found: list[list[slice]] = [[] for _ in words]
     first = 0
-    for part in filter(None, (document, document.query_part)):
-        # Tools cut at every sign that is no letter, or at spaces, or take our words.
-        spans = {match.span() for cut in (r"\w+", r"\S+") for match in re.finditer(cut, part.text)}
-        spans |= set(zip(part.word_starts.tolist(), part.word_ends.tolist(), strict=True))
-        for (start, end), place in zip(spans, by_characters(part, list(spans)), strict=True):
-            place = slice(first + place.start, first + place.stop)
-            found.setdefault(part.text[start:end], []).append(place)
-        first += len(part)
-    in_any_case: dict[str, list[slice]] = {}
-    for word, places in found.items():
-        in_any_case.setdefault(word.casefold(), []).extend(places)
-    return [found.get(word) or in_any_case.get(word.casefold(), []) for word in words]
+    for segment in document.segments:
+        finder = PhraseFinder(segment.text)
+        for word, own in zip(words, found, strict=True):
+            places = by_characters(segment, finder.places(word))
+            own += [slice(first + place.start, first + place.stop) for place in places]
+        first += len(segment)
+    return found
 
 
 def _walk(
@@ -168,21 +169,16 @@ def _walk(
     places, lost, at = [], [], 0
     for index, (token, piece) in enumerate(zip(tokens, pieces, strict=True)):
         start = at if text.startswith(piece, at) else -1
-        if start < 0 and token not in _UNKNOWN and not _SPECIAL.fullmatch(token):
+        if start < 0 and _is_ordinary(token):
             # A short piece occurs anywhere, so skip text only if the next one agrees.
-            following = (
-                each
-                for each, name in zip(
-                    pieces[index + 1 : index + 2], tokens[index + 1 : index + 2], strict=True
-                )
-                if name not in _UNKNOWN and not _SPECIAL.fullmatch(name)
-            )
-            both = piece + next(following, b"")
+            is_followed = index + 1 < len(tokens) and _is_ordinary(tokens[index + 1])
+            both = piece + pieces[index + 1] if is_followed else piece
             start = text.find(both, at, at + _LOOK_AHEAD + len(both))
             if start < 0 and (len(piece) > 2 or tokens[index - 1] in _UNKNOWN):
                 start = text.find(piece, at, at + _LOOK_AHEAD + len(piece))
         if start < 0 or not piece:
-            lost += [token] * bool(piece and not _SPECIAL.fullmatch(token))
+            if piece and not _SPECIAL.fullmatch(token):
+                lost.append(token)
             places.append(_NOWHERE)
             continue
         at = start + len(piece)

@@ -1,24 +1,30 @@
 """Read a language model's answers, and turn their labels and quotes into a prediction."""
 
-import ast
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import takewhile
+from functools import partial
+from itertools import takewhile, zip_longest
 from typing import Any
 
 import numpy as np
 
-from rationale.data.document import Document
+from rationale.data.document import Document, Marks, Span
+from rationale.data.phrases import QUOTATION_MARKS, PhraseFinder, Place
 from rationale.data.prediction import Prediction
 from rationale.data.scores.classes import Classes
 from rationale.data.scores.findings import Findings
-from rationale.data.scores.quotes import Finder, Place
+from rationale.data.scores.names import NAMES, by_role, role_of
+from rationale.data.tables.cells import number, parsed
 
-QUOTE_FIELDS = ("quotes", "rationales", "rationale", "evidence", "phrases", "quote", "highlights")
+_Place = tuple[int, int, int]  # the segment, and the start and end in its characters
+_Piece = tuple[list[_Place], bool]  # its places, and whether it is spelled otherwise there
+
+_QUOTE_FIELDS = tuple(NAMES["quotes"].split())
+_A_QUOTE = ("quotes", "text", "tokens")  # the roles that a quote has within an object
 _LABEL_FIELDS = ("label", "class", "classification", "prediction", "sentiment", "answer")
 _MAY_HOLD_PROSE = ("rationale", "rationales", "evidence")  # models also explain themselves there
 _THOUGHT = "(?:think|thinking|thought|reasoning|seed:think)"
@@ -30,16 +36,17 @@ _THINKING = re.compile(
 _LABEL_LINE = re.compile(
     rf"^\W{{0,9}}(?:final )?(?:{'|'.join(_LABEL_FIELDS)})\W{{0,3}}:(.*\w.*)", re.I | re.M
 )
-_QUOTES_LINE = re.compile(rf"^[ *#-]{{0,9}}({'|'.join(QUOTE_FIELDS)})\**:\**", re.I | re.M)
+_QUOTES_LINE = re.compile(rf"^[ *#-]{{0,9}}({'|'.join(_QUOTE_FIELDS)})\**:\**", re.I | re.M)
 _BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)])[ \t]+")
 _QUOTED = re.compile(r'["“]([^"“”\n]+)["”]')
 _WITH_A_REASON = re.compile(rf"^{_QUOTED.pattern} *[-–—:(].*")
 _AROUND_A_LABEL = " \t\r*_`\"',."
 _OPENING = re.compile(r"""\{\s*["']|\[\s*["'{\]]""")
 _STRING_OR_BRACKET = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\[\]{}]""", re.DOTALL)
-_FIELD = re.compile(rf"""["'](?:{"|".join((*_LABEL_FIELDS, *QUOTE_FIELDS))})["']\s*:""", re.I)
+_FIELD = re.compile(rf"""["'](?:{"|".join((*_LABEL_FIELDS, *_QUOTE_FIELDS))})["']\s*:""", re.I)
 _MOST_BROKEN_VALUES = 20
-_LONGEST_LITERAL = 20_000  # characters that Python's own parser is given
+_AROUND_A_QUOTE = f" \t\r\n.,;:!?…*。、{QUOTATION_MARKS}"
+_ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 _SHOWN = 300  # characters of a quote or an answer in a remark
 _MOST_REMARKS = 20
 
@@ -48,6 +55,7 @@ _MOST_REMARKS = 20
 class Answer:
     label: object = None  # as the model wrote it
     quotes: Sequence[str] | None = None  # None if the answer could not be read
+    starts: Sequence[int | None] = ()  # where each quote is said to begin, in characters
     may_be_prose: bool = False  # they are quotes only if one of them is in the text
     text: str = ""  # the answer as it came
     failure: str = ""  # why no answer came
@@ -60,6 +68,13 @@ class _Shape(IntEnum):
     LIST = 0
     QUOTES = 1
     LABEL_AND_QUOTES = 2
+
+
+def of(given: Any) -> Answer:
+    """Read an answer that is a reply's text, or the value that was parsed from one."""
+    if isinstance(given, Answer):
+        return given
+    return parse(given) if isinstance(given, str) else from_value(given)
 
 
 def parse(text: str) -> Answer:
@@ -133,9 +148,7 @@ def _literal(source: str) -> object:
     """Return a JSON value, which small models also write as Python does, or None."""
     with suppress(ValueError, RecursionError):
         return json.loads(source, strict=False)
-    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return ast.literal_eval(source[:_LONGEST_LITERAL])
-    return None
+    return None if isinstance(value := parsed(source), str) else value
 
 
 def from_value(value: Any) -> Answer:
@@ -145,34 +158,49 @@ def from_value(value: Any) -> Answer:
             whole = from_value(value[0])
             if whole.label is not None and whole.quotes is not None:
                 return whole
-        return Answer(quotes=_quotes(value))
+        return _listed(value)
     fields = {str(name).strip().lower(): each for name, each in value.items()}
     label = next((fields[name] for name in _LABEL_FIELDS if name in fields), None)
-    answer = Answer(label=None if isinstance(label, list | dict) else label)
     found = [
-        replace(
-            answer,
-            quotes=quotes,
-            may_be_prose=name in _MAY_HOLD_PROSE and isinstance(fields[name], str),
-        )
-        for name in QUOTE_FIELDS
-        if (quotes := _quotes(fields.get(name))) is not None
+        replace(answer, may_be_prose=name in _MAY_HOLD_PROSE and isinstance(fields[name], str))
+        for name in _QUOTE_FIELDS
+        if name in fields and (answer := _listed(fields[name])).quotes is not None
     ]
-    return min(found, key=lambda each: each.may_be_prose, default=answer)
+    answer = min(found, key=lambda each: each.may_be_prose, default=Answer())
+    return replace(answer, label=None if isinstance(label, list | dict) else label)
 
 
-def _quotes(value: Any) -> list[str] | None:
-    quotes: list[Any] = []
-    for item in value if isinstance(value, list | tuple) else [value]:
-        if isinstance(item, Mapping):
-            names = [name for name in (*QUOTE_FIELDS, "text", "phrase", "word") if name in item]
-            inner = item[names[0]] if names else None
-            quotes += inner if isinstance(inner, list) else [inner]
-        else:
-            quotes.append(item)
-    if not all(isinstance(quote, str) for quote in quotes):
-        return None
-    return [quote for quote in quotes if quote.strip()]
+def _listed(value: Any) -> Answer:
+    """Read quotes that are strings, or objects with a string and perhaps its place."""
+    found: list[tuple[Any, Any]] = []
+    for item in value if isinstance(value, list) else [value]:
+        start = None
+        if isinstance(item, dict):
+            interval = item.get("char_interval")  # as langextract has it
+            fields = by_role(item | interval if isinstance(interval, dict) else item)
+            quotes = (fields[role] for role in _A_QUOTE if role in fields)
+            item, start = next(quotes, item.get("extraction_text")), number(fields.get("start"))
+        found += [(each, start) for each in (item if isinstance(item, list) else [item])]
+    if not all(isinstance(quote, str) for quote, _ in found):
+        return Answer()
+    found = [(quote, start) for quote, start in found if quote.strip()]
+    return Answer(quotes=[quote for quote, _ in found], starts=[start for _, start in found])
+
+
+def reads(key: str) -> bool:
+    """Tell whether a field of an object with a quote is read."""
+    return role_of(key) in (*_A_QUOTE, "start", "end") or key in (
+        "extraction_text",
+        "char_interval",
+    )
+
+
+def from_cell(text: str, document: Document) -> Answer:
+    """Read a model's whole answer, or one quote, or several with bars or semicolons between."""
+    answer = parse(text)
+    if answer.quotes is not None or text.lstrip().startswith(("[", "{", "`")):
+        return answer
+    return Answer(quotes=PhraseFinder(document.text).split(text), may_be_prose=True, text=text)
 
 
 def predict(
@@ -182,62 +210,83 @@ def predict(
 
     Without a readable answer there are no scores, and without a vote there is no class.
     """
-    parts = [document] if document.query_part is None else [document, document.query_part]
-    votes = [np.zeros(len(part), np.float32) for part in parts]
-    finder, remarks, readable = Finder(document), [], 0
-    for answer in answers:
-        findings.add("answers", document.id)
-        quotes = answer.quotes
-        if quotes is None or (answer.may_be_prose and quotes and not any(map(finder.find, quotes))):
-            kind, remark = _why_unread(answer)
-            findings.add(kind, document.id)
-            remarks.append(remark)
-            continue
-        readable += 1
-        marks = [np.zeros(len(part), bool) for part in parts]
-        for place in _places(quotes, parts, finder, findings, remarks):
-            marks[place.part][place.start : place.stop] = True
-        votes = [each + marked for each, marked in zip(votes, marks, strict=True)]
+    quoting = _Quoting(document, findings)
+    marks = [each for each in map(quoting.marks, answers) if each is not None]
+    scores = (np.mean(own, axis=0, dtype=np.float32) for own in zip(*marks, strict=True))
     labels = [label for each in answers if (label := classes.find(each.label)) is not None]
     shares = tuple(labels.count(label) / max(len(labels), 1) for label in range(len(classes)))
-    remarks = list(dict.fromkeys(remarks))
+    remarks = list(dict.fromkeys(quoting.remarks))
     if len(remarks) > _MOST_REMARKS:
         remarks[_MOST_REMARKS:] = [f"{len(remarks) - _MOST_REMARKS:,} more remarks are left out."]
-    scores = [np.asarray(each / readable, np.float32) if readable else None for each in votes]
-    return Prediction(
-        id=document.id,
-        probabilities=shares if labels else None,
-        scores=scores[0],
-        query_scores=scores[1] if len(parts) > 1 else None,
-        remarks=tuple(remarks),
-    )
+    whole = Prediction(id=document.id, probabilities=shares if labels else None)
+    segments = [Prediction(id=document.id, scores=each) for each in scores]
+    return replace(whole.with_segments(segments or [whole]), remarks=tuple(remarks))
 
 
-def _places(
-    quotes: Sequence[str],
-    parts: Sequence[Document],
-    finder: Finder,
-    findings: Findings,
-    remarks: list[str],
-) -> set[Place]:
-    """Return the words that one answer quotes. A repeated quote takes its next occurrence."""
-    id, taken = parts[0].id, set[Place]()
-    for quote in quotes:
-        matches = finder.find(quote)
-        findings.add("quotes", id)
-        findings.add("quotes_not_found", id, not matches, quote)
-        findings.add("quotes_approximate", id, any(each.approximate for each in matches), quote)
-        findings.add("quotes_ambiguous", id, any(len(each.places) > 1 for each in matches))
-        if not matches:
-            remarks.append(f"Quoted, but not in the text: {_shown(quote)}")
-        for match in matches:
-            place = next((each for each in match.places if each not in taken), match.places[0])
-            taken.add(place)
-            if match.approximate:
-                part = parts[place.part]
-                own = part.text[part.word_starts[place.start] : part.word_ends[place.stop - 1]]
-                remarks.append(f"Misquoted: {_shown(quote)} was taken for {_shown(own)}")
-    return taken
+class _Quoting:
+    """Finds answers' quotes in one document, and notes what the reader should be told."""
+
+    def __init__(self, document: Document, findings: Findings) -> None:
+        self._segments, self._note = document.segments, partial(findings.add, id=document.id)
+        self._finders = [PhraseFinder(each.text, each.word_starts) for each in self._segments]
+        self.remarks: list[str] = []
+
+    def marks(self, answer: Answer) -> list[Marks] | None:
+        """Return the quoted words of each segment, or None if the answer is unreadable."""
+        self._note("answers")
+        quotes = list(zip_longest(answer.quotes or (), answer.starts))
+        pieces = [self._pieces(quote, start) for quote, start in quotes]
+        if answer.quotes is None or (answer.may_be_prose and quotes and not any(pieces)):
+            kind, remark = _why_unread(answer)
+            self._note(kind)
+            self.remarks.append(remark)
+            return None
+        taken: set[_Place] = set()
+        for (quote, start), own in zip(quotes, pieces, strict=True):
+            self._take(quote, own, taken, is_placed=start is not None)
+        marks = [np.zeros(len(each), bool) for each in self._segments]
+        for segment, start, end in taken:
+            words = self._segments[segment].words_of(Span(start=start, end=end, annotator=""))
+            marks[segment][words] = True
+        return marks
+
+    def _take(self, quote: str, pieces: list[_Piece], taken: set[_Place], is_placed: bool) -> None:
+        """Take the given place, or else the first that is free and follows the piece before."""
+        is_ambiguous = not is_placed and any(len(places) > 1 for places, _ in pieces)
+        self._note("quotes")
+        self._note("quotes_not_found", count=not pieces, text=quote)
+        self._note("quotes_approximate", count=any(each for _, each in pieces), text=quote)
+        self._note("quotes_ambiguous", count=is_ambiguous)
+        if not pieces:
+            self.remarks.append(f"Quoted, but not in the text: {_shown(quote)}")
+        before = None
+        for places, is_respelled in pieces:
+            later = [each for each in places if before is None or each > before] or places
+            free = (each for each in later if is_placed or each not in taken)
+            taken.add(before := next(free, later[0]))
+            if is_respelled:
+                own = self._segments[before[0]].text[before[1] : before[2]]
+                self.remarks.append(f"Misquoted: {_shown(quote)} was taken for {_shown(own)}")
+
+    def _pieces(self, quote: str, start: int | None) -> list[_Piece]:
+        """Find the quote, or else each piece between its ellipses, or else nothing."""
+        if places := self._literal(quote, start):
+            return [(places, False)]
+        found = []
+        for piece in filter(lambda each: each.strip(_AROUND_A_QUOTE), _ELLIPSIS.split(quote)):
+            places = [] if piece == quote else self._literal(piece, None if found else start)
+            respelled = partial(PhraseFinder.respelled, phrase=piece, near=start)
+            found.append((places or self._everywhere(respelled), not places))
+        return found if all(places for places, _ in found) else []
+
+    def _literal(self, quote: str, start: int | None) -> list[_Place]:
+        for phrase in dict.fromkeys((quote, quote.strip(_AROUND_A_QUOTE))):
+            if places := self._everywhere(partial(PhraseFinder.places, phrase=phrase, near=start)):
+                return places
+        return []
+
+    def _everywhere(self, find: Callable[[PhraseFinder], list[Place]]) -> list[_Place]:
+        return [(n, *place) for n, finder in enumerate(self._finders) for place in find(finder)]
 
 
 def _why_unread(answer: Answer) -> tuple[str, str]:
@@ -253,4 +302,4 @@ def _why_unread(answer: Answer) -> tuple[str, str]:
 
 def _shown(text: str) -> str:
     text = " ".join(text.encode(errors="replace").decode().split())
-    return f"“{text[:_SHOWN]}{'…' * (len(text) > _SHOWN)}”"
+    return f"“{text[:_SHOWN]}…”" if len(text) > _SHOWN else f"“{text}”"

@@ -7,13 +7,11 @@ number for a class: `Document.label`.
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from rationale.data.class_matching import LabelMatcher, abstains, is_number, likeliest, meaning
-from rationale.data.importers.record import BadRecordError, scalar, shorten
+from rationale.data.scores.choices import PREDICTED
+from rationale.data.tables.cells import BadRecordError, scalar, shorten
 from rationale.data.task import EVEN_CHANCE, Probabilities, Task, two_classes
 
-PREDICTED = "predicted"
 _ROUNDING = 0.02  # how far from 1 probabilities may sum
 _LEAST_LEAD = 1e-6  # over an even chance, so that a predicted class wins its own tie
 
@@ -59,7 +57,8 @@ class Classes:
         if (found := self.find(label)) is None:
             raise BadRecordError(
                 f"the label {shorten(label)} is none of the classes "
-                f"{', '.join(self.task.classes)}. Say which it means, with --label CLASS=LABEL."
+                f"{', '.join(self.task.classes)}. Say which it means, as CLASS=LABEL.",
+                "labels",
             )
         return found
 
@@ -75,8 +74,9 @@ class Classes:
         if None in found or len(set(found)) < len(found):
             raise BadRecordError(
                 f"its classes {', '.join(map(str, labels))} are not the dataset's, "
-                f"{', '.join(self.task.classes)}. Say which is which, with --label CLASS=LABEL, "
-                "or choose one field with --field."
+                f"{', '.join(self.task.classes)}. Say which is which, as CLASS=LABEL, or choose "
+                "one of them as the field with the scores.",
+                "labels",
             )
         return [each for each in found if each is not None]
 
@@ -89,7 +89,8 @@ class Classes:
         if chances is None and (self.shown == PREDICTED or (len(scored) > 1 and len(among) > 1)):
             raise BadRecordError(
                 "it does not say which class was predicted, and so whose scores are measured. Give "
-                "its probabilities, or name a class with --class."
+                "its probabilities, or name a class.",
+                "shown_class",
             )
         if chances and self.shown == PREDICTED:
             return likeliest(range(len(self)), chances)
@@ -103,7 +104,7 @@ class Classes:
         """Return what a row says of the class: probabilities, or else a label."""
         given = row.get("probabilities")
         if (one := row.get("probability")) is not None and given is None:
-            given = one if isinstance(one, Mapping) or np.ndim(one) else [one]
+            given = one if isinstance(one, Mapping | list) else [one]
         if given is not None:
             return self._listed(given, row.get("classes"))
         said = as_text(row.get("prediction"))
@@ -144,6 +145,5 @@ def _chance(value: Any) -> float:
 
 
 def as_text(label: object) -> str | None:
-    """Return one label as text, from NumPy or from a list of one too. An empty cell is None."""
-    label = label.item() if isinstance(label, np.generic) else label
+    """Return one label as text, from a list of one too. An empty cell is None."""
     return scalar(label[0] if isinstance(label, list) and len(label) == 1 else label)

@@ -6,20 +6,12 @@ from typing import Any
 import numpy as np
 
 from rationale.data.document import Document
-from rationale.data.importers.record import BadRecordError, whole_number
 from rationale.data.prediction import Scores
 from rationale.data.scores.word_scores import numbers, size
+from rationale.data.tables.cells import BadRecordError, whole_number
 
 _SOFT, _HARD = "soft_rationale_predictions", "hard_rationale_predictions"
-
-
-def is_result(row: Mapping[str, Any]) -> bool:
-    parts = row.get("rationales")
-    if "annotation_id" not in row or not isinstance(parts, list) or not parts:
-        return False
-    return all(
-        isinstance(part, Mapping) and part.keys() & {"docid", _SOFT, _HARD} for part in parts
-    )
+KEYS = {"docid", _SOFT, _HARD}  # any of them tells a rationale of ERASER's
 
 
 def scores_and_spans(
@@ -46,7 +38,7 @@ def scores_and_spans(
 def _places(parts: Sequence[Mapping[str, Any]], document: Document) -> list[slice]:
     """Return the words of each of ERASER's documents: a query and a text, or a text's parts."""
     text, query = slice(0, len(document)), slice(len(document), size(document))
-    if document.query_part is not None:
+    if len(document.segments) > 1:
         names = [str(part.get("docid")).rpartition("_")[2] for part in parts]
         if set(names) <= {"premise", "hypothesis"} and len(set(names)) == len(names):
             return [query if name == "premise" else text for name in names]
@@ -58,7 +50,7 @@ def _places(parts: Sequence[Mapping[str, Any]], document: Document) -> list[slic
     if sum(sizes) == len(document) and all(sizes):
         ends = np.cumsum(sizes).tolist()
         return [slice(end - count, end) for count, end in zip(sizes, ends, strict=True)]
-    if sizes == [len(document.query_part or ()), len(document)]:
+    if sizes == [size(document) - len(document), len(document)]:
         return [query, text]
     raise BadRecordError(
         f"its {len(parts)} rationales have {sum(sizes)} soft scores, but the document has "

@@ -1,113 +1,63 @@
-"""Turn explainers' objects, and the JSON that people save of them, into rows with our field names.
+"""Turn explainers' objects, and the JSON that people save of them, into records.
 
 Objects are known by their attributes, so none of these packages is imported.
 """
 
 import base64
-import math
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from rationale.data.importers.record import BadRecordError
-from rationale.data.scores.answers import QUOTE_FIELDS
+from rationale.data.scores.names import ROLES, Fields, by_role, is_by_key
+from rationale.data.tables.cells import BadRecordError
 
-Fields = dict[str, Any]
-
-# Each of our fields, with the names that tools and people give it. The first that is there wins.
-NAMES = {
-    "id": (
-        "custom_id",  # beside it, the `id` of a batch job's answer is the server's own
-        *("id", "annotation_id", "doc_id", "docid", "document_id", "doc", "document"),
-        *("example_id", "sample_id", "text_id", "post_id", "review_id", "sentence_id", "uid"),
-    ),
-    "text": ("text", "content", "sentence", "review", "input"),
-    "tokens": (
-        "tokens",
-        "words",
-        "subwords",
-        "raw_input_ids",
-        "raw_input",
-        "token",
-        "word",
-        "data",
-    ),
-    "scores": (
-        *("scores", "word_scores", "token_scores", "word_attributions", "attributions"),
-        *("shap_values", "values", "importances", "weights", "saliency", "relevance", "attention"),
-        *("explanation", "attribution", "importance", "weight", "shap_value", "score", "value"),
-    ),
-    "offsets": ("offsets", "offset_mapping"),
-    "classes": ("classes", "output_names", "class_names"),
-    "explained": ("explained", "attr_class", "target_class", "class_name"),
-    "probability": ("probability", "prob"),
-    "probabilities": ("probabilities", "classification_scores", "predict_proba", "probs"),
-    "prediction": (
-        *("prediction", "classification", "predicted_label", "predicted_class", "pred_class"),
-        *("pred_label", "predicted_class_name", "predicted", "pred"),
-    ),
-    "confidence": ("confidence", "pred_prob"),
-    "quotes": QUOTE_FIELDS,
-    "answer": ("answer", "answers", "response", "responses", "completion", "output"),
-}
 _LARGEST_ARRAY = 1 << 30  # bytes
-
-
-def renamed(row: Mapping[str, Any]) -> Fields:
-    """Return the row with its fields under our names as well as their own."""
-    row = {"_".join(str(name).lower().split()): value for name, value in row.items()}
-    for ours, names in NAMES.items():
-        there = [name for name in names if name in row]
-        if there:
-            row[ours] = next((row[name] for name in there if row[name] is not None), None)
-    return row
+_OF_CAPTUM = ("tokens", "scores", "explained", "prediction", "confidence")
 
 
 def several(value: Any) -> list[Fields] | None:
-    """Return a row for each document of an explanation of many, or None for anything else."""
+    """Return a record for each document of an explanation of many, or None for anything else."""
     if (sequences := _field(value, "sequence_attributions")) is not None:
         return [_inseq(each) for each in sequences]
-    if _is_shap(value):
-        rows = (_shap(value, n) for n in range(len(_field(value, "values"))))
-        return [one(value)] if _is_one_text(value) else list(rows)
-    return None
+    data = _field(value, "data") if _is_shap(value) else None
+    if data is not None and len(data) and not np.isscalar(data[0]):
+        return [_shap(value, number) for number in range(len(data))]
+    return [_shap(value, None)] if _is_shap(value) and not isinstance(value, Mapping) else None
 
 
 def one(value: Any) -> Fields:
-    """Return the row for what a system gave for one document."""
-    if (_is_shap(value) and not _is_one_text(value)) or _field(value, "sequence_attributions"):
-        if len(rows := several(value) or []) != 1:
+    """Return the record for what a system gave for one document."""
+    if (rows := several(value)) is not None:
+        if len(rows) != 1:
             raise BadRecordError(f"it holds explanations of {len(rows)} documents. Give one.")
         return rows[0]
     if _field(value, "attr_pos_start") is not None:
         return _inseq(value)
-    if isinstance(value, Mapping):
-        known = renamed(value)
-        is_by_class = not known.keys() & {*NAMES, "spans", "class_scores", "label"}
-        return {"class_scores": value} if is_by_class and value else known
-    if _is_shap(value):
-        return _shap(value, None)
     if hasattr(value, "as_list") and hasattr(value, "local_exp"):
         return _lime(value)
     if hasattr(value, "word_attributions"):  # of Captum, or of transformers-interpret
-        wanted = ("tokens", "scores", "explained", "prediction", "confidence")
-        names = [name for ours in wanted for name in NAMES[ours] if hasattr(value, name)]
-        row = renamed({name: listed(getattr(value, name)) for name in names})
+        names = [name for name, role in ROLES.items() if role in _OF_CAPTUM]
+        row = by_role({name: getattr(value, name) for name in names[::-1] if hasattr(value, name)})
         return row | {"explained": getattr(value, "selected_index", row.get("explained"))}
-    value = listed(value)
-    if value is None or isinstance(value, str) or (isinstance(value, float) and math.isnan(value)):
+    value = listed(asdict(value) if hasattr(value, "extractions") else value)  # of langextract
+    if isinstance(value, dict):
+        return {"scores": value} if is_by_key(value, "scores") and not by_role(value) else value
+    if not isinstance(value, list):
         return {"answer": value if isinstance(value, str) else None}
-    if isinstance(value, list) and value and all(isinstance(each, str) for each in value):
+    if value and all(isinstance(each, str) for each in value):
         are_answers = any(each.lstrip().startswith(("{", "```")) for each in value)
         return {"answer" if are_answers else "quotes": value}
-    return {"scores": value}
+    return {"scores": value} if value else {"quotes": []}
 
 
 def listed(value: Any) -> Any:
-    """Return arrays, tensors, series and tuples as plain lists, and anything else as it is."""
+    """Return a value with its arrays, tensors, series and tuples as plain lists."""
     value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping):
+        return {str(key): listed(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [each if isinstance(each, float | str) else listed(each) for each in value]
     return value
@@ -127,11 +77,6 @@ def _is_shap(value: Any) -> bool:
     return all(hasattr(value, name) for name in ("values", "data", "base_values"))
 
 
-def _is_one_text(explanation: Any) -> bool:
-    data = _field(explanation, "data")
-    return data is None or len(data) == 0 or np.isscalar(data[0])
-
-
 def _shap(explanation: Any, index: int | None) -> Fields:
     def own(name: str) -> Any:
         value = _field(explanation, name)
@@ -147,21 +92,20 @@ def _shap(explanation: Any, index: int | None) -> Fields:
         present = np.flatnonzero(row["tokens"]).tolist()
         row["tokens"] = [str(vocabulary[n]) for n in present]
         row |= {"scores": [row["scores"][n] for n in present], "unordered": True}
-    return row | {"classes": listed(_field(explanation, "output_names"))}
+    return row | {"classes": _field(explanation, "output_names")}
 
 
 def _lime(explanation: Any) -> Fields:
     labels, names = list(explanation.local_exp), getattr(explanation, "class_names", None)
-    row: Fields = {"classes": listed(names) if names is not None else None}
-    row["probabilities"] = listed(getattr(explanation, "predict_proba", None))
+    row = {"classes": names, "probabilities": getattr(explanation, "predict_proba", None)}
     indexed = getattr(getattr(explanation, "domain_mapper", None), "indexed_string", None)
     by_class = {}
     for label in labels:
         name = label if names is None else names[label]
         if indexed is None:
-            by_class[name], row["unordered"] = listed(explanation.as_list(label)), True
+            by_class[name], row["unordered"] = explanation.as_list(label), True
             continue
-        row["tokens"], by_class[name] = listed(indexed.as_list), np.zeros(len(indexed.as_list))
+        row["tokens"], by_class[name] = indexed.as_list, np.zeros(len(indexed.as_list))
         for feature, weight in explanation.local_exp[label]:
             by_class[name][indexed.positions[feature]] = weight
     return row | {"class_scores": by_class}
@@ -186,7 +130,7 @@ def _inseq(sequence: Any) -> Fields:
 
 def _array(value: Any) -> "np.ndarray[Any, Any]":
     if not isinstance(value, Mapping):
-        return np.array(value.tolist() if hasattr(value, "tolist") else value, np.float64)
+        return np.array(listed(value), np.float64)
     content: str | Sequence[Any] = value["__ndarray__"]
     if not isinstance(content, str):
         return np.array(content, np.float64)

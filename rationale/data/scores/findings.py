@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from rationale.data.importers.record import shorten
+from rationale.data.tables.cells import shorten
 
 _NOTICES = {
     "documents_missing": "{count} documents have no prediction{example}. The metrics leave them "
@@ -35,6 +35,7 @@ _NOTICES = {
     "quotes_ambiguous": "{count} of {quotes} quotes occur more than once in their text, and mark "
     "one occurrence each.",
 }
+_LISTED = 30  # fields
 _RECORDED = {
     *("documents_without_scores", "documents_without_class"),
     *("answers_failed", "answers_unreadable", "answers_cut_off", "quotes_not_found"),
@@ -44,6 +45,7 @@ _RECORDED = {
 @dataclass
 class Findings:
     counts: Counter[str] = field(default_factory=Counter)
+    left_out: list[str] = field(default_factory=list)  # the fields that were not used
     _examples: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def add(self, kind: str, id: str, count: int = 1, text: str = "") -> None:
@@ -67,4 +69,8 @@ class Findings:
                 notices.append(
                     notice.format(count=count, example="" if for_record else example, **totals)
                 )
+        if self.left_out and not for_record:
+            more = len(self.left_out) - _LISTED
+            rest = f" and {more:,} more" if more > 0 else ""
+            notices.append(f"Fields left out: {', '.join(self.left_out[:_LISTED])}{rest}.")
         return notices

@@ -10,66 +10,105 @@ import numpy as np
 from rationale.data.class_matching import abstains, is_number
 from rationale.data.dataset import Split
 from rationale.data.document import Document
-from rationale.data.importers.choices import Choices
-from rationale.data.importers.files import split_named
-from rationale.data.importers.json_rows import Row
-from rationale.data.importers.record import BadRecordError, Reading, scalar, shorten
 from rationale.data.prediction import SPANS, Prediction, Scores
 from rationale.data.scores import answers, eraser, files, word_scores
 from rationale.data.scores.answers import Answer
+from rationale.data.scores.choices import UNSAID, ScoreChoices
 from rationale.data.scores.classes import Classes, as_text
-from rationale.data.scores.explainers import Fields, listed, renamed
+from rationale.data.scores.explainers import listed
+from rationale.data.scores.fields import FieldProof
 from rationale.data.scores.findings import Findings
 from rationale.data.scores.identifying import Identifier
+from rationale.data.scores.names import Fields
+from rationale.data.scores.records import Records
+from rationale.data.tables.cells import BadRecordError, Row, scalar
+from rationale.data.tables.files import split_named
 from rationale.data.task import Probabilities
 from rationale.errors import RationaleError
 
-_SCORES = ("scores", "class_scores", "spans")
 _NAME = re.compile(r"[\w+./-]+( [\w+./-]+){0,3}")
 _ROUNDING = 1e-3  # of probabilities that are sums of scores
 
 
-def by_split(rows: Sequence[Row], splits: Mapping[str, Split]) -> dict[str, list[Row]]:
+def by_split(
+    rows: Sequence[Row], splits: Mapping[str, Split], choices: ScoreChoices = UNSAID
+) -> dict[str, list[Row]]:
     """Divide one file's rows among splits, by their field `split` or else by their id."""
-    found: dict[str, list[Row]] = {name: [] for name in splits}
-    for place, row in rows:
+    records, found = Records(rows, choices), {name: list[Row]() for name in splits}
+    holders = records.holding(splits.values())
+    id, split = choices.id_field or next(iter(holders), ""), records.named_for("split") or [""]
+    for row, (place, fields) in zip(rows, records.rows, strict=True):
         with files.at(place):
-            fields = renamed(row)
-            named, id = split_named(str(fields.get("split"))), scalar(fields.get("id"))
-            homes = [name for name, split in splits.items() if id in split.positions]
+            named = split_named(str(fields.get(split[0])))
+            homes = [name for name in splits if scalar(fields.get(id)) in splits[name].positions]
             homes = [named] if named and named in splits else homes
             if len(homes) != 1:
                 raise BadRecordError(
                     f"neither its id nor a field named split tells whether it belongs to "
                     f"{' or '.join(splits)}. Give a file for each split."
                 )
-            found[str(homes[0])].append((place, row))
+            found[homes[0]].append(row)
     return found
 
 
 def read(
-    given: Iterable[Row], split: Split, classes: Classes, findings: Findings
+    given: Iterable[Row],
+    split: Split,
+    classes: Classes,
+    findings: Findings,
+    choices: ScoreChoices = UNSAID,
+    *,
+    splits: Mapping[str, Split] | None = None,
+    probabilities: Any = None,
 ) -> list[Prediction]:
-    """Return the predictions in the split's order. A bad row refuses them all."""
-    rows = [(place, renamed(row)) for place, row in given]
-    if not rows:
+    """Return the predictions in the split's order. A bad row refuses them all.
+
+    `splits` are all of the dataset's. `probabilities` are given apart, by id or in order.
+    """
+    if not (given := list(given)):
         raise RationaleError("There are no predictions to import. Check the file and the split.")
-    reading = Reading(Choices(), format="scores")
-    identifier = Identifier(split, [row for _, row in rows])
-    placed: dict[str, Row] = {}
-    for position, (place, row) in enumerate(rows):
-        with reading.at(place):
-            placed[id := identifier.find(row, position, placed)] = place, row
-            if not identifier.is_named(row) and not row.get("in_order"):
-                findings.add("documents_in_order", id)
-    reading.check()
-    has_scores = any(_has_scores(row) for _, row in rows)
-    if not has_scores and any(row.keys() & {"quotes", "answer"} for _, row in rows):
-        found = _read_answers(placed, split, classes, findings, reading)
-    else:
-        found = _read_scores(placed, split, classes, findings, reading)
+    others = {name: each for name, each in (splits or {}).items() if each is not split}
+    records = Records(given, choices)
+    identifier = Identifier(records, split, others)
+
+    def read_rows(rows: Sequence[Row], findings: Findings) -> dict[str, Prediction]:
+        placed: dict[str, Row] = {}
+        for position, (place, row) in enumerate(rows):
+            with files.at(place):
+                id = identifier.find(row, position, placed)
+                placed[id] = place, row
+                is_named = (
+                    row.get("id") is not None or row.get("text") or word_scores.tokens_of(row)
+                )
+            findings.add("documents_in_order", id, not is_named and not row.get("in_order"))
+        if probabilities is not None and len(rows) == len(records.rows):
+            _add_probabilities(placed, probabilities, split)
+        if any(row.keys() & {"quotes", "answer"} for _, row in rows):
+            return _read_answers(placed, split, classes, findings)
+        return _read_scores(placed, split, classes, findings)
+
+    found = read_rows(FieldProof(records, identifier, read_rows).rows(findings), findings)
+    if all(each.scores is None and each.probabilities is None for each in found.values()):
+        raise RationaleError(f"{given[0][0]}: it has no scores, quotes or probability.", "field")
     _count_missing(found, split, findings)
     return _with_spans([found[id] for id in split.ids if id in found])
+
+
+def _add_probabilities(rows: Mapping[str, Row], given: Any, split: Split) -> None:
+    """Give each row its probability, its probabilities by class, or its predicted label."""
+    if (by_id := files.keyed(given)) is None:
+        have_ids = all(row.get("id") is not None for _, row in rows.values())
+        ids = split.ids if have_ids and len(given) == len(split) else list(rows)
+        if len(given) != len(ids):
+            raise RationaleError(
+                f"There are scores for {len(rows)} documents, but probabilities for "
+                f"{len(given)}. Give them for all, or as a dictionary by id."
+            )
+        by_id = dict(zip(ids, given, strict=True))
+    for id, value in listed(by_id).items():
+        if id in rows and value is not None:
+            role = "prediction" if isinstance(value, str) else "probability"
+            rows[id][1].update({"probabilities": None, role: value})
 
 
 def _count_missing(found: Mapping[str, Prediction], split: Split, findings: Findings) -> None:
@@ -97,26 +136,19 @@ def _with_spans(found: list[Prediction]) -> list[Prediction]:
 
 
 def _read_scores(
-    rows: Mapping[str, Row], split: Split, classes: Classes, findings: Findings, reading: Reading
+    rows: Mapping[str, Row], split: Split, classes: Classes, findings: Findings
 ) -> dict[str, Prediction]:
     used: list[str] = []
     for place, row in rows.values():
-        with reading.at(place):
+        with files.at(place):
             used += filter(None, [as_text(row.get("prediction")), _explained(row)])
-    reading.check()
     classes, found, for_other_class = classes.among(used), {}, []
     for id, (place, row) in rows.items():
-        with reading.at(place):
+        with files.at(place):
             found[id], is_reversed = _from_scores(row, split.find(id), classes, findings)
-            for_other_class += [id] * is_reversed
-    reading.check()
+        if is_reversed:
+            for_other_class.append(id)
     scores = [each.scores for each in found.values() if each.scores is not None]
-    if not scores and all(each.probabilities is None for each in found.values()):
-        place, row = next(iter(rows.values()))
-        raise RationaleError(
-            f"{place}: it has no scores, quotes or probability. Its fields are "
-            f"{shorten(', '.join(row))}: name the one with the scores (--field)."
-        )
     if for_other_class:
         _check_reversible(rows[for_other_class[0]][0], scores, classes)
     for id in for_other_class:
@@ -130,41 +162,46 @@ def _check_reversible(place: str, scores: Sequence[Scores], classes: Classes) ->
     if classes.shown is None and len(classes.task.evidence_classes) > 1:
         raise RationaleError(
             f"{place}: its scores speak for the class that was not predicted, and both classes "
-            "have evidence. Say whose scores to measure, with --class NAME or --class predicted."
+            "have evidence. Say whose scores to measure: a class's, or those of the predicted.",
+            "shown_class",
         )
     if all(each.min() >= 0 for each in scores):
         raise RationaleError(
             f"{place}: its scores speak for the other class than the one that is measured, and "
-            "have no sign to reverse. Give that class's scores, or measure these with --class "
-            "NAME or --class predicted."
+            "have no sign to reverse. Give that class's scores, or measure those of this class "
+            "or of the predicted one.",
+            "shown_class",
         )
 
 
 def _read_answers(
-    rows: Mapping[str, Row], split: Split, classes: Classes, findings: Findings, reading: Reading
+    rows: Mapping[str, Row], split: Split, classes: Classes, findings: Findings
 ) -> dict[str, Prediction]:
-    given: dict[str, list[Answer]] = {}
+    given: dict[str, tuple[Document, list[Answer]]] = {}
     labels: list[tuple[str, str]] = []  # each with its place
     for id, (place, row) in rows.items():
-        with reading.at(place):
-            given[id] = _answers_in(row, split.find(id))
-            said = [_label(row)] if _label(row) else map(_stated_label, given[id])
-            labels += [(place, each) for each in said if each]
-    reading.check()
-    classes, found = classes.among([label for _, label in labels]), {}
-    for id, (place, row) in rows.items():
-        with reading.at(place):
-            prediction = answers.predict(split.find(id), given[id], classes, findings)
-            label = None if classes.find(_label(row)) is None else _label(row)
-            chances = classes.probabilities(row | {"prediction": label})
-            found[id] = replace(prediction, probabilities=chances or prediction.probabilities)
-    reading.check()
-    if all(each.quotes is None for own in given.values() for each in own):
+        with files.at(place):
+            own = _answers_in(row, document := split.find(id))
+            stated = list(filter(None, map(_stated_label, own)))
+            # Beside an answer that states its label, a field named label is the true one.
+            label = as_text(row.get("prediction", None if stated else row.get("label")))
+            given[id] = document, [replace(each, label=label or each.label) for each in own]
+            labels += [(place, each) for each in ([label] if label else stated)]
+    if all(each.quotes is None for _, own in given.values() for each in own):
+        failures = (each.failure for _, own in given.values() for each in own if each.failure)
         raise RationaleError(
             f"{next(iter(rows.values()))[0]}: no quotes could be read from it, or from any other "
-            "row. Give a list of strings named quotes, or name the field with the scores or "
-            "answers (--field)."
+            f"row ({next(failures, 'none is a whole answer or a list of quotes')}).",
+            "field",
         )
+    classes, found = classes.among([label for _, label in labels]), {}
+    for id, (place, row) in rows.items():
+        with files.at(place):
+            prediction = answers.predict(*given[id], classes, findings)
+            label = row.get("prediction") or given[id][1][0].label
+            is_sure = classes.find(label) is not None and row.get("confidence") is not None
+            chances = classes.probabilities(row | {"prediction": label if is_sure else None})
+            found[id] = replace(prediction, probabilities=chances or prediction.probabilities)
     _check_labels(labels, classes)
     return found
 
@@ -179,38 +216,14 @@ def _check_labels(labels: Sequence[tuple[str, str]], classes: Classes) -> None:
             classes.label(unknown[0][1])
 
 
-def _has_scores(row: Fields) -> bool:
-    # Beside quotes, one number is a confidence and a sentence is an explanation.
-    return eraser.is_result(row) or any(
-        isinstance(row.get(name), list | dict) and (bool(row[name]) or name != "scores")
-        for name in _SCORES
-    )
-
-
 def _answers_in(row: Fields, document: Document) -> list[Answer]:
-    quotes, texts = row.get("quotes", row.get("scores")), row.get("answer")
+    """Return a row's answers: its quotes as one, or each of a model's samples."""
+    quotes, texts = row.get("quotes"), row.get("answer")
     if isinstance(quotes, str):
-        return [_in_cell(quotes, document)]
-    if isinstance(quotes, list | dict) or (quotes is not None and texts is None):
+        return [answers.from_cell(quotes, document)]
+    if quotes is not None:
         return [replace(answers.from_value(quotes), text=str(quotes))]
-    return [
-        answers.parse(each) if isinstance(each, str) else answers.from_value(each)
-        for each in (texts if isinstance(texts, list) and texts else [texts])
-    ]
-
-
-def _in_cell(text: str, document: Document) -> Answer:
-    """Read a model's whole answer, or one quote, or several with bars or semicolons between."""
-    parsed = answers.parse(text)
-    if parsed.quotes is not None or text.lstrip().startswith(("[", "{", "`")):
-        return parsed
-    parts = [text] if text in document.text else re.split(r"[|;\n]", text)
-    return Answer(quotes=[part for part in parts if part.strip()])
-
-
-def _label(row: Fields) -> str | None:
-    """Return the label that stands beside a row's quotes."""
-    return as_text(next((row[n] for n in ("prediction", "label", "class") if n in row), None))
+    return [answers.of(each) for each in (texts if isinstance(texts, list) and texts else [texts])]
 
 
 def _stated_label(answer: Answer) -> str | None:
@@ -232,11 +245,11 @@ def _from_scores(
     outputs = _model_outputs(row, classes)
     chances = classes.probabilities(row) or _if_probabilities(outputs)
     prediction = Prediction(id=document.id, probabilities=chances)
-    if eraser.is_result(row):
-        scores, spans = eraser.scores_and_spans(row["rationales"], document)
+    if row.get("eraser"):
+        scores, spans = eraser.scores_and_spans(row["eraser"], document)
         prediction = replace(prediction, arrays={} if spans is None else {SPANS: spans})
         return prediction if scores is None else _scored(prediction, document, scores), False
-    if not _has_scores(row):
+    if not (row.get("scores") or row.get("class_scores") or isinstance(row.get("spans"), list)):
         return prediction, False
     rows: dict[int | None, Scores] = {}
     by_class = _by_class(row, document, classes)
@@ -261,12 +274,12 @@ def _from_scores(
 
 def _by_class(row: Fields, document: Document, classes: Classes) -> dict[int | None, Fields]:
     """Return each class's own fields, if the row has scores by class."""
-    given, names = listed(row.get("class_scores")), row.get("classes")
+    given, names = row.get("class_scores"), row.get("classes")
     scores = row.get("scores")
     if isinstance(scores, Mapping) and all(isinstance(each, list) for each in scores.values()):
         given = scores
     if isinstance(given, Mapping):
-        names, given = list(given), [listed(each) for each in given.values()]
+        names, given = list(given), list(given.values())
     elif given is None and _is_matrix(scores):
         count, width = len(word_scores.tokens_of(row) or document), len(scores[0])
         if len(scores) == count and width > 1:
@@ -337,9 +350,5 @@ def _scored(
 
 
 def _negated(prediction: Prediction) -> Prediction:
-    scores, of_query = prediction.scores, prediction.query_scores
-    return replace(
-        prediction,
-        scores=None if scores is None else -scores,
-        query_scores=None if of_query is None else -of_query,
-    )
+    scored = (each for each in prediction.segments if each.scores is not None)
+    return prediction.with_segments(replace(x, scores=np.negative(x.scores)) for x in scored)

@@ -10,30 +10,36 @@ from typing import Any
 import numpy as np
 
 from rationale.data.document import Document
-from rationale.data.importers.record import BadRecordError, whole_number
 from rationale.data.prediction import Scores
 from rationale.data.scores import aligning
-from rationale.data.scores.explainers import renamed
 from rationale.data.scores.findings import Findings
+from rationale.data.scores.names import by_role, first_of
+from rationale.data.tables.cells import BadRecordError, number, shorten, whole_number
 
+SPAN_SCORES = ("scores", "confidence", "probability")  # the roles that may hold a span's score
+_IN_A_SPAN = ("start", "end", "scores")
 _LARGEST = 1e30
 _RANKED_BY_CHANCE = 3  # so few scores often fall in order without having been sorted
 
 
 def size(document: Document) -> int:
-    return len(document) + len(document.query_part or ())
+    return sum(map(len, document.segments))
 
 
 def numbers(values: Any, count: int, of: str, *, padded: bool = False) -> Scores:
     """Return so many scores. null gives NaN, and padding of zeros or NaN is cut off."""
     if isinstance(values, list) and values and isinstance(values[0], list):
         values = [each for sentence in values for each in sentence]
+    if str in set(map(type, values)):
+        if bad := [each for each in values if isinstance(each, str) and number(each) is None]:
+            raise BadRecordError(f"the score {shorten(bad[0])} is not a number.")
+        values = list(map(number, values))
     scores = np.array(values, np.float64)
     if padded and scores.ndim == 1 and not np.nan_to_num(scores[count:]).any():
         scores = scores[:count]
     if scores.shape != (count,):
-        advice = "Give one score for each" + ", or give the system's tokens too" * (of == "words")
-        raise BadRecordError(f"{count} {of} but {scores.size} scores. {advice}.")
+        other = ", or give the system's tokens too" if of == "words" else ""
+        raise BadRecordError(f"{count} {of} but {scores.size} scores. Give one for each{other}.")
     if any(values[index] is not None for index in np.flatnonzero(~(np.abs(scores) < _LARGEST))):
         raise BadRecordError("a score is NaN or infinite. Give null for a word that was not read.")
     return scores.astype(np.float32)
@@ -41,15 +47,8 @@ def numbers(values: Any, count: int, of: str, *, padded: bool = False) -> Scores
 
 def unzipped(values: Any) -> tuple[list[str], list[Any]] | None:
     """Return the tokens and scores of a list of such pairs, or None if it is no such list."""
-    if isinstance(values, Mapping):
-        values = list(values.items())
-    if not isinstance(values, list) or not values:
-        return None
-    if isinstance(values[0], Mapping):
-        values = [
-            (each.get("tokens", each.get("text")), each["scores"]) for each in map(renamed, values)
-        ]
-    if not all(isinstance(each, list | tuple) and len(each) == 2 for each in values):
+    values = list(values.items()) if isinstance(values, Mapping) else values
+    if not isinstance(first_of(values), list | tuple) or any(len(each) != 2 for each in values):
         return None
     tokens, scores = map(list, zip(*values, strict=True))
     return (tokens, scores) if all(isinstance(token, str) for token in tokens) else None
@@ -75,56 +74,63 @@ def aligned(row: Mapping[str, Any], document: Document, findings: Findings) -> S
     """Return the scores of a row that has one for each word, token or span."""
     pairs, tokens = unzipped(row.get("scores")), tokens_of(row)
     scores = pairs[1] if pairs else row.get("scores")
-    found = np.full(size(document), np.nan, np.float32)
-    has_offsets = bool(row.get("offsets")) and not _start_again(row["offsets"])
-    if row.get("offsets") and not has_offsets and not tokens:
-        raise BadRecordError(
-            "its offsets start at 0 more than once, as those of a pair of texts or of split words "
-            "do. Give the tokens too, or offsets into the whole text."
-        )
-    if has_offsets:
-        found[: len(document)] = _of_spans(document, row["offsets"], scores)
-    elif row.get("spans") or not isinstance(scores, list | dict) or not scores:
-        by_word = _of_spans(document, row["spans"], scores if isinstance(scores, list) else None)
+    found, words = np.full(size(document), np.nan, np.float32), len(document)
+    if row.get("spans") or not scores:
+        by_word = _of_spans(document, row["spans"], scores, tokens)
         # Spans cover what stood out, and the rest was read too.
-        found[: len(document)] = np.where(np.isnan(by_word), np.nanmin([0, *by_word]), by_word)
+        found[:words] = np.where(np.isnan(by_word), np.nanmin([0, *by_word]), by_word)
+    elif row.get("offsets") and _are_of_the_text(row["offsets"], tokens, document):
+        found[:words] = _of_spans(document, row["offsets"], scores, tokens)
     elif tokens:
         values = numbers(scores, len(tokens), "tokens", padded=True)
         found = _of_tokens(document, tokens, values, findings, row.get("unordered", False))
     else:
-        padded = row.get("padded", False)
-        found[: len(document)] = numbers(scores, len(document), "words", padded=padded)
-    if tokens or row.get("offsets"):
-        bare = np.flatnonzero(np.isnan(found[: len(document)]))
-        example = document.words[bare[0]] if len(bare) else ""
-        findings.add("words_without_score", document.id, len(bare), example)
+        found[:words] = numbers(scores, words, "words", padded=row.get("padded", False))
+    if (tokens or row.get("offsets")) and len(bare := np.flatnonzero(np.isnan(found[:words]))):
+        findings.add("words_without_score", document.id, len(bare), document.words[bare[0]])
     if (of_query := row.get("query_scores")) is not None:
-        if document.query_part is None:
-            raise BadRecordError("it has query_scores, but the document has no query.")
-        found[len(document) :] = numbers(of_query, len(document.query_part), "words of the query")
+        found[words:] = numbers(of_query, len(found) - words, "words of the query")
     return found
 
 
-def _start_again(offsets: Sequence[Any]) -> bool:
-    spans = [tuple(each[:2]) for each in offsets if not isinstance(each, Mapping)]
+def _are_of_the_text(offsets: Sequence[Any], tokens: list[str] | None, document: Document) -> bool:
+    """Tell whether to go by the offsets. Tokens that spell the whole text need none."""
+    spans = [(each["start"], each["end"]) for each in map(_span, offsets)]
     # The pieces of one character share their offsets, and special tokens have empty ones.
-    return sum(start == 0 and end != 0 for (start, end), _ in groupby(spans)) > 1
+    start_again = sum(start == 0 and end != 0 for (start, end), _ in groupby(spans)) > 1
+    if start_again and not tokens:
+        raise BadRecordError(
+            "its offsets start at 0 more than once, as those of a pair of texts or of split words "
+            "do. Give the tokens too, or offsets into the whole text."
+        )
+    return not tokens or not (start_again or aligning.by_tokens(document, tokens).is_whole)
 
 
-def _of_spans(document: Document, spans: Sequence[Any], scores: Any) -> Scores:
-    spans = [
-        (each["start"], each["end"], _score_of(each)) if isinstance(each, Mapping) else each
-        for each in spans
-    ]
-    scores = [[*each, 1][2] for each in spans] if scores is None else scores
-    bounds = [(whole_number(each[0]), whole_number(each[1])) for each in spans]
-    places = aligning.by_characters(document, bounds)
+def _span(span: Any) -> dict[str, Any]:
+    """Return a span's fields by their roles, with its offsets as whole numbers."""
+    is_named = isinstance(span, Mapping)
+    fields = by_role(span) if is_named else dict(zip(_IN_A_SPAN, span, strict=False))
+    return fields | {name: whole_number(fields[name]) for name in ("start", "end")}
+
+
+def _of_spans(document: Document, given: Sequence[Any], scores: Any, tokens: Any) -> Scores:
+    """Spread the spans' scores over the words, if each span covers the text that it quotes."""
+    spans = list(map(_span, given))
+    quotes = tokens or [_first(each, ("text", "tokens", "quotes"), None) for each in spans]
+    places = aligning.by_characters(document, [(each["start"], each["end"]) for each in spans])
+    for span, quote in zip(spans, quotes, strict=True):
+        own = document.text[span["start"] : span["end"]]
+        if quote and own and not aligning.covers(quote, own):
+            raise BadRecordError(
+                f"the offsets {span['start']}-{span['end']} cover {shorten(own)}, not "
+                f"{shorten(quote)}. Count them in characters of the dataset's text."
+            )
+    scores = scores or [_first(each, SPAN_SCORES, 1) for each in spans]
     return aligning.spread(numbers(scores, len(spans), "spans"), places, len(document))
 
 
-def _score_of(span: Mapping[str, Any]) -> Any:
-    fields = renamed(span)
-    return next((fields[n] for n in ("scores", "confidence", "probability") if n in fields), 1)
+def _first(span: Mapping[str, Any], roles: Sequence[str], default: Any) -> Any:
+    return next((span[role] for role in roles if role in span), default)
 
 
 def _of_tokens(
@@ -154,5 +160,6 @@ def _of_tokens(
                 f"{len(lost)} of its {len(tokens)} tokens are not in the text of {document.id}. "
                 "Check the dataset, the split and the ids."
             )
+    findings.add("tokens", document.id, len(tokens))
     findings.add("tokens_not_found", document.id, len(lost), lost[0] if lost else "")
     return found

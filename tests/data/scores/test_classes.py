@@ -75,7 +75,7 @@ def test_labels_go_by_name_and_no_class_stays_none(row, task, said, labels, foun
     ],
 )
 def test_labels_that_no_name_settles_are_asked_about(row, task, said, labels):
-    with pytest.raises(RationaleError, match=r"line \d: the label .* --label CLASS=LABEL"):
+    with pytest.raises(RationaleError, match=r"line \d: the label .* as CLASS=LABEL"):
         read(map(row, labels), task, said)
 
 
@@ -92,7 +92,7 @@ def test_our_export_comes_back_when_classes_are_numbers(tmp_path):
 
 def test_columns_without_names_are_asked_about():
     row = {"id": "a", "scores": [[1, -1], [2, -2]]}
-    with pytest.raises(RationaleError, match=r"LABEL_0, LABEL_1 .* --label"):
+    with pytest.raises(RationaleError, match=r"LABEL_0, LABEL_1 .* as CLASS=LABEL"):
         read([row])
     assert read([row], said={"positive": "LABEL_0"})[0].scores.tolist() == [1, 2]
 

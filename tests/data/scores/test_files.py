@@ -10,6 +10,7 @@ import pytest
 
 import rationale
 from rationale.data.scores import files, predictions
+from rationale.data.scores.choices import ScoreChoices
 from rationale.data.scores.classes import Classes
 from rationale.data.scores.findings import Findings
 
@@ -32,10 +33,10 @@ def datasets(tmp_path_factory):
 
 
 def read(dataset, source, field=None):
-    rows = files.rows(source, source.name, field) if field else files.from_python(source)
-    findings = Findings()
+    choices, findings = ScoreChoices(field=field), Findings()
+    rows = files.from_python(source, choices)
     classes = Classes(dataset.task, shown=dataset.classes[1])
-    return predictions.read(rows, dataset.split("test"), classes, findings), findings
+    return predictions.read(rows, dataset.split("test"), classes, findings, choices), findings
 
 
 def top_words(dataset, found):
@@ -138,7 +139,7 @@ def test_data_frames_and_series_are_read_as_they_are(datasets, long):
 def test_one_of_two_columns_of_scores_must_be_chosen(datasets, long, tmp_path):
     path = tmp_path / "two.csv"
     long.rename(columns={"attribution": "shap"}).assign(lime=0.5).to_csv(path, index=False)
-    with pytest.raises(rationale.RationaleError, match=r"shap, lime .* --field"):
+    with pytest.raises(rationale.RationaleError, match=r"(?s)shap, lime .* --field shap"):
         read(datasets["scores"], path)
     assert_plain(read(datasets["scores"], path, "shap")[0])
 
@@ -148,7 +149,7 @@ REFUSED = {
         [table.assign(method="lime"), table.assign(method="shap")]
     ).to_csv(path),
     "is not a number": lambda table, path: table.assign(attribution="high").to_csv(path),
-    "its words are those of r2, not of r1": lambda table, path: table.replace(
+    "its words are those of r1, not of r2": lambda table, path: table.replace(
         {"r1": "r2", "r2": "r1"}
     ).to_csv(path),
     "is a pickle": lambda table, path: path.write_bytes(pickle.dumps(PLAIN)),

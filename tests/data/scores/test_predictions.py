@@ -140,7 +140,7 @@ def test_signed_scores_for_the_other_class_are_turned_round():
 
 def test_unknown_class_names_are_refused_until_the_user_matches_them():
     row = {"scores": {"sad": [1] * 6, "glad": [2] * 6}}
-    with pytest.raises(rationale.RationaleError, match="--label CLASS=LABEL"):
+    with pytest.raises(rationale.RationaleError, match=r"sad, glad .* as CLASS=LABEL"):
         read(**row)
     assert read(classes=Classes(Task(), {"positive": "sad"}), **row)[0].scores[0] == 1
 

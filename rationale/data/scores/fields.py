@@ -1,0 +1,247 @@
+"""Prove which of a file's fields is which, or ask.
+
+A field is taken for its usual name if its content agrees. Under another name it is taken only if
+it is the one field that checks out against the dataset's texts.
+"""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from rationale.data.scores import answers, eraser
+from rationale.data.scores.choices import NO_FIELD
+from rationale.data.scores.findings import Findings
+from rationale.data.scores.identifying import Identifier
+from rationale.data.scores.names import OUR_MARKS, PEOPLES, first_of, name_of, role_of
+from rationale.data.scores.questions import Doubts
+from rationale.data.scores.records import SAMPLE, Paths, Records
+from rationale.data.scores.word_scores import SPAN_SCORES
+from rationale.data.tables.cells import Row
+from rationale.errors import RationaleError
+
+_MOST_LOST = 0.5  # of the quotes or tokens of a field without a usual name
+_EVIDENCE = ("scores", "spans", "quotes", "answer")
+_IN_WORDS = {"quotes", "answer"}
+_OF_THE_CLASS = ("prediction", "probability", "probabilities")
+_OF_THE_DOCUMENT = (
+    *("classes", "explained", "confidence", "base_values", "unread"),
+    *("class_scores", "query_scores", "query_class_scores", *OUR_MARKS),
+)
+# What may go with each kind of evidence, as lists of the same length.
+_COMPANIONS = {
+    "scores": ("offsets", "spans", "start", "end", "position", "explained"),
+    "start": ("end",),
+    "quotes": ("start",),
+}
+
+
+class FieldProof:
+    """Settles the fields of one split's records. `read` reads rows, and counts what it lost."""
+
+    def __init__(
+        self,
+        records: Records,
+        identifier: Identifier,
+        read: Callable[[Sequence[Row], Findings], object],
+    ) -> None:
+        self._records, self._identifier, self._read = records, identifier, read
+        self._choices, self._doubts = records.choices, Doubts()
+        self._misfits: dict[str, str] = {}  # why each field of numbers could not be read
+        self._shared = identifier.fields(self._doubts)  # the fields of every reading
+
+    def rows(self, findings: Findings) -> list[Row]:
+        """Return each document's values by role, and note the fields that are left out."""
+        readings = self._evidence()
+        self._shared |= self._class_fields(readings[0])
+        order = readings[0].get("position")
+        if order and not role_of(order) and not self._choices.position_field:
+            self._doubts.add(f"Does {order} give the order of the words?", position_field=order)
+        self._doubts.ask(self._records)
+        readings = [reading | self._shared for reading in readings]
+        findings.left_out = self._left_out({path for each in readings for path in each.values()})
+        if not self._choices.id_field and not readings[0].keys() & {"id", "text", "tokens"}:
+            self._identifier.refuse_foreign_ids(findings.left_out)
+        return self._records.selected(readings)
+
+    def _evidence(self) -> list[Paths]:
+        """Return the fields with the system's words: one reading, or one for each kind of row."""
+        records, chosen = self._records, self._choices.field
+        paths = records.within(chosen) if chosen else records.paths
+        if not chosen and records.named_for("class_scores"):
+            paths = records.named_for("scores")
+        kinds = {path: kind for path in paths if (kind := self._kind(path))}
+        named = [path for path in kinds if path == chosen or _is_named(path, kinds[path])]
+        kinds = {x: kinds[x] for x in kinds if x in named or not records.is_stray(x)}
+        readings = {path: self._reading(path, kind) for path, kind in kinds.items()}
+        rivals = named if len(kinds) == len(named) == 1 else self._rivals(readings, named)
+        if not rivals:  # a classifier's rows, empty rationales, or scores by class alone
+            known = (*_EVIDENCE, *_OF_THE_CLASS, "class_scores")
+            if not any(map(records.named_for, known)) and not self._choices.prediction_field:
+                causes = [f"\n{x} does not: {y}" for x, y in self._misfits.items() if x in kinds]
+                self._doubts.add("No field has scores or quotes that fit." + "".join(causes[:1]))
+            usual = (*_EVIDENCE, "tokens", "offsets")
+            return [{role: path for role in usual for path in records.named_for(role)[:1]}]
+        counts = {sum(row.get(path) is not None for path in rivals) for _, row in records.rows}
+        are_alike = len({kinds[path] in _IN_WORDS for path in rivals}) == 1
+        if set(rivals) <= set(named) and max(counts) == 1 and are_alike:
+            return [readings[path] for path in rivals]
+        best = rivals[0]
+        whole = best.partition("[*]")[0] if kinds[best] == "start" else best
+        if len(rivals) > 1:
+            self._doubts.add(f"Which of {', '.join(rivals)} is the system's?", field=whole)
+        elif not chosen and (self._is_bare(best) or self._loss(readings[best], len(records.rows))):
+            self._doubts.add(f"Does {whole} hold the system's scores or quotes?", field=whole)
+        return [readings[best]]
+
+    def _rivals(self, readings: dict[str, Paths], named: Sequence[str]) -> list[str]:
+        """Return the fields that may be the system's evidence, the likeliest first."""
+        fitting = [
+            x for x in readings if self._loss(readings[x]) < (1 if x in named else _MOST_LOST)
+        ]
+        if ours := [path for path in fitting if path in ("scores", "answer") and path in named]:
+            return ours
+        # Numbers with a usual name that do not fit are not passed over. Prose may be.
+        unread = [x for x in named if x not in fitting and not readings[x].keys() & _IN_WORDS]
+        if unread and not set(fitting) & set(named):
+            return unread[:1]
+        sure = [path for path in fitting if path in named or not self._is_bare(path)]
+        parts = {part for path in sure for part in list(readings[path].values())[1:]}
+        fitting = [path for path in fitting if path not in parts]
+        if any("scores" in readings[path] for path in fitting if path in named):
+            fitting = [path for path in fitting if path in named]
+        elif sure:
+            is_kept = not set(sure) & set(named)  # a 0 or 1 for each word may be the rationale
+            fitting = [x for x in fitting if x in sure or (is_kept and self._has_repeats(x))]
+        fitting.sort(key=lambda x: (x not in sure, "scores" not in readings[x], x not in named))
+        return fitting + unread or list(named[:1])
+
+    def _is_bare(self, path: str) -> bool:
+        """Tell whether a field has only spans or whole numbers, which may be masks or ids."""
+        return self._kind(path) == "spans" or all(map(_are_whole, self._records.values(path)))
+
+    def _has_repeats(self, path: str) -> bool:
+        return any(len(set(map(str, each))) < len(each) for each in self._records.values(path))
+
+    def _kind(self, path: str) -> str | None:
+        """Return the kind of evidence that a field's content has the shape of, if any."""
+        records, role, values = self._records, role_of(path), self._records.values(path)
+        is_of_items = records.is_of_items(path)
+        roles = (None, "text", *_EVIDENCE, *((*SPAN_SCORES, "start") if is_of_items else ()))
+        is_taken = path in (*self._shared.values(), *records.chosen) or PEOPLES.search(path)
+        if path != self._choices.field and (role not in roles or is_taken):
+            return None
+        item = first_of([first_of(each) for each in values])
+        if item is None or self._identifier.holds_texts(path):
+            return None
+        if isinstance(item, dict) and role == "quotes":
+            is_quoted = answers.from_value(values[0]).quotes is not None
+            return "eraser" if item.keys() & eraser.KEYS else "quotes" if is_quoted else "spans"
+        if role == "start":
+            return role if records.named_for("end") else None
+        if role == "answer" or (role == "scores" and path in records.gathered):
+            return role
+        if isinstance(item, str):
+            return "quotes"
+        if (isinstance(item, list | dict) and role == "spans") or (
+            role != "scores" and _is_span(item)
+        ):
+            return "spans"
+        return "scores" if isinstance(values[0], list | dict) else None
+
+    def _reading(self, path: str, kind: str) -> Paths:
+        """Return a field of evidence, and then those that go with it: places, order and tokens."""
+        records, choices, reading = self._records, self._choices, {kind: path}
+        lists = records.as_long_as(path)
+        for role in _COMPANIONS.get(kind, ()):
+            if own := [each for each in records.named_for(role, near=path) if each in lists]:
+                reading["class_of_each" if role == "explained" else role] = own[0]
+        if kind not in ("scores", "start"):
+            return reading
+        if "class" in records.gathered:
+            reading.setdefault("class_of_each", "class")
+        orders = [] if "start" in reading else list(filter(self._is_another_order, lists))
+        order = choices.position_field or reading.get("position") or next(iter(orders), NO_FIELD)
+        reading = {role: x for role, x in (reading | {"position": order}).items() if x != NO_FIELD}
+        if choices.tokens_field:
+            return reading | {"tokens": choices.tokens_field}
+        words = [x for x in lists if isinstance(first_of(records.values(x)[0]), str)]
+        if "start" in reading:  # the words that the spans quote
+            usual = [path for path in words if role_of(path) in ("tokens", "text", "quotes")]
+        else:
+            usual = records.named_for("tokens", near=path)
+        tried = [reading | {"tokens": each} for each in dict.fromkeys(usual + words)] or [reading]
+        best = min(tried, key=self._loss) if len(tried) > 1 else tried[0]
+        return best if usual or not words or self._loss(best) < _MOST_LOST else reading
+
+    def _is_another_order(self, path: str) -> bool:
+        """Tell whether a column counts each document's rows, but not in the order they have."""
+        own = self._records.values(path)
+        if not self._records.is_of_items(path) or role_of(path) or "rank" in name_of(path):
+            return False
+        counts = (list(range(min(x), min(x) + len(x))) for x in ([*map(int, y)] for y in own))
+        is_count = all(map(_are_whole, own)) and None not in (x for each in own for x in each)
+        return is_count and list(map(sorted, own)) == list(counts) != own
+
+    def _loss(self, reading: Paths, count: int = SAMPLE) -> float:
+        """Return the share of a reading's tokens or quotes that are not in their texts."""
+        rows, path, findings = self._records.rows, next(iter(reading.values())), Findings()
+        first = next(n for n, (_, row) in enumerate(rows) if row.get(path))
+        try:
+            self._read(self._records.selected([reading | self._shared], first + count), findings)
+        except RationaleError as error:  # a question about the classes says nothing of the words
+            if error.option not in ("labels", "shown_class"):
+                self._misfits |= {path: str(error)} if "scores" in reading else {}
+                return math.inf
+        counts = findings.counts
+        lost = (
+            counts["quotes_not_found"] + counts["tokens_not_found"] + counts["answers_unreadable"]
+        )
+        return lost / max(counts["quotes"] + counts["tokens"] + counts["answers_unreadable"], 1)
+
+    def _class_fields(self, reading: Paths) -> Paths:
+        """Return the fields that say something of the whole document, such as its class."""
+        records, chosen, found = self._records, self._choices.prediction_field, {}
+        roles = [*_OF_THE_DOCUMENT, *(() if chosen else _OF_THE_CLASS)]
+        for role in [*roles, "label"] if "quotes" in reading else roles:
+            paths = records.named_for(role, near=next(iter(reading.values()), ""))
+            if paths := [x for x in paths if records.values(x) and not records.is_of_items(x)]:
+                found[role] = paths[0]
+        if "class" in records.paths and records.gathered and "class" not in records.gathered:
+            found.setdefault("explained" if "scores" in reading else "label", "class")
+        if chosen:
+            values = records.values(chosen)
+            are_labels = isinstance(values[0], str) or _are_whole(values)
+            found["prediction" if are_labels else "probability"] = chosen
+        return found
+
+    def _left_out(self, used: set[str]) -> list[str]:
+        records, found = self._records, []
+        in_paths = {key for path in records.chosen for key in re.findall(r"\w+", path)}
+        for path in records.paths:
+            item = first_of(first_of(records.values(path)))
+            if path not in used and item is not None and role_of(path) != "split":
+                found += [] if path in in_paths else [path]
+            elif isinstance(item, dict) and role_of(path) == "quotes":
+                unused = [key for key in item if key not in eraser.KEYS and not answers.reads(key)]
+                found += [f"{path}[*].{key}" for key in unused]
+        return found
+
+
+def _is_named(path: str, kind: str) -> bool:
+    """Tell whether a field has a usual name for the kind of evidence that it has the shape of."""
+    role, (outer, is_inner, _) = role_of(path), path.partition("[*]")
+    if kind == "start":
+        return not is_inner or role_of(outer) == "spans"
+    return kind in (role, "eraser") or (kind == "scores" and role in SPAN_SCORES)
+
+
+def _are_whole(items: Any) -> bool:
+    if not isinstance(items, list):
+        return False
+    return all(each is None or (isinstance(each, int | float) and each % 1 == 0) for each in items)
+
+
+def _is_span(item: Any) -> bool:
+    is_short = isinstance(item, list) and len(item) in (2, 3) and None not in item[:2]
+    return is_short and _are_whole(item[:2]) and item[0] < item[1]
