@@ -212,7 +212,7 @@ def predict(
     """
     quoting = _Quoting(document, findings)
     marks = [each for each in map(quoting.marks, answers) if each is not None]
-    scores = (np.mean(own, axis=0, dtype=np.float32) for own in zip(*marks, strict=True))
+    scores = (np.asarray(np.mean(own, axis=0), np.float32) for own in zip(*marks, strict=True))
     labels = [label for each in answers if (label := classes.find(each.label)) is not None]
     shares = tuple(labels.count(label) / max(len(labels), 1) for label in range(len(classes)))
     remarks = list(dict.fromkeys(quoting.remarks))
@@ -272,7 +272,7 @@ class _Quoting:
         """Find the quote, or else each piece between its ellipses, or else nothing."""
         if places := self._literal(quote, start):
             return [(places, False)]
-        found = []
+        found: list[_Piece] = []
         for piece in filter(lambda each: each.strip(_AROUND_A_QUOTE), _ELLIPSIS.split(quote)):
             places = [] if piece == quote else self._literal(piece, None if found else start)
             respelled = partial(PhraseFinder.respelled, phrase=piece, near=start)

@@ -78,7 +78,7 @@ class FieldProof:
         if not rivals:  # a classifier's rows, empty rationales, or scores by class alone
             known = (*_EVIDENCE, *_OF_THE_CLASS, "class_scores")
             if not any(map(records.named_for, known)) and not self._choices.prediction_field:
-                causes = [f"\n{x} does not: {y}" for x, y in self._misfits.items() if x in kinds]
+                causes = [f" Read as scores, {x} gives: {y}" for x, y in self._misfits.items()]
                 self._doubts.add("No field has scores or quotes that fit." + "".join(causes[:1]))
             usual = (*_EVIDENCE, "tokens", "offsets")
             return [{role: path for role in usual for path in records.named_for(role)[:1]}]

@@ -198,9 +198,9 @@ def _read_answers(
     for id, (place, row) in rows.items():
         with files.at(place):
             prediction = answers.predict(*given[id], classes, findings)
-            label = row.get("prediction") or given[id][1][0].label
-            is_sure = classes.find(label) is not None and row.get("confidence") is not None
-            chances = classes.probabilities(row | {"prediction": label if is_sure else None})
+            said = given[id][1][0].label
+            is_sure = classes.find(said) is not None and row.get("confidence") is not None
+            chances = classes.probabilities(row | {"prediction": said if is_sure else None})
             found[id] = replace(prediction, probabilities=chances or prediction.probabilities)
     _check_labels(labels, classes)
     return found
@@ -350,5 +350,8 @@ def _scored(
 
 
 def _negated(prediction: Prediction) -> Prediction:
-    scored = (each for each in prediction.segments if each.scores is not None)
-    return prediction.with_segments(replace(x, scores=np.negative(x.scores)) for x in scored)
+    return prediction.with_segments(
+        replace(each, scores=-each.scores)
+        for each in prediction.segments
+        if each.scores is not None
+    )

@@ -134,7 +134,9 @@ class Records:
     def _select(self, row: Fields, paths: dict[str, str]) -> Fields:
         """Return a record's values by role, with its items in order and divided by class."""
         # An empty list of objects has no columns of its own.
-        found = {role: row.get(p, row.get(p.partition("[*]")[0])) for role, p in paths.items()}
+        found: Fields = {
+            role: row.get(p, row.get(p.partition("[*]")[0])) for role, p in paths.items()
+        }
         columns = [role for role in _OF_A_WORD if found.get(role)]
         classes = found.pop("class_of_each", None) or [None] * len(found.get("position") or ())
         by_class: dict[Any, list[int]] = {}
@@ -173,7 +175,7 @@ def _with_places(found: Fields, *, are_tokens: bool) -> Fields:
 
 
 def _flat(record: Fields) -> Fields:
-    flat = {}
+    flat: Fields = {}
     for key, value in record.items():
         inner = dict(flattened(value, quoted(key))) if isinstance(value, list | dict) else {}
         flat |= inner if inner and quoted(key) not in inner else {key: value}

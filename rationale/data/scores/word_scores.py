@@ -94,7 +94,7 @@ def aligned(row: Mapping[str, Any], document: Document, findings: Findings) -> S
 
 
 def _are_of_the_text(offsets: Sequence[Any], tokens: list[str] | None, document: Document) -> bool:
-    """Tell whether to go by the offsets. Tokens that spell the whole text need none."""
+    """Tell whether to go by the offsets. Tokens in order that spell the text need none."""
     spans = [(each["start"], each["end"]) for each in map(_span, offsets)]
     # The pieces of one character share their offsets, and special tokens have empty ones.
     start_again = sum(start == 0 and end != 0 for (start, end), _ in groupby(spans)) > 1
@@ -103,7 +103,10 @@ def _are_of_the_text(offsets: Sequence[Any], tokens: list[str] | None, document:
             "its offsets start at 0 more than once, as those of a pair of texts or of split words "
             "do. Give the tokens too, or offsets into the whole text."
         )
-    return not tokens or not (start_again or aligning.by_tokens(document, tokens).is_whole)
+    filled = [span for span in spans if span[0] != span[1]]
+    if not tokens or start_again or filled != sorted(filled):
+        return not start_again
+    return not aligning.by_tokens(document, tokens).is_whole
 
 
 def _span(span: Any) -> dict[str, Any]:

@@ -206,6 +206,12 @@ def test_a_table_may_have_a_row_for_each_quote_or_span():
     assert scores(table) == scores(table.assign(end=[18, 9, None], score=1.0)) == expected
 
 
+def test_offsets_tell_a_repeated_words_places_apart():
+    offsets = [[14, 18], [5, 9], [10, 13], [0, 4], [19, 22]]
+    row = {"id": "a", "tokens": TEXTS["a"].split(), "offsets": offsets, "scores": [1, 0, 0, 0, 0]}
+    assert scores([row]) == {"a": [0, 0, 0, 1, 0]}
+
+
 def test_the_piece_after_an_ellipsis_follows_the_one_before():
     assert scores({"a": ["soup … cold"]}) == {"a": [0, 1, 0, 1, 0]}
 
