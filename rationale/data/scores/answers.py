@@ -190,6 +190,7 @@ def _listed(value: Any) -> Answer:
 def reads(key: str) -> bool:
     """Tell whether a field of an object with a quote is read."""
     return role_of(key) in (*_A_QUOTE, "start", "end") or key in (
+        *_LABEL_FIELDS,
         "extraction_text",
         "char_interval",
     )

@@ -17,7 +17,7 @@ from rationale.data.scores.names import OUR_MARKS, PEOPLES, first_of, name_of, r
 from rationale.data.scores.questions import Doubts
 from rationale.data.scores.records import SAMPLE, Paths, Records
 from rationale.data.scores.word_scores import SPAN_SCORES
-from rationale.data.tables.cells import Row
+from rationale.data.tables.cells import Row, number
 from rationale.errors import RationaleError
 
 _MOST_LOST = 0.5  # of the quotes or tokens of a field without a usual name
@@ -207,6 +207,8 @@ class FieldProof:
             paths = records.named_for(role, near=next(iter(reading.values()), ""))
             if paths := [x for x in paths if records.values(x) and not records.is_of_items(x)]:
                 found[role] = paths[0]
+        if "confidence" in found and number(records.values(found["confidence"])[0]) is None:
+            del found["confidence"]  # such as "high"
         if "class" in records.paths and records.gathered and "class" not in records.gathered:
             found.setdefault("explained" if "scores" in reading else "label", "class")
         if chosen:

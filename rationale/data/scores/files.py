@@ -14,7 +14,7 @@ import numpy as np
 
 from rationale.data.scores import batches, explainers
 from rationale.data.scores.choices import UNSAID, ScoreChoices
-from rationale.data.scores.names import Fields, by_role, first_of, quoted, role_of
+from rationale.data.scores.names import Fields, by_role, first_of, name_of, quoted, role_of
 from rationale.data.tables.cells import BadRecordError, Row, number, parsed, shorten
 from rationale.data.tables.files import File, list_files, split_named
 from rationale.data.tables.reading import Table, of_object
@@ -56,7 +56,7 @@ def rows(path: Path, shown_as: str, choices: ScoreChoices | None = None) -> list
         return _arrays(files, shown_as)
     found: list[Row] = []
     for file in files:
-        table = Table(file, choices.encoding, lambda x: x == choices.field or bool(role_of(x)))
+        table = Table(file, choices.encoding, _is_heading)
         records = list(table.records())
         own = [] if table.is_json else _typed(records)
         for place, value in records if table.is_json else ():
@@ -65,6 +65,11 @@ def rows(path: Path, shown_as: str, choices: ScoreChoices | None = None) -> list
         beside = {name: "unread" if each is None else each for name, each in table.beside.items()}
         found += [(place, beside | row) for place, row in own]
     return found
+
+
+def _is_heading(cell: str) -> bool:
+    """Tell a cell that is no word of a text, as "score" or "review" may be."""
+    return role_of(cell) is not None and (name_of(cell) == "id" or "_" in name_of(cell))
 
 
 def _json(place: str, value: Any, choices: ScoreChoices, *, is_alone: bool) -> list[Row]:

@@ -64,7 +64,7 @@ class Identifier:
         found = {"text": texts[0]} if texts and not records.is_of_items(texts[0]) else {}
         self._refuse_other_splits(ids)
         if not (foreign := [each for each in ids if each not in self._split.positions]):
-            return found if id == NO_FIELD else found | {"id": id}
+            return found | {"id": id} if ids else found
         doubt = (
             f"the split has no document {shorten(foreign[0])}. Its first is {self._split.ids[0]}."
         )
@@ -119,9 +119,11 @@ class Identifier:
         if id is None:
             if text and not alike and not tokens:
                 raise BadRecordError(f"the split has no document with the text {shorten(text)}.")
-            in_order = ids[position] if rows == len(ids) else None
+            in_order = ids[position] if rows == len(ids) and "id" not in row else None
             free = [each for each in alike if each not in taken] or alike
             id = in_order if in_order in free or not free else free[0]
+        if id is None and "id" in row:
+            raise BadRecordError("its id is empty, though other rows have one. Give it one.")
         if id is None:
             raise BadRecordError(
                 f"it has no id, and no text of the split. There are {rows} rows for {len(ids)} "

@@ -77,7 +77,7 @@ def is_by_key(value: Mapping[Any, Any], path: str = "") -> bool:
 
 def flattened(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     """Yield the JMESPath and the value of each field within a value, or else the value itself."""
-    if isinstance(value, dict) and not is_by_key(value, path):
+    if isinstance(value, dict) and not is_by_key(value, path) and not _is_an_answer(value, path):
         for key, each in value.items():
             yield from flattened(each, f"{path or '@'}.{quoted(key)}".removeprefix("@."))
     elif _is_a_table(value) and role_of(path) not in ("offsets", "quotes", "answer"):
@@ -85,6 +85,10 @@ def flattened(value: Any, path: str) -> Iterator[tuple[str, Any]]:
             yield f"{path}[*].{quoted(key)}", [each.get(key) for each in value]
     else:
         yield path, value
+
+
+def _is_an_answer(value: Fields, path: str) -> bool:
+    return role_of(path) in ("answer", "quotes") and "quotes" in by_role(value)
 
 
 def _is_a_table(value: Any) -> bool:

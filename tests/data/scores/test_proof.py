@@ -212,6 +212,33 @@ def test_offsets_tell_a_repeated_words_places_apart():
     assert scores([row]) == {"a": [0, 0, 0, 1, 0]}
 
 
+def test_a_word_such_as_score_is_not_taken_for_a_heading(tmp_path):
+    split = Split.of([words.from_text("a", "a review score")])
+    table = pd.DataFrame({"doc": "a", "word": ["a", "review", "score"], "score": [0.5, 1, 0]})
+    table.to_csv(tmp_path / "f.csv")
+    assert scores(tmp_path / "f.csv", split=split) == {"a": [0.5, 1, 0]}
+
+
+def test_a_row_without_the_id_that_others_have_is_not_taken_in_order():
+    rows = [{"id": id, "quotes": []} for id in ("a", None, "c")]
+    with pytest.raises(RationaleError, match="document 2: its id is empty"):
+        read(rows)
+
+
+def test_a_parsed_answer_keeps_its_label_and_a_confidence_in_words_is_left_out():
+    answer = {"sentiment": "positive", "quotes": ["kind"]}
+    found, findings = read([{"id": "b", "output": answer, "confidence": "high"}])
+    assert (found["b"].label, findings.left_out) == (1, ["confidence"])
+
+
+def test_probabilities_that_are_given_apart_go_with_a_row_for_each_word():
+    rows = [(id, word, 0.5) for id in "cab" for word in TEXTS[id].split()]
+    table = files.from_python(pd.DataFrame(rows, columns=["id", "word", "score"]))
+    for given in ([0.25, 0.5, 1], {"c": 1, "a": 0.25, "b": 0.5}):
+        found = predictions.read(table, SPLIT, Classes(Task()), Findings(), probabilities=given)
+        assert [each.probability for each in found] == [0.25, 0.5, 1]
+
+
 def test_the_piece_after_an_ellipsis_follows_the_one_before():
     assert scores({"a": ["soup … cold"]}) == {"a": [0, 1, 0, 1, 0]}
 
