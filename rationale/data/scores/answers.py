@@ -2,29 +2,35 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import partial
-from itertools import takewhile, zip_longest
+from itertools import repeat, takewhile
 from typing import Any
 
 import numpy as np
 
-from rationale.data.document import Document, Marks, Span
+from rationale.data.document import Document, Span
 from rationale.data.phrases import QUOTATION_MARKS, PhraseFinder, Place
-from rationale.data.prediction import Prediction
+from rationale.data.prediction import Prediction, Scores
 from rationale.data.scores.classes import Classes
 from rationale.data.scores.findings import Findings
-from rationale.data.scores.names import NAMES, by_role, role_of
+from rationale.data.scores.names import (
+    NAMES,
+    QUOTED_TEXT,
+    SPAN_SCORES,
+    by_role,
+    first_role,
+    role_of,
+)
 from rationale.data.tables.cells import number, parsed
 
 _Place = tuple[int, int, int]  # the segment, and the start and end in its characters
 _Piece = tuple[list[_Place], bool]  # its places, and whether it is spelled otherwise there
 
 _QUOTE_FIELDS = tuple(NAMES["quotes"].split())
-_A_QUOTE = ("quotes", "text", "tokens")  # the roles that a quote has within an object
 _LABEL_FIELDS = ("label", "class", "classification", "prediction", "sentiment", "answer")
 _MAY_HOLD_PROSE = ("rationale", "rationales", "evidence")  # models also explain themselves there
 _THOUGHT = "(?:think|thinking|thought|reasoning|seed:think)"
@@ -46,6 +52,7 @@ _STRING_OR_BRACKET = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\[\]{
 _FIELD = re.compile(rf"""["'](?:{"|".join((*_LABEL_FIELDS, *_QUOTE_FIELDS))})["']\s*:""", re.I)
 _MOST_BROKEN_VALUES = 20
 _AROUND_A_QUOTE = f" \t\r\n.,;:!?…*。、{QUOTATION_MARKS}"
+_REPLY = re.compile(r"""\s*(\{\s*["']|```)""")
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 _SHOWN = 300  # characters of a quote or an answer in a remark
 _MOST_REMARKS = 20
@@ -55,7 +62,7 @@ _MOST_REMARKS = 20
 class Answer:
     label: object = None  # as the model wrote it
     quotes: Sequence[str] | None = None  # None if the answer could not be read
-    starts: Sequence[int | None] = ()  # where each quote is said to begin, in characters
+    details: Sequence[tuple[Any, float]] = ()  # each quote's start, if it is given, and its score
     may_be_prose: bool = False  # they are quotes only if one of them is in the text
     text: str = ""  # the answer as it came
     failure: str = ""  # why no answer came
@@ -74,7 +81,14 @@ def of(given: Any) -> Answer:
     """Read an answer that is a reply's text, or the value that was parsed from one."""
     if isinstance(given, Answer):
         return given
+    if isinstance(given, list) and any(map(is_a_reply, given)):  # the parts of one message
+        return parse("".join(filter(None, given)))
     return parse(given) if isinstance(given, str) else from_value(given)
+
+
+def is_a_reply(value: Any) -> bool:
+    """Tell a model's whole reply from a quote."""
+    return isinstance(value, str) and bool(_REPLY.match(value))
 
 
 def parse(text: str) -> Answer:
@@ -172,24 +186,25 @@ def from_value(value: Any) -> Answer:
 
 def _listed(value: Any) -> Answer:
     """Read quotes that are strings, or objects with a string and perhaps its place."""
-    found: list[tuple[Any, Any]] = []
+    found: list[tuple[Any, Any, float]] = []
     for item in value if isinstance(value, list) else [value]:
-        start = None
+        fields = {}
         if isinstance(item, dict):
             interval = item.get("char_interval")  # as langextract has it
             fields = by_role(item | interval if isinstance(interval, dict) else item)
-            quotes = (fields[role] for role in _A_QUOTE if role in fields)
-            item, start = next(quotes, item.get("extraction_text")), number(fields.get("start"))
-        found += [(each, start) for each in (item if isinstance(item, list) else [item])]
-    if not all(isinstance(quote, str) for quote, _ in found):
+            item = first_role(fields, QUOTED_TEXT, item.get("extraction_text"))
+        start, score = number(fields.get("start")), number(first_role(fields, SPAN_SCORES, None))
+        quotes = item if isinstance(item, list) else [item]
+        found += [(quote, start, 1 if score is None else score) for quote in quotes]
+    if not all(isinstance(quote, str) for quote, _, _ in found):
         return Answer()
-    found = [(quote, start) for quote, start in found if quote.strip()]
-    return Answer(quotes=[quote for quote, _ in found], starts=[start for _, start in found])
+    found = [each for each in found if each[0].strip()]
+    return Answer(quotes=[each[0] for each in found], details=[each[1:] for each in found])
 
 
 def reads(key: str) -> bool:
     """Tell whether a field of an object with a quote is read."""
-    return role_of(key) in (*_A_QUOTE, "start", "end") or key in (
+    return role_of(key) in (*QUOTED_TEXT, *SPAN_SCORES, "start", "end") or key in (
         *_LABEL_FIELDS,
         "extraction_text",
         "char_interval",
@@ -232,27 +247,29 @@ class _Quoting:
         self._finders = [PhraseFinder(each.text, each.word_starts) for each in self._segments]
         self.remarks: list[str] = []
 
-    def marks(self, answer: Answer) -> list[Marks] | None:
-        """Return the quoted words of each segment, or None if the answer is unreadable."""
+    def marks(self, answer: Answer) -> list[Scores] | None:
+        """Return each segment's scores, by default 1 where quoted, or None if it is unreadable."""
         self._note("answers")
-        quotes = list(zip_longest(answer.quotes or (), answer.starts))
-        pieces = [self._pieces(quote, start) for quote, start in quotes]
+        quotes = list(zip(answer.quotes or (), answer.details or repeat((None, 1.0)), strict=False))
+        pieces = [self._pieces(quote, start) for quote, (start, _) in quotes]
         if answer.quotes is None or (answer.may_be_prose and quotes and not any(pieces)):
             kind, remark = _why_unread(answer)
             self._note(kind)
             self.remarks.append(remark)
             return None
-        taken: set[_Place] = set()
-        for (quote, start), own in zip(quotes, pieces, strict=True):
-            self._take(quote, own, taken, is_placed=start is not None)
-        marks = [np.zeros(len(each), bool) for each in self._segments]
-        for segment, start, end in taken:
+        taken: dict[_Place, float] = {}
+        for (quote, (start, score)), own in zip(quotes, pieces, strict=True):
+            taken |= dict.fromkeys(self._chosen(quote, own, taken, start is not None), score)
+        marks = [np.zeros(len(each), np.float32) for each in self._segments]
+        for (segment, start, end), score in sorted(taken.items(), key=lambda each: abs(each[1])):
             words = self._segments[segment].words_of(Span(start=start, end=end, annotator=""))
-            marks[segment][words] = True
+            marks[segment][words] = score
         return marks
 
-    def _take(self, quote: str, pieces: list[_Piece], taken: set[_Place], is_placed: bool) -> None:
-        """Take the given place, or else the first that is free and follows the piece before."""
+    def _chosen(
+        self, quote: str, pieces: list[_Piece], taken: Container[_Place], is_placed: bool
+    ) -> Iterator[_Place]:
+        """Yield the given place, or else the first that is free and follows the piece before."""
         is_ambiguous = not is_placed and any(len(places) > 1 for places, _ in pieces)
         self._note("quotes")
         self._note("quotes_not_found", count=not pieces, text=quote)
@@ -264,7 +281,7 @@ class _Quoting:
         for places, is_respelled in pieces:
             later = [each for each in places if before is None or each > before] or places
             free = (each for each in later if is_placed or each not in taken)
-            taken.add(before := next(free, later[0]))
+            yield (before := next(free, later[0]))
             if is_respelled:
                 own = self._segments[before[0]].text[before[1] : before[2]]
                 self.remarks.append(f"Misquoted: {_shown(quote)} was taken for {_shown(own)}")

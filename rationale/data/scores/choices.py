@@ -12,7 +12,9 @@ PREDICTED = "predicted"
 class ScoreChoices:
     """A field is given by its name or by a JMESPath. Whatever is None is found from the file."""
 
-    field: str | None = option(None, "The field with the scores, quotes or answers.", rare=True)
+    field: str | None = option(
+        None, f"The field with the scores, quotes or answers, or {NO_FIELD}.", rare=True
+    )
     id_field: str | None = option(None, f"The field with the ids, or {NO_FIELD}.", rare=True)
     tokens_field: str | None = option(None, "The field with the system's own tokens.", rare=True)
     position_field: str | None = option(

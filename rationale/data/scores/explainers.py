@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from rationale.data.scores.answers import is_a_reply
 from rationale.data.scores.names import ROLES, Fields, by_role, is_by_key
 from rationale.data.tables.cells import BadRecordError
 
@@ -48,7 +49,7 @@ def one(value: Any) -> Fields:
     if not isinstance(value, list):
         return {"answer": value if isinstance(value, str) else None}
     if value and all(isinstance(each, str) for each in value):
-        are_answers = any(each.lstrip().startswith(("{", "```")) for each in value)
+        are_answers = any(map(is_a_reply, value))
         return {"answer" if are_answers else "quotes": value}
     return {"scores": value} if value else {"quotes": []}
 

@@ -13,15 +13,24 @@ from rationale.data.scores import answers, eraser
 from rationale.data.scores.choices import NO_FIELD
 from rationale.data.scores.findings import Findings
 from rationale.data.scores.identifying import Identifier
-from rationale.data.scores.names import OUR_MARKS, PEOPLES, first_of, name_of, role_of
+from rationale.data.scores.names import (
+    OUR_MARKS,
+    PEOPLES,
+    QUOTED_TEXT,
+    SPAN_SCORES,
+    first_of,
+    name_of,
+    role_of,
+)
 from rationale.data.scores.questions import Doubts
 from rationale.data.scores.records import SAMPLE, Paths, Records
-from rationale.data.scores.word_scores import SPAN_SCORES
 from rationale.data.tables.cells import Row, number
 from rationale.errors import RationaleError
 
 _MOST_LOST = 0.5  # of the quotes or tokens of a field without a usual name
 _EVIDENCE = ("scores", "spans", "quotes", "answer")
+_SYSTEMS = re.compile("model|pred|llm|system", re.IGNORECASE)  # in a name; it only orders an offer
+_MARKED_UP = re.compile(r"<(\w+)>.+</\1>|\*\*.+\*\*")
 _IN_WORDS = {"quotes", "answer"}
 _OF_THE_CLASS = ("prediction", "probability", "probabilities")
 _OF_THE_DOCUMENT = (
@@ -76,10 +85,7 @@ class FieldProof:
         readings = {path: self._reading(path, kind) for path, kind in kinds.items()}
         rivals = named if len(kinds) == len(named) == 1 else self._rivals(readings, named)
         if not rivals:  # a classifier's rows, empty rationales, or scores by class alone
-            known = (*_EVIDENCE, *_OF_THE_CLASS, "class_scores")
-            if not any(map(records.named_for, known)) and not self._choices.prediction_field:
-                causes = [f" Read as scores, {x} gives: {y}" for x, y in self._misfits.items()]
-                self._doubts.add("No field has scores or quotes that fit." + "".join(causes[:1]))
+            self._doubt_what_is_unread(kinds)
             usual = (*_EVIDENCE, "tokens", "offsets")
             return [{role: path for role in usual for path in records.named_for(role)[:1]}]
         counts = {sum(row.get(path) is not None for path in rivals) for _, row in records.rows}
@@ -93,6 +99,25 @@ class FieldProof:
         elif not chosen and (self._is_bare(best) or self._loss(readings[best], len(records.rows))):
             self._doubts.add(f"Does {whole} hold the system's scores or quotes?", field=whole)
         return [readings[best]]
+
+    def _doubt_what_is_unread(self, kinds: Paths) -> None:
+        """Ask before a file is read without evidence, if it may have some or has no class."""
+        records = self._records
+        if self._choices.field == NO_FIELD or any(
+            map(records.named_for, (*_EVIDENCE, "class_scores"))
+        ):
+            return
+        unread = [f"Read as scores, {path} gives: {cause}" for path, cause in self._misfits.items()]
+        unread += [
+            f"{x} has tags, which are not read."
+            for x in kinds
+            if any(map(_MARKED_UP.search, records.texts(x)))
+        ]
+        doubt = " ".join(["No field has scores or quotes that fit.", *unread[:1]])
+        if not self._choices.prediction_field and not any(map(records.named_for, _OF_THE_CLASS)):
+            self._doubts.add(doubt)
+        elif unread:
+            self._doubts.add(f"{doubt} Should only the classes be read?", field=NO_FIELD)
 
     def _rivals(self, readings: dict[str, Paths], named: Sequence[str]) -> list[str]:
         """Return the fields that may be the system's evidence, the likeliest first."""
@@ -113,7 +138,14 @@ class FieldProof:
         elif sure:
             is_kept = not set(sure) & set(named)  # a 0 or 1 for each word may be the rationale
             fitting = [x for x in fitting if x in sure or (is_kept and self._has_repeats(x))]
-        fitting.sort(key=lambda x: (x not in sure, "scores" not in readings[x], x not in named))
+        fitting.sort(
+            key=lambda x: (
+                x not in sure,
+                "scores" not in readings[x],
+                not _SYSTEMS.search(x),
+                x not in named,
+            )
+        )
         return fitting + unread or list(named[:1])
 
     def _is_bare(self, path: str) -> bool:
@@ -141,6 +173,8 @@ class FieldProof:
             return role if records.named_for("end") else None
         if role == "answer" or (role == "scores" and path in records.gathered):
             return role
+        if isinstance(values[0], list) and answers.is_a_reply(first_of(item)):
+            return "answer"
         if isinstance(item, str):
             return "quotes"
         if (isinstance(item, list | dict) and role == "spans") or (
@@ -167,7 +201,7 @@ class FieldProof:
             return reading | {"tokens": choices.tokens_field}
         words = [x for x in lists if isinstance(first_of(records.values(x)[0]), str)]
         if "start" in reading:  # the words that the spans quote
-            usual = [path for path in words if role_of(path) in ("tokens", "text", "quotes")]
+            usual = [path for path in words if role_of(path) in QUOTED_TEXT]
         else:
             usual = records.named_for("tokens", near=path)
         tried = [reading | {"tokens": each} for each in dict.fromkeys(usual + words)] or [reading]

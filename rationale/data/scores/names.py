@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -36,6 +36,8 @@ OUR_MARKS = ("padded", "unordered", "in_order")  # what our own readers say of a
 _ONE_NAME = "split spans class_scores query_scores query_class_scores unread base_values"
 ROLES = {name: role for role, names in NAMES.items() for name in names.split()}
 ROLES |= {name: name for name in (*_ONE_NAME.split(), *OUR_MARKS)}
+# Within a span or a quote, these roles may hold its score, and these its words.
+SPAN_SCORES, QUOTED_TEXT = ("scores", "confidence", "probability"), ("quotes", "text", "tokens")
 PEOPLES = re.compile(r"(?<![a-z])(gold|true|truth|human|reference)(?![a-z])", re.IGNORECASE)
 
 
@@ -55,6 +57,11 @@ def role_of(path: str) -> str | None:
 def by_role(record: Mapping[Any, Any]) -> Fields:
     """Return the fields of a small record that have usual names, under their roles."""
     return {role: value for key, value in record.items() if (role := role_of(str(key)))}
+
+
+def first_role(fields: Fields, roles: Sequence[str], default: Any) -> Any:
+    """Return the value of the first of these roles that the fields have."""
+    return next((fields[role] for role in roles if role in fields), default)
 
 
 def first_of(value: Any) -> Any:
@@ -78,13 +85,18 @@ def is_by_key(value: Mapping[Any, Any], path: str = "") -> bool:
 def flattened(value: Any, path: str) -> Iterator[tuple[str, Any]]:
     """Yield the JMESPath and the value of each field within a value, or else the value itself."""
     if isinstance(value, dict) and not is_by_key(value, path) and not _is_an_answer(value, path):
-        for key, each in value.items():
-            yield from flattened(each, f"{path or '@'}.{quoted(key)}".removeprefix("@."))
+        yield from _inside(value, path)
     elif _is_a_table(value) and role_of(path) not in ("offsets", "quotes", "answer"):
-        for key in dict.fromkeys(key for each in value for key in each):
-            yield f"{path}[*].{quoted(key)}", [each.get(key) for each in value]
+        items = [dict(_inside(each, f"{path}[*]")) for each in value]
+        for inner in dict.fromkeys(inner for each in items for inner in each):
+            yield inner, [each.get(inner) for each in items]
     else:
         yield path, value
+
+
+def _inside(value: Fields, path: str) -> Iterator[tuple[str, Any]]:
+    for key, each in value.items():
+        yield from flattened(each, f"{path}.{quoted(key)}")
 
 
 def _is_an_answer(value: Fields, path: str) -> bool:

@@ -13,10 +13,9 @@ from rationale.data.document import Document
 from rationale.data.prediction import Scores
 from rationale.data.scores import aligning
 from rationale.data.scores.findings import Findings
-from rationale.data.scores.names import by_role, first_of
+from rationale.data.scores.names import QUOTED_TEXT, SPAN_SCORES, by_role, first_of, first_role
 from rationale.data.tables.cells import BadRecordError, number, shorten, whole_number
 
-SPAN_SCORES = ("scores", "confidence", "probability")  # the roles that may hold a span's score
 _IN_A_SPAN = ("start", "end", "scores")
 _LARGEST = 1e30
 _RANKED_BY_CHANCE = 3  # so few scores often fall in order without having been sorted
@@ -30,6 +29,8 @@ def numbers(values: Any, count: int, of: str, *, padded: bool = False) -> Scores
     """Return so many scores. null gives NaN, and padding of zeros or NaN is cut off."""
     if isinstance(values, list) and values and isinstance(values[0], list):
         values = [each for sentence in values for each in sentence]
+    if not isinstance(values, list):
+        raise BadRecordError(f"the scores {shorten(values)} are not a list.")
     if str in set(map(type, values)):
         if bad := [each for each in values if isinstance(each, str) and number(each) is None]:
             raise BadRecordError(f"the score {shorten(bad[0])} is not a number.")
@@ -119,7 +120,7 @@ def _span(span: Any) -> dict[str, Any]:
 def _of_spans(document: Document, given: Sequence[Any], scores: Any, tokens: Any) -> Scores:
     """Spread the spans' scores over the words, if each span covers the text that it quotes."""
     spans = list(map(_span, given))
-    quotes = tokens or [_first(each, ("text", "tokens", "quotes"), None) for each in spans]
+    quotes = tokens or [first_role(each, QUOTED_TEXT, None) for each in spans]
     places = aligning.by_characters(document, [(each["start"], each["end"]) for each in spans])
     for span, quote in zip(spans, quotes, strict=True):
         own = document.text[span["start"] : span["end"]]
@@ -128,12 +129,8 @@ def _of_spans(document: Document, given: Sequence[Any], scores: Any, tokens: Any
                 f"the offsets {span['start']}-{span['end']} cover {shorten(own)}, not "
                 f"{shorten(quote)}. Count them in characters of the dataset's text."
             )
-    scores = scores or [_first(each, SPAN_SCORES, 1) for each in spans]
+    scores = scores or [first_role(each, SPAN_SCORES, 1) for each in spans]
     return aligning.spread(numbers(scores, len(spans), "spans"), places, len(document))
-
-
-def _first(span: Mapping[str, Any], roles: Sequence[str], default: Any) -> Any:
-    return next((span[role] for role in roles if role in span), default)
 
 
 def _of_tokens(

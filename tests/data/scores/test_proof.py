@@ -239,6 +239,25 @@ def test_probabilities_that_are_given_apart_go_with_a_row_for_each_word():
         assert [each.probability for each in found] == [0.25, 0.5, 1]
 
 
+def test_a_quote_keeps_its_own_score():
+    quotes = [{"text": "kind waiter", "score": 0.25}, {"text": "kind", "score": 0.5}]
+    assert scores([{"id": "b", "quotes": quotes}]) == {"b": [0, 0.5, 0.25]}
+
+
+@pytest.mark.parametrize("unread", [{"ig": [0.5, 0.25]}, {"marked": "a <e>kind</e> waiter"}])
+def test_evidence_that_is_not_understood_stops_a_classifiers_rows(unread):
+    with pytest.raises(ScoresQuestionError, match="only the classes") as raised:
+        read([{"id": "b", "probability": 0.9, **unread}])
+    assert scores([{"id": "b", "probability": 0.9, **unread}], **offered(raised.value)) == {
+        "b": None
+    }
+
+
+def test_a_reply_is_found_inside_another_providers_envelope():
+    reply = {"candidates": [{"content": {"parts": [{"text": '{"quotes": ["kind"]}'}]}}]}
+    assert scores([{"key": "b", "response": reply}]) == {"b": [0, 1, 0]}
+
+
 def test_the_piece_after_an_ellipsis_follows_the_one_before():
     assert scores({"a": ["soup … cold"]}) == {"a": [0, 1, 0, 1, 0]}
 
