@@ -10,10 +10,10 @@ from rationale.data.dataset import About, Dataset
 from rationale.data.document import UNION, Document
 from rationale.data.importers import building
 from rationale.data.importers.building import Built
-from rationale.data.importers.choices import Choices
+from rationale.data.importers.choices import FORMATS, Choices, listed
 from rationale.data.importers.columns import names
-from rationale.data.importers.reading import FORMATS
-from rationale.data.importers.record import Reading
+from rationale.data.importers.reading import Source, name_of
+from rationale.data.importers.record import Account
 from rationale.errors import RationaleError
 from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
@@ -42,7 +42,7 @@ def check_marks(workspace: Workspace, name: str, built: Built) -> None:
     if not marks:
         return
     old = workspace.datasets.open(name)
-    if built.reading.format != "rationale" or not _marks(old.splits) <= _marks(built.splits):
+    if built.account.format != "rationale" or not _marks(old.splits) <= _marks(built.splits):
         raise RationaleError(
             f"{name} holds your {marks}, which would not apply to its replacement. Choose another "
             "name, or agree to move them to the trash with it (--trash-marks)."
@@ -55,7 +55,7 @@ def _marks(splits: Mapping[str, Sequence[Document]]) -> set[tuple[object, ...]]:
         (split, part.id, part.text, who, marks.tobytes())
         for split, documents in splits.items()
         for document in documents
-        for part in filter(None, (document, document.query_part))
+        for part in document.segments
         for who, marks in [*part.annotations.items(), (None, part.corrected)]
         if marks is not None
     }
@@ -63,7 +63,7 @@ def _marks(splits: Mapping[str, Sequence[Document]]) -> set[tuple[object, ...]]:
 
 def import_dataset(
     workspace: Workspace,
-    source: str | Path,
+    source: Source,
     name: str,
     choices: Choices,
     observer: Observer,
@@ -75,30 +75,30 @@ def import_dataset(
     """Store the source as a dataset. One that it replaces goes to the trash once this is whole."""
     check_name(workspace, name, replacing)
     built = building.build(source, choices, observer.progress, shown_as)
-    reading = built.reading
+    account = built.account
     observer.progress("Storing the dataset", 0, 1)
     if not trash_marks:
         check_marks(workspace, name, built)
     dataset = workspace.datasets.add(
         name,
-        about(built, name, shown_as or source),
+        about(built, name, shown_as or name_of(source)),
         built.splits,
         replacing=replacing,
-        reference=reading.header.get("reference", UNION),
-        annotator_names=reading.header.get("annotator_names"),
+        reference=account.header.get("reference", UNION),
+        annotator_names=account.header.get("annotator_names"),
     )
-    observer.progress(summary(reading), 1, 1)
-    for notice in reading.notices:
+    observer.progress(summary(account), 1, 1)
+    for notice in account.notices:
         observer.notice(notice)
     return dataset
 
 
 def about(built: Built, name: str, source: str | Path) -> About:
     """Return what an export says of its dataset, or else what the import found."""
-    if "about" in built.reading.header:
-        exported: About = built.reading.header["about"]
+    if "about" in built.account.header:
+        exported: About = built.account.header["about"]
         return replace(exported, title=name)
-    query = built.reading.found.get("query_column") or ""
+    query = built.account.found.get("query_column") or ""
     return About(
         title=name,
         description=f"Imported from {Path(source).name}.",
@@ -107,20 +107,17 @@ def about(built: Built, name: str, source: str | Path) -> About:
     )
 
 
-def summary(reading: Reading) -> str:
+def summary(account: Account) -> str:
     """Return a sentence that says how the source was read."""
     found = [
-        f"{role} from “{reading.found[k]}”" for k, role in _ROLES.items() if reading.found.get(k)
+        f"{role} from “{account.found[k]}”" for k, role in _ROLES.items() if account.found.get(k)
     ]
-    format = (
-        FORMATS.get(reading.format, reading.format)
-        .replace("A table", "a table")
-        .replace("The ", "the ")
-    )
-    return f"Read as {format}{', with ' * bool(found)}{', '.join(found)}."
+    parts = [f"Read as {FORMATS[account.format]}", *found]
+    kept = f" Kept as metadata: {listed(sorted(account.kept))}." if account.kept else ""
+    return f"{', '.join(parts)}.{kept}"
 
 
-def preview(source: str | Path, reading: Reading, shown_as: str | None = None) -> Built:
+def preview(source: str | Path, account: Account, shown_as: str | None = None) -> Built:
     """Return the first documents. Even if this fails, `reading` holds what was found."""
     access.require_writing("Importing")
-    return building.preview(source, reading, shown_as)
+    return building.preview(source, account, shown_as)

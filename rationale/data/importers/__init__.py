@@ -1,6 +1,6 @@
-"""Read users' own datasets.
+"""Read users' own datasets, on proof alone. What is not proved is asked.
 
-`reading` finds each file's format, and the module of that name in `formats/` makes `Record`s. For
-a table, `columns` first weighs which column holds what, and `evidence/` reads its evidence.
+`reading` finds each file's format, and a module of `formats/` makes `Record`s. For a table,
+`columns/` settles which field holds what, and `evidence/` proves and reads the evidence.
 `building` then makes documents of the records, merges annotators, and gives classes and `splits`.
 """

@@ -2,31 +2,25 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, islice
-from pathlib import Path
+from itertools import islice
+from typing import Any
 
 from rationale.data.class_matching import plain
 from rationale.data.document import Document
 from rationale.data.importers import checks, documents, evidence_classes, labels, splits
-from rationale.data.importers.choices import (
-    EMPTY_CELLS,
-    NO_COLUMN,
-    REPEATED,
-    ChoiceNeededError,
-    Choices,
-)
-from rationale.data.importers.evidence.forms import FORMS
-from rationale.data.importers.files import MAX_DOCUMENTS, split_named
+from rationale.data.importers.choices import NO_COLUMN, OPTIONS, ChoiceNeededError, Choices
 from rationale.data.importers.merging import Entries, Entry
-from rationale.data.importers.reading import records
-from rationale.data.importers.record import Reading, Record
+from rationale.data.importers.reading import Source, name_of, records
+from rationale.data.importers.record import Account, Record
+from rationale.data.tables.files import MAX_DOCUMENTS, split_named
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.progress import Progress, silent
 
 PREVIEWED = 1000  # records; a preview also takes each later one that brings a new label or part
-_FIRST = 50  # records, which are checked before any is made into a document
+_FIELDS_SHOWN = 30
 _FROM_EVIDENCE = "The file has no labels, so each of {} documents is positive if it has evidence."
 
 
@@ -34,7 +28,7 @@ _FROM_EVIDENCE = "The file has no labels, so each of {} documents is positive if
 class Built:
     splits: dict[str, list[Document]]
     task: Task
-    reading: Reading
+    account: Account
     is_whole: bool = True  # False if a preview left documents out
 
     @property
@@ -43,133 +37,141 @@ class Built:
 
 
 def build(
-    source: str | Path, choices: Choices, progress: Progress = silent, shown_as: str | None = None
+    source: Source, choices: Choices, progress: Progress = silent, shown_as: str | None = None
 ) -> Built:
-    reading = Reading(choices)
-    name = shown_as or str(source)
-    entries = _entries(records(source, reading, shown_as), name, reading, progress)
-    if len(entries) != reading.header.get("count", len(entries)):
-        raise RationaleError(
-            f"{name} holds {len(entries):,} of its {reading.header['count']:,} documents, so it is "
-            "cut off. Export it again."
-        )
-    return _built(entries, name, reading)
+    account = Account(choices, shown_as or name_of(source))
+    with _asking(source, account):
+        entries = _entries(records(source, account), account, progress)
+        if len(entries) != (count := account.header.get("count", len(entries))):
+            cause = f"holds {len(entries):,} of its {count:,} documents, so it is cut off"
+            raise RationaleError(f"{account.place} {cause}. Export it again.")
+        return _built(entries, account)
 
 
-def preview(source: str | Path, reading: Reading, shown_as: str | None = None) -> Built:
+def preview(source: Source, account: Account, shown_as: str | None = None) -> Built:
     """Read every record, but make documents of only a few."""
+    account.place = shown_as or name_of(source)
+    with _asking(source, account):
+        return _first_documents(source, account)
+
+
+def _first_documents(source: Source, account: Account) -> Built:
     seen: set[str | None] = set()
     left_out = 0
 
     def few() -> Iterator[Record]:
         nonlocal left_out
-        for number, record in enumerate(records(source, reading, shown_as)):
+        for number, record in enumerate(records(source, account)):
             brought = {*record.labels, record.split}
-            is_new = len(seen) <= 2 * labels.MAX_CLASSES and not brought <= seen
-            if number < PREVIEWED or is_new:
+            if number < PREVIEWED or (len(seen) <= 2 * labels.MAX_CLASSES and not brought <= seen):
                 seen.update(brought)
                 yield record
             else:
                 left_out += 1
 
-    name = shown_as or str(source)
-    built = _built(_entries(few(), name, reading, silent), name, reading)
+    built = _built(_entries(few(), account, silent), account)
     return replace(built, is_whole=not left_out)
 
 
-def _entries(
-    found: Iterator[Record], name: str, reading: Reading, progress: Progress
-) -> list[Entry]:
-    _check_choices(reading.choices)
-    progress("Reading documents", 0, 1)
-    first = list(islice(found, _FIRST))
-    checks.texts_are_not_paths(first, name, reading)
-    entries, empty, split_of = Entries(reading), list[str](), splits.given(reading.choices)
-    for number, record in enumerate(chain(first, found), start=1):
+@contextmanager
+def _asking(source: Source, account: Account) -> Iterator[None]:
+    """Give a question its place, the source's fields, and a best reading that is known to work."""
+    name = account.place
+    try:
+        yield
+    except ChoiceNeededError as question:
+        if name not in question.cause:
+            question.cause = f"{account.place}: {question.cause}"
+        if question.option.endswith(("_column", "_form")):
+            question.examples = dict(islice(account.examples.items(), _FIELDS_SHOWN))
+        question.suggested = _completed(source, account.choices, question.suggested)
+        raise
+
+
+def _completed(source: Source, choices: Choices, suggested: dict[str, Any]) -> dict[str, Any]:
+    """Return the best reading with the best answers to all further questions, or {} if it fails."""
+    for _ in OPTIONS if suggested else ():
+        try:
+            _first_documents(source, Account(replace(choices, **suggested)))
+            return suggested
+        except ChoiceNeededError as further:
+            if suggested == (suggested := suggested | further.suggested):
+                break
+        except RationaleError:
+            break
+    return {}
+
+
+def _entries(found: Iterator[Record], account: Account, progress: Progress) -> list[Entry]:
+    for name, option in OPTIONS.items():
+        if option.choices:
+            option.parse(getattr(account.choices, name))
+    entries, empty, split_of = Entries(account), list[str](), splits.given(account.choices)
+    for number, record in enumerate(checks.without_paths(found, account)):
         if number % 500 == 0:
             progress("Reading documents", 0, 1)
         if len(entries.all) + len(empty) >= MAX_DOCUMENTS:
-            raise RationaleError(
-                f"{record.place}: a dataset holds at most {MAX_DOCUMENTS:,} documents."
-            )
+            cause = f"a dataset holds at most {MAX_DOCUMENTS:,} documents"
+            raise RationaleError(f"{record.place}: {cause}. Import a part of it.")
         part = split_named(record.split or "") or record.split
         if split_of.get(part or splits.UNNAMED_PART) == NO_COLUMN:
-            reading.parts[part or splits.UNNAMED_PART] = NO_COLUMN
-            continue
-        with reading.at(record.place + (f" (id {record.id[:60]})" if record.id else "")):
-            if record.whole is None and not record.content.strip():
-                empty.append(record.place)
-                continue
-            id = record.id or str(len(entries.all) + len(empty) + 1)
-            entries.add(record, part, documents.document(record, id, reading))
-    reading.check()
+            account.parts[part or splits.UNNAMED_PART] = NO_COLUMN
+        elif record.whole is None and not record.content.strip():
+            empty.append(record.place)
+        else:
+            with account.at(record.place + (f" (id {record.id[:60]})" if record.id else "")):
+                id = record.id or str(len(entries.all) + len(empty) + 1)
+                entries.add(record, part, documents.document(record, id, account))
+    account.check()
     if empty:
-        places = "; ".join(empty[:3]) + "; …" * (len(empty) > 3)
-        reading.counted[f"Skipped {{}} documents whose text is empty: {places}."] = len(empty)
-    made = entries.finish(name)
-    reading.check()
+        places = "; ".join([*empty[:3], "…"] if empty[3:] else empty)
+        account.counted[f"Skipped {{}} documents whose text is empty: {places}."] = len(empty)
+    made = entries.finish()
+    account.check()
     if not made:
-        raise RationaleError(" ".join([f"{name} holds no documents.", *reading.notices]))
-    checks.result(made, name, reading)
+        raise RationaleError(" ".join([f"{account.place} holds no documents.", *account.notices]))
+    checks.result(made, account)
     return made
 
 
-def _check_choices(choices: Choices) -> None:
-    if choices.split is not None and split_named(choices.split) is None:
-        raise RationaleError(f"There is no split {choices.split}. Choose train, dev or test.")
-    fixed = {"repeated": REPEATED, "evidence_form": tuple(FORMS), "empty_cells": EMPTY_CELLS}
-    for name, known in fixed.items():
-        if (given := getattr(choices, name)) not in (None, *known):
-            raise RationaleError(f"{name} cannot be {given}. Give one of {', '.join(known)}.")
-
-
-def _built(entries: list[Entry], name: str, reading: Reading) -> Built:
-    try:
-        classes = _give_classes(entries, reading)
-        if "about" in reading.header:
-            holding = reading.header["about"].evidence_classes
-        else:
-            holding = evidence_classes.find([each.document for each in entries], classes, reading)
-    except ChoiceNeededError as error:
-        raise ChoiceNeededError(f"{name}: {error}", error.choice, error.candidates) from error
-    with_query = sum(entry.document.query_part is not None for entry in entries)
+def _built(entries: list[Entry], account: Account) -> Built:
+    classes = _give_classes(entries, account)
+    if "about" in account.header:
+        holding = account.header["about"].evidence_classes
+    else:
+        holding = evidence_classes.find([each.document for each in entries], classes, account)
+    with_query = sum(entry.document.query is not None for entry in entries)
     if 0 < with_query < len(entries):
-        reading.counted["{} documents have no query."] = len(entries) - with_query
+        account.counted["{} documents have no query."] = len(entries) - with_query
     task = Task(classes=classes, evidence_classes=holding, has_query=with_query > 0)
-    return Built(splits=splits.divide(entries, name, reading), task=task, reading=reading)
+    return Built(splits=splits.divide(entries, account), task=task, account=account)
 
 
-def _give_classes(entries: Sequence[Entry], reading: Reading) -> tuple[str, ...]:
+def _give_classes(entries: Sequence[Entry], account: Account) -> tuple[str, ...]:
     """Give each document the class that most of its annotators chose, and return the classes."""
     spellings = labels.spellings(each for entry in entries for each in entry.labels)
     if not spellings:
-        if reading.choices.label_from_evidence and reading.format != "rationale":
+        if account.choices.label_from_evidence and account.format != "rationale":
             for entry in entries:
                 if (evidence := entry.document.evidence) is not None:
                     entry.document = _with_label(entry.document, int(evidence.any()))
-                    reading.counted[_FROM_EVIDENCE] += 1
-        return tuple(reading.header.get("classes", Task.classes))
+                    account.counted[_FROM_EVIDENCE] += 1
+        return tuple(account.header.get("classes", Task.classes))
     with_evidence = (each for each in entries if evidence_classes.has_evidence(each.document))
     holding = {plain(label) for entry in with_evidence for label in entry.labels}
-    classes = labels.classes(spellings, holding, reading)
-    sizes: Counter[int] = Counter()
+    names, numbers = labels.classes(spellings, holding, account)
     for entry in entries:
-        votes = Counter(classes.numbers.get(plain(each), -1) for each in entry.labels)
-        del votes[-1]
+        votes = Counter(numbers[each] for each in map(plain, entry.labels) if each in numbers)
         top = votes.most_common(2)
         if top and (len(top) == 1 or top[0][1] > top[1][1]):
             entry.document = _with_label(entry.document, top[0][0])
-            sizes[top[0][0]] += 1
         else:
             cause = f"theirs is {entry.labels[0]}" if entry.labels else "none is given"
             cause = "their annotators are evenly split" if votes else cause
-            reading.counted[f"{{}} documents have no label: {cause}."] += 1
-    if len(classes.names) > 2 and "classes" not in reading.header:
-        shown = ", ".join(f"{name} ({sizes[n]:,})" for n, name in enumerate(classes.names))
-        reading.note(f"The labels are {len(classes.names)} classes: {shown}.")
-    return classes.names
+            account.counted[f"{{}} documents have no label: {cause}."] += 1
+    return names
 
 
 def _with_label(document: Document, label: int) -> Document:
-    query = document.query_part and replace(document.query_part, label=label)
-    return replace(document, label=label, query_part=query)
+    labelled = replace(document, label=label)
+    return labelled if document.query is None else labelled.with_segments(labelled.segments)

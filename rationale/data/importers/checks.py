@@ -1,79 +1,55 @@
 """Look at what was read before it is stored, and refuse what cannot be what the user meant."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.columns import names
+from rationale.data.importers.evidence.proof import MOSTLY
 from rationale.data.importers.merging import Entry
-from rationale.data.importers.record import Reading, Record, shorten
+from rationale.data.importers.record import Account, Record
+from rationale.data.tables.cells import shorten
 
 _PATH = re.compile(
     r"(\w{2,8}://|\.{0,2}/\w|[A-Za-z]:\\)\S*|[^\s]*\w\.(txt|html?|pdf|json|docx?|md|xml)",
     re.IGNORECASE,
 )
 _WORD_TAG = re.compile(r"[BI]-\S+")
+_FIRST = 50  # records
 _ENOUGH = 3  # documents, to say what most of them are like
 
 
-def texts_are_not_paths(first: Sequence[Record], name: str, reading: Reading) -> None:
+def without_paths(records: Iterator[Record], account: Account) -> Iterator[Record]:
+    """Return the records, unless the first have the names of files in place of texts."""
+    first = list(islice(records, _FIRST))
     paths = [each.text for each in first if each.text and _PATH.fullmatch(each.text.strip()[:2000])]
-    if 2 * len(paths) > len(first) and reading.choices.text_column is None:
+    if 2 * len(paths) > len(first) and account.choices.text_column is None:
         raise ChoiceNeededError(
-            f"{name}: the texts are paths or addresses, such as {shorten(paths[0])}, so the file "
-            "lacks the documents themselves. Export it with its texts, or name the column that "
-            "holds them (--text-column).",
+            f"the texts are paths or addresses, such as {shorten(paths[0])}, so the file lacks the "
+            "documents themselves. Export it with its texts, or name the field that holds them.",
             "text_column",
         )
+    return chain(first, records)
 
 
-def result(entries: Sequence[Entry], name: str, reading: Reading) -> None:
-    _span_labels_exist(name, reading)
-    _documents_are_not_words(entries, name, reading)
-    _evidence_is_not_everything(entries, name, reading)
-
-
-def _span_labels_exist(name: str, reading: Reading) -> None:
-    chosen = reading.choices.evidence_column
-    if (
-        reading.format == "webanno"
-        and chosen not in (None, NO_COLUMN)
-        and not reading.found.get("evidence_column")
-    ):
-        message = f"{name} has no layer {chosen}. It has {listed(reading.columns)}."
-        raise ChoiceNeededError(message, "evidence_column")
-    known = {label.casefold() for label in reading.span_labels}
-    for label in reading.choices.evidence_labels or ():
+def result(entries: Sequence[Entry], account: Account) -> None:
+    choices, chosen = account.choices, account.choices.evidence_column
+    is_layer = account.format == "webanno" and chosen not in (None, NO_COLUMN)
+    if is_layer and not account.found.get("evidence_column"):
+        raise ChoiceNeededError(f"it has no layer {chosen}.", "evidence_column")
+    known = {label.casefold() for label in account.span_labels}
+    for label in choices.evidence_labels or ():
         if label.casefold() not in known:
-            message = (
-                f"{name} has no span label {label}. It has {listed(reading.span_labels) or 'none'}."
-            )
-            raise ChoiceNeededError(message, "evidence_labels")
-
-
-def _documents_are_not_words(entries: Sequence[Entry], name: str, reading: Reading) -> None:
+            cause = f"it has no span label {label}. It has {listed(account.span_labels) or 'none'}."
+            raise ChoiceNeededError(cause, "evidence_labels")
     single = sum(len(entry.document) == 1 for entry in entries)
     has_tags = any(_WORD_TAG.fullmatch(label) for entry in entries for label in entry.labels)
-    is_suspect = (has_tags or not reading.text_is_named) and reading.choices.text_column is None
-    if is_suspect and single >= max(_ENOUGH, 0.8 * len(entries)):
+    is_named = account.format != "table" or names.rank(account.found["text_column"] or "", "text")
+    are_words = single >= max(_ENOUGH, MOSTLY * len(entries))
+    if are_words and (has_tags or not is_named) and choices.text_column is None:
         raise ChoiceNeededError(
-            f"{name}: nearly every document would be one word. If each line is a word of a longer "
-            "text, save it as CoNLL, with an empty line after each sentence. Otherwise name the "
-            "column of the texts (--text-column).",
+            "nearly every document would be one word. If each line is a word of a longer text, "
+            "save it as CoNLL, with an empty line after each sentence. Otherwise name the text.",
             "text_column",
-        )
-
-
-def _evidence_is_not_everything(entries: Sequence[Entry], name: str, reading: Reading) -> None:
-    column = reading.found.get("evidence_column")
-    if column is None or reading.choices.evidence_column or reading.format == "doccano":
-        return
-    if names.rank(column, "evidence") is not None:
-        return
-    marks = (entry.document.evidence for entry in entries)
-    if len(entries) >= _ENOUGH and all(each is not None and each.all() for each in marks):
-        raise ChoiceNeededError(
-            f"{name}: {column} would make every word evidence. Name it if that is right, or else "
-            f'another column, or "{NO_COLUMN}" (--evidence-column).',
-            "evidence_column",
         )

@@ -1,53 +1,146 @@
-"""What a user can say about an import, and the refusal that asks for one of those choices."""
+"""What a user can say about an import, and the question that asks for one of those choices."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from rationale.errors import RationaleError
+from rationale.options import declared_by, option
 
 NO_COLUMN = "(none)"
 EACH_ROW = "(rows)"  # in place of an annotator column: rows with one text are its annotators'
-REPEATED = ("refuse", "first", "all")
 NO_EVIDENCE, NOT_ANNOTATED = EMPTY_CELLS = ("no-evidence", "not-annotated")
-_LISTED = 12
+FORMATS = {
+    "table": "a table",
+    "thesis": "the thesis' JSON",
+    "conll": "CoNLL or MultiGED",
+    "m2": "M2",
+    "brat": "brat",
+    "webanno": "WebAnno TSV",
+    "eraser": "ERASER",
+    "squad": "SQuAD",
+    "label-studio": "Label Studio",
+    "doccano": "doccano",
+    "prodigy": "Prodigy",
+    "argilla": "Argilla",
+    "langextract": "langextract",
+    "rationale": "Rationale's own export",
+}
+# From the most exact to the least, which is the order of preference among equals.
+FORMS = {
+    "spans": "Start and end, in characters",
+    "utf16-spans": "Start and end, in UTF-16 units",
+    "byte-spans": "Start and end, in UTF-8 bytes",
+    "word-spans": "Start and end, in words, without the end",
+    "word-ranges": "First and last word",
+    "word-labels": "One label a word",
+    "characters": "Every marked character's offset",
+    "character-labels": "One label a character",
+    "tags": "Evidence tags in the text",
+    "html": "HTML highlights",
+    "html-emphasis": "Bold, italic or coloured HTML",
+    "any-tags": "Any paired tags",
+    "stars": "Starred words",
+    "brackets": "Words in brackets",
+    "phrases": "A list of phrases",
+    "selection": "One selected phrase",
+    "positions": "Word or paragraph numbers, from 0",
+    "positions-from-1": "Word or paragraph numbers, from 1",
+}
+_REPEATED = {"refuse": "Report it", "first": "Mark its first place", "all": "Mark every place"}
+_EMPTY = {NO_EVIDENCE: "No evidence", NOT_ANNOTATED: "Not annotated"}
+_OVERLAP = {"drop": "Leave it out of train", "keep": "Keep it in both"}
+_LISTED, _LONGEST_NAME = 12, 60  # names in a message, and characters of each
+
+Names = tuple[str, ...] | None
+
+
+def _column(label: str, help: str) -> Any:
+    return option(None, f"{help} A name, a JMESPath or {NO_COLUMN}.", label=label, metavar="FIELD")
+
+
+def _each(label: str, flag: str, help: str, metavar: str = "LABEL") -> Any:
+    return option(None, f"{help} Repeat it for more.", label=label, flag=flag, metavar=metavar)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
-    """Whatever is None is found from the file's content."""
+    """Whatever is None is proved from the source, or asked."""
 
-    format: str | None = None
-    split: str | None = None  # for every document
-    split_of: tuple[str, ...] = ()  # "PART=SPLIT", for a file, a sheet or a split's own name
-    positive: str | None = None  # the label that becomes 1
-    negative: tuple[str, ...] | None = None  # the labels that become 0; the rest are no label
-    evidence_classes: tuple[str, ...] | None = None  # the classes that hold evidence
-    empty_cells: str | None = None  # what an empty cell of evidence means
-    evidence_labels: tuple[str, ...] | None = None  # the span labels that count
-    label_from_evidence: bool = True  # if no document has a label: positive if it has evidence
-    text_column: str | None = None
-    query_column: str | None = None
-    label_column: str | None = None  # or one for each annotator, with commas between them
-    evidence_column: str | None = None  # likewise
-    query_evidence_column: str | None = None  # likewise
-    evidence_form: str | None = None  # how the evidence is written
-    id_column: str | None = None
-    annotator_column: str | None = None
-    repeated: str = "refuse"  # where a phrase occurs more than once
-    encoding: str | None = None
-    seed: int = 0  # of the splits that are made
+    text_column: str | None = _column("Text", "The text.")
+    label_column: str | None = _column("Label", "The label, or each annotator's with commas.")
+    evidence_column: str | None = _column("Evidence", "The evidence, or each annotator's.")
+    positive: str | None = option(
+        None, "The label that stands against the others.", label="Positive label", metavar="LABEL"
+    )
+    negative: Names = _each("Negative labels", "--negative", "Any other label is no label.")
+    evidence_classes: Names = _each(
+        "Classes that hold evidence", "--evidence-class", "A class that holds evidence.", "CLASS"
+    )
+    query_column: str | None = _column("Query", "A premise, claim or question for the text.")
+    query_evidence_column: str | None = _column("Evidence in the query", "The query's evidence.")
+    evidence_form: str | None = option(
+        None, "How the evidence is written.", label="How the evidence is written", choices=FORMS
+    )
+    evidence_labels: Names = _each(
+        "Span labels that are evidence", "--evidence-label", "Only spans of this label count."
+    )
+    empty_cells: str | None = option(None, "What an empty cell of evidence means.", choices=_EMPTY)
+    id_column: str | None = _column("Id", "The document's id.")
+    annotator_column: str | None = _column("Annotator", f"Whose row it is, or {EACH_ROW}.")
+    repeated: str = option(
+        "refuse", "What a phrase marks if it occurs twice.", label="Repeats", choices=_REPEATED
+    )
+    skip: Names = _each("Rows to leave out", "--skip", "Leave out these rows.", "FIELD=VALUE")
+    records: str | None = option(None, "A JMESPath to the documents in nested JSON.")
+    split: str | None = option(None, "Put every document into this split.", label="Splits")
+    split_of: tuple[str, ...] = option(
+        (), f"The split of a part such as eval, or {NO_COLUMN}.", metavar="PART=SPLIT"
+    )
+    overlap: str | None = option(None, "If a dev or test text is in train too.", choices=_OVERLAP)
+    seed: int = option(0, "The seed for drawing missing splits.")
+    format: str | None = option(None, f"If it is not found: {', '.join(FORMATS)}.")
+    encoding: str | None = option(None, "Such as utf-8 or cp1252, if the text is read wrongly.")
+    label_from_evidence: bool = option(
+        True, "Without labels, a document is positive if it has evidence."
+    )
+
+
+OPTIONS = {each.name: each for each in declared_by(Choices)}
 
 
 class ChoiceNeededError(RationaleError):
-    """A refusal that one choice settles. The app offers that choice's control beside it."""
+    """A question. `suggested` is the best reading, as values for fields of `Choices`."""
 
-    def __init__(self, message: str, choice: str = "", candidates: Iterable[str] = ()) -> None:
-        super().__init__(message)
-        self.choice = choice  # the name of a field of `Choices`
-        self.candidates = tuple(candidates)
+    def __init__(
+        self, cause: str, option: str, candidates: Iterable[str] = (), **suggested: Any
+    ) -> None:
+        super().__init__(cause, option, candidates)
+        self.cause = cause
+        self.suggested = {name: each for name, each in suggested.items() if each is not None}
+        self.examples: Mapping[str, str] = {}  # a value of each field of the source
+
+    @property
+    def flags(self) -> list[str]:
+        """The best reading, as words to add to the command."""
+        return [
+            word
+            for name, given in self.suggested.items()
+            for value in (given if isinstance(given, tuple) else [given])
+            for word in (OPTIONS[name].flag, value)
+        ]
+
+    def __str__(self) -> str:
+        fields = [f"  {name}: {example}" for name, example in self.examples.items()]
+        asked = f"{self.cause} ({OPTIONS[self.option].flag})"
+        lines = [asked, "Its fields:", *fields] if fields else [asked]
+        if self.suggested:
+            lines.append(f"The best reading, to add if it is right: {shlex.join(self.flags)}")
+        return "\n".join(lines)
 
 
 def listed(names: Iterable[object]) -> str:
     """Return the first few names as a list for a message."""
-    names = list(names)
-    return ", ".join(str(name)[:60] for name in names[:_LISTED]) + ", …" * (len(names) > _LISTED)
+    shown = [str(name)[:_LONGEST_NAME] for name in names]
+    return ", ".join([*shown[:_LISTED], "…"] if len(shown) > _LISTED else shown)

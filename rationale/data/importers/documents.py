@@ -12,19 +12,10 @@ from numpy.typing import NDArray
 
 from rationale.data import words
 from rationale.data.document import EMPTY_SPAN, Document, Marks, Span
-from rationale.data.importers.evidence.cells import UNMARKED
+from rationale.data.importers.evidence.forms import UNMARKED
 from rationale.data.importers.formats import native
-from rationale.data.importers.record import (
-    HALF_A_CHARACTER,
-    SURROGATE,
-    UNNAMED,
-    BadRecordError,
-    Mark,
-    Reading,
-    Record,
-    Tags,
-    shorten,
-)
+from rationale.data.importers.record import UNNAMED, Account, GivenSpan, Record, Tags
+from rationale.data.tables.cells import HALF_A_CHARACTER, SURROGATE, BadRecordError, shorten
 
 MAX_CHARACTERS = 1_000_000  # of a document
 MAX_NAME = 1000  # characters of an id, a label or an annotator's name
@@ -33,7 +24,7 @@ _TOO_LONG = re.compile(rf"(?<!\S)\S{{{_LONGEST_WORD + 1}}}")
 _MARKED = ("1", "1.0", "i", "b", "true")
 
 
-def document(record: Record, id: str, reading: Reading) -> Document:
+def document(record: Record, id: str, account: Account) -> Document:
     for name in (id, *record.labels, *record.evidence):
         if len(name) > MAX_NAME:
             raise BadRecordError(
@@ -46,23 +37,17 @@ def document(record: Record, id: str, reading: Reading) -> Document:
     annotations, spans = {}, []
     for annotator, given in record.evidence.items():
         if isinstance(given, Tags):
-            annotations[annotator] = _from_tags(given, kept, reading)
+            annotations[annotator] = _from_tags(given, kept, account)
             continue
         before = np.append(0, kept.cumsum()) if any(mark.in_words for mark in given) else kept[:0]
-        own = [(mark, _span(made, before, mark, annotator, reading)) for mark in given]
-        reading.span_labels.update(mark.label for mark in given if mark.label != EMPTY_SPAN)
-        counted = [span for mark, span in own if _counts(mark.label, reading)]
+        own = [(mark, _span(made, before, mark, annotator, account)) for mark in given]
+        account.span_labels.update(mark.label for mark in given if mark.label != EMPTY_SPAN)
+        counted = [span for mark, span in own if _counts(mark.label, account)]
         annotations[annotator] = words.annotate(made, annotator, counted).annotations[annotator]
         spans += counted
-    query = None if record.query is None else document(record.query, id, reading)
-    whole = replace(
-        made,
-        annotations=annotations,
-        spans=tuple(spans),
-        metadata=record.metadata,
-        query_part=query,
-    )
-    return _encodable(whole, record)
+    query = None if record.query is None else document(record.query, id, account)
+    made = replace(made, annotations=annotations, spans=tuple(spans), metadata=record.metadata)
+    return _encodable(made if query is None else made.with_segments([made, query]), record)
 
 
 def _encodable(made: Document, record: Record) -> Document:
@@ -80,24 +65,20 @@ def _words(record: Record, id: str) -> tuple[Document, Marks]:
         given = list(chain(*record.sentences))
         _check_length(record.content)
         kept = np.fromiter(map(bool, map(str.strip, given)), bool, len(given))
-        sentences = (
-            record.sentences
-            if kept.all()
-            else [list(filter(str.strip, s)) for s in record.sentences]
-        )
+        sentences = [list(filter(str.strip, each)) for each in record.sentences]
         made = words.from_sentences(id, sentences)
-        return replace(
-            made, sentence_starts=words.sentence_starts(sentences[0])
-        ) if record.flat else made, kept
+        if record.flat:
+            made = replace(made, sentence_starts=words.sentence_starts(sentences[0]))
+        return made, kept
     if not isinstance(text := record.text, str):
         raise BadRecordError("its text is missing.")
     _check_length(text)
-    offsets = record.offsets or _spaced_offsets(record, text)
-    if offsets is None:
-        if _TOO_LONG.search(text):
-            raise BadRecordError(
-                f"it holds over {_LONGEST_WORD:,} characters without a space. Give its words."
-            )
+    offsets = record.offsets
+    if not offsets and any(isinstance(each, Tags) for each in record.evidence.values()):
+        offsets = [match.span() for match in re.finditer(r"\S+", text)]  # a label for each of these
+    if not offsets:
+        if _TOO_LONG.search(text) and _TOO_LONG.search(words.spaced(text)):
+            raise BadRecordError(f"it holds over {_LONGEST_WORD:,} characters without a space.")
         made = words.from_text(id, text.encode("utf-8", "replace").decode())
         return replace(made, text=text), np.ones(len(made), bool)
     bounds = np.array(offsets, np.int32)
@@ -118,15 +99,8 @@ def _check_length(text: str) -> None:
         raise BadRecordError(f"it is longer than {MAX_CHARACTERS:,} characters. Split it.")
 
 
-def _spaced_offsets(record: Record, text: str) -> list[tuple[int, int]] | None:
-    """Return the words between spaces, if the evidence is one label for each of them."""
-    if any(isinstance(each, Tags) for each in record.evidence.values()):
-        return [match.span() for match in re.finditer(r"\S+", text)]
-    return None
-
-
-def _counts(label: str, reading: Reading) -> bool:
-    wanted = reading.choices.evidence_labels
+def _counts(label: str, account: Account) -> bool:
+    wanted = account.choices.evidence_labels
     return wanted is None or label.casefold() in map(str.casefold, wanted)
 
 
@@ -135,40 +109,40 @@ def _label_of(tag: object) -> str | None:
     text = str(tag).strip()
     if text.lower() in UNMARKED:
         return None
-    if (not isinstance(tag, str | int) and text not in _MARKED) or text.startswith("-"):
+    is_whole = isinstance(tag, str | int) or (isinstance(tag, float) and tag.is_integer())
+    if not is_whole or text.startswith("-"):
         raise BadRecordError(f"the word label {shorten(tag)} is neither 0, 1 nor a tag.")
     return UNNAMED if text.lower() in _MARKED else re.sub(r"^[BIESLUbieslu]-", "", text)
 
 
-def _from_tags(tags: Tags, kept: Marks, reading: Reading) -> Marks:
+def _from_tags(tags: Tags, kept: Marks, account: Account) -> Marks:
     if len(tags.values) != len(kept):
         raise BadRecordError(
             f"{len(kept)} words but {len(tags.values)} labels. Give one label for each word."
         )
     marked = {}
     for tag, count in Counter(tags.values).items():
-        if (label := _label_of(tag)) is not None:
-            reading.span_labels[label] += count
-        marked[tag] = label is not None and _counts(label, reading)
+        is_chosen = str(tag) in (account.choices.evidence_labels or ())  # as 0 may be
+        if (label := str(tag) if is_chosen else _label_of(tag)) is not None:
+            account.span_labels[label] += count
+        marked[tag] = label is not None and _counts(label, account)
     return np.asarray(np.fromiter(map(marked.__getitem__, tags.values), bool, len(kept))[kept])
 
 
 def _span(
-    made: Document, before: NDArray[Any], mark: Mark, annotator: str, reading: Reading
+    made: Document, before: NDArray[Any], mark: GivenSpan, annotator: str, account: Account
 ) -> Span:
     """Return the mark in characters. `before` counts the kept words before each given word."""
     start, end = mark.start, mark.end
     if mark.in_words:
         if not 0 <= start <= end < len(before) or (start < end and before[start] == before[end]):
-            raise BadRecordError(
-                f"the span {start}-{end} lies outside the {len(before) - 1} words."
-            )
+            raise BadRecordError(f"the span {start}-{end} lies outside {len(before) - 1} words.")
         first, stop = before[start], before[end]
         start = int(made.word_starts[first]) if first < len(made) else len(made.text)
         end = int(made.word_ends[stop - 1]) if first < stop else start
     elif mark.quote is not None and not _covers(made.text, start, end, mark.quote):
         start, end = _repaired(made.text, mark)
-        reading.counted["Moved {} spans to where their own text stands."] += 1
+        account.counted["Moved {} spans to where their own text stands."] += 1
     if not 0 <= start <= end <= len(made.text):
         raise BadRecordError(
             f"the span {start}-{end} lies outside the text of {len(made.text)} characters."
@@ -179,11 +153,11 @@ def _span(
 
 def _covers(text: str, start: int, end: int, quote: str) -> bool:
     # Label Studio writes a line break within a span as \n.
-    forms = (quote.split(), quote.replace("\\n", " ").split())
-    return 0 <= start <= end <= len(text) and text[start:end].split() in forms
+    forms = ("".join(each.split()) for each in (quote, quote.replace("\\n", "")))
+    return 0 <= start <= end <= len(text) and "".join(text[start:end].split()) in forms
 
 
-def _repaired(text: str, mark: Mark) -> tuple[int, int]:
+def _repaired(text: str, mark: GivenSpan) -> tuple[int, int]:
     """Return where the quote stands, if that is certain."""
     quote = mark.quote or ""
     for counted in _other_counts(text):

@@ -3,18 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
 
 from rationale.data.class_matching import meaning, named, plain
 from rationale.data.importers.choices import ChoiceNeededError, listed
-from rationale.data.importers.record import Reading
+from rationale.data.importers.record import Account
 from rationale.data.task import Task
 
-MAX_CLASSES = 100
-_VERDICTS = re.compile(
-    r"pos|neg|positiv[eo]?|negativ[eo]?|good|bad|spam|ham|toxic|hate.*|offensive|entailment|"
-    r"contradiction|supports?|refutes?|fake|real|(in)?correct"
-)
+MAX_CLASSES = 1000
+_MOST_WORDS = 8  # of a label, on average; longer ones are free text
 _DENIAL = re.compile(r"(?:not|non|no|un|in)[ _-]?(.+)")
 _JOINED = re.compile(r"\s*[#|;,]\s*")  # what stands between the labels of one document
 _NO_LABEL = ("-", "?", "n/a", "nan", "null")
@@ -23,7 +19,7 @@ _UNDECIDED = re.compile(
     r"un(sure|certain|clear|known|decided|labell?ed)|not.sure|maybe|ambiguous|skip(ped)?|"
     r"(can.?t|cannot|don.?t).(tell|say|decide|know)"
 )
-_ANSWERS = ({"yes", "no"}, {"true", "false"}, {"1", "0", "-1"})
+_ANSWERS = ({"yes", "no"}, {"true", "false"}, {"1", "0", "-1"}, {"spam", "ham"}, {"real", "fake"})
 _FRACTION = re.compile(r"-?\d*[.,]\d+")
 
 
@@ -32,75 +28,63 @@ def same_class(first: str, second: str) -> bool:
     return plain(first) == plain(second) or (has_meaning and meaning(first) == meaning(second))
 
 
-def are_verdicts(values: Iterable[str]) -> bool:
-    """Tell whether a few distinct values are words that labels are known to use."""
-    distinct = set(map(plain, values))
-    return len(distinct) < 6 and any(map(_VERDICTS.fullmatch, distinct))
-
-
 def spellings(labels: Iterable[str]) -> dict[str, str]:
     """Return the commonest spelling of each label."""
     return {plain(label): label for label, _ in reversed(Counter(labels).most_common())}
 
 
-@dataclass(frozen=True)
-class Classes:
-    names: tuple[str, ...]
-    numbers: Mapping[str, int]  # by plain label; one that is missing stands for "no label"
+# The classes, and the number of each plain label. A label that is missing stands for "no label".
+Numbered = tuple[tuple[str, ...], Mapping[str, int]]
 
 
-def classes(labels: dict[str, str], with_evidence: Collection[str], reading: Reading) -> Classes:
+def classes(labels: dict[str, str], with_evidence: Collection[str], account: Account) -> Numbered:
     """Return the classes of the labels, given as `spellings`.
 
     `with_evidence` holds the labels that any document with evidence has.
     """
-    if known := reading.header.get("classes"):
+    if known := account.header.get("classes"):
         numbers = {str(number): number for number in range(len(known))}
         if unknown := sorted(labels.keys() - numbers.keys()):
-            raise ChoiceNeededError(f"The label {unknown[0]} is none of its {len(known)} classes.")
-        if reading.format == "rationale" or reading.choices.positive is None:
-            return Classes(tuple(known), numbers)
+            cause = f"The label {unknown[0]} is none of its {len(known)} classes."
+            raise ChoiceNeededError(cause, "label_column")
+        if account.format == "rationale" or account.choices.positive is None:
+            return tuple(known), numbers
         labels = {label: known[int(label)] for label in labels}
     parts = {label: list(filter(None, _JOINED.split(name))) for label, name in labels.items()}
     single = spellings(part for each in parts.values() for part in each)
     is_joined = any(
         len(each) > 1 and labels.keys() & set(map(plain, each)) for each in parts.values()
     )
-    reading.labels = sorted((single if is_joined else labels).values(), key=_order)
-    if (chosen := reading.choices.positive) is not None:
+    account.labels = sorted((single if is_joined else labels).values(), key=_order)
+    if (chosen := account.choices.positive) is not None:
         if is_joined and plain(chosen) in single:
             ones = {label for label in labels if plain(chosen) in map(plain, parts[label])}
             name = single[plain(chosen)]
             numbers = {label: int(label in ones) for label in _given(labels)}
-            return Classes((f"not {name}", name), numbers)
+            return (f"not {name}", name), numbers
         found = _called(chosen, labels)
         if not found and not (meaning(chosen) is not None and _is_two_sided(labels)):
-            raise _needs_positive(f"No document has the label {chosen}", reading)
-        return _one_against_the_rest(_with_negatives(labels, found, reading), found, reading)
-    if reading.choices.negative is not None:
-        raise _needs_positive("Negative labels need a positive one. Choose it", reading)
+            raise _needs_positive(f"No document has the label {chosen}", account)
+        return _one_against_the_rest(_with_negatives(labels, found, account), found, account)
+    if account.choices.negative is not None:
+        raise _needs_positive("Negative labels need a positive one. Choose it", account)
     labels = _given(labels) or labels
     if _is_two_sided(labels):
-        return _one_against_the_rest(labels, {k for k in labels if meaning(k) == 1}, reading)
+        return _one_against_the_rest(labels, {k for k in labels if meaning(k) == 1}, account)
     if is_joined:
-        raise _needs_positive(
-            "Some documents have several labels. Choose the positive label", reading
-        )
-    if len(labels) > MAX_CLASSES or any(map(_FRACTION.fullmatch, labels)):
-        raise ChoiceNeededError(
-            f"The labels {listed(reading.labels)} are ratings or free text, not at most "
-            f"{MAX_CLASSES} classes. Group them into classes, or name another column "
-            "(--label-column).",
-            "label_column",
-        )
+        raise _needs_positive("Some documents have several labels. Choose the positive", account)
+    is_prose = len(" ".join(labels).split()) > _MOST_WORDS * len(labels)
+    if len(labels) > MAX_CLASSES or is_prose or any(map(_FRACTION.fullmatch, labels)):
+        cause = f"over {MAX_CLASSES:,}" if len(labels) > MAX_CLASSES else "ratings or free text"
+        advice = "Group them into classes, or name another field."
+        message = f"The labels {listed(account.labels)} are {cause}. {advice}"
+        raise ChoiceNeededError(message, "label_column")
     ordered = sorted(labels, key=_order)
     if len(labels) > 2:
-        return Classes(
-            tuple(map(labels.__getitem__, ordered)), {k: n for n, k in enumerate(ordered)}
-        )
-    positive = _likely_positive(ordered, with_evidence, reading)
-    reading.note(f"The positive label is {labels[positive]}.")
-    return _one_against_the_rest(labels, {positive}, reading)
+        return tuple(map(labels.__getitem__, ordered)), {k: n for n, k in enumerate(ordered)}
+    positive = _likely_positive(ordered, with_evidence, account)
+    account.counted[f"The positive label is {labels[positive]}."] = 0
+    return _one_against_the_rest(labels, {positive}, account)
 
 
 def _given(labels: dict[str, str]) -> dict[str, str]:
@@ -118,14 +102,14 @@ def _called(name: str, labels: dict[str, str]) -> set[str]:
     return {plain(name)} & labels.keys()
 
 
-def _with_negatives(labels: dict[str, str], positive: set[str], reading: Reading) -> dict[str, str]:
+def _with_negatives(labels: dict[str, str], positive: set[str], account: Account) -> dict[str, str]:
     """Return the positive labels and the negative ones. Any other is no label."""
-    reading.found["positive"] = next((labels[each] for each in positive), None)
-    if (chosen := reading.choices.negative) is not None:
+    account.found["positive"] = next((labels[each] for each in positive), None)
+    if (chosen := account.choices.negative) is not None:
         found = [_called(name, labels) - positive for name in chosen]
         if not found or not all(found):
-            message = f"The negative labels must be other labels of {listed(reading.labels)}"
-            raise ChoiceNeededError(f"{message} (--negative).", "negative")
+            message = f"The negative labels must be other labels of {listed(account.labels)}"
+            raise ChoiceNeededError(f"{message}.", "negative")
         return {key: name for key, name in labels.items() if key in positive.union(*found)}
     others = {key: plain(name) for key, name in _given(labels).items() if key not in positive}
     others = {k: name for k, name in others.items() if not _UNDECIDED.fullmatch(name)} or others
@@ -135,9 +119,10 @@ def _with_negatives(labels: dict[str, str], positive: set[str], reading: Reading
             names = [labels[each] for each in others]
             raise ChoiceNeededError(
                 f"Beside {one} and its opposite there are further labels. Name the negative ones, "
-                f"of {listed(names)}; any other counts as no label (--negative).",
+                f"of {listed(names)}; any other counts as no label.",
                 "negative",
                 names,
+                negative=tuple(labels[each] for each in opposites),
             )
     return {key: name for key, name in labels.items() if key in positive or key in others}
 
@@ -157,7 +142,7 @@ def _is_two_sided(labels: Collection[str]) -> bool:
     return None not in map(meaning, labels) and not {"0", "-1"} <= set(labels)
 
 
-def _likely_positive(pair: list[str], with_evidence: Collection[str], reading: Reading) -> str:
+def _likely_positive(pair: list[str], with_evidence: Collection[str], account: Account) -> str:
     """Return the X of X and "not X", or the only label that has evidence. Otherwise ask."""
     denied = [
         found[1] for label in pair if (found := _DENIAL.fullmatch(label)) and found[1] in pair
@@ -165,23 +150,24 @@ def _likely_positive(pair: list[str], with_evidence: Collection[str], reading: R
     holding = [label for label in pair if label in with_evidence]
     if len(pair) == 2 and (denied or len(holding) == 1):
         return (denied or holding)[0]
-    raise _needs_positive("Choose the positive label, which the evidence is to speak for", reading)
+    raise _needs_positive("Choose the positive label, which the evidence is to speak for", account)
 
 
-def _needs_positive(cause: str, reading: Reading) -> ChoiceNeededError:
-    message = f"{cause} (--positive). The labels are {listed(reading.labels)}."
-    return ChoiceNeededError(message, "positive", reading.labels)
+def _needs_positive(cause: str, account: Account) -> ChoiceNeededError:
+    message = f"{cause}. The labels are {listed(account.labels)}."
+    best = None if account.choices.positive else account.labels[-1]
+    return ChoiceNeededError(message, "positive", account.labels, positive=best)
 
 
-def _one_against_the_rest(labels: dict[str, str], positive: set[str], reading: Reading) -> Classes:
+def _one_against_the_rest(labels: dict[str, str], positive: set[str], account: Account) -> Numbered:
     ones = [labels[each] for each in sorted(positive)]
     zeros = [labels[each] for each in sorted(labels.keys() - positive)]
-    if len(zeros) > 1 and reading.choices.negative is None:
-        reading.counted[f"{{}} labels count as negative: {listed(zeros)}."] = len(zeros)
-    reading.found["positive"], reading.negative = ones[0] if ones else None, zeros
+    if len(zeros) > 1 and account.choices.negative is None:
+        account.counted[f"{{}} labels count as negative: {listed(zeros)}."] = len(zeros)
+    account.found["positive"], account.negative = ones[0] if ones else None, zeros
     are_numbers = set(map(plain, labels.values())) <= {"0", "1", "-1", "true", "false"}
     if not ones or (are_numbers and meaning(ones[0]) == 1):  # numbers name nothing
         names = Task.classes
     else:
         names = (zeros[0] if len(zeros) == 1 else f"not {ones[0]}", ones[0])
-    return Classes(names, {label: int(label in positive) for label in labels})
+    return names, {label: int(label in positive) for label in labels}

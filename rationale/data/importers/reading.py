@@ -1,86 +1,45 @@
-"""Find a source's format from its content, and read its records."""
+"""Find a source's format by its signature, and read its records."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
-from rationale.data.decoding import open_text
-from rationale.data.tables import arrow as arrow_rows
 from rationale.data.importers import splits
-from rationale.data.importers.choices import ChoiceNeededError
-from rationale.data.importers.columns.sample import Fields, sampled
-from rationale.data.importers.files import File, list_files
+from rationale.data.importers.choices import FORMATS, ChoiceNeededError
+from rationale.data.importers.columns import names
 from rationale.data.importers.formats import (
-    argilla,
     conll,
     eraser,
-    label_studio,
     m2,
     native,
     prodigy,
-    squad,
     standoff,
     table,
+    tools,
     webanno,
 )
-from rationale.data.importers.json_rows import Row, json_rows
-from rationale.data.importers.record import Reading, Record, shorten
-from rationale.data.importers.table_rows import csv_rows, excel_rows
+from rationale.data.importers.record import Account, Record
 from rationale.data.importers.unwrapping import unwrapped
+from rationale.data.tables.cells import Row, shorten
+from rationale.data.tables.files import File, list_files
+from rationale.data.tables.reading import Records, Table, of_object
 from rationale.errors import RationaleError
 
-FORMATS = {
-    "table": "A table",
-    "thesis": "The thesis' JSON",
-    "conll": "CoNLL or MultiGED",
-    "m2": "M2",
-    "brat": "brat",
-    "webanno": "WebAnno TSV",
-    "eraser": "ERASER",
-    "squad": "SQuAD",
-    "label-studio": "Label Studio",
-    "doccano": "doccano",
-    "prodigy": "Prodigy",
-    "argilla": "Argilla",
-    "rationale": "Rationale's own export",
-}
 # These name a kind of file, whose records may be of any format.
 _KINDS_OF_FILE = ("csv", "tsv", "excel", "xlsx", "json", "jsonl", "parquet", "huggingface", "hf")
-_ALIASES = {
-    "multiged": "conll",
-    "inception": "webanno",
-    "labelstudio": "label-studio",
-    "label_studio": "label-studio",
-}
+_ALIASES = {"multiged": "conll", "inception": "webanno", "labelstudio": "label-studio"}
 _OF_FOLDERS = {"eraser": eraser, "brat": standoff}
 _OF_LINES = {"webanno": webanno, "m2": m2, "conll": conll}
-_OF_ROWS = {
-    "rationale": native,
-    "argilla": argilla,
-    "label-studio": label_studio,
-    "prodigy": prodigy,
-    "squad": squad,
-}
-_DATA_SUFFIXES = (
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".parquet",
-    *conll.SUFFIXES,
-)
+_OF_TABLES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".parquet")
+_DATA_SUFFIXES = (*_OF_TABLES, *conll.SUFFIXES)
 _HUB_ID = re.compile(r"[\w-][\w.-]{,95}(/[\w.-]{1,96})?(:[\w.-]{1,96})?", re.ASCII)
+_OFFSETS = re.compile(r"'\w*(start|begin|offset|span|evidence)\w*':", re.IGNORECASE)
 _LONGEST_PATH = 300  # characters that a message repeats
-_JSON = re.compile(r'\s*(```\w*\s*)?(\{\s*["}]|\[\s*([\[{\]]|$))')
-_FIRST_ROWS = 500
+_SIGNED_WITHIN = 200  # records or lines; the first may be one that nobody annotated
 
-Rows = Callable[[], Iterator[Row]]  # they are read twice: to weigh the columns, and to use them
+Source = Any  # a path or a hub id, or else a data frame, a `datasets` object or a list
 
 
 def local_path(source: str | Path) -> Path | None:
@@ -92,40 +51,30 @@ def local_path(source: str | Path) -> Path | None:
         return None
 
 
-def records(source: str | Path, reading: Reading, shown_as: str | None = None) -> Iterator[Record]:
-    path, name, chosen = local_path(source), shown_as or str(source), _chosen(reading)
-    if path is None:
-        suffixes = (*_DATA_SUFFIXES, ".zip", ".gz", ".txt", ".m2")
-        if str(source).lower().endswith(suffixes) or not _HUB_ID.fullmatch(str(source)):
-            name = shorten(name) if len(name) > _LONGEST_PATH else name
-            raise RationaleError(f"{name} does not exist. Give a file, a folder or a hub id.")
-    if path is None or (path / "dataset_dict.json").is_file() or (path / "state.json").is_file():
-        yield from _of_rows(
-            arrow_rows.dataset_rows(arrow_rows.open_dataset(str(path or source), name), name),
-            name,
-            reading,
-            "",
-        )
-        return
-    files = list_files(path, name)
-    for format, module in _OF_FOLDERS.items():
-        if chosen == format or (chosen is None and module.recognises(files)):
-            reading.format = format
-            yield from module.read(files, reading)
+def name_of(source: Source) -> str:
+    if not isinstance(source, str | Path):
+        return f"the {type(source).__name__}"
+    return shorten(source) if len(str(source)) > _LONGEST_PATH else str(source)
+
+
+def records(source: Source, account: Account) -> Iterator[Record]:
+    name, chosen = account.place, _chosen(account)
+    if isinstance(source, str | Path):
+        if (path := local_path(source)) is None:
+            suffixes = (*_DATA_SUFFIXES, ".zip", ".gz", ".txt", ".m2")
+            if str(source).lower().endswith(suffixes) or not _HUB_ID.fullmatch(str(source)):
+                raise RationaleError(f"{name} does not exist. Give a file, a folder or a hub id.")
+        elif not any((path / each).is_file() for each in ("dataset_dict.json", "state.json")):
+            yield from _of_files(list_files(path, name), chosen, account)
             return
-    files = _with_data(files, name, chosen)
-    several = len(files) > 1
-    in_columns = (f for f in files if f.split and f.suffix in (".tsv", ".txt", *conll.SUFFIXES))
-    has_conll = several and any(conll.recognises(_head(_text(f, reading))) for f in in_columns)
-    for file, part in splits.of_files(files, name, reading).items():
-        maker = file.path.stem if several and not part else ""
-        for record in _of_file(file, reading, maker, has_conll):
-            record.split = record.split or part
-            yield record
+        from rationale.data.tables.arrow import open_dataset  # pyarrow is slow to load
+
+        source = open_dataset(str(path or source), name)
+    yield from _of_records(of_object(source, name), {}, account, "")
 
 
-def _chosen(reading: Reading) -> str | None:
-    given = (reading.choices.format or "").strip().lower().replace(" ", "-")
+def _chosen(account: Account) -> str | None:
+    given = re.sub("[ _]", "-", (account.choices.format or "").strip().lower())
     if not given or given in _KINDS_OF_FILE:
         return None
     if (name := _ALIASES.get(given, given)) not in FORMATS:
@@ -133,130 +82,93 @@ def _chosen(reading: Reading) -> str | None:
     return name
 
 
-def _with_data(files: list[File], name: str, chosen: str | None) -> list[File]:
+def _of_files(files: list[File], chosen: str | None, account: Account) -> Iterator[Record]:
+    for format, module in _OF_FOLDERS.items():
+        if chosen == format or (chosen is None and module.recognises(files)):
+            account.format = format
+            yield from module.read(files, account)
+            return
+    name, data = account.place, _with_data(files, chosen, account)
+    for file, part in splits.of_files(data, account).items():
+        account.place = file.name
+        for record in _of_file(file, account, file.path.stem if data[1:] and not part else ""):
+            record.split = record.split or part
+            yield record
+    account.place = name
+
+
+def _with_data(files: list[File], chosen: str | None, account: Account) -> list[File]:
     """Return a folder's data files. M2 counts only by itself, since corpora give it as a copy."""
-    if len(files) == 1:
-        return files
     data = [f for f in files if f.suffix in _DATA_SUFFIXES or (f.suffix == ".txt" and f.split)]
     in_m2 = [file for file in files if file.suffix == ".m2"]
     of_project = [file for file in data if file.path.parent.parent.name == "annotation"]
-    if not (found := (chosen == "m2" and in_m2) or of_project or data or in_m2):
-        raise RationaleError(
-            f"{name} holds no file that ends in {', '.join(_DATA_SUFFIXES)} or .m2."
-        )
+    found = ((chosen == "m2" and in_m2) or of_project or data or in_m2) if files[1:] else files
+    if not found:
+        endings = ", ".join(_DATA_SUFFIXES)
+        raise RationaleError(f"{account.place} holds no file that ends in {endings} or .m2.")
+    account.left_out.update(f"the file {file.path.name}" for file in set(files).difference(found))
     return found
 
 
-def _text(file: File, reading: Reading) -> TextIO:
-    return open_text(file.read(), file.name, reading.choices.encoding)
+def _of_file(file: File, account: Account, maker: str) -> Iterator[Record]:
+    choices = account.choices
+
+    def is_heading(cell: str) -> bool:
+        is_chosen = choices.text_column and names.plain(cell) == names.plain(choices.text_column)
+        return bool(is_chosen or (" " not in cell.strip() and names.rank(cell, "text")))
+
+    opened = Table(file, choices.encoding, is_heading)
+    account.found["encoding"] = opened.encoding
+    if not choices.encoding and not (opened.encoding or "utf").startswith(("utf", "ascii")):
+        account.counted[f"Read {file.name} as {opened.encoding}."] = 0
+    head = [] if opened.is_json else opened.head[:_SIGNED_WITHIN]
+    signed = next((name for name, module in _OF_LINES.items() if module.recognises(head)), None)
+    if signed == "conll" and choices.format:  # the user calls it a CSV or TSV file
+        signed = None
+    # A shared task's test file has words without tags.
+    is_untagged = file.split and "" in head and all(len(line.split()) < 2 for line in head)
+    if file.suffix in conll.SUFFIXES or (is_untagged and file.suffix in (".tsv", ".txt")):
+        signed = signed or "conll"
+    format = _chosen(account) or signed or ("m2" if file.suffix == ".m2" else None)
+    if format not in _OF_LINES:
+        return _of_records(opened.records, opened.beside, account, maker)
+    account.format = format
+    if format == "webanno":
+        return webanno.read(opened.text(), file.path, account)
+    return (m2.read if format == "m2" else conll.read)(opened.text(), account)
 
 
-def _head(text: TextIO) -> list[str]:
-    start = text.tell()
-    head = text.read(1 << 16)
-    text.seek(start)
-    return head.splitlines()[:200]
-
-
-def _of_file(file: File, reading: Reading, maker: str, has_conll: bool) -> Iterator[Record]:
-    content, column = file.read(), reading.choices.text_column
-    if content.startswith(b"PAR1"):
-        return _of_rows(
-            partial(arrow_rows.parquet_rows, content, file.name), file.name, reading, maker
-        )
-    if content.startswith(b"PK\x03\x04"):
-        return _of_rows(
-            list(excel_rows(content, file.name, column)).__iter__, file.name, reading, maker
-        )
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise RationaleError(f"{file.name} is an old or locked Excel file. Save it as .xlsx.")
-    text = _text(replace(file, read=lambda: content), reading)
-    start, head = text.tell(), _head(text)
-    is_json = file.suffix in (".json", ".jsonl") or bool(_JSON.match("\n".join(head)))
-    if format := _format_of_lines(file, head, is_json, has_conll, reading):
-        reading.format = format
-        if format == "webanno":
-            return webanno.read(text, file.name, file.path, reading)
-        return (m2.read if format == "m2" else conll.read)(text, file.name, reading)
-    if not (is_json or reading.choices.format or head):
-        raise ChoiceNeededError(
-            f"{file.name} is in none of the formats that Rationale reads. Save it as a table with "
-            f"a header, or name its format (--format): {', '.join(FORMATS)}.",
-            "format",
-        )
+def _of_records(
+    records: Records, beside: dict[str, Any], account: Account, maker: str
+) -> Iterator[Record]:
+    def objects() -> Iterator[Row]:
+        return unwrapped(records(), account.choices.records, beside)
 
     def rows() -> Iterator[Row]:
-        text.seek(start)
-        return (
-            unwrapped(json_rows(text, file.name)) if is_json else csv_rows(text, file.name, column)
-        )
+        counted = account.counted.copy()
+        for place, record in objects():
+            with account.at(place):
+                yield from [(place, row) for row in tools.ROWS_OF[format](record, account)]
+        if not passes:  # the first pass only looks at the rows, and the second counts again
+            account.counted = counted
+        passes.append(True)
 
-    return _of_rows(rows, file.name, reading, maker)
-
-
-def _format_of_lines(
-    file: File, head: Sequence[str], is_json: bool, has_conll: bool, reading: Reading
-) -> str | None:
-    """Return the format of a file that is read line by line, or None if it has rows."""
-    if chosen := _chosen(reading):
-        return chosen if chosen in _OF_LINES else None
-    if is_json:
-        return None
-    found = next((name for name, module in _OF_LINES.items() if module.recognises(head)), None)
-    if found == "conll" and reading.choices.format:  # the user calls it a CSV or TSV file
-        found = None
-    if file.suffix in conll.SUFFIXES or (has_conll and conll.is_untagged(head)):
-        return found or "conll"
-    return found or ("m2" if file.suffix == ".m2" else None)
-
-
-def _of_rows(rows: Rows, name: str, reading: Reading, maker: str) -> Iterator[Record]:
-    first = [row for _, row in islice(rows(), _FIRST_ROWS)]
-    if not first:
-        return
-    chosen = _chosen(reading)
-    fitting = [format for format, module in _OF_ROWS.items() if module.recognises(first[0])]
-    if len(fitting) > 1 and not chosen:
-        message = f"{name} may be from {' or '.join(fitting)}. Name its format (--format)."
-        raise ChoiceNeededError(message, "format", fitting)
-    format = reading.format = chosen or (fitting[0] if fitting else table.kind(first))
+    passes: list[bool] = []
+    signed = (tools.signature(row) for _, row in islice(objects(), _SIGNED_WITHIN))
+    format = _chosen(account) or next((each for each in signed if each != "table"), "table")
+    account.format = format
     if format == "rationale":
-        yield from native.read(rows(), reading)
+        yield from native.read(objects(), account)
     elif format == "prodigy":
-        yield from prodigy.read(_sample(rows, prodigy.outline, reading), rows(), name, reading)
-    elif format == "label-studio" and format in fitting:
-        yield from label_studio.read(
-            _sample(rows, label_studio.outline, reading), rows(), name, reading
-        )
+        yield from prodigy.read(objects, account)
     else:
-        if format in ("argilla", "squad"):
-            rows = partial(_spread, rows, (argilla if format == "argilla" else squad).rows, reading)
-        # The thesis' lines all have the same fields, so there is no need to look through them.
-        head = sampled(islice(rows(), _FIRST_ROWS if format == "thesis" else None))
-        reading.check()
         # doccano writes a file for each annotator. Other tools' files are parts of one dataset.
-        annotator = maker if format == "doccano" else ""
-        if head:
-            yield from table.read(head, rows(), name, reading, annotator)
-
-
-def _sample(rows: Rows, outline: Callable[[Fields], dict[str, Any]], reading: Reading) -> list[Row]:
-    """Return the rows that stand for a file of nested records, chosen by their flat outlines."""
-
-    def outlines() -> Iterator[Row]:
-        for place, row in rows():
-            with reading.at(place):
-                yield place, {**outline(row), "": [row]}
-
-    head = [(place, each[""][0]) for place, each in sampled(outlines())]
-    reading.check()
-    return head
-
-
-def _spread(
-    rows: Rows, of: Callable[[Fields], Iterator[dict[str, Any]]], reading: Reading
-) -> Iterator[Row]:
-    """Yield the rows of a table that each nested record makes."""
-    for place, row in rows():
-        with reading.at(place):
-            yield from ((place, each) for each in list(of(row)))
+        maker = maker if format == "doccano" else ""
+        yield from table.read(rows if format in tools.ROWS_OF else objects, account, maker)
+    account.left_out.update(beside)
+    for name, value in beside.items():
+        if _OFFSETS.search(str(value)) and account.choices.evidence_column is None:
+            cause = f"{name} stands beside its documents, and may hold their evidence."
+            raise ChoiceNeededError(
+                f"{cause} Move it into them, or name theirs.", "evidence_column"
+            )

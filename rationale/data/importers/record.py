@@ -1,25 +1,26 @@
-"""A document as a file gives it, and what is noted while files are read."""
+"""A document as a file gives it, and the account that is kept while files are read."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from rationale.data.importers.choices import ChoiceNeededError, Choices
-from rationale.data.tables.cells import BadRecordError, scalar, shorten, whole_number  # noqa
+from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, Choices, listed
+from rationale.data.tables.cells import BadRecordError
 from rationale.errors import RationaleError
 
 ANNOTATOR = "annotator"  # where a file names none
 UNNAMED = "evidence"  # the label of a span that has none
-SURROGATE = re.compile("[\ud800-\udfff]")  # an escape can make one, but it cannot be stored
-HALF_A_CHARACTER = "it holds half of a Unicode character (a lone surrogate). Remove it."
+WRONG_SHAPE = (TypeError, ValueError, AttributeError, LookupError, OverflowError, RecursionError)
 _PROBLEMS_SHOWN = 8
+_USUAL_ANSWERS = {"repeated": "first", "label_column": NO_COLUMN, "id_column": NO_COLUMN}
+
+Fields = Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class GivenSpan:
     """A span as the file gives it, which has not yet been checked against the text."""
 
     start: int
@@ -37,7 +38,7 @@ class Tags:
     values: Sequence[Any]
 
 
-Evidence = Sequence[Mark] | Tags
+Evidence = list[GivenSpan] | Tags
 
 
 @dataclass(kw_only=True)
@@ -57,7 +58,7 @@ class Record:
     key: str | None = None
     is_part: bool = False  # it holds one of its annotator's spans, and other records the rest
     query: "Record | None" = None  # only its text or words, and its evidence, are used
-    whole: Mapping[str, Any] | None = None  # a document in Rationale's own format
+    whole: Fields | None = None  # a document in Rationale's own format
 
     @property
     def content(self) -> str:
@@ -68,15 +69,18 @@ class Record:
 
 
 @dataclass
-class Reading:
-    """The user's choices, and what was found on the way."""
+class Account:
+    """The user's choices, and what was found on the way. The app shows it beside a question."""
 
     choices: Choices
+    place: str = ""  # the file that is being read, or else the whole source
     format: str = ""
-    columns: list[str] = field(default_factory=list)
+    examples: dict[str, str] = field(default_factory=dict)  # a value of each field
+    answers: set[str] = field(default_factory=set)  # the fields that annotators filled in
     # The choices that were left open, as they were settled: "text_column" -> "review".
     found: dict[str, str | None] = field(default_factory=dict)
-    text_is_named: bool = True  # by the user, the format, or a column name such as "text"
+    kept: set[str] = field(default_factory=set)  # the fields that became metadata
+    left_out: set[str] = field(default_factory=set)  # the fields that are neither used nor kept
     labels: list[str] = field(default_factory=list)  # the document labels, as the file spells them
     negative: list[str] = field(default_factory=list)  # those of them that became class 0
     classes: Sequence[str] = ()
@@ -84,21 +88,15 @@ class Reading:
     parts: dict[str, str | None] = field(default_factory=dict)  # each with its split, if settled
     empty_cells: int = 0  # of evidence, in a table
     span_labels: Counter[str] = field(default_factory=Counter)
-    counted: Counter[str] = field(default_factory=Counter)  # notices, each with a {} for its count
+    counted: Counter[str] = field(default_factory=Counter)  # notices; a {} stands for the count
     problems: list[str] = field(default_factory=list)
-    open_choice: str = ""  # the field of `Choices` that would settle one of the problems
+    open_option: str = ""  # the one that would settle one of the problems
     header: dict[str, Any] = field(default_factory=dict)  # what an export says of its dataset
 
     @property
     def notices(self) -> list[str]:
-        return [
-            notice.replace("{}", f"{count:,}", 1) if count else notice
-            for notice, count in self.counted.items()
-        ]
-
-    def note(self, notice: str) -> None:
-        """Add a notice that has no count. It is given once, however often it is added."""
-        self.counted[notice] = 0
+        found = [notice.replace("{}", f"{count:,}", 1) for notice, count in self.counted.items()]
+        return [*found, f"Left out: {listed(sorted(self.left_out))}."] if self.left_out else found
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:
@@ -107,15 +105,11 @@ class Reading:
             yield
         except BadRecordError as error:
             self.problems.append(f"{place}: {error}")
-            self.open_choice = self.open_choice or error.option
-        except RecursionError:
-            self.problems.append(f"{place}: it is nested too deeply.")
+            self.open_option = self.open_option or error.option
         except KeyError as error:
             self.problems.append(f"{place}: the field {error} is missing for {self.format}.")
-        except (TypeError, ValueError, AttributeError, IndexError, OverflowError) as error:
-            self.problems.append(
-                f"{place}: a field has the wrong shape for {self.format} ({error})."
-            )
+        except WRONG_SHAPE as error:
+            self.problems.append(f"{place}: a field has the wrong shape ({error}).")
         if len(self.problems) >= _PROBLEMS_SHOWN:
             self.problems.append("There may be more after these.")
             self.check()
@@ -123,13 +117,13 @@ class Reading:
     def check(self) -> None:
         """Refuse the source if any record was bad."""
         message = "\n".join([*self.problems, "Nothing was imported."])
-        if self.open_choice:
-            raise ChoiceNeededError(message, self.open_choice)
+        if option := self.open_option:
+            raise ChoiceNeededError(message, option, (), **{option: _USUAL_ANSWERS.get(option)})
         if self.problems:
             raise RationaleError(message)
 
 
-def plain_fields(fields: Mapping[str, Any]) -> dict[str, str | int | float]:
+def plain_fields(fields: Fields) -> dict[str, str | int | float]:
     """Return the fields that can be kept as metadata."""
     kept = ((k, v) for k, v in fields.items() if isinstance(v, str | int | float) and v == v)
     return {str(name): value for name, value in kept if name and value != ""}

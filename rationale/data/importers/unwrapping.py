@@ -1,41 +1,74 @@
-"""Find the rows of a JSON file that is one large object."""
+"""Find the documents within JSON records that are not simply one object each."""
 
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+from rationale.data.importers.choices import ChoiceNeededError
 from rationale.data.importers.columns import names
-from rationale.data.importers.files import split_named
-from rationale.data.importers.json_rows import Row
+from rationale.data.tables.cells import Row
+from rationale.data.tables.files import split_named
+from rationale.data.tables.paths import search
+from rationale.errors import RationaleError
 
 
-def unwrapped(rows: Iterator[Row]) -> Iterator[Row]:
-    """Yield the rows, or those within the only one if it is no document itself."""
-    first = list(islice(rows, 2))
-    if len(first) == 1 and (inner := _within(first[0][1])) is not None:
-        yield from ((f"{first[0][0]}, record {n}", row) for n, row in enumerate(inner, start=1))
-    else:
-        yield from chain(first, rows)
+def unwrapped(
+    records: Iterator[tuple[str, Any]], path: str | None, beside: dict[str, Any]
+) -> Iterator[Row]:
+    """Yield the rows that a path finds, or those within the only record if it is no document."""
+    first = list(islice(records, 2))
+    for place, record in chain(first, records):
+        if path is not None and (record := search(path, record)) is None:
+            raise ChoiceNeededError(f"{place}: the path {path} finds nothing.", "records")
+        if path is None and len(first) == 1 and isinstance(record, dict):
+            record = _within(record, beside) or record
+        if isinstance(record, list) and not _is_pair(record):
+            yield from (
+                _row(f"{place}, record {n}", each) for n, each in enumerate(record, 1) if each
+            )
+        elif record is not None:
+            yield _row(place, record)
 
 
-def _within(whole: dict[str, Any]) -> list[dict[str, Any]] | None:
+def _is_pair(record: Any) -> bool:
+    """Tell whether this is one of spaCy's training pairs: a text, and its annotations."""
+    return isinstance(record, list) and [type(each) for each in record] == [str, dict]
+
+
+def _row(place: str, record: Any) -> Row:
+    if _is_pair(record):
+        return place, {"text": record[0], **record[1]}
+    if not isinstance(record, dict):
+        raise RationaleError(f"{place}: not a JSON object. Give one object for each document.")
+    return place, record
+
+
+def _within(whole: dict[str, Any], beside: dict[str, Any]) -> list[Any] | None:
     """Return the rows that stand under their ids, by column, by split, or in one list."""
     values = list(whole.values())
     if values and all(isinstance(each, dict) for each in values):
-        are_numbered = all(key.isdecimal() for each in values for key in each)
-        if are_numbered:  # as pandas writes a table
+        if all(key.isdecimal() for each in values for key in each):  # as pandas writes a table
             return [{column: whole[column].get(id) for column in whole} for id in values[0]]
         if whole.keys().isdisjoint(("data", "fields")):
             return [{"id": id, **row} for id, row in whole.items()]
-    lists = {key: each for key, each in whole.items() if isinstance(each, list) and each}
-    if not lists or not all(isinstance(item, dict) for each in lists.values() for item in each):
-        return None
-    if all(map(split_named, lists)):
-        return [{"split": split, **row} for split, rows in lists.items() for row in rows]
-    others = [key for key in whole if key not in lists]
-    is_document = "paragraphs" in lists or any(
+    filled = {key: list(filter(None, v)) for key, v in whole.items() if isinstance(v, list)}
+    lists = {
+        key: each
+        for key, each in filled.items()
+        if each and all(isinstance(item, dict) or _is_pair(item) for item in each)
+    }
+    if lists and all(map(split_named, lists)):
+        return [{"split": k, **_row(k, row)[1]} for k, rows in lists.items() for row in rows]
+    others = [key for key in whole if key not in lists and key != "classes"]
+    is_document = not lists.keys().isdisjoint(("paragraphs", "qas")) or any(
         names.is_named(key, "text") or len(str(whole[key]).split()) > 2
         for key in others
-        if not names.hints_at(key, "detail") and not names.hints_at(key, "remark")
+        if not names.hints_at(key, "detail", "remark")
     )
-    return None if is_document or len(lists) > 1 else next(iter(lists.values()))
+    if len(lists) == 1 and not is_document:
+        beside |= {key: whole[key] for key in others}
+        return next(iter(lists.values()))
+    if len(filled) == len(whole) > 1 and not any(names.is_named(key, "text") for key in whole):
+        cause = "it is one object of lists. Give the path to its documents."
+        raise ChoiceNeededError(cause, "records", records="*[][]")
+    return None

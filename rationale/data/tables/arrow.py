@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as compute
 import pyarrow.parquet as parquet
 
-from rationale.data.tables.files import LIMIT, MAX_DOCUMENTS
 from rationale.data.tables.cells import Row
+from rationale.data.tables.files import LIMIT, MAX_DOCUMENTS
 from rationale.errors import RationaleError
 
 _BATCH = 1000

@@ -10,9 +10,9 @@ import streamlit as st
 
 from rationale.data.corpora import CORPORA
 from rationale.data.importers.building import Built
-from rationale.data.importers.choices import ChoiceNeededError, Choices
-from rationale.data.importers.reading import FORMATS, local_path
-from rationale.data.importers.record import Reading
+from rationale.data.importers.choices import FORMATS, ChoiceNeededError, Choices
+from rationale.data.importers.reading import local_path
+from rationale.data.importers.record import Account
 from rationale.errors import RationaleError
 from rationale.jobs import dependents
 from rationale.jobs.queue import Queue
@@ -28,7 +28,7 @@ from rationale.workspace.workspace import Workspace
 
 _SHOWN = 50  # documents, to choose the preview from
 _FILES_WATCHED = 2000  # of a folder, to notice that one has been corrected
-_FLAG = re.compile(r" \(--[a-z-]+\)|\nFor example: .*|(?<=use )--[a-z-]+|(?<=give )--[a-z-]+")
+_FLAG = re.compile(r" \(--[a-z-]+\)")
 _INTRODUCTION = """
 **A table with a text and a label in each row is enough.** Evidence is optional: phrases, offsets,
 starred words, HTML highlights or one label a word, from one annotator or several.
@@ -48,7 +48,7 @@ class _Source:
 
 @dataclass(frozen=True)
 class _Preview:
-    reading: Reading
+    account: Account
     built: Built | None = None
     refusal: RationaleError | None = None
 
@@ -66,8 +66,10 @@ def dataset(workspace: Workspace) -> None:
         if preview.built:
             _offer_import(workspace, source, preview.built)
         with right:
-            asked = _show_refusal(preview) if preview.refusal else _show_preview(preview, source)
-        import_choices.show(preview.reading, asked)
+            asked = _show_refusal(preview.refusal, preview) if preview.refusal else ""
+            if preview.built:
+                _show_preview(preview.built, source)
+        import_choices.show(preview.account, asked)
 
 
 def _choose_source(workspace: Workspace) -> _Source | None:
@@ -100,38 +102,41 @@ def _preview(source: _Source) -> _Preview:
 
 @lru_cache(maxsize=6)
 def _read(source: _Source, choices: Choices, changed: int) -> _Preview:
-    reading = Reading(choices)
+    account = Account(choices)
     try:
-        return _Preview(reading, dataset_import.preview(source.path, reading, source.upload))
+        return _Preview(account, dataset_import.preview(source.path, account, source.upload))
     except RationaleError as error:
-        return _Preview(reading, refusal=error)
+        if not isinstance(error, ChoiceNeededError) or not error.suggested:
+            return _Preview(account, refusal=error)
+        # The best reading is shown under the question, and importing accepts it.
+        return replace(_read(source, replace(choices, **error.suggested), changed), refusal=error)
 
 
 def _for_the_app(message: str) -> str:
     """Return a message as Markdown, without the options of the command line."""
-    return markdown(
-        _FLAG.sub(lambda flag: "the choices here" if flag[0][0] == "-" else "", message)
-    )
+    return markdown(_FLAG.sub("", message))
 
 
-def _show_refusal(preview: _Preview) -> str:
-    """Show why the source cannot be read, and return the choice whose control is offered."""
-    refusal = preview.refusal
-    if not isinstance(refusal, ChoiceNeededError) or not refusal.choice:
-        st.error(_for_the_app(str(refusal)))
+def _show_refusal(refusal: RationaleError, preview: _Preview) -> str:
+    """Show why the source is not read unasked, and return the option whose control is offered."""
+    cause = refusal.cause if isinstance(refusal, ChoiceNeededError) else str(refusal)
+    if not refusal.option:
+        st.error(_for_the_app(cause))
         return ""
     with st.container(border=True, key="refusal"):
-        st.warning(_for_the_app(str(refusal)), icon=":material/help:")
-        import_choices.control(refusal.choice, preview.reading, refusal.candidates)
-    return refusal.choice
+        st.warning(_for_the_app(cause), icon=":material/help:")
+        candidates = None if preview.built else refusal.candidates
+        import_choices.control(refusal.option, preview.account, candidates)
+        if preview.built:
+            st.caption("The best reading is chosen, and shown below. Import it if it is right.")
+    return refusal.option
 
 
-def _show_preview(preview: _Preview, source: _Source) -> str:
-    assert preview.built is not None
-    built, documents = preview.built, list(chain(*preview.built.splits.values()))
+def _show_preview(built: Built, source: _Source) -> None:
+    documents = list(chain(*built.splits.values()))
     marked = [each for each in documents if each.evidence is not None and each.evidence.any()]
     st.markdown(
-        f"**{markdown(FORMATS[built.reading.format])}.** "
+        f"Read as **{markdown(FORMATS[built.account.format])}**. "
         f"{'' if built.is_whole else 'The first '}{len(documents):,} documents, "
         f"{len(marked):,} with evidence. Classes: {markdown(', '.join(built.classes))}."
     )
@@ -147,9 +152,8 @@ def _show_preview(preview: _Preview, source: _Source) -> str:
     )
     about = dataset_import.about(built, "Preview", source.upload or source.path)
     evidence.show(Scene.of_text(shown[int(number)], about, []), key="preview", around=24)
-    for notice in built.reading.notices:
-        st.caption(_for_the_app(notice))
-    return ""
+    for notice in built.account.notices:
+        st.caption(markdown(notice))
 
 
 def _offer_import(workspace: Workspace, source: _Source, built: Built) -> None:
@@ -167,9 +171,9 @@ def _offer_import(workspace: Workspace, source: _Source, built: Built) -> None:
                 st.caption(markdown(sentence))
         if replacing and (marks := workspace.own_marks(name)):
             trash_marks = st.checkbox(f"Move my {marks} to the trash too")
-    choices = built.reading.choices
+    choices = built.account.choices
     if not built.is_whole:  # the rest of the file must not change the label that was shown
-        choices = replace(choices, positive=choices.positive or built.reading.found.get("positive"))
+        choices = replace(choices, positive=choices.positive or built.account.found.get("positive"))
     if pressed:
         try:
             dataset_import.check_name(workspace, name, replacing)

@@ -15,8 +15,12 @@ from rationale.errors import RationaleError
 
 FOLDER = Path(__file__).with_name("cases")
 CASES = {row["file"]: row for row in map(json.loads, FOLDER.with_suffix(".jsonl").open("rb"))}
+FURTHER_ANSWERS = {
+    "ecthr.jsonl": {"evidence_column": "gold_rationales", "evidence_form": "positions"},
+    "ls-two-texts.json": {"query_column": "article"},
+}
 REFUSED = {
-    "beer-annotations.json": "ratings or free text",
+    "beer-annotations.json": "0, 1, 2 may hold evidence",
     "ls-6027-path.json": "paths or addresses",
     "ls-6027-path-far.json": "paths or addresses",
 }
@@ -29,9 +33,9 @@ def answered(path, answers):
         try:
             return build(path, Choices(**given)), given
         except ChoiceNeededError as error:
-            if error.choice in given or error.choice not in answers:
+            if error.option in given or error.option not in answers:
                 raise
-            given[error.choice] = answers[error.choice]
+            given[error.option] = answers[error.option]
 
 
 def letters(words):
@@ -49,7 +53,7 @@ def summary(document, classes):
 @pytest.mark.parametrize("name", sorted(CASES.keys() - REFUSED.keys()))
 def test_another_tools_file_gives_its_labels_and_evidence(name):
     case = CASES[name]
-    built, given = answered(FOLDER / name, case["answers"])
+    built, given = answered(FOLDER / name, case["answers"] | FURTHER_ANSWERS.get(name, {}))
     assert not (given and case["must_be_read"])
     found = [summary(each, built.classes) for each in chain(*built.splits.values())]
     assert len(found) == len(case["documents"])

@@ -12,7 +12,7 @@ import rationale
 from rationale.data.export import export_dataset, export_documents
 from rationale.data.importers.building import build, preview
 from rationale.data.importers.choices import ChoiceNeededError, Choices
-from rationale.data.importers.record import Reading
+from rationale.data.importers.record import Account
 from rationale.errors import RationaleError
 from rationale.workspace.corrections import correction
 from tests.data.importers.test_importing import documents, eraser_archive, marked, table, written
@@ -35,7 +35,7 @@ def labelled(path, **choices):
 def asked(path, **choices):
     with pytest.raises(ChoiceNeededError) as raised:
         build(path, Choices(**choices))
-    return raised.value.choice
+    return raised.value.option
 
 
 def sizes(path, **choices):
@@ -112,7 +112,15 @@ def test_evidence_in_the_test_split_alone_counts(tmp_path):
     evidence = {"no": [1, 0], "yes": [1, 0]}
     train = [row | {"split": "train"} for row in rows(evidence)]
     test = [row | {"split": "test"} for row in rows(evidence, evidence)]
-    assert build(written(tmp_path, train + test), Choices()).task.evidence_classes == (0, 1)
+    path = written(tmp_path, train + test)
+    assert build(path, Choices(overlap="keep")).task.evidence_classes == (0, 1)
+
+
+def test_a_test_document_that_the_source_has_in_train_too_is_asked_about(tmp_path):
+    found = [row | {"split": "train"} for row in rows([0, 1, 0])]
+    path = written(tmp_path, [*found, found[0] | {"split": "dev"}, found[1] | {"split": "test"}])
+    assert asked(path) == "overlap"
+    assert [sizes(path, overlap=each)["train"] for each in ("drop", "keep")] == [1, 3]
 
 
 def test_evidence_for_the_negative_class_alone_is_asked_about(tmp_path):
@@ -147,7 +155,9 @@ def test_no_text_is_drawn_into_two_splits(tmp_path_factory, texts, seed, has_tes
         for n, text in enumerate(texts)
     ]
     found += [{"tokens": ["Film", "3"], "label": 1, "split": "test"}] * has_test
-    splits = build(written(tmp_path_factory.getbasetemp(), found), Choices(seed=seed)).splits
+    splits = build(
+        written(tmp_path_factory.getbasetemp(), found), Choices(seed=seed, overlap="keep")
+    ).splits
     train, dev, test = (
         {each.text.lower() for each in splits.get(name, ())} for name in ("train", "dev", "test")
     )
@@ -218,22 +228,28 @@ def test_an_eraser_file_of_another_name_is_not_lost(tmp_path):
     line = json.dumps({"annotation_id": "b.txt", "classification": "NEG", "evidences": []})
     path = eraser_archive(tmp_path / "set.tgz", {"set/extra.jsonl": line})
     assert asked(path) == "split_of"
-    assert sizes(path, split_of=("extra=train",)) == {"train": 1, "dev": 1, "test": 1}
+    assert sizes(path, split_of=("extra=train",), overlap="keep") == {
+        "train": 1,
+        "dev": 1,
+        "test": 1,
+    }
 
 
 def test_a_preview_asks_about_a_part_at_the_end_of_a_long_file(tmp_path):
     found = [row | {"split": "train"} for row in rows([0, 1] * 520)]
     with pytest.raises(ChoiceNeededError, match="eval"):
-        preview(written(tmp_path, [*found, found[0] | {"split": "eval"}]), Reading(Choices()))
+        preview(written(tmp_path, [*found, found[0] | {"split": "eval"}]), Account(Choices()))
 
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [("Очень хороший фильм", "cp1251"), ("Był to świetny film", "cp1250"), ("Işık iyi", "cp1254")],
 )
-def test_text_that_is_not_western_needs_its_encoding(tmp_path, text, encoding):
+def test_other_windows_encodings_are_found_or_can_be_named(tmp_path, text, encoding):
     path = written(tmp_path, f"text,label\n{text},1\n".encode(encoding))
-    assert asked(path) == "encoding"
+    assert documents(path)[0].text == text
+    with pytest.raises(RationaleError, match="line 2: the bytes are not utf-8"):
+        documents(path, encoding="utf-8")
     assert documents(path, encoding=encoding)[0].text == text
 
 
@@ -262,10 +278,10 @@ def test_two_columns_of_different_evidence_are_asked_about(tmp_path):
     assert marked(documents(written(tmp_path, same))[0]) == ["soup"]
 
 
-@pytest.mark.parametrize("has_ids", [True, False])
-def test_rows_of_one_text_that_may_not_be_annotators_are_asked_about(tmp_path, has_ids):
+def test_rows_with_a_span_each_are_one_document_unless_their_ids_differ(tmp_path):
     found = [{"text": text, "evidence": [word]} for text in TEXTS for word in text.split()[:2]]
-    path = written(tmp_path, [row | ({"id": n} if has_ids else {}) for n, row in enumerate(found)])
+    assert list(map(marked, documents(written(tmp_path, found)))) == [t.split()[:2] for t in TEXTS]
+    path = written(tmp_path, [row | {"id": n} for n, row in enumerate(found)])
     assert asked(path) == "annotator_column"
     assert len(documents(path, annotator_column="(rows)")) == 3
 

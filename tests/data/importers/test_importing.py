@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rationale.data.export import export_dataset
-from rationale.data.importers import files
 from rationale.data.importers.building import build
 from rationale.data.importers.choices import Choices
+from rationale.data.tables import files
 from rationale.errors import RationaleError
 from rationale.operations.dataset_import import import_dataset
 from rationale.training.observer import Observer
@@ -88,7 +88,7 @@ def test_a_table_as_people_save_it_gives_the_same(tmp_path, content):
 def test_windows_1252_is_read_and_said(tmp_path):
     built = build(written(tmp_path, "text,label\nA café,1\n".encode("cp1252")), Choices())
     assert built.splits["train"][0].words == ["A", "café"]
-    assert "Windows-1252" in built.reading.notices[0]
+    assert "data.csv as cp125" in built.account.notices[0]
 
 
 def test_excel_parquet_and_a_saved_dataset_give_the_same(tmp_path):
@@ -147,7 +147,7 @@ def test_a_tsv_without_quoting_keeps_its_quotes(tmp_path):
 def test_an_empty_text_is_skipped_and_reported(tmp_path):
     built = build(written(tmp_path, [{"text": "a"}, {"text": " "}]), Choices(split="dev"))
     assert [each.text for each in built.splits["dev"]] == ["a"]
-    assert "Skipped 1 document" in built.reading.notices[0] and "line 2" in built.reading.notices[0]
+    assert "Skipped 1 document" in built.account.notices[0] and "line 2" in built.account.notices[0]
 
 
 def test_not_annotated_differs_from_no_evidence(tmp_path):
@@ -182,7 +182,7 @@ def test_one_label_stands_against_the_rest_and_span_labels_can_be_chosen(tmp_pat
 def test_multiged_has_a_document_a_sentence_and_labels_from_its_evidence(tmp_path):
     path = written(tmp_path, '\\"\tc\nHe\tc\ngo\ti\n\n#\tc\n"\tc\n', "en_dev.tsv")
     assert summary(path) == [(1, ['"', "He", "go"], [0, 0, 1]), (0, ["#", '"'], [0, 0])]
-    assert "positive if it has evidence" in build(path, Choices()).reading.notices[0]
+    assert "positive if it has evidence" in build(path, Choices()).account.notices[0]
     assert [each[0] for each in summary(path, label_from_evidence=False)] == [None, None]
 
 
@@ -255,7 +255,7 @@ def test_a_label_studio_offset_that_drifts_after_crlf_is_repaired_and_reported(t
     }
     built = build(written(tmp_path, [task]), Choices(split="dev"))
     assert built.splits["dev"][0].evidence.tolist() == [0, 0, 1]
-    assert "Moved 1 spans" in built.reading.notices[0]
+    assert "Moved 1 spans" in built.account.notices[0]
 
 
 def eraser_archive(path, extra=()):

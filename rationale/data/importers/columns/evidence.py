@@ -1,245 +1,292 @@
-"""Choose the columns of a text's evidence: one, or one for each annotator."""
+"""Settle which fields hold a text's evidence, and stop at any that may but is not understood."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
 
-from rationale.data.importers.choices import NO_COLUMN, listed
+from rationale.data.importers.choices import FORMS, NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.columns import names
-from rationale.data.importers.columns.sample import Sample
-from rationale.data.importers.evidence import cells, forms, markup, weighing
-from rationale.data.importers.evidence.forms import FORMS, Passage
-from rationale.data.importers.evidence.weighing import COPY, FITS, Fit
-from rationale.data.importers.record import Reading, Tags
+from rationale.data.importers.columns.sample import Sample, leaves
+from rationale.data.importers.evidence import forms, markup, spans
+from rationale.data.importers.evidence.proof import MOSTLY, Fit
+from rationale.data.tables.cells import BadRecordError, number, parsed
 
-_QUOTED = ("phrases", "selection")
-_SUSPECT = 0.2  # a column that is named for evidence is not passed over if this share fits
-_SURE_NAMES = 9  # the usual names of a lower rank stand for nothing but evidence
-_ROWS_COMPARED = 30
-_COLLEAGUES = 1 / 3  # of the rows; annotators of one task share a letter at least so often
-_SAME = 0.9  # of the rows; columns that mark the same letters so often are one evidence
+_OF_TOOLS = ("label-studio", "argilla", "squad", "langextract")  # whose offsets are documented
+_WORD_LABELS = ("tokenlabels", "wordlabels", "nertags")
+_OF_PROSE = {"answer", "reason", "support", "position"}  # these name other things than evidence too
+_ENOUGH = 3  # spans, to meet the edges of words by more than chance
+_COLLEAGUES = 1 / 3  # of the rows; annotators of one task share a word at least so often
+_ADVICE = f'Name the evidence, a field for each annotator with commas, or "{NO_COLUMN}".'
 
 Fits = dict[str, Fit]  # by column
-Standing = tuple[bool, bool, bool, int, bool]
 
 
-def candidates(sample: Sample, free: Sequence[str], text: str) -> Fits:
-    """Return the columns that look like evidence of the text."""
-    fits = {column: sample.fit(column, text) for column in free if column != text}
-    return {c: fit for c, fit in fits.items() if _looks_like_evidence(sample, c, text, fit)}
+def _is_named(column: str) -> bool:
+    return names.is_named(column, "evidence") or names.hints_at(column, "person")
 
 
-def _looks_like_evidence(sample: Sample, column: str, text: str, fit: Fit) -> bool:
-    if fit.form == COPY or fit.share < FITS:
-        return False
-    if column in sample.made:  # two columns of numbers may just as well be times or pages
-        return fit.share > 0.9
+def _is_single(sample: Sample, column: str) -> bool:
+    """Tell whether each cell is one number or tag, as a label, an id or a count is."""
+    cells = sample.filled(column)
+    return all(number(each) is not None or forms.TAG.fullmatch(str(each)) for each in cells)
+
+
+def _rivals(fits: Sequence[Fit]) -> list[Fit]:
+    """Return the forms that are as likely as the first, but would mark other words."""
+    best = fits[0]
+    may_be_chance = best.form in forms.IN_CHARACTERS and best.agreement < 1
+    return [
+        each
+        for each in fits[1:]
+        if (each.nested, each.readable) == (best.nested, best.readable)
+        and each.marked != best.marked
+        and each.form not in (*forms.QUOTED, *markup.FORMS)
+        and (each.agreement == best.agreement or (may_be_chance and each.form in forms.IN_WORDS))
+    ]
+
+
+def proved(sample: Sample, column: str, text: str) -> Fit | None:
+    """Return the one form in which a column is the text's evidence, if there is proof of it."""
+    if column == text or _is_single(sample, column) or not (fits := sample.fits(column, text)):
+        return None
+    best = fits[0]
     is_label = names.is_named(column, "label")
-    if names.is_named(column, "evidence") or (names.hints_at(column, "person") and not is_label):
+    if round(best.agreement, 6) < MOSTLY or (
+        best.is_everything and not names.rank(column, "label")
+    ):
+        return None
+    if best.form in forms.QUOTED:
+        is_other = is_label or names.hints_at(column, "detail", "query")
+        return best if _is_named(column) or not is_other else None
+    if best.form == "word-labels":
+        are_marks = all(map(forms.TAG.fullmatch, best.tags))
+        is_named = _is_named(column) or is_label
+        is_detail = names.hints_at(column, "detail") and not names.rank(column, "evidence")
+        return best if (are_marks or is_named) and not is_detail else None
+    if best.form in forms.IN_CHARACTERS and not best.is_quoted:
+        is_exact = best.agreement == 1
+        if _rivals(fits) or (best.form in ("utf16-spans", "byte-spans") and not is_exact):
+            return None
+        is_named = (_is_named(column) or is_label) and column not in sample.paths
+        return best if is_named or (is_exact and best.count >= _ENOUGH) else None
+    return best
+
+
+def _may_be_evidence(sample: Sample, column: str, text: str, has_other: bool) -> bool:
+    """Tell whether an unused field holds pieces of the text, or what may be offsets."""
+    fits, pairs = sample.fits(column, text), sample.pairs(column, text).values()
+    if not pairs or (_is_single(sample, column) and not names.rank(column, "evidence")):
+        return False
+    if fits and fits[0].is_everything and fits[0].agreement >= MOSTLY:  # such as sentences
+        return bool(names.rank(column, "evidence")) and not has_other
+    values = [(parsed(cell), passage) for cell, passage in pairs]
+    quoting = sum(
+        any(isinstance(v, str) and len(v) > 2 and v in passage.finder for v in leaves(value))
+        for value, passage in values
+    )
+    is_read = bool(fits) and fits[0].agreement > 1 / 2 and fits[0].form != "word-labels"
+    if (
+        names.is_named(column, "query")
+        or names.rank(column, "label")
+        or is_copy(sample, column, text)
+    ):
+        quoting, is_read = 0, is_read and fits[0].form not in forms.QUOTED
+    if is_read or 2 * quoting > len(values) or _holds_spans(sample, column):
         return True
-    is_detail = names.hints_at(column, "detail")
-    filled = sample.filled(column)
-    if fit.form == "word-labels":
-        tags = {
-            str(tag)
-            for cell, passage in sample.pairs(column, text)[:20]
-            for tag in _items(cell, passage, fit)
-        }
-        are_marks = len(tags) > 1 and all(map(cells.TAG.fullmatch, tags))
-        return are_marks or (is_label and max(len(each) for each in map(str, filled)) > 12)
-    if fit.form in _QUOTED:
-        starts = [
-            p.text.strip().startswith(str(c).strip()) for c, p in sample.pairs(column, text) if c
-        ]
-        are_few = 2 * len(set(map(str, filled))) <= len(filled)
-        is_title = len(starts) > 1 and all(starts)
-        return not (is_label or is_detail or are_few or is_title or _is_another_text(column))
-    return not fit.form.startswith("positions") or not (is_label or is_detail)
-
-
-def _is_another_text(column: str) -> bool:
-    return names.is_named(column, "query") or names.rank(column, "text") is not None
-
-
-def _items(cell: Any, passage: Passage, fit: Fit) -> Sequence[Any]:
-    found = _read(cell, passage, fit)
-    return [tag for each in found if isinstance(each, Tags) for tag in each.values]
-
-
-def _read(cell: Any, passage: Passage, fit: Fit) -> list[Any]:
-    """Return each annotator's evidence in a cell, or nothing if the cell cannot be read."""
-    scratch = Reading(weighing.ANY_PLACE)
-    try:
-        parts = forms.annotators_in(cell, fit.nested) or {"": cell}
-        return [forms.read(fit.form, each, passage, scratch) or [] for each in parts.values()]
-    except weighing.MISFITS:
-        return []
-
-
-def choose(sample: Sample, free: Sequence[str], text: str, choice: str, reading: Reading) -> Fits:
-    """Return the columns of a text's evidence. The text's own column stands for markup in it."""
-    if (chosen := sample.chosen(choice, several=True)) is not None:
-        found = {column: _of_chosen(sample, column, text) for column in chosen}
-        tags = _in_text(sample, text)
-        found = found or ({text: tags} if tags and tags.form == "tags" else {})
-    elif fits := candidates(sample, free, text):
-        found = _best(sample, free, text, fits, choice)
-        if unused := [column for column in fits if column not in found]:
-            reading.note(f"The evidence is from {listed(found)}, and not from {listed(unused)}.")
-    else:
-        found = _last_resort(sample, free, text, choice)
-    if form := sample.choices.evidence_form:
-        return {column: replace(fit, form=form, rivals=()) for column, fit in found.items()}
-    for column, fit in found.items():
-        if fit.rivals:
-            options = [fit.form, *fit.rivals]
-            meanings = "; ".join(f"{each}: {FORMS[each].lower()}" for each in options)
-            cause = f"the numbers in {column} can be read in several ways ({meanings}). Choose one"
-            raise sample.unsure(cause, "evidence_form", options)
-    return found
-
-
-def _in_text(sample: Sample, text: str, is_named: bool = False) -> Fit | None:
-    texts = [cell for cell in sample.filled(text) if isinstance(cell, str)]
-    is_named = is_named or names.hints_at(text, "evidence")
-    return weighing.markup_in_text(texts, is_named) if sample.text_kind(text) == "text" else None
-
-
-def _of_chosen(sample: Sample, column: str, text: str) -> Fit:
-    if column == text:
-        return _in_text(sample, text, is_named=True) or Fit("tags")
-    fit = sample.fit(column, text)
-    return replace(fit, form="selection") if fit.form == COPY else fit
-
-
-def _last_resort(sample: Sample, free: Sequence[str], text: str, choice: str) -> Fits:
-    """Return a column that is named for evidence but fits badly, so that its faults are told."""
-    if named := sample.by_name("evidence", free):
-        return {named: _of_chosen(sample, named, text)}
-    none = f'or "{NO_COLUMN}" for no evidence'
-    for column in (each for each in free if names.hints_at(each, "evidence")):
-        fit, filled = sample.fit(column, text), sample.filled(column)
-        is_list = any(isinstance(cells.parsed(cell), list | dict) for cell in filled)
-        is_marked = fit.form == COPY and any(
-            c != p.text for c, p in sample.pairs(column, text) if c
+    if names.hints_at(column, "detail") and not _is_named(column):
+        return False
+    has_numbers = all(number(v) is not None for x, _ in values for v in leaves(spans.items(x)))
+    if names.is_named(column, "evidence"):
+        is_list = any(isinstance(value, list | dict) for value, _ in values)
+        return has_numbers or (
+            not has_other and (is_list or _OF_PROSE.isdisjoint(names.parts(column)))
         )
-        if column not in sample.made and (is_list or is_marked or _SUSPECT < fit.share < FITS):
-            cause = f"{column} looks like evidence, but does not fit the texts in {text}."
-            raise sample.unsure(f"{cause} Name it to see its faults, {none}", choice, [column])
-    inline = _in_text(sample, text)
-    if inline and inline.share < 1:
-        cause = f"some texts hold markup ({FORMS[inline.form].lower()}), which may be evidence."
-        raise sample.unsure(f"{cause} Name {text} if it is, {none}", choice, [text])
-    return {text: inline} if inline else {}
+    in_range = any(fit.readable >= MOSTLY and not fit.is_everything for fit in fits)
+    return in_range and not has_other and not names.rank(column, "label")
 
 
-def _family(form: str) -> str:
-    return "phrases" if form in _QUOTED else "copies" if form in markup.FORMS else form
+def is_copy(sample: Sample, column: str, text: str) -> bool:
+    """Tell whether a field's filled cells repeat their whole texts, perhaps split into words."""
+
+    def letters(value: object) -> list[str]:
+        return [each for each in "".join(map(str, leaves(parsed(value)))).lower() if each.isalnum()]
+
+    pairs = sample.pairs(column, text).values()
+    return all(letters(cell) == letters(passage.text) for cell, passage in pairs)
 
 
-def _standing(column: str, fit: Fit) -> Standing:
-    """Order columns: people's before a model's, the agreed before others, then by their names."""
-    rank = names.rank(column, "evidence")
-    is_hinted = names.is_named(column, "evidence") or names.hints_at(column, "person")
-    by_name = 2 if rank is not None and rank < _SURE_NAMES else int(is_hinted or "span" in fit.form)
-    is_agreed = names.hints_at(column, "reference")
-    return not names.hints_at(column, "machine"), not fit.soft, is_agreed, by_name, not fit.rivals
+def choose(sample: Sample, free: Sequence[str], text: str, option: str) -> Fits:
+    """Return the fields of a text's evidence. The text's own field stands for markup in it."""
+    inline = in_text(sample, text)
+    if (chosen := sample.chosen(option)) is not None:
+        if not chosen and inline == "tags":
+            return {text: Fit(inline)}
+        form = sample.choices.evidence_form or inline or "tags"
+        return {c: Fit(form) if c == text else _form_of(sample, c, text) for c in chosen}
+    fits = {c: fit for c in free if (fit := proved(sample, c, text))}
+    answers = [c for c in free if c in sample.account.answers and _holds_spans(sample, c)]
+    if sample.account.format in _OF_TOOLS and answers:
+        return {column: fits.get(column, Fit("spans")) for column in answers}
+    fits |= {c: _form_of(sample, c, text) for c in free if names.plain(c) in _WORD_LABELS}
+    found = _best(sample, free, text, fits)
+    if not found and inline and _is_evidence(sample, text, inline):
+        found = {text: Fit(inline)}
+    open_fields = [
+        column
+        for column in free
+        if column not in found
+        and _may_be_evidence(sample, column, text, bool(found))
+        and not _is_explained(sample, column, text, found)
+    ]
+    if not found and not open_fields:  # nothing is marked, but the documents are annotated
+        named = [c for c in free if names.rank(c, "evidence") and "." not in c]
+        found = {column: _form_of(sample, column, text) for column in named[:1]}
+    usual = [c for c in open_fields if names.rank(c, "evidence") or names.rank(c, "label")]
+    if not found and len(open_fields) == 1 and usual:
+        return {open_fields[0]: _form_of(sample, open_fields[0], text, needs_proof=True)}
+    readable = [c for c in open_fields if any(f.readable == 1 for f in sample.fits(c, text))]
+    readable.sort(
+        key=lambda c: (
+            names.hints_at(c, "machine"),
+            -sample.fits(c, text)[0].agreement,
+            not _is_named(c),
+        )
+    )
+    best = ",".join(found) or next(iter(readable), None)
+    if open_fields:
+        cause = f"{listed([*found, *open_fields])} may hold evidence for {text}. {_ADVICE}"
+        raise ChoiceNeededError(cause, option, [*found, *open_fields], **{option: best})
+    if inline and (left := _markup_left(sample, text, found, inline)):
+        cause = f"some texts hold markup such as {left}. Name {text} if it marks the evidence"
+        raise ChoiceNeededError(
+            f'{cause}, or else the evidence\'s field or "{NO_COLUMN}".',
+            option,
+            [text],
+            **{option: best or (NO_COLUMN if inline == "html-emphasis" else text)},
+        )
+    return {
+        c: _form_of(sample, c, text) if sample.fits(c, text) and c != text else fit
+        for c, fit in found.items()
+    }
 
 
-def _best(sample: Sample, free: Sequence[str], text: str, fits: Fits, choice: str) -> Fits:
-    top = max(_standing(*each) for each in fits.items())
-    tied = [column for column, fit in fits.items() if _standing(column, fit) == top]
-    tied.sort(key=lambda c: (list(FORMS).index(fits[c].form), names.rank(c, "evidence") or 0))
-    first, fit = tied[0], fits[tied[0]]
-    advice = f'Name the evidence, a column for each annotator with commas, or "{NO_COLUMN}"'
-    is_unnamed_guess = fit.form.startswith("positions") and not top[3]
-    if is_unnamed_guess or not (top[0] or fit.soft):
-        cause = "may be a model's" if not top[0] else "may hold positions of evidence"
-        raise sample.unsure(f"{listed(tied)} {cause}. {advice}", choice, list(fits))
+def _holds_spans(sample: Sample, column: str) -> bool:
+    """Tell whether a field has objects with a start and an end, or pairs of them with a label."""
+
+    def is_span(item: object) -> bool:
+        if isinstance(item, list):
+            return [type(each) for each in item] in ([int, int, str], [str, int, int])
+        return isinstance(item, dict) and bool(spans.by_role(item))
+
+    return any(
+        is_span(item) for cell in sample.filled(column) for item in spans.items(parsed(cell))
+    )
+
+
+def _form_of(sample: Sample, column: str, text: str, needs_proof: bool = False) -> Fit:
+    """Return the form of a column that is known to be the evidence, or ask which it is."""
+    fits, form = sample.fits(column, text), sample.choices.evidence_form
+    if form := form or ("word-labels" if names.plain(column) in _WORD_LABELS else None):
+        fits = [each for each in fits if each.form == form] or [Fit(form)]
+    elif not fits:  # reading it will name its faults
+        values = list(leaves(list(map(parsed, sample.filled(column)))))
+        are_tags = values and all(forms.TAG.fullmatch(str(each)) for each in values)
+        has_numbers = any(not isinstance(each, str) for each in values)
+        return Fit("spans" if has_numbers else "word-labels" if are_tags else "phrases")
+    elif fits[0].form in (*forms.IN_CHARACTERS, *forms.IN_WORDS) and not (
+        proved(sample, column, text) or fits[0].is_quoted
+    ):
+        likely = [fits[0], *_rivals(fits)]
+        if fits[0].agreement < MOSTLY:  # they do not meet words' edges, so they may count words
+            likely = sorted(fits, key=lambda f: (-f.readable, f.form not in forms.IN_WORDS))
+            likely = [each for each in likely if each.readable == likely[0].readable]
+        if needs_proof or any(each.marked != likely[0].marked for each in likely):
+            options = list(dict.fromkeys(each.form for each in likely))
+            meanings = "; ".join(f"{each}: {FORMS[each].lower()}" for each in options)
+            cause = f"nothing proves what the numbers in {column} count. Choose ({meanings})."
+            raise ChoiceNeededError(cause, "evidence_form", options, evidence_form=options[0])
+        fits = likely
+    _check_outside_tag(sample, column, fits[0])
+    return fits[0]
+
+
+def _check_outside_tag(sample: Sample, column: str, fit: Fit) -> None:
+    """Ask if the commonest of a file's own tags, which should mark nothing, is not 0 or O."""
+    tags = [tag for tag, _ in fit.tags.most_common()]
+    if len(tags) < 2 or all(map(forms.TAG.fullmatch, tags)) or sample.choices.evidence_labels:
+        return
+    if tags[0].lower() not in forms.UNMARKED and ("0" in tags or fit.is_everything):
+        sample.account.span_labels.update(fit.tags)
+        cause = f"it is not clear which tag of {column} marks nothing: most words have {tags[0]}."
+        raise ChoiceNeededError(
+            f"{cause} Name the tags that are evidence.",
+            "evidence_labels",
+            tags,
+            evidence_labels=tuple(tags[1:]),
+        )
+
+
+def _best(sample: Sample, free: Sequence[str], text: str, fits: Fits) -> Fits:
+    """Return people's most exact evidence, with the fields of their colleagues."""
+
+    def order(column: str) -> tuple[bool, bool, int]:
+        form = list(FORMS).index(fits[column].form)
+        return not names.hints_at(column, "reference"), not _is_named(column), form
 
     def is_colleague(column: str) -> bool:
-        if _family(fits[column].form) != _family(fit.form):
-            return False
-        if _standing(column, fits[column])[:3] != top[:3]:
-            return False
-        if _are_numbered(first, column):
-            return True
-        both_usual = all(names.rank(each, "evidence") is not None for each in (first, column))
-        related = column in tied or names.differences([first, column]) is not None
-        if not related or both_usual:
-            return False
-        return _agreement(sample, text, fits, first, column, set.intersection) >= _COLLEAGUES
+        if column not in people:  # an annotator who marked nothing left plain copies, or nothing
+            return names.are_of_annotators([first, column]) and is_copy(sample, column, text)
+        is_related = names.differences([first, column]) and order(column) == order(first)
+        overlap = fits[first].share_with(fits[column], exactly=False) >= _COLLEAGUES
+        return names.are_of_annotators([first, column]) or bool(is_related and overlap)
 
-    found = {c: fits[c] for c in fits if c == first or is_colleague(c)}
-    others = [
-        column
-        for column, each in fits.items()
-        if column not in found
-        and _is_rival(_standing(column, each), top)
-        and not each.form.startswith("positions")
-        and _agreement(sample, text, fits, first, column, set.__eq__) < _SAME
-    ]
-    if others:
-        cause = f"{listed([*found, *others])} each look like evidence, and mark different words."
-        raise sample.unsure(f"{cause} {advice}", choice, list(fits))
-    if fit.form in markup.FORMS:  # an annotator who marked nothing left plain copies
-        plain = [c for c in free if c != text and sample.fit(c, text).form == COPY]
-        found |= {column: fit for column in plain if _are_numbered(first, column)}
-    return {column: found[column] for column in sample.columns if column in found}
+    if not (people := [column for column in fits if not names.hints_at(column, "machine")]):
+        return {}
+    first = min(people, key=order)
+    return {c: fits.get(c, fits[first]) for c in free if c == first or is_colleague(c)}
 
 
-def _are_numbered(first: str, second: str) -> bool:
-    """Tell whether two names differ only in which annotator they name."""
-    own = names.differences([first, second])
-    if own is None or any(" " in each for each in own):
-        return False
-    of_people = all(names.hints_at(each, "annotator") for each in (first, second))
-    return of_people or all(each.isdecimal() or len(each) < 2 for each in own)
+def _is_explained(sample: Sample, column: str, text: str, found: Fits) -> bool:
+    """Tell whether a field repeats the evidence, or is a model's, or was agreed on elsewhere."""
+    if found and names.hints_at(column, "machine"):
+        return True
+    is_agreed = any(names.hints_at(each, "reference") for each in found)
+    if is_agreed and not names.hints_at(column, "reference"):
+        return True
+    fits = sample.fits(column, text)
+    return any(own.share_with(fit) >= MOSTLY for own in found.values() for fit in fits)
 
 
-def _is_rival(standing: Standing, top: Standing) -> bool:
-    """Tell whether a column is as much people's own as the best one, and is named as evidence."""
-    return standing[:3] == top[:3] and (standing[3] > 0 or top[3] == 0)
+def _marked_texts(sample: Sample, text: str, form: str) -> int:
+    count = 0
+    for passage in sample.passages(text).values():
+        try:
+            count += bool(markup.REMOVERS[form](passage.text)[1])
+        except BadRecordError:  # a closing tag without its partner is a fault, told when it is read
+            count += form == "tags" and "</" in passage.text
+    return count
 
 
-def _agreement(
-    sample: Sample,
-    text: str,
-    fits: Fits,
-    first: str,
-    second: str,
-    agree: Callable[[set[int], set[int]], object],
-) -> float:
-    """Return the share of rows in which the letters that two columns mark agree."""
-
-    def marked(cell: Any, passage: Passage, fit: Fit) -> set[int]:
-        places = []
-        for each in _read(cell, passage, fit):
-            if isinstance(each, Tags):
-                pairs = zip(passage.units, each.values, strict=False)
-                places += [place for place, tag in pairs if str(tag).lower() not in cells.UNMARKED]
-            else:
-                places += [(mark.start, min(mark.end, len(passage.text))) for mark in each]
-        covered = (position for start, end in places for position in range(max(0, start), end))
-        return {position for position in covered if passage.text[position].isalnum()}
-
-    rows = zip(sample.pairs(first, text), sample.pairs(second, text), strict=True)
-    filled = [(a, b) for a, b in rows if not cells.is_empty(a[0]) and not cells.is_empty(b[0])]
-    sets = [(marked(*a, fits[first]), marked(*b, fits[second])) for a, b in filled[:_ROWS_COMPARED]]
-    agreeing = [bool(agree(one, other)) for one, other in sets if one and other]
-    return sum(agreeing) / max(1, len(agreeing))
+def in_text(sample: Sample, text: str) -> str | None:
+    """Return the form of the markup that the texts hold. People stress a word with stars too."""
+    if sample.text_kind(text) != "text":
+        return None
+    few = 0 if _is_named(text) else max(1, len(sample.passages(text)) / 3)
+    counts = ((form, _marked_texts(sample, text, form)) for form in markup.REMOVERS)
+    return next((f for f, count in counts if count > (few if f == "stars" else 0)), None)
 
 
-def divide(sample: Sample, free: Sequence[str], text: str, query: str) -> list[str]:
-    """Return the columns that are about the query: by their names, or else by their fit."""
+def _is_evidence(sample: Sample, text: str, form: str) -> bool:
+    is_usual = 2 * _marked_texts(sample, text, form) >= len(sample.passages(text))
+    return form == "tags" or _is_named(text) or (is_usual and form in ("html", "stars"))
 
-    def is_of_query(column: str) -> bool:
-        name = names.plain(column)
-        mentions = [len(each) * (each in name) for each in map(names.plain, (text, query))]
-        if "query" in names.parts(column) or mentions[1] > mentions[0]:
-            return True
-        own, other = sample.fit(column, text), sample.fit(column, query)
-        by_content = other.form in (COPY, *markup.FORMS, *_QUOTED, "word-labels") or not mentions[0]
-        return by_content and other.share > own.share + 0.1
 
-    return list(filter(is_of_query, free))
+def _markup_left(sample: Sample, text: str, found: Fits, form: str) -> str | None:
+    """Return an example of markup that reading the evidence would leave in the texts."""
+    if text in found and form != "tags":
+        return None
+    if form == "stars":
+        return None if found else "*stars*"
+    for passage in sample.passages(text).values():
+        for pair in markup.PAIRED.finditer(passage.text):
+            if text not in found or not markup.is_evidence_tag(pair[1]):
+                return f"<{pair[1]}>"
+    return "highlights" if text not in found else None

@@ -1,18 +1,18 @@
-"""Give each column of a table its role."""
+"""Give each field of a table its role, or ask."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
-from rationale.data.importers.choices import EACH_ROW, NO_COLUMN, listed
-from rationale.data.importers.columns import evidence, labels, names, texts
-from rationale.data.importers.columns.evidence import Fits
-from rationale.data.importers.columns.sample import Fields, Sample, TextKind
-from rationale.data.importers.evidence import cells
-from rationale.data.importers.evidence.weighing import COPY
-from rationale.data.importers.record import Reading
+from rationale.data.importers.choices import EACH_ROW, NO_COLUMN, ChoiceNeededError, listed
+from rationale.data.importers.columns import evidence, labels, names
+from rationale.data.importers.columns.sample import REJECTED, Sample, leaves
+from rationale.data.importers.evidence import forms, markup
+from rationale.data.importers.evidence.proof import MOSTLY, Fit
 
-_ENDS = ({"start", "end"}, {"begin", "end"}, {"from", "to"}, {"start", "stop"})
+_MOST_TEXTS = 12  # fields of prose that are tried as the text
+_PAIRS = (["1", "2"], ["a", "b"], ["", "2"], ["0", "1"], ["left", "right"])
+_LONGEST_HEADING = 30  # characters; a longer one with spaces may be a text
 
 
 @dataclass(frozen=True)
@@ -20,147 +20,222 @@ class Side:
     """The text, or the query, with its evidence."""
 
     column: str
-    kind: TextKind
-    evidence: Fits  # by column; the text's own column if the evidence is marked in it
-    annotators: Mapping[str, str]  # by column, if there is one for each annotator
+    kind: str
+    evidence: Mapping[str, Fit]  # by field; the text's own if the evidence is marked in it
 
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    text: Side
-    query: Side | None
+    sides: Sequence[Side]
     labels: Sequence[str]
-    id: str | None
-    annotator: str | None
-    split: str | None
-    ends: tuple[str, str] | None  # the columns of a start and an end, if each row is one span
+    roles: Mapping[str, str]  # the fields of the id, the annotator and the split, or ""
+    skipped: Sequence[tuple[str, str]]  # a field, and the value that leaves a row out
     used: Collection[str]
 
 
-def span_column(ends: tuple[str, str]) -> str:
-    return " to ".join(ends)
-
-
-def with_span(row: Fields, ends: tuple[str, str]) -> dict[str, Any]:
-    """Return the row with one more column, which holds its start and end as a span."""
-    start, end = (row.get(column) for column in ends)
-    spans = [] if cells.is_empty(start) or cells.is_empty(end) else [{"start": start, "end": end}]
-    return {**row, span_column(ends): spans}
-
-
-def _find_ends(columns: Sequence[str]) -> tuple[str, str] | None:
-    starts = [c for c in columns if {"start", "begin", "from"}.intersection(names.parts(c))]
-    for start in starts:
-        for end in columns:
-            if set(names.parts(start)) ^ set(names.parts(end)) in _ENDS:
-                return start, end
-    return None
-
-
-def find(
-    rows: Sequence[Fields], name: str, reading: Reading, answers: Collection[str] = ()
-) -> Layout:
-    """Return each column's role: the user's choice, or else what content and name agree on.
-
-    `answers` are the columns known to be filled in by the annotators. What was found is put into
-    `reading` at each step, so that the app can show it beside a refusal.
-    """
-    sample, found = Sample(rows, name, reading.choices), reading.found
-    if ends := _find_ends(sample.columns):
-        sample = Sample([with_span(row, ends) for row in rows], name, reading.choices)
-        sample.made.add(span_column(ends))
-    reading.columns = sample.columns
-    plain_roles = _plain_roles(sample)
-    found |= {f"{role}_column": plain_roles[role] for role in ("id", "annotator")}
-    choices = ("text", "query", "label", "evidence", "query_evidence")
-    taken = {c for role in choices for c in sample.chosen(f"{role}_column", several=True) or ()}
-    taken |= set(filter(None, plain_roles.values()))
+def find(sample: Sample) -> Layout:
+    """Return each field's role. What is settled goes into the account, for the app to show."""
+    found, roles = sample.account.found, _plain_roles(sample)
+    found |= {f"{role}_column": roles[role] or None for role in ("id", "annotator")}
+    options = ("text", "query", "label", "evidence", "query_evidence")
+    taken = {c for role in options for c in sample.chosen(f"{role}_column") or ()}
+    taken.update(roles.values())
 
     def free() -> list[str]:
-        return [column for column in sample.columns if column not in taken]
+        paths = [set(names.parts(path)) for path in taken.intersection(sample.paths)]
+        columns = (column for column in sample.columns if column not in taken)
+        return [c for c in columns if not any(each >= set(names.parts(c)) for each in paths)]
 
-    chosen = sample.chosen("text_column")
-    prose = texts.own_texts(sample, [*(chosen or ()), *free()])
-    text = chosen[0] if chosen else texts.choose_text(sample, free(), prose)
-    reading.text_is_named = bool(chosen) or names.rank(text, "text") is not None
+    chosen = sample.chosen("text_column") or []
+    marked_up = [c for c in sample.chosen("evidence_column") or () if evidence.in_text(sample, c)]
+    prose = _own_texts(sample, chosen + [c for c in marked_up if c not in chosen] + free())
+    text = found["text_column"] = chosen[0] if chosen else _text(sample, marked_up + free(), prose)
     taken.add(text)
-    if (chosen := sample.chosen("query_column")) is None:
-        chosen = list(filter(None, [texts.choose_query(sample, free(), prose, text)]))
-    query = chosen[0] if chosen else None
-    if query == text:
-        raise sample.unsure(
-            f"{text} cannot be both text and query. Name another", "query_column", []
-        )
-    taken.update(chosen)
-    found |= {"text_column": text, "query_column": query}
-
-    of_query = evidence.divide(sample, free(), text, query) if query else []
-    of_text = [column for column in free() if column not in of_query]
-    sides = [_side(sample, of_text, text, "evidence_column", reading)]
-    sides += [_side(sample, of_query, query, "query_evidence_column", reading)] if query else []
-    taken.update(column for side in sides for column in side.evidence)
+    query = found["query_column"] = _query(sample, free(), prose, text)
+    taken.add(query or text)
+    of_query = [c for c in free() if query and _is_of_query(sample, c, text, query)]
+    sides = []
+    for column, option in zip(filter(None, (text, query)), options[3:], strict=False):
+        own = [c for c in free() if (c in of_query) == (column == query)]
+        fits = evidence.choose(sample, own, column, f"{option}_column")
+        sides.append(Side(column, sample.text_kind(column), fits))
+        found[f"{option}_column"] = ",".join(fits) or None
+        taken.update(fits)
     found["evidence_form"] = next((fit.form for s in sides for fit in s.evidence.values()), None)
 
-    passed_over = evidence.candidates(sample, free(), text)
-    others = [column for column in free() if column not in passed_over]
-    label_columns = labels.choose(sample, others, bool(sides[0].evidence), answers)
+    # What stands beside each phrase in a list is of that phrase, and not of the document.
+    lists = tuple(c.rpartition(".")[0] for s in sides for c in s.evidence if "[]." in c)
+    others = [
+        column
+        for column in free()
+        if not any(evidence.proved(sample, column, side.column) for side in sides)
+        and not (column.startswith(lists) and isinstance(sample.rows[0].get(column), list))
+    ]
+    label_columns = labels.choose(sample, others)
     found["label_column"] = ",".join(label_columns) or None
     taken.update(label_columns)
+    other_roles = ("detail", "remark", "label", "evidence", "machine", "person")
     unread = [
-        column for column in prose if column in free() and _may_be_query(sample, column, text)
+        c for c in _second_texts(sample, free(), prose) if not names.hints_at(c, *other_roles)
     ]
-    if unread and query is None and reading.choices.query_column is None:
+    if unread and query is None and sample.choices.query_column is None:
         cause = f"{listed(unread)} holds text too. Name it if models should read it as the query"
-        raise sample.unsure(f'{cause}, or give "{NO_COLUMN}"', "query_column", [*unread, NO_COLUMN])
-    is_one_span = ends is not None and span_column(ends) in sides[0].evidence
+        raise ChoiceNeededError(
+            f'{cause}, or give "{NO_COLUMN}".', "query_column", unread, query_column=NO_COLUMN
+        )
     return Layout(
-        text=sides[0],
-        query=sides[1] if query else None,
+        sides=sides,
         labels=label_columns,
-        ends=ends if is_one_span else None,
-        used=taken.union(ends if ends and is_one_span else ()),
-        **plain_roles,
+        roles=roles,
+        skipped=_skipped(sample, free()),
+        used={*sample.columns, *sample.paths}.difference(free()) | set(sample.paths),
     )
 
 
-def _may_be_query(sample: Sample, column: str, text: str) -> bool:
-    roles = ("detail", "remark", "label", "evidence", "machine", "person")
-    if any(names.hints_at(column, role) for role in roles):  # such as a model's answer
-        return False
-    varies = len(set(map(str, sample.filled(column)))) > 1
-    return varies and sample.fit(column, text).form != COPY
+def _usual(role: str, columns: Sequence[str]) -> str:
+    named = (column for column in columns if names.rank(column, role))
+    return min(named, key=lambda column: names.rank(column, role) or (), default="")
 
 
-def _plain_roles(sample: Sample) -> dict[str, Any]:
-    """Return the columns of the id, the annotator and the split, which only a name can tell."""
-    named = {
-        names.plain(each)
-        for choice, given in vars(sample.choices).items()
-        if choice.endswith("_column") and given
-        for each in given.split(",")
-    }
-    free = [c for c in sample.columns if names.plain(c) not in named]
+def _plain_roles(sample: Sample) -> dict[str, str]:
+    """Return the fields of the id, the annotator and the split, which only a name can tell."""
+    given = (each for option, each in vars(sample.choices).items() if option.endswith("_column"))
+    named = {names.plain(name) for each in filter(None, given) for name in each.split(",")}
+    free = [c for c in sample.columns if names.plain(c) not in named and "." not in c]
     free = [c for c in free if not any(isinstance(cell, list | dict) for cell in sample.filled(c))]
-    roles = {role: sample.by_name(role, free) for role in ("id", "annotator", "split")}
-    people = [c for c in free if names.names_an_annotator(c) and not sample.is_prose(c)]
-    if roles["annotator"] is None and len(people) == 1:
+    roles = {role: _usual(role, free) for role in ("id", "annotator", "split")}
+    people = [c for c in free if names.names_a_person(c, False) and not sample.is_prose(c)]
+    if not roles["annotator"] and len(people) == 1:
         roles["annotator"] = people[0]
     for role in ("id", "annotator"):
         if getattr(sample.choices, f"{role}_column") == EACH_ROW:
-            roles[role] = None
+            roles[role] = ""
         elif (chosen := sample.chosen(f"{role}_column")) is not None:
-            roles[role] = chosen[0] if chosen else None
+            roles[role] = chosen[0] if chosen else ""
     return roles
 
 
-def _side(sample: Sample, free: Sequence[str], text: str, choice: str, reading: Reading) -> Side:
-    fits = evidence.choose(sample, free, text, choice, reading)
-    reading.found[choice] = ",".join(fits) or None
-    annotators = {}
-    if len(fits) > 1:
-        own = names.differences(list(fits)) or list(fits)
-        annotators = {
-            column: f"annotator {name or 1}" if len(name) < 2 or name.isdecimal() else name
-            for column, name in zip(fits, own, strict=True)
-        }
-    return Side(text, sample.text_kind(text), fits, annotators)
+def _own_texts(sample: Sample, free: Sequence[str]) -> list[str]:
+    """Return the fields of prose that are neither pieces nor marked copies of another."""
+    prose = sorted(filter(sample.is_prose, free), key=lambda c: not names.is_named(c, "text"))
+    prose = prose[:_MOST_TEXTS]
+
+    def is_taken_from(column: str, other: str) -> bool:
+        fits = sample.fits(column, other) if other != column else []
+        return any(
+            (fit.form in markup.FORMS or (fit.form in forms.QUOTED and not fit.is_everything))
+            and fit.agreement > MOSTLY / 2
+            for fit in fits
+        )
+
+    return [c for c in free if c in prose and not any(is_taken_from(c, o) for o in prose)]
+
+
+def _text(sample: Sample, free: Sequence[str], prose: Sequence[str]) -> str:
+    """Return the only prose, or that which the evidence fits, or that which has a usual name."""
+    usual = _usual("text", [c for c in free if "[]" not in c and sample.filled(c)] or free)
+    is_sure = names.plain(usual) in ("text", "tokens") or not prose
+    found = [usual, *prose] if usual and usual not in prose and is_sure else list(prose)
+    ranked = sorted(found, key=lambda column: column != usual)
+    best_texts = ((c, max(ranked, key=partial(_agreement, sample, c), default="")) for c in free)
+    marked = {text for column, text in best_texts if text and evidence.proved(sample, column, text)}
+    is_proved = len(found) == 1 and not (
+        names.is_named(found[0], "evidence") and not names.is_named(found[0], "text")
+    )
+    for test in (
+        lambda c: c in marked,
+        lambda c: not _is_query(c, prose),
+        lambda c: c == usual,
+        lambda c: not names.hints_at(c, "remark", "detail") and not names.rank(c, "label"),
+        lambda c: names.hints_at(c, "text"),
+    ):
+        if (passing := list(filter(test, found))) and passing != found:
+            found, is_proved = passing, len(passing) == 1
+    if len(found) == 2 and sorted(names.differences(found) or ()) in _PAIRS:
+        return min(found, key=names.parts)
+    found = found or [column for column in free if names.hints_at(column, "text")]
+    is_alone = len(sample.columns) == 1 and not any(names.is_named(c, "text") for c in found)
+    if len(found) == 1 and (is_alone or (" " in found[0] and len(found[0]) > _LONGEST_HEADING)):
+        cause = "its first row looks like a text, not a header. Add a header, or name the field."
+        raise ChoiceNeededError(cause, "text_column", found)
+    is_marked = len(found) == 1 and (found[0] in marked or evidence.in_text(sample, found[0]))
+    if is_proved or is_marked or (len(found) == 1 and not prose):
+        return found[0]
+    sizes = {c: sum(len(each.text) for each in sample.passages(c).values()) for c in found}
+    best = max(found, key=sizes.__getitem__) if len(found) > 1 else None
+    cause = "it is not clear which column holds the text, if any does. Name it."
+    raise ChoiceNeededError(cause, "text_column", found, text_column=best)
+
+
+def _is_query(column: str, beside: Sequence[str]) -> bool:
+    if "hypothesis" in names.parts(column):
+        return not any("premise" in names.parts(each) for each in beside)
+    return names.is_named(column, "query") and not names.hints_at(column, "evidence")
+
+
+def _second_texts(sample: Sample, free: Sequence[str], prose: Sequence[str]) -> list[str]:
+    """Return the further fields of prose that vary, and do not repeat the text."""
+    text = sample.account.found["text_column"] or ""
+    return [
+        column
+        for column in free
+        if (column in prose or names.plain(column) == "query")
+        and len(set(map(str, sample.filled(column)))) > 1
+        and not evidence.is_copy(sample, column, text)
+    ]
+
+
+def _query(sample: Sample, free: Sequence[str], prose: Sequence[str], text: str) -> str | None:
+    """Return a second text that is named as a query or as one of a pair, or has evidence."""
+    if (chosen := sample.chosen("query_column")) is not None:
+        if text in chosen:
+            raise ChoiceNeededError(f"{text} cannot be both text and query.", "query_column")
+        return next(iter(chosen), None)
+    others = _second_texts(sample, free, prose)
+    found = [column for column in others if _is_query(column, [])] or [
+        column
+        for column in others
+        if sorted(names.differences([text, column]) or ()) in _PAIRS
+        or any(
+            evidence.proved(sample, c, column) and not evidence.proved(sample, c, text)
+            for c in free
+        )
+    ]
+    return (found[0] if len(found) == 1 else _usual("query", found)) or None
+
+
+def _is_of_query(sample: Sample, column: str, text: str, query: str) -> bool:
+    """Tell whether a field is about the query: by its name, or else by its content."""
+    name = names.plain(column)
+    mentioned = [each for each in (text, query) if names.plain(each) in name]
+    if "query" in names.parts(column) or max(mentioned, key=len, default=text) == query:
+        return True
+    return MOSTLY <= _agreement(sample, column, query) > _agreement(sample, column, text)
+
+
+def _agreement(sample: Sample, column: str, text: str) -> float:
+    fits = sample.fits(column, text) if column != text else []
+    return max((fit.agreement for fit in fits), default=0)
+
+
+def _skipped(sample: Sample, free: Sequence[str]) -> list[tuple[str, str]]:
+    """Return the values that leave a row out. Ask about a status such as "Rejected"."""
+    if sample.choices.skip is not None:
+        pairs = (each.rpartition("=") for each in sample.choices.skip if each != NO_COLUMN)
+        return [(sample.column(name or value, "skip"), value.lower()) for name, _, value in pairs]
+    found = {
+        f"{column}={value}": None
+        for column in free
+        for value in map(str, leaves(sample.filled(column)))
+        if (REJECTED.fullmatch(value) and not sample.is_prose(column))
+        or (
+            value.lower() in ("true", "1", "yes")
+            and any(map(REJECTED.fullmatch, names.parts(column)))
+        )
+    }
+    if found:
+        cause = (
+            f'some rows have {listed(found)}. Leave them out, or give "{NO_COLUMN}" to keep all.'
+        )
+        raise ChoiceNeededError(cause, "skip", found, skip=tuple(found))
+    return []

@@ -1,4 +1,4 @@
-"""What a column's name suggests that it holds. The content has the last word."""
+"""The usual names of fields. A name proves a role only where the content agrees."""
 
 import re
 from functools import lru_cache
@@ -21,7 +21,7 @@ _WORDS = {
     "message passage article context paragraph utterance abstract fact story hypothesis",
     "evidence": "evidence rationale highlight highlighted span phrase selected selection marked "
     "mark annotated annotation quote snippet excerpt cue offset char indice position "
-    "reason keyphrase bio iob mask answer support supporting",
+    "reason keyphrase bio iob mask answer support supporting entities extraction",
     "query": "query question claim premise hypothesis",
     "label": "label class classification sentiment polarity stance verdict emotion mood decision "
     "judgement judgment outcome intent gold truth",
@@ -36,17 +36,19 @@ _WORDS = {
     "month day source domain genre lang language locale country city location author user "
     "username name age gender sex l batch round fold version status model agent platform site "
     "channel subreddit dataset corpus title headline subject summary keyword hashtag aspect entity "
-    "product brand length count score confidence meta metadata comments pos lemma attention",
+    "product brand length count score confidence meta metadata comments pos chunk lemma attention "
+    "page speaker turn",
 }
 _RANKS = {role: {name: n for n, name in enumerate(each.split())} for role, each in _WHOLE.items()}
 _HINTS = {role: frozenset(each.split()) for role, each in _WORDS.items()}
 _PART = re.compile(r"\d+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
-_LONGEST = 100
+_LONGEST = 200  # characters of a name
+_USERS = ("user", "who", "by", "participant", "reviewer")
 
 
 def plain(name: object) -> str:
     """Return a name without letter case, spaces and signs, which make no difference."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
+    return re.sub(r"[\W_]+", "", str(name)[:_LONGEST].casefold())
 
 
 @lru_cache(maxsize=4096)
@@ -56,42 +58,27 @@ def parts(name: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def rank(name: str, role: str) -> int | None:
-    """Return the name's place among the usual names for a role, or None if it is not one."""
-    return _RANKS[role].get(plain(name))
+def rank(name: str, role: str) -> tuple[int, int] | None:
+    """Return how deep a field is and its last key's place among a role's usual names, or None."""
+    place = _RANKS[role].get(plain(name.rpartition(".")[2]))
+    return None if place is None else (name.count("."), place)
 
 
-def hints_at(name: str, role: str) -> bool:
-    return any({part, part.removesuffix("s")} & _HINTS[role] for part in parts(name))
+@lru_cache(maxsize=4096)
+def hints_at(name: str, *roles: str) -> bool:
+    words = {each for part in parts(name) for each in (part, part.removesuffix("s"))}
+    return any(words & _HINTS[role] for role in roles)
 
 
 def is_named(name: str, role: str) -> bool:
     return rank(name, role) is not None or hints_at(name, role)
 
 
-def names_a_text(cell: str, chosen: str | None) -> bool:
-    """Tell whether a cell is the header of the text column."""
-    if len(cell) >= _LONGEST:
-        return False
-    return plain(cell) == plain(chosen) if chosen else rank(cell, "text") is not None
-
-
-def promises_word_labels(name: str) -> bool:
-    return plain(name) in ("tokenlabels", "wordlabels", "nertags")
-
-
-def names_an_annotator(name: str) -> bool:
-    """Tell "rater_id" and "Judge" from "rater_age" and "rater_1"."""
-    return _subject(name) in _HINTS["annotator"]
-
-
-def names_a_person(name: str) -> bool:
-    """Tell whether the name may be an annotator's, as "user" and "completed_by" may."""
-    return _subject(name) in {*_HINTS["annotator"], "user", "who", "by", "participant", "reviewer"}
-
-
-def _subject(name: str) -> str:
-    return next((part for part in reversed(parts(name)) if part not in ("id", "name", "email")), "")
+@lru_cache(maxsize=4096)
+def names_a_person(name: str, users_too: bool = True) -> bool:
+    """Tell "rater_id" and "Judge", and perhaps "user", from "rater_age" and "rater_1"."""
+    subject = next((p for p in reversed(parts(name)) if p not in ("id", "name", "email")), "")
+    return subject in _HINTS["annotator"] or (users_too and subject in _USERS)
 
 
 def differences(columns: list[str]) -> list[str] | None:
@@ -105,6 +92,12 @@ def differences(columns: list[str]) -> list[str] | None:
     left = shortest - head
     tail = next((n for n in range(left) if len({each[-1 - n] for each in split}) > 1), left)
     own = [" ".join(each[head : len(each) - tail]) for each in split]
-    if head + tail == 0 or len(set(own)) < len(own):
-        return None
-    return own
+    return None if head + tail == 0 or len(set(own)) < len(own) else own
+
+
+def are_of_annotators(columns: list[str]) -> bool:
+    """Tell whether the names differ only in a number, a letter, or which annotator they name."""
+    if (own := differences(columns)) is None or any(" " in each for each in own):
+        return False
+    are_numbered = all(each.isdecimal() or len(each) < 2 for each in own)
+    return are_numbered or all(hints_at(each, "annotator") for each in columns)

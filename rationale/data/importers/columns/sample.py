@@ -1,118 +1,104 @@
-"""The rows that stand for a whole table while its columns are weighed."""
+"""A table's fields, nested ones too, and rows that show each kind of value in each of them."""
 
+import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 from rationale.data import words
-from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, Choices, listed
+from rationale.data.importers.choices import FORMS, NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.columns import names
-from rationale.data.importers.evidence import cells, weighing
-from rationale.data.importers.evidence.cells import ByAnnotator
-from rationale.data.importers.evidence.forms import Passage
-from rationale.data.importers.json_rows import Row
-from rationale.data.importers.record import BadRecordError, scalar
+from rationale.data.importers.evidence import forms, proof, spans
+from rationale.data.importers.evidence.forms import ByAnnotator, Passage, is_empty
+from rationale.data.importers.record import Account, Fields
+from rationale.data.tables.cells import BadRecordError, Row, parsed, scalar, shorten
+from rationale.data.tables.paths import search
 from rationale.errors import RationaleError
 
 MAX_COLUMNS = 2000
-_FIRST_ROWS, _FILLED_CELLS = 200, 40
-_WIDE = re.compile("[\U00010000-\U0010ffff]")  # takes two UTF-16 units, which shifts offsets
-
-Fields = Mapping[str, Any]
-TextKind = Literal["text", "words", "paragraphs"]
-
-
-def sampled(rows: Iterable[Row]) -> list[Row]:
-    """Return the first rows, ever fewer of the later ones, and any that fill a sparse column."""
-    kept, wide = [], 0
-    filled: Counter[str] = Counter()
-    for number, (place, row) in enumerate(rows):
-        wanted = number < _FIRST_ROWS or number % (1 << number.bit_length() - 5) == 0
-        for column, cell in row.items():
-            if filled[column] < _FILLED_CELLS and not cells.is_empty(cell):
-                filled[column] += 1
-                wanted = True
-            elif wide < _FILLED_CELLS and isinstance(cell, str) and not cell.isascii():
-                found = _WIDE.search(cell) is not None
-                wide, wanted = wide + found, wanted or found
-        if len(filled) > MAX_COLUMNS:
-            raise RationaleError(
-                f"{place}: the rows have more than {MAX_COLUMNS:,} different fields. Give every "
-                "document the same fields."
-            )
-        if wanted:
-            kept.append((place, row))
-    return kept
+REJECTED = re.compile(r"(reject|discard|cancell?|delet|skipp?|ignor)(ed?)?|invalid", re.IGNORECASE)
+_FIRST_ROWS, _OF_EACH_KIND = 64, 20
+_TRIED_CHARACTERS = 200_000  # of texts, on which a column's forms are tried
+# Closing tags, stars, and characters of two UTF-16 units, which shift offsets.
+_TELLING = re.compile("</[\\w:-]{1,40}>|\\]\\]|\\*|[\U00010000-\U0010ffff]")
+_COMMA = re.compile(r",(?![^{\[(]*[}\])])")  # one that is not within a path's brackets
 
 
-def flattened(row: Fields) -> Fields:
-    """Return the row with its nested objects spread into columns such as "annotators.label"."""
+def flattened(row: Fields) -> dict[str, Any]:
+    """Return the row with its nested objects spread into fields such as "votes[].label"."""
     flat: dict[str, Any] = {}
     for column, cell in row.items():
-        if isinstance(cell, dict) and _is_list_of_objects(cell):
-            cell = [dict(zip(cell, each, strict=True)) for each in zip(*cell.values(), strict=True)]
-        if isinstance(cell, list) and any(isinstance(each, dict) for each in cell):
-            cell = [each for each in cell if each is not None]  # one who did not answer
-        is_objects = isinstance(cell, list) and cell and all(isinstance(c, dict) for c in cell)
-        if isinstance(cell, dict) and not _is_whole(column, cell):
-            flat |= {f"{column}.{key}": value for key, value in flattened(cell).items()}
-        elif is_objects and not cells.is_span(cell[0]):
-            flat |= _by_key(column, cell)
+        value = spans.transposed(parsed(cell))
+        first = next(filter(None, value), None) if isinstance(value, list) else None
+        if isinstance(value, dict) and not _is_whole(column, value):
+            flat |= {f"{column}.{key}": each for key, each in flattened(value).items()}
+        elif isinstance(first, dict) and not _is_span(first):
+            flat |= _by_key(column, [flattened(each) for each in value if isinstance(each, dict)])
         else:
-            flat[column] = cell
+            flat[column] = value if isinstance(first or value, dict) and value else cell
     return flat
 
 
-def _is_list_of_objects(cell: dict[str, Any]) -> bool:
-    """Tell whether this is how Hugging Face stores a list of objects: a list for each key."""
-    if not all(isinstance(each, list) for each in cell.values()):
-        return False
-    known = cells.is_span(cell) or "label" in cell
-    return known and len(set(map(len, cell.values()))) == 1
+def _is_span(item: Fields) -> bool:
+    inner = (each[0] for each in item.values() if isinstance(each, list) and each)
+    return bool(spans.by_role(item)) and not any(isinstance(each, dict) for each in inner)
 
 
-def _is_whole(column: str, cell: dict[str, Any]) -> bool:
-    has_a_role = any(names.rank(column, role) is not None for role in ("label", "evidence"))
-    are_scores = all(isinstance(each, float) for each in cell.values())
-    is_kept = column in ("meta", "metadata") or isinstance(cell, ByAnnotator) or "choices" in cell
-    nested = any(isinstance(each, dict) and not cells.is_span(each) for each in cell.values())
-    by_role = any(names.rank(key, r) is not None for key in cell for r in ("label", "evidence"))
-    return (
-        is_kept or cells.is_span(cell) or ((has_a_role or are_scores) and not (nested or by_role))
-    )
+def _is_whole(column: str, cell: Fields) -> bool:
+    """Tell whether an object is one value: a span, or labels or evidence by class or annotator."""
+
+    def has_role(name: str) -> bool:
+        return any(names.rank(name, role) for role in ("text", "label", "evidence"))
+
+    is_span = spans.roles_of(tuple(cell)) and _is_span(cell) and not names.rank(column, "text")
+    if is_span or "choices" in cell:
+        return True
+    is_deep = any(isinstance(each, dict) and not _is_span(each) for each in cell.values())
+    is_answer = names.rank(column, "label") or names.rank(column, "evidence")
+    return bool(is_answer) and not is_deep and not any(map(has_role, cell))
 
 
 def _by_key(column: str, items: Sequence[Fields]) -> dict[str, Any]:
     """Spread a list of objects, which may each be an annotator's answer."""
-    people = [key for key in items[0] if names.names_a_person(key)]
-    if not people and not names.hints_at(column, "person"):
-        return {column: items}
-    spread: dict[str, ByAnnotator] = {}
-    for number, item in enumerate(items, start=1):
-        who = scalar(item.get(people[0])) if people else None
-        for key, value in item.items():
-            if key not in people:
-                answers = spread.setdefault(f"{column}.{key}", ByAnnotator())
-                name = who or f"annotator {number}"
-                answers[name] = [*_as_list(answers[name]), value] if name in answers else value
-    return dict(spread)
+    keys = dict.fromkeys(key for item in items for key in item)
+    person = next(filter(names.names_a_person, keys), "")
+    people = [str(item.get(person) or f"annotator {n}") for n, item in enumerate(items, start=1)]
+    spread: dict[str, Any] = {}
+    for key in (key for key in keys if key != person):
+        values = [item.get(key) for item in items]
+        if (person or names.hints_at(column, "annotator")) and len(set(people)) == len(people):
+            spread[f"{column}[].{key}"] = ByAnnotator(zip(people, values, strict=True))
+        else:
+            spread[f"{column}[].{key}"] = values
+    return spread
 
 
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from leaves(each)
+    elif not is_empty(value):
+        yield value
 
 
-def passage(cell: Any, kind: TextKind) -> Passage:
-    """Return a text cell as a passage. Words that are given by sentence are joined."""
-    value = cell if kind == "text" else cells.parsed(cell)
+def _kinds(cell: Any) -> Iterable[object]:
+    """Return what tells a cell from the others of its column, as far as its reading goes."""
+    if isinstance(cell, str):
+        signs = {sign if sign.isascii() else "wide" for sign in _TELLING.findall(cell)}
+        return [cell] if REJECTED.fullmatch(cell) else [cell[0] in "[{", *signs]
+    first = cell[0] if isinstance(cell, list) else cell
+    return [(type(cell), tuple(first) if isinstance(first, dict) else first is True)]
+
+
+def passage(cell: Any, kind: str) -> Passage:
+    """Return a cell of "text", "words" or "paragraphs" as a passage."""
+    value = cell if kind == "text" else parsed(cell)
     if not isinstance(value, list):
         text = value if isinstance(value, str) else scalar(value) or ""
         return Passage(" ".join(text.split()), text.split()) if kind == "words" else Passage(text)
-    nested = bool(value) and isinstance(value[0], list)
-    if nested and not all(isinstance(sentence, list) for sentence in value):
-        raise BadRecordError("its words must be one list, or a list for each sentence.")
+    nested = bool(value) and all(isinstance(sentence, list) for sentence in value)
     items = [word for sentence in value for word in sentence] if nested else value
     try:
         if kind == "paragraphs":
@@ -123,79 +109,105 @@ def passage(cell: Any, kind: TextKind) -> Passage:
 
 
 class Sample:
-    def __init__(self, rows: Sequence[Fields], name: str, choices: Choices) -> None:
-        self.rows, self.name, self.choices = rows, name, choices
-        self.columns = list(dict.fromkeys(column for row in rows for column in row))
-        self.made: set[str] = set()  # columns that the file does not have, made of two that it has
+    """Every row is looked at. The first are kept, ever fewer later ones, and any of a new kind."""
+
+    def __init__(self, rows: Iterable[Row], account: Account) -> None:
+        self.account, self.choices = account, account.choices
+        self.rows: list[dict[str, Any]] = []
+        self.paths: list[str] = []  # the columns that are made by a JMESPath
+        self._whole: list[Fields] = []
+        columns: dict[str, Any] = {}
+        seen: Counter[object] = Counter()
+        for number, (place, row) in enumerate(rows):
+            flat = flattened(row)
+            kinds = [(c, k) for c, cell in flat.items() if not is_empty(cell) for k in _kinds(cell)]
+            seen.update(kinds)
+            if len(columns := columns | flat) > MAX_COLUMNS:
+                cause = f"the rows have more than {MAX_COLUMNS:,} different fields."
+                raise RationaleError(f"{place}: {cause} Give every document the same fields.")
+            is_due = number % (1 << (number // _FIRST_ROWS).bit_length() * 2) == 0
+            if is_due or any(seen[kind] <= _OF_EACH_KIND for kind in kinds):
+                self.rows.append(flat)
+                self._whole.append(row)
+        self.columns = list(columns)
         # Each is worked out once for a column, or for a pair of columns.
-        self.filled = cache(self._filled)
-        self.text_kind = cache(self._text_kind)
-        self.passages = cache(self._passages)
-        self.fit = cache(self._fit)
+        self.filled, self.text_kind = cache(self._filled), cache(self._text_kind)
+        self.passages, self.fits = cache(self._passages), cache(self._fits)
+        for start, end in spans.pairs_of_ends(tuple(columns)):
+            self._add(f"{{start: {json.dumps(start)}, end: {json.dumps(end)}}}")
+        account.examples |= {c: shorten(next(iter(self.filled(c)), "")) for c in self.columns}
 
-    def chosen(self, choice: str, several: bool = False) -> list[str] | None:
-        """Return the columns that the user named for a choice, or None if they left it open."""
-        if (given := getattr(self.choices, choice)) is None:
-            return None
-        if given == NO_COLUMN:
-            return []
-        known = {names.plain(c): c for c in reversed(self.columns)} | {c: c for c in self.columns}
-        wanted = given.split(",") if several and given not in known else [given]
-        found = [known.get(each.strip()) or known.get(names.plain(each)) for each in wanted]
-        if None in found:
-            message = f"{self.name} has no column {wanted[found.index(None)]}."
-            raise ChoiceNeededError(f"{message} It has {listed(self.columns)}.", choice)
-        return list(filter(None, found))
+    def fields(self, row: Fields) -> dict[str, Any]:
+        flat = flattened(row)
+        return flat | {path: search(path, {**row, **flat}) for path in self.paths}
 
-    def by_name(self, role: str, free: Iterable[str]) -> str | None:
-        """Return the column with the most usual name for a role."""
-        ranks = {column: rank for column in free if (rank := names.rank(column, role)) is not None}
-        return min(ranks, key=ranks.__getitem__, default=None)
+    def _add(self, path: str) -> bool:
+        """Make a column of what a path finds, and tell whether it finds anything."""
+        found = [search(path, {**a, **b}) for a, b in zip(self._whole, self.rows, strict=True)]
+        if all(each is None for each in found):
+            return False
+        for row, value in zip(self.rows, found, strict=True):
+            row[path] = value
+        self.paths.append(path)
+        self.columns.append(path)
+        self.account.examples[path] = shorten(next(filter(None, found), ""))
+        return True
 
-    def unsure(self, cause: str, choice: str, candidates: Sequence[str]) -> ChoiceNeededError:
-        flag = "--" + choice.replace("_", "-")
-        return ChoiceNeededError(f"{self.name}: {cause} ({flag}).", choice, candidates)
+    def column(self, given: str, option: str) -> str:
+        """Return the column that the user means by a name or a path."""
+        alike = [] if set("[{") & set(given) else self.columns
+        if given in self.columns or self._add(given):
+            return given
+        if found := next((c for c in alike if names.plain(c) == names.plain(given)), None):
+            return found
+        raise ChoiceNeededError(f"it has no column {given}. It has {listed(self.columns)}.", option)
+
+    def chosen(self, option: str) -> list[str] | None:
+        """Return the columns that the user named for an option, or None if they left it open."""
+        if (given := getattr(self.choices, option)) in (None, NO_COLUMN):
+            return None if given is None else []
+        several = [given] if given in self.columns else _COMMA.split(given)
+        return [self.column(each.strip(), option) for each in several]
 
     def is_prose(self, column: str) -> bool:
-        """Tell whether most of a column's cells are several words."""
-        texts = [each.text.strip() for each in self.passages(column) if each and each.text.strip()]
-        several = sum(" " in text or words.is_unspaced(text[:200]) for text in texts)
-        lists = [cells.parsed(cell) for cell in self.filled(column)[:20]]
-        if self.text_kind(column) == "text" and not all(isinstance(c, str) for c in lists):
-            return False
-        tags = sum(all(map(cells.TAG.fullmatch, text[:200].split()[:9])) for text in texts)
-        has_letters = sum(any(map(str.isalpha, text)) for text in texts)
-        return min(several, has_letters, len(texts) - tags) > len(texts) / 3
-
-    def pairs(self, column: str, text_column: str) -> list[weighing.Pair]:
-        """Return each cell of a column with the text of its row."""
-        together = zip(self.rows, self.passages(text_column), strict=True)
-        return [(row.get(column), text) for row, text in together if text and text.text.strip()]
+        """Tell whether many of a column's cells are several words, and not tags or numbers."""
+        texts = [each.text.strip()[:200] for each in self.passages(column).values()]
+        prose = [
+            text
+            for text in texts
+            if (" " in text or words.is_unspaced(text))
+            and any(map(str.isalpha, text))
+            and not all(map(forms.TAG.fullmatch, text.split()[:-1] or [text]))
+        ]
+        return len(prose) > len(texts) / 3
 
     def _filled(self, column: str) -> list[Any]:
-        return [row[column] for row in self.rows if not cells.is_empty(row.get(column))]
+        return [row[column] for row in self.rows if not is_empty(row.get(column))]
 
-    def _text_kind(self, column: str) -> TextKind:
+    def _text_kind(self, column: str) -> str:
         if names.plain(column) in ("tokens", "words"):
             return "words"
-        lists = [cells.parsed(cell) for cell in self.filled(column)[:20]]
+        lists = list(map(parsed, self.filled(column)))
         if not lists or not all(isinstance(each, list) for each in lists):
             return "text"
-        items = [item for each in lists for item in each[:50]]
-        long = sum(isinstance(item, str) and " " in item.strip() for item in items)
-        return "paragraphs" if 2 * long > len(items) else "words"
+        are_long = [" " in str(item).strip() for item in leaves(lists)]
+        return "paragraphs" if 2 * sum(are_long) > len(are_long) else "words"
 
-    def _passages(self, column: str) -> list[Passage | None]:
-        def of(cell: Any) -> Passage | None:
+    def _passages(self, column: str) -> dict[int, Passage]:
+        found = {}
+        for number, row in enumerate(self.rows):
             try:
-                return passage(cell, self.text_kind(column))
+                found[number] = passage(row.get(column), self.text_kind(column))
             except BadRecordError:
-                return None
+                continue
+        return {number: each for number, each in found.items() if each.text.strip()}
 
-        return [of(row.get(column)) for row in self.rows]
+    def pairs(self, column: str, text: str) -> proof.Pairs:
+        """Return a column's filled cells, each with its text. Of long texts, only some."""
+        cells = ((n, self.rows[n].get(column), each) for n, each in self.passages(text).items())
+        filled = [(n, (cell, each)) for n, cell, each in cells if any(True for _ in leaves(cell))]
+        size = sum(len(each.text) for _, (_, each) in filled)
+        return dict(filled[:: size // _TRIED_CHARACTERS + 1])
 
-    def _fit(self, column: str, text_column: str) -> weighing.Fit:
-        fit = weighing.weigh(self.pairs(column, text_column))
-        # Under such a name, a list of the wrong length is a fault, and not a list of positions.
-        is_doubted = fit.form.startswith("positions") and names.promises_word_labels(column)
-        return weighing.Fit("word-labels") if is_doubted else fit
+    def _fits(self, column: str, text: str) -> list[proof.Fit]:
+        return proof.fits(pairs, FORMS) if (pairs := self.pairs(column, text)) else []

@@ -1,47 +1,41 @@
-"""The forms in which a cell can hold evidence, and how each is read."""
+"""Read a cell of evidence in one given form. A cell that is not in that form is a fault."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from rationale.data.importers.evidence import cells, markup, phrases
-from rationale.data.importers.record import (
+from rationale.data.importers.choices import FORMS
+from rationale.data.importers.evidence import markup, spans
+from rationale.data.importers.record import Account, Evidence, GivenSpan, Tags
+from rationale.data.phrases import PhraseFinder
+from rationale.data.tables.cells import (
     BadRecordError,
-    Evidence,
-    Mark,
-    Reading,
-    Tags,
+    number,
+    parsed,
     scalar,
     shorten,
+    whole_number,
 )
 
-# From the most exact to the least, which is the order of preference among columns.
-FORMS = {
-    "spans": "Start and end, in characters",
-    "utf16-spans": "Start and end, in UTF-16 units",
-    "byte-spans": "Start and end, in UTF-8 bytes",
-    "word-spans": "Start and end, in words, without the end",
-    "word-ranges": "First and last word",
-    "word-labels": "One label a word",
-    "characters": "Every marked character's offset",
-    "character-labels": "One label a character",
-    "tags": "Tags in the text",
-    "html": "HTML highlights",
-    "html-emphasis": "Bold, italic or coloured HTML",
-    "stars": "Starred words",
-    "brackets": "Words in brackets",
-    "selection": "One selected phrase",
-    "phrases": "A list of phrases",
-    "positions": "Word or paragraph numbers, from 0",
-    "positions-from-1": "Word or paragraph numbers, from 1",
-}
-SOFT = "Left out {} soft labels that at most half of the annotators gave."
-_ENCODINGS = {"utf16-spans": ("utf-16-le", 2), "byte-spans": ("utf-8", 1)}
-_QUOTE_KEYS = ("text", "quote", "phrase", "span")
+TAG = re.compile(r"[01](\.0)?|true|false|[OoCcIi]|NA|[BIESLU](-\S+)?", re.IGNORECASE)
+UNMARKED = ("", "0", "0.0", "o", "c", "na", "false", "_", "-")  # as a word's label
+IN_WORDS = ("word-spans", "word-ranges", "positions", "positions-from-1")
+IN_CHARACTERS = (*(f for f in FORMS if f.endswith("spans") and f not in IN_WORDS), "characters")
+QUOTED = ("phrases", "selection")
+_NULL = re.compile(r"\s*(null|not annotated|(?-i:NA))\s*", re.IGNORECASE)
+_EMPTY = re.compile(r"\s*(\[\]|\{\})?\s*")
+_SOFT = "Left out {} soft labels that at most half of the annotators gave."
+_ENCODINGS = {"utf16-spans": ("utf-16-le", 2), "byte-spans": ("utf-8", 1)}  # and bytes a unit
+
+
+class ByAnnotator(dict[str, Any]):
+    """A cell that holds a value from each of several annotators."""
 
 
 @dataclass(frozen=True)
@@ -54,12 +48,8 @@ class Passage:
     paragraphs: Sequence[str] | None = None  # if the file gives the text as a list of them
 
     @cached_property
-    def finder(self) -> phrases.Finder:
-        return phrases.Finder(self.text)
-
-    @cached_property
-    def word_count(self) -> int:
-        return len(self.text.split() if self.words is None else self.words)
+    def finder(self) -> PhraseFinder:
+        return PhraseFinder(self.text)
 
     @cached_property
     def units(self) -> list[tuple[int, int]]:
@@ -70,167 +60,119 @@ class Passage:
         return [(end - len(each), end) for each, end in zip(given, ends.tolist(), strict=True)]
 
 
-def read(form: str, cell: Any, passage: Passage, reading: Reading) -> Evidence | None:
-    """Return a cell's evidence. An empty cell is no evidence; only null is "not annotated"."""
-    repeated = reading.choices.repeated
-    if form == "selection" and isinstance(cell, str) and cell.strip() in passage.text:
-        return phrases.marks([cell], passage.finder, repeated, inside_words=True)
-    if cells.is_null(cell):
-        return None
-    if cells.is_empty(cell):
-        return []
-    if form in markup.FORMS:
-        return None if cell == "NA" else markup.marks_in_copy(form, str(cell), passage.text)
-    if form in ("characters", "character-labels", "positions", "positions-from-1"):
-        return _from_numbers(form, cell, passage)
-    kind, value = shape(cell, passage)
-    if kind == "phrases":
-        return phrases.marks(value, passage.finder, repeated)
-    if kind == "word-labels":
-        flat = cells.numbers(cell) if "span" in form or form == "word-ranges" else None
-        if flat is None or len(flat) % 2 or set(flat) <= {0, 1}:
-            return word_labels(value, reading)
-        value = list(zip(flat[::2], flat[1::2], strict=True))  # starts and ends in one list
-    shares = [None if isinstance(item, Mark) else cells.share(item) for item in value]
-    kept = [item for item, share in zip(value, shares, strict=True) if _is_majority(share)]
-    if len(kept) < len(value):
-        reading.counted[SOFT] += len(value) - len(kept)
-    return counted_as(form, as_marks(kept), passage)
+def is_null(cell: Any) -> bool:
+    """Tell whether the cell says that nobody annotated the document."""
+    return cell is None or (isinstance(cell, str) and _NULL.fullmatch(cell) is not None)
 
 
-def _is_majority(share: float | None) -> bool:
-    return share is None or share > cells.MAJORITY
+def is_empty(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return is_null(cell) or _EMPTY.fullmatch(cell) is not None
+    return cell is None or cell != cell or (isinstance(cell, list | dict) and not cell)
 
 
-def as_marks(spans: Sequence[Any]) -> list[Mark]:
-    return [m for item in spans for m in ([item] if isinstance(item, Mark) else cells.span(item))]
-
-
-def shape(cell: Any, passage: Passage) -> tuple[str, Sequence[Any]]:
-    """Return whether a filled cell holds "spans", "word-labels" or "phrases", and its items."""
-    value = cells.parsed(cell)
-    if isinstance(value, dict) and cells.is_span(value):
-        return "spans", [value]
-    if not isinstance(value, list):
-        text = scalar(cell if isinstance(cell, str) else value) or ""
-        tags = re.split(r"[\s,;]+", text.strip("[]") if cells.numbers(text) else text)
-        if _are_tags(tags, passage):
-            return "word-labels", tags
-        shares = cells.numbers(text) or ()
-        if len(shares) == passage.word_count > 1 and all(0 <= each <= 1 for each in shares):
-            return "word-labels", shares
-        if (spans := cells.ranges(text)) and text not in passage.finder:
-            return "spans", spans
-        return "phrases", phrases.split(text, passage.finder)
-    if value and passage.words is not None and not isinstance(value[0], dict):
-        flat = [each for item in value for each in (item if isinstance(item, list) else [item])]
-        are_spans = cells.holds_spans(value) and any(each not in (0, 1) for each in flat)
-        if not are_spans and _are_tags(flat, passage):
-            return "word-labels", flat
-        if not are_spans and len(flat) == passage.word_count and not _all_in(flat, passage):
-            return "word-labels", flat
-    if cells.holds_spans(value):
-        return "spans", value
-    if value and isinstance(value[0], dict):
-        if key := next((key for key in _QUOTE_KEYS if key in value[0]), None):
-            return "phrases", [each[key] for each in value]
-        raise BadRecordError(f"{shorten(value[0])} is neither a span nor a phrase.")
-    if value and (not isinstance(value[0], str) or _are_tags(value, passage)):
-        return "word-labels", value
-    return "phrases", value
-
-
-def _all_in(values: Sequence[Any], passage: Passage) -> bool:
-    return all(isinstance(each, str) and each in passage.finder for each in values)
-
-
-def _are_tags(values: Sequence[Any], passage: Passage) -> bool:
-    if not all(not isinstance(each, str) or cells.TAG.fullmatch(each) for each in values):
-        return False
-    return len(values) == passage.word_count or " ".join(map(str, values)) not in passage.finder
-
-
-def word_labels(values: Sequence[Any], reading: Reading) -> Tags:
-    """Return the labels. One between 0 and 1 is the share of annotators who marked the word."""
-    if not any(isinstance(each, float) and 0 < each < 1 for each in values):
-        return Tags(values)
-    if minority := sum(0 < each <= cells.MAJORITY for each in values):
-        reading.counted[SOFT] += minority
-    return Tags([int(each > cells.MAJORITY) if 0 <= each <= 1 else each for each in values])
-
-
-def counted_as(form: str, marks: list[Mark], passage: Passage) -> list[Mark]:
-    """Return the marks in characters, given what their offsets count."""
-    if form in ("word-spans", "word-ranges") or any(mark.in_words for mark in marks):
-        return [
-            _over_units(mark, mark.start, mark.end + (form == "word-ranges"), passage)
-            for mark in marks
-        ]
-    if form not in _ENCODINGS or passage.text.isascii():
-        return marks
-    encoding, width = _ENCODINGS[form]
-    sizes = [len(each.encode(encoding, "replace")) // width for each in passage.text]
-    offsets = np.cumsum([0, *sizes])
-    starts, ends = np.searchsorted(offsets, [[m.start for m in marks], [m.end for m in marks]])
-    return [
-        replace(m, start=int(a), end=int(b)) for m, a, b in zip(marks, starts, ends, strict=True)
-    ]
-
-
-def _over_units(mark: Mark, first: int, stop: int, passage: Passage) -> Mark:
-    units = passage.units
-    if not 0 <= first < stop <= len(units):
-        name = "paragraphs" if passage.paragraphs else "words"
-        raise BadRecordError(
-            f"the span {first}-{stop} lies outside the {len(units)} {name}, counted from 0. "
-            "Correct it, or say how the evidence is written (--evidence-form).",
-            "evidence_form",
-        )
-    return Mark(units[first][0], units[stop - 1][1], mark.label)
-
-
-def runs(positions: Sequence[float]) -> list[Mark]:
-    """Return each run of consecutive positions as a mark."""
-    ordered = sorted(set(map(int, positions)))
-    breaks = [n for n in range(1, len(ordered)) if ordered[n] > ordered[n - 1] + 1]
-    pairs = zip([0, *breaks], [*breaks, len(ordered)], strict=True)
-    return [Mark(ordered[first], ordered[stop - 1] + 1) for first, stop in pairs if ordered]
-
-
-def _from_numbers(form: str, cell: Any, passage: Passage) -> list[Mark] | None:
-    if (numbers := cells.numbers(cell)) is None:
-        if cell == "NA":
-            return None
-        raise BadRecordError(f"{shorten(cell)} is not a list of whole numbers, as the others are.")
-    if form == "character-labels":
-        if len(numbers) != len(passage.text):
-            raise BadRecordError(f"{len(passage.text)} characters but {len(numbers)} labels.")
-        return runs([position for position, label in enumerate(numbers) if label])
-    if form == "characters":
-        return runs(numbers)
-    first = int(form == "positions-from-1")
-    return [_over_units(run, run.start - first, run.end - first, passage) for run in runs(numbers)]
-
-
-def annotators_in(cell: Any, nested: bool) -> dict[str, Any] | None:
-    """Return each annotator's part of a cell, or None if the cell is one annotator's.
+def by_annotator(cell: Any, nested: bool) -> dict[str, Any]:
+    """Return each annotator's part of a cell, or the whole under "" if it names nobody.
 
     `nested` says that the column's lists hold an item for each annotator.
     """
-    value = cells.parsed(cell) if nested or not isinstance(cell, str) or "{" in cell[:3] else cell
-    if isinstance(value, dict) and value and not cells.is_span(value):
+    value = spans.transposed(parsed(cell) if nested else cell)
+    if isinstance(value, dict) and value and not spans.by_role(value):
         return value
-    if not isinstance(value, list):
-        return None
-    if nested:
-        marks: list[Any] = value or [[]]
-        return {f"annotator {n}": each for n, each in enumerate(marks, start=1)}
-    value = [each for each in value if each is not None]
-    if not value or not all(isinstance(each, dict) for each in value):
-        return None
-    if key := next((k for k in ("user", "annotator", "annotator_id") if k in value[0]), None):
-        parts: dict[str, list[Any]] = {}
-        for item in value:
-            parts.setdefault(scalar(item.get(key)) or "", []).append(item)
-        return parts
-    return None
+    if isinstance(value, list) and nested:
+        return {f"annotator {n}": each for n, each in enumerate(value or [[]], start=1)}
+    if not isinstance(value, list) or not isinstance(next(filter(None, value), None), dict):
+        return {"": cell}
+    own: dict[str, list[Any]] = {}
+    for item in filter(None, value):
+        own.setdefault(scalar(spans.by_role(item).get("annotator")) or "", []).append(item)
+    return own
+
+
+def read(form: str, cell: Any, passage: Passage, account: Account) -> Evidence | None:
+    """Return a cell's evidence. An empty cell is no evidence; only null is "not annotated"."""
+    if is_empty(cell):
+        return None if is_null(cell) else []
+    if form in markup.FORMS:
+        return markup.spans_in_copy(form, cell, passage.text)
+    if form in QUOTED:
+        return _phrases(cell, passage.finder, form == "selection", account.choices.repeated)
+    value = parsed(cell)
+    if form == "word-labels":
+        tags = spans.items(value)
+        if isinstance(value, str) and not all(TAG.fullmatch(t) or number(t) for t in tags):
+            raise BadRecordError(f"{shorten(value)} is not a list of labels, as the others are.")
+        return _tags(tags, passage, account)
+    if form in ("characters", "character-labels", "positions", "positions-from-1"):
+        found = _runs(list(map(whole_number, spans.items(value))), form, len(passage.text))
+    else:
+        found, minority = spans.spans(value)
+        account.counted.update([_SOFT] * minority)
+    if form in IN_WORDS:
+        return [_over_units(each, form, passage) for each in found]
+    if form not in _ENCODINGS or passage.text.isascii():
+        return found
+    encoding, width = _ENCODINGS[form]
+    offsets = np.cumsum([0, *(len(c.encode(encoding, "replace")) // width for c in passage.text)])
+    given = [(each.start, each.end) for each in found]
+    if not np.isin(given, offsets).all():
+        raise BadRecordError(
+            f"a span of {shorten(cell)} ends within a character, or past the text."
+        )
+    bounds = np.searchsorted(offsets, given).tolist()
+    return [replace(each, start=a, end=b) for each, (a, b) in zip(found, bounds, strict=True)]
+
+
+def _phrases(cell: Any, finder: PhraseFinder, is_one: bool, repeated: str) -> list[GivenSpan]:
+    """Return a span for each place. A phrase that is listed twice may stand in two places."""
+    is_one = is_one and isinstance(cell, str) and cell.strip() in finder.text
+    if is_one or not isinstance(phrases := parsed(cell), list):
+        phrases = [cell] if is_one else finder.split(scalar(cell) or "")
+    found: list[GivenSpan] = []
+    given = (str.strip(each) for each in phrases if each is not None)
+    for phrase, count in Counter(filter(None, given)).items():
+        places = finder.places(phrase, inside_words=is_one)
+        if not places:
+            cause = f"the phrase {shorten(phrase)} is not in the text. Correct it"
+            raise BadRecordError(f"{cause}, or choose other evidence.", "evidence_column")
+        if len(places) > count and repeated == "refuse":
+            cause = f"the phrase {shorten(phrase)} occurs {len(places)} times. Lengthen it"
+            raise BadRecordError(f"{cause}, or mark its first place or all.", "repeated")
+        found += [GivenSpan(*place) for place in places[: count if repeated == "first" else None]]
+    return found
+
+
+def _tags(values: list[Any], passage: Passage, account: Account) -> Tags:
+    """Return the labels. One between 0 and 1 is the share of annotators who marked the word."""
+    if isinstance(values[0], list):
+        for n, (words, own) in enumerate(zip(passage.sentences or (), values, strict=False), 1):
+            if len(words) != len(own):
+                cause = f"sentence {n} has {len(words)} words but {len(own)} labels."
+                raise BadRecordError(f"{cause} Give one label for each word.")
+        values = [tag for sentence in values for tag in sentence]
+    soft = {tag: share for tag in set(values) if 0 < (share := number(tag) or 0) < 1}
+    if not soft:
+        return Tags(values)
+    account.counted.update(_SOFT for tag in values if soft.get(tag, 1) <= spans.MAJORITY)
+    return Tags([int(soft[tag] > spans.MAJORITY) if tag in soft else tag for tag in values])
+
+
+def _runs(numbers: list[int], form: str, length: int) -> list[GivenSpan]:
+    """Return each run of consecutive positions as a span."""
+    if form == "character-labels":
+        if len(numbers) != length:
+            raise BadRecordError(f"{length} characters but {len(numbers)} labels.")
+        numbers = np.flatnonzero(numbers).tolist()
+    grouped = groupby(enumerate(sorted(set(numbers))), lambda pair: pair[1] - pair[0])
+    runs = ([position for _, position in run] for _, run in grouped)
+    return [GivenSpan(run[0], run[-1] + 1) for run in runs]
+
+
+def _over_units(span: GivenSpan, form: str, passage: Passage) -> GivenSpan:
+    units, first = passage.units, int(form == "positions-from-1")
+    start, stop = span.start - first, span.end - first + int(form == "word-ranges")
+    if not 0 <= start < stop <= len(units):
+        name = "paragraphs" if passage.paragraphs else "words"
+        cause = f"the span {start}-{stop} lies outside the {len(units)} {name}, counted from 0."
+        raise BadRecordError(f"{cause} Correct it, or choose another form.", "evidence_form")
+    return replace(span, start=units[start][0], end=units[stop - 1][1])

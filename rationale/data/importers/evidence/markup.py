@@ -6,9 +6,11 @@ from functools import partial
 from html.parser import HTMLParser
 from itertools import accumulate
 
-from rationale.data.importers.record import UNNAMED, BadRecordError, Mark, shorten
+from rationale.data.importers.record import UNNAMED, GivenSpan
+from rationale.data.tables.cells import BadRecordError, shorten
 
 _TAG = re.compile(r"<(/?)(pos|neg|evidence|rationale|mark|hl)>|(\[\[)|(\]\])", re.IGNORECASE)
+PAIRED = re.compile(r"<([^\W\d][\w:-]{0,40})(?: [^<>]{0,200})?>([^<]*+)</\1>")
 _STARRED = re.compile(r"(?<![\w*])(\*{1,2})([^\s*](?:[^*\n]{0,300}[^\s*])?)\1(?![\w*])")
 _SIGNS = {"stars": re.compile(r"(\*)"), "brackets": re.compile(r"([\[\]{}<>⟦⟧【】«»_=~^#|])")}
 _HIGHLIGHTED = re.compile(
@@ -24,7 +26,7 @@ _BLOCKS = frozenset(["p", "div", "br", "li", "tr", "td", "h1", "h2", "h3", "h4",
 _UNSEEN = frozenset(["head", "script", "style", "title"])
 _VOID = frozenset(["br", "hr", "img", "meta", "link", "input"])
 
-Unmarked = tuple[str, list[Mark]]  # the text without its markup, and what the markup marked
+Unmarked = tuple[str, list[GivenSpan]]  # the text without its markup, and what the markup marked
 
 
 def _without_tags(text: str) -> Unmarked:
@@ -38,24 +40,24 @@ def _without_tags(text: str) -> Unmarked:
         if closes != (opened is not None) or (opened and opened[1] != label):
             raise BadRecordError(f"the tag {match[0]} at character {match.start()} has no partner.")
         if opened:
-            marks.append(Mark(opened[0], length, label))
+            marks.append(GivenSpan(opened[0], length, label))
         opened = None if closes else (length, label)
     if opened:
         raise BadRecordError(f"the tag <{opened[1]}> is never closed.")
     return "".join([*kept, text[position:]]), marks
 
 
-def has_tags(text: str) -> bool:
-    return any(match[1] or match[4] for match in _TAG.finditer(text))
+def is_evidence_tag(name: str) -> bool:
+    return _TAG.fullmatch(f"<{name}>") is not None
 
 
-def _without_stars(text: str) -> Unmarked:
-    """Read *starred* words. A star inside a word, or without a partner, stays."""
+def _without_pairs(pair: re.Pattern[str], text: str) -> Unmarked:
+    """Read *starred* words or <any>paired tags</any>. A sign without a partner stays."""
     kept, marks, position, length = [], [], 0, 0
-    for match in _STARRED.finditer(text):
+    for match in pair.finditer(text):
         kept += [text[position : match.start()], match[2]]
         length, position = length + len(kept[-2]) + len(match[2]), match.end()
-        marks.append(Mark(length - len(match[2]), length))
+        marks.append(GivenSpan(length - len(match[2]), length, match[1].strip("*") or UNNAMED))
     return "".join([*kept, text[position:]]), marks
 
 
@@ -80,7 +82,7 @@ class _Page(HTMLParser):
     def __init__(self, is_wanted: Callable[[str, Attributes], bool]) -> None:
         super().__init__()
         self.pieces: list[str] = []
-        self.marks: list[Mark] = []
+        self.marks: list[GivenSpan] = []
         self._is_wanted, self._length, self._unseen = is_wanted, 0, 0
         self._open: dict[str, list[int | None]] = {}  # by tag: where each wanted element began
 
@@ -96,7 +98,7 @@ class _Page(HTMLParser):
         self._unseen -= tag in _UNSEEN and self._unseen > 0
         start = self._open[tag].pop() if self._open.get(tag) else None
         if start is not None and start < self._length:
-            self.marks.append(Mark(start, self._length))
+            self.marks.append(GivenSpan(start, self._length))
 
     def handle_data(self, data: str) -> None:
         if data and not self._unseen and (self.pieces or (data := data.lstrip())):
@@ -120,14 +122,16 @@ REMOVERS: dict[str, Callable[[str], Unmarked]] = {
     "tags": _without_tags,
     "html": without_html,
     "html-emphasis": partial(without_html, is_wanted=_is_emphasis),
-    "stars": _without_stars,
+    "any-tags": partial(_without_pairs, PAIRED),
+    "stars": partial(_without_pairs, _STARRED),
 }
 FORMS = (*REMOVERS, "brackets")
 
 
-def marks_in_copy(form: str, copy: str, text: str) -> list[Mark]:
+def spans_in_copy(form: str, copy: str, text: str) -> list[GivenSpan]:
     """Return the marks of a marked-up copy as places in the text. Only white space may differ."""
-    letters = "".join(text.split())
+    if len(copy) < len(letters := "".join(text.split())):
+        raise BadRecordError(f"the marked copy {shorten(copy)} is shorter than the text.")
     if form in _SIGNS:
         found = _between_signs(_SIGNS[form], copy, letters)
     else:
@@ -140,19 +144,21 @@ def marks_in_copy(form: str, copy: str, text: str) -> list[Mark]:
             "its marks has no partner. Correct it."
         )
     places = [n for n, character in enumerate(text) if not character.isspace()] if found else []
-    return [Mark(places[m.start], places[m.end - 1] + 1, m.label) for m in found if m.start < m.end]
+    return [
+        GivenSpan(places[m.start], places[m.end - 1] + 1, m.label) for m in found if m.start < m.end
+    ]
 
 
-def _within_markup(form: str, copy: str, letters: str) -> list[Mark] | None:
+def _within_markup(form: str, copy: str, letters: str) -> list[GivenSpan] | None:
     """Return the marks, counted in letters, or None if the copy is of another text."""
     plain, marks = REMOVERS[form](copy)
     if "".join(plain.split()) != letters:
         return None
     before = [0, *accumulate(not character.isspace() for character in plain)]
-    return [Mark(int(before[each.start]), int(before[each.end]), each.label) for each in marks]
+    return [GivenSpan(int(before[each.start]), int(before[each.end]), each.label) for each in marks]
 
 
-def _between_signs(signs: re.Pattern[str], copy: str, letters: str) -> list[Mark] | None:
+def _between_signs(signs: re.Pattern[str], copy: str, letters: str) -> list[GivenSpan] | None:
     """Return the marks, counted in letters. A sign is markup where the text does not have it."""
     marks, position, opened = [], 0, None
     for word in copy.split():
@@ -164,6 +170,6 @@ def _between_signs(signs: re.Pattern[str], copy: str, letters: str) -> list[Mark
                 return None
             elif piece != previous:
                 if opened is not None:
-                    marks.append(Mark(opened, position))
+                    marks.append(GivenSpan(opened, position))
                 opened, previous = position if opened is None else None, piece
     return marks if opened is None and position == len(letters) else None

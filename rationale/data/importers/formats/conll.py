@@ -1,18 +1,25 @@
-"""CoNLL and MultiGED: a word a line, with its tag in the last column."""
+"""CoNLL and MultiGED: a word a line, with its tag and perhaps its number and further columns."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TextIO
 
-from rationale.data.importers.columns.names import names_a_text
-from rationale.data.importers.evidence.cells import TAG
-from rationale.data.importers.record import ANNOTATOR, BadRecordError, Reading, Record, Tags
+from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
+from rationale.data.importers.columns import names
+from rationale.data.importers.evidence.forms import TAG
+from rationale.data.importers.evidence.proof import MOSTLY
+from rationale.data.importers.record import ANNOTATOR, Account, Record, Tags
+from rationale.data.tables.cells import BadRecordError
 
 SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
 _NEW_DOCUMENT = re.compile(r"-DOCSTART-|#\s*newdoc\b(?:\s+id\s*=(.*))?", re.IGNORECASE)
 _OF_LABEL_STUDIO = re.compile(r"\s-X-\s+_\s")
 _FIELD = re.compile(r"#\s*([\w ]+?)\s*=\s*(.*)")
+_BIO = re.compile(r"O|[BI]-\S+")
+_NUMBER = re.compile(r"[\d.:_-]*\d")  # of a word or a sentence, or an offset
+_MOST_COLUMNS = 12
 
 
 def _cells(line: str) -> list[str]:
@@ -21,30 +28,73 @@ def _cells(line: str) -> list[str]:
 
 def _is_comment(line: str) -> bool:
     """Tell a comment from a bare # or a hashtag, which is a word and has a tag."""
-    cells = _cells(line)
-    tagged = len(cells) > 1 and (
-        "\t" in line.strip() or (len(cells) <= 4 and TAG.fullmatch(cells[-1]))
-    )
-    return (
-        line.startswith("#")
-        and len(line.strip()) > 1
-        and (not tagged or (bool(_FIELD.match(line)) and "\t" not in line.strip()))
-    )
+    if not line.startswith("#") or len(line.strip()) == 1 or "\t" in line.strip():
+        return False
+    cells = line.split()
+    return bool(_FIELD.match(line)) or not (1 < len(cells) <= 4 and TAG.fullmatch(cells[-1]))
+
+
+def _words(lines: Sequence[str] | TextIO) -> Iterator[list[str]]:
+    for line in (each.lstrip("\ufeff ") for each in lines):
+        if line.strip() and not _is_comment(line) and not _NEW_DOCUMENT.match(line):
+            yield _cells(line)
 
 
 def recognises(head: Sequence[str]) -> bool:
-    rows = [_cells(line) for line in head if line.strip() and not _is_comment(line)]
-    tagged = [row for row in rows if len(row) > 1 and " " not in row[0] and TAG.fullmatch(row[-1])]
-    prose = any(" " in cell for row in rows for cell in row) or any(len(row) > 12 for row in rows)
-    has_header = (
-        bool(rows) and rows[0] not in tagged and any(names_a_text(c, None) for c in rows[0])
-    )
-    return bool(tagged) and len(tagged) >= 0.7 * len(rows) and not prose and not has_header
+    if any(line.startswith("-DOCSTART-") for line in head):
+        return True
+    rows = list(_words(head))
+    tagged = [r for r in rows if r[1:] and (TAG.fullmatch(r[-1]) or any(map(_BIO.fullmatch, r)))]
+    prose = sum(len(row) > _MOST_COLUMNS or any(" " in cell for cell in row) for row in rows)
+    if not tagged or len(tagged) - prose < 0.7 * len(rows):
+        return False
+    return rows[0] in tagged or not any(names.rank(cell, "text") for cell in rows[0])
 
 
-def is_untagged(head: Sequence[str]) -> bool:
-    """Tell whether these are words without tags, as in a shared task's test file."""
-    return any(map(str.strip, head)) and all(len(line.split()) < 2 for line in head)
+def _columns(text: TextIO, account: Account) -> tuple[int, int | None]:
+    """Return the columns of the words and of the tags, from what all lines hold in each."""
+    values: dict[int, Counter[str]] = defaultdict(Counter)
+    changes, before = Counter[int](), list[str]()
+    for cells in _words(text):
+        for n, cell in enumerate(cells[:_MOST_COLUMNS]):
+            values[n][cell] += 1
+            changes[n] += before[n : n + 1] != [cell]
+        before = cells
+    values = {n: own for n, own in values.items() if 2 * own.total() > values[0].total()}
+    numbers = {f"column {n + 1}": n for n in values}
+    account.examples |= {name: listed(values[n]) for name, n in numbers.items()}
+
+    def mostly(pattern: re.Pattern[str], n: int) -> bool:
+        matching = sum(count for cell, count in values[n].items() if pattern.fullmatch(cell))
+        return matching > MOSTLY * values[n].total()
+
+    def one(option: str, found: list[str], is_sure: bool) -> str:
+        given = getattr(account.choices, option)
+        if given not in (*numbers, NO_COLUMN) and (given or not is_sure):
+            cause = f"it is not clear which column holds the {option.split('_')[0]}. Name it."
+            raise ChoiceNeededError(cause, option, numbers, **{option: next(iter(found), None)})
+        account.found[option] = given or next(iter(found), None)
+        return account.found[option] or NO_COLUMN
+
+    def is_word(n: int) -> bool:
+        is_constant = 2 * changes[n] < values[n].total()  # as a document's name is
+        return not (mostly(_NUMBER, n) or mostly(_BIO, n) or is_constant)
+
+    found = [name for name, n in numbers.items() if is_word(n) or len(values) == 1]
+    word = one("text_column", found, bool(found) or not values)
+    others = {name: n for name, n in numbers.items() if name != word}
+    tagged = [
+        name
+        for name, n in others.items()
+        if (mostly(TAG, n) or "O" in values[n]) and not (mostly(_NUMBER, n) and len(values[n]) > 2)
+    ]
+    # Neither a column without marks nor CoNLL-2003's phrase chunks is a rival to the last.
+    marking = [c for c in tagged if len(values[others[c]]) > 1 and "B-NP" not in values[others[c]]]
+    tagged = marking or tagged[-1:]
+    tag = one("evidence_column", tagged, len(tagged) == 1 or not others)
+    account.left_out.update(others.keys() - {tag})
+    is_last = numbers.get(tag) == len(numbers) - 1
+    return numbers.get(word, 0), -1 if is_last else numbers.get(tag)
 
 
 @dataclass
@@ -56,55 +106,52 @@ class _Draft:
     untagged: int | None = None  # the first line without a tag
 
 
-def read(text: TextIO, name: str, reading: Reading) -> Iterator[Record]:
+def read(text: TextIO, account: Account) -> Iterator[Record]:
     """Yield documents, which begin at -DOCSTART- or # newdoc, or else at each sentence."""
+    word, tag = _columns(text, account)
+    text.seek(0)
     starts = sum(bool(_NEW_DOCUMENT.match(line.lstrip("\ufeff"))) for line in text)
     text.seek(0)
     # Label Studio begins the whole file with one -DOCSTART-, and writes each task as a sentence.
     has_documents = starts > 1 or (starts == 1 and not _OF_LABEL_STUDIO.search(text.read(500)))
     text.seek(0)
-    for draft in _drafts(text, name, has_documents):
-        if any(draft.sentences):
-            with reading.at(draft.place):
-                yield _record(draft)
-
-
-def _drafts(text: TextIO, name: str, has_documents: bool) -> Iterator[_Draft]:
-    draft = _Draft(f"{name}, line 1", {})
-    for number, raw in enumerate(text, start=1):
-        line = raw.lstrip("\ufeff ")
+    draft = _Draft(f"{account.place}, line 1", {})
+    for number, line in enumerate((each.lstrip("\ufeff ") for each in text), start=1):
         if start := _NEW_DOCUMENT.match(line):
-            yield draft
-            draft = _Draft(f"{name}, line {number}", {"id": start[1].strip()} if start[1] else {})
+            yield from _record(draft, account)
+            fields = {"id": start[1].strip()} if start[1] else {}
+            draft = _Draft(f"{account.place}, line {number}", fields)
         elif not line.strip():
             if not has_documents and any(draft.sentences):
-                yield draft
-                draft = _Draft(f"{name}, line {number + 1}", {})
+                yield from _record(draft, account)
+                draft = _Draft(f"{account.place}, line {number + 1}", {})
             draft.sentences.append([])
-        elif line[0] == "#" and _is_comment(line):
+        elif _is_comment(line) or (word and line[0] == "#"):  # no word stands first
             if found := _FIELD.match(line):
                 draft.fields.setdefault(found[1].lower(), found[2].strip())
         else:
             cells = _cells(line)
-            draft.sentences[-1].append('"' if cells[0] == '\\"' else cells[0])  # as in MultiGED
-            if len(cells) > 1:
-                draft.tags.append(cells[-1])
+            own = cells[min(word, len(cells) - 1)]
+            draft.sentences[-1].append('"' if own == '\\"' else own)  # as MultiGED escapes it
+            if tag is not None and len(cells) > max(tag, 1 if tag else 0, word + (tag < 0)):
+                draft.tags.append(cells[tag])
             else:
                 draft.untagged = draft.untagged or number
-    yield draft
+    yield from _record(draft, account)
 
 
-def _record(draft: _Draft) -> Record:
-    if draft.tags and draft.untagged:
-        raise BadRecordError(
-            f"the word on line {draft.untagged} has no tag. The file may be cut off there."
-        )
-    fields = {k: v for k, v in draft.fields.items() if k not in ("text", "sent_id")}
-    return Record(
-        place=draft.place,
-        id=fields.pop("id", None),
-        labels=list(filter(None, [fields.pop("label", None)])),
-        sentences=draft.sentences,
-        evidence={ANNOTATOR: Tags(draft.tags)} if draft.tags else {},
-        metadata=fields,
-    )
+def _record(draft: _Draft, account: Account) -> Iterator[Record]:
+    fields = {name: value for name, value in draft.fields.items() if name != "text"}
+    with account.at(draft.place):
+        if draft.tags and draft.untagged:
+            cause = f"the word on line {draft.untagged} has no tag."
+            raise BadRecordError(f"{cause} The file may be cut off there.")
+        if any(draft.sentences):
+            yield Record(
+                place=draft.place,
+                id=fields.pop("id", None),
+                labels=list(filter(None, [fields.pop("label", None)])),
+                sentences=draft.sentences,
+                evidence={ANNOTATOR: Tags(draft.tags)} if draft.tags else {},
+                metadata=fields,
+            )

@@ -1,27 +1,25 @@
 """ERASER: a folder `docs/` or a file `docs.jsonl`, and a JSON Lines file for each split."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rationale.data.decoding import open_text
 from rationale.data.document import EMPTY_SPAN
 from rationale.data.importers import splits
-from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
-from rationale.data.importers.files import File
-from rationale.data.importers.json_rows import json_rows
+from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError
 from rationale.data.importers.record import (
     ANNOTATOR,
     UNNAMED,
-    BadRecordError,
+    Account,
     Evidence,
-    Mark,
-    Reading,
+    Fields,
+    GivenSpan,
     Record,
     plain_fields,
-    scalar,
-    whole_number,
 )
+from rationale.data.tables.cells import BadRecordError, scalar, whole_number
+from rationale.data.tables.files import File
+from rationale.data.tables.json_records import json_records
 from rationale.errors import RationaleError
 
 _QUERY = "query"
@@ -37,31 +35,30 @@ def recognises(files: Sequence[File]) -> bool:
     )
 
 
-def read(files: Sequence[File], reading: Reading) -> Iterator[Record]:
+def read(files: Sequence[File], account: Account) -> Iterator[Record]:
     if not recognises(files):
         raise RationaleError(
             f"{files[0].name}: ERASER's format needs the folder docs/ beside train.jsonl, "
             "val.jsonl or test.jsonl. Give their folder, or an archive of it."
         )
-    text_of = _texts(files, reading.choices.encoding)
+    text_of = _texts(files, account.choices.encoding)
 
     listings = [file for file in files if file.suffix == ".jsonl" and not _is_text(file)]
-    parts = splits.of_files(listings, f"The folder of {listings[0].name}", reading)
+    parts = splits.of_files(listings, account)
 
-    def annotations() -> Iterator[tuple[str, Mapping[str, Any], str | None]]:
+    def annotations() -> Iterator[tuple[str, Fields, str | None]]:
         for file, part in parts.items():
-            text = open_text(file.read(), file.name, reading.choices.encoding)
-            yield from (
-                (place, row, part or file.split) for place, row in json_rows(text, file.name)
-            )
+            text = open_text(file.read(), file.name, account.choices.encoding)
+            for place, row in json_records(text, file.name, {}):
+                yield place, row, part or file.split
 
-    query = _choose_query((row for _, row, _ in annotations()), files[0].name, reading)
+    query = _choose_query((row for _, row, _ in annotations() if isinstance(row, dict)), account)
     for place, row, split in annotations():
-        with reading.at(place):
+        with account.at(place):
             yield _record(place, row, split, text_of, query)
 
 
-def _choose_query(rows: Iterable[Mapping[str, Any]], name: str, reading: Reading) -> str | None:
+def _choose_query(rows: Iterable[Fields], account: Account) -> str | None:
     """Return "query", or how the ids of the documents end that are queries, such as "premise".
 
     A query that is the same for every document tells a model nothing, and is left out.
@@ -71,15 +68,13 @@ def _choose_query(rows: Iterable[Mapping[str, Any]], name: str, reading: Reading
         queries.add(str(row.get("query") or ""))
         if isinstance(ids := row.get("docids"), list) and len(ids) > 1:
             endings.update(str(id).rpartition("_")[2] for id in ids)
-    reading.columns = [_QUERY, *(each for each, _ in endings.most_common(2) if each.isalpha())]
-    chosen = reading.choices.query_column or (_QUERY if len(queries) > 1 else NO_COLUMN)
-    if chosen not in (NO_COLUMN, *reading.columns):
-        message = (
-            f"{name} has no query {chosen}. It has {listed(reading.columns)} (--query-column)."
-        )
-        raise ChoiceNeededError(message, "query_column", reading.columns)
-    reading.found["query_column"] = None if chosen == NO_COLUMN else chosen
-    return reading.found["query_column"]
+    found = [_QUERY, *(each for each, _ in endings.most_common(2) if each.isalpha())]
+    account.examples = dict.fromkeys(found, "a query")
+    chosen = account.choices.query_column or (_QUERY if len(queries) > 1 else NO_COLUMN)
+    if chosen not in (NO_COLUMN, *found):
+        raise ChoiceNeededError(f"it has no query {chosen}.", "query_column", found)
+    account.found["query_column"] = None if chosen == NO_COLUMN else chosen
+    return account.found["query_column"]
 
 
 def _texts(files: Sequence[File], encoding: str | None) -> Callable[[str], str]:
@@ -88,7 +83,8 @@ def _texts(files: Sequence[File], encoding: str | None) -> Callable[[str], str]:
         str(row.get("docid")): str(row.get("document"))
         for file in files
         if file.path.name == "docs.jsonl"
-        for _, row in json_rows(open_text(file.read(), file.name, encoding), file.name)
+        for _, row in json_records(open_text(file.read(), file.name, encoding), file.name, {})
+        if isinstance(row, dict)
     }
 
     def text_of(id: str) -> str:
@@ -103,7 +99,7 @@ def _texts(files: Sequence[File], encoding: str | None) -> Callable[[str], str]:
 
 def _record(
     place: str,
-    row: Mapping[str, Any],
+    row: Fields,
     split: str | None,
     text_of: Callable[[str], str],
     query: str | None,
@@ -133,8 +129,8 @@ def _record(
 
 
 def _joined(
-    documents: Sequence[str], spans: Sequence[Mapping[str, Any]], text_of: Callable[[str], str]
-) -> tuple[list[list[str]], list[Mark]]:
+    documents: Sequence[str], spans: Sequence[Fields], text_of: Callable[[str], str]
+) -> tuple[list[list[str]], list[GivenSpan]]:
     sentences: list[list[str]] = []
     marks = []
     for name in documents:
@@ -149,5 +145,5 @@ def _joined(
                     f"the span {start}-{end} lies outside the {length} words of {name}."
                 )
             label = UNNAMED if start < end else EMPTY_SPAN  # ERASER's scorer counts those too
-            marks.append(Mark(before + start, before + end, label, in_words=True))
+            marks.append(GivenSpan(before + start, before + end, label, in_words=True))
     return sentences, marks

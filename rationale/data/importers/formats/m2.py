@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from rationale.data.importers.record import BadRecordError, Mark, Reading, Record, shorten
+from rationale.data.importers.record import Account, GivenSpan, Record
+from rationale.data.tables.cells import BadRecordError, shorten
 
 _EDIT = re.compile(r"A (-?\d+) (-?\d+)\|\|\|(.*?)\|\|\|(.*)")
 _NO_EDIT = "noop"
@@ -15,16 +16,16 @@ def recognises(head: Sequence[str]) -> bool:
     return any(map(_EDIT.match, lines)) and lines[0].startswith("S ")
 
 
-def read(text: TextIO, name: str, reading: Reading) -> Iterator[Record]:
+def read(text: TextIO, account: Account) -> Iterator[Record]:
     """Yield a record for each sentence. An insertion marks the next word."""
     record = None
     for number, line in enumerate(map(str.strip, text), start=1):
-        place, line = f"{name}, line {number}", line.lstrip("\ufeff")
+        place, line = f"{account.place}, line {number}", line.lstrip("\ufeff")
         if line.startswith("S ") or line == "S":
             yield from _finished(record)
             record = Record(place=place, sentences=[line.split()[1:]])
         elif line:
-            with reading.at(place):
+            with account.at(place):
                 _add_edit(record, line)
     yield from _finished(record)
 
@@ -44,4 +45,4 @@ def _add_edit(record: Record | None, line: str) -> None:
     assert isinstance(marks, list)
     if edit[3] != _NO_EDIT and int(edit[1]) >= 0:
         correction = "" if correction == "-NONE-" else correction
-        marks.append(Mark(int(edit[1]), int(edit[2]), edit[3], None, True, correction))
+        marks.append(GivenSpan(int(edit[1]), int(edit[2]), edit[3], None, True, correction))

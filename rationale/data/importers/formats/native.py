@@ -1,7 +1,7 @@
 """Rationale's own JSON Lines, which lose nothing: a header, then the stored documents."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,8 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from rationale.data.dataset import About, Dataset
 from rationale.data.document import SPLITS, UNION, Document, Marks, Span
-from rationale.data.importers.json_rows import Row
-from rationale.data.importers.record import BadRecordError, Reading, Record, plain_fields
+from rationale.data.importers.record import Account, Fields, Record, plain_fields
+from rationale.data.tables.cells import BadRecordError, Row
 
 FORMAT = 2  # format 1 has two classes, no query, and annotators known by name alone
 _HEADER = "rationale_dataset"
@@ -33,7 +33,7 @@ def lines(dataset: Dataset, splits: Sequence[str]) -> Iterator[dict[str, object]
                 "label": each.label,
                 **_text_fields(each),
                 "metadata": dict(each.metadata),
-                **({} if each.query_part is None else {"query": _text_fields(each.query_part)}),
+                **dict(zip(["query"], map(_text_fields, each.segments[1:]), strict=False)),
             }
 
 
@@ -52,15 +52,11 @@ def _text_fields(part: Document) -> dict[str, object]:
     }
 
 
-def recognises(row: Mapping[str, Any]) -> bool:
-    return _HEADER in row or "word_starts" in row
-
-
-def read(rows: Iterable[Row], reading: Reading) -> Iterator[Record]:
+def read(rows: Iterable[Row], account: Account) -> Iterator[Record]:
     for place, row in rows:
-        with reading.at(place):
+        with account.at(place):
             if _HEADER in row:
-                reading.header = _header(row)
+                account.header = _header(row)
                 continue
             if row.get("split") not in (None, *SPLITS):
                 raise BadRecordError("its split is none of train, dev and test.")
@@ -70,7 +66,7 @@ def read(rows: Iterable[Row], reading: Reading) -> Iterator[Record]:
             )
 
 
-def _header(row: Mapping[str, Any]) -> dict[str, Any]:
+def _header(row: Fields) -> dict[str, Any]:
     if row[_HEADER] > FORMAT:
         raise BadRecordError(
             f"it is in format {row[_HEADER]}, but this release reads up to format {FORMAT}. "
@@ -79,9 +75,7 @@ def _header(row: Mapping[str, Any]) -> dict[str, Any]:
     try:
         about = TypeAdapter(About).validate_python(row["about"])
     except ValidationError as error:
-        raise BadRecordError(
-            "its description of the dataset is damaged. Export it again."
-        ) from error
+        raise BadRecordError("its description is damaged. Export it again.") from error
     if len(about.classes) < 2 or not set(about.evidence_classes) <= set(range(len(about.classes))):
         raise BadRecordError("its classes are damaged. Export it again.")
     return {
@@ -93,7 +87,7 @@ def _header(row: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def document(row: Mapping[str, Any]) -> Document:
+def document(row: Fields) -> Document:
     text, metadata = str(row["text"]), row.get("metadata") or {}
     starts, ends, sentences = (
         np.array(row[name], np.int32).reshape(-1)
@@ -102,11 +96,8 @@ def document(row: Mapping[str, Any]) -> Document:
     spans = tuple(map(_span, row.get("spans") or ()))
     bounds = np.concatenate([[0], np.column_stack([starts, ends]).ravel(), [len(text)]])
     in_order = len(starts) and (np.diff(bounds) >= 0).all() and (ends > starts).all()
-    if (
-        not in_order
-        or list(sentences[:1]) != [0]
-        or (np.diff([*sentences, len(starts)]) <= 0).any()
-    ):
+    are_sentences = list(sentences[:1]) == [0] and (np.diff([*sentences, len(starts)]) > 0).all()
+    if not in_order or not are_sentences:
         raise BadRecordError("its word or sentence offsets are out of order, or outside the text.")
     if any(not 0 <= span.start <= span.end <= len(text) for span in spans):
         raise BadRecordError(f"a span lies outside the text of {len(text)} characters.")
@@ -130,11 +121,7 @@ def document(row: Mapping[str, Any]) -> Document:
     )
 
 
-def _span(given: Mapping[str, Any]) -> Span:
+def _span(given: Fields) -> Span:
     details = {k: None if given.get(k) is None else str(given[k]) for k in ("type", "correction")}
-    return Span(
-        start=int(given["start"]),
-        end=int(given["end"]),
-        annotator=str(given["annotator"]),
-        **details,
-    )
+    start, end = int(given["start"]), int(given["end"])
+    return Span(start=start, end=end, annotator=str(given["annotator"]), **details)

@@ -1,79 +1,76 @@
 """Prodigy's `db-out`: an answer a line. Answers with one `_input_hash` are of one document."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from rationale.data.importers.choices import listed
+from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.columns import labels
-from rationale.data.importers.columns.sample import Fields, Sample
-from rationale.data.importers.evidence import cells
-from rationale.data.importers.json_rows import Row
+from rationale.data.importers.columns.sample import Sample
+from rationale.data.importers.evidence import spans
 from rationale.data.importers.labels import same_class
 from rationale.data.importers.record import (
     ANNOTATOR,
     UNNAMED,
-    BadRecordError,
-    Mark,
-    Reading,
+    Account,
+    Fields,
+    GivenSpan,
     Record,
     plain_fields,
-    scalar,
-    shorten,
-    whole_number,
 )
+from rationale.data.tables.cells import BadRecordError, Row, scalar, shorten, whole_number
 
 _ONE_SPAN = ("ner", "spans")  # the interfaces that ask about one span of a text at a time
+_OWN = ("text", "tokens", "spans", "label", "accept", "answer", "id", "options")
 
 
-def outline(row: Fields) -> dict[str, Any]:
-    """Return what a sample of the answers must cover: each label with each answer."""
-    return {f"{row.get('answer')} {row.get('label')}"[:100]: True}
-
-
-def recognises(row: Mapping[str, Any]) -> bool:
-    return "_input_hash" in row or (
-        row.get("answer") in ("accept", "reject", "ignore") and "text" in row
-    )
-
-
-def read(head: Sequence[Row], rows: Iterable[Row], name: str, reading: Reading) -> Iterator[Record]:
+def read(rows: Callable[[], Iterator[Row]], account: Account) -> Iterator[Record]:
     """Yield the accepted answers, and the rejections that say that a label does not apply."""
-    sample = Sample([{**_meta(row), **row} for _, row in head], name, reading.choices)
-    columns = {
-        role: next(iter(sample.chosen(f"{role}_column") or ()), None)
-        for role in ("text", "query", "label", "id", "annotator")
-    }
-    reading.columns = [c for c in sample.columns if c not in ("tokens", "spans", "meta", "answer")]
-    reading.found |= {"text_column": "text"} | {f"{k}_column": v for k, v in columns.items() if v}
-    asked = {str(row["label"]) for _, row in head if _is_yes_or_no(row)}
-    if len(asked) > 1 and not any("_view_id" in row for _, row in head):
-        asked = set()  # each document came with its own label
-    denied = {each for each in asked if same_class(each, reading.choices.positive or "")}
-    if not any(row.get("answer") == "reject" and _is_yes_or_no(row) for _, row in head):
-        asked = denied = set()
-    elif len(asked) == 1:
-        denied = asked
-    reading.labels = sorted(asked)
-    if len(asked) > 1 and not denied:
-        raise sample.unsure(
-            f"its answers say yes or no to several labels: {listed(sorted(asked))}. Choose one",
-            "positive",
-            sorted(asked),
-        )
-    for place, row in rows:
-        with reading.at(place):
+    sample = Sample(((place, _with_meta(row)) for place, row in rows()), account)
+    roles = ("text", "query", "label", "id", "annotator")
+    columns = {role: chosen[0] for role in roles if (chosen := sample.chosen(f"{role}_column"))}
+    account.found |= {"text_column": "text"} | {f"{k}_column": v for k, v in columns.items()}
+    asked, denied = _asked(rows(), account)
+    for place, row in rows():
+        with account.at(place):
             answer = row.get("answer", "accept")
             is_denial = answer == "reject" and _is_yes_or_no(row) and str(row["label"]) in denied
-            if len(asked) > 1 and denied and _is_yes_or_no(row) and row["label"] not in denied:
-                reading.counted["Left out {} answers about other labels."] += 1
+            if len(asked) > 1 and _is_yes_or_no(row) and str(row["label"]) not in denied:
+                account.counted["Left out {} answers about other labels."] += 1
             elif answer == "accept" or is_denial:
-                yield _record(place, row, columns, reading, is_denial)
+                flat = sample.fields(_with_meta(row))
+                chosen_cells = {role: flat.get(column) for role, column in columns.items()}
+                record = _record(place, row, chosen_cells, account, is_denial)
+                others = (name for name in row if name[:1] != "_" and name != "meta")
+                account.left_out.update(set(others).difference(_OWN, columns.values()))
+                yield record
             else:
-                reading.counted["Left out {} answers that were not accepted."] += 1
+                account.counted["Left out {} answers that were not accepted."] += 1
 
 
-def _meta(row: Fields) -> dict[str, Any]:
-    return row["meta"] if isinstance(row.get("meta"), dict) else {}
+def _with_meta(row: Fields) -> dict[str, Any]:
+    own = {name: cell for name, cell in row.items() if name != "tokens"}
+    return {**row["meta"], **own} if isinstance(row.get("meta"), dict) else own
+
+
+def _asked(rows: Iterator[Row], account: Account) -> tuple[set[str], set[str]]:
+    """Return the labels that were put to a yes or no, and those whose "no" is the negative one."""
+    seen = {
+        (str(row["label"]), row.get("answer") == "reject", "_view_id" in row)
+        for _, row in rows
+        if _is_yes_or_no(row)
+    }
+    asked = {label for label, _, _ in seen}
+    came_with_labels = len(asked) > 1 and not any(has_view for _, _, has_view in seen)
+    if came_with_labels or not any(is_rejected for _, is_rejected, _ in seen):
+        return set(), set()
+    account.labels = sorted(asked)
+    positive = account.choices.positive or ""
+    if not (denied := {each for each in asked if len(asked) == 1 or same_class(each, positive)}):
+        cause = (
+            f"its answers say yes or no to several labels: {listed(account.labels)}. Choose one."
+        )
+        raise ChoiceNeededError(cause, "positive", account.labels, positive=account.labels[0])
+    return asked, denied
 
 
 def _is_yes_or_no(row: Fields) -> bool:
@@ -82,44 +79,35 @@ def _is_yes_or_no(row: Fields) -> bool:
     return bool(row.get("label")) and (row.get("_view_id") == "classification" or is_plain)
 
 
-def _record(
-    place: str, row: Fields, columns: Mapping[str, str | None], reading: Reading, is_denial: bool
-) -> Record:
-    def cell(role: str, otherwise: Any) -> Any:
-        return otherwise if (name := columns[role]) is None else row.get(name, _meta(row).get(name))
-
-    tokens, text = row.get("tokens"), row[columns["text"] or "text"]
+def _record(place: str, row: Fields, chosen: Fields, account: Account, is_denial: bool) -> Record:
+    tokens, text = row.get("tokens"), chosen["text"] if "text" in chosen else row["text"]
     if not isinstance(text, str):
         raise BadRecordError(f"its text {shorten(text)} is not one string. Export it again.")
     given = [f"not {row['label']}"] if is_denial else row.get("accept") or row.get("label")
+    given = None if account.choices.label_column == NO_COLUMN else chosen.get("label", given)
     key = scalar(row.get("_input_hash"))
-    annotator = scalar(cell("annotator", row.get("_annotator_id") or row.get("_session_id")))
+    annotator = chosen.get("annotator", row.get("_annotator_id") or row.get("_session_id"))
     made = Record(
         place=place,
-        id=scalar(cell("id", row.get("id"))) or key,
+        id=scalar(chosen.get("id", row.get("id"))) or key,
         key=key or text,
         text=text,
         offsets=tokens and _offsets(tokens, text),
-        labels=[
-            label
-            for each in labels.in_cell(cell("label", given))
-            for label in labels.one_label(each, reading)
-        ],
-        annotator=annotator or ANNOTATOR,
-        metadata=plain_fields(_meta(row)),
+        labels=labels.in_cell(given, account),
+        annotator=scalar(annotator) or ANNOTATOR,
+        metadata=plain_fields(row["meta"]) if isinstance(row.get("meta"), dict) else {},
+        is_part=row.get("_view_id") in _ONE_SPAN,
     )
-    made.is_part = row.get("_view_id") in _ONE_SPAN
-    if query := scalar(cell("query", None)):
+    if query := scalar(chosen.get("query")):
         made.query = Record(place=place, text=query)
     if "spans" in row or tokens:
         # The spans of a rejected label are what the annotator did not agree with.
-        spans = () if is_denial else row.get("spans") or ()
-        marks = [mark for each in spans for mark in _marks(each, bool(tokens))]
-        made.evidence[made.annotator] = marks
+        own = () if is_denial else row.get("spans") or ()
+        made.evidence[made.annotator] = [span for each in own for span in _spans(each, made)]
     return made
 
 
-def _offsets(tokens: Sequence[Mapping[str, Any]], text: str) -> list[tuple[int, int]]:
+def _offsets(tokens: Sequence[Fields], text: str) -> list[tuple[int, int]]:
     offsets = [(whole_number(each["start"]), whole_number(each["end"])) for each in tokens]
     for token, (start, end) in zip(tokens, offsets, strict=True):
         if token.get("text", text[start:end]) != text[start:end]:
@@ -130,8 +118,14 @@ def _offsets(tokens: Sequence[Mapping[str, Any]], text: str) -> list[tuple[int, 
     return offsets
 
 
-def _marks(span: Mapping[str, Any], has_tokens: bool) -> list[Mark]:
-    if "start" in span or not has_tokens:
-        return cells.span(span)
+def _spans(span: Fields, record: Record) -> list[GivenSpan]:
+    """Return a span by its tokens, whose last is included, if its characters agree with them."""
+    if not record.offsets or "token_start" not in span:
+        return spans.spans([span])[0]
     first, last = whole_number(span["token_start"]), whole_number(span["token_end"])
-    return [Mark(first, last + 1, scalar(span.get("label")) or UNNAMED, in_words=True)]
+    start, end = record.offsets[first][0], record.offsets[last][1]
+    if "start" in span and not start <= whole_number(span["start"]) < record.offsets[first][1]:
+        raise BadRecordError(f"a span starts at {span['start']}, but its first token at {start}.")
+    return [
+        GivenSpan(start, whole_number(span.get("end", end)), scalar(span.get("label")) or UNNAMED)
+    ]

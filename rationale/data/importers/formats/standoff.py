@@ -6,16 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from rationale.data.decoding import open_text
-from rationale.data.importers.files import File, part_named, split_named
-from rationale.data.importers.record import (
-    ANNOTATOR,
-    UNNAMED,
-    BadRecordError,
-    Mark,
-    Reading,
-    Record,
-    shorten,
-)
+from rationale.data.importers.record import ANNOTATOR, UNNAMED, Account, GivenSpan, Record
+from rationale.data.tables.cells import BadRecordError, shorten
+from rationale.data.tables.files import File, part_named, split_named
 from rationale.errors import RationaleError
 
 _TEXT_BOUND = re.compile(r"T\S*\t(\S+) (\d+ \d+(?:;\d+ \d+)*)\t(.*)")
@@ -43,7 +36,7 @@ def recognises(files: Sequence[File]) -> bool:
     return any(file.suffix == ".ann" for file in files) or 2 * len(paired) > len(texts)
 
 
-def read(files: Sequence[File], reading: Reading) -> Iterator[Record]:
+def read(files: Sequence[File], account: Account) -> Iterator[Record]:
     """Yield a record for each text. Folders that hold the same texts are annotators."""
     texts, spans = _pairs(files)
     stems = set(map(_stem, texts))
@@ -57,14 +50,14 @@ def read(files: Sequence[File], reading: Reading) -> Iterator[Record]:
     copies = Counter((_split(file), file.path.stem) for file in texts)
     has_annotators = max(copies.values(), default=0) > 1
     for file in texts:
-        text = open_text(file.read(), file.name, reading.choices.encoding).read()
+        text = open_text(file.read(), file.name, account.choices.encoding).read()
         people = [part for part in file.path.parent.parts if not split_named(part)]
         annotator = people[-1] if has_annotators else ANNOTATOR
         record = Record(
             place=file.name, id=file.path.stem, split=_split(file), text=text, annotator=annotator
         )
         if own := spans.get(_stem(file)):
-            record.evidence[annotator] = list(_marks(own, reading))
+            record.evidence[annotator] = list(_marks(own, account))
         yield record
 
 
@@ -72,17 +65,17 @@ def _split(file: File) -> str | None:
     return next(filter(None, map(part_named, file.path.parent.parts[1:])), None)
 
 
-def _marks(file: File, reading: Reading) -> Iterator[Mark]:
-    lines = open_text(file.read(), file.name, reading.choices.encoding)
+def _marks(file: File, account: Account) -> Iterator[GivenSpan]:
+    lines = open_text(file.read(), file.name, account.choices.encoding)
     for number, line in enumerate(lines, start=1):
-        with reading.at(f"{file.name}, line {number}"):
+        with account.at(f"{file.name}, line {number}"):
             if line.strip() and file.suffix == ".ann":
                 yield from _of_brat(line.rstrip("\r\n"))
             elif line.strip() and (number > 1 or any(map(str.isdigit, line))):
                 yield _of_table(line.strip().split("\t"))
 
 
-def _of_brat(line: str) -> list[Mark]:
+def _of_brat(line: str) -> list[GivenSpan]:
     if _NO_SPAN.match(line):
         return []
     if not (found := _TEXT_BOUND.fullmatch(line)):
@@ -91,15 +84,15 @@ def _of_brat(line: str) -> list[Mark]:
     marks, position = [], 0
     for start, end in fragments:  # the quote joins the fragments with a space each
         quote = found[3] if len(fragments) == 1 else found[3][position : position + end - start]
-        marks.append(Mark(start, end, found[1], quote))
+        marks.append(GivenSpan(start, end, found[1], quote))
         position += end - start + 1
     return marks
 
 
-def _of_table(cells: Sequence[str]) -> Mark:
+def _of_table(cells: Sequence[str]) -> GivenSpan:
     """Read a line whose last two numbers are a start and an end, with any label among the rest."""
     numbers = [cell for cell in cells if cell.isdecimal()]
     if len(numbers) < 2 or len(cells) > 4:
         raise BadRecordError("it is not an id, a label, a start and an end, with tabs between.")
     labels = [cell for cell in cells[len(cells) > 3 :] if not cell.isdecimal()]
-    return Mark(int(numbers[-2]), int(numbers[-1]), labels[-1] if labels else UNNAMED)
+    return GivenSpan(int(numbers[-2]), int(numbers[-1]), labels[-1] if labels else UNNAMED)

@@ -1,2 +1,0 @@
-from rationale.data.tables.files import *  # noqa
-from rationale.data.tables.files import LIMIT  # noqa
