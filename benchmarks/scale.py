@@ -64,6 +64,7 @@ def _write(path, count):
 def _import(home, path, name):
     os.environ["RATIONALE_HOME"] = home
     line = ["data", "import", str(path), "--name", name, "--split", "dev", "--json"]
+    line += ["--evidence-form", "spans"] if path.suffix == ".csv" else []  # its offsets cut words
     return timed(lambda: cli.app(line, standalone_mode=False))
 
 

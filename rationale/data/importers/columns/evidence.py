@@ -19,7 +19,7 @@ _ADVICE = f'Name the evidence, a field for each annotator with commas, or "{NO_C
 Fits = dict[str, Fit]  # by column
 
 
-def _is_named(column: str) -> bool:
+def is_named(column: str) -> bool:
     return names.is_named(column, "evidence") or names.hints_at(column, "person")
 
 
@@ -49,24 +49,26 @@ def proved(sample: Sample, column: str, text: str) -> Fit | None:
         return None
     best = fits[0]
     is_label = names.is_named(column, "label")
-    if round(best.agreement, 6) < MOSTLY or (
-        best.is_everything and not names.rank(column, "label")
-    ):
+    is_usual = is_named(column) or is_label
+    is_doccanos = sample.account.format == "doccano" and _holds_spans(sample, column)
+    if round(best.agreement, 6) < MOSTLY or (best.is_everything and not is_doccanos):
         return None
     if best.form in forms.QUOTED:
         is_other = is_label or names.hints_at(column, "detail", "query")
-        return best if _is_named(column) or not is_other else None
+        return best if is_named(column) or not is_other else None
     if best.form == "word-labels":
         are_marks = all(map(forms.TAG.fullmatch, best.tags))
-        is_named = _is_named(column) or is_label
         is_detail = names.hints_at(column, "detail") and not names.rank(column, "evidence")
-        return best if (are_marks or is_named) and not is_detail else None
+        return best if (are_marks or is_usual) and not is_detail else None
     if best.form in forms.IN_CHARACTERS and not best.is_quoted:
         is_exact = best.agreement == 1
         if _rivals(fits) or (best.form in ("utf16-spans", "byte-spans") and not is_exact):
             return None
-        is_named = (_is_named(column) or is_label) and column not in sample.paths
-        return best if is_named or (is_exact and best.count >= _ENOUGH) else None
+        return (
+            best
+            if (is_usual and column not in sample.paths) or (is_exact and best.count >= _ENOUGH)
+            else None
+        )
     return best
 
 
@@ -91,7 +93,7 @@ def _may_be_evidence(sample: Sample, column: str, text: str, has_other: bool) ->
         quoting, is_read = 0, is_read and fits[0].form not in forms.QUOTED
     if is_read or 2 * quoting > len(values) or _holds_spans(sample, column):
         return True
-    if names.hints_at(column, "detail") and not _is_named(column):
+    if names.hints_at(column, "detail") and not is_named(column):
         return False
     has_numbers = all(number(v) is not None for x, _ in values for v in leaves(spans.items(x)))
     if names.is_named(column, "evidence"):
@@ -142,12 +144,12 @@ def choose(sample: Sample, free: Sequence[str], text: str, option: str) -> Fits:
     usual = [c for c in open_fields if names.rank(c, "evidence") or names.rank(c, "label")]
     if not found and len(open_fields) == 1 and usual:
         return {open_fields[0]: _form_of(sample, open_fields[0], text, needs_proof=True)}
-    readable = [c for c in open_fields if any(f.readable == 1 for f in sample.fits(c, text))]
+    readable = [c for c in open_fields if any(map(_is_usable, sample.fits(c, text)))]
     readable.sort(
         key=lambda c: (
             names.hints_at(c, "machine"),
             -sample.fits(c, text)[0].agreement,
-            not _is_named(c),
+            not is_named(c),
         )
     )
     best = ",".join(found) or next(iter(readable), None)
@@ -166,6 +168,10 @@ def choose(sample: Sample, free: Sequence[str], text: str, option: str) -> Fits:
         c: _form_of(sample, c, text) if sample.fits(c, text) and c != text else fit
         for c, fit in found.items()
     }
+
+
+def _is_usable(fit: Fit) -> bool:
+    return fit.readable == 1 and not fit.is_everything
 
 
 def _holds_spans(sample: Sample, column: str) -> bool:
@@ -229,7 +235,7 @@ def _best(sample: Sample, free: Sequence[str], text: str, fits: Fits) -> Fits:
 
     def order(column: str) -> tuple[bool, bool, int]:
         form = list(FORMS).index(fits[column].form)
-        return not names.hints_at(column, "reference"), not _is_named(column), form
+        return not names.hints_at(column, "reference"), not is_named(column), form
 
     def is_colleague(column: str) -> bool:
         if column not in people:  # an annotator who marked nothing left plain copies, or nothing
@@ -269,14 +275,14 @@ def in_text(sample: Sample, text: str) -> str | None:
     """Return the form of the markup that the texts hold. People stress a word with stars too."""
     if sample.text_kind(text) != "text":
         return None
-    few = 0 if _is_named(text) else max(1, len(sample.passages(text)) / 3)
+    few = 0 if is_named(text) else max(1, len(sample.passages(text)) / 3)
     counts = ((form, _marked_texts(sample, text, form)) for form in markup.REMOVERS)
     return next((f for f, count in counts if count > (few if f == "stars" else 0)), None)
 
 
 def _is_evidence(sample: Sample, text: str, form: str) -> bool:
     is_usual = 2 * _marked_texts(sample, text, form) >= len(sample.passages(text))
-    return form == "tags" or _is_named(text) or (is_usual and form in ("html", "stars"))
+    return form == "tags" or is_named(text) or (is_usual and form in ("html", "stars"))
 
 
 def _markup_left(sample: Sample, text: str, found: Fits, form: str) -> str | None:

@@ -64,7 +64,11 @@ def choose(sample: Sample, free: Sequence[str]) -> list[str]:
         is_loose = names.plain(column) in _LOOSE_NAMES and not has_verdicts(column)
         return names.rank(column, "label") is not None and not is_loose
 
+    # The labels in a list of objects may be those of spans or links, and not the document's.
+    in_lists = [c for c in free if "[]" in c and any(isinstance(v, list) for v in sample.filled(c))]
     possible = [c for c in free if _may_be_label(c, values[c], c in answers)]
+    possible = [c for c in possible if c not in in_lists or names.is_named(c, "label")]
+    possible = [c for c in possible if c not in in_lists] or possible
     likely = [
         column
         for column in possible
@@ -83,7 +87,7 @@ def choose(sample: Sample, free: Sequence[str]) -> list[str]:
         lambda c: names.hints_at(c, "reference"),
         lambda c: "label" in names.parts(c),
         has_verdicts,
-        lambda c: names.rank(c, "label"),
+        lambda c: names.rank(c, "label") and len(likely) == 1,
     ):
         if passing := list(filter(test, found)):
             found, is_proved = passing, True
@@ -95,10 +99,10 @@ def choose(sample: Sample, free: Sequence[str]) -> list[str]:
         is_proved = False
     # Counts and ages are small numbers too.
     are_numbers = {c: all(number(each) is not None for each in values[c]) for c in found}
-    is_plain = len(found) == 1 and found == likely and not names.plain(found[0]).isdecimal()
-    if not found or is_proved or _are_votes(found, values):
-        return found
-    if is_plain and (not are_numbers[found[0]] or set(values[found[0]]) <= {"0", "1"}):
+    is_plain = len(found) == 1 and found == likely
+    is_plain = is_plain and (not are_numbers[found[0]] or set(values[found[0]]) <= {"0", "1"})
+    is_sure = (is_proved or is_plain or _are_votes(found, values)) and found[0] not in in_lists
+    if not found or is_sure:
         return found
     shown = listed(f"{c} ({', '.join(sorted(set(values[c]))[:3])})" for c in found)
     best = min(found, key=lambda c: (are_numbers[c], len(set(values[c])))) if likely else NO_COLUMN

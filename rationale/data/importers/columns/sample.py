@@ -66,9 +66,10 @@ def _by_key(column: str, items: Sequence[Fields]) -> dict[str, Any]:
     person = next(filter(names.names_a_person, keys), "")
     people = [str(item.get(person) or f"annotator {n}") for n, item in enumerate(items, start=1)]
     spread: dict[str, Any] = {}
-    for key in (key for key in keys if key != person):
+    are_answers = (person or names.hints_at(column, "annotator")) and len(set(people)) == len(items)
+    for key in (key for key in keys if key != person or not are_answers):
         values = [item.get(key) for item in items]
-        if (person or names.hints_at(column, "annotator")) and len(set(people)) == len(people):
+        if are_answers:
             spread[f"{column}[].{key}"] = ByAnnotator(zip(people, values, strict=True))
         else:
             spread[f"{column}[].{key}"] = values

@@ -22,7 +22,7 @@ _LAST_WORDS = {  # of the keys of a span
 
 
 def pairs_of_ends(keys: tuple[str, ...]) -> list[tuple[str, str]]:
-    """Return the names that differ only as a start and an end do, other than those of times or links."""
+    """Return the names that differ as a start and an end do, but not those of times or links."""
 
     def without(sign: re.Pattern[str]) -> dict[tuple[str, ...], str]:
         having = (key for key in keys if any(map(sign.fullmatch, parts(key))))

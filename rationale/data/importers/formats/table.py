@@ -4,11 +4,18 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from rationale.data.importers.choices import NOT_ANNOTATED
-from rationale.data.importers.columns import labels, layout, names
+from rationale.data.importers.columns import evidence, labels, layout, names
 from rationale.data.importers.columns.layout import Layout, Side
 from rationale.data.importers.columns.sample import Sample, leaves, passage
-from rationale.data.importers.evidence import forms, markup, spans
-from rationale.data.importers.record import ANNOTATOR, Account, Fields, Record, plain_fields
+from rationale.data.importers.evidence import forms, markup, proof, spans
+from rationale.data.importers.record import (
+    ANNOTATOR,
+    Account,
+    Fields,
+    GivenSpan,
+    Record,
+    plain_fields,
+)
 from rationale.data.tables.cells import BadRecordError, Row, scalar
 
 _OF_TOOLS = ("label-studio", "argilla")  # they write a row for each annotator
@@ -24,11 +31,11 @@ def read(rows: Callable[[], Iterator[Row]], account: Account, maker: str) -> Ite
         return
     found = layout.find(sample)
     _account_for(sample, found)
-    evidence = found.sides[0].evidence
+    fits = found.sides[0].evidence
     is_selection = any(
-        fit.form in forms.QUOTED and fit.count == len(fit.marked) for fit in evidence.values()
+        fit.form in forms.QUOTED and fit.count == len(fit.marked) for fit in fits.values()
     )
-    is_part = any(set(map(type, sample.filled(c))) == {dict} for c in evidence if c in sample.paths)
+    is_part = any(set(map(type, sample.filled(c))) == {dict} for c in fits if c in sample.paths)
     unplaced, count = [], 0
     for place, fields in rows():
         with account.at(place):
@@ -42,7 +49,7 @@ def read(rows: Callable[[], Iterator[Row]], account: Account, maker: str) -> Ite
                 if not is_selection or error.option != "repeated":
                     raise
                 unplaced.append((place, error))
-                record = _record(place, row | dict.fromkeys(evidence), found, account, maker)
+                record = _record(place, row | dict.fromkeys(fits), found, account, maker)
             record.is_part = is_part or (is_selection and record.annotator != ANNOTATOR)
             if record.id is None and (is_part or record.annotator != ANNOTATOR):
                 record.key = "\n".join(each.content for each in (record, record.query) if each)
@@ -113,12 +120,28 @@ def _side(place: str, row: Fields, side: Side, account: Account, annotator: str)
             if account.choices.empty_cells == NOT_ANNOTATED:
                 continue
         for each, part in forms.by_annotator(cell, fit.nested).items():
-            if (evidence := forms.read(fit.form, part, text, account)) is not None:
+            if (given := forms.read(fit.form, part, text, account)) is None:
+                continue
+            if isinstance(given, list):
+                if fit.form in forms.IN_CHARACTERS and _rests_on_edges(column, account):
+                    _check_edges(given, text.text, column)
                 earlier = record.evidence.get(each or who)
-                if isinstance(earlier, list) and isinstance(evidence, list):
-                    evidence = earlier + evidence
-                record.evidence[each or who] = evidence
+                given = earlier + given if isinstance(earlier, list) else given
+            record.evidence[each or who] = given
     return record
+
+
+def _rests_on_edges(column: str, account: Account) -> bool:
+    """Tell whether only their meeting the edges of words proves that a field holds offsets."""
+    is_known = account.format != "table" or account.choices.evidence_column is not None
+    return not (is_known or evidence.is_named(column) or names.is_named(column, "label"))
+
+
+def _check_edges(given: list[GivenSpan], text: str, column: str) -> None:
+    for span in given:
+        if span.quote is None and not proof.at_edges(span, text):
+            cause = f"{span.start}-{span.end} cuts a word. Name {column} if it is the evidence."
+            raise BadRecordError(cause, "evidence_column")
 
 
 def _is_blank(cell: Any) -> bool:
