@@ -9,7 +9,6 @@ from pathlib import Path
 from tokenize import TokenError
 from typing import Any
 
-import jmespath
 import numpy as np
 
 from rationale.data.scores import batches, explainers
@@ -17,6 +16,7 @@ from rationale.data.scores.choices import UNSAID, ScoreChoices
 from rationale.data.scores.names import Fields, by_role, first_of, name_of, quoted, role_of
 from rationale.data.tables.cells import BadRecordError, Row, number, parsed, shorten
 from rationale.data.tables.files import File, list_files, split_named
+from rationale.data.tables.paths import search
 from rationale.data.tables.reading import Table, of_object
 from rationale.errors import RationaleError
 
@@ -37,16 +37,6 @@ def at(place: str) -> Iterator[None]:
             f"{place}: it is in no shape that scores are read from ({error}). Give an id and "
             "scores, with the tokens if they are the system's own."
         ) from error
-
-
-def search(path: str, record: Any, option: str) -> Any:
-    """Return what the name or JMESPath of an option picks from a record."""
-    if isinstance(record, dict) and path in record:
-        return record[path]
-    try:
-        return jmespath.search(path, record)
-    except jmespath.exceptions.JMESPathError as error:
-        raise RationaleError(f"{path} is no field of the file, and no JMESPath.", option) from error
 
 
 def rows(path: Path, shown_as: str, choices: ScoreChoices | None = None) -> list[Row]:
@@ -86,7 +76,7 @@ def _json(place: str, value: Any, choices: ScoreChoices, *, is_alone: bool) -> l
         return [(place, value)]
     holders = [choices.records] if choices.records else list(_holders(value))
     if len(holders) == 1 and (choices.records or holders[0] not in (choices.field or "")):
-        if not isinstance(inner := search(holders[0], value, "records"), list | dict):
+        if not isinstance(inner := search(holders[0], value), list | dict):
             raise BadRecordError(f"{holders[0]} holds no records.", "records")
         beside = {key: each for key, each in value.items() if quoted(key) not in holders[0]}
         return [(where, beside | row) for where, row in _each(inner, f"{place}, ")]

@@ -8,6 +8,7 @@ from rationale.data.scores import files
 from rationale.data.scores.choices import NO_FIELD, ScoreChoices
 from rationale.data.scores.names import ROLES, Fields, first_of, flattened, name_of, quoted, role_of
 from rationale.data.tables.cells import BadRecordError, Row, scalar
+from rationale.data.tables.paths import search
 from rationale.errors import RationaleError
 
 Paths = dict[str, str]  # the field for each role
@@ -29,7 +30,7 @@ class Records:
         self.chosen = {path: name for name, path in chosen.items() if path and path != NO_FIELD}
         for path, option in self.chosen.items():
             if not self.within(path):
-                self._add(path, [files.search(path, row, option) for _, row in rows], option)
+                self._add(path, [search(path, row) for _, row in rows], option)
 
     def _add(self, path: str, values: Sequence[Any], option: str) -> None:
         if all(each is None for each in values):

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shlex
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -170,7 +171,7 @@ def test_fields_are_named_by_paths(tmp_path):
     said = {"id_field": "key[0]", "field": "tries[-1].reply", "prediction_field": "tries[1].p"}
     found = read(lines(tmp_path / "f", [record]), **said)[0]["b"]
     assert (found.scores.tolist(), found.probability) == ([0, 1, 0], 0.75)
-    for path, cause in (("tries[", "no JMESPath"), ("trys", "no field trys")):
+    for path, cause in (("tries[", "no field tries"), ("trys", "no field trys")):
         with pytest.raises(RationaleError, match=cause):
             read(tmp_path / "f", field=path)
 
@@ -256,6 +257,14 @@ def test_evidence_that_is_not_understood_stops_a_classifiers_rows(unread):
 def test_a_reply_is_found_inside_another_providers_envelope():
     reply = {"candidates": [{"content": {"parts": [{"text": '{"quotes": ["kind"]}'}]}}]}
     assert scores([{"key": "b", "response": reply}]) == {"b": [0, 1, 0]}
+
+
+def test_parquet_and_langextracts_objects_are_read(tmp_path):
+    pd.DataFrame({"id": ["b"], "scores": [[0, 0.5, 0]]}).to_parquet(tmp_path / "f.parquet")
+    assert scores(tmp_path / "f.parquet") == {"b": [0, 0.5, 0]}
+    extraction = make_dataclass("Extraction", ["extraction_text"])("kind")
+    document = make_dataclass("AnnotatedDocument", ["extractions", "text", "_document_id"])
+    assert scores([document([extraction], TEXTS["b"], None)]) == {"b": [0, 1, 0]}
 
 
 def test_the_piece_after_an_ellipsis_follows_the_one_before():
