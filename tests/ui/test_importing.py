@@ -43,3 +43,16 @@ def test_questions_are_answered_and_marks_are_not_trashed_unasked(
     tasks[0].perform(workspace, Observer())
     labels = {name: split.labels for name, split in workspace.dataset("planted").splits.items()}
     assert labels == {"train": [1], "dev": [0], "test": [None]}
+
+
+def test_the_best_reading_is_shown_under_its_question_and_one_click_imports_it(
+    workspace, tmp_path, scenes, monkeypatch
+):
+    tasks = []
+    monkeypatch.setattr(queue, "submit", lambda workspace, task: tasks.append(task))
+    states = ["Approved", "Approved", "Rejected"]
+    found = [row | {"state": each} for row, each in zip(rows([0, 1, 1]), states, strict=True)]
+    app = import_page(written(tmp_path, found))
+    assert "state=Rejected" in text_of(app) and "2 documents" in text_of(app)
+    run(control(app, "Import").click())
+    assert "state=Rejected" in repr(tasks[0])

@@ -13,7 +13,7 @@ def _read(folder: Path) -> Splits:
     from rationale.data.importers.building import build
     from rationale.data.importers.choices import Choices
 
-    return build(folder / _ARCHIVE, Choices(format="eraser", positive="POS")).splits
+    return build(folder / _ARCHIVE, Choices(format="eraser", positive="POS", overlap="keep")).splits
 
 
 ERASER_MOVIES = Corpus(

@@ -64,11 +64,8 @@ def proved(sample: Sample, column: str, text: str) -> Fit | None:
         is_exact = best.agreement == 1
         if _rivals(fits) or (best.form in ("utf16-spans", "byte-spans") and not is_exact):
             return None
-        return (
-            best
-            if (is_usual and column not in sample.paths) or (is_exact and best.count >= _ENOUGH)
-            else None
-        )
+        is_beyond_chance = is_exact and best.count >= _ENOUGH
+        return best if is_beyond_chance or (is_usual and column not in sample.paths) else None
     return best
 
 

@@ -80,7 +80,8 @@ def by_annotator(cell: Any, nested: bool) -> dict[str, Any]:
     if isinstance(value, dict) and value and not spans.by_role(value):
         return value
     if isinstance(value, list) and nested:
-        return {f"annotator {n}": each for n, each in enumerate(value or [[]], start=1)}
+        parts: list[Any] = value or [[]]
+        return {f"annotator {n}": each for n, each in enumerate(parts, start=1)}
     if not isinstance(value, list) or not isinstance(next(filter(None, value), None), dict):
         return {"": cell}
     own: dict[str, list[Any]] = {}

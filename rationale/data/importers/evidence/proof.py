@@ -8,7 +8,7 @@ from typing import Any
 
 from rationale.data import words
 from rationale.data.importers.choices import Choices
-from rationale.data.importers.evidence import forms
+from rationale.data.importers.evidence import forms, markup
 from rationale.data.importers.evidence.forms import Passage
 from rationale.data.importers.record import WRONG_SHAPE, Account, Evidence, GivenSpan, Tags
 from rationale.data.tables.cells import BadRecordError, parsed
@@ -73,7 +73,7 @@ def _fit(pairs: Pairs, form: str, nested: bool) -> Fit | None:
     fit.readable, fit.agreement = readable / max(1, len(pairs)), borne_out / max(1, len(pairs))
     if form in forms.IN_WORDS and not fit.is_quoted:
         fit.agreement = 0
-    is_silent = form in forms.IN_WORDS or form in forms.markup.FORMS
+    is_silent = form in forms.IN_WORDS or form in markup.FORMS
     return fit if readable and (fit.count or not is_silent) else None
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from rationale.data.importers.columns import names
 from rationale.data.importers.evidence import markup
 from rationale.data.importers.record import ANNOTATOR, Account, Fields
-from rationale.data.tables.cells import BadRecordError, parsed, scalar
+from rationale.data.tables.cells import BadRecordError, parsed, scalar, whole_number
 
 Rows = Iterator[dict[str, Any]]
 
@@ -75,9 +75,9 @@ def _langextract(document: Fields, account: Account) -> Rows:
         if place.get("start_pos") is None:
             account.counted["Left out {} extractions that langextract found no place for."] += 1
             continue
-        span = {"start": place["start_pos"], "end": place["end_pos"]}
-        span["label"] = each.get("extraction_class")
-        covered = document["text"][span["start"] : span["end"]]
+        start, end = whole_number(place["start_pos"]), whole_number(place["end_pos"])
+        span = {"start": start, "end": end, "label": each.get("extraction_class")}
+        covered = document["text"][start:end]
         # It aligns without regard to case and spacing, and says where it was looser still.
         is_loose = each.get("alignment_status") not in (None, "match_exact")
         is_alike = names.plain(covered) == names.plain(each["extraction_text"])
