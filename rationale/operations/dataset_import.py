@@ -8,10 +8,9 @@ from rationale import access
 from rationale.data.corpora import CORPORA
 from rationale.data.dataset import About, Dataset
 from rationale.data.document import UNION, Document
-from rationale.data.importers import building
+from rationale.data.importers import building, names
 from rationale.data.importers.building import Built
 from rationale.data.importers.choices import FORMATS, Choices, listed
-from rationale.data.importers.columns import names
 from rationale.data.importers.reading import Source, name_of
 from rationale.data.importers.record import Account
 from rationale.errors import RationaleError

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+from rationale.data.importers import names
 from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
-from rationale.data.importers.columns import names
 from rationale.data.importers.evidence.proof import MOSTLY
 from rationale.data.importers.merging import Entry
 from rationale.data.importers.record import Account, Record

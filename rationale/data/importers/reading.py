@@ -6,9 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from rationale.data.importers import splits
+from rationale.data.importers import names, splits
 from rationale.data.importers.choices import FORMATS, ChoiceNeededError
-from rationale.data.importers.columns import names
 from rationale.data.importers.formats import (
     conll,
     eraser,

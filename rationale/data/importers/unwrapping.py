@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+from rationale.data.importers import names
 from rationale.data.importers.choices import ChoiceNeededError
-from rationale.data.importers.columns import names
 from rationale.data.tables.cells import Row
 from rationale.data.tables.files import split_named
 from rationale.data.tables.paths import search

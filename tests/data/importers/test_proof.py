@@ -95,6 +95,13 @@ def test_what_is_not_used_is_kept_or_listed(tmp_path):
     assert (account.kept, account.left_out) == ({"seen"}, {"logits", "spans[].confidence"})
 
 
+def test_a_row_for_each_span_takes_its_place_from_its_offsets(tmp_path):
+    text = "good food good wine"
+    lines = f"1,{text},10,14,good\n1,{text},15.0,19.0,wine\n2,A bad day,2,5,bad\n"
+    found = documents(written(tmp_path, "id,text,start,end,quote\n" + lines))
+    assert [each.evidence.tolist() for each in found] == [[0, 0, 1, 1], [0, 1, 0]]
+
+
 def test_lists_of_starts_are_no_spans(tmp_path):
     rows = [{"text": text, "evidence": [0, text.rindex(" ") + 1]} for text in TEXTS]
     assert question(written(tmp_path, rows)).option == "evidence_form"

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from rationale.data.importers import names
 from rationale.data.importers.choices import FORMS, NO_COLUMN, ChoiceNeededError, listed
-from rationale.data.importers.columns import names
 from rationale.data.importers.columns.sample import Sample, leaves
 from rationale.data.importers.evidence import forms, markup, spans
 from rationale.data.importers.evidence.proof import MOSTLY, Fit
@@ -230,9 +230,9 @@ def _check_outside_tag(sample: Sample, column: str, fit: Fit) -> None:
 def _best(sample: Sample, free: Sequence[str], text: str, fits: Fits) -> Fits:
     """Return people's most exact evidence, with the fields of their colleagues."""
 
-    def order(column: str) -> tuple[bool, bool, int]:
+    def order(column: str) -> tuple[bool, int, bool]:
         form = list(FORMS).index(fits[column].form)
-        return not names.hints_at(column, "reference"), not is_named(column), form
+        return not names.hints_at(column, "reference"), form, not is_named(column)
 
     def is_colleague(column: str) -> bool:
         if column not in people:  # an annotator who marked nothing left plain copies, or nothing

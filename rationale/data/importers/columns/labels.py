@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from rationale.data.class_matching import meaning, named, plain
-from rationale.data.importers import labels
+from rationale.data.importers import labels, names
 from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
-from rationale.data.importers.columns import names
 from rationale.data.importers.columns.sample import Sample
 from rationale.data.importers.evidence.forms import ByAnnotator
 from rationale.data.importers.record import Account

@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from rationale.data.importers import names
 from rationale.data.importers.choices import EACH_ROW, NO_COLUMN, ChoiceNeededError, listed
-from rationale.data.importers.columns import evidence, labels, names
+from rationale.data.importers.columns import evidence, labels
 from rationale.data.importers.columns.sample import REJECTED, Sample, leaves
 from rationale.data.importers.evidence import forms, markup
 from rationale.data.importers.evidence.proof import MOSTLY, Fit

@@ -8,8 +8,8 @@ from functools import cache
 from typing import Any
 
 from rationale.data import words
+from rationale.data.importers import names
 from rationale.data.importers.choices import FORMS, NO_COLUMN, ChoiceNeededError, listed
-from rationale.data.importers.columns import names
 from rationale.data.importers.evidence import forms, proof, spans
 from rationale.data.importers.evidence.forms import ByAnnotator, Passage, is_empty
 from rationale.data.importers.record import Account, Fields

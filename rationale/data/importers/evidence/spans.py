@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from rationale.data.importers.columns.names import hints_at, names_a_person, parts
+from rationale.data.importers.names import hints_at, names_a_person, parts
 from rationale.data.importers.record import UNNAMED, Fields, GivenSpan
 from rationale.data.tables.cells import BadRecordError, number, scalar, shorten, whole_number
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TextIO
 
+from rationale.data.importers import names
 from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
-from rationale.data.importers.columns import names
 from rationale.data.importers.evidence.forms import TAG
 from rationale.data.importers.evidence.proof import MOSTLY
 from rationale.data.importers.record import ANNOTATOR, Account, Record, Tags

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from rationale.data.importers import names
 from rationale.data.importers.choices import NOT_ANNOTATED
-from rationale.data.importers.columns import evidence, labels, layout, names
+from rationale.data.importers.columns import evidence, labels, layout
 from rationale.data.importers.columns.layout import Layout, Side
 from rationale.data.importers.columns.sample import Sample, leaves, passage
 from rationale.data.importers.evidence import forms, markup, proof, spans

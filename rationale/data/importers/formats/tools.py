@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from rationale.data.importers.columns import names
+from rationale.data.importers import names
 from rationale.data.importers.evidence import markup
 from rationale.data.importers.record import ANNOTATOR, Account, Fields
 from rationale.data.tables.cells import BadRecordError, parsed, scalar, whole_number

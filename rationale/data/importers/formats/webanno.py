@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import TextIO
 
+from rationale.data.importers import names
 from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
-from rationale.data.importers.columns import names
 from rationale.data.importers.record import ANNOTATOR, Account, GivenSpan, Record
 from rationale.data.tables.cells import BadRecordError, shorten
 
