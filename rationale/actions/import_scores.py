@@ -27,7 +27,6 @@ class ImportScores(Action, score_import.Origin):
     )
     dataset: str = option(help=fields.DATASET)
     split: tuple[str, ...] = option(help=fields.SPLIT, label="Splits in the file")
-    field: str | None = option(None, "The column or key with the scores or answers.", rare=True)
 
     def run(self, workspace: Workspace, observer: Observer) -> Run:
         access.require_writing("Importing")
@@ -36,6 +35,6 @@ class ImportScores(Action, score_import.Origin):
             (file, file.name if file.is_relative_to(workspace.uploads) else str(file))
             for file in self.files
         ]
-        rows = score_import.read_files(dataset, self.split, sources, self.field)
+        rows = score_import.read_files(dataset, self.split, sources, self)
         origin = replace(self, name=self.name or self.files[0].stem)
         return score_import.import_predictions(workspace, dataset, rows, origin, observer)

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from rationale import access
 from rationale.data.dataset import Dataset
-from rationale.data.importers.json_rows import Row
 from rationale.data.prediction import SPANS, Prediction
 from rationale.data.scores import files, predictions
+from rationale.data.scores.choices import ScoreChoices
 from rationale.data.scores.classes import Classes
 from rationale.data.scores.findings import Findings
+from rationale.data.tables.cells import Row
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs
 from rationale.evaluation.curves import UNIT, span_of
@@ -30,7 +32,7 @@ _LARGEST_SEED = 2**64 - 1
 
 
 @dataclass(frozen=True, kw_only=True)
-class Origin:
+class Origin(ScoreChoices):
     """What the user says of the system. Runs that differ only in their seed form a group."""
 
     name: str = option("", "The system's name. By default the file's.", label="The system's name")
@@ -41,20 +43,6 @@ class Origin:
         "The system was trained on word labels.",
         flag="--supervised",
         label="It was trained on word labels",
-        rare=True,
-    )
-    labels: dict[str, str] = option(
-        {},
-        "The system's own label for a class, or several with | between.",
-        flag="--label",
-        metavar="CLASS=LABEL",
-        rare=True,
-    )
-    shown_class: str | None = option(
-        None,
-        "Whose scores are measured: a class's name, or predicted.",
-        flag="--class",
-        label="Measure the scores for",
         rare=True,
     )
 
@@ -80,7 +68,7 @@ def read_files(
     dataset: Dataset,
     splits: Sequence[str],
     sources: Sequence[tuple[Path, str]],
-    field: str | None = None,
+    choices: ScoreChoices,
 ) -> dict[str, list[Row]]:
     """Return each split's rows, from a file for each split or from one for all.
 
@@ -92,10 +80,10 @@ def read_files(
             "or one for each split in the same order, and name each split once."
         )
     wanted = {name: dataset.split(name) for name in splits}
-    read = [files.rows(path, shown_as, field) for path, shown_as in sources]
+    read = [files.rows(path, shown_as, choices) for path, shown_as in sources]
     if len(read) == len(splits):
         return dict(zip(splits, read, strict=True))
-    return predictions.by_split(read[0], wanted)
+    return predictions.by_split(read[0], wanted, choices)
 
 
 def import_predictions(
@@ -104,6 +92,7 @@ def import_predictions(
     rows: Mapping[str, Iterable[Row]],
     origin: Origin,
     observer: Observer,
+    probabilities: Mapping[str, Any] | None = None,
 ) -> Run:
     """Store each split's rows as one run, and give notice of all that did not fit."""
     access.require_writing("Importing")
@@ -111,7 +100,15 @@ def import_predictions(
     classes = Classes(dataset.task, origin.labels, origin.shown_class)
     findings = {split: Findings() for split in rows}
     found = {
-        split: predictions.read(rows[split], dataset.split(split), classes, findings[split])
+        split: predictions.read(
+            rows[split],
+            dataset.split(split),
+            classes,
+            findings[split],
+            origin,
+            splits=dataset.splits,
+            probabilities=(probabilities or {}).get(split),
+        )
         for split in rows
     }
     run = storing.store(

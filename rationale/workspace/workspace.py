@@ -25,6 +25,8 @@ _USERS = ".in-use"
 
 
 class Workspace:
+    """The datasets, runs and notes in one folder: `home`, or else `RATIONALE_HOME`."""
+
     """The folder of a user's datasets, runs and notes: by default, RATIONALE_HOME.
 
     With `reviewed`, dev and test include the corrections made in Analyse's review queue.

@@ -1,74 +1,146 @@
-"""What a user can say about an import, and the refusal that asks for one of those choices."""
+"""What a user can say about an import, and the question that asks for one of those choices."""
 
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from rationale.errors import RationaleError
-from rationale.options import option
+from rationale.options import declared_by, option
 
 NO_COLUMN = "(none)"
 EACH_ROW = "(rows)"  # in place of an annotator column: rows with one text are its annotators'
-REPEATED = ("refuse", "first", "all")
 NO_EVIDENCE, NOT_ANNOTATED = EMPTY_CELLS = ("no-evidence", "not-annotated")
-_LISTED = 12
-_COLUMN = f"A column's name, or {NO_COLUMN}."
-_COLUMNS = f"A column's name, one for each annotator with commas, or {NO_COLUMN}."
+FORMATS = {
+    "table": "a table",
+    "thesis": "the thesis' JSON",
+    "conll": "CoNLL or MultiGED",
+    "m2": "M2",
+    "brat": "brat",
+    "webanno": "WebAnno TSV",
+    "eraser": "ERASER",
+    "squad": "SQuAD",
+    "label-studio": "Label Studio",
+    "doccano": "doccano",
+    "prodigy": "Prodigy",
+    "argilla": "Argilla",
+    "langextract": "langextract",
+    "rationale": "Rationale's own export",
+}
+# From the most exact to the least, which is the order of preference among equals.
+FORMS = {
+    "spans": "Start and end, in characters",
+    "utf16-spans": "Start and end, in UTF-16 units",
+    "byte-spans": "Start and end, in UTF-8 bytes",
+    "word-spans": "Start and end, in words, without the end",
+    "word-ranges": "First and last word",
+    "word-labels": "One label a word",
+    "characters": "Every marked character's offset",
+    "character-labels": "One label a character",
+    "tags": "Evidence tags in the text",
+    "html": "HTML highlights",
+    "html-emphasis": "Bold, italic or coloured HTML",
+    "any-tags": "Any paired tags",
+    "stars": "Starred words",
+    "brackets": "Words in brackets",
+    "phrases": "A list of phrases",
+    "selection": "One selected phrase",
+    "positions": "Word or paragraph numbers, from 0",
+    "positions-from-1": "Word or paragraph numbers, from 1",
+}
+_REPEATED = {"refuse": "Report it", "first": "Mark its first place", "all": "Mark every place"}
+_EMPTY = {NO_EVIDENCE: "No evidence", NOT_ANNOTATED: "Not annotated"}
+_OVERLAP = {"drop": "Leave it out of train", "keep": "Keep it in both"}
+_LISTED, _LONGEST_NAME = 12, 60  # names in a message, and characters of each
+
+Names = tuple[str, ...] | None
+
+
+def _column(label: str, help: str) -> Any:
+    return option(None, f"{help} A name, a JMESPath or {NO_COLUMN}.", label=label, metavar="FIELD")
+
+
+def _each(label: str, flag: str, help: str, metavar: str = "LABEL") -> Any:
+    return option(None, f"{help} Repeat it for more.", label=label, flag=flag, metavar=metavar)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
-    """Whatever is None is found from the file's content."""
+    """Whatever is None is proved from the source, or asked."""
 
-    format: str | None = option(None, "The file's format, if it is not detected.")
-    split: str | None = option(None, "Put every document into this split.")
+    text_column: str | None = _column("Text", "The text.")
+    label_column: str | None = _column("Label", "The label, or each annotator's with commas.")
+    evidence_column: str | None = _column("Evidence", "The evidence, or each annotator's.")
+    positive: str | None = option(
+        None, "The label that stands against the others.", label="Positive label", metavar="LABEL"
+    )
+    negative: Names = _each("Negative labels", "--negative", "Any other label is no label.")
+    evidence_classes: Names = _each(
+        "Classes that hold evidence", "--evidence-class", "A class that holds evidence.", "CLASS"
+    )
+    query_column: str | None = _column("Query", "A premise, claim or question for the text.")
+    query_evidence_column: str | None = _column("Evidence in the query", "The query's evidence.")
+    evidence_form: str | None = option(
+        None, "How the evidence is written.", label="How the evidence is written", choices=FORMS
+    )
+    evidence_labels: Names = _each(
+        "Span labels that are evidence", "--evidence-label", "Only spans of this label count."
+    )
+    empty_cells: str | None = option(None, "What an empty cell of evidence means.", choices=_EMPTY)
+    id_column: str | None = _column("Id", "The document's id.")
+    annotator_column: str | None = _column("Annotator", f"Whose row it is, or {EACH_ROW}.")
+    repeated: str = option(
+        "refuse", "What a phrase marks if it occurs twice.", label="Repeats", choices=_REPEATED
+    )
+    skip: Names = _each("Rows to leave out", "--skip", "Leave out these rows.", "FIELD=VALUE")
+    records: str | None = option(None, "A JMESPath to the documents in nested JSON.")
+    split: str | None = option(None, "Put every document into this split.", label="Splits")
     split_of: tuple[str, ...] = option(
         (), f"The split of a part such as eval, or {NO_COLUMN}.", metavar="PART=SPLIT"
     )
-    positive: str | None = option(
-        None, "The label that stands against all others. Without it, each is a class."
-    )
-    negative: tuple[str, ...] | None = option(
-        None, "Only this label stands against the positive one."
-    )
-    evidence_classes: tuple[str, ...] | None = option(
-        None, "A class whose documents hold evidence.", flag="--evidence-class"
-    )
-    empty_cells: str | None = option(
-        None, f"What an empty cell of evidence means: {' or '.join(EMPTY_CELLS)}."
-    )
-    evidence_labels: tuple[str, ...] | None = option(
-        None, "Only spans of this label are evidence.", flag="--evidence-label"
-    )
-    label_from_evidence: bool = option(
-        True, "In a file without labels, a document is positive if it has any evidence."
-    )
-    text_column: str | None = option(None, _COLUMN)
-    query_column: str | None = option(
-        None, f"A premise, claim or question that is read with the text, or {NO_COLUMN}."
-    )
-    label_column: str | None = option(None, _COLUMNS)
-    evidence_column: str | None = option(None, _COLUMNS)
-    query_evidence_column: str | None = option(None, _COLUMNS)
-    evidence_form: str | None = option(None, "How the evidence is written.")
-    id_column: str | None = option(None, _COLUMN)
-    annotator_column: str | None = option(
-        None, f"A column's name, {EACH_ROW} for a row each, or {NO_COLUMN}."
-    )
-    repeated: str = option("refuse", "A phrase that occurs twice: refuse, first or all.")
-    encoding: str | None = option(None, "If not UTF-8, UTF-16 or cp1252.")
+    overlap: str | None = option(None, "If a dev or test text is in train too.", choices=_OVERLAP)
     seed: int = option(0, "The seed for drawing missing splits.")
+    format: str | None = option(None, f"If it is not found: {', '.join(FORMATS)}.")
+    encoding: str | None = option(None, "Such as utf-8 or cp1252, if the text is read wrongly.")
+    label_from_evidence: bool = option(
+        True, "Without labels, a document is positive if it has evidence."
+    )
+
+
+OPTIONS = {each.name: each for each in declared_by(Choices)}
 
 
 class ChoiceNeededError(RationaleError):
-    """A refusal that one choice settles. The app offers that choice's control beside it."""
+    """A question. `suggested` is the best reading, as values for fields of `Choices`."""
 
-    def __init__(self, message: str, choice: str = "", candidates: Iterable[str] = ()) -> None:
-        super().__init__(message)
-        self.choice = choice  # the name of a field of `Choices`
-        self.candidates = tuple(candidates)
+    def __init__(
+        self, cause: str, option: str, candidates: Iterable[str] = (), **suggested: Any
+    ) -> None:
+        super().__init__(cause, option, candidates)
+        self.cause = cause
+        self.suggested = {name: each for name, each in suggested.items() if each is not None}
+        self.examples: Mapping[str, str] = {}  # a value of each field of the source
+
+    @property
+    def flags(self) -> list[str]:
+        """The best reading, as words to add to the command."""
+        return [
+            word
+            for name, given in self.suggested.items()
+            for value in (given if isinstance(given, tuple) else [given])
+            for word in (OPTIONS[name].flag, value)
+        ]
+
+    def __str__(self) -> str:
+        fields = [f"  {name}: {example}" for name, example in self.examples.items()]
+        asked = f"{self.cause} ({OPTIONS[self.option].flag})"
+        lines = [asked, "Its fields:", *fields] if fields else [asked]
+        if self.suggested:
+            lines.append(f"The best reading, to add if it is right: {shlex.join(self.flags)}")
+        return "\n".join(lines)
 
 
 def listed(names: Iterable[object]) -> str:
     """Return the first few names as a list for a message."""
-    names = list(names)
-    return ", ".join(str(name)[:60] for name in names[:_LISTED]) + ", …" * (len(names) > _LISTED)
+    shown = [str(name)[:_LONGEST_NAME] for name in names]
+    return ", ".join([*shown[:_LISTED], "…"] if len(shown) > _LISTED else shown)

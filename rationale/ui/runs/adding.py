@@ -17,7 +17,8 @@ from rationale.actions.fresh import Fresh
 from rationale.actions.import_scores import ImportScores
 from rationale.actions.load import Apply, Load
 from rationale.data.dataset import Dataset
-from rationale.data.scores.classes import PREDICTED
+from rationale.data.scores.choices import PREDICTED
+from rationale.data.scores.questions import ScoresQuestionError
 from rationale.operations import applying, explaining, fresh
 from rationale.operations.machine import Machine
 from rationale.options import filled, options_of
@@ -41,6 +42,7 @@ _NO_SERVER_YET = (
     "Give the address of an OpenAI-compatible server and the name of its model. To start one on "
     "this machine: `transformers serve`, or llama.cpp's `llama-server -m MODEL.gguf --port 8000`."
 )
+_ACCEPTED = "accepted-reading"
 _SHAPES = """A file may hold, for each document:
 - `{"id": "r1", "scores": [0.1, -0.4, 0.9]}`, with a score for each word
 - the same with the system's own `tokens`, or as SHAP, LIME, Captum or Inseq save them
@@ -108,7 +110,18 @@ def import_scores(workspace: Workspace, dataset: Dataset) -> None:
         given = {"files": saved(workspace, [upload]), "dataset": dataset, "split": splits or None}
         classes = {each: each for each in dataset.classes} | {PREDICTED: "the predicted class"}
         values = form.fill(ImportScores, given, {"shown_class": classes})
-        form.offer(workspace, ImportScores, values, "Import them")
+        try:
+            is_accepted = st.session_state.pop(_ACCEPTED, False)
+            form.offer(workspace, ImportScores, values, "Import them", now=is_accepted)
+        except ScoresQuestionError as question:
+            st.code(str(question), language=None, wrap_lines=True)
+            if question.suggested:
+                st.button("Import them that way", on_click=_accept, args=(question.suggested,))
+
+
+def _accept(suggested: dict[str, str]) -> None:
+    url.put(**{f"set.{name}": value for name, value in suggested.items()})
+    st.session_state[_ACCEPTED] = True
 
 
 def ask(workspace: Workspace, dataset: Dataset) -> None:

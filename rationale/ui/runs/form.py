@@ -66,14 +66,19 @@ def fill(
 
 
 def offer(
-    workspace: Workspace, kind: type[Action], values: Mapping[str, Any] | None, label: str
+    workspace: Workspace,
+    kind: type[Action],
+    values: Mapping[str, Any] | None,
+    label: str,
+    *,
+    now: bool = False,
 ) -> None:
-    """Draw the button, which waits while a value is missing or there are none."""
+    """Draw the button, which waits while a value is missing or there are none. `now` presses it."""
     required = (each for each in kind.declared() if each.required)
     if values is None or any(values.get(each.name) is None for each in required):
         st.button(label, type="primary", disabled=True)
     else:
-        start(workspace, filled(kind, values), label)
+        start(workspace, filled(kind, values), label, now=now)
 
 
 def check(workspace: Workspace, action: Action) -> str:
@@ -87,16 +92,23 @@ def check(workspace: Workspace, action: Action) -> str:
     return ""
 
 
-def start(workspace: Workspace, action: Any, label: str, estimate: Estimator | None = None) -> None:
+def start(
+    workspace: Workspace,
+    action: Any,
+    label: str,
+    estimate: Estimator | None = None,
+    *,
+    now: bool = False,
+) -> None:
     """Check the action, and draw its button. A long one is queued, and any other is done now."""
     question, shown = check(workspace, action), repr(action)
     # The key makes the box empty again whenever the action changes.
     waits = bool(question) and not st.checkbox(markdown(question), key=f"consent-{shown}")
     with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button(label, type="primary", disabled=waits) and not waits
+        pressed = st.button(label, type="primary", disabled=waits) or now
         if estimate:
             show_estimate(estimate)
-    if pressed:
+    if pressed and not waits:
         agreed = replace(action, yes=True) if question else action
         if isinstance(agreed, LongAction) and not agreed.is_preview:
             queue.submit(workspace, *agreed.jobs(workspace))

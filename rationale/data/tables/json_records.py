@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from rationale.data.importers.record import HALF_A_CHARACTER, SURROGATE
+from rationale.data.tables.cells import HALF_A_CHARACTER, SURROGATE
 from rationale.errors import RationaleError
 
 MAX_DEPTH = 64
@@ -13,32 +13,27 @@ _LISTS = "documents|data|examples|records|rows|tasks"
 # What stands between records: white space, commas, a code fence, and the two ends of their list.
 _BETWEEN = re.compile(r"(?:[\s,\ufeff]|```\w*)*+")
 _OPENING = re.compile(rf'\[|(\{{\s*"(?i:{_LISTS})"\s*:\s*\[(?=\s*\{{))')
+_ESCAPED_HALF = re.compile(r"\\ud[89a-f]", re.IGNORECASE)
+_REOPENED = '{"":['  # makes the rest of a wrapping object one that can be decoded
 _DECODER = json.JSONDecoder()
 
-Row = tuple[str, dict[str, Any]]  # the place, and the fields
 
+def json_records(text: TextIO, name: str, beside: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield each record's place and value. The items of an outermost list are records.
 
-def json_rows(text: TextIO, name: str) -> Iterator[Row]:
-    for place, value in json_values(text, name):
-        if not isinstance(value, dict):
-            raise RationaleError(f"{place}: not a JSON object. Give one object for each document.")
-        if SURROGATE.search(json.dumps(value, ensure_ascii=False)):
-            raise RationaleError(f"{place}: {HALF_A_CHARACTER}")
-        yield place, value
-
-
-def json_values(text: TextIO, name: str) -> Iterator[tuple[str, Any]]:
-    """Yield each record's place and value. The items of an outermost list are records."""
+    `beside` gets the other fields of an object that wraps that list.
+    """
     line, number = 1, 0
     for block in _blocks(text):
-        counted = 0
+        counted, has_escapes = 0, _ESCAPED_HALF.search(block)
         try:
-            for start, value in _values(block):
+            for start, value in _values(block, beside):
                 line, counted = line + block.count("\n", counted, start), start
-                inner = value.get("documents") if isinstance(value, dict) else None
-                for each in inner if isinstance(inner, list) else [value]:
-                    number += 1
-                    yield f"{name}, line {line}" + f", record {number}" * (number != line), each
+                number += 1
+                place = f"{name}, line {line}" + (f", record {number}" if number != line else "")
+                if has_escapes and SURROGATE.search(json.dumps(value, ensure_ascii=False)):
+                    raise RationaleError(f"{place}: {HALF_A_CHARACTER}")
+                yield place, value
         except json.JSONDecodeError as error:
             line += block.count("\n", counted, min(error.pos, len(block.rstrip())))
             raise RationaleError(f"{name}, line {line}: {_cause(error)}") from error
@@ -56,15 +51,18 @@ def _blocks(text: TextIO) -> Iterator[str]:
     yield held
 
 
-def _values(block: str) -> Iterator[tuple[int, Any]]:
+def _values(block: str, beside: dict[str, Any]) -> Iterator[tuple[int, Any]]:
     at, opening = 0, None
     while (at := _BETWEEN.match(block, at).end()) < len(block) or opening:  # type: ignore[union-attr]
         if opening is None and (opening := _OPENING.match(block, at)):
             at = opening.end()
         elif opening and block.startswith("]", at):
-            # The other fields of an object that wraps the list are decoded and passed over.
-            at = _decode('{"":[' + block[at:], 0, at - 5)[1] + at - 5 if opening[1] else at + 1
-            opening = None
+            length = 1
+            if opening[1]:
+                fields, end = _decode(_REOPENED + block[at:], 0, at - len(_REOPENED))
+                beside |= {key: value for key, value in fields.items() if key}
+                length = end - len(_REOPENED)
+            at, opening = at + length, None
         else:
             value, end = _decode(block, at)
             yield at, value
