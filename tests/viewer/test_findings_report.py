@@ -65,7 +65,10 @@ def test_each_kind_has_three_examples_whose_words_are_coloured_by_what_they_are(
         assert inked(example, "false").startswith("five <script>")
         assert shown(re.search("<b>.*?</b>", example)[0]).strip() == "two"
     assert "the rest of a span that was found (40 words in 40 spans)" in page
-    assert "40 of the 40 documents of the dev split" in page
+    assert "of the dev split that every run scored: 40 of 40" in page
+    # At equal budgets the run marks "three" and "five", whatever its threshold adds.
+    equal = next(n for n, each in enumerate(found.findings) if each.rule == AS_MANY)
+    assert inked(examples(page, "finding")[3 * equal], "false") == "five"
     assert "at score ≥ 0.5" in page
 
 

@@ -19,6 +19,7 @@ from rationale.viewer.exports.ink import INKS, Word
 from rationale.viewer.exports.markup import Markup
 from rationale.viewer.scene import Scene
 from rationale.wording import plural
+from rationale.workspace import current_metrics
 
 FORMATS = {".html": markup.HTML, ".md": markup.MARKDOWN, ".tex": markup.LATEX}
 _CONTEXT = 6  # words on each side of an example
@@ -87,7 +88,9 @@ class _Writer:
         if not analysis.findings:
             yield self.paragraph(analysis.why_none)
         if analysis.scored.scoring():
-            yield from (self.heading(1, "Marks and errors"), markup.table(kinds_table(analysis)))
+            yield self.heading(1, "Marks and errors")
+            yield self.paragraph("A wrong word counts once, in the table's first kind that fits.")
+            yield markup.table(kinds_table(analysis))
         for id, run in analysis.runs.items():
             if made := [each for each in run.errors if each.words]:
                 yield self.heading(1, f"Errors of {analysis.titles[id]}")
@@ -103,12 +106,12 @@ class _Writer:
             rules = {scored.rule_for(run, each.id) for each in scored.words.documents}
             cut_off = scored.rule or (rules.pop() if len(rules) == 1 else "held-out thresholds")
             marking = f", at {cut_off}" if run in scored.scoring() else ""
-            runs.append(f"{self.analysis.titles[run.id]} ({run.id}){marking}")
+            runs.append(f"{self.analysis.titles[run.id]} ({run.id}){marking}.")
+            runs += current_metrics.notices(run, scored.dataset, scored.split, scored.rule)
         return (
-            f"It counts the {'queries' if scored.segment else 'texts'} of "
-            f"{len(scored.words.documents):,} of the {len(scored.dataset.split(scored.split)):,} "
-            f"documents of the {scored.split} split, which every run scored. "
-            f"Runs: {'; '.join(runs)}."
+            f"Counted on the {'queries' if scored.segment else 'texts'} of the {scored.split} "
+            f"split that every run scored: {len(scored.words.documents):,} of "
+            f"{len(scored.dataset.split(scored.split)):,}. Runs: {' '.join(runs)}"
         )
 
     def legend(self) -> str:
@@ -116,7 +119,9 @@ class _Writer:
         if self.analysis.scored.words.evidence.any():
             inks = {"hit": INKS["hit"], "false alarm": INKS["false"], "miss": INKS["miss"]}
         keys = ", ".join(self.markup.words([Word(name, "", ink)]) for name, ink in inks.items())
-        return self.markup.paragraph.format(f"An example is bold, among its neighbours: {keys}.")
+        return self.markup.paragraph.format(
+            f"Examples are bold, in their context. Colours: {keys}."
+        )
 
     def heading(self, level: int, text: str) -> str:
         return self.markup.headings[level].format(self.markup.text(text))
@@ -126,6 +131,8 @@ class _Writer:
 
     def examples_of(self, finding: Finding) -> str:
         scored = self.analysis.scored
+        runs = scored.runs if finding.split == scored.split else ()  # they scored no other split
+        scored = replace(scored, split=finding.split, rule=finding.rule or scored.rule, runs=runs)
         return self.examples(scored, finding.run, "finding", finding.examples)
 
     def examples(self, scored: Analysed, run: str | None, kind: str, of: Sequence[Passage]) -> str:

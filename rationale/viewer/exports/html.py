@@ -15,7 +15,8 @@ article { margin-bottom: 2.5rem; }
 blockquote { margin: 0.6rem 0; padding-left: 0.8rem; border-left: 3px solid #3d85d8; }
 .licence { padding: 0.5rem 0.8rem; border-left: 4px solid #e69f00; background: #e69f0022; }
 .examples { line-height: 1.7; overflow-wrap: anywhere; }
-.examples :is(i, ins) { font-style: normal; text-decoration: none; }
+.examples small { margin-inline-start: 0.5em; opacity: 0.8; }
+:is(i, ins)[style] { font-style: normal; text-decoration: none; }
 """
 _REPORT_STYLE = """
 body { max-width: 60rem; }
