@@ -1,7 +1,7 @@
 """An analysis as one report: the findings, the counts, and examples with their words coloured."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from pathlib import Path
 from urllib.parse import urlencode
@@ -119,9 +119,7 @@ class _Writer:
         if self.analysis.scored.words.evidence.any():
             inks = {"hit": INKS["hit"], "false alarm": INKS["false"], "miss": INKS["miss"]}
         keys = ", ".join(self.markup.words([Word(name, "", ink)]) for name, ink in inks.items())
-        return self.markup.paragraph.format(
-            f"Examples are bold, in their context. Colours: {keys}."
-        )
+        return self.markup.paragraph.format(f"Examples are bold, with context. Colours: {keys}.")
 
     def heading(self, level: int, text: str) -> str:
         return self.markup.headings[level].format(self.markup.text(text))
