@@ -12,7 +12,7 @@ from rationale.data.sampling import lot
 from rationale.errors import RationaleError
 from rationale.evaluation.held_out import Estimate
 from rationale.models.recipe import Recipe
-from rationale.models.variants.self_setting import AUTO, GUIDED
+from rationale.models.variants.self_setting import AUTO, GUIDED, IMITATING
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -91,7 +91,7 @@ def learning_runs(workspace: Workspace, dataset: Dataset) -> list[Run]:
     runs = [
         run
         for run in workspace.runs.of(dataset.id)
-        if run.record.variant in (AUTO.name, GUIDED.name)
+        if run.record.variant in (AUTO.name, GUIDED.name, IMITATING.name)
         and not (run.record.trained_on or run.shipped)
     ]
     return sorted(runs, key=lambda run: run.record.created)
