@@ -6,6 +6,7 @@ from rationale.actions import fields, results
 from rationale.actions.action import open_dataset
 from rationale.analysis.analysed import QUERY, Analysed
 from rationale.analysis.changes import Changes
+from rationale.analysis.findings import percent
 from rationale.analysis.summary import Analysis
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import AS_MANY, Rule
@@ -87,13 +88,18 @@ class Analyse(fields.TakesRule):
         parts = ["\n".join(findings) or result.why_none]
         if len(table.headings) > 1:
             parts.append(f"{table.caption}\n{results.table(table.texts())}")
+        for id, phrases in result.relies_on.items():
+            classes = result.scored.dataset.classes
+            lines = [f"{e.phrase} ({classes[e.label]}): {percent(e.share)}" for e in phrases]
+            heading = f"The phrases that take most of the marks of {result.titles[id]}:"
+            parts.append("\n    ".join([heading, *lines[:_PHRASES_SHOWN]]) if lines else "")
         if suspects := result.suspected:
             count = plural(len(suspects), "span")
             heading = f"Most runs mark {count} that people did not. The likeliest gaps:"
             parts.append("\n    ".join([heading, *map(str, suspects[:_SUSPECTS_SHOWN])]))
         if result.changes:
             parts.append(_changes(result.changes))
-        return "\n\n".join(parts)
+        return "\n\n".join(filter(None, parts))
 
 
 def _changes(changes: Changes) -> str:

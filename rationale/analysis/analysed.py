@@ -1,7 +1,7 @@
 """A split as Analyse measures it: the same documents for all runs, and no threshold in-sample."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction
 from rationale.evaluation.metrics import Outcome
-from rationale.evaluation.rules import Rule
+from rationale.evaluation.rules import AS_MANY, Rule
 from rationale.evaluation.words import Marked, Words
 from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
@@ -49,6 +49,10 @@ class Analysed(ScoredSplit):
             return self.rule.for_document(self.documents[id].segments[self.segment])
         held_out = current_metrics.held_out_rules(run, self.dataset, self.split)
         return held_out.get(id, run.record.rule)
+
+    def without_budget(self) -> "Analysed":
+        """Let runs choose how much to mark, since a budget hides what the evidence leaves out."""
+        return replace(self, rule=None) if self.rule == AS_MANY else self
 
     def wrong(self, run: Run) -> Marks:
         """Return for each document of `words` whether the run gave it another class."""

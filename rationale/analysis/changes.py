@@ -1,7 +1,7 @@
 """What differs between two runs, and whether two seeds of one system differ as much."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import permutations
 from typing import Any
 
@@ -36,6 +36,7 @@ class Count:
     count: int
     among_seeds: tuple[int, int] | None  # the least and the most between two seeds of one system
     examples: list[Passage]
+    mask: Marks = field(repr=False, compare=False)  # over the analysed words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +44,12 @@ class Changes:
     settings: Differences
     data: Differences  # the training texts and the evidence are given by their fingerprints
     counts: list[Count]
+
+    def plain(self) -> dict[str, Any]:
+        found = asdict(self)
+        for count in found["counts"]:
+            del count["mask"]
+        return found
 
 
 def between(scored: Analysed, before: Run, after: Run, systems: Sequence[Sequence[Run]]) -> Changes:
@@ -60,6 +67,7 @@ def between(scored: Analysed, before: Run, after: Run, systems: Sequence[Sequenc
                 count=int(scored.words.firsts(mask).sum()),
                 among_seeds=(min(usual), max(usual)) if usual else None,
                 examples=passages.examples(scored.words, mask),
+                mask=mask,
             )
         )
     return Changes(

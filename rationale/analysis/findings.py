@@ -8,7 +8,7 @@ and nor have the seeds of one system.
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 import numpy as np
@@ -16,7 +16,9 @@ import numpy as np
 from rationale.analysis import passages, topics
 from rationale.analysis.analysed import Analysed
 from rationale.analysis.passages import Passage
+from rationale.analysis.shortcuts import Shortcut
 from rationale.analysis.topics import Share, Topic
+from rationale.data import rewriting
 from rationale.evaluation.glossary import METRICS, Floats
 from rationale.evaluation.rules import Rule
 from rationale.evaluation.significance import holm, interval_of_terms
@@ -54,7 +56,7 @@ class Finding:
         return f"{self.count:,} {among} {self.total:,} {self.unit}; 95% interval {low} to {high}"
 
     def __str__(self) -> str:
-        return f"{self.sentence.removesuffix('.')} ({self.support})."
+        return f"{self.sentence} ({self.support})"
 
 
 class _Measured:
@@ -144,7 +146,7 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < _FEW or 1 - _FEW / 10 < share < 1 else f"{share:.0%}"
 
 
-def interval_of(terms: Floats) -> tuple[float, float]:
+def _interval(terms: Floats) -> tuple[float, float]:
     """Return the 95% interval of a share, from each document's part and whole."""
     return interval_of_terms(terms[:, None, None], METRICS["token_precision"]) or (0.0, 1.0)
 
@@ -164,7 +166,7 @@ def _finding(
         sentence += f"; for {titles[rival.run.id]} it is {said(rival.value)}"
         if said(rival.expected) != said(own.expected):
             sentence += f" against {said(rival.expected)}"
-    (count, total), (low, high) = own.terms.sum(axis=0), interval_of(own.terms)
+    (count, total), (low, high) = own.terms.sum(axis=0), _interval(own.terms)
     if topic.is_length:
         (count, total), (low, high) = (total, count), (1 / high, 1 / max(low, 1 / total))
     return Finding(
@@ -179,4 +181,35 @@ def _finding(
         split=scored.split,
         rule=topic.rule,
         is_length=topic.is_length,
+    )
+
+
+def of_shortcut(scored: Analysed, shortcut: Shortcut, titles: Mapping[str, str]) -> Finding:
+    """Tell of a shortcut in the training split, and of the run that marks it most."""
+    scored, phrase = replace(scored.without_budget(), only_annotated=False), shortcut.phrase
+    covered = np.concatenate([rewriting.covered(each, [phrase]) for each in scored.words.documents])
+    marks = {run.id: scored.marked(run).marks for run in scored.scoring()}
+    shares = {id: covered[own].mean() for id, own in marks.items() if covered[own].any()}
+    sentence, id = shortcut.sentence(scored.dataset.classes), None
+    if shares:
+        id = max(shares, key=shares.__getitem__)
+        sentence += f" {titles[id]} puts {percent(shares[id])} of its marks on it."
+    holds = np.arange(shortcut.class_size) < shortcut.documents
+    places = [
+        passages.within(segment, place.start, place.stop)
+        for document in map(scored.dataset.split("train").find, shortcut.examples)
+        for segment in document.segments
+        for place in rewriting.find(segment, phrase)[:1]
+    ]
+    return Finding(
+        topic="shortcut",
+        run=id,
+        sentence=sentence,
+        count=shortcut.documents,
+        total=shortcut.class_size,
+        unit="documents",
+        interval=_interval(np.column_stack([holds, np.ones(len(holds))])),
+        examples=places[: passages.EXAMPLES],
+        split="train",
+        phrase=phrase,
     )

@@ -1,6 +1,6 @@
 """Spans on which the runs agree against the annotator, the likeliest to be a slip first."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,6 @@ from rationale.analysis import passages
 from rationale.analysis.analysed import Analysed
 from rationale.analysis.passages import Passage
 from rationale.evaluation.glossary import Floats
-from rationale.evaluation.rules import AS_MANY
 from rationale.evaluation.spans import Spans
 from rationale.evaluation.words import CONTENT_WORD, sums_over
 
@@ -29,7 +28,7 @@ def unmarked(scored: Analysed, limit: int | None = None) -> list[Suspect]:
 
     A span is likelier the more runs mark it, the higher they score it, and the longer it is.
     """
-    scored = _without_budget(scored)
+    scored = scored.without_budget()
     words, runs = scored.words, scored.scoring()
     if not (runs and words.evidence.any()):
         return []
@@ -51,7 +50,7 @@ def unmarked(scored: Analysed, limit: int | None = None) -> list[Suspect]:
 
 def unfound(scored: Analysed, limit: int | None = None) -> list[Suspect]:
     """Return the spans of evidence in which no run marks a word, the lowest scored first."""
-    scored = _without_budget(scored)
+    scored = scored.without_budget()
     words, marked = scored.words, list(map(scored.marked, scored.scoring()))
     if not marked:
         return []
@@ -59,11 +58,6 @@ def unfound(scored: Analysed, limit: int | None = None) -> list[Suspect]:
     spans = words.spans(words.evidence & ~found)
     lowness = 1 - np.mean([_ranks(each.scores) for each in marked], axis=0)
     return _ranked(scored, spans, _pooled(spans, lowness**2), limit)
-
-
-def _without_budget(scored: Analysed) -> Analysed:
-    """Let the runs choose how much to mark, since a budget from the evidence hides its gaps."""
-    return replace(scored, rule=None) if scored.rule == AS_MANY else scored
 
 
 def _ranks(scores: NDArray[np.float32]) -> Floats:
