@@ -1,8 +1,9 @@
 """Say what kinds of mistake runs make, and what they rely on."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from rationale.actions import fields, results
+from rationale.actions import fields, results, tags
 from rationale.actions.action import open_dataset
 from rationale.analysis.analysed import QUERY, Analysed
 from rationale.analysis.changes import Changes
@@ -34,6 +35,9 @@ class Analyse(fields.TakesRule):
     split: str = option("dev", fields.SPLIT)
     as_many_as_people: bool = option(False, fields.AS_MANY)
     query: bool = option(False, "Judge the words of the query, and not those of the text.")
+    reviewed: bool = tags.with_reviewed()
+    output: Path | None = option(None, "Also write a report: a .html, .md or .tex file.")
+    restricted_text: bool = option(False, "Let the report quote text that may not be passed on.")
 
     @property
     def rule(self) -> Rule | None:
@@ -43,7 +47,9 @@ class Analyse(fields.TakesRule):
 
     def run(self, workspace: Workspace, observer: Observer) -> Analysis:
         from rationale.reports import analysed
+        from rationale.viewer.exports import findings
 
+        workspace = workspace.reviewed if self.reviewed else workspace
         scored = self._scored(workspace, observer)
         found = analysed.analysis(scored)
         for run in scored.runs:
@@ -51,6 +57,10 @@ class Analyse(fields.TakesRule):
                 observer.notice(f"{found.titles[run.id]}: {notice}")
         if len(scored.runs) == 2:
             found = replace(found, changes=analysed.changes(workspace, scored, *scored.runs))
+        if self.output:
+            for notice in findings.save(found, self.output, self.restricted_text):
+                observer.notice(notice)
+            observer.say(f"Wrote {self.output}.")
         return found
 
     def _scored(self, workspace: Workspace, observer: Observer) -> Analysed:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rationale import atomic
-from rationale.actions import fields
+from rationale.actions import fields, tags
 from rationale.actions.action import Action, open_dataset
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import AS_MANY
@@ -30,6 +30,7 @@ class WriteTable(Action):
     published: bool = option(False, "Add published values.")
     as_many_as_people: bool = option(False, fields.AS_MANY)
     shared_documents: bool = option(False, "Count only the documents that all the runs scored.")
+    reviewed: bool = tags.with_reviewed()
     bibtex: Path | None = option(None, "Also write the references to this file.")
 
     def run(self, workspace: Workspace, observer: Observer) -> None:
@@ -44,6 +45,7 @@ class WriteTable(Action):
                 "Leave them out.",
                 "trivial" if self.trivial else "published",
             )
+        workspace = workspace.reviewed if self.reviewed else workspace
         runs = [workspace.runs.open(id) for id in self.run_ids]
         for run in runs if self.as_many_as_people else ():
             open_dataset(workspace, run.record.dataset_id, observer)

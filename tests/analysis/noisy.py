@@ -1,12 +1,18 @@
 """A made-up dataset with spans of evidence, and imported runs that copy it more or less well."""
 
-import warnings
+from datetime import UTC, datetime
 
 import numpy as np
 
-import rationale
 from rationale.analysis.analysed import Analysed
+from rationale.data.prediction import Prediction
+from rationale.data.task import two_classes
+from rationale.evaluation.costs import Costs
+from rationale.evaluation.rules import Rule
 from rationale.reports.analysed import analysis
+from rationale.workspace.run import write_run
+from rationale.workspace.run_record import RunRecord
+from rationale.workspace.spec import Imported
 from tests import tiny
 
 VOCABULARY = [f"word{number}" for number in range(400)] + ["the", "of", ",", "."] * 20
@@ -31,16 +37,26 @@ def blurred(draw, truth, noise=0.25):
     ]
 
 
-def add(workspace, scores, name, dataset="noisy", **options):
-    with warnings.catch_warnings(action="ignore"):
-        return rationale.add_scores(
-            workspace,
-            dataset=dataset,
-            split="test",
-            scores=[np.asarray(each, float).tolist() for each in scores],
-            name=name,
-            **{"threshold": 0.5} | options,
-        )
+def add(workspace, scores, name, probabilities=None, threshold=0.5, seed=0):
+    dataset, chances = workspace.dataset("noisy"), probabilities or [None] * len(scores)
+    predictions = [
+        Prediction(id=id, scores=np.asarray(own, np.float32), probabilities=two_classes(chance))
+        for id, own, chance in zip(dataset.split("test").ids, scores, chances, strict=True)
+    ]
+    record = RunRecord(
+        id=f"imported-{len(workspace.runs.of(dataset)):06d}",
+        created=datetime.now(UTC),
+        dataset=dataset.name,
+        fingerprints={"test": dataset.fingerprints["test"]},
+        spec=Imported(name=name, seed=seed),
+        rule=Rule("threshold", threshold),
+        has_word_scores=True,
+        costs=Costs(hardware="a CPU"),
+        versions={},
+    )
+    with workspace.runs.adding(record.id) as folder:
+        write_run(folder, record, dataset, {"test": predictions})
+    return workspace.runs.open(record.id)
 
 
 def analysed(workspace, *runs, rule=None):

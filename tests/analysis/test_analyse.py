@@ -14,7 +14,7 @@ from tests.commands import command
 from tests.reports.made_up import add_imported, add_run, add_seeds
 
 
-def test_the_command_measures_shared_documents_at_equal_budgets(workspace):
+def test_the_command_measures_shared_documents_at_equal_budgets(workspace, tmp_path):
     ids = [add_run(workspace).id, add_imported(workspace, "Part", first=4).id]
     found = command("analyse", *ids, "--split", "test", "--as-many-as-people", "--json")
     evidence = np.concatenate([d.evidence for d in workspace.dataset("planted").split("test")[:4]])
@@ -24,7 +24,8 @@ def test_the_command_measures_shared_documents_at_equal_budgets(workspace):
         assert any(signed)
         assert sum(signed) == 0
     assert found["changes"]["data"] == {"test_documents": [10, 4]}
-    assert "Miss: a whole span" in command("analyse", *ids).stdout
+    assert "Miss: a whole span" in command("analyse", *ids, "--output", tmp_path / "a.md").stdout
+    assert "Miss: a whole span" in (tmp_path / "a.md").read_text(encoding="utf-8")
 
 
 def test_classes_and_a_query(workspace):

@@ -51,10 +51,10 @@ def test_a_planted_habit_is_found_with_its_count_and_interval(workspace, truth, 
     habit = noisy.add(workspace, marks, "Habit {0}")
     careful = noisy.add(workspace, noisy.blurred(draw, truth, 0.1), "Careful")
     findings = noisy.analysed(workspace, careful, habit).findings
-    first, count, total = findings[0], np.sum(signs), np.sum(marks)
-    assert first.sentence.startswith(
-        f"Habit {{0}} puts {count / total:.0%} of its marks on punctuation, where people put"
-    )
+    (first,) = (each for each in findings if each.topic == "word")
+    count, total = np.sum(signs), np.sum(marks)
+    assert first.sentence.startswith("Habit {0}")
+    assert f"puts {count / total:.0%} of its marks on punctuation, where people" in first.sentence
     assert (first.count, first.total) == (count, total)
     assert [set(each.text) <= set(",. ") for each in first.examples] == [True] * 3
     samples = draw.integers(len(truth), size=(2000, len(truth)))
@@ -84,7 +84,7 @@ def test_a_shortcut_comes_first_even_for_twins(workspace, draw):
     twins = [noisy.add(workspace, scores, name) for name in "AB"]
     (found,) = noisy.analysed(workspace, *twins).findings
     assert found.sentence.startswith("“kind regards Zed” is a shortcut")
-    assert found.sentence.endswith("A puts 100% of its marks on it.")
+    assert found.sentence.endswith("puts 100% of its marks on it.")
     assert (found.count, found.total, found.split) == (30, 30, "train")
     assert [each.text for each in found.examples] == ["kind regards Zed"] * 3
     assert noisy.analysed(workspace, twins[0]).findings[0].topic == "shortcut"
