@@ -103,9 +103,6 @@ def _completed(source: Source, choices: Choices, suggested: dict[str, Any]) -> d
 
 
 def _entries(found: Iterator[Record], account: Account, progress: Progress) -> list[Entry]:
-    for name, option in OPTIONS.items():
-        if option.choices:
-            option.parse(getattr(account.choices, name))
     entries, empty, split_of = Entries(account), list[str](), splits.given(account.choices)
     for number, record in enumerate(checks.without_paths(found, account)):
         if number % 500 == 0:
