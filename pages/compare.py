@@ -1,11 +1,13 @@
 """Read a document's evidence beside each run's word scores, or correct the evidence."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from rationale.ui import shell
-from rationale.ui.compare import annotators, correcting
+from rationale.ui.compare import annotators, correcting, text_list
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import document_browser, evidence, saving, sidebar, url
 from rationale.viewer.scene import Scene
 from rationale.workspace.scored_split import ScoredSplit
@@ -18,13 +20,22 @@ READING = {
 
 with shell.page("compare") as workspace:
     dataset, split, runs = sidebar.choose_scored(workspace)
-    scored = ScoredSplit(dataset, split, url.rule())
+    as_in_tables = ScoredSplit(dataset, split, url.rule())
+    dataset = workspace.reviewed.datasets.open(dataset)
+    scored = replace(as_in_tables, dataset=dataset)
     corrects = correcting.is_switched_on()
+    is_short = text_list.suits(scored)
+    if is_short and text_list.is_wanted():
+        text_list.show(workspace, scored, runs)
+        sidebar.report_problems(workspace)
+        raise Empty
     documents = document_browser.choose_documents(workspace, scored, runs)
     against = annotators.choose(workspace, dataset)
     correcting.list_corrected(workspace, dataset)
     sidebar.report_problems(workspace)
     with st.container(horizontal=True, vertical_alignment="center"):
+        if is_short:
+            text_list.offer()
         position = document_browser.choose_position(documents)
         document = dataset.split(split).find(position.id)
         predictions = [] if against else [run.prediction(split, document) for run in runs]
@@ -38,7 +49,7 @@ with shell.page("compare") as workspace:
             saving.buttons(workspace, scene, url.query())
             why = "This split as one file, to send to anyone."
             if st.button("Site", icon=":material/send:", help=why):
-                saving.offer_site(workspace, scored, runs)
+                saving.offer_site(workspace, as_in_tables, runs)
     evidence.show(
         scene,
         key="compare",

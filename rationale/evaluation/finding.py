@@ -19,7 +19,7 @@ class Order:
     # documents are ranked by how many words the two runs mark differently.
     key: Callable[[Outcome, Outcome], float | None] | None
     # The words to look at, from the evidence and both runs' marks.
-    place: Callable[[Marks, Marks, Marks], Marks]
+    place: Callable[[Marks, Marks, Marks], Marks] = lambda evidence, marks, other: marks
     descending: bool = True
     needs_second: bool = False
     only_evidence_classes: bool = False
@@ -82,6 +82,26 @@ ORDERS = {
         key=None,
         place=lambda evidence, marks, other: marks != other,
         needs_second=True,
+    ),
+}
+
+
+def _confidence(run: Outcome, other: Outcome) -> float | None:
+    return None if run.probabilities is None else float(max(run.probabilities))
+
+
+def _error(run: Outcome, other: Outcome) -> float | None:
+    if run.probabilities is None or run.label is None:
+        return None
+    return 1 - float(run.probabilities[run.label])
+
+
+# These need neither evidence nor word scores.
+VERDICT_ORDERS = {
+    "error": Order(title="Most confidently wrong", measure="error", key=_error),
+    "sure": Order(title="Most confident", measure="confidence", key=_confidence),
+    "unsure": Order(
+        title="Least confident", measure="confidence", key=_confidence, descending=False
     ),
 }
 

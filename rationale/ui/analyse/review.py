@@ -24,7 +24,7 @@ _QUEUES = {  # by what the runs would do to the evidence
     "mark": "Most runs mark it, and the annotator did not",
     "unmark": "The annotator marked it, and no run does",
 }
-_AHEAD = 60  # undecided spans that the browser holds, so that no key waits for the server
+_AHEAD = 100  # undecided spans that the browser holds, so that no key waits for the server
 _CONTEXT = 30  # words on each side
 _OPEN = "review-open"
 

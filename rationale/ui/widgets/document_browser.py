@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
 import streamlit as st
 
 from rationale.data.dataset import Dataset, Split
-from rationale.evaluation.finding import ORDERS
+from rationale.evaluation.finding import ORDERS, VERDICT_ORDERS, Order
 from rationale.reports.escaping import markdown
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import url
@@ -17,7 +17,8 @@ from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit
 from rationale.workspace.workspace import Workspace
 
-_PLACE = ("doc", "words")
+NONE_PASSES = "No document passes the search and the filter. Change them in the sidebar."
+_PLACE = ("doc", "words", "from")
 _LISTED = 400  # documents around the current one; the browser is slow to draw a longer list
 _SEARCHED_FOR_EVIDENCE = 50
 _UNPREDICTED = "none"
@@ -42,9 +43,12 @@ class Position:
 
 
 def choose_documents(
-    workspace: Workspace, scored: ScoredSplit, runs: Sequence[Run]
+    workspace: Workspace, scored: ScoredSplit, runs: Sequence[Run], *, listed: bool = False
 ) -> dict[str, str]:
-    """Return the ids that pass the sidebar's search and filters, in its order, each with a note."""
+    """Return the ids that pass the sidebar's search and filters, in order, each with a note.
+
+    If they are to be `listed`, the order is chosen above the list, and no document is opened.
+    """
     dataset, split = scored.dataset, scored.dataset.split(scored.split)
     if (wanted := url.get("doc")) is not None and wanted not in split.positions:
         where = f"the {scored.split} split of {dataset.about.title}"
@@ -60,26 +64,46 @@ def choose_documents(
         "corrected": "Corrected",
         "starred": "Starred",
     }
-    scoring = [run for run in runs if run.record.has_word_scores and split.annotators][:2]
-    orders = {"dataset": "As in the dataset"} | {
-        name: order.title for name, order in ORDERS.items() if len(scoring) > order.needs_second
-    }
+    orders = _orders(split, runs)
+    titles = {"dataset": "As in the dataset"} | {name: each.title for name, each in orders.items()}
     with st.sidebar:
         search = url.text("Search", "q", resets=_PLACE, placeholder="Words or an id")
         chosen = url.choose("Show", "show", filters, resets=_PLACE)
         by_class = _choose_classes(scored, runs)
-        order = url.choose("Order", "order", orders, resets=_PLACE, help="By the first run.")
+    choose_order = partial(url.choose, "Order", "order", titles, resets=_PLACE)
+    if listed:
+        name = choose_order(label_visibility="collapsed", width=260)
+    else:
+        with st.sidebar:
+            name = choose_order(help="By the first run.")
     notes = dict.fromkeys(split.ids, "")
-    if order in ORDERS:
-        ranked = scored.ranked(ORDERS[order], scoring)
-        notes = {id: f"{ORDERS[order].measure} {figure(key)}" for id, key in ranked.items()}
+    if order := orders.get(name):
+        ranked = scored.ranked(order, ranking_runs(name, runs))
+        notes = {id: f"{order.measure} {figure(key)}" for id, key in ranked.items()}
     if chosen == "all" and not search and by_class is None:
-        if order not in ORDERS and url.get("doc") is None:
+        if not (order or listed or url.get("doc")):
             url.assume(doc=_first_with_evidence(split))
         return notes
     kept = _filtered(workspace, scored, runs, chosen) & _matching(dataset, scored.split, search)
     kept &= kept if by_class is None else by_class
     return {id: note for id, note in notes.items() if id in kept}
+
+
+def ranking_runs(order: str | None, runs: Sequence[Run]) -> Sequence[Run]:
+    """Return the run, or the pair, by which an order ranks the documents."""
+    if order not in ORDERS:
+        return runs[:1]
+    return [run for run in runs if run.record.has_word_scores][: 1 + ORDERS[order].needs_second]
+
+
+def _orders(split: Split, runs: Sequence[Run]) -> dict[str, Order]:
+    """Return the orders that these runs and this split's evidence allow."""
+    return (VERDICT_ORDERS if runs else {}) | {
+        name: order
+        for name, order in ORDERS.items()
+        if len(ranking_runs(name, runs)) > order.needs_second
+        and (split.annotators or order.key is None)
+    }
 
 
 def _first_with_evidence(split: Split) -> str:
@@ -156,7 +180,7 @@ def choose_position(documents: dict[str, str]) -> Position:
     if wanted is not None and wanted not in documents:
         documents = {wanted: "outside the filter", **documents}
     if not documents:
-        raise Empty("No document passes the search and the filter. Change them in the sidebar.")
+        raise Empty(NONE_PASSES)
     ids = list(documents)
     position = Position(ids, wanted if wanted in documents and wanted else ids[0])
     first = max(0, min(ids.index(position.id) - _LISTED // 2, len(ids) - _LISTED))

@@ -4,7 +4,7 @@ import { button, h, setText, slider } from "./dom.js";
 import { gridStep, gridValue } from "./model.js";
 
 const VIEW_NAMES = { text: "Text", scores: "Scores", table: "Table" };
-const LEGEND = {
+export const LEGEND = {
   hit: ["hit", "evidence that the run marked"],
   false: ["false alarm", "marked, but not evidence"],
   miss: ["miss", "evidence not marked"],
