@@ -17,11 +17,12 @@ from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit
 from rationale.workspace.workspace import Workspace
 
+LIST_ORDER = "error"
 NONE_PASSES = "No document passes the search and the filter. Change them in the sidebar."
 _PLACE = ("doc", "words", "from")
 _LISTED = 400  # documents around the current one; the browser is slow to draw a longer list
 _SEARCHED_FOR_EVIDENCE = 50
-_UNPREDICTED = "none"
+UNPREDICTED = "none"
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def choose_documents(
         by_class = _choose_classes(scored, runs)
     choose_order = partial(url.choose, "Order", "order", titles, resets=_PLACE)
     if listed:
-        name = choose_order(label_visibility="collapsed", width=260)
+        name = choose_order(default=LIST_ORDER, label_visibility="collapsed", width=260)
     else:
         with st.sidebar:
             name = choose_order(help="By the first run.")
@@ -80,6 +81,8 @@ def choose_documents(
     if order := orders.get(name):
         ranked = scored.ranked(order, ranking_runs(name, runs))
         notes = {id: f"{order.measure} {figure(key)}" for id, key in ranked.items()}
+    if name in VERDICT_ORDERS:  # documents without a label or a prediction come last
+        notes |= {id: "" for id in split.ids if id not in notes}
     if chosen == "all" and not search and by_class is None:
         if not (order or listed or url.get("doc")):
             url.assume(doc=_first_with_evidence(split))
@@ -119,7 +122,7 @@ def _choose_classes(scored: ScoredSplit, runs: Sequence[Run]) -> set[str] | None
     classes = {"": "Any"} | {str(label): name for label, name in enumerate(dataset.classes)}
     true, predicted = url.choose("True class", "true", classes, resets=_PLACE), ""
     if runs:
-        offered = classes | {_UNPREDICTED: "No prediction"}
+        offered = classes | {UNPREDICTED: "No prediction"}
         predicted = url.choose(
             "Predicted class", "predicted", offered, resets=_PLACE, help="By the first run."
         )
@@ -129,7 +132,7 @@ def _choose_classes(scored: ScoredSplit, runs: Sequence[Run]) -> set[str] | None
     kept = {id for id, label in labels if true in ("", str(label))}
     if not predicted:
         return kept
-    wanted = None if predicted == _UNPREDICTED else int(predicted)
+    wanted = None if predicted == UNPREDICTED else int(predicted)
     return kept & {id for id, each in scored.outcomes(runs[0]).items() if each.predicted == wanted}
 
 
