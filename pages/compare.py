@@ -8,7 +8,7 @@ import streamlit as st
 from rationale.ui import shell
 from rationale.ui.compare import annotators, correcting, text_list
 from rationale.ui.messages import Empty
-from rationale.ui.widgets import document_browser, evidence, saving, sidebar, url
+from rationale.ui.widgets import address, document_browser, evidence, saving, sidebar, url
 from rationale.viewer.scene import Scene
 from rationale.workspace.scored_split import ScoredSplit
 
@@ -47,6 +47,11 @@ with shell.page("compare") as workspace:
             scene = correcting.to_correct(scene, dataset)
         else:
             saving.buttons(workspace, scene, url.query())
+            why = "Delete, replace or append these words."
+            if scene.selection and runs and st.button("What if?", help=why):
+                shared = {name: url.get(name) for name in address.SHARED}
+                place = {"tab": "reliance", "phrase": scene.quote, "doc": document.id}
+                url.go("analyse", shared | place)
             why = "This split as one file, to send to anyone."
             if st.button("Site", icon=":material/send:", help=why):
                 saving.offer_site(workspace, as_in_tables, runs)

@@ -58,7 +58,7 @@ def test_only_a_wrong_annotation_is_corrected_and_a_decision_can_be_taken_back(w
     assert json.loads(workspace.datasets.edits_path("gaps").read_text())["format"] == 3
 
     decide(workspace, "d0", " Sarcasm ")
-    decide(workspace, "d2", "")
+    decide(workspace, "d2", "", words=range(1, 2))
     assert [each.tag for each in workspace.corrections.read("gaps").decisions] == [
         MODEL_WRONG,
         "sarcasm",
@@ -117,6 +117,6 @@ def test_decisions_go_to_the_trash_with_their_dataset_and_come_back(workspace, r
 
 def test_read_only_mode_refuses_a_decision(workspace, run, monkeypatch):
     monkeypatch.setenv(access.READ_ONLY, "1")
-    with pytest.raises(RationaleError, match="reading only"):
+    with pytest.raises(RationaleError, match="read-only"):
         decide(workspace, "d0", MODEL_WRONG)
     assert not workspace.corrections.read("gaps").decisions

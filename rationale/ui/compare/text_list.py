@@ -50,10 +50,13 @@ def show(workspace: Workspace, scored: ScoredSplit, runs: Sequence[Run]) -> None
         for label, to in (("← Previous", str(first - _LINES)), ("Next →", str(first + _LINES))):
             st.button(label, disabled=to not in pages, on_click=url.put, kwargs={"from": to})
         st.caption(f"Cut-off: {scored.rule or 'each run’s own'}. Click a text to open it.")
-    shown = document_browser.ranking_runs(url.get("order"), runs)
+    order = url.get("order") or document_browser.LIST_ORDER
+    shown = document_browser.ranking_runs(order, runs)
     ids = list(notes)[first - 1 :][:_LINES]
     rows = [_row(scored, shown, id) | {"note": notes[id]} for id in ids]
-    component.mount(_VIEW, key="list", data=rows, on_change=lambda row: url.put(doc=row["id"]))
+    component.mount(
+        _VIEW, key="list", data=rows, on_change=lambda row: url.put(doc=row["id"], order=order)
+    )
 
 
 def _row(scored: ScoredSplit, runs: Sequence[Run], id: str) -> dict[str, Any]:
@@ -66,8 +69,7 @@ def _row(scored: ScoredSplit, runs: Sequence[Run], id: str) -> dict[str, Any]:
         {
             "title": column.title,
             "verdict": column.verdict,
-            "wrong": None not in (scene.label, column.predicted)
-            and column.predicted != scene.label,
+            "wrong": scene.label is not None and column.predicted not in (None, scene.label),
             "states": [each.states(each.columns[n], scored.rule) for each in segments],
         }
         for n, column in enumerate(scene.columns)
