@@ -24,7 +24,7 @@ with shell.page("compare") as workspace:
     dataset = workspace.reviewed.datasets.open(dataset)
     scored = replace(as_in_tables, dataset=dataset)
     corrects = correcting.is_switched_on()
-    is_short = text_list.suits(scored)
+    is_short = text_list.suits(dataset)
     if is_short and text_list.is_wanted():
         text_list.show(workspace, scored, runs)
         sidebar.report_problems(workspace)
@@ -33,7 +33,7 @@ with shell.page("compare") as workspace:
     against = annotators.choose(workspace, dataset)
     correcting.list_corrected(workspace, dataset)
     sidebar.report_problems(workspace)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if is_short:
             text_list.offer()
         position = document_browser.choose_position(documents)
@@ -47,13 +47,12 @@ with shell.page("compare") as workspace:
             scene = correcting.to_correct(scene, dataset)
         else:
             saving.buttons(workspace, scene, url.query())
-            why = "Delete, replace or append these words."
-            if scene.selection and runs and st.button("What if?", help=why):
-                shared = {name: url.get(name) for name in address.SHARED}
-                place = {"tab": "reliance", "phrase": scene.quote, "doc": document.id}
-                url.go("analyse", shared | place)
-            why = "This split as one file, to send to anyone."
-            if st.button("Site", icon=":material/send:", help=why):
+            if scene.selection and runs:
+                if st.button("What if?", help="Delete, replace or append these words."):
+                    shared = {name: url.get(name) for name in address.SHARED}
+                    place = {"tab": "reliance", "phrase": scene.quote, "doc": document.id}
+                    url.go("analyse", shared | place)
+            elif st.button("Site", icon=":material/send:", help="This split as one file, to send."):
                 saving.offer_site(workspace, as_in_tables, runs)
     evidence.show(
         scene,

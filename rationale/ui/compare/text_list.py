@@ -1,7 +1,7 @@
 """List short texts, one to a line, in the runs' colours. Each leads to its document."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import streamlit as st
 
 from rationale import viewer
+from rationale.data.dataset import Dataset
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import component, document_browser, url
 from rationale.viewer.scene import Scene
@@ -18,13 +19,13 @@ from rationale.workspace.workspace import Workspace
 
 _VIEW = Path(viewer.__file__).with_name("text_list")
 _LINES = 30
-_SHORT = 30  # words in the median text, which then fits a line or two
+_SHORT = 40  # words in the median text, which then fits a line or two
 _SAMPLED = 200  # documents whose lengths decide it
 
 
-def suits(scored: ScoredSplit) -> bool:
-    sizes = islice(scored.dataset.split(scored.split).sizes(), _SAMPLED)
-    return median(words for words, _ in sizes) <= _SHORT
+def suits(dataset: Dataset) -> bool:
+    sizes = chain.from_iterable(split.sizes() for split in dataset.splits.values())
+    return median(words for words, _ in islice(sizes, _SAMPLED)) <= _SHORT
 
 
 def is_wanted() -> bool:
@@ -74,6 +75,6 @@ def _row(scored: ScoredSplit, runs: Sequence[Run], id: str) -> dict[str, Any]:
         }
         for n, column in enumerate(scene.columns)
     ]
-    alone = {"title": scene.evidence_name, "states": [each.evidence_states() for each in segments]}
+    alone = {"title": "Text", "states": [each.evidence_states() for each in segments]}
     words = [each.spaced_words for each in reversed(document.segments)]
     return {"id": id, "label": scene.label_name, "words": words, "cells": cells or [alone]}

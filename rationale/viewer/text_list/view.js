@@ -17,7 +17,7 @@ export default asComponent((shown, rows, parent, outbox) => {
   const titles = rows[0].cells.flatMap(({ title, verdict }) => [verdict ? "Predicted" : "", title]);
   const head = h("tr", {}, ...["True", ...titles].map((title) => h("th", { scope: "col" }, title)));
   const table = h("table", {}, h("thead", {}, head), h("tbody", {}, ...rows.map((row) => drawRow(row, outbox))));
-  const used = Object.entries(LEGEND).filter(([state]) => table.querySelector(`.${state}`));
+  const used = Object.entries({ evidence: ["evidence"], ...LEGEND }).filter(([state]) => table.querySelector(`.${state}`));
   head.lastChild.append(...used.map(([state, [name, meaning = ""]]) => h("span", { class: state, title: meaning }, name)));
   const root = h("div", { class: "view marks text-list" }, table);
   if (shown?.root.isEqualNode(root)) return shown; // drawing it again would lose the reader's focus
