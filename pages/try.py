@@ -7,7 +7,7 @@ import streamlit as st
 from rationale.operations.text_scoring import scorable
 from rationale.reports.escaping import markdown
 from rationale.ui import shell
-from rationale.ui.try_text import scoring, typed_text
+from rationale.ui.try_text import many_texts, scoring, typed_text
 from rationale.ui.widgets import sidebar, url
 
 with shell.page("try") as workspace:
@@ -16,10 +16,15 @@ with shell.page("try") as workspace:
     st.sidebar.caption(f"The dataset chooses the task. Its runs predict one of: {classes}.")
     runs = sidebar.choose_runs(workspace, dataset_id, partial(scorable, workspace))
     with st.sidebar:
-        class_first = url.flag(
-            "Let the class mark first",
-            "mark",
-            help="Hides the runs' answer until the class has dragged over its own evidence.",
-        )
-    draft = typed_text.choose_text(workspace, dataset_id)
-    scoring.show(workspace, runs, draft, class_first=class_first)
+        given = url.segments("Try", "input", {"text": "One text", "file": "A file of texts"})
+    if given == "file":
+        many_texts.show(workspace, runs)
+    else:
+        with st.sidebar:
+            class_first = url.flag(
+                "Let the class mark first",
+                "mark",
+                help="Hides the runs' answer until the class has dragged over its own evidence.",
+            )
+        draft = typed_text.choose_text(workspace, dataset_id)
+        scoring.show(workspace, runs, draft, class_first=class_first)

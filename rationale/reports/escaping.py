@@ -2,6 +2,7 @@
 
 import re
 
+FORMULA = re.compile(r"^(?=\s*[-=+@])")  # the start of a cell that a spreadsheet would run
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -75,4 +76,4 @@ def plotly(text: str) -> str:
 
 def spreadsheet(text: str) -> str:
     """Escape a cell that begins like a formula, which a spreadsheet would run."""
-    return "'" + text if text.lstrip()[:1] in ("=", "+", "-", "@") else text
+    return FORMULA.sub("'", text)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from rationale.reports import escaping
+from rationale.reports import escaping, spreadsheets
 from rationale.reports.table import Cell, Heading, Table, Value, plain, text_of
 
 FORMATS = {".tex": "LaTeX (booktabs)", ".md": "Markdown", ".csv": "CSV"}
@@ -27,12 +27,10 @@ def file(table: Table, suffix: str) -> bytes:
 
 
 def csv(table: Table) -> str:
-    """Return the table after a byte-order mark, without which Excel misreads UTF-8."""
     if (frame := table.spreadsheet) is None:
         corner = plain(table.headings[0])
         frame = pd.DataFrame([*table.texts(), *({corner: note} for note in table.notes)])
-    safe = frame.map(lambda cell: escaping.spreadsheet(cell) if isinstance(cell, str) else cell)
-    return "\ufeff" + safe.rename(columns=escaping.spreadsheet).to_csv(index=False)
+    return spreadsheets.csv(frame).decode()
 
 
 def markdown(table: Table) -> str:

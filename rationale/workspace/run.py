@@ -39,6 +39,7 @@ class Run:
     record: RunRecord
     section: Section | None = None  # None for a user's run
     open_dataset: Callable[[str], Dataset] | None = None  # of the workspace that opened the run
+    home: Path | None = None  # that workspace's folder
 
     def __repr__(self) -> str:
         name = f" {self.record.name!r}" if self.record.name else ""
@@ -177,6 +178,12 @@ class Run:
         from rationale.analysis import frames
 
         return frames.spans(self, split, rule)
+
+    def extract(self, texts: object, rule: Rule | None = None, **columns: str) -> "DataFrame":
+        """Return a row for each phrase marked in a list, a data frame, or a dictionary by id."""
+        from rationale.actions import extract
+
+        return extract.in_python(self, texts, rule, columns)
 
     def _scored(self, split: str) -> str:
         if split not in self.record.fingerprints:

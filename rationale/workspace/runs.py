@@ -203,7 +203,7 @@ class RunStore:
         else:
             run = _own_run(self._own / id, file_version(self._own / id / RECORD))
             run = with_its_dataset(run, datasets)
-        return replace(run, open_dataset=self._open_dataset)
+        return replace(run, open_dataset=self._open_dataset, home=self._own.parent)
 
 
 @lru_cache(maxsize=4096)

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from rationale import atomic
 from rationale.analysis.analysed import Analysed
 from rationale.analysis.findings import Finding
-from rationale.analysis.passages import Passage
+from rationale.analysis.passages import CONTEXT, Passage
 from rationale.analysis.summary import Analysis
 from rationale.errors import RationaleError
 from rationale.reports import escaping
@@ -22,7 +22,6 @@ from rationale.wording import plural
 from rationale.workspace import current_metrics
 
 FORMATS = {".html": markup.HTML, ".md": markup.MARKDOWN, ".tex": markup.LATEX}
-_CONTEXT = 6  # words on each side of an example
 
 
 def save(analysis: Analysis, path: Path, restricted_text: bool = False) -> list[str]:
@@ -42,7 +41,7 @@ def needing_consent(analysis: Analysis) -> str:
     """Return the licence's notice if the report would hold more than an excerpt, or else ""."""
     errors = (each for run in analysis.runs.values() for each in run.errors)
     quoted = [each for source in (*analysis.findings, *errors) for each in source.examples]
-    words = sum(each.end - each.start + 2 * _CONTEXT for each in quoted)
+    words = sum(each.end - each.start + 2 * CONTEXT for each in quoted)
     return _licence(analysis.scored) if words >= EXCERPT_WORDS else ""
 
 
@@ -146,7 +145,7 @@ class _Writer:
         scene = scene.having(rule=scored.rule_for(runs[0], id) if runs else None)
         segment = scene.segments[scored.segment]
         words = ink.words(segment, ink.columns(scene, segment)[-1])
-        before, after = words[max(0, start - _CONTEXT) : start], words[end : end + _CONTEXT]
+        before, after = words[max(0, start - CONTEXT) : start], words[end : end + CONTEXT]
         own = markup.bold.format(markup.words(words[start:end]))
         quote = (markup.words(before) + own + markup.words(after)).strip()
         source = markup.text(f"{id}, {scored.split}")

@@ -1,0 +1,59 @@
+"""Turn new texts into a spreadsheet of the phrases that a run marks."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rationale import access, atomic
+from rationale.actions import console, fields
+from rationale.data.new_texts import TextColumns
+from rationale.data.tables.files import list_files
+from rationale.errors import RationaleError
+from rationale.evaluation.rules import Rule
+from rationale.options import filled, option
+from rationale.training.observer import Observer
+from rationale.workspace.run import Run
+from rationale.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class Extract(TextColumns, fields.TakesRule):
+    """Write a row for each phrase that a run marks in texts that are in no dataset.
+
+    A row has `id`, `label`, `probability`, `phrase`, `start` and `end` in characters of the given
+    text, and `score`. A text with no mark keeps one row.
+    """
+
+    command = "extract"
+
+    run_id: str = fields.run_argument()
+    file: Path = option(help="A table, or a .txt file with a text a line.", positional=True)
+    output: Path = option(help="A .csv, .xlsx or .jsonl file.")
+
+    def run(self, workspace: Workspace, observer: Observer) -> dict[str, Any]:
+        from rationale.operations.extracting import extract
+        from rationale.reports.spreadsheets import WRITERS
+
+        access.require_writing("Extracting from a file")
+        if (write := WRITERS.get(self.output.suffix.lower())) is None:
+            raise RationaleError(f"{self.output.name} must end in one of {', '.join(WRITERS)}.")
+        file, *others = list_files(self.file, str(self.file))
+        if others:
+            raise RationaleError(f"{self.file} holds several files. Give one of them.")
+        if self.output.exists() and self.output.samefile(self.file):
+            raise RationaleError(f"{self.output} holds the texts. Choose another name.", "output")
+        run = workspace.runs.open(self.run_id)
+        with atomic.writing(self.output) as draft:  # so that a bad folder shows before the work
+            rows = extract(workspace, run, file, self, self.rule, observer)
+            draft.write_bytes(write(rows))
+        counts = {"texts": rows["id"].nunique(), "phrases": int(rows["phrase"].count())}
+        return counts | {"output": str(self.output)}
+
+
+def in_python(run: Run, texts: object, rule: Rule | None, columns: dict[str, str]) -> Any:
+    """Return the rows as a data frame, for `Run.extract`."""
+    from rationale.operations.extracting import extract
+
+    with Extract.naming_options(lambda each: f"{each.name}=…"), console.in_python() as observer:
+        chosen = filled(TextColumns, columns)
+        return extract(Workspace(run.home), run, texts, chosen, rule, observer)
