@@ -152,3 +152,14 @@ def test_the_seeds_of_each_system_form_one_group_whichever_options_their_records
     systems = {re.sub(r"-s\d$", "", run.id) for run in runs}
     found = [re.sub(r"-s\d$", "", each.id) for each in groups.in_workspace(workspace, runs)]
     assert sorted(found) == sorted(systems)
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"), list(zip(THESIS_CORPORA, (49, 49, 52, 48), strict=True))
+)
+def test_guided_keeps_its_map_and_the_older_kind_is_titled_as_imitating(tmp_path, name, floor):
+    runs = Workspace(tmp_path).runs
+    guided, older = (runs.open(f"{name}-{each}-s1") for each in ("guided", "evidence-rate-guided"))
+    assert 100 * guided.metrics("test")["map"] >= floor
+    assert "imitating the annotator" in groups.titles([guided, older])[older.id]
+    assert runs.weights(guided) != runs.weights(older)
