@@ -8,6 +8,7 @@ from rationale.actions.analyse import Analyse
 from rationale.actions.ask import Ask
 from rationale.actions.evaluate import Evaluate
 from rationale.actions.explain import Explain
+from rationale.actions.extract import Extract
 from rationale.actions.faithfulness import MeasureFaithfulness
 from rationale.actions.fresh import Fresh
 from rationale.actions.import_dataset import ImportDataset
@@ -15,6 +16,7 @@ from rationale.actions.import_scores import ImportScores
 from rationale.actions.prepare import Prepare
 from rationale.actions.reproduce import ReproduceRuns
 from rationale.actions.table import WriteTable
+from rationale.actions.tags import CountTags
 from rationale.actions.variants import ListVariants
 from rationale.actions.what_if import WhatIf
 from rationale.errors import RationaleError
@@ -24,10 +26,10 @@ _IN_ORDER: tuple[type[Action], ...] = (
     *(datasets.GetDataset, datasets.DescribeDataset, ImportDataset, datasets.ExportDataset),
     *(datasets.ChooseReference, datasets.MeasureAgreement, Prepare),
     *(ListVariants, train.Train, train.Sweep, ReproduceRuns),
-    *(load.Load, load.Apply, ImportScores, Ask, Explain, Fresh),
+    *(load.Load, load.Apply, Extract, ImportScores, Ask, Explain, Fresh),
     *(runs.ListRuns, Evaluate, Analyse, MeasureFaithfulness, WhatIf),
     *(runs.ExportScores, runs.Pack, WriteTable, figure.WriteFigure, figure.WriteSite),
-    *(jobs.ListJobs, jobs.CancelJob, jobs.ResumeJob, amend.Rename, amend.Corrections),
+    *(jobs.ListJobs, jobs.CancelJob, jobs.ResumeJob, amend.Rename, amend.Corrections, CountTags),
     *(trash.Delete, trash.ListTrash, trash.Restore, trash.EmptyTrash, upkeep.Disk, upkeep.Doctor),
 )
 ACTIONS = {each.command: each for each in _IN_ORDER}

@@ -13,7 +13,9 @@ def test_quick_keys_decide_on_one_span_each_and_survive_a_reload(app, served):
         return [(each.id, each.tag) for each in served.corrections.read("gaps").decisions]
 
     add_gaps(served)
-    app.open("analyse?dataset=gaps&split=test&tab=annotation").sees("0 decided")
+    app.open("analyse?dataset=gaps&split=test").segment("Is the annotation wrong?").sees(
+        "0 decided"
+    )
     expect(app.page.locator(".card p")).to_have_text("a fine <b>film</b> and superb night 0")
     app.page.keyboard.type("amauumtCalm humour\n1")
     app.page.keyboard.down("m")

@@ -46,10 +46,11 @@ def show(workspace: Workspace, scored: Analysed) -> None:
             for span, tag in _queue(scored, action, decisions)
         ],
         "tags": list(dict.fromkeys([ANNOTATION_WRONG, MODEL_WRONG, *(e.tag for e in every)])),
+        "queue": action,
         "readOnly": access.is_read_only(),
     }
     component.mount(_VIEW, key="review", data=data, on_change=partial(_hear, workspace))
-    _show_counts([each for each in decisions if each.action == action], titles)
+    _show_counts(decisions, titles)
 
 
 @lru_cache(maxsize=8)

@@ -12,7 +12,7 @@ class Queue {
   constructor(parent, outbox) {
     this.outbox = outbox;
     this.tags = []; // it only grows, so that a key never changes its meaning under the reader's hand
-    this.card = h("div", { class: "card", "aria-live": "polite" });
+    this.card = h("div", { class: "card", tabindex: 0, "aria-live": "polite" });
     this.buttons = h("div", { class: "toolbar" });
     this.status = h("small");
     this.input = h("input", { "aria-label": "New tag", placeholder: "T: new tag, then Enter", maxlength: LONGEST_TAG });
@@ -28,6 +28,7 @@ class Queue {
   }
 
   show(data) {
+    if (this.data && this.data.queue !== data.queue) this.card.focus(); // the list of queues would take the keys
     this.data = data;
     const [byKey, unsaved] = [new Map(data.spans.map((span) => [keyOf(span), span])), this.outbox.unsaved];
     const tags = new Map(data.spans.map((span) => [span, span.tag]));
@@ -60,9 +61,9 @@ class Queue {
       ["o", "open", () => this.span && this.outbox.send({ kind: "open", place: this.span.place })],
     ];
     if (this.buttons.children.length !== this.commands.length) {
-      const name = (key = "") => ({ arrowleft: "←", arrowright: "→" })[key] ?? key.toUpperCase();
+      const name = (key) => ({ arrowleft: "←", arrowright: "→" })[key] ?? key.toUpperCase();
       // The second click of a double click would decide on a span that the reader has not seen.
-      const drawn = ([key, label, act]) => button(`${name(key)} ${label}`, ({ detail }) => detail < 2 && act());
+      const drawn = ([key, label, act]) => button(key ? `${name(key)}: ${label}` : label, ({ detail }) => detail < 2 && act());
       this.buttons.replaceChildren(...this.commands.map(drawn));
     }
     this.input.hidden = data.readOnly;
@@ -94,7 +95,7 @@ class Queue {
   }
 
   press(event) {
-    const typing = event.composedPath()[0].closest?.("input, textarea, [role=listbox], [role=radiogroup], [role=dialog], table");
+    const typing = event.composedPath()[0].closest?.("input, textarea, [role=listbox], [role=dialog], table");
     if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
     const key = event.key.toLowerCase();
     if (key === "t") {
