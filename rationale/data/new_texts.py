@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rationale.data import words
-from rationale.data.document import Document
 from rationale.data.importers import names
 from rationale.data.tables import cells, paths
 from rationale.data.tables.files import File
@@ -15,7 +13,7 @@ from rationale.options import option
 
 NUMBERED = "none"  # in place of a column of ids
 
-Texts = dict[str, Document | None]  # by id; None for an empty text
+Texts = dict[str, list[str]]  # by id: the text, and then any query
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +41,7 @@ class TextColumns:
             given = [_cell(place, row, column) for column in (text_column, query_column) if column]
             if given[0].strip() and not given[-1].strip():
                 raise RationaleError(f"{place}: the query is empty, and the run needs one.")
-            segments = [words.from_text(id, each) for each in given if given[0].strip()]
-            texts[id] = segments[0].with_segments(segments) if segments else None
+            texts[id] = given
         return texts
 
     def _records(self, source: Any) -> list[tuple[str, Any]]:

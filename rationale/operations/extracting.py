@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from rationale.data import words
 from rationale.data.document import Document
 from rationale.data.new_texts import TextColumns
 from rationale.data.prediction import Prediction
@@ -37,20 +38,20 @@ def extract(
     _check(workspace, run)
     task = run.record.task
     texts = columns.read(source, has_query=task.has_query)
-    documents = [each for each in texts.values() if each is not None]
+    documents = {id: _document(id, given) for id, given in texts.items() if given[0].strip()}
     use = Use(targets=lambda recipe: targeter(workspace, recipe, observer.progress, cached=False))
     with TORCH, memory_explained():
         system = kinds.open_system(workspace, run, use)
-        found = system.predict(documents, observer.progress) if documents else []
+        found = system.predict(list(documents.values()), observer.progress) if documents else []
     if cut := sum(each.unread is not None and bool(each.unread.any()) for each in found):
         observer.notice(f"The run read only a part of {plural(cut, 'text')}, and marks no more.")
     predictions, rows = {each.id: each for each in found}, []
-    for id, document in texts.items():
+    for id in texts:
         row: dict[str, Any] = {"id": id}
         prediction = predictions.get(id, Prediction(id=id))
         if prediction.probabilities and (label := prediction.label) is not None:
             row |= {"label": task.classes[label], "probability": prediction.probabilities[label]}
-        phrases = _phrases(document, prediction, rule or run.record.rule)
+        phrases = _phrases(documents.get(id), prediction, rule or run.record.rule)
         rows += [row | each for each in phrases] or [row]
     return pd.DataFrame(rows, columns=_COLUMNS).astype(_TYPES)
 
@@ -66,6 +67,11 @@ def _check(workspace: Workspace, run: Run) -> None:
             f"The run {run.id} would send every text to {can.sends_text_to}. Choose a run whose "
             "model is on this machine."
         )
+
+
+def _document(id: str, given: list[str]) -> Document:
+    segments = [words.from_text(id, each) for each in given]
+    return segments[0].with_segments(segments)
 
 
 def _phrases(document: Document | None, found: Prediction, rule: Rule) -> Iterator[dict[str, Any]]:

@@ -255,3 +255,18 @@ def test_three_hundred_reviews_with_six_runs_fit_in_ten_megabytes(opened, corpor
     app.states(1)
     f1s = [measure(run, dataset, "test", Rule("threshold", 0.7))["token_f1"] for run in runs]
     assert shown(app, "split")[2::3] == pytest.approx(f1s)
+
+
+def test_a_findings_examples_are_one_click_away_and_lead_to_their_words(opened, served):
+    documents = [tiny.document(f"a superb film {n}", n % 2, [1], f"a&{n}") for n in range(40)]
+    dataset = served.datasets.add("alike", About(title="Alike"), {"dev": documents})
+    ones = np.ones(4, np.float32)
+    run = made.stored(served, dataset, lambda each: Prediction(id=each.id, scores=ones))
+    app = opened(site.page(dataset, "dev", [run]))
+    finding = app.page.locator(".findings details", has_text="marks 100% of the words")
+    expect(finding.locator("li").first).to_be_hidden()
+    finding.locator("summary").click()
+    expect(finding.locator("li").filter(visible=True)).to_have_count(3)
+    finding.get_by_role("link").last.click()
+    words = finding.locator("b").last.inner_text().split()
+    expect(app.view.locator(".human .text [data-selected]")).to_have_text(words)
