@@ -20,8 +20,8 @@ from rationale.wording import plural
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-_COLUMNS = ["id", "label", "probability", "phrase", "start", "end", "score"]
-_TYPES = {"start": "Int64", "end": "Int64", "probability": float, "score": float}
+_COLUMNS = {"id": "string", "label": "string", "probability": "float", "phrase": "string"}
+_COLUMNS |= {"start": "Int64", "end": "Int64", "score": "float"}
 
 
 def extract(
@@ -53,7 +53,7 @@ def extract(
             row |= {"label": task.classes[label], "probability": prediction.probabilities[label]}
         phrases = _phrases(documents.get(id), prediction, rule or run.record.rule)
         rows += [row | each for each in phrases] or [row]
-    return pd.DataFrame(rows, columns=_COLUMNS).astype(_TYPES)
+    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
 
 
 def _check(workspace: Workspace, run: Run) -> None:

@@ -50,7 +50,7 @@ def show(workspace: Workspace, runs: Sequence[Run]) -> None:
             content = partial(spreadsheets.WRITERS[suffix], rows)
             name = f"{file.path.stem}-phrases{suffix}"
             st.download_button(f"Download as {title}", content, name, on_click="ignore")
-    st.dataframe(rows.head(_SHOWN), hide_index=True)
+    st.dataframe(rows.head(_SHOWN), hide_index=True, placeholder="")
 
 
 def _choose_columns(file: File, key: str, *, has_query: bool) -> TextColumns:
