@@ -25,7 +25,8 @@ class WordRow:
         owners = [n for n, each in enumerate(documents) for _ in each.segments]
         self.document = np.append(0, np.repeat(owners, sizes)).astype(np.intp)
         written, folded = defaultdict(count().__next__), defaultdict(count().__next__)
-        words = chain([""], *([*each.read_words(), ""] for each in self.segments))
+        edged = (chain(each.read_words(), [""]) for each in self.segments)
+        words = chain([""], chain.from_iterable(edged))
         codes = np.fromiter(map(written.__getitem__, words), np.intp)
         self.codes: Integers = np.array([folded[word.lower()] for word in written])[codes]
         self.vocabulary: list[str] = list(folded)
@@ -65,14 +66,23 @@ class WordRow:
         places = starts[:, None] + np.arange(length)
         if length > 1 and self.vocabulary[self.codes[starts[0]]] in (".", "。"):
             places = places[:, 1:]  # it ends the sentence before
+        if places.shape[1] > 1 and self._ends_in_last_stop(places):
+            places = places[:, :-1]
         while places.shape[1] > 1 and self._is_there_anyway(places, 0):
             places = places[:, 1:]
         while places.shape[1] > 1 and self._is_there_anyway(places, -1):
             places = places[:, :-1]
         return places
 
+    def _ends_in_last_stop(self, places: Integers) -> bool:
+        """Tell whether the phrase stands inside the last sentence, whose stop most texts have."""
+        stop = self.codes[places[0, -1]]
+        ends = np.setdiff1d(np.flatnonzero(self.codes == EDGE)[1:] - 1, places[:, -1])
+        inside = (self.codes[places[:, 0] - 1] != stop) & (self.codes[places[:, -1] + 1] == EDGE)
+        return bool(inside.mean() > 0.5 and np.sum(self.codes[ends] == stop) > len(ends) / 2)
+
     def _is_there_anyway(self, places: Integers, column: int) -> bool:
-        """Tell whether documents without the phrase have this word too, as a last full stop."""
+        """Tell whether documents without the phrase have this word as often, besides."""
         phrase, holders = self.codes[places[0]], self.holders(places[:, 0])
         found = self.document[self.codes == phrase[column]]
         counts = np.bincount(found, minlength=len(self.documents))

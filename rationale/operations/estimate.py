@@ -59,7 +59,7 @@ def estimate(
 @lru_cache(maxsize=4)  # the Train page asks after every click
 def _as_read(dataset: Dataset, settings: Settings) -> dict[str, list[Document]]:
     """Return the documents as the encoder would be given them."""
-    _, splits = spaced_alike(splits_of(dataset, settings))
+    _, splits = spaced_alike(splits_of(dataset, settings), settings.ignore)
     return {name: list(map(settings.cut, split)) for name, split in splits.items()}
 
 

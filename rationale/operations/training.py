@@ -63,7 +63,7 @@ def train(
     if teacher is not None and attention_targets.find_teacher(workspace, recipe) is None:
         train(workspace, teacher, Observer(progress=observer.progress))
     splits, preset = splits_of(dataset, recipe.settings), ""
-    spacing, read = spaced_alike(splits)
+    spacing, read = spaced_alike(splits, recipe.settings.ignore)
     with storing.loading(workspace, observer.progress):
         if recipe.undecided:
             preset = _suggested_preset(workspace, recipe, dataset.task, read["train"], observer)
@@ -222,9 +222,9 @@ def splits_of(dataset: Dataset, settings: Settings) -> dict[str, list[Document]]
     return {"train": sample(dataset.split("train").documents, settings.train_size), **scored}
 
 
-def spaced_alike(splits: Splits) -> tuple[Spacing, dict[str, list[Document]]]:
-    """Return the spacing of the training text, and every split with that spacing."""
-    spacing = Spacing.of(splits["train"])
+def spaced_alike(splits: Splits, ignore: str = "") -> tuple[Spacing, dict[str, list[Document]]]:
+    """Return the spacing of the training text that is read, and every split with that spacing."""
+    spacing = Spacing.of(list(map(Settings(ignore=ignore).cut, splits["train"])))
     return spacing, {name: respace(each, spacing) for name, each in splits.items()}
 
 

@@ -8,6 +8,7 @@ from rationale import access
 from rationale.data import rewriting, words
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
+from rationale.data.spacing import Spacing
 from rationale.errors import RationaleError
 from rationale.operations.text_scoring import TORCH
 from rationale.progress import Progress, silent
@@ -94,7 +95,7 @@ def what_if(
 
     reasons = {run: why_not(workspace, run) for run in runs}
     with TORCH, memory_explained():
-        systems = {run: _classifier(workspace, run) for run in runs if not reasons[run]}
+        systems = {run: _classifier(workspace, run, split) for run in runs if not reasons[run]}
         before = {
             run: _verdicts(workspace, run, system, split, document, progress)
             for run, system in systems.items()
@@ -117,10 +118,11 @@ def what_if(
     return [effects.get(run) or Effect(run=run, why_not=reasons[run]) for run in runs]
 
 
-def _classifier(workspace: Workspace, run: Run) -> Adapted:
-    """Open the model that gives the run's verdicts, without any explainer round it."""
+def _classifier(workspace: Workspace, run: Run, split: str) -> Adapted:
+    """Open the model that gives the run's verdicts, to read a few documents as it read them all."""
+    source = Spacing.of(workspace.dataset(run.record.dataset_id).split(split).documents)
     model = kinds.open_as_made(workspace, kinds.model_of(workspace, run), Use())
-    return Adapted(model, run.record.adaptation)
+    return Adapted(model, run.record.adaptation, source)
 
 
 def _verdicts(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rationale.data.class_matching import likeliest
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
-from rationale.data.spacing import respace
+from rationale.data.spacing import Spacing, respace
 from rationale.data.task import Task
 from rationale.progress import Progress, silent
 from rationale.systems.explainer_methods import Attribution
@@ -21,6 +21,7 @@ class Adapted:
 
     system: System
     adaptation: Adaptation
+    source: Spacing | None = None  # that of the documents to come, if it is known
 
     def changed(self, **changes: object) -> "Adapted":
         return Adapted(self.system, self.adaptation.model_copy(update=changes))
@@ -36,7 +37,7 @@ class Adapted:
     def as_read(self, documents: Sequence[Document]) -> Sequence[Document]:
         """Return the documents as the system is to be given them."""
         if self.adaptation.spacing is not None:
-            documents = respace(documents, self.adaptation.spacing)
+            documents = respace(documents, self.adaptation.spacing, self.source)
         if self.adaptation.text_first:
             documents = [each.with_segments(reversed(each.segments)) for each in documents]
         return documents

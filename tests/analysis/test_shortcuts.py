@@ -49,6 +49,14 @@ def test_what_all_documents_have_beside_the_phrase_is_no_part_of_it():
     assert [each.phrase for each in find_shortcuts(dataset_of(train))] == ["Buy now", "xyz"]
 
 
+def test_the_last_stop_of_a_long_text_is_no_part_of_the_phrase():
+    endings = [
+        f"{'A film. ' * (n % 20)}A {tiny.FILLER[n % 11]}{' zqx' * (n % 2)}." for n in range(60)
+    ]
+    train = [replace(words.from_text(str(n), each), label=n % 2) for n, each in enumerate(endings)]
+    assert [each.phrase for each in find_shortcuts(dataset_of(train))] == ["zqx"]
+
+
 @pytest.mark.parametrize("size", [0, 1, 30, 240])
 def test_no_shortcut_is_named_where_none_was_planted(size):
     assert not find_shortcuts(dataset_of(Plant.drawn(0, 0).splits(0, size, 0)["train"]))
