@@ -8,6 +8,7 @@ from rationale.actions.action import CONSENT, Action
 from rationale.actions.train import Train
 from rationale.errors import RationaleError
 from rationale.models.settings import also_ignoring
+from rationale.models.variants import RETIRED
 from rationale.operations import storing
 from rationale.operations.what_if import Edit, what_if, why_not
 from rationale.options import option
@@ -77,13 +78,15 @@ class WhatIf(Action):
 
 
 def can_retrain(run: Run) -> bool:
-    return isinstance(run.record.spec, Trained) and not run.record.trained_on
+    record = run.record
+    is_own = isinstance(record.spec, Trained) and not record.trained_on
+    return is_own and record.variant not in RETIRED
 
 
 def retrain_ignoring(run: Run, phrase: str) -> Train:
     """Return the run's own training, in which the phrase is ignored too."""
     if not can_retrain(run):
-        raise RationaleError(f"The run {run.id} was not trained on this dataset. Train a variant.")
+        raise RationaleError(f"The run {run.id} cannot be trained again here. Train a variant.")
     recipe = recipe_of(run.record)
     options = recipe.options | {"ignore": also_ignoring(recipe.settings.ignore, phrase)}
     if run.record.options.get("precision") == "fp32":  # which every device has

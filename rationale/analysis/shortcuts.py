@@ -98,7 +98,7 @@ def find_shortcuts(dataset: Dataset) -> list[Shortcut]:
 
 def notices(dataset: Dataset, ignored: Sequence[str] = ()) -> list[str]:
     """Return a sentence on each of the likeliest shortcuts that is not ignored already."""
-    sentences = []
+    sentences, advice = [], "To train without it, give it to the option ignore."
     for each in find_shortcuts(dataset):
         segments = dataset.split("train").find(each.examples[0]).segments
         unread = (
@@ -107,7 +107,7 @@ def notices(dataset: Dataset, ignored: Sequence[str] = ()) -> list[str]:
             for place in rewriting.find(segment, each.phrase)
         )
         if not any(unread):
-            sentences.append(f"{each.sentence(dataset.classes)} Train without it: set ignore.")
+            sentences.append(f"{each.sentence(dataset.classes)} {advice}")
     return sentences[:_MOST_TOLD]
 
 

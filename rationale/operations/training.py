@@ -19,6 +19,7 @@ from rationale.models.encoders.reading import NoSurpriseError
 from rationale.models.presets import ERRORS, PRESETS
 from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
+from rationale.models.variants import RETIRED
 from rationale.operations import attention_targets, storing
 from rationale.options import Value
 from rationale.systems import plugin_system, plugins
@@ -230,6 +231,8 @@ def spaced_alike(splits: Splits, ignore: str = "") -> tuple[Spacing, dict[str, l
 
 def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
     """Refuse, before any long work, a dataset that the variant cannot learn from."""
+    if recipe.variant in RETIRED:
+        raise RationaleError(f"{recipe.variant} is no longer trained. Choose evidence-rate-guided.")
     if recipe.definition.head is None:
         return
     settings, train = recipe.settings, dataset.split("train")

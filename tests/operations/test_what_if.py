@@ -129,3 +129,11 @@ def test_what_if_says_what_it_cannot_do(workspace, encoders):
             rationale.what_if(workspace, [each], **edit)
     with pytest.raises(RationaleError, match="cannot ignore"):
         rationale.train(workspace, dataset="planted", variant="random", ignore="superb")
+
+
+def test_a_training_tells_of_a_shortcut(workspace, encoders):
+    plant = Plant.drawn(1)
+    tiny.add_planted(workspace, "tainted", plant.splits(1, 48, 6))
+    choices = ["--variant", VARIANT, "--encoder", encoders["roberta"], "--epochs", 1]
+    said = command("train", "--dataset", "tainted", *choices).stderr
+    assert f"“{plant.phrase}” is a shortcut" in said
