@@ -65,7 +65,7 @@ def _queue(
     decided = [
         ((each.id, start, end, each.runs), each.tag)
         for each in decisions
-        if each.action == action
+        if each.action == action and each.id in scored.documents
         for start, end in getattr(each, SPAN_FIELDS[scored.segment]) or ()
     ]
     # Other runs suspect nearly the same words, which need no second decision.
