@@ -120,15 +120,15 @@ def start():
 
 
 def analysis():
-    """Open each view of Analyse, twice."""
-    ways = ["Class (confusion matrix)", "Score", "Length, position or metadata", "Word"]
-    tabs = ["Head to head", "Who agrees with whom", "Documents worth reading", "Kinds of error"]
+    """Open each tab of Analyse, twice."""
+    views = ["What kinds of mistake?", "What does it rely on?", "Is the annotation wrong?"]
+    views += ["What changed?", "Findings"]
     with TemporaryDirectory() as home, driver.chromium() as browser:
         workspace = Workspace(home)
         links = {name: six_runs(workspace, workspace.dataset(name)) for name in ("imdb-pos", "fce")}
         with driver.serving(home) as (address, _):
-            for name, views in (("imdb-pos", ways + tabs), ("fce", ["Error type", *ways])):
-                app = opened(browser, address, f"analyse?{links[name]}&tab=errors")
+            for name, link in links.items():
+                app = opened(browser, address, f"analyse?{link}")
                 for visit in ("first", "later"):
                     times = []
                     for view in views:

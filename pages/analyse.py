@@ -1,17 +1,24 @@
-"""Find what the chosen runs get right and wrong, and go to the places."""
+"""Say what the chosen runs get wrong and why: the findings, and a tab for each question."""
 
-from collections.abc import Callable
-from functools import partial
+import streamlit as st
 
 from rationale.ui import shell
-from rationale.ui.analyse import agreement, choosing, documents, errors, head_to_head
+from rationale.ui.analyse import changes, choosing, findings, mistakes, reliance, report, review
 from rationale.ui.widgets import url
 
+TABS = {
+    "findings": ("Findings", findings.show),
+    "errors": ("What kinds of mistake?", mistakes.show),
+    "reliance": ("What does it rely on?", reliance.show),
+    "annotation": ("Is the annotation wrong?", review.show),
+    "changes": ("What changed?", changes.show),
+}
+
 with shell.page("analyse") as workspace:
-    views: dict[str, tuple[str, Callable[..., None]]] = {
-        "documents": ("Documents worth reading", documents.show),
-        "errors": ("Kinds of error", errors.show),
-        "head-to-head": ("Head to head", partial(head_to_head.show, workspace)),
-        "agreement": ("Who agrees with whom", agreement.show),
-    }
-    url.view(views)(choosing.choose(workspace))
+    top = st.container(horizontal=True, vertical_alignment="center")
+    with top:
+        show = url.view(TABS)
+    scored = choosing.choose(workspace)
+    with top:
+        report.offer(workspace, scored)
+    show(workspace, scored)

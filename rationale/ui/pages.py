@@ -14,7 +14,7 @@ PAGES = {
         "Does a model look at the words that people marked as evidence? "
         "A run is one model's output.",
     ),
-    "analyse": Page("Analyse", "Find what a run gets wrong, and go to those places."),
+    "analyse": Page("Analyse", "Find out what a run gets wrong, and why."),
     "try": Page("Try a text", "Type any text, and see which words each run marks in it."),
     "annotate": Page("Annotate", "Mark the evidence in your own documents."),
     "notes": Page("Notes", "Go back to what you noted, present it, or make a report of it."),

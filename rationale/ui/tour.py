@@ -9,8 +9,8 @@ STOPS = {
     "compare": "On the left is the evidence that was marked. Each further column is a run: the "
     "words that one model chose. Drag **Threshold** and watch them change. Drag over words to "
     "note them or make a figure. **Present** fills the screen.",
-    "analyse": "Find the documents worth reading, the kinds of error that a run makes, and who "
-    "agrees with whom. Click a row or a bar to go to its place in the text.",
+    "analyse": "The findings say what stands out, and each further tab answers one question. A "
+    "count opens its examples, and an example its place in the text. **Report** saves it all.",
     "try": "Score any text. In a lecture, let the class mark its own evidence first, and then "
     "reveal the model's.",
     "annotate": "If your documents have no evidence yet, mark some here, and a model learns from "

@@ -9,12 +9,9 @@ ESSAYS = "dataset=sample-essays&runs=sample-essays-compositional-s1,sample-essay
 # A link to each view, with words that only its content has.
 VIEWS = {
     f"?{ESSAYS}&doc=essay-01&words=3-9&rule=top-k:0.1&view=table&order=worst": "Next",
-    f"analyse?{ESSAYS}&tab=documents": "Click a row to read the document",
-    f"analyse?{ESSAYS}&tab=head-to-head": "is ahead on",
-    f"analyse?{ESSAYS}&tab=errors&by=slices": "Slice by",
-    f"analyse?{ESSAYS}&tab=errors&by=error-types": "Error types, the commonest first",
-    f"analyse?{ESSAYS}&tab=errors&by=words": "False alarms: marked, but not evidence",
-    f"analyse?{ESSAYS}&tab=errors&by=scores": "the two histograms",
+    f"analyse?{ESSAYS}&tab=errors&by=error-types": "each in the first kind that fits",
+    f"analyse?{ESSAYS}&tab=reliance": "See which verdicts flip",
+    f"analyse?{ESSAYS}&tab=changes": "is ahead on",
     "results?dataset=fce&tab=metrics": "Token precision",
     "results?dataset=fce&tab=metrics&part=eraser": "Token F1",
     "results?dataset=fce&tab=faithfulness": "Faithfulness asks whether",

@@ -1,13 +1,12 @@
 """Charts of where runs go right and wrong. A click on a point names its trace and its index."""
 
 from collections.abc import Mapping, Sequence
-from itertools import zip_longest
 
 import numpy as np
 import plotly.graph_objects as go
 
 from rationale.evaluation.metrics import Outcome
-from rationale.evaluation.words import BINS, KINDS, Marked, Words, bin_edges, score_bins
+from rationale.evaluation.words import BINS, Marked, Words, bin_edges, score_bins
 from rationale.reports.charts.frame import error_bars, framed, label
 from rationale.reports.escaping import plotly as text
 from rationale.reports.table import Value
@@ -15,8 +14,7 @@ from rationale.reports.table import Value
 Series = Sequence[tuple[str, str]]  # each run's title and colour
 
 EVIDENCE_COLOUR, OTHER_COLOUR = "#e69f00", "#737373"
-_KIND_COLOURS = ("#6b6b6b", "#56b4e9", "#1f63b5")
-_NARROWEST_TICK, _TICKS_ACROSS = 11, 100  # characters
+_NARROWEST_TICK, _TICKS_ACROSS = 9, 50  # characters
 
 
 def slice_bars(
@@ -24,14 +22,11 @@ def slice_bars(
     values: Sequence[Sequence[Value | None]],
     series: Series,
     axes: tuple[str, str],
-    hints: Sequence[str] = (),
 ) -> go.Figure:
-    """Return a bar for each run and slice. `sizes` and `hints` describe the slices."""
+    """Return a bar for each run and slice. `sizes` describes the slices."""
     width = max(_NARROWEST_TICK, _TICKS_ACROSS // len(sizes))
-    ticks = [f"{label(name, width)}<br>{size['Words']:,} words" for name, size in sizes.items()]
-    counts = ("<br>".join(f"{name}: {n:,}" for name, n in size.items()) for size in sizes.values())
-    hints = [text(hint).replace("\n", "<br>") for hint in hints]
-    hover = ["<br>".join(each) for each in zip_longest(counts, hints, fillvalue="")]
+    ticks = [label(name, width) for name in sizes]
+    hover = ["<br>".join(f"{name}: {n:,}" for name, n in size.items()) for size in sizes.values()]
     traces = []
     for (title, colour), own in zip(series, values, strict=True):
         means = np.array([each and each.mean for each in own], float)
@@ -48,26 +43,8 @@ def slice_bars(
                 showlegend=True,
             )
         )
-    chart = framed(traces, x=text(axes[0]), y=f"{axes[1]} (%)", height=380)
+    chart = framed(traces, x=text(axes[0]), y=label(f"{axes[1]} (%)", 22), height=270)
     return chart.update_xaxes(type="category")
-
-
-def share_bars(names: Sequence[str], shares: Sequence[Sequence[float]]) -> go.Figure:
-    """Return a trace for each kind of word, and a bar for each name."""
-    traces = [
-        go.Bar(
-            y=[text(name) for name in names],
-            x=[100 * row[index] for row in shares],
-            name=kind,
-            marker={"color": colour},
-            texttemplate="%{x:.0f}%",
-            orientation="h",
-        )
-        for index, (kind, colour) in enumerate(zip(KINDS, _KIND_COLOURS, strict=True))
-    ]
-    chart = framed(traces, x="Share of the sum (%)", y="", height=150 + 36 * len(names))
-    chart.update_layout(barmode="stack", legend={"traceorder": "normal"})
-    return chart.update_yaxes(autorange="reversed")
 
 
 def histogram(words: Words, marked: Marked) -> go.Figure:
@@ -87,7 +64,7 @@ def histogram(words: Words, marked: Marked) -> go.Figure:
                 marker={"color": colour},
             )
         )
-    chart = framed(traces, x="Score", y="Share of words (%)", height=300)
+    chart = framed(traces, x="Score", y="Share of words (%)", height=240)
     return chart.update_xaxes(range=marked.span)
 
 
@@ -101,5 +78,5 @@ def head_to_head(pairs: Sequence[tuple[Outcome, Outcome]], series: Series) -> go
     points = go.Scatter(x=second, y=first, hovertext=ids, mode="markers", marker=marker)
     y, x = (f"AP of {text(title)} (%)" for title, _ in series)
     top = min(100, 5 + max(*first, *second))
-    chart = framed([points], x=x, y=y)
+    chart = framed([points], x=x, y=y, height=320)
     return chart.add_shape(type="line", x0=0, y0=0, x1=top, y1=top, line={"color": OTHER_COLOUR})

@@ -17,7 +17,7 @@ OF_A_SPLIT = ("doc", "words", "pick")
 OF_A_DATASET = (
     *OF_A_SPLIT,
     *("runs", "run", "first", "second", "model", "q", "show", "annotator", "start"),
-    *("class", "types", "label.", "documents", "part", "prompt"),
+    *("class", "types", "label.", "documents", "part", "prompt", "kind", "phrase"),
 )
 
 _LONGEST_VALUE = 40_000  # once encoded; servers refuse much longer addresses

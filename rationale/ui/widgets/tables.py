@@ -34,9 +34,13 @@ def show(table: Table, *, name: str, caption: str = "") -> None:
     frame = 'class="scrolling" tabindex="0" role="group" aria-label="Table"'
     show_html(f"<div {frame}>{typesetting.html(table)}</div>")
     st.caption(markdown("\n".join([table.caption, *table.notes])))
+    offer_files(table, name)
+
+
+def offer_files(table: Table, name: str, **style: Any) -> None:
     with st.container(horizontal=True):
         for suffix, title in typesetting.FORMATS.items():
-            offer_file(title, partial(typesetting.file, table, suffix), name + suffix)
+            offer_file(title, partial(typesetting.file, table, suffix), name + suffix, **style)
 
 
 def offer_file(title: str, content: Callable[[], bytes], name: str, **style: Any) -> None:
