@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -24,15 +24,15 @@ class Analysed(ScoredSplit):
     segment: int = 0  # whose words are judged
     only_annotated: bool = True  # False keeps the others' words too, which have no evidence
 
-    @property
+    @cached_property
     def documents(self) -> Mapping[str, Document]:
         """By id, the documents that all the runs scored."""
-        return _shared(self)
+        return _shared(replace(self, rule=None))
 
-    @property
+    @cached_property
     def words(self) -> Words:
         """The annotated documents' words, or those of all documents if none has evidence."""
-        return _words(self)
+        return _words(replace(self, rule=None))
 
     def outcomes(self, run: Run) -> Mapping[str, Outcome]:
         return _outcomes(self, run)
@@ -42,6 +42,10 @@ class Analysed(ScoredSplit):
 
     def prediction(self, run: Run, id: str) -> Prediction:
         return run.prediction(self.split, self.documents[id])
+
+    def predictions(self, run: Run) -> list[Prediction]:
+        """Return the run's prediction for each document of `words`."""
+        return _predictions(replace(self, rule=None), run)
 
     def rule_for(self, run: Run, id: str) -> Rule:
         """Return the chosen cut-off, or the run's own as the other documents would choose it."""
@@ -56,7 +60,8 @@ class Analysed(ScoredSplit):
 
     def wrong(self, run: Run) -> Marks:
         """Return for each document of `words` whether the run gave it another class."""
-        classes = ((d.label, self.prediction(run, d.id).label) for d in self.words.documents)
+        pairs = zip(self.words.documents, self.predictions(run), strict=True)
+        classes = ((document.label, prediction.label) for document, prediction in pairs)
         return np.array([None not in pair and pair[0] != pair[1] for pair in classes], bool)
 
     def scoring(self) -> list[Run]:
@@ -74,7 +79,7 @@ class Analysed(ScoredSplit):
     def subwords(self) -> list[int] | None:
         """Return the annotated texts' lengths for the first of the runs that has an encoder."""
         for run in self.runs if self.segment != QUERY else ():
-            counts = [self.prediction(run, each.id).subwords for each in self.words.documents]
+            counts = [each.subwords for each in self.predictions(run)]
             if None not in counts:
                 return [count or 0 for count in counts]
         return None
@@ -111,6 +116,10 @@ def _outcomes(analysed: Analysed, run: Run) -> dict[str, Outcome]:
 
 @lru_cache(maxsize=32)
 def _marked(analysed: Analysed, run: Run) -> Marked:
-    ids = [each.id for each in analysed.words.documents]
-    predictions = [analysed.prediction(run, id).segments[analysed.segment] for id in ids]
-    return Marked.of(predictions, [analysed.rule_for(run, id) for id in ids])
+    predictions = [each.segments[analysed.segment] for each in analysed.predictions(run)]
+    return Marked.of(predictions, [analysed.rule_for(run, each.id) for each in predictions])
+
+
+@lru_cache(maxsize=32)
+def _predictions(analysed: Analysed, run: Run) -> list[Prediction]:
+    return [analysed.prediction(run, each.id) for each in analysed.words.documents]

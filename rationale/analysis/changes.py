@@ -11,6 +11,7 @@ from rationale.analysis import passages
 from rationale.analysis.analysed import Analysed
 from rationale.analysis.passages import Passage
 from rationale.data.document import Marks
+from rationale.evaluation.metrics import Outcome, answered
 from rationale.systems.wording import CHANGE_NO_RESULT
 from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
@@ -81,12 +82,12 @@ def _covers(scored: Analysed, run: Run) -> bool:
     """Return whether a seed has a verdict or scores for each of the analysed documents."""
     if scored.split not in run.record.fingerprints or not run.fits(scored.dataset, scored.split):
         return False
-    return scored.documents.keys() <= _verdicts(scored, run).keys()
+    return scored.documents.keys() <= answered(_outcomes(scored, run))
 
 
-def _verdicts(scored: Analysed, run: Run) -> dict[str, int | None]:
-    outcomes = current_metrics.outcomes(run, scored.dataset, scored.split, run.record.rule)
-    return {each.id: each.predicted for each in outcomes}
+def _outcomes(scored: Analysed, run: Run) -> Sequence[Outcome]:
+    """Return the outcomes, which a seed keeps even where it does not keep its scores."""
+    return current_metrics.outcomes(run, scored.dataset, scored.split, run.record.rule)
 
 
 def _changed(scored: Analysed, before: Run, after: Run) -> dict[str, Marks]:
@@ -95,7 +96,9 @@ def _changed(scored: Analysed, before: Run, after: Run) -> dict[str, Marks]:
     labels = np.array([each.label for each in words.documents], float)
     old, new = (
         np.array([verdicts[each.id] for each in words.documents], float)
-        for verdicts in (_verdicts(scored, run) for run in pair)
+        for verdicts in (
+            {each.id: each.predicted for each in _outcomes(scored, run)} for run in pair
+        )
     )
     both = ~np.isnan(old + new)
     flipped = both & (old != new)

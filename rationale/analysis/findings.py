@@ -9,7 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations, product
+from itertools import combinations, product
 
 import numpy as np
 
@@ -29,7 +29,9 @@ MOST = 7
 LEVEL = 0.01  # for all the tests together: stricter than a table's, since nobody chose them
 _LEAST_EFFECT = 0.1  # Cohen's h: 50% against 45%, or 6% against 4%
 _MOST_OF_ONE = 3  # findings on one of many systems, so that the worst does not take them all
-_FEW = 0.1
+_FEW = 0.1  # a smaller share is written with a decimal
+_MOST_ENUMERATED = 16  # documents
+_NOTHING = 1e-12  # a rounding error
 
 Systems = Sequence[Sequence[Run]]  # the seeds of each
 
@@ -112,11 +114,15 @@ def find(scored: Analysed, systems: Systems, titles: Mapping[str, str]) -> list[
 
 
 def _candidates(measured: Mapping[Run, _Measured], systems: Systems) -> Iterator[_Candidate]:
-    """Yield each claim with its least effect and its largest p, since all its parts must hold."""
+    """Yield a claim for each pair of systems, about the one that lies further from the norm.
+
+    It takes the least effect and the largest p of its parts, since all of them must hold.
+    """
     if len(systems) == 1 and len(systems[0]) == 1:
         yield from (_Candidate(m, None, abs(m.effect), _p(m.parts)) for m in measured.values())
     having = [[measured[run] for run in seeds] for seeds in systems if set(seeds) <= set(measured)]
-    for ours, theirs in permutations(having, 2):
+    for pair in combinations(having, 2):
+        theirs, ours = sorted(pair, key=lambda seeds: abs(seeds[0].effect))
         side, pairs = math.copysign(1, ours[0].effect), list(product(ours, theirs))
         effects = [min(side * a.effect, side * (a.effect - b.effect)) for a, b in pairs]
         p = max(max(_p(a.parts), _p(a.parts - b.parts)) for a, b in pairs)
@@ -135,10 +141,15 @@ def _arcsine(share: float) -> float:
 def _p(differences: Floats) -> float:
     """Return how often the sum is as far from 0, if each document's sign is a toss of a coin.
 
-    It is the normal limit of the paired permutation test, which needs no resampling.
+    This is the paired permutation test: exact for a few documents, and its normal limit for more.
     """
-    spread = math.sqrt(2 * differences @ differences)
-    return math.erfc(abs(differences.sum()) / spread) if spread else 1.0
+    differences, observed = differences[np.abs(differences) > _NOTHING], abs(differences.sum())
+    if len(differences) > _MOST_ENUMERATED:
+        return math.erfc(observed / math.sqrt(2 * differences @ differences))
+    sums = np.zeros(1)
+    for each in differences:
+        sums = np.concatenate([sums + each, sums - each])
+    return float(np.mean(np.abs(sums) >= observed - _NOTHING))
 
 
 def percent(share: float) -> str:

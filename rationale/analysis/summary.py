@@ -12,11 +12,13 @@ from rationale.analysis.findings import Finding, Systems
 from rationale.analysis.kinds import RunErrors
 from rationale.analysis.shortcuts import Reliance, Shortcut, find_shortcuts, relies_on
 from rationale.analysis.suspects import Suspect
+from rationale.wording import plural
 from rationale.workspace.run import Run
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+_ENOUGH_DOCUMENTS = 30  # with fewer, a finding must hold in nearly every one
 _MOST_SHORTCUTS = 2  # among the findings. Of those that are only possible, one is enough.
 
 
@@ -40,10 +42,18 @@ class Analysis:
     @property
     def why_none(self) -> str:
         """The sentence to show in place of findings."""
+        alone = "Analyse one alone to compare it with people."
+        count = len(self.scored.words.documents)
+        if len(self.scored.runs) > len(self.systems) == 1:
+            return f"No findings: these runs are seeds of one system. {alone}"
+        if count < _ENOUGH_DOCUMENTS:
+            return (
+                f"No findings: on only {plural(count, 'document')}, even a large difference may be "
+                "chance. Choose a larger split or dataset."
+            )
         if len(self.scored.runs) == 1:
             return "No findings: nothing in this run stands out beyond chance."
-        why = "are seeds of one system" if len(self.systems) == 1 else "show no clear difference"
-        return f"No findings: these runs {why}. Analyse one alone to compare it with people."
+        return f"No findings: these runs show no clear difference. {alone}"
 
     @cached_property
     def people(self) -> RunErrors:

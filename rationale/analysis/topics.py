@@ -54,7 +54,7 @@ def of_run(scored: Analysed, run: Run) -> Iterator[Topic]:
 
 def _of_classes(scored: Analysed, run: Run) -> Iterator[Topic]:
     words = scored.words
-    given = [scored.prediction(run, each.id).label for each in words.documents]
+    given = [each.label for each in scored.predictions(run)]
     labels = np.array([each.label for each in words.documents], float)
     is_judged = ~np.isnan(labels + np.array(given, float))
     judged = (words.position == 0) & is_judged[words.document]

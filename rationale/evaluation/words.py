@@ -1,9 +1,11 @@
 """A split as one long row of words, so that any group of words is a mask."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,9 +53,9 @@ class Words:
     @cached_property
     def vocabulary(self) -> tuple[list[str], Integers]:
         """The distinct words in lower case, and each word's number among them."""
-        numbers: dict[str, int] = {}
-        words = (word.lower() for each in self.documents for word in each.words)
-        codes = np.fromiter((numbers.setdefault(word, len(numbers)) for word in words), np.intp)
+        numbers: dict[str, int] = defaultdict(count().__next__)
+        words = map(str.lower, chain.from_iterable(each.read_words() for each in self.documents))
+        codes = np.fromiter(map(numbers.__getitem__, words), np.intp)
         return list(numbers), codes
 
     @cached_property

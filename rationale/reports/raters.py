@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rationale.analysis.analysed import Analysed
 from rationale.data.document import Document
 from rationale.evaluation.likeness import Compared, Opinion, compare_all
 from rationale.reports import groups
-from rationale.reports.analysed import Analysed
 from rationale.workspace.run import Run
 
 MOST_ANNOTATORS = 10

@@ -88,3 +88,13 @@ def test_a_shortcut_comes_first_even_for_twins(workspace, draw):
     assert (found.count, found.total, found.split) == (30, 30, "train")
     assert [each.text for each in found.examples] == ["kind regards Zed"] * 3
     assert noisy.analysed(workspace, twins[0]).findings[0].topic == "shortcut"
+
+
+def test_a_dozen_documents_give_a_finding_only_if_all_of_them_agree(workspace, draw):
+    truth = noisy.documents(draw, 12)
+    tiny.add_planted(workspace, "noisy", {"test": truth})
+    perfect = noisy.add(workspace, [each.evidence for each in truth], "Perfect")
+    always = noisy.add(workspace, [np.ones(len(each)) for each in truth], "Always")
+    mostly = noisy.add(workspace, [d.evidence | (n > 1) for n, d in enumerate(truth)], "Mostly")
+    assert "rate" in {each.topic for each in noisy.analysed(workspace, perfect, always).findings}
+    assert "only 12 documents" in repr(noisy.analysed(workspace, perfect, mostly))
