@@ -14,7 +14,7 @@ from rationale.data.dataset import Dataset
 from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import Rule
-from rationale.options import Option, filled
+from rationale.options import Option, as_keywords, filled
 from rationale.viewer.exports import html
 from rationale.viewer.scene import Scene
 from rationale.workspace.run import Run
@@ -44,7 +44,7 @@ def function_for(kind: type[Action]) -> Callable[..., Any]:
         except TypeError as error:
             raise RationaleError(f"Call it as {name_of(kind)}{signature}: {error}.") from error
         workspace = given.pop("workspace")
-        with kind.naming_options(lambda each: f"{each.name}=…"), console.in_python() as observer:
+        with kind.naming_options(as_keywords), console.in_python() as observer:
             action = filled(kind, given)
             action.check(workspace, observer)
             return action.start(workspace, observer)

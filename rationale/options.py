@@ -1,7 +1,8 @@
 """Options are dataclass fields. Flags, forms, keywords, records and the manual come from them."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+import shlex
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import MISSING, Field, dataclass, field, fields
 from pathlib import Path
 from types import NoneType, UnionType
@@ -80,7 +81,9 @@ class Option:
             raise RationaleError(f"{assignment} has no value. Write it as {self.metavar}.")
         return name.strip(), value
 
-    def _parse_one(self, given: object) -> Value | Path:
+    def _parse_one(self, given: object) -> Any:
+        if self.kind is object:  # such as a data frame
+            return given
         given = getattr(given, "id", given)  # a run, a dataset or a document stands for its id
         text = str(given).strip()
         if self.kind is bool:
@@ -109,6 +112,31 @@ class Option:
 
     def _refusal(self, given: object, wanted: str) -> RationaleError:
         return RationaleError(f"{self.name} cannot be {given}. Give {wanted}.")
+
+
+Given = Sequence[tuple[Option, Any]]  # options with their values, or None for any value
+
+
+def as_flags(given: Given) -> str:
+    """Return options as they are added to a command."""
+    words = []
+    for option, value in given:
+        flag = option.flag.replace("/", " or ")
+        for each in _listed(value):
+            words.append(flag if each is None else f"{flag} {shlex.quote(str(each))}")
+    return " ".join(words)
+
+
+def as_keywords(given: Given) -> str:
+    """Return options as they are added to a call in Python."""
+    return ", ".join(f"{each.name}={'…' if v is None else repr(v)}" for each, v in given)
+
+
+def as_labels(given: Given) -> str:
+    """Return options as a form calls them."""
+    return "; ".join(
+        each.label if v is None else f"{each.label}: {_joined(v)}" for each, v in given
+    )
 
 
 def _listed(given: object) -> list[object]:

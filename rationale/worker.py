@@ -17,6 +17,7 @@ from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
 from rationale.jobs import slurm
 from rationale.jobs.queue import Job, Queue, Status
+from rationale.options import as_labels
 from rationale.systems import plugins
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
@@ -95,7 +96,7 @@ def perform(workspace: Workspace, job: Job) -> None:
             job.order.check_key()
             plugins.use(job.order.plugins)
             action = action_of(job.order.task)
-            with action.naming_options(lambda option: option.label):
+            with action.naming_options(as_labels):
                 result = action.run(workspace, reporter.observer)
         reporter.update(state="done", run=result.id if isinstance(result, Run) else None)
     except KeyboardInterrupt:

@@ -10,10 +10,11 @@ from pydantic import TypeAdapter
 from rationale.actions import results
 from rationale.data.corpora import CORPORA
 from rationale.data.dataset import Dataset
+from rationale.data.tables.questions import ChoiceNeededError
 from rationale.errors import RationaleError
 from rationale.jobs.queue import Queue, Task
 from rationale.jobs.slurm import Cluster
-from rationale.options import Option, declared_by, option
+from rationale.options import Given, Option, declared_by, option
 from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
 
@@ -56,14 +57,19 @@ class Action:
 
     @classmethod
     @contextmanager
-    def naming_options(cls, spelled: Callable[[Option], str]) -> Iterator[None]:
-        """Add to a refusal the option that settles it, as the user would write it."""
+    def naming_options(cls, spelled: Callable[[Given], str]) -> Iterator[None]:
+        """Add to a refusal the options that settle it, as the user would write them."""
         try:
             yield
         except RationaleError as error:
-            for each in cls.declared():
-                if each.name == error.option:
-                    error.args = (f"{error} ({spelled(each)})",)
+            options, lines = {each.name: each for each in cls.declared()}, [str(error)]
+            if error.option in options:
+                lines[0] += f" ({spelled([(options[error.option], None)])})"
+            if isinstance(error, ChoiceNeededError):
+                lines += error.fields
+                if best := [(options[k], v) for k, v in error.suggested.items() if k in options]:
+                    lines.append(f"The best reading, to add if it is right: {spelled(best)}")
+            error.args = ("\n".join(lines),)
             raise
 
 

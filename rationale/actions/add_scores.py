@@ -4,15 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rationale.actions import console
+from rationale.actions.import_scores import ImportScores
 from rationale.data.dataset import Dataset
 from rationale.data.scores import files, predictions
 from rationale.errors import RationaleError
 from rationale.operations import score_import
-from rationale.options import filled
+from rationale.options import as_keywords, filled
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 
+@ImportScores.naming_options(as_keywords)
 def add_scores(
     workspace: Workspace,
     *,

@@ -1,10 +1,13 @@
 """Bring a user's own documents in."""
 
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 
 from rationale.actions.action import LongAction
+from rationale.analysis import shortcuts
 from rationale.data.dataset import Dataset
 from rationale.data.importers.choices import Choices
+from rationale.errors import RationaleError
 from rationale.models.encoders import sources
 from rationale.operations import dataset_import
 from rationale.options import option
@@ -21,20 +24,26 @@ class ImportDataset(LongAction, Choices):
 
     command = "data import"
 
-    source: str = option(help="A file, folder, archive or hub id.", metavar="PATH", positional=True)
+    source: object = option(
+        help="A file, folder, archive or hub id. In Python also a data frame or `datasets` object.",
+        metavar="PATH",
+        positional=True,
+    )
     name: str = option(help="The new dataset's name.")
     replace: bool = option(False, "Move a dataset of this name to the trash.")
     trash_marks: bool = option(False, "Replace it even with your corrections or annotations.")
     upload: str | None = option(None, hidden=True)  # the file's name, if `source` is a copy of it
 
     def jobs(self, workspace: Workspace) -> list["ImportDataset"]:
-        return [replace(self, source=sources.absolute(self.source))]
+        if not isinstance(self.source, str | Path):
+            raise RationaleError("A job can import only a file. Save the data, or import it here.")
+        return [replace(self, source=sources.absolute(str(self.source)))]
 
     def title(self, workspace: Workspace) -> str:
         return f"Import {self.upload or self.source} as {self.name}"
 
     def run(self, workspace: Workspace, observer: Observer) -> Dataset:
-        return dataset_import.import_dataset(
+        dataset = dataset_import.import_dataset(
             workspace,
             self.source,
             self.name,
@@ -44,3 +53,6 @@ class ImportDataset(LongAction, Choices):
             trash_marks=self.trash_marks,
             shown_as=self.upload,
         )
+        for sentence in shortcuts.notices(dataset):
+            observer.notice(sentence)
+        return dataset

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -61,9 +62,22 @@ def build(actions: Iterable[type[Action]]) -> typer.Typer:
 app = build([Serve, *ACTIONS.values()])
 
 
+def _load_spacy_without_torch() -> None:
+    """Save the seconds that spaCy spends on loading torch, which splitting words never uses.
+
+    Only a process that has one thread and will do nothing else may hide a module.
+    """
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        import_module("spacy")
+        del sys.modules["torch"]
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # into a file, Windows' own encoding has no μ
+    if sys.argv[1:3] == ["data", "import"]:
+        _load_spacy_without_torch()
     try:
         app(prog_name="rationale")
     except RationaleError as error:

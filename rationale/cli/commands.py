@@ -14,7 +14,7 @@ from rationale.actions import console, results
 from rationale.actions.action import CONSENT, Action, LongAction
 from rationale.errors import RationaleError
 from rationale.jobs.queue import ASKING
-from rationale.options import Option, filled
+from rationale.options import Option, as_flags, filled
 from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
 
@@ -28,7 +28,7 @@ def function_for(kind: type[Action]) -> Callable[..., None]:
     def command(context: typer.Context, as_json: bool, **given: Any) -> None:
         if context.invoked_subcommand is None:
             values = {name: each for name, each in given.items() if each != []}
-            with kind.naming_options(lambda option: option.flag.replace("/", " or ")):
+            with kind.naming_options(as_flags):
                 _show(filled(kind, values), as_json)
 
     parameters = [Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context)]

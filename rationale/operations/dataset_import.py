@@ -10,9 +10,10 @@ from rationale.data.dataset import About, Dataset
 from rationale.data.document import UNION, Document
 from rationale.data.importers import building, names
 from rationale.data.importers.building import Built
-from rationale.data.importers.choices import FORMATS, Choices, listed
+from rationale.data.importers.choices import FORMATS, Choices
 from rationale.data.importers.reading import Source, name_of
 from rationale.data.importers.record import Account
+from rationale.data.tables.questions import listed
 from rationale.errors import RationaleError
 from rationale.training.observer import Observer
 from rationale.workspace.workspace import Workspace
@@ -41,10 +42,12 @@ def check_marks(workspace: Workspace, name: str, built: Built) -> None:
     if not marks:
         return
     old = workspace.datasets.open(name)
-    if built.account.format != "rationale" or not _marks(old.splits) <= _marks(built.splits):
+    are_kept = built.account.format == "rationale" and _marks(old.splits) <= _marks(built.splits)
+    if not are_kept or workspace.corrections.read(name).decisions:  # no export holds decisions
         raise RationaleError(
             f"{name} holds your {marks}, which would not apply to its replacement. Choose another "
-            "name, or agree to move them to the trash with it (--trash-marks)."
+            "name, or agree to move them to the trash with it.",
+            "trash_marks",
         )
 
 
@@ -117,6 +120,6 @@ def summary(account: Account) -> str:
 
 
 def preview(source: str | Path, account: Account, shown_as: str | None = None) -> Built:
-    """Return the first documents. Even if this fails, `reading` holds what was found."""
+    """Return the first documents. Even if this fails, `account` holds what was found."""
     access.require_writing("Importing")
     return building.preview(source, account, shown_as)

@@ -9,7 +9,7 @@ def test_a_question_about_a_file_of_scores_is_answered_in_one_click(workspace):
     app = open_page("runs?tab=add&how=import&dataset=planted")
     run(app.file_uploader[0].upload("two.json", json.dumps(rows).encode()))
     app = run(control(app, "Import them").click())
-    assert "--field ig" in app.code[0].value
+    assert "Field: ig" in app.code[0].value
     app = run(control(app, "Import them that way").click())
     assert "Stored as the run" in text_of(app)
     (stored,) = workspace.runs.of("planted")

@@ -4,23 +4,22 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any
 
 from rationale.data.class_matching import plain
 from rationale.data.document import Document
 from rationale.data.importers import checks, documents, evidence_classes, labels, splits
-from rationale.data.importers.choices import NO_COLUMN, OPTIONS, ChoiceNeededError, Choices
+from rationale.data.importers.choices import OPTIONS, Choices
 from rationale.data.importers.merging import Entries, Entry
 from rationale.data.importers.reading import Source, name_of, records
 from rationale.data.importers.record import Account, Record
 from rationale.data.tables.files import MAX_DOCUMENTS, split_named
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.progress import Progress, silent
 
 PREVIEWED = 1000  # records; a preview also takes each later one that brings a new label or part
-_FIELDS_SHOWN = 30
 _FROM_EVIDENCE = "The file has no labels, so each of {} documents is positive if it has evidence."
 
 
@@ -80,10 +79,10 @@ def _asking(source: Source, account: Account) -> Iterator[None]:
     try:
         yield
     except ChoiceNeededError as question:
-        if name not in question.cause:
-            question.cause = f"{account.place}: {question.cause}"
+        if name not in str(question):
+            question.args = (f"{account.place}: {question}",)
         if question.option.endswith(("_column", "_form")):
-            question.examples = dict(islice(account.examples.items(), _FIELDS_SHOWN))
+            question.examples = account.examples
         question.suggested = _completed(source, account.choices, question.suggested)
         raise
 
@@ -111,8 +110,8 @@ def _entries(found: Iterator[Record], account: Account, progress: Progress) -> l
             cause = f"a dataset holds at most {MAX_DOCUMENTS:,} documents"
             raise RationaleError(f"{record.place}: {cause}. Import a part of it.")
         part = split_named(record.split or "") or record.split
-        if split_of.get(part or splits.UNNAMED_PART) == NO_COLUMN:
-            account.parts[part or splits.UNNAMED_PART] = NO_COLUMN
+        if split_of.get(part or splits.UNNAMED_PART) == NO_FIELD:
+            account.parts[part or splits.UNNAMED_PART] = NO_FIELD
         elif record.whole is None and not record.content.strip():
             empty.append(record.place)
         else:

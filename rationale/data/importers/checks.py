@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from rationale.data.importers import names
-from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.evidence.proof import MOSTLY
 from rationale.data.importers.merging import Entry
 from rationale.data.importers.record import Account, Record
 from rationale.data.tables.cells import shorten
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 
 _PATH = re.compile(
     r"(\w{2,8}://|\.{0,2}/\w|[A-Za-z]:\\)\S*|[^\s]*\w\.(txt|html?|pdf|json|docx?|md|xml)",
@@ -35,7 +35,7 @@ def without_paths(records: Iterator[Record], account: Account) -> Iterator[Recor
 
 def result(entries: Sequence[Entry], account: Account) -> None:
     choices, chosen = account.choices, account.choices.evidence_column
-    is_layer = account.format == "webanno" and chosen not in (None, NO_COLUMN)
+    is_layer = account.format == "webanno" and chosen not in (None, NO_FIELD)
     if is_layer and not account.found.get("evidence_column"):
         raise ChoiceNeededError(f"it has no layer {chosen}.", "evidence_column")
     known = {label.casefold() for label in account.span_labels}

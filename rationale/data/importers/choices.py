@@ -1,14 +1,11 @@
-"""What a user can say about an import, and the question that asks for one of those choices."""
+"""What a user can say about an import."""
 
-import shlex
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rationale.errors import RationaleError
+from rationale.data.tables.questions import NO_FIELD
 from rationale.options import declared_by, option
 
-NO_COLUMN = "(none)"
 EACH_ROW = "(rows)"  # in place of an annotator column: rows with one text are its annotators'
 NO_EVIDENCE, NOT_ANNOTATED = EMPTY_CELLS = ("no-evidence", "not-annotated")
 FORMATS = {
@@ -51,13 +48,12 @@ FORMS = {
 _REPEATED = {"refuse": "Report it", "first": "Mark its first place", "all": "Mark every place"}
 _EMPTY = {NO_EVIDENCE: "No evidence", NOT_ANNOTATED: "Not annotated"}
 _OVERLAP = {"drop": "Leave it out of train", "keep": "Keep it in both"}
-_LISTED, _LONGEST_NAME = 12, 60  # names in a message, and characters of each
 
 Names = tuple[str, ...] | None
 
 
 def _column(label: str, help: str) -> Any:
-    return option(None, f"{help} A name, a JMESPath or {NO_COLUMN}.", label=label, metavar="FIELD")
+    return option(None, f"{help} A name, a JMESPath or {NO_FIELD}.", label=label, metavar="FIELD")
 
 
 def _each(label: str, flag: str, help: str, metavar: str = "LABEL") -> Any:
@@ -96,7 +92,7 @@ class Choices:
     records: str | None = option(None, "A JMESPath to the documents in nested JSON.")
     split: str | None = option(None, "Put every document into this split.", label="Splits")
     split_of: tuple[str, ...] = option(
-        (), f"The split of a part such as eval, or {NO_COLUMN}.", metavar="PART=SPLIT"
+        (), f"The split of a part such as eval, or {NO_FIELD}.", metavar="PART=SPLIT"
     )
     overlap: str | None = option(None, "If a dev or test text is in train too.", choices=_OVERLAP)
     seed: int = option(0, "The seed for drawing missing splits.")
@@ -108,39 +104,3 @@ class Choices:
 
 
 OPTIONS = {each.name: each for each in declared_by(Choices)}
-
-
-class ChoiceNeededError(RationaleError):
-    """A question. `suggested` is the best reading, as values for fields of `Choices`."""
-
-    def __init__(
-        self, cause: str, option: str, candidates: Iterable[str] = (), **suggested: Any
-    ) -> None:
-        super().__init__(cause, option, candidates)
-        self.cause = cause
-        self.suggested = {name: each for name, each in suggested.items() if each is not None}
-        self.examples: Mapping[str, str] = {}  # a value of each field of the source
-
-    @property
-    def flags(self) -> list[str]:
-        """The best reading, as words to add to the command."""
-        return [
-            word
-            for name, given in self.suggested.items()
-            for value in (given if isinstance(given, tuple) else [given])
-            for word in (OPTIONS[name].flag, value)
-        ]
-
-    def __str__(self) -> str:
-        fields = [f"  {name}: {example}" for name, example in self.examples.items()]
-        asked = f"{self.cause} ({OPTIONS[self.option].flag})"
-        lines = [asked, "Its fields:", *fields] if fields else [asked]
-        if self.suggested:
-            lines.append(f"The best reading, to add if it is right: {shlex.join(self.flags)}")
-        return "\n".join(lines)
-
-
-def listed(names: Iterable[object]) -> str:
-    """Return the first few names as a list for a message."""
-    shown = [str(name)[:_LONGEST_NAME] for name in names]
-    return ", ".join([*shown[:_LISTED], "…"] if len(shown) > _LISTED else shown)

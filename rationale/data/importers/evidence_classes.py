@@ -5,14 +5,9 @@ from collections.abc import Sequence
 
 from rationale.data.class_matching import named
 from rationale.data.document import Document
-from rationale.data.importers.choices import (
-    EMPTY_CELLS,
-    NO_EVIDENCE,
-    NOT_ANNOTATED,
-    ChoiceNeededError,
-    listed,
-)
+from rationale.data.importers.choices import EMPTY_CELLS, NO_EVIDENCE, NOT_ANNOTATED
 from rationale.data.importers.record import Account
+from rationale.data.tables.questions import ChoiceNeededError, listed
 from rationale.data.task import Task
 
 _STRAY = 0.05  # evidence that is this much rarer than in another class may be slips

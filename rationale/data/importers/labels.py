@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
 from rationale.data.class_matching import meaning, named, plain
-from rationale.data.importers.choices import ChoiceNeededError, listed
 from rationale.data.importers.record import Account
+from rationale.data.tables.questions import ChoiceNeededError, listed
 from rationale.data.task import Task
 
 MAX_CLASSES = 1000

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 from itertools import chain, combinations
 
 from rationale.data.document import Document, Marks
-from rationale.data.importers.choices import EACH_ROW, NO_COLUMN, ChoiceNeededError
+from rationale.data.importers.choices import EACH_ROW
 from rationale.data.importers.record import ANNOTATOR, Account, Record
 from rationale.data.tables.cells import BadRecordError
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError
 
 _MOST_ANNOTATORS = 10  # of one text, on average; more copies than that are something else
 _COMPARED = 20  # rows of one text
 _WITH_ROWS = ("table", "thesis", "doccano")
 _DUPLICATE = (
     "duplicate id: {} has it too. Make the ids unique, or name the field of the annotators, or "
-    f'that of the ids, which may be "{NO_COLUMN}".'
+    f'that of the ids, which may be "{NO_FIELD}".'
 )
 
 
@@ -64,7 +65,7 @@ class Entries:
             if not set(votes) <= set(first.votes):
                 raise BadRecordError(
                     f"its label differs from that of {first.place}, which has the same text. If "
-                    f'these are the labels of spans, give "{NO_COLUMN}" as the label.',
+                    f'these are the labels of spans, give "{NO_FIELD}" as the label.',
                     "label_column",
                 )
             first.document = _merged(old, new, adding=True)
@@ -107,7 +108,7 @@ def _without_repeats(entries: list[Entry], account: Account) -> list[Entry]:
     for entry in entries:
         by_text[entry.part, entry.document.text, entry.document.query].append(entry)
     groups = [group for group in by_text.values() if len(group) > 1]
-    if account.format not in _WITH_ROWS or chosen == NO_COLUMN or not groups:
+    if account.format not in _WITH_ROWS or chosen == NO_FIELD or not groups:
         return entries
     people = [[who for entry in group for who in entry.annotators] for group in groups]
     are_named = all(len(set(each)) == len(each) for each in people)
@@ -127,10 +128,10 @@ def _without_repeats(entries: list[Entry], account: Account) -> list[Entry]:
         if 2 * disagreeing > len(groups) or ids_differ or not (column or overlap or are_spans):
             raise ChoiceNeededError(
                 "texts have several rows with different evidence. If those are of one document, "
-                f'name the annotators\' field or give "{EACH_ROW}"; if not, give "{NO_COLUMN}".',
+                f'name the annotators\' field or give "{EACH_ROW}"; if not, give "{NO_FIELD}".',
                 "annotator_column",
-                [*filter(None, [column]), EACH_ROW, NO_COLUMN],
-                annotator_column=NO_COLUMN if 2 * disagreeing > len(groups) else EACH_ROW,
+                [*filter(None, [column]), EACH_ROW, NO_FIELD],
+                annotator_column=NO_FIELD if 2 * disagreeing > len(groups) else EACH_ROW,
             )
     for group in by_text.values():
         for number, entry in enumerate(group, start=1):

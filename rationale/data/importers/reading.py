@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rationale.data.importers import names, splits
-from rationale.data.importers.choices import FORMATS, ChoiceNeededError
+from rationale.data.importers.choices import FORMATS
 from rationale.data.importers.formats import (
     conll,
     eraser,
@@ -23,6 +23,7 @@ from rationale.data.importers.record import Account, Record
 from rationale.data.importers.unwrapping import unwrapped
 from rationale.data.tables.cells import Row, shorten
 from rationale.data.tables.files import File, list_files
+from rationale.data.tables.questions import ChoiceNeededError
 from rationale.data.tables.reading import Records, Table, of_object
 from rationale.errors import RationaleError
 

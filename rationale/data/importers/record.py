@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, Choices, listed
+from rationale.data.importers.choices import Choices
 from rationale.data.tables.cells import BadRecordError
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 from rationale.errors import RationaleError
 
 ANNOTATOR = "annotator"  # where a file names none
 UNNAMED = "evidence"  # the label of a span that has none
 WRONG_SHAPE = (TypeError, ValueError, AttributeError, LookupError, OverflowError, RecursionError)
 _PROBLEMS_SHOWN = 8
-_USUAL_ANSWERS = {"repeated": "first", "label_column": NO_COLUMN, "id_column": NO_COLUMN}
+_USUAL_ANSWERS = {"repeated": "first", "label_column": NO_FIELD, "id_column": NO_FIELD}
 
 Fields = Mapping[str, Any]
 

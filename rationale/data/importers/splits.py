@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from rationale.data.document import SPLITS, Document
-from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, Choices, listed
+from rationale.data.importers.choices import Choices
 from rationale.data.importers.merging import Entry
 from rationale.data.importers.record import Account
 from rationale.data.sampling import shuffled
 from rationale.data.tables.files import File, split_named, splits_in
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 from rationale.errors import RationaleError
 from rationale.wording import plural
 
@@ -21,18 +22,18 @@ _NOT_A_WORD = re.compile(r"\W+")
 
 
 def given(choices: Choices) -> dict[str, str]:
-    """Return the split that the user gave each part, which is NO_COLUMN to leave it out."""
+    """Return the split that the user gave each part, which is NO_FIELD to leave it out."""
     if choices.split is not None and split_named(choices.split) is None:
         raise RationaleError(f"There is no split {choices.split}. Choose train, dev or test.")
     found = {}
     for each in choices.split_of:
         part, _, split = each.rpartition("=")
-        if not part or not (split_named(split) or split == NO_COLUMN):
+        if not part or not (split_named(split) or split == NO_FIELD):
             raise RationaleError(
                 f"{each} does not give a part its split. Write PART=train, PART=dev, PART=test or "
-                f"PART={NO_COLUMN}."
+                f"PART={NO_FIELD}."
             )
-        found[part] = split_named(split) or NO_COLUMN
+        found[part] = split_named(split) or NO_FIELD
     return found
 
 
@@ -53,10 +54,10 @@ def of_parts(parts: Collection[str], account: Account) -> dict[str, str]:
     if not set(parts) <= {UNNAMED_PART}:
         account.parts |= {part: settled.get(part) for part in parts}
     if open_parts := [part for part in parts if part not in settled]:
-        best = (f"{part}={hinted.get(part, _LIKELY.get(part, NO_COLUMN))}" for part in open_parts)
+        best = (f"{part}={hinted.get(part, _LIKELY.get(part, NO_FIELD))}" for part in open_parts)
         raise ChoiceNeededError(
             f"it does not say whether to use {listed(open_parts)} as train, dev or test. Give each "
-            f'such part a split, or "{NO_COLUMN}" to leave it out, or put all into one split.',
+            f'such part a split, or "{NO_FIELD}" to leave it out, or put all into one split.',
             "split_of",
             open_parts,
             split_of=(*account.choices.split_of, *best),
@@ -70,7 +71,7 @@ def of_files(files: Sequence[File], account: Account) -> dict[File, str | None]:
         return dict.fromkeys(files)
     parts = {file: file.split or file.path.stem for file in files}
     split_of = of_parts(dict.fromkeys(parts.values()), account)
-    return {file: part for file, part in parts.items() if split_of[part] != NO_COLUMN}
+    return {file: part for file, part in parts.items() if split_of[part] != NO_FIELD}
 
 
 def divide(entries: Sequence[Entry], account: Account) -> dict[str, list[Document]]:

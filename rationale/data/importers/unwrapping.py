@@ -5,10 +5,10 @@ from itertools import chain, islice
 from typing import Any
 
 from rationale.data.importers import names
-from rationale.data.importers.choices import ChoiceNeededError
 from rationale.data.tables.cells import Row
 from rationale.data.tables.files import split_named
 from rationale.data.tables.paths import search
+from rationale.data.tables.questions import ChoiceNeededError
 from rationale.errors import RationaleError
 
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from rationale.data.tables.questions import NO_FIELD
 from rationale.options import option
 
-NO_FIELD = "(none)"
 PREDICTED = "predicted"
 
 

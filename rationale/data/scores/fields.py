@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from rationale.data.scores import answers, eraser
-from rationale.data.scores.choices import NO_FIELD
 from rationale.data.scores.findings import Findings
 from rationale.data.scores.identifying import Identifier
 from rationale.data.scores.names import (
@@ -22,9 +21,9 @@ from rationale.data.scores.names import (
     name_of,
     role_of,
 )
-from rationale.data.scores.questions import Doubts
 from rationale.data.scores.records import SAMPLE, Paths, Records
 from rationale.data.tables.cells import Row, number
+from rationale.data.tables.questions import NO_FIELD
 from rationale.errors import RationaleError
 
 _MOST_LOST = 0.5  # of the quotes or tokens of a field without a usual name
@@ -55,9 +54,9 @@ class FieldProof:
         read: Callable[[Sequence[Row], Findings], object],
     ) -> None:
         self._records, self._identifier, self._read = records, identifier, read
-        self._choices, self._doubts = records.choices, Doubts()
+        self._choices = records.choices
         self._misfits: dict[str, str] = {}  # why each field of numbers could not be read
-        self._shared = identifier.fields(self._doubts)  # the fields of every reading
+        self._shared = identifier.fields()  # the fields of every reading
 
     def rows(self, findings: Findings) -> list[Row]:
         """Return each document's values by role, and note the fields that are left out."""
@@ -65,8 +64,8 @@ class FieldProof:
         self._shared |= self._class_fields(readings[0])
         order = readings[0].get("position")
         if order and not role_of(order) and not self._choices.position_field:
-            self._doubts.add(f"Does {order} give the order of the words?", position_field=order)
-        self._doubts.ask(self._records)
+            self._records.doubt(f"Does {order} give the order of the words?", position_field=order)
+        self._records.ask()
         readings = [reading | self._shared for reading in readings]
         findings.left_out = self._left_out({path for each in readings for path in each.values()})
         if not self._choices.id_field and not readings[0].keys() & {"id", "text", "tokens"}:
@@ -95,9 +94,9 @@ class FieldProof:
         best = rivals[0]
         whole = best.partition("[*]")[0] if kinds[best] == "start" else best
         if len(rivals) > 1:
-            self._doubts.add(f"Which of {', '.join(rivals)} is the system's?", field=whole)
+            self._records.doubt(f"Which of {', '.join(rivals)} is the system's?", field=whole)
         elif not chosen and (self._is_bare(best) or self._loss(readings[best], len(records.rows))):
-            self._doubts.add(f"Does {whole} hold the system's scores or quotes?", field=whole)
+            self._records.doubt(f"Does {whole} hold the system's scores or quotes?", field=whole)
         return [readings[best]]
 
     def _doubt_what_is_unread(self, kinds: Paths) -> None:
@@ -115,9 +114,9 @@ class FieldProof:
         ]
         doubt = " ".join(["No field has scores or quotes that fit.", *unread[:1]])
         if not self._choices.prediction_field and not any(map(records.named_for, _OF_THE_CLASS)):
-            self._doubts.add(doubt)
+            self._records.doubt(doubt)
         elif unread:
-            self._doubts.add(f"{doubt} Should only the classes be read?", field=NO_FIELD)
+            self._records.doubt(f"{doubt} Should only the classes be read?", field=NO_FIELD)
 
     def _rivals(self, readings: dict[str, Paths], named: Sequence[str]) -> list[str]:
         """Return the fields that may be the system's evidence, the likeliest first."""

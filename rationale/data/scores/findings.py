@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from rationale.data.tables.cells import shorten
+from rationale.data.tables.questions import listed
 
 _NOTICES = {
     "documents_missing": "{count} documents have no prediction{example}. The metrics leave them "
@@ -35,7 +36,6 @@ _NOTICES = {
     "quotes_ambiguous": "{count} of {quotes} quotes occur more than once in their text, and mark "
     "one occurrence each.",
 }
-_LISTED = 30  # fields
 _RECORDED = {
     *("documents_without_scores", "documents_without_class"),
     *("answers_failed", "answers_unreadable", "answers_cut_off", "quotes_not_found"),
@@ -70,7 +70,5 @@ class Findings:
                     notice.format(count=count, example="" if for_record else example, **totals)
                 )
         if self.left_out and not for_record:
-            more = len(self.left_out) - _LISTED
-            rest = f" and {more:,} more" if more > 0 else ""
-            notices.append(f"Fields left out: {', '.join(self.left_out[:_LISTED])}{rest}.")
+            notices.append(f"Fields left out: {listed(self.left_out)}.")
         return notices

@@ -8,12 +8,11 @@ from typing import Any
 
 from rationale.data.dataset import Split
 from rationale.data.scores import aligning, word_scores
-from rationale.data.scores.choices import NO_FIELD
 from rationale.data.scores.names import name_of, role_of
-from rationale.data.scores.questions import Doubts
 from rationale.data.scores.records import SAMPLE, Paths, Records
 from rationale.data.tables.cells import BadRecordError, number, scalar, shorten
 from rationale.data.tables.files import split_named
+from rationale.data.tables.questions import NO_FIELD
 from rationale.errors import RationaleError
 
 _OPENING = 60  # bytes that tell a text apart when a model read only its beginning
@@ -46,7 +45,7 @@ class Identifier:
         texts = (aligning.spelling(each) for each in sample if isinstance(each, str))
         return sum(text in self._ids for text in texts) > len(sample) / 2
 
-    def fields(self, doubts: Doubts) -> Paths:
+    def fields(self) -> Paths:
         """Return the fields with the ids and the texts, and gather each document's rows by them."""
         records, chosen = self._records, self._records.choices.id_field
         holders = records.holding([self._split, *self._others.values()])
@@ -60,7 +59,7 @@ class Identifier:
         records.gather(next((path for path in (id, *named, *texts) if path != NO_FIELD), None))
         ids = records.texts(id)
         if id in unproved and id not in (chosen, *proved, *named) and ids != list(self._split.ids):
-            doubts.add(f"Do the numbers in {id} name the documents?", id_field=id)
+            records.doubt(f"Do the numbers in {id} name the documents?", id_field=id)
         found = {"text": texts[0]} if texts and not records.is_of_items(texts[0]) else {}
         self._refuse_other_splits(ids)
         if not (foreign := [each for each in ids if each not in self._split.positions]):
@@ -72,7 +71,7 @@ class Identifier:
             place = records.rows[ids.index(foreign[0])][0]
             raise RationaleError(f"{place}: {doubt}", "id_field", records.paths)
         if not all(map(_MADE_UP_ID.fullmatch, ids)):
-            doubts.add(f"{doubt} Should the rows go by their words?", id_field=NO_FIELD)
+            records.doubt(f"{doubt} Should the rows go by their words?", id_field=NO_FIELD)
         return found
 
     def _is_meant_as_ids(self, path: str) -> bool:

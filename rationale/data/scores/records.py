@@ -5,10 +5,11 @@ from typing import Any
 
 from rationale.data.dataset import Split
 from rationale.data.scores import files
-from rationale.data.scores.choices import NO_FIELD, ScoreChoices
+from rationale.data.scores.choices import ScoreChoices
 from rationale.data.scores.names import ROLES, Fields, first_of, flattened, name_of, quoted, role_of
-from rationale.data.tables.cells import BadRecordError, Row, scalar
+from rationale.data.tables.cells import BadRecordError, Row, scalar, shorten
 from rationale.data.tables.paths import search
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError
 from rationale.errors import RationaleError
 
 Paths = dict[str, str]  # the field for each role
@@ -26,6 +27,8 @@ class Records:
         self.paths = list(dict.fromkeys(path for _, row in self.rows for path in row))
         self.gathered: set[str] = set()  # the columns that had a row for each word
         self._values: dict[str, list[Any]] = {}
+        self._doubts: list[str] = []
+        self._likeliest: dict[str, str] = {}  # the options that would settle them
         chosen = {name: getattr(choices, name) for name in _OPTIONS}
         self.chosen = {path: name for name, path in chosen.items() if path and path != NO_FIELD}
         for path, option in self.chosen.items():
@@ -39,6 +42,21 @@ class Records:
         for (_, row), value in zip(self.rows, values, strict=True):
             row.update(flattened(value, path))
         self.paths = list(dict.fromkeys(path for _, row in self.rows for path in row))
+
+    def doubt(self, sentence: str, **likeliest: str) -> None:
+        """Note what the file leaves open, so that one question can ask all of it."""
+        self._doubts.append(sentence)
+        self._likeliest |= likeliest
+
+    def ask(self) -> None:
+        """Raise the question, with an example of each field, if there is any doubt."""
+        if self._doubts:
+            cause, filled = " ".join(self._doubts), list(filter(self.values, self.paths))
+            option = next(iter(self._likeliest), "field")
+            error = ChoiceNeededError(f"{self.rows[0][0]}: {cause}", option, filled)
+            error.suggested = self._likeliest
+            error.examples = {path: shorten(self.values(path)[0]) for path in filled}
+            raise error
 
     def within(self, path: str) -> list[str]:
         """Return the path and those of the fields inside it."""

@@ -30,11 +30,16 @@ def csv_rows(text: TextIO, name: str, is_heading: IsHeading) -> Iterator[Row]:
     return _named(_cells(lines, name, separator, quote), is_heading)
 
 
-def _regularity(lines: Sequence[str], separator: str, is_heading: IsHeading) -> tuple[int, ...]:
-    """Return whether there is a header, and how many rows share a width of two or more."""
+def _first_rows(lines: Sequence[str], separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):
         rows += islice(csv.reader(lines, delimiter=separator), _HEAD)
+    return rows
+
+
+def _regularity(lines: Sequence[str], separator: str, is_heading: IsHeading) -> tuple[int, ...]:
+    """Return whether there is a header, and how many rows share a width of two or more."""
+    rows = _first_rows(lines, separator)
     headers = [row for row in rows if any(map(is_heading, row))]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     if headers and len(headers[0]) == 1:  # a table of one column has no separator to go by
@@ -52,9 +57,16 @@ def _is_quoted(lines: Sequence[str]) -> bool:
     return len({line.count("\t") for line in body}) > 1
 
 
+def _is_padded(lines: Sequence[str], separator: str) -> bool:
+    """Tell whether a space after the separator is layout. Otherwise offsets count it."""
+    later = [cell[:2] for row in _first_rows(lines, separator) for cell in row[1:] if cell]
+    return ' "' in later or (bool(later) and all(cell[0] == " " for cell in later))
+
+
 def _cells(lines: Sequence[str], name: str, separator: str, quote: str | None) -> Iterator[Cells]:
+    is_padded = _is_padded(lines, separator)
     reader = csv.reader(
-        lines, delimiter=separator, quotechar=quote, strict=True, skipinitialspace=True
+        lines, delimiter=separator, quotechar=quote, strict=True, skipinitialspace=is_padded
     )
     line, width = 1, 0
     try:

@@ -30,7 +30,7 @@ def describe(workspace: Workspace) -> None:
         fetching.show_terms(workspace, id)
         offer_next_steps(dataset)
         with st.container(horizontal=True):
-            _offer_export(dataset)
+            _offer_export(workspace.reviewed.datasets.open(id))
             _offer_managing(workspace, dataset)
         if not access.is_read_only():
             fetching.offer_preparing(workspace, id)

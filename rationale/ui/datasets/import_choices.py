@@ -7,8 +7,9 @@ import streamlit as st
 
 from rationale.data.decoding import ENCODINGS
 from rationale.data.document import SPLITS
-from rationale.data.importers.choices import EACH_ROW, FORMATS, NO_COLUMN, OPTIONS, Choices
+from rationale.data.importers.choices import EACH_ROW, FORMATS, OPTIONS, Choices
 from rationale.data.importers.record import Account
+from rationale.data.tables.questions import NO_FIELD
 from rationale.reports.escaping import markdown
 from rationale.ui.widgets import url
 
@@ -47,7 +48,7 @@ def chosen() -> Choices:
             continue
         items = [each.replace("%2C", ",") for each in value.split(",") if each]
         if name in _SEVERAL:
-            given[name] = ",".join(items) or NO_COLUMN
+            given[name] = ",".join(items) or NO_FIELD
         elif name in _LISTS:
             given[name] = tuple(items)
         elif name == "seed":
@@ -120,7 +121,7 @@ def control(name: str, account: Account, candidates: Sequence[str] | None = None
         }[name]
         url.several(title, parameter, {each: each for each in every}, default=[*taken], **common)
     elif name == "split_of":
-        splits = {each: each for each in SPLITS} | {NO_COLUMN: "Leave it out"}
+        splits = {each: each for each in SPLITS} | {NO_FIELD: "Leave it out"}
         for part, split in list(account.parts.items())[:_MOST_PARTS]:
             titles = splits if split else {"": "Choose…"} | splits
             url.choose(f"{title} {markdown(part)}", _OF_PART + part, titles, default=split)
@@ -134,7 +135,7 @@ def control(name: str, account: Account, candidates: Sequence[str] | None = None
         options = _options(name, account, columns, found)
         if candidates is not None or found is None:
             first = {each: options[each] for each in candidates or () if each in options}
-            if candidates is not None or not {"", NO_COLUMN} & options.keys():
+            if candidates is not None or not {"", NO_FIELD} & options.keys():
                 options, found = {"": "Choose…"} | first | {k: options[k] for k in options if k}, ""
         is_free = name == "encoding"
         url.choose(title, parameter, options, default=found, accept_new_options=is_free, **common)
@@ -153,7 +154,7 @@ def _options(
         return keeping | {each: each for each in account.labels}
     if name == "text_column":
         return columns
-    special = {NO_COLUMN: "None"}
+    special = {NO_FIELD: "None"}
     if name == "annotator_column":
         special[EACH_ROW] = "Each row of one text"
     return special | {k: v for k, v in columns.items() if k not in special}

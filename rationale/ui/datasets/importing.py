@@ -11,9 +11,10 @@ import streamlit as st
 from rationale.actions.import_dataset import ImportDataset
 from rationale.data.corpora import CORPORA
 from rationale.data.importers.building import Built
-from rationale.data.importers.choices import FORMATS, ChoiceNeededError, Choices
+from rationale.data.importers.choices import FORMATS, Choices
 from rationale.data.importers.reading import local_path
 from rationale.data.importers.record import Account
+from rationale.data.tables.questions import ChoiceNeededError
 from rationale.errors import RationaleError
 from rationale.jobs import dependents
 from rationale.jobs.queue import Queue
@@ -28,7 +29,6 @@ from rationale.workspace.workspace import Workspace
 
 _SHOWN = 50  # documents, to choose the preview from
 _FILES_WATCHED = 2000  # of a folder, to notice that one has been corrected
-_FLAG = re.compile(r" \(--[a-z-]+\)")
 _INTRODUCTION = """
 **A table with a text and a label in each row is enough.** Evidence is optional: phrases, offsets,
 starred words, HTML highlights or one label a word, from one annotator or several.
@@ -112,19 +112,13 @@ def _read(source: _Source, choices: Choices, changed: int) -> _Preview:
         return replace(_read(source, replace(choices, **error.suggested), changed), refusal=error)
 
 
-def _for_the_app(message: str) -> str:
-    """Return a message as Markdown, without the options of the command line."""
-    return markdown(_FLAG.sub("", message))
-
-
 def _show_refusal(refusal: RationaleError, preview: _Preview) -> str:
     """Show why the source is not read unasked, and return the option whose control is offered."""
-    cause = refusal.cause if isinstance(refusal, ChoiceNeededError) else str(refusal)
     if not refusal.option:
-        st.error(_for_the_app(cause))
+        st.error(markdown(str(refusal)))
         return ""
     with st.container(border=True, key="refusal"):
-        st.warning(_for_the_app(cause), icon=":material/help:")
+        st.warning(markdown(str(refusal)), icon=":material/help:")
         candidates = None if preview.built else refusal.candidates
         import_choices.control(refusal.option, preview.account, candidates)
         if preview.built:
@@ -180,7 +174,7 @@ def _offer_import(workspace: Workspace, source: _Source, built: Built) -> None:
             if not trash_marks:
                 dataset_import.check_marks(workspace, name, built)
         except RationaleError as error:
-            st.error(_for_the_app(str(error)))
+            st.error(markdown(str(error)))
             return
         with messages():
             queue.submit(

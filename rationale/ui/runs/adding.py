@@ -18,10 +18,10 @@ from rationale.actions.import_scores import ImportScores
 from rationale.actions.load import Apply, Load
 from rationale.data.dataset import Dataset
 from rationale.data.scores.choices import PREDICTED
-from rationale.data.scores.questions import ScoresQuestionError
+from rationale.data.tables.questions import ChoiceNeededError
 from rationale.operations import applying, explaining, fresh
 from rationale.operations.machine import Machine
-from rationale.options import filled, options_of
+from rationale.options import as_labels, filled, options_of
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds, plugins
@@ -112,8 +112,9 @@ def import_scores(workspace: Workspace, dataset: Dataset) -> None:
         values = form.fill(ImportScores, given, {"shown_class": classes})
         try:
             is_accepted = st.session_state.pop(_ACCEPTED, False)
-            form.offer(workspace, ImportScores, values, "Import them", now=is_accepted)
-        except ScoresQuestionError as question:
+            with ImportScores.naming_options(as_labels):
+                form.offer(workspace, ImportScores, values, "Import them", now=is_accepted)
+        except ChoiceNeededError as question:
             st.code(str(question), language=None, wrap_lines=True)
             if question.suggested:
                 st.button("Import them that way", on_click=_accept, args=(question.suggested,))

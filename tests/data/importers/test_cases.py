@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from rationale.data.importers.building import build
-from rationale.data.importers.choices import ChoiceNeededError, Choices
+from rationale.data.importers.choices import Choices
+from rationale.data.tables.questions import ChoiceNeededError
 from rationale.errors import RationaleError
 
 FOLDER = Path(__file__).with_name("cases")

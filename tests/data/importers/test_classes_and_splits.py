@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 import rationale
 from rationale.data.export import export_dataset, export_documents
 from rationale.data.importers.building import build, preview
-from rationale.data.importers.choices import ChoiceNeededError, Choices
+from rationale.data.importers.choices import Choices
 from rationale.data.importers.record import Account
+from rationale.data.tables.questions import ChoiceNeededError
 from rationale.errors import RationaleError
 from rationale.workspace.corrections import correction
 from tests.data.importers.test_importing import documents, eraser_archive, marked, table, written
@@ -214,7 +215,7 @@ def test_any_other_part_is_asked_about(tmp_path, saved):
 
 def test_two_parts_are_joined_only_as_the_user_says(tmp_path):
     path = as_saved(tmp_path, {"train": 9, "test_r1": 1, "test_r2": 1})
-    with pytest.raises(ChoiceNeededError, match="--split-of test_r1=test --split-of test_r2=test"):
+    with pytest.raises(ChoiceNeededError, match="whether to use test_r1, test_r2"):
         sizes(path)
     assert asked(path, split_of=("test_r1=test",)) == "split_of"
     test = build(path, Choices(split_of=("test_r1=test", "test_r2=test"))).splits["test"]
@@ -301,7 +302,7 @@ def test_replacing_asks_before_it_trashes_the_users_marks(workspace, tmp_path):
     document = old.split("dev")[1]
     workspace.corrections.add("planted", correction("dev", document, ~document.evidence))
     same = {"name": "planted", "replace": True, "split": "dev"}
-    with pytest.raises(RationaleError, match=r"corrections to 1 document.*--trash-marks"):
+    with pytest.raises(RationaleError, match=r"corrections to 1 document.*to the trash"):
         rationale.import_dataset(workspace, source, **same)
     assert workspace.dataset("planted").id == old.id
     assert rationale.import_dataset(workspace, source, trash_marks=True, **same).id != old.id

@@ -60,7 +60,7 @@ def test_the_columns_that_are_named_in_a_label_studio_export_are_the_ones_used(t
         built = build(path, Choices(split="dev", **choices))
         return [(each.id, built.classes[each.label]) for each in built.splits["dev"]]
 
-    with pytest.raises(RationaleError, match=r"(?s)pleased.*topic.*--label-column"):
+    with pytest.raises(RationaleError, match=r"(?s)pleased.*topic.*Name its field"):
         labelled()
     assert labelled(label_column="pleased") == [("0", "yes"), ("1", "no"), ("2", "yes")]
     assert labelled(label_column="topic", positive="food")[2] == ("2", "staff")

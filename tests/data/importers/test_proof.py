@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from rationale.data.importers.building import build
-from rationale.data.importers.choices import ChoiceNeededError, Choices
+from rationale.data.importers.choices import Choices
+from rationale.data.tables.questions import ChoiceNeededError
 from tests.data.importers.test_importing import documents, marked, table, written
 from tests.data.importers.test_variations import DOCUMENTS, LABEL_WORDS, around
 
@@ -63,7 +64,7 @@ def test_any_shape_is_read_exactly_or_its_best_reading_is(tmp_path, seed):
     try:
         built = build(path, Choices(split="dev"))
     except ChoiceNeededError as error:
-        assert decoys and error.flags
+        assert decoys and error.suggested
         built = build(path, Choices(split="dev", **error.suggested))
     found = {(d.text, built.classes[d.label], " ".join(marked(d))) for d in built.splits["dev"]}
     assert found == {(text, classes[label], phrase) for text, label, phrase in DOCUMENTS}
@@ -112,7 +113,7 @@ def test_tags_and_rejections_in_the_last_rows_count(tmp_path):
     path = written(tmp_path, [*rows, {"text": "A <evidence>fine</evidence> trip"}])
     assert evidence_of(documents(path, label_column="(none)"))[-1] == "fine"
     path = written(tmp_path, [*rows, {"text": "A <v>fine</v> trip"}])
-    assert question(path).flags == ["--evidence-column", "text"]
+    assert question(path).suggested == {"evidence_column": "text"}
     path = written(
         tmp_path,
         [
@@ -120,7 +121,7 @@ def test_tags_and_rejections_in_the_last_rows_count(tmp_path):
             for n, row in enumerate([*rows, {"text": "Junk", "state": "Rejected"}])
         ],
     )
-    assert question(path).flags == ["--skip", "state=Rejected"]
+    assert question(path).suggested == {"skip": ("state=Rejected",)}
     assert len(documents(path, skip=("state=Rejected",))) == len(rows)
 
 
@@ -133,7 +134,7 @@ def test_conll_words_may_be_numbered_and_two_layers_are_asked_about(tmp_path):
     lines = "1\tIt\tO\t{}\n2\tran\tB-CUE\t{}\n\n1\tSo\tO\t{}\n"
     assert evidence_of(documents(written(tmp_path, lines.format(*"---"), "a.iob2"))) == ["ran", ""]
     path = written(tmp_path, lines.format("B-X", "O", "O"), "a.iob2")
-    assert question(path).flags == ["--evidence-column", "column 3"]
+    assert question(path).suggested == {"evidence_column": "column 3"}
 
 
 def test_langextract_keeps_what_it_placed(tmp_path):

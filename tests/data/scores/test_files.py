@@ -139,8 +139,9 @@ def test_data_frames_and_series_are_read_as_they_are(datasets, long):
 def test_one_of_two_columns_of_scores_must_be_chosen(datasets, long, tmp_path):
     path = tmp_path / "two.csv"
     long.rename(columns={"attribution": "shap"}).assign(lime=0.5).to_csv(path, index=False)
-    with pytest.raises(rationale.RationaleError, match=r"(?s)shap, lime .* --field shap"):
+    with pytest.raises(rationale.RationaleError, match="Which of shap, lime") as raised:
         read(datasets["scores"], path)
+    assert raised.value.suggested == {"field": "shap"}
     assert_plain(read(datasets["scores"], path, "shap")[0])
 
 

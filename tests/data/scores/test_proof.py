@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import shlex
 from dataclasses import make_dataclass
 from pathlib import Path
 
@@ -17,7 +16,7 @@ from rationale.data.scores import files, predictions
 from rationale.data.scores.choices import ScoreChoices
 from rationale.data.scores.classes import Classes
 from rationale.data.scores.findings import Findings
-from rationale.data.scores.questions import ScoresQuestionError
+from rationale.data.tables.questions import ChoiceNeededError
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 
@@ -41,15 +40,6 @@ def scores(source, **said):
 def lines(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
     return path
-
-
-def offered(question):
-    """Return the choices that the question's last line gives as flags."""
-    flags = shlex.split(str(question).rpartition("reading: ")[2])
-    pairs = zip(flags[::2], flags[1::2], strict=True)
-    said = {flag[2:].replace("-", "_"): value for flag, value in pairs}
-    assert said == question.suggested
-    return said
 
 
 def write_in_a_random_shape(draw, folder):
@@ -113,8 +103,8 @@ def test_scores_in_any_shape_are_read_exactly_or_after_one_question(tmp_path):
         split, known, path = write_in_a_random_shape(random.Random(seed), tmp_path)
         try:
             found = scores(path, split=split)
-        except ScoresQuestionError as question:
-            found, asked = scores(path, split=split, **offered(question)), asked + 1
+        except ChoiceNeededError as question:
+            found, asked = scores(path, split=split, **question.suggested), asked + 1
         assert found == known, seed
     assert 0 < asked < 40
 
@@ -134,9 +124,9 @@ def test_scores_in_any_shape_are_read_exactly_or_after_one_question(tmp_path):
     ],
 )
 def test_what_nothing_proves_is_asked_about(fields, likeliest):
-    with pytest.raises(ScoresQuestionError) as raised:
+    with pytest.raises(ChoiceNeededError) as raised:
         read([{"id": "b", **fields}])
-    assert offered(raised.value) == {"field": likeliest}
+    assert raised.value.suggested == {"field": likeliest}
     assert any(scores([{"id": "b", **fields}], field=likeliest)["b"])
 
 
@@ -160,7 +150,7 @@ def test_each_field_is_used_or_listed(fields, left_out):
 
 def test_a_spans_score_is_found_under_any_name():
     spans = [{"start": 0, "end": 1, "sure": 0.25}, {"start": 2, "end": 6, "sure": 0.5}]
-    with pytest.raises(ScoresQuestionError) as raised:
+    with pytest.raises(ChoiceNeededError) as raised:
         read([{"id": "b", "spans": spans, "other": [0.1, 0.2, 0.3]}])
     assert "spans[*].sure, other" in str(raised.value)
     assert scores([{"id": "b", "spans": spans}]) == {"b": [0.25, 0.5, 0]}
@@ -247,9 +237,9 @@ def test_a_quote_keeps_its_own_score():
 
 @pytest.mark.parametrize("unread", [{"ig": [0.5, 0.25]}, {"marked": "a <e>kind</e> waiter"}])
 def test_evidence_that_is_not_understood_stops_a_classifiers_rows(unread):
-    with pytest.raises(ScoresQuestionError, match="only the classes") as raised:
+    with pytest.raises(ChoiceNeededError, match="only the classes") as raised:
         read([{"id": "b", "probability": 0.9, **unread}])
-    assert scores([{"id": "b", "probability": 0.9, **unread}], **offered(raised.value)) == {
+    assert scores([{"id": "b", "probability": 0.9, **unread}], **raised.value.suggested) == {
         "b": None
     }
 
@@ -274,9 +264,9 @@ def test_the_piece_after_an_ellipsis_follows_the_one_before():
 def test_foreign_ids_are_asked_about_unless_langextract_made_them_up():
     record = {"text": TEXTS["b"], "extractions": [{"extraction_text": "kind"}]}
     assert scores([record | {"document_id": "doc_0a1b2c3d"}]) == {"b": [0, 1, 0]}
-    with pytest.raises(ScoresQuestionError, match="has no document “7”") as raised:
+    with pytest.raises(ChoiceNeededError, match="has no document “7”") as raised:
         read([record | {"document_id": 7}])
-    assert scores([record | {"document_id": 7}], **offered(raised.value)) == {"b": [0, 1, 0]}
+    assert scores([record | {"document_id": 7}], **raised.value.suggested) == {"b": [0, 1, 0]}
 
 
 def test_the_true_label_beside_an_answer_is_not_the_prediction():

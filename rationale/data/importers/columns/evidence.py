@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 
 from rationale.data.importers import names
-from rationale.data.importers.choices import FORMS, NO_COLUMN, ChoiceNeededError, listed
+from rationale.data.importers.choices import FORMS
 from rationale.data.importers.columns.sample import Sample, leaves
 from rationale.data.importers.evidence import forms, markup, spans
 from rationale.data.importers.evidence.proof import MOSTLY, Fit
 from rationale.data.tables.cells import BadRecordError, number, parsed
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 
 _OF_TOOLS = ("label-studio", "argilla", "squad", "langextract")  # whose offsets are documented
 _WORD_LABELS = ("tokenlabels", "wordlabels", "nertags")
 _OF_PROSE = {"answer", "reason", "support", "position"}  # these name other things than evidence too
 _ENOUGH = 3  # spans, to meet the edges of words by more than chance
 _COLLEAGUES = 1 / 3  # of the rows; annotators of one task share a word at least so often
-_ADVICE = f'Name the evidence, a field for each annotator with commas, or "{NO_COLUMN}".'
+_ADVICE = f'Name the evidence, a field for each annotator with commas, or "{NO_FIELD}".'
 
 Fits = dict[str, Fit]  # by column
 
@@ -156,10 +157,10 @@ def choose(sample: Sample, free: Sequence[str], text: str, option: str) -> Fits:
     if inline and (left := _markup_left(sample, text, found, inline)):
         cause = f"some texts hold markup such as {left}. Name {text} if it marks the evidence"
         raise ChoiceNeededError(
-            f'{cause}, or else the evidence\'s field or "{NO_COLUMN}".',
+            f'{cause}, or else the evidence\'s field or "{NO_FIELD}".',
             option,
             [text],
-            **{option: best or (NO_COLUMN if inline == "html-emphasis" else text)},
+            **{option: best or (NO_FIELD if inline == "html-emphasis" else text)},
         )
     return {
         c: _form_of(sample, c, text) if sample.fits(c, text) and c != text else fit

@@ -6,11 +6,11 @@ from typing import Any
 
 from rationale.data.class_matching import meaning, named, plain
 from rationale.data.importers import labels, names
-from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.columns.sample import Sample
 from rationale.data.importers.evidence.forms import ByAnnotator
 from rationale.data.importers.record import Account
 from rationale.data.tables.cells import BadRecordError, number, parsed, scalar
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 
 _FEW_ROWS = 7  # so few need not repeat a label
 _MOST_WORDS = 4  # of a label under a name that does not say what it is
@@ -104,8 +104,8 @@ def choose(sample: Sample, free: Sequence[str]) -> list[str]:
     if not found or is_sure:
         return found
     shown = listed(f"{c} ({', '.join(sorted(set(values[c]))[:3])})" for c in found)
-    best = min(found, key=lambda c: (are_numbers[c], len(set(values[c])))) if likely else NO_COLUMN
-    cause = f'the label may be in {shown}. Name its field, or "{NO_COLUMN}" for no labels.'
+    best = min(found, key=lambda c: (are_numbers[c], len(set(values[c])))) if likely else NO_FIELD
+    cause = f'the label may be in {shown}. Name its field, or "{NO_FIELD}" for no labels.'
     raise ChoiceNeededError(cause, "label_column", found, label_column=best)
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from rationale.data.importers import names
-from rationale.data.importers.choices import EACH_ROW, NO_COLUMN, ChoiceNeededError, listed
+from rationale.data.importers.choices import EACH_ROW
 from rationale.data.importers.columns import evidence, labels
 from rationale.data.importers.columns.sample import REJECTED, Sample, leaves
 from rationale.data.importers.evidence import forms, markup
 from rationale.data.importers.evidence.proof import MOSTLY, Fit
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 
 _MOST_TEXTS = 12  # fields of prose that are tried as the text
 _PAIRS = (["1", "2"], ["a", "b"], ["", "2"], ["0", "1"], ["left", "right"])
@@ -82,7 +83,7 @@ def find(sample: Sample) -> Layout:
     if unread and query is None and sample.choices.query_column is None:
         cause = f"{listed(unread)} holds text too. Name it if models should read it as the query"
         raise ChoiceNeededError(
-            f'{cause}, or give "{NO_COLUMN}".', "query_column", unread, query_column=NO_COLUMN
+            f'{cause}, or give "{NO_FIELD}".', "query_column", unread, query_column=NO_FIELD
         )
     return Layout(
         sides=sides,
@@ -222,7 +223,7 @@ def _agreement(sample: Sample, column: str, text: str) -> float:
 def _skipped(sample: Sample, free: Sequence[str]) -> list[tuple[str, str]]:
     """Return the values that leave a row out. Ask about a status such as "Rejected"."""
     if sample.choices.skip is not None:
-        pairs = (each.rpartition("=") for each in sample.choices.skip if each != NO_COLUMN)
+        pairs = (each.rpartition("=") for each in sample.choices.skip if each != NO_FIELD)
         return [(sample.column(name or value, "skip"), value.lower()) for name, _, value in pairs]
     found = {
         f"{column}={value}": None
@@ -235,8 +236,6 @@ def _skipped(sample: Sample, free: Sequence[str]) -> list[tuple[str, str]]:
         )
     }
     if found:
-        cause = (
-            f'some rows have {listed(found)}. Leave them out, or give "{NO_COLUMN}" to keep all.'
-        )
+        cause = f'some rows have {listed(found)}. Leave them out, or give "{NO_FIELD}" to keep all.'
         raise ChoiceNeededError(cause, "skip", found, skip=tuple(found))
     return []

@@ -9,12 +9,13 @@ from typing import Any
 
 from rationale.data import words
 from rationale.data.importers import names
-from rationale.data.importers.choices import FORMS, NO_COLUMN, ChoiceNeededError, listed
+from rationale.data.importers.choices import FORMS
 from rationale.data.importers.evidence import forms, proof, spans
 from rationale.data.importers.evidence.forms import ByAnnotator, Passage, is_empty
 from rationale.data.importers.record import Account, Fields
 from rationale.data.tables.cells import BadRecordError, Row, parsed, scalar, shorten
 from rationale.data.tables.paths import search
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 from rationale.errors import RationaleError
 
 MAX_COLUMNS = 2000
@@ -165,7 +166,7 @@ class Sample:
 
     def chosen(self, option: str) -> list[str] | None:
         """Return the columns that the user named for an option, or None if they left it open."""
-        if (given := getattr(self.choices, option)) in (None, NO_COLUMN):
+        if (given := getattr(self.choices, option)) in (None, NO_FIELD):
             return None if given is None else []
         several = [given] if given in self.columns else _COMMA.split(given)
         return [self.column(each.strip(), option) for each in several]

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import TextIO
 
 from rationale.data.importers import names
-from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.evidence.forms import TAG
 from rationale.data.importers.evidence.proof import MOSTLY
 from rationale.data.importers.record import ANNOTATOR, Account, Record, Tags
 from rationale.data.tables.cells import BadRecordError
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 
 SUFFIXES = (".conll", ".iob", ".iob2", ".bio")
 _NEW_DOCUMENT = re.compile(r"-DOCSTART-|#\s*newdoc\b(?:\s+id\s*=(.*))?", re.IGNORECASE)
@@ -70,11 +70,11 @@ def _columns(text: TextIO, account: Account) -> tuple[int, int | None]:
 
     def one(option: str, found: list[str], is_sure: bool) -> str:
         given = getattr(account.choices, option)
-        if given not in (*numbers, NO_COLUMN) and (given or not is_sure):
+        if given not in (*numbers, NO_FIELD) and (given or not is_sure):
             cause = f"it is not clear which column holds the {option.split('_')[0]}. Name it."
             raise ChoiceNeededError(cause, option, numbers, **{option: next(iter(found), None)})
         account.found[option] = given or next(iter(found), None)
-        return account.found[option] or NO_COLUMN
+        return account.found[option] or NO_FIELD
 
     def is_word(n: int) -> bool:
         is_constant = 2 * changes[n] < values[n].total()  # as a document's name is

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from rationale.data.decoding import open_text
 from rationale.data.document import EMPTY_SPAN
 from rationale.data.importers import splits
-from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError
 from rationale.data.importers.record import (
     ANNOTATOR,
     UNNAMED,
@@ -20,6 +19,7 @@ from rationale.data.importers.record import (
 from rationale.data.tables.cells import BadRecordError, scalar, whole_number
 from rationale.data.tables.files import File
 from rationale.data.tables.json_records import json_records
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError
 from rationale.errors import RationaleError
 
 _QUERY = "query"
@@ -70,10 +70,10 @@ def _choose_query(rows: Iterable[Fields], account: Account) -> str | None:
             endings.update(str(id).rpartition("_")[2] for id in ids)
     found = [_QUERY, *(each for each, _ in endings.most_common(2) if each.isalpha())]
     account.examples = dict.fromkeys(found, "a query")
-    chosen = account.choices.query_column or (_QUERY if len(queries) > 1 else NO_COLUMN)
-    if chosen not in (NO_COLUMN, *found):
+    chosen = account.choices.query_column or (_QUERY if len(queries) > 1 else NO_FIELD)
+    if chosen not in (NO_FIELD, *found):
         raise ChoiceNeededError(f"it has no query {chosen}.", "query_column", found)
-    account.found["query_column"] = None if chosen == NO_COLUMN else chosen
+    account.found["query_column"] = None if chosen == NO_FIELD else chosen
     return account.found["query_column"]
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.columns import labels
 from rationale.data.importers.columns.sample import Sample
 from rationale.data.importers.evidence import spans
@@ -18,6 +17,7 @@ from rationale.data.importers.record import (
     plain_fields,
 )
 from rationale.data.tables.cells import BadRecordError, Row, scalar, shorten, whole_number
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 
 _ONE_SPAN = ("ner", "spans")  # the interfaces that ask about one span of a text at a time
 _OWN = ("text", "tokens", "spans", "label", "accept", "answer", "id", "options")
@@ -84,7 +84,7 @@ def _record(place: str, row: Fields, chosen: Fields, account: Account, is_denial
     if not isinstance(text, str):
         raise BadRecordError(f"its text {shorten(text)} is not one string. Export it again.")
     given = [f"not {row['label']}"] if is_denial else row.get("accept") or row.get("label")
-    given = None if account.choices.label_column == NO_COLUMN else chosen.get("label", given)
+    given = None if account.choices.label_column == NO_FIELD else chosen.get("label", given)
     key = scalar(row.get("_input_hash"))
     annotator = chosen.get("annotator", row.get("_annotator_id") or row.get("_session_id"))
     made = Record(

@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 from typing import TextIO
 
 from rationale.data.importers import names
-from rationale.data.importers.choices import NO_COLUMN, ChoiceNeededError, listed
 from rationale.data.importers.record import ANNOTATOR, Account, GivenSpan, Record
 from rationale.data.tables.cells import BadRecordError, shorten
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 
 _NUMBER = re.compile(r"(\d+)-\d+(\.\d+)?")  # the sentence, the word, and a part of the word
 _STACKED = re.compile(r"(?:\\.|[^\\|])+")
@@ -80,7 +80,7 @@ def _layer(lines: Sequence[str], account: Account) -> tuple[str, slice, int]:
         found = [layer for layer in layers if names.plain(layer) == names.plain(chosen)]
     if found:
         account.found["evidence_column"] = found[0]
-    layer = "" if chosen == NO_COLUMN else found[0] if found else chosen or "evidence"
+    layer = "" if chosen == NO_FIELD else found[0] if found else chosen or "evidence"
     account.left_out.update(f"the layer {each}" for each in layers if each != layer)
     return layer, layers.get(layer, slice(0)), width
 
