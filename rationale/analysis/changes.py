@@ -12,6 +12,7 @@ from rationale.analysis.analysed import Analysed
 from rationale.analysis.passages import Passage
 from rationale.data.document import Marks
 from rationale.evaluation.metrics import Outcome, answered
+from rationale.evaluation.words import Words
 from rationale.systems.wording import CHANGE_NO_RESULT
 from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
@@ -37,7 +38,8 @@ class Count:
     count: int
     among_seeds: tuple[int, int] | None  # the least and the most between two seeds of one system
     examples: list[Passage]
-    mask: Marks = field(repr=False, compare=False)  # over the analysed words
+    words: Words = field(repr=False, compare=False)  # of all documents, annotated or not
+    mask: Marks = field(repr=False, compare=False)  # those that changed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,14 +49,17 @@ class Changes:
     counts: list[Count]
 
     def plain(self) -> dict[str, Any]:
-        found = asdict(self)
-        for count in found["counts"]:
-            del count["mask"]
-        return found
+        counts = [
+            {name: getattr(each, name) for name in ("name", "title", "count", "among_seeds")}
+            | {"examples": list(map(asdict, each.examples))}
+            for each in self.counts
+        ]
+        return {"settings": self.settings, "data": self.data, "counts": counts}
 
 
 def between(scored: Analysed, before: Run, after: Run, systems: Sequence[Sequence[Run]]) -> Changes:
     """Compare two of the analysed runs. `systems` holds the seeds of both, for their spread."""
+    scored = replace(scored, only_annotated=False)
     seeds = [[run for run in each if _covers(scored, run)] for each in systems]
     pairs = [pair for each in seeds for pair in permutations(each, 2)]
     others = [_changed(scored, *pair) for pair in pairs if set(pair) != {before, after}]
@@ -68,6 +73,7 @@ def between(scored: Analysed, before: Run, after: Run, systems: Sequence[Sequenc
                 count=int(scored.words.firsts(mask).sum()),
                 among_seeds=(min(usual), max(usual)) if usual else None,
                 examples=passages.examples(scored.words, mask),
+                words=scored.words,
                 mask=mask,
             )
         )
@@ -94,12 +100,8 @@ def _changed(scored: Analysed, before: Run, after: Run) -> dict[str, Marks]:
     """Return the words of the documents and of the spans that changed, by the names of TITLES."""
     words, pair = scored.words, (before, after)
     labels = np.array([each.label for each in words.documents], float)
-    old, new = (
-        np.array([verdicts[each.id] for each in words.documents], float)
-        for verdicts in (
-            {each.id: each.predicted for each in _outcomes(scored, run)} for run in pair
-        )
-    )
+    verdicts = ({each.id: each.predicted for each in _outcomes(scored, run)} for run in pair)
+    old, new = (np.array([own[each.id] for each in words.documents], float) for own in verdicts)
     both = ~np.isnan(old + new)
     flipped = both & (old != new)
     by_document = {
@@ -112,7 +114,7 @@ def _changed(scored: Analysed, before: Run, after: Run) -> dict[str, Marks]:
         return found
     if len(replace(scored, runs=pair).scoring()) < len(pair):
         return found
-    first, second = (scored.marked(run).marks for run in pair)
+    first, second = (scored.marked(run).marks & words.annotated for run in pair)
     was_found, is_found = (words.touched(words.evidence, marks) for marks in (first, second))
     return found | {
         "spans-mended": is_found & ~was_found,

@@ -65,7 +65,7 @@ class _Measured:
     """One run's value on a topic, and each document's part in its distance from the norm."""
 
     def __init__(self, words: Words, run: Run, topic: Topic) -> None:
-        self.run, self.topic = run, topic
+        self.words, self.run, self.topic = words, run, topic
         self.terms = _by_document(words, topic.share)  # (documents, part and whole)
         nothing = self.terms * [0, 1]
         norm = _by_document(words, topic.expected) if topic.expected else nothing
@@ -76,6 +76,8 @@ class _Measured:
             residuals = np.array([1, -(part + usual_part) / (whole + usual_whole)])
             self.parts = self.terms @ residuals / whole - norm @ residuals / usual_whole
             self.effect = _arcsine(self.value) - _arcsine(self.expected)
+            self.side = 1 if self.effect > 0 or topic.only_excess else -1
+            self.distance = self.side * self.effect
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,8 @@ def find(scored: Analysed, systems: Systems, titles: Mapping[str, str]) -> list[
     """Return at most one finding of each family of topics, with Holm's correction over all."""
     by_claim: dict[str, dict[Run, _Measured]] = defaultdict(dict)
     for run in scored.runs:
-        for topic in topics.of_run(scored, run):
-            if (measured := _Measured(scored.words, run, topic)).exists:
+        for words, topic in topics.of_run(scored, run):
+            if (measured := _Measured(words, run, topic)).exists:
                 by_claim[topic.claim][run] = measured
     tried = [each for own in by_claim.values() for each in _candidates(own, systems)]
     corrected = holm([each.p for each in tried])
@@ -119,11 +121,11 @@ def _candidates(measured: Mapping[Run, _Measured], systems: Systems) -> Iterator
     It takes the least effect and the largest p of its parts, since all of them must hold.
     """
     if len(systems) == 1 and len(systems[0]) == 1:
-        yield from (_Candidate(m, None, abs(m.effect), _p(m.parts)) for m in measured.values())
+        yield from (_Candidate(m, None, m.distance, _p(m.parts)) for m in measured.values())
     having = [[measured[run] for run in seeds] for seeds in systems if set(seeds) <= set(measured)]
     for pair in combinations(having, 2):
-        theirs, ours = sorted(pair, key=lambda seeds: abs(seeds[0].effect))
-        side, pairs = math.copysign(1, ours[0].effect), list(product(ours, theirs))
+        theirs, ours = sorted(pair, key=lambda seeds: seeds[0].distance)
+        side, pairs = ours[0].side, list(product(ours, theirs))
         effects = [min(side * a.effect, side * (a.effect - b.effect)) for a, b in pairs]
         p = max(max(_p(a.parts), _p(a.parts - b.parts)) for a, b in pairs)
         yield _Candidate(ours[0], theirs[0], min(effects), p)
@@ -141,7 +143,7 @@ def _arcsine(share: float) -> float:
 def _p(differences: Floats) -> float:
     """Return how often the sum is as far from 0, if each document's sign is a toss of a coin.
 
-    This is the paired permutation test: exact for a few documents, and its normal limit for more.
+    For a few documents every way is counted. For more, the normal limit needs no resampling.
     """
     differences, observed = differences[np.abs(differences) > _NOTHING], abs(differences.sum())
     if len(differences) > _MOST_ENUMERATED:
@@ -188,7 +190,7 @@ def _finding(
         total=int(total),
         unit=topic.unit,
         interval=(low, high),
-        examples=passages.examples(scored.words, topic.shown),
+        examples=passages.examples(own.words, topic.shown),
         split=scored.split,
         rule=topic.rule,
         is_length=topic.is_length,

@@ -7,7 +7,6 @@ import pandas as pd
 
 from rationale.analysis import kinds, passages
 from rationale.analysis.analysed import Analysed
-from rationale.data.document import Marks
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import Rule
 from rationale.evaluation.words import sums_over
@@ -36,7 +35,7 @@ def _segments(run: Run, split: str, rule: Rule | None) -> list[Analysed]:
 
 def _words(scored: Analysed) -> pd.DataFrame:
     words, run = scored.words, scored.runs[0]
-    marked, annotated = scored.marked(run), _annotated(scored)
+    marked, annotated = scored.marked(run), words.annotated
     errors = np.where(annotated, kinds.numbers(scored, run), kinds.RIGHT)
     columns = {
         "document": np.array([each.id for each in words.documents], object)[words.document],
@@ -62,12 +61,7 @@ def _spans(scored: Analysed) -> pd.DataFrame:
             segment=SEGMENTS[scored.segment],
             by=by,
             score=sums_over(spans, marked.scores) / (spans[:, 1] - spans[:, 0]),
-            shared=shared.where(_annotated(scored)[spans[:, 0]]),
+            shared=shared.where(words.annotated[spans[:, 0]]),
         )
         parts.append(part.astype({"start": int, "end": int}))
     return pd.concat(parts)
-
-
-def _annotated(scored: Analysed) -> Marks:
-    words = scored.words
-    return np.repeat([each.evidence is not None for each in words.documents], words.lengths)

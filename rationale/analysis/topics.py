@@ -10,7 +10,7 @@ from rationale.data.document import Marks
 from rationale.data.error_types import describe
 from rationale.evaluation.rules import AS_MANY, Rule
 from rationale.evaluation.slices import by_error_type
-from rationale.evaluation.words import FUNCTION_WORD, PUNCTUATION
+from rationale.evaluation.words import FUNCTION_WORD, PUNCTUATION, Words
 from rationale.workspace.run import Run
 
 _ERROR_TYPES = 20  # the commonest
@@ -40,16 +40,19 @@ class Topic:
     expected: Share | None = None
     shown: Marks  # the words to take examples from
     rule: Rule | None = None  # if its marks are not those of the analysis
+    only_excess: bool = False  # a share below the expected one is no finding
     is_length: bool = False  # the share is of first words, so its inverse is the spans' length
 
 
-def of_run(scored: Analysed, run: Run) -> Iterator[Topic]:
-    yield from _of_classes(scored, run)
+def of_run(scored: Analysed, run: Run) -> Iterator[tuple[Words, Topic]]:
+    """Yield each topic with the words that it counts. A class needs no annotation."""
+    every = replace(scored, only_annotated=False)
+    yield from ((every.words, each) for each in _of_classes(every, run))
     if run in scored.scoring():
-        yield from _of_places(scored, run)
+        found = list(_of_places(scored, run))
         if scored.words.evidence.any():
-            yield from _of_marks(scored, run)
-            yield from _of_ranking(replace(scored, rule=AS_MANY), run)
+            found += [*_of_marks(scored, run), *_of_ranking(replace(scored, rule=AS_MANY), run)]
+        yield from ((scored.words, each) for each in found)
 
 
 def _of_classes(scored: Analysed, run: Run) -> Iterator[Topic]:
@@ -76,6 +79,7 @@ def _of_classes(scored: Analysed, run: Run) -> Iterator[Topic]:
             share=Share(wrong & judged & own, judged & own),
             expected=Share(wrong & judged & ~own, judged & ~own),
             shown=wrong & own,
+            only_excess=True,
         )
 
 
@@ -103,6 +107,7 @@ def _of_places(scored: Analysed, run: Run) -> Iterator[Topic]:
             share=share,
             expected=expected,
             shown=place & (marks & ~words.evidence if share > expected else usual & ~marks),
+            only_excess=not words.evidence.any(),
         )
 
 

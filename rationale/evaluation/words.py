@@ -72,12 +72,16 @@ class Words:
         return np.array([kind_of(word) for word in distinct], np.intp)[codes]
 
     @cached_property
+    def annotated(self) -> Marks:
+        return np.repeat([each.evidence is not None for each in self.documents], self.lengths)
+
+    @cached_property
     def sentence(self) -> Integers:
         """The number of each word's sentence, counted through all the documents."""
         begins = self.position == 0
         for document, start in zip(self.documents, self.starts, strict=True):
             begins[start + document.sentence_starts] = True
-        return begins.cumsum() - 1
+        return np.asarray(begins.cumsum() - 1)
 
     def beside(self, mask: Marks) -> Marks:
         """Return the words that have a neighbour under the mask, in their own document."""
@@ -150,12 +154,6 @@ def most_frequent(words: Words, mask: Marks, limit: int) -> list[tuple[str, int,
 def occurrences(words: Words, word: str) -> Marks:
     distinct, codes = words.vocabulary
     return np.asarray(codes == distinct.index(word))
-
-
-def score_shares(words: Words, values: NDArray[np.generic]) -> list[float]:
-    """Return the share of the values' summed sizes that falls on each of KINDS."""
-    sums = np.bincount(words.kind, np.abs(values.astype(float)), len(KINDS))
-    return list(sums / max(sums.sum(), np.finfo(float).tiny))
 
 
 BINS = 20

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from rationale.analysis.analysed import QUERY, Analysed
+from rationale.analysis.analysed import Analysed
 from rationale.analysis.changes import Changes, between
 from rationale.analysis.kinds import KINDS
 from rationale.analysis.summary import Analysis
@@ -11,8 +11,6 @@ from rationale.reports import groups
 from rationale.reports.table import Cell, Heading, Table, Value
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
-
-__all__ = ["QUERY", "Analysed", "analysis", "changes", "kinds_table"]
 
 
 @lru_cache(maxsize=8)

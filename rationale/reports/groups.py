@@ -110,7 +110,7 @@ class Group:
         found = [self.outcomes_of(run, split) for run in runs]
         return found if all(found) else []
 
-    def outcomes_of(self, run: Run, split: str) -> list[Outcome]:
+    def outcomes_of(self, run: Run, split: str) -> Sequence[Outcome]:
         """Return one seed's outcomes, or none if the group's rule needs scores that it lacks."""
         if self.rule and not current_metrics.can_judge(run, self.dataset, split):
             return []

@@ -92,6 +92,17 @@ def test_what_changed_beside_the_spread_of_seeds(workspace):
     }
 
 
+def test_verdicts_count_in_documents_that_nobody_annotated(workspace):
+    documents = [tiny.document("a b", 1, None if n else [0], str(n)) for n in range(40)]
+    tiny.add_planted(workspace, "noisy", {"test": documents})
+    wrong = noisy.add(workspace, [[1, 0]] * 40, "Wrong", [0.9] * 10 + [0.1] * 30)
+    right = noisy.add(workspace, [[0, 1]] * 40, "Right", [0.9] * 40)
+    found = rationale.analyse(workspace, [wrong, right], split="test")
+    assert [(each.count, each.total) for each in found.findings] == [(30, 40)]
+    counts = {each.name: each.count for each in found.changes.counts if each.count}
+    assert counts == {"verdicts-mended": 30, "spans-broken": 1, "false-spans-broken": 1}
+
+
 def test_a_table_on_equal_terms(workspace, tmp_path):
     seeds, part = add_seeds(workspace), add_imported(workspace, "Part", first=4, skill=0.9)
     shared, path = workspace.dataset("planted").split("test")[:4], tmp_path / "table.md"

@@ -97,4 +97,14 @@ def test_a_dozen_documents_give_a_finding_only_if_all_of_them_agree(workspace, d
     always = noisy.add(workspace, [np.ones(len(each)) for each in truth], "Always")
     mostly = noisy.add(workspace, [d.evidence | (n > 1) for n, d in enumerate(truth)], "Mostly")
     assert "rate" in {each.topic for each in noisy.analysed(workspace, perfect, always).findings}
-    assert "only 12 documents" in repr(noisy.analysed(workspace, perfect, mostly))
+    assert "rate" not in {
+        each.topic for each in noisy.analysed(workspace, perfect, mostly).findings
+    }
+    assert "only 12 documents" in repr(noisy.analysed(workspace, always, mostly))
+
+
+def test_a_neglected_class_is_named_with_its_documents(workspace, truth):
+    run = noisy.add(workspace, [each.evidence for each in truth], "No", [0.1] * len(truth))
+    first = noisy.analysed(workspace, run).findings[0]
+    assert "100% of the “positive” documents, against 0% of the others" in first.sentence
+    assert (first.count, first.total, len(first.examples)) == (30, 30, 3)

@@ -107,11 +107,11 @@ def test_error_types_cover_the_evidence(essays):
     )
 
 
-def test_the_score_is_shared_among_punctuation_function_and_content_words():
+def test_words_fall_into_kinds_and_their_scores_into_bins():
     words = Words([document("The plot , sadly …", 1, [])])
     prediction = Prediction(id="doc", scores=np.float32([0.5, 1, 0.25, 0, 0.25]))
     marked = Marked.of([prediction], [Rule("threshold", 0.5)])
-    assert counting.score_shares(words, marked.scores) == [0.25, 0.25, 0.5]
+    assert words.kind.tolist() == [1, 2, 0, 2, 0]
     assert counting.score_bins(marked).tolist() == [10, 19, 5, 0, 5]
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
+from rationale.analysis.analysed import Analysed
 from rationale.evaluation.metrics import summarise
 from rationale.evaluation.rules import Rule
 from rationale.reports import raters
-from rationale.reports.analysed import Analysed
 from tests.reports.made_up import add_imported, add_run
 from tests.ui.driver import open_page, text_of
 
