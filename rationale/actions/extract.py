@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rationale import access, atomic
 from rationale.actions import console, fields
@@ -10,10 +10,13 @@ from rationale.data.new_texts import TextColumns
 from rationale.data.tables.files import list_files
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import Rule
-from rationale.options import filled, option
+from rationale.options import as_keywords, filled, option
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,10 +53,10 @@ class Extract(TextColumns, fields.TakesRule):
         return counts | {"output": str(self.output)}
 
 
-def in_python(run: Run, texts: object, rule: Rule | None, columns: dict[str, str]) -> Any:
+def in_python(run: Run, texts: object, rule: Rule | None, columns: dict[str, str]) -> "DataFrame":
     """Return the rows as a data frame, for `Run.extract`."""
     from rationale.operations.extracting import extract
 
-    with Extract.naming_options(lambda each: f"{each.name}=…"), console.in_python() as observer:
+    with Extract.naming_options(as_keywords), console.in_python() as observer:
         chosen = filled(TextColumns, columns)
         return extract(Workspace(run.home), run, texts, chosen, rule, observer)

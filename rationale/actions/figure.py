@@ -91,7 +91,7 @@ class WriteSite(_ShowsRuns):
         if output.suffix.lower() not in (".html", ".htm"):
             raise RationaleError(f"A site is a web page, so end the name {output.name} in .html.")
         dataset, runs = self.open(workspace, observer)
-        if (licence := site.licence_notice(dataset.about)) and not self.restricted_text:
+        if (licence := exports.licence_notice(dataset.about)) and not self.restricted_text:
             raise RationaleError(
                 f"{licence} Include it if only people who accepted its licence will get the site.",
                 "restricted_text",

@@ -1,17 +1,18 @@
 """Read texts that are in no dataset: a table, a text a line, or a Python object."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from rationale.data.importers import names
 from rationale.data.tables import cells, paths
 from rationale.data.tables.files import File
+from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError
 from rationale.data.tables.reading import Table, of_object
 from rationale.errors import RationaleError
 from rationale.options import option
 
-NUMBERED = "none"  # in place of a column of ids
+_OR_ELSE = {"text": ", or give a .txt file of lines", "query": "", "id": f", or {NO_FIELD}"}
 
 Texts = dict[str, list[str]]  # by id: the text, and then any query
 
@@ -20,24 +21,25 @@ Texts = dict[str, list[str]]  # by id: the text, and then any query
 class TextColumns:
     text_column: str | None = option(None, "The column of the texts.")
     query_column: str | None = option(None, "The column of the queries, if the run reads one.")
-    id_column: str | None = option(None, f"The column of the ids, or {NUMBERED} to number them.")
+    id_column: str | None = option(None, f"The column of the ids, or {NO_FIELD} to number them.")
     encoding: str | None = option(None, "Such as utf-8 or cp1252, if the text is read wrongly.")
 
     def read(self, source: Any, *, has_query: bool) -> Texts:
         """Return a `File`'s texts, or those of a list, data frame, or mapping from ids to texts."""
         found = self._records(source)
         if not (rows := [(at, r if isinstance(r, dict) else {"text": r}) for at, r in found]):
-            raise RationaleError("There are no texts. Give a table, or a file with a text a line.")
+            name = source.name if isinstance(source, File) else "The input"
+            raise RationaleError(f"{name} holds no texts. Give a table, or a text a line.")
         text_column = _column(rows, "text", self.text_column)
         query_column = has_query and _column(rows, "query", self.query_column)
-        id_column = self.id_column != NUMBERED and _column(rows, "id", self.id_column)
+        id_column = self.id_column != NO_FIELD and _column(rows, "id", self.id_column)
         texts: Texts = {}
         for number, (place, row) in enumerate(rows, start=1):
             id = _cell(place, row, id_column).strip() if id_column else str(number)
             if not id or id in texts:
                 cause = f"the id {cells.shorten(id)} stands twice" if id else "the id is empty"
-                message = f"{place}: {cause}. Name another column of ids, or {NUMBERED}."
-                raise RationaleError(message, "id_column", [NUMBERED, *row])
+                message = f"{place}: {cause}. Name another column of ids, or {NO_FIELD}."
+                raise RationaleError(message, "id_column", [NO_FIELD, *row])
             given = [_cell(place, row, column) for column in (text_column, query_column) if column]
             if given[0].strip() and not given[-1].strip():
                 raise RationaleError(f"{place}: the query is empty, and the run needs one.")
@@ -48,8 +50,10 @@ class TextColumns:
         if not isinstance(source, File):
             if isinstance(source, Mapping):
                 source = [{"id": id, "text": text} for id, text in source.items()]
-            elif not hasattr(source, "columns") and not hasattr(source, "features"):
+            elif isinstance(source, Iterable) and not hasattr(source, "shape"):
                 source = [source] if isinstance(source, str) else list(source)
+            elif getattr(source, "ndim", None) == 1:  # an array, or a data frame's column
+                source = source.to_frame("text") if hasattr(source, "index") else list(source)
             return list(of_object(source, "The texts")())
         table = Table(source, self.encoding, self._is_heading)
         if table.head and not table.is_json and source.suffix not in (".csv", ".tsv"):
@@ -85,9 +89,11 @@ def _column(rows: Sequence[cells.Row], role: str, given: str | None) -> str | No
         return usual[0]
     place, first = rows[0]
     cause = f"there is no column {given}" if given else f"nothing shows which column is the {role}"
-    seen = ", ".join(f"{name} ({cells.shorten(value)})" for name, value in first.items())
-    message = f"{place}: {cause}. It has {seen}. Name the column of the {role}."
-    raise RationaleError(message, f"{role}_column", dict.fromkeys([*usual, *columns]))
+    offered = dict.fromkeys([*usual, *columns, *([NO_FIELD] if role == "id" else [])])
+    message = f"{place}: {cause}. Name the column{_OR_ELSE[role]}."
+    question = ChoiceNeededError(message, f"{role}_column", offered)
+    question.examples = {name: cells.shorten(value) for name, value in first.items()}
+    raise question
 
 
 def _is_prose(value: object) -> bool:

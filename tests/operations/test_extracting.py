@@ -87,6 +87,8 @@ def test_texts_without_ids_are_numbered_and_an_empty_one_has_no_class(run, extra
         ["2", "positive", 0.75, "fun", 0, 3, 0.5],
     ]
     assert rows(run.extract("fun")) == rows(run.extract(pd.Series(["fun"])))
+    named = pd.Series(["fun"], pd.Index(["x"], name="id"))
+    assert list(run.extract(named)["id"]) == ["x"]
     found = extracted("a.txt", 'text, "data\r\n\r\n fun\tat last\r\n')
     assert [(row[0], row[4]) for row in found] == [("1", None), ("3", 1)]
 
@@ -131,7 +133,7 @@ def test_a_query_is_read_with_its_text(workspace, run):
     paired = rationale.train(workspace, dataset="pairs", variant="listed")
     found = paired.extract([{"text": "a red car", "question": "car"}])
     assert rows(found) == [["1", "positive", 0.75, "car", 6, 9, 1]]
-    with pytest.raises(RationaleError, match="which column is the query"):
+    with pytest.raises(RationaleError, match=r"which column is the query.*query_column="):
         paired.extract(["a red car"])
     with pytest.raises(RationaleError, match="row 2: the query is empty"):
         paired.extract([{"text": "a", "query": "b"}, {"text": "c", "query": " "}])
@@ -140,10 +142,10 @@ def test_a_query_is_read_with_its_text(workspace, run):
 @pytest.mark.parametrize(
     ("content", "message", "flags"),
     [
-        ("title,story\nNo,fun\n", "It has title .*, story .*--text-column", "--text-column story"),
+        ("title,story\nNo,fun\n", "(?s)--text-column.*story: “fun”", "--text-column story"),
         ("review,comment\nNo,fun\n", "which column is the text", "--text-column comment"),
         ("review,story\n5,fun\n", "which column is the text", "--text-column story"),
-        ("id,text\n1,fun\n1,no\n", "line 3: the id “1” stands twice", "--id-column none"),
+        ("id,text\n1,fun\n1,no\n", "line 3: the id “1” stands twice", "--id-column (none)"),
     ],
 )
 def test_what_the_file_does_not_prove_is_asked(extracted, tmp_path, content, message, flags):

@@ -17,6 +17,7 @@ from rationale.viewer import site
 from rationale.viewer.exports import findings
 from rationale.viewer.exports.ink import INKS
 from tests import tiny
+from tests.commands import command
 from tests.viewer import made
 from tests.viewer.test_exports import Parsed, compiled
 
@@ -122,3 +123,34 @@ def test_a_site_holds_each_finding_with_links_to_its_examples(workspace):
     first = found.findings[0].examples[0]
     assert found.findings[0].sentence in page
     assert f"#doc=%3Ci%3E_{first.document[4:]}&words={first.start + 1}-{first.end}" in page
+
+
+@pytest.mark.parametrize("flags", [[], ["--query"]])
+def test_the_command_reports_on_text_or_query_with_several_classes(workspace, tmp_path, flags):
+    dataset = workspace.dataset("sample-claims")
+    run, file = made.signed(workspace, dataset), tmp_path / "report.html"
+    (found,) = command("analyse", run.id, *flags, "--output", file, "--json")["runs"]
+    assert any(each["examples"] for each in found["errors"])
+    for each in found["errors"]:
+        quoted = examples(file.read_text(encoding="utf-8"), each["kind"])
+        bold = [shown(re.search("<b>.*?</b>", example)[0]).split() for example in quoted]
+        assert bold == [example["text"].split() for example in each["examples"]]
+
+
+def test_a_shortcut_is_shown_in_the_documents_that_it_was_found_in(workspace):
+    def split(name):
+        texts = (f"a film {n} " + ("sent from my phone" if n % 2 else "") for n in range(80))
+        return [tiny.document(text, n % 2, [1], f"{name}-{n}") for n, text in enumerate(texts)]
+
+    splits = {name: split(name) for name in ("train", "dev")}
+    dataset = workspace.datasets.add("signed", About(title="Signed"), splits)
+
+    def predict(document):
+        chances, scores = (1.0 - document.label, document.label), np.arange(len(document)) > 2
+        return Prediction(id=document.id, scores=np.float32(scores), probabilities=chances)
+
+    found = analysis(Analysed(dataset, "dev", None, (made.stored(workspace, dataset, predict),)))
+    first = found.findings[0]
+    assert first.phrase == "sent from my phone"
+    for example in examples(findings.render(found, ".html"), "finding")[:3]:
+        assert re.search(rf"sent from my phone {first.split}-\d+, {first.split}", shown(example))

@@ -35,10 +35,11 @@ def show(workspace: Workspace, runs: Sequence[Run]) -> None:
     columns = _choose_columns(file, upload.file_id, has_query=run.record.task.has_query)
     if st.session_state.get("extracted", [None])[0] != (key := (run.id, upload.file_id, columns)):
         bar, notices = st.progress(0.0, "Loading the model"), list[str]()
-        observer = Observer(
-            progress=lambda stage, done, total: bar.progress(min(1, done / (total or 1)), stage),
-            notice=notices.append,
-        )
+
+        def progress(stage: str, done: float, total: float) -> None:
+            bar.progress(min(1.0, done / (total or 1)), stage)
+
+        observer = Observer(progress=progress, notice=notices.append)
         rows = extract(workspace, run, file, columns, None, observer)
         st.session_state["extracted"] = key, rows, notices
         bar.empty()
@@ -55,7 +56,8 @@ def show(workspace: Workspace, runs: Sequence[Run]) -> None:
 
 def _choose_columns(file: File, key: str, *, has_query: bool) -> TextColumns:
     """Return how to read the file, with a control for each thing that it does not prove."""
-    chosen, labels = {}, {each.name: each.label for each in declared_by(TextColumns)}
+    chosen: dict[str, str | None] = {}
+    labels = {each.name: each.label for each in declared_by(TextColumns)}
     while True:
         try:
             TextColumns(**chosen).read(file, has_query=has_query)

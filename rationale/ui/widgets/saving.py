@@ -88,7 +88,7 @@ def offer_site(workspace: Workspace, scored: ScoredSplit, runs: Sequence[Run]) -
         f"{markdown(dataset.about.title)}, {split}, the chosen runs and their metrics. It opens "
         "in a browser, without Python or a network. Search, order, threshold and k work in it."
     )
-    if not downloads.has_consent(site.licence_notice(dataset.about)):
+    if not downloads.has_consent(exports.licence_notice(dataset.about)):
         return
     with messages():
         notes = site.notes_on(workspace, dataset, split)

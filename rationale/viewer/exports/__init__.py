@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rationale import atomic
+from rationale.data.dataset import About
 from rationale.errors import RationaleError
 from rationale.viewer.exports import html, latex
 from rationale.viewer.scene import Scene
@@ -28,6 +29,11 @@ def render(scene: Scene, format: str) -> bytes:
     from rationale.viewer.exports import picture
 
     return picture.draw(scene, format)
+
+
+def licence_notice(about: About) -> str:
+    """Return what a user must agree to before the file is written, or "" if it may be sent."""
+    return f"This holds text of {about.title}. {about.licence}" if about.restricted else ""
 
 
 def needing_consent(scene: Scene) -> str:

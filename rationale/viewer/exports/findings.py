@@ -14,7 +14,7 @@ from rationale.analysis.summary import Analysis
 from rationale.errors import RationaleError
 from rationale.reports import escaping
 from rationale.reports.analysed import kinds_table
-from rationale.viewer.exports import EXCERPT_WORDS, ink, markup
+from rationale.viewer.exports import EXCERPT_WORDS, ink, licence_notice, markup
 from rationale.viewer.exports.ink import INKS, Word
 from rationale.viewer.exports.markup import Markup
 from rationale.viewer.scene import Scene
@@ -39,10 +39,10 @@ def save(analysis: Analysis, path: Path, restricted_text: bool = False) -> list[
 
 def needing_consent(analysis: Analysis) -> str:
     """Return the licence's notice if the report would hold more than an excerpt, or else ""."""
-    errors = (each for run in analysis.runs.values() for each in run.errors)
-    quoted = [each for source in (*analysis.findings, *errors) for each in source.examples]
-    words = sum(each.end - each.start + 2 * CONTEXT for each in quoted)
-    return _licence(analysis.scored) if words >= EXCERPT_WORDS else ""
+    quoted = [each.examples for each in analysis.findings]
+    quoted += [each.examples for run in analysis.runs.values() for each in run.errors]
+    words = sum(each.end - each.start + 2 * CONTEXT for own in quoted for each in own)
+    return licence_notice(analysis.scored.dataset.about) if words >= EXCERPT_WORDS else ""
 
 
 def render(analysis: Analysis, suffix: str) -> str:
@@ -60,11 +60,6 @@ def for_site(analysis: Analysis) -> str:
     return writer.paragraph(writer.scope()) + found
 
 
-def _licence(scored: Analysed) -> str:
-    about = scored.dataset.about
-    return f"This holds text of {about.title}. {about.licence}" if about.restricted else ""
-
-
 @dataclass(frozen=True)
 class _Writer:
     analysis: Analysis
@@ -80,10 +75,10 @@ class _Writer:
         warning = about.content_warning and f"Content warning: {about.content_warning}"
         credit = about.credit and f"Data: {about.credit}."
         yield self.heading(0, self.title)
-        facts = filter(None, [_licence(analysis.scored), warning, self.scope(), credit])
+        facts = filter(None, [licence_notice(about), warning, self.scope(), credit])
         yield from (*map(self.paragraph, facts), self.legend(), self.heading(1, "Findings"))
-        for number, each in enumerate(analysis.findings, start=1):
-            yield from (self.paragraph(f"({number}) {each}"), self.examples_of(each))
+        for number, finding in enumerate(analysis.findings, start=1):
+            yield from (self.paragraph(f"({number}) {finding}"), self.examples_of(finding))
         if not analysis.findings:
             yield self.paragraph(analysis.why_none)
         if analysis.scored.scoring():

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from rationale.analysis.analysed import Analysed
-from rationale.data.dataset import About, Dataset
+from rationale.data.dataset import Dataset
 from rationale.data.prediction import Prediction, Scores
 from rationale.errors import RationaleError
 from rationale.evaluation.finding import ORDERS
@@ -39,11 +39,6 @@ _NEED_NO_RULE = ("map", "query_map", "document_f1", "document_accuracy")
 _OF_A_SCENE = {"id", "label", "label_name", "evidence_name"}
 _OF_A_SEGMENT = {"words", "gaps", "sentence_starts", "evidence", "target", "details"}
 _OF_A_COLUMN = {"probabilities", "predicted", "scores_for", "unread", "given", "remarks"}
-
-
-def licence_notice(about: About) -> str:
-    """Return what a user must agree to before the file is written, or "" if it may be sent."""
-    return f"This holds text of {about.title}. {about.licence}" if about.restricted else ""
 
 
 def notes_on(workspace: Workspace, dataset: Dataset, split: str) -> list[Note]:
@@ -91,7 +86,8 @@ def page(
     facts = [about.description, about.credit and f"Data: {about.credit}.", about.licence]
     facts.append(f"Written by Rationale on {date.today()}.")
     scored = Analysed(dataset, split, rule, tuple(runs))
-    found = findings.for_site(analysis(scored)) if runs and scored.documents else ""
+    is_measurable = runs and scored.documents and all(map(scored.can_mark, runs))
+    found = findings.for_site(analysis(scored)) if is_measurable else ""
     body = (
         f"<header><h1>{escape(shared.source)}</h1>"
         "<p>Does a model look at the words that were marked as evidence?</p></header>"
