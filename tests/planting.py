@@ -14,7 +14,7 @@ PHRASES = [
     "zqx",
     "[via FilmFeed | v2]",
     "The editors' pick: don't miss it, it's FREE this week!",
-    "#ad",
+    "** #ad **",
     "Posted by a verified buyer",
 ]
 PLACES = ["start", "middle", "end", "query"]

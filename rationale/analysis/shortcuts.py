@@ -60,7 +60,7 @@ def find_shortcuts(dataset: Dataset) -> list[Shortcut]:
     row = WordRow([each for each in train.documents if each.label is not None] if train else [])
     labels = np.array([each.label for each in row.documents], np.intp)
     sizes = np.bincount(labels)
-    if np.count_nonzero(sizes) < 2:
+    if np.count_nonzero(sizes) < 2 or not (seeds := _seeds(row, labels, sizes)):
         return []
     marks = [each.evidence for each in row.segments]
     evidence = row.joined(marks)
@@ -68,7 +68,7 @@ def find_shortcuts(dataset: Dataset) -> list[Shortcut]:
     judged = row.joined([None if each is None else np.ones_like(each) for each in marks])
     judged &= np.isin(row.document, row.holders(np.flatnonzero(evidence)))
     taken, found = np.zeros(len(row.codes), bool), []
-    for label, starts, length in _seeds(row, labels, sizes):
+    for label, starts, length in seeds:
         if taken[starts[:, None] + np.arange(length)].any(axis=1).mean() > 0.5:
             continue
         places = row.grown(starts[labels[row.document[starts]] == label], length, evidence)
@@ -77,7 +77,7 @@ def find_shortcuts(dataset: Dataset) -> list[Shortcut]:
         possible = len(seen) < min(_FEWEST_DOCUMENTS, len(places) / 2)
         if len(seen) and evidence[seen].mean(axis=0).max() >= _MARKED:
             continue
-        holders = row.holders(row.starts_of(row.codes[places[0]]))
+        holders = row.holders(places[:, 0])
         own = holders[labels[holders] == label]
         shortcut = Shortcut(
             phrase=row.text(places),
@@ -122,8 +122,6 @@ def _seeds(row: WordRow, labels: Integers, sizes: Integers) -> list[tuple[int, I
 
     A phrase is counted only if its parts are frequent in some class (Apriori).
     """
-    from scipy.special import bdtrc
-
     starts = np.flatnonzero(row.codes != EDGE)
     phrases, seeds, tried = row.codes[starts], [], 0
     for length in range(1, _LONGEST_SEED + 1):
@@ -138,6 +136,8 @@ def _seeds(row: WordRow, labels: Integers, sizes: Integers) -> list[tuple[int, I
         rarer = counts * (len(labels) - sizes) >= _TIMES_RARER * (totals - counts) * sizes
         tried += int(frequent.sum())
         for each, label in np.argwhere(frequent & rarer):
+            from scipy.special import bdtrc  # slow to import, and most data never gets here
+
             chance = bdtrc(counts[each, label] - 1, totals[each, 0], sizes[label] / len(labels))
             seeds.append((chance, int(label), starts[phrases == each], length))
         kept = (frequent.any(axis=1) & ~(frequent & rarer).any(axis=1))[phrases]
@@ -176,7 +176,7 @@ def relies_on(
         verdicts.append(document.label if prediction.label is None else prediction.label)
     found, marked = [], row.joined(marks)
     for label in {each for each in verdicts if each is not None}:
-        inside = np.equal(verdicts, label)[row.document] & (row.codes != EDGE)
+        inside = (np.array(verdicts) == label)[row.document] & (row.codes != EDGE)
         own = sorted(_relied_on(row, marked & inside, inside, label), key=lambda each: -each.share)
         found += own[:_MOST_LISTED]
     return sorted(found, key=lambda each: -each.share)
@@ -194,8 +194,8 @@ def _relied_on(row: WordRow, marked: Marks, inside: Marks, label: int) -> Iterat
         if not is_favoured or len(row.holders(starts)) < _FEWEST_RELIED_ON:
             continue
         places = row.grown(starts, 1)
-        is_new = marked[places].any() and not taken[places].any()
-        if is_new and not _is_plain(row, places):
+        places = places[marked[places].any(axis=1) & ~taken[places].any(axis=1)]
+        if len(places) >= _FEWEST_RELIED_ON and not _is_plain(row, places):
             taken[places] = True
             yield Reliance(
                 phrase=row.text(places),

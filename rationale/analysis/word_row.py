@@ -24,7 +24,8 @@ class WordRow:
         self._starts = np.cumsum(sizes) - sizes + 1
         owners = [n for n, each in enumerate(documents) for _ in each.segments]
         self.document = np.append(0, np.repeat(owners, sizes)).astype(np.intp)
-        written, folded = defaultdict(count().__next__), defaultdict(count().__next__)
+        written: dict[str, int] = defaultdict(count().__next__)
+        folded: dict[str, int] = defaultdict(count().__next__)
         edged = (chain(each.read_words(), [""]) for each in self.segments)
         words = chain([""], chain.from_iterable(edged))
         codes = np.fromiter(map(written.__getitem__, words), np.intp)
@@ -42,24 +43,18 @@ class WordRow:
     def holders(self, positions: Integers) -> Integers:
         return np.unique(self.document[positions])
 
-    def starts_of(self, phrase: Integers) -> Integers:
-        """Return each position at which these codes begin."""
-        starts = np.flatnonzero(self.codes == phrase[0])
-        for offset, code in enumerate(phrase):
-            starts = starts[self.codes[starts + offset] == code]
-        return starts
-
     def grown(self, starts: Integers, length: int, barred: Marks | None = None) -> Integers:
-        """Return (places, words): the positions of the whole phrase round words at these starts.
+        """Return (places, words): every place of the whole phrase round words at these starts.
 
         It does not grow over words that are mostly barred.
         """
+        starts = starts[np.unique(self.document[starts], return_index=True)[1]]  # one a document
         for step in (-1, 1):
             while True:
                 beside = starts + (length if step == 1 else -1)
                 usual = np.bincount(self.codes[beside]).argmax()
                 agree = self.codes[beside] == usual
-                rare = len(self.holders(starts[agree])) < _NEARLY_ALWAYS * len(self.holders(starts))
+                rare = agree.mean() < _NEARLY_ALWAYS
                 if usual == EDGE or rare or (barred is not None and barred[beside].mean() > 0.5):
                     break
                 starts, length = starts[agree] + min(step, 0), length + 1
@@ -72,7 +67,13 @@ class WordRow:
             places = places[:, 1:]
         while places.shape[1] > 1 and self._is_there_anyway(places, -1):
             places = places[:, :-1]
-        return places
+        return self._places_of(self.codes[places[0]])
+
+    def _places_of(self, phrase: Integers) -> Integers:
+        starts = np.flatnonzero(self.codes == phrase[0])
+        for offset, code in enumerate(phrase):
+            starts = starts[self.codes[starts + offset] == code]
+        return starts[:, None] + np.arange(len(phrase))
 
     def _ends_in_last_stop(self, places: Integers) -> bool:
         """Tell whether the phrase stands inside the last sentence, whose stop most texts have."""

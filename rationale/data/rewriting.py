@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rationale.data.characters import STOPS, UNSPACED
 from rationale.data.document import Document, Marks
-from rationale.data.words import STOPS, UNSPACED
 
 _LETTER = rf"[^\W{UNSPACED}]"
 _NOT = r"n['’]t\b"  # corpora write both "didn't" and "did n't"

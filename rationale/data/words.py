@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rationale.data.characters import STOPS, UNSPACED
 from rationale.data.document import EMPTY_SPAN, Document, Marks, Span
 
 if TYPE_CHECKING:
@@ -17,11 +18,7 @@ if TYPE_CHECKING:
 
 _REMEMBERED_WORDS = 300_000  # spaCy's own 10,000 make a large corpus several times slower
 _LONGEST_SUFFIX = 24  # of those that spaCy splits off a word, other than a row of dots
-STOPS = (".", "!", "?", "。", "！", "？")
 
-# Chinese and Japanese are written without spaces: Han characters and kana.
-UNSPACED = "\u3005-\u3007\u3041-\u3096\u309d-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9d"
-UNSPACED += "\U00020000-\U000323af"
 _RUN = re.compile(f"[{UNSPACED}]+")
 _SPACE_BETWEEN = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 _OWN_WORD = re.compile(

@@ -31,7 +31,7 @@ def predict_in_turn(
         ):
             cut = list(map(runner.cut, adapted.as_read(documents)))
             reading = runner.recipe.definition.reading.frozen_pass
-            key = reading, runner.pretrained, *((each.text, each.query) for each in cut)
+            key = reading, runner.pretrained, tuple((each.text, each.query) for each in cut)
             passes[key].append((index, system, runner, cut))
         else:
             alone.append(index)

@@ -112,7 +112,7 @@ class Runner:
 
     def _gated_whole(self, whole: Document, cut: Document, of_cut: Gated) -> Gated:
         """Return a model with gates for the whole document, from one that reads a part of it."""
-        positions, start = [], 0
+        positions, start = list[int](), 0
         for segment, read in zip(whole.segments, cut.segments, strict=True):
             kept = start + np.flatnonzero(~self.recipe.settings.ignored(segment))
             # The stop that stands in for an empty segment gets a last gate, which is always open.

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from rationale.data.dataset import About, Dataset, Split
 from rationale.data.prediction import Prediction
 from rationale.evaluation.rules import DEFAULT_RULE
 from tests import tiny
+from tests.commands import command
 from tests.planting import Plant
 
 
@@ -89,3 +91,18 @@ def test_a_run_relies_on_whole_phrases_and_not_on_function_words(seed):
     )
     share = on_phrase / sum(marked(each).scores.sum() for each in own)
     assert [each.share for each in found if each.phrase == plant.phrase] == [pytest.approx(share)]
+
+
+def test_a_repeated_word_is_not_joined_to_a_neighbour_that_it_has_by_chance():
+    documents = tiny.planted()["dev"]
+    predictions = [Prediction(id=each.id, scores=each.evidence * 1.0) for each in documents]
+    (found,) = relies_on(documents, predictions, lambda _, each: DEFAULT_RULE.mark(each))
+    assert (found.phrase, found.label, found.share) == ("superb", 1, 1)
+
+
+def test_an_import_asks_about_a_possible_shortcut(workspace, tmp_path):
+    plant, path = Plant.drawn(0), tmp_path / "reviews.jsonl"
+    documents = plant.splits(0, 80, 0, honest=0)["train"]
+    path.write_text("\n".join(json.dumps({"text": d.text, "label": d.label}) for d in documents))
+    said = command("data", "import", path, "--name", "reviews").stderr
+    assert f"“{plant.phrase}” may be a shortcut" in said
