@@ -10,6 +10,8 @@ from itertools import accumulate
 Place = tuple[int, int]  # in characters, with the end excluded
 
 QUOTATION_MARKS = "\"'`´‘’‚‛“”„‟«»‹›「」『』"
+QUOTED = re.compile(r'["“]([^"“”\n]+)["”]')
+_BETWEEN_QUOTES = re.compile(r"c?(?:\W|\band\b)*+")  # R writes a list as c("a", "b")
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese, Chinese and Korean: a phrase may end at any letter.
 _UNSPACED = re.compile(
     "[\u0e00-\u11ff\u1780-\u17ff\u3040-\u30ff\u3400-\ud7af\U00020000-\U0003ffff]"
@@ -77,7 +79,7 @@ class PhraseFinder:
         if not (phrase := phrase.strip()):
             return []
         anywhere = [(start, start + len(phrase)) for start in _occurrences(self.text, phrase)]
-        exact = [place for place in anywhere if all(map(self._is_edge, place))]
+        exact = [place for place in anywhere if all(map(self.is_edge, place))]
         found = exact if exact and near is None else sorted({*exact, *self._loosely(phrase)})
         found = anywhere if inside_words and not found else found
         return _nearest_first(found, near)
@@ -99,7 +101,10 @@ class PhraseFinder:
         """Return the phrases of a cell. A sign parts them only if the text lacks it there."""
         if cell in self:
             return [cell]
-        for signs in (r"[|\n]", r"[;\n]", r"[,;|\n]"):
+        quoted = QUOTED.findall(cell) if _BETWEEN_QUOTES.fullmatch(QUOTED.sub(" ", cell)) else []
+        if quoted and all(each in self for each in quoted):
+            return quoted
+        for signs in (r"[|\n]", r"[;\n]", r"[,;|\n]", r"[/;|\n]"):
             phrases = [each.strip() for each in re.split(signs, cell) if each.strip()]
             for unquoted in (phrases, [each.strip(QUOTATION_MARKS) for each in phrases]):
                 if all(each in self for each in unquoted):
@@ -107,7 +112,7 @@ class PhraseFinder:
         phrases = re.split(r"[|\n]" if "|" in cell else r"[;\n]", cell)
         return [each.strip() for each in phrases if each.strip()]
 
-    def _is_edge(self, offset: int) -> bool:
+    def is_edge(self, offset: int) -> bool:
         """Say whether a phrase may begin or end here, so that "art" is not found in "party"."""
         pair = self.text[max(offset - 1, 0) : offset + 1].translate(_OUTLINE)
         return not _WITHIN_A_WORD.fullmatch(pair) or offset in self._word_starts
@@ -128,6 +133,11 @@ class PhraseFinder:
     @cached_property
     def _words(self) -> tuple[list[str], list[Place]]:
         return _cut(self.text, _WORD)
+
+
+def covers_words(text: str, start: int, end: int) -> bool:
+    """Tell whether a span holds more than white space, and neither of its ends is within a word."""
+    return bool(text[start:end].strip()) and all(map(PhraseFinder(text).is_edge, (start, end)))
 
 
 def _nearest_first(places: list[Place], near: int | None) -> list[Place]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from rationale.data.importers import names
+from rationale.data.importers.columns.layout import A_WORD_A_ROW
 from rationale.data.importers.evidence.proof import MOSTLY
 from rationale.data.importers.merging import Entry
 from rationale.data.importers.record import Account, Record
@@ -15,7 +16,6 @@ _PATH = re.compile(
     r"(\w{2,8}://|\.{0,2}/\w|[A-Za-z]:\\)\S*|[^\s]*\w\.(txt|html?|pdf|json|docx?|md|xml)",
     re.IGNORECASE,
 )
-_WORD_TAG = re.compile(r"[BI]-\S+")
 _FIRST = 50  # records
 _ENOUGH = 3  # documents, to say what most of them are like
 
@@ -44,12 +44,8 @@ def result(entries: Sequence[Entry], account: Account) -> None:
             cause = f"it has no span label {label}. It has {listed(account.span_labels) or 'none'}."
             raise ChoiceNeededError(cause, "evidence_labels")
     single = sum(len(entry.document) == 1 for entry in entries)
-    has_tags = any(_WORD_TAG.fullmatch(label) for entry in entries for label in entry.labels)
     is_named = account.format != "table" or names.rank(account.found["text_column"] or "", "text")
     are_words = single >= max(_ENOUGH, MOSTLY * len(entries))
-    if are_words and (has_tags or not is_named) and choices.text_column is None:
-        raise ChoiceNeededError(
-            "nearly every document would be one word. If each line is a word of a longer text, "
-            "save it as CoNLL, with an empty line after each sentence. Otherwise name the text.",
-            "text_column",
-        )
+    if are_words and not is_named and choices.text_column is None:
+        cause = f"nearly every document would be one word. {A_WORD_A_ROW}"
+        raise ChoiceNeededError(cause, "text_column")

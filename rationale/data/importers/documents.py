@@ -21,7 +21,7 @@ MAX_CHARACTERS = 1_000_000  # of a document
 MAX_NAME = 1000  # characters of an id, a label or an annotator's name
 _LONGEST_WORD = 5000  # spaCy's time grows with the square of a run of signs
 _TOO_LONG = re.compile(rf"(?<!\S)\S{{{_LONGEST_WORD + 1}}}")
-_MARKED = ("1", "1.0", "i", "b", "true")
+_MARKED = ("1", "1.", "1.0", "i", "b", "true")
 
 
 def document(record: Record, id: str, account: Account) -> Document:

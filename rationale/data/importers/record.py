@@ -119,7 +119,8 @@ class Account:
         """Refuse the source if any record was bad."""
         message = "\n".join([*self.problems, "Nothing was imported."])
         if option := self.open_option:
-            raise ChoiceNeededError(message, option, (), **{option: _USUAL_ANSWERS.get(option)})
+            best = _USUAL_ANSWERS | {"evidence_form": self.found.get("evidence_form")}
+            raise ChoiceNeededError(message, option, (), **{option: best.get(option)})
         if self.problems:
             raise RationaleError(message)
 

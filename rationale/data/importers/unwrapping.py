@@ -45,6 +45,9 @@ def _row(place: str, record: Any) -> Row:
 
 def _within(whole: dict[str, Any], beside: dict[str, Any]) -> list[Any] | None:
     """Return the rows that stand under their ids, by column, by split, or in one list."""
+    match whole:
+        case {"columns": [*headings], "data": [*rows]} if all(isinstance(x, list) for x in rows):
+            return [dict(zip(map(str, headings), row, strict=False)) for row in rows]  # pandas' too
     values = list(whole.values())
     if values and all(isinstance(each, dict) for each in values):
         if all(key.isdecimal() for each in values for key in each):  # as pandas writes a table

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from rationale.data.document import Document, Span
-from rationale.data.phrases import QUOTATION_MARKS, PhraseFinder, Place
+from rationale.data.phrases import QUOTATION_MARKS, QUOTED, PhraseFinder, Place
 from rationale.data.prediction import Prediction, Scores
 from rationale.data.scores.classes import Classes
 from rationale.data.scores.findings import Findings
@@ -25,7 +25,7 @@ from rationale.data.scores.names import (
     first_role,
     role_of,
 )
-from rationale.data.tables.cells import number, parsed
+from rationale.data.tables.cells import number, parsed, shorten
 
 _Place = tuple[int, int, int]  # the segment, and the start and end in its characters
 _Piece = tuple[list[_Place], bool]  # its places, and whether it is spelled otherwise there
@@ -44,8 +44,7 @@ _LABEL_LINE = re.compile(
 )
 _QUOTES_LINE = re.compile(rf"^[ *#-]{{0,9}}({'|'.join(_QUOTE_FIELDS)})\**:\**", re.I | re.M)
 _BULLET = re.compile(r"^[ \t]*(?:[-*•]|\d+[.)])[ \t]+")
-_QUOTED = re.compile(r'["“]([^"“”\n]+)["”]')
-_WITH_A_REASON = re.compile(rf"^{_QUOTED.pattern} *[-–—:(].*")
+_WITH_A_REASON = re.compile(rf"^{QUOTED.pattern} *[-–—:(].*")
 _AROUND_A_LABEL = " \t\r*_`\"',."
 _OPENING = re.compile(r"""\{\s*["']|\[\s*["'{\]]""")
 _STRING_OR_BRACKET = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[\[\]{}]""", re.DOTALL)
@@ -54,7 +53,7 @@ _MOST_BROKEN_VALUES = 20
 _AROUND_A_QUOTE = f" \t\r\n.,;:!?…*。、{QUOTATION_MARKS}"
 _REPLY = re.compile(r"""\s*(\{\s*["']|```)""")
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
-_SHOWN = 300  # characters of a quote or an answer in a remark
+_shown = partial(shorten, length=300)  # a quote or an answer, in a remark
 _MOST_REMARKS = 20
 
 
@@ -129,17 +128,17 @@ def _under_headings(body: str) -> Iterator[tuple[int, Answer]]:
         rest = body[heading.end() :].strip()
         lines = [line for line in rest.splitlines() if line.strip()]
         bullets = [_BULLET.sub("", line) for line in takewhile(_BULLET.match, lines)]
-        quoted = _QUOTED.findall("\n".join(takewhile(_holds_only_quotes, lines)))
+        quoted = QUOTED.findall("\n".join(takewhile(_holds_only_quotes, lines)))
         may_be_prose = heading[1].lower() in _MAY_HOLD_PROSE and not quoted
         if not may_be_prose and not _OPENING.match(rest):
-            quoted = quoted or _QUOTED.findall(rest.partition("\n\n")[0])
+            quoted = quoted or QUOTED.findall(rest.partition("\n\n")[0])
         quotes = [_WITH_A_REASON.sub(r"\1", each) for each in bullets] or quoted
         if quotes or not lines or lines[0].lower().rstrip(". ") == "none":
             yield heading.start(), Answer(quotes=quotes, may_be_prose=may_be_prose)
 
 
 def _holds_only_quotes(line: str) -> bool:
-    return not re.search(r"\w", _QUOTED.sub("", line))
+    return not re.search(r"\w", QUOTED.sub("", line))
 
 
 def _values(text: str) -> Iterator[tuple[int, str, object]]:
@@ -316,8 +315,3 @@ def _why_unread(answer: Answer) -> tuple[str, str]:
     if not answer.text.strip():
         return "answers_unreadable", "The answer is missing."
     return "answers_unreadable", f"No quotes could be read: {_shown(answer.text)}"
-
-
-def _shown(text: str) -> str:
-    text = " ".join(text.encode(errors="replace").decode().split())
-    return f"“{text[:_SHOWN]}…”" if len(text) > _SHOWN else f"“{text}”"

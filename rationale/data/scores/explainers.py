@@ -13,7 +13,7 @@ import numpy as np
 
 from rationale.data.scores.answers import is_a_reply
 from rationale.data.scores.names import ROLES, Fields, by_role, is_by_key
-from rationale.data.tables.cells import BadRecordError
+from rationale.data.tables.cells import BadRecordError, as_json
 
 _LARGEST_ARRAY = 1 << 30  # bytes
 _OF_CAPTUM = ("tokens", "scores", "explained", "prediction", "confidence")
@@ -43,7 +43,7 @@ def one(value: Any) -> Fields:
         names = [name for name, role in ROLES.items() if role in _OF_CAPTUM]
         row = by_role({name: getattr(value, name) for name in names[::-1] if hasattr(value, name)})
         return row | {"explained": getattr(value, "selected_index", row.get("explained"))}
-    value = listed(asdict(value) if hasattr(value, "extractions") else value)  # of langextract
+    value = as_json(asdict(value) if hasattr(value, "extractions") else value)  # of langextract
     if isinstance(value, dict):
         return {"scores": value} if is_by_key(value, "scores") and not by_role(value) else value
     if not isinstance(value, list):
@@ -52,16 +52,6 @@ def one(value: Any) -> Fields:
         are_answers = any(map(is_a_reply, value))
         return {"answer" if are_answers else "quotes": value}
     return {"scores": value} if value else {"quotes": []}
-
-
-def listed(value: Any) -> Any:
-    """Return a value with its arrays, tensors, series and tuples as plain lists."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, Mapping):
-        return {str(key): listed(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [each if isinstance(each, float | str) else listed(each) for each in value]
-    return value
 
 
 def _field(value: Any, name: str) -> Any:
@@ -81,7 +71,7 @@ def _is_shap(value: Any) -> bool:
 def _shap(explanation: Any, index: int | None) -> Fields:
     def own(name: str) -> Any:
         value = _field(explanation, name)
-        return listed(
+        return as_json(
             value if index is None or value is None or np.isscalar(value) else value[index]
         )
 
@@ -131,7 +121,7 @@ def _inseq(sequence: Any) -> Fields:
 
 def _array(value: Any) -> "np.ndarray[Any, Any]":
     if not isinstance(value, Mapping):
-        return np.array(listed(value), np.float64)
+        return np.array(as_json(value), np.float64)
     content: str | Sequence[Any] = value["__ndarray__"]
     if not isinstance(content, str):
         return np.array(content, np.float64)

@@ -6,7 +6,10 @@ it is the one field that checks out against the dataset's texts.
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from rationale.data.scores import answers, eraser
@@ -30,6 +33,8 @@ _MOST_LOST = 0.5  # of the quotes or tokens of a field without a usual name
 _EVIDENCE = ("scores", "spans", "quotes", "answer")
 _SYSTEMS = re.compile("model|pred|llm|system", re.IGNORECASE)  # in a name; it only orders an offer
 _MARKED_UP = re.compile(r"<(\w+)>.+</\1>|\*\*.+\*\*")
+_OUR_NAMES = ("scores", "answer")  # as the manual has them, so they have no rivals
+_NO_SCORES = re.compile(r"(.*_)?(ids|ranks?)|attention_mask")  # though they are a number a word
 _IN_WORDS = {"quotes", "answer"}
 _OF_THE_CLASS = ("prediction", "probability", "probabilities")
 _OF_THE_DOCUMENT = (
@@ -42,6 +47,30 @@ _COMPANIONS = {
     "start": ("end",),
     "quotes": ("start",),
 }
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A field whose content has the shape of a system's scores, spans, quotes or answers."""
+
+    path: str
+    kind: str
+    reading: Paths  # the field, and then those that go with it
+    is_named: bool  # the user named it, or it has a usual name for its kind
+    is_bare: bool  # it has only spans or whole numbers, which may be masks or ids
+
+    @property
+    def is_sure(self) -> bool:
+        return self.is_named or not self.is_bare
+
+    @property
+    def has_scores(self) -> bool:
+        return "scores" in self.reading
+
+    @property
+    def unlikeliness(self) -> tuple[bool, ...]:
+        is_a_systems = _SYSTEMS.search(self.path) is not None
+        return not self.is_sure, not self.has_scores, not is_a_systems, not self.is_named
 
 
 class FieldProof:
@@ -72,87 +101,90 @@ class FieldProof:
             self._identifier.refuse_foreign_ids(findings.left_out)
         return self._records.selected(readings)
 
-    def _evidence(self) -> list[Paths]:
-        """Return the fields with the system's words: one reading, or one for each kind of row."""
+    def _candidates(self) -> Iterator[_Candidate]:
         records, chosen = self._records, self._choices.field
         paths = records.within(chosen) if chosen else records.paths
         if not chosen and records.named_for("class_scores"):
             paths = records.named_for("scores")
-        kinds = {path: kind for path in paths if (kind := self._kind(path))}
-        named = [path for path in kinds if path == chosen or _is_named(path, kinds[path])]
-        kinds = {x: kinds[x] for x in kinds if x in named or not records.is_stray(x)}
-        readings = {path: self._reading(path, kind) for path, kind in kinds.items()}
-        rivals = named if len(kinds) == len(named) == 1 else self._rivals(readings, named)
+        for path in paths:
+            if kind := self._kind(path):
+                is_named = path == chosen or _is_named(path, kind)
+                is_bare = kind == "spans" or all(map(_are_whole, records.values(path)))
+                if is_named or not records.is_stray(path):
+                    yield _Candidate(path, kind, self._reading(path, kind), is_named, is_bare)
+
+    def _evidence(self) -> list[Paths]:
+        """Return the fields with the system's words: one reading, or one for each kind of row."""
+        records, candidates = self._records, list(self._candidates())
+        is_plain = len(candidates) == 1 and candidates[0].is_named
+        rivals = candidates if is_plain else self._rivals(candidates)
         if not rivals:  # a classifier's rows, empty rationales, or scores by class alone
-            self._doubt_what_is_unread(kinds)
+            self._doubt_what_is_unread(candidates)
             usual = (*_EVIDENCE, "tokens", "offsets")
             return [{role: path for role in usual for path in records.named_for(role)[:1]}]
-        counts = {sum(row.get(path) is not None for path in rivals) for _, row in records.rows}
-        are_alike = len({kinds[path] in _IN_WORDS for path in rivals}) == 1
-        if set(rivals) <= set(named) and max(counts) == 1 and are_alike:
-            return [readings[path] for path in rivals]
-        best = rivals[0]
-        whole = best.partition("[*]")[0] if kinds[best] == "start" else best
+        if self._take_turns(rivals):
+            return [each.reading for each in rivals]
+        best, paths = rivals[0], [each.path for each in rivals]
+        whole = best.path.partition("[*]")[0] if best.kind == "start" else best.path
         if len(rivals) > 1:
-            self._records.doubt(f"Which of {', '.join(rivals)} is the system's?", field=whole)
-        elif not chosen and (self._is_bare(best) or self._loss(readings[best], len(records.rows))):
-            self._records.doubt(f"Does {whole} hold the system's scores or quotes?", field=whole)
-        return [readings[best]]
+            records.doubt(f"Which of {', '.join(paths)} is the system's?", field=whole)
+        elif not self._choices.field and (
+            best.is_bare or self._loss(best.reading, len(records.rows))
+        ):
+            records.doubt(f"Does {whole} hold the system's scores or quotes?", field=whole)
+        return [best.reading]
 
-    def _doubt_what_is_unread(self, kinds: Paths) -> None:
+    def _take_turns(self, rivals: Sequence[_Candidate]) -> bool:
+        """Tell whether the fields are named, all numbers or all words, and never in one row."""
+        rows = (row for _, row in self._records.rows)
+        most_in_a_row = max(sum(row.get(x.path) is not None for x in rivals) for row in rows)
+        are_alike = len({each.kind in _IN_WORDS for each in rivals}) == 1
+        return most_in_a_row == 1 and are_alike and all(each.is_named for each in rivals)
+
+    def _doubt_what_is_unread(self, candidates: Sequence[_Candidate]) -> None:
         """Ask before a file is read without evidence, if it may have some or has no class."""
         records = self._records
-        if self._choices.field == NO_FIELD or any(
-            map(records.named_for, (*_EVIDENCE, "class_scores"))
-        ):
+        has_named = any(map(records.named_for, (*_EVIDENCE, "class_scores")))
+        if has_named or self._choices.field == NO_FIELD:
             return
         unread = [f"Read as scores, {path} gives: {cause}" for path, cause in self._misfits.items()]
-        unread += [
-            f"{x} has tags, which are not read."
-            for x in kinds
-            if any(map(_MARKED_UP.search, records.texts(x)))
-        ]
+        for each in candidates:
+            if any(map(_MARKED_UP.search, records.texts(each.path))):
+                unread.append(f"{each.path} has tags, which are not read.")
         doubt = " ".join(["No field has scores or quotes that fit.", *unread[:1]])
         if not self._choices.prediction_field and not any(map(records.named_for, _OF_THE_CLASS)):
-            self._records.doubt(doubt)
+            records.doubt(doubt)
         elif unread:
-            self._records.doubt(f"{doubt} Should only the classes be read?", field=NO_FIELD)
+            records.doubt(f"{doubt} Should only the classes be read?", field=NO_FIELD)
 
-    def _rivals(self, readings: dict[str, Paths], named: Sequence[str]) -> list[str]:
+    def _rivals(self, candidates: Sequence[_Candidate]) -> list[_Candidate]:
         """Return the fields that may be the system's evidence, the likeliest first."""
-        fitting = [
-            x for x in readings if self._loss(readings[x]) < (1 if x in named else _MOST_LOST)
-        ]
-        if ours := [path for path in fitting if path in ("scores", "answer") and path in named]:
+        named = [each for each in candidates if each.is_named]
+        fitting = [each for each in candidates if self._fits(each)]
+        if ours := [each for each in named if each in fitting and each.path in _OUR_NAMES]:
             return ours
         # Numbers with a usual name that do not fit are not passed over. Prose may be.
-        unread = [x for x in named if x not in fitting and not readings[x].keys() & _IN_WORDS]
-        if unread and not set(fitting) & set(named):
-            return unread[:1]
-        sure = [path for path in fitting if path in named or not self._is_bare(path)]
-        parts = {part for path in sure for part in list(readings[path].values())[1:]}
-        fitting = [path for path in fitting if path not in parts]
-        if any("scores" in readings[path] for path in fitting if path in named):
-            fitting = [path for path in fitting if path in named]
+        misfits = [each for each in named if each not in fitting and each.kind not in _IN_WORDS]
+        has_named = any(each.is_named for each in fitting)
+        if misfits and not has_named:
+            return misfits[:1]
+        sure = [each for each in fitting if each.is_sure]
+        companions = {path for each in sure for path in each.reading.values() if path != each.path}
+        fitting = [each for each in fitting if each.path not in companions]
+        if any(each.is_named and each.has_scores for each in fitting):
+            fitting = [each for each in fitting if each.is_named]
         elif sure:
-            is_kept = not set(sure) & set(named)  # a 0 or 1 for each word may be the rationale
-            fitting = [x for x in fitting if x in sure or (is_kept and self._has_repeats(x))]
-        fitting.sort(
-            key=lambda x: (
-                x not in sure,
-                "scores" not in readings[x],
-                not _SYSTEMS.search(x),
-                x not in named,
-            )
-        )
-        return fitting + unread or list(named[:1])
+            fitting = [x for x in fitting if x.is_sure or (not has_named and self._may_be_mask(x))]
+        return sorted(fitting, key=attrgetter("unlikeliness")) + misfits or named[:1]
 
-    def _is_bare(self, path: str) -> bool:
-        """Tell whether a field has only spans or whole numbers, which may be masks or ids."""
-        return self._kind(path) == "spans" or all(map(_are_whole, self._records.values(path)))
+    def _fits(self, candidate: _Candidate) -> bool:
+        """Tell whether the texts bear out a named field at all, or most of any other."""
+        return self._loss(candidate.reading) < (1 if candidate.is_named else _MOST_LOST)
 
-    def _has_repeats(self, path: str) -> bool:
-        return any(len(set(map(str, each))) < len(each) for each in self._records.values(path))
+    def _may_be_mask(self, candidate: _Candidate) -> bool:
+        """Tell whether numbers repeat within a document, as a 0 or 1 for each word does."""
+        values = self._records.values(candidate.path)
+        return any(len(set(map(str, each))) < len(each) for each in values)
 
     def _kind(self, path: str) -> str | None:
         """Return the kind of evidence that a field's content has the shape of, if any."""
@@ -160,7 +192,8 @@ class FieldProof:
         is_of_items = records.is_of_items(path)
         roles = (None, "text", *_EVIDENCE, *((*SPAN_SCORES, "start") if is_of_items else ()))
         is_taken = path in (*self._shared.values(), *records.chosen) or PEOPLES.search(path)
-        if path != self._choices.field and (role not in roles or is_taken):
+        is_other = role not in roles or (role is None and _NO_SCORES.fullmatch(name_of(path)))
+        if path != self._choices.field and (is_other or is_taken):
             return None
         item = first_of([first_of(each) for each in values])
         if item is None or self._identifier.holds_texts(path):
@@ -176,9 +209,8 @@ class FieldProof:
             return "answer"
         if isinstance(item, str):
             return "quotes"
-        if (isinstance(item, list | dict) and role == "spans") or (
-            role != "scores" and _is_span(item)
-        ):
+        are_named_spans = role == "spans" and isinstance(item, list | dict)
+        if are_named_spans or (role != "scores" and _is_span(item)):
             return "spans"
         return "scores" if isinstance(values[0], list | dict) else None
 
@@ -195,9 +227,16 @@ class FieldProof:
             reading.setdefault("class_of_each", "class")
         orders = [] if "start" in reading else list(filter(self._is_another_order, lists))
         order = choices.position_field or reading.get("position") or next(iter(orders), NO_FIELD)
-        reading = {role: x for role, x in (reading | {"position": order}).items() if x != NO_FIELD}
+        reading["position"] = order
+        if order == NO_FIELD:
+            del reading["position"]
         if choices.tokens_field:
             return reading | {"tokens": choices.tokens_field}
+        return self._with_tokens(reading, path, lists)
+
+    def _with_tokens(self, reading: Paths, path: str, lists: Sequence[str]) -> Paths:
+        """Add the list of words that fits the texts best, if it has a usual name or fits well."""
+        records = self._records
         words = [x for x in lists if isinstance(first_of(records.values(x)[0]), str)]
         if "start" in reading:  # the words that the spans quote
             usual = [path for path in words if role_of(path) in QUOTED_TEXT]
@@ -212,9 +251,11 @@ class FieldProof:
         own = self._records.values(path)
         if not self._records.is_of_items(path) or role_of(path) or "rank" in name_of(path):
             return False
-        counts = (list(range(min(x), min(x) + len(x))) for x in ([*map(int, y)] for y in own))
-        is_count = all(map(_are_whole, own)) and None not in (x for each in own for x in each)
-        return is_count and list(map(sorted, own)) == list(counts) != own
+        if not all(_are_whole(each) and None not in each for each in own):
+            return False
+        in_order = [sorted(each) for each in own]
+        steps = {later - earlier for each in in_order for earlier, later in pairwise(each)}
+        return steps == {1} and in_order != own
 
     def _loss(self, reading: Paths, count: int = SAMPLE) -> float:
         """Return the share of a reading's tokens or quotes that are not in their texts."""
@@ -224,13 +265,10 @@ class FieldProof:
             self._read(self._records.selected([reading | self._shared], first + count), findings)
         except RationaleError as error:  # a question about the classes says nothing of the words
             if error.option not in ("labels", "shown_class"):
-                self._misfits |= {path: str(error)} if "scores" in reading else {}
+                if "scores" in reading:
+                    self._misfits[path] = str(error)
                 return math.inf
-        counts = findings.counts
-        lost = (
-            counts["quotes_not_found"] + counts["tokens_not_found"] + counts["answers_unreadable"]
-        )
-        return lost / max(counts["quotes"] + counts["tokens"] + counts["answers_unreadable"], 1)
+        return findings.share_lost
 
     def _class_fields(self, reading: Paths) -> Paths:
         """Return the fields that say something of the whole document, such as its class."""
@@ -256,11 +294,11 @@ class FieldProof:
         for path in records.paths:
             item = first_of(first_of(records.values(path)))
             if path not in used and item is not None and role_of(path) != "split":
-                found += [] if path in in_paths else [path]
+                found.append(path)
             elif isinstance(item, dict) and role_of(path) == "quotes":
                 unused = [key for key in item if key not in eraser.KEYS and not answers.reads(key)]
                 found += [f"{path}[*].{key}" for key in unused]
-        return found
+        return [path for path in found if path not in in_paths]
 
 
 def _is_named(path: str, kind: str) -> bool:

@@ -14,7 +14,7 @@ import numpy as np
 from rationale.data.scores import batches, explainers
 from rationale.data.scores.choices import UNSAID, ScoreChoices
 from rationale.data.scores.names import Fields, by_role, first_of, name_of, quoted, role_of
-from rationale.data.tables.cells import BadRecordError, Row, number, parsed, shorten
+from rationale.data.tables.cells import BadRecordError, Row, as_json, number, parsed, shorten
 from rationale.data.tables.files import File, list_files, split_named
 from rationale.data.tables.paths import search
 from rationale.data.tables.reading import Table, of_object
@@ -161,7 +161,7 @@ def _each(given: Any, within: str) -> list[Row]:
     found, is_by_id = [], isinstance(given, Mapping)
     for key, each in given.items() if is_by_id else enumerate(given, start=1):
         with at(place := f"{within}document {shorten(key) if is_by_id else key}"):
-            row = explainers.listed(explainers.one(each))
+            row = as_json(explainers.one(each))
             found.append((place, row | {"id": key} if is_by_id else row))
     return found
 

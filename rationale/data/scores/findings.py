@@ -54,6 +54,13 @@ class Findings:
             self.counts[kind] += count
             self._examples.setdefault(kind, (id, text))
 
+    @property
+    def share_lost(self) -> float:
+        """The share of the quotes, tokens and answers that marked nothing in their texts."""
+        counts, unreadable = self.counts, self.counts["answers_unreadable"]
+        lost = counts["quotes_not_found"] + counts["tokens_not_found"] + unreadable
+        return lost / max(counts["quotes"] + counts["tokens"] + unreadable, 1)
+
     def notices(self, *, for_record: bool = False) -> list[str]:
         """Return a sentence for each kind of case.
 

@@ -15,13 +15,12 @@ from rationale.data.scores import answers, eraser, files, word_scores
 from rationale.data.scores.answers import Answer
 from rationale.data.scores.choices import UNSAID, ScoreChoices
 from rationale.data.scores.classes import Classes, as_text
-from rationale.data.scores.explainers import listed
 from rationale.data.scores.fields import FieldProof
 from rationale.data.scores.findings import Findings
 from rationale.data.scores.identifying import Identifier
 from rationale.data.scores.names import Fields
 from rationale.data.scores.records import Records
-from rationale.data.tables.cells import BadRecordError, Row, scalar
+from rationale.data.tables.cells import BadRecordError, Row, as_json, scalar
 from rationale.data.tables.files import split_named
 from rationale.data.task import Probabilities
 from rationale.errors import RationaleError
@@ -90,6 +89,11 @@ def read(
     found = read_rows(FieldProof(records, identifier, read_rows).rows(findings), findings)
     if all(each.scores is None and each.probabilities is None for each in found.values()):
         raise RationaleError(f"{given[0][0]}: it has no scores, quotes or probability.", "field")
+    if findings.counts["spans_like_word_numbers"] > findings.counts["spans"] / 2:
+        raise RationaleError(
+            f"{given[0][0]}: most of the file's offsets cut words, and would fit as numbers of "
+            "words. Count them in characters, or give a score for each word."
+        )
     _count_missing(found, split, findings)
     return _with_spans([found[id] for id in split.ids if id in found])
 
@@ -105,7 +109,7 @@ def _add_probabilities(rows: Mapping[str, Row], given: Any, split: Split) -> Non
                 f"{len(given)}. Give them for all, or as a dictionary by id."
             )
         by_id = dict(zip(ids, given, strict=True))
-    for id, value in listed(by_id).items():
+    for id, value in as_json(by_id).items():
         if id in rows and value is not None:
             role = "prediction" if isinstance(value, str) else "probability"
             rows[id][1].update({"probabilities": None, role: value})

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from rationale.data.document import Document
+from rationale.data.phrases import covers_words
 from rationale.data.prediction import Scores
 from rationale.data.scores import aligning
 from rationale.data.scores.findings import Findings
@@ -77,11 +78,11 @@ def aligned(row: Mapping[str, Any], document: Document, findings: Findings) -> S
     scores = pairs[1] if pairs else row.get("scores")
     found, words = np.full(size(document), np.nan, np.float32), len(document)
     if row.get("spans") or not scores:
-        by_word = _of_spans(document, row["spans"], scores, tokens)
+        by_word = _of_spans(document, row["spans"], scores, tokens, findings)
         # Spans cover what stood out, and the rest was read too.
         found[:words] = np.where(np.isnan(by_word), np.nanmin([0, *by_word]), by_word)
     elif row.get("offsets") and _are_of_the_text(row["offsets"], tokens, document):
-        found[:words] = _of_spans(document, row["offsets"], scores, tokens)
+        found[:words] = _of_spans(document, row["offsets"], scores, tokens, findings)
     elif tokens:
         values = numbers(scores, len(tokens), "tokens", padded=True)
         found = _of_tokens(document, tokens, values, findings, row.get("unordered", False))
@@ -117,7 +118,9 @@ def _span(span: Any) -> dict[str, Any]:
     return fields | {name: whole_number(fields[name]) for name in ("start", "end")}
 
 
-def _of_spans(document: Document, given: Sequence[Any], scores: Any, tokens: Any) -> Scores:
+def _of_spans(
+    document: Document, given: Sequence[Any], scores: Any, tokens: Any, findings: Findings
+) -> Scores:
     """Spread the spans' scores over the words, if each span covers the text that it quotes."""
     spans = list(map(_span, given))
     quotes = tokens or [first_role(each, QUOTED_TEXT, None) for each in spans]
@@ -129,6 +132,11 @@ def _of_spans(document: Document, given: Sequence[Any], scores: Any, tokens: Any
                 f"the offsets {span['start']}-{span['end']} cover {shorten(own)}, not "
                 f"{shorten(quote)}. Count them in characters of the dataset's text."
             )
+    findings.add("spans", document.id, len(spans))
+    if not any(quotes) and all(each["end"] <= len(document) for each in spans):
+        pieces = ((each["start"], each["end"]) for each in spans if each["start"] < each["end"])
+        broken = sum(not covers_words(document.text, *each) for each in pieces)
+        findings.add("spans_like_word_numbers", document.id, broken)
     scores = scores or [first_role(each, SPAN_SCORES, 1) for each in spans]
     return aligning.spread(numbers(scores, len(spans), "spans"), places, len(document))
 

@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -70,7 +71,17 @@ def parsed(cell: Any) -> Any:
     return cell
 
 
-def shorten(value: object) -> str:
+def as_json(value: Any) -> Any:
+    """Return a value as JSON would hold it, with lists for its arrays, tensors and tuples."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, Mapping):
+        return {str(key): as_json(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [each if isinstance(each, float | str) else as_json(each) for each in value]
+    return value
+
+
+def shorten(value: object, length: int = _SHOWN) -> str:
     """Return the beginning of a value in quotes, for a message."""
-    text = " ".join(SURROGATE.sub("\ufffd", str(value)[: 4 * _SHOWN]).split())
-    return f"“{text[:_SHOWN]}…”" if len(text) > _SHOWN else f"“{text}”"
+    text = " ".join(SURROGATE.sub("\ufffd", str(value)[: 4 * length]).split())
+    return f"“{text[:length]}…”" if len(text) > length else f"“{text}”"

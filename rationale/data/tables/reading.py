@@ -6,6 +6,7 @@ from typing import Any, TextIO
 
 from rationale.data.decoding import open_text
 from rationale.data.tables import sheets
+from rationale.data.tables.cells import as_json
 from rationale.data.tables.files import File
 from rationale.data.tables.json_records import json_records
 from rationale.errors import RationaleError
@@ -78,12 +79,4 @@ def of_object(source: Any, name: str) -> Records:
         source = frame.astype(object).where(frame.notna(), None).to_dict("records")
     if not isinstance(source, list | tuple):
         raise RationaleError(f"{name} is no path, data frame, list or `datasets` object.")
-    return lambda: ((f"{name}, row {n}", _plain(row)) for n, row in enumerate(source, start=1))
-
-
-def _plain(value: Any) -> Any:
-    """Return a value as JSON would hold it, without NumPy's types and tuples."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, dict):
-        return {str(key): _plain(each) for key, each in value.items()}
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
+    return lambda: ((f"{name}, row {n}", as_json(row)) for n, row in enumerate(source, start=1))

@@ -135,6 +135,12 @@ def _named(rows: Iterable[Cells], is_heading: IsHeading) -> Iterator[Row]:
         return
     first = _header_row([cells for _, cells in head], is_heading)
     header, body = [cell.strip() for cell in head[first][1]], head[first + 1 :]
+    without_separator = sum(len(cells) == 1 for _, cells in head)
+    if len(header) > 1 and not any(map(is_heading, header)) and 2 * without_separator > len(head):
+        raise RationaleError(
+            f"{head[0][0]}: it is no table, since most lines have no separator. Save it as CSV, "
+            "with a header and a column for the text."
+        )
     if not any(map(is_heading, header)) and _is_data(header, [cells for _, cells in body]):
         header, body = [""] * len(header), head[first:]
     for heading, count in Counter(map(str.lower, filter(None, header))).items():

@@ -366,3 +366,18 @@ def test_the_files_of_other_tools_beside_the_corpora_are_read_as_expected(tmp_pa
                 "predicted": None if own.label is None else dataset.classes[own.label],
             }
             assert expected | actual == actual | expected, case["file"]
+
+
+@pytest.mark.parametrize(
+    "row", [{"spans": [[1, 2, 0.9]]}, {"offsets": [[0, 1], [1, 2], [2, 3]], "scores": [1, 2, 3]}]
+)
+def test_numbers_of_words_are_not_taken_for_characters(tmp_path, row):
+    with pytest.raises(RationaleError, match="would fit as numbers of words"):
+        read(lines(tmp_path / "f.jsonl", [{"id": id} | row for id in TEXTS]))
+
+
+@pytest.mark.parametrize("name", ["input_ids", "rank"])
+def test_ids_and_ranks_are_not_offered_as_scores(tmp_path, name):
+    with pytest.raises(ChoiceNeededError, match="No field has scores") as raised:
+        read(lines(tmp_path / "f.jsonl", [{"id": "b", name: [3, 1, 2]}]))
+    assert not raised.value.suggested

@@ -6,6 +6,7 @@ from rationale.data.importers import names
 from rationale.data.importers.choices import FORMS
 from rationale.data.importers.columns.sample import Sample, leaves
 from rationale.data.importers.evidence import forms, markup, spans
+from rationale.data.importers.evidence.forms import Passage
 from rationale.data.importers.evidence.proof import MOSTLY, Fit
 from rationale.data.tables.cells import BadRecordError, number, parsed
 from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
@@ -13,7 +14,9 @@ from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 _OF_TOOLS = ("label-studio", "argilla", "squad", "langextract")  # whose offsets are documented
 _WORD_LABELS = ("tokenlabels", "wordlabels", "nertags")
 _OF_PROSE = {"answer", "reason", "support", "position"}  # these name other things than evidence too
+_RARE = ("utf16-spans", "byte-spans", "length-spans")  # only exact agreement proves these
 _ENOUGH = 3  # spans, to meet the edges of words by more than chance
+_SHORTEST_PIECE = 3  # characters; a shorter value is in a text by chance
 _COLLEAGUES = 1 / 3  # of the rows; annotators of one task share a word at least so often
 _ADVICE = f'Name the evidence, a field for each annotator with commas, or "{NO_FIELD}".'
 
@@ -39,7 +42,7 @@ def _rivals(fits: Sequence[Fit]) -> list[Fit]:
         for each in fits[1:]
         if (each.nested, each.readable) == (best.nested, best.readable)
         and each.marked != best.marked
-        and each.form not in (*forms.QUOTED, *markup.FORMS)
+        and each.form not in (*forms.QUOTED, *markup.FORMS, "length-spans")
         and (each.agreement == best.agreement or (may_be_chance and each.form in forms.IN_WORDS))
     ]
 
@@ -63,25 +66,26 @@ def proved(sample: Sample, column: str, text: str) -> Fit | None:
         return best if (are_marks or is_usual) and not is_detail else None
     if best.form in forms.IN_CHARACTERS and not best.is_quoted:
         is_exact = best.agreement == 1
-        if _rivals(fits) or (best.form in ("utf16-spans", "byte-spans") and not is_exact):
+        if _rivals(fits) or (best.form in _RARE and not is_exact):
             return None
         is_beyond_chance = is_exact and best.count >= _ENOUGH
         return best if is_beyond_chance or (is_usual and column not in sample.paths) else None
     return best
 
 
-def _may_be_evidence(sample: Sample, column: str, text: str, has_other: bool) -> bool:
+def may_be_evidence(sample: Sample, column: str, text: str, has_other: bool) -> bool:
     """Tell whether an unused field holds pieces of the text, or what may be offsets."""
     fits, pairs = sample.fits(column, text), sample.pairs(column, text).values()
     if not pairs or (_is_single(sample, column) and not names.rank(column, "evidence")):
         return False
     if fits and fits[0].is_everything and fits[0].agreement >= MOSTLY:  # such as sentences
-        return bool(names.rank(column, "evidence")) and not has_other
+        differs = any(isinstance(c, str) and c.split() != p.text.split() for c, p in pairs)
+        is_meant = names.rank(column, "evidence") or (
+            differs and names.hints_at(column, "evidence")
+        )
+        return bool(is_meant) and not has_other
     values = [(parsed(cell), passage) for cell, passage in pairs]
-    quoting = sum(
-        any(isinstance(v, str) and len(v) > 2 and v in passage.finder for v in leaves(value))
-        for value, passage in values
-    )
+    quoting = sum(any(_is_from(v, passage) for v in leaves(value)) for value, passage in values)
     is_read = bool(fits) and fits[0].agreement > 1 / 2 and fits[0].form != "word-labels"
     if (
         names.is_named(column, "query")
@@ -101,6 +105,13 @@ def _may_be_evidence(sample: Sample, column: str, text: str, has_other: bool) ->
         )
     in_range = any(fit.readable >= MOSTLY and not fit.is_everything for fit in fits)
     return in_range and not has_other and not names.rank(column, "label")
+
+
+def _is_from(value: object, passage: Passage) -> bool:
+    """Tell whether a value is a piece of the text, or several of its words in any order."""
+    if not isinstance(value, str) or len(value) < _SHORTEST_PIECE:
+        return False
+    return value in passage.finder or all(each in passage.finder for each in value.split() or [""])
 
 
 def is_copy(sample: Sample, column: str, text: str) -> bool:
@@ -133,7 +144,7 @@ def choose(sample: Sample, free: Sequence[str], text: str, option: str) -> Fits:
         column
         for column in free
         if column not in found
-        and _may_be_evidence(sample, column, text, bool(found))
+        and may_be_evidence(sample, column, text, bool(found))
         and not _is_explained(sample, column, text, found)
     ]
     if not found and not open_fields:  # nothing is marked, but the documents are annotated
@@ -270,27 +281,31 @@ def _marked_texts(sample: Sample, text: str, form: str) -> int:
 
 
 def in_text(sample: Sample, text: str) -> str | None:
-    """Return the form of the markup that the texts hold. People stress a word with stars too."""
+    """Return the form of the markup that the texts hold."""
     if sample.text_kind(text) != "text":
         return None
-    few = 0 if is_named(text) else max(1, len(sample.passages(text)) / 3)
-    counts = ((form, _marked_texts(sample, text, form)) for form in markup.REMOVERS)
-    return next((f for f, count in counts if count > (few if f == "stars" else 0)), None)
+    for form in markup.REMOVERS:
+        share = 0 if form == "stars" and is_named(text) else markup.ALSO_IN_PROSE.get(form, 0)
+        by_chance = max(1, share * len(sample.passages(text))) if share else 0
+        if _marked_texts(sample, text, form) > by_chance:
+            return form
+    return None
 
 
 def _is_evidence(sample: Sample, text: str, form: str) -> bool:
     is_usual = 2 * _marked_texts(sample, text, form) >= len(sample.passages(text))
-    return form == "tags" or is_named(text) or (is_usual and form in ("html", "stars"))
+    is_said = is_named(text) and form != "brackets"
+    return form == "tags" or is_said or (is_usual and form in ("html", "stars", "tagged-words"))
 
 
 def _markup_left(sample: Sample, text: str, found: Fits, form: str) -> str | None:
     """Return an example of markup that reading the evidence would leave in the texts."""
     if text in found and form != "tags":
         return None
-    if form == "stars":
-        return None if found else "*stars*"
+    if form in markup.ALSO_IN_PROSE:
+        return None if found else FORMS[form].lower()
     for passage in sample.passages(text).values():
         for pair in markup.PAIRED.finditer(passage.text):
-            if text not in found or not markup.is_evidence_tag(pair[1]):
-                return f"<{pair[1]}>"
+            if text not in found or not markup.is_evidence_tag(pair["name"]):
+                return f"<{pair['name']}>"
     return "highlights" if text not in found else None

@@ -1,5 +1,6 @@
 """Give each field of a table its role, or ask."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,13 +8,20 @@ from functools import partial
 from rationale.data.importers import names
 from rationale.data.importers.choices import EACH_ROW
 from rationale.data.importers.columns import evidence, labels
-from rationale.data.importers.columns.sample import REJECTED, Sample, leaves
+from rationale.data.importers.columns.sample import NO, REJECTED, YES, Sample, leaves
 from rationale.data.importers.evidence import forms, markup
 from rationale.data.importers.evidence.proof import MOSTLY, Fit
 from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError, listed
 
+A_WORD_A_ROW = (
+    "If each row is a word of a longer text, save it as CoNLL, with an empty line after each "
+    "sentence. Otherwise name the text."
+)
 _MOST_TEXTS = 12  # fields of prose that are tried as the text
 _PAIRS = (["1", "2"], ["a", "b"], ["", "2"], ["0", "1"], ["left", "right"])
+_TOTAL = re.compile(r"(Grand )?[Tt]otals?:?|TOTALS?|Sum|Average")  # in a spreadsheet's last row
+_ACCEPTED = ("accepted", "approved", "keep", "include", "usable")
+_WORD_TAG = re.compile(r"O|[BI]-\S+")
 _LONGEST_HEADING = 30  # characters; a longer one with spaces may be a text
 
 
@@ -37,6 +45,7 @@ class Layout:
 
 def find(sample: Sample) -> Layout:
     """Return each field's role. What is settled goes into the account, for the app to show."""
+    _check_for_a_word_a_row(sample)
     found, roles = sample.account.found, _plain_roles(sample)
     found |= {f"{role}_column": roles[role] or None for role in ("id", "annotator")}
     options = ("text", "query", "label", "evidence", "query_evidence")
@@ -92,6 +101,13 @@ def find(sample: Sample) -> Layout:
         skipped=_skipped(sample, free()),
         used={*sample.columns, *sample.paths}.difference(free()) | set(sample.paths),
     )
+
+
+def _check_for_a_word_a_row(sample: Sample) -> None:
+    for column in sample.columns if sample.choices.text_column is None else ():
+        tags = set(map(str, sample.filled(column)))
+        if len(tags) > 1 and all(map(_WORD_TAG.fullmatch, tags)):
+            raise ChoiceNeededError(f"{column} holds words' tags. {A_WORD_A_ROW}", "text_column")
 
 
 def _usual(role: str, columns: Sequence[str]) -> str:
@@ -193,15 +209,17 @@ def _query(sample: Sample, free: Sequence[str], prose: Sequence[str], text: str)
         if text in chosen:
             raise ChoiceNeededError(f"{text} cannot be both text and query.", "query_column")
         return next(iter(chosen), None)
+
+    def has_own_evidence(column: str) -> bool:
+        proved = partial(evidence.proved, sample)
+        return any(proved(each, column) and not proved(each, text) for each in free)
+
     others = _second_texts(sample, free, prose)
     found = [column for column in others if _is_query(column, [])] or [
         column
         for column in others
         if sorted(names.differences([text, column]) or ()) in _PAIRS
-        or any(
-            evidence.proved(sample, c, column) and not evidence.proved(sample, c, text)
-            for c in free
-        )
+        or (not names.hints_at(column, "detail") and has_own_evidence(column))
     ]
     return (found[0] if len(found) == 1 else _usual("query", found)) or None
 
@@ -220,21 +238,24 @@ def _agreement(sample: Sample, column: str, text: str) -> float:
     return max((fit.agreement for fit in fits), default=0)
 
 
+def _is_rejection(column: str, value: str) -> bool:
+    """Tell a status such as "Rejected", a yes under such a heading, or a no under "accepted"."""
+    parts = names.parts(column)
+    if value.lower() in YES:
+        return any(map(REJECTED.fullmatch, parts))
+    if value.lower() in NO:
+        return any(each in _ACCEPTED for each in parts[-1:])
+    return bool(REJECTED.fullmatch(value))
+
+
 def _skipped(sample: Sample, free: Sequence[str]) -> list[tuple[str, str]]:
     """Return the values that leave a row out. Ask about a status such as "Rejected"."""
     if sample.choices.skip is not None:
         pairs = (each.rpartition("=") for each in sample.choices.skip if each != NO_FIELD)
         return [(sample.column(name or value, "skip"), value.lower()) for name, _, value in pairs]
-    found = {
-        f"{column}={value}": None
-        for column in free
-        for value in map(str, leaves(sample.filled(column)))
-        if (REJECTED.fullmatch(value) and not sample.is_prose(column))
-        or (
-            value.lower() in ("true", "1", "yes")
-            and any(map(REJECTED.fullmatch, names.parts(column)))
-        )
-    }
+    cells = ((c, str(v)) for c in free if not sample.is_prose(c) for v in leaves(sample.filled(c)))
+    found = {f"{column}={value}": None for column, value in cells if _is_rejection(column, value)}
+    found |= {f"{c}={v}": None for c, v in sample.last.items() if _TOTAL.fullmatch(str(v))}
     if found:
         cause = f'some rows have {listed(found)}. Leave them out, or give "{NO_FIELD}" to keep all.'
         raise ChoiceNeededError(cause, "skip", found, skip=tuple(found))

@@ -20,10 +20,11 @@ from rationale.errors import RationaleError
 
 MAX_COLUMNS = 2000
 REJECTED = re.compile(r"(reject|discard|cancell?|delet|skipp?|ignor)(ed?)?|invalid", re.IGNORECASE)
+YES, NO = ("true", "1", "yes"), ("false", "0", "no")
 _FIRST_ROWS, _OF_EACH_KIND = 64, 20
 _TRIED_CHARACTERS = 200_000  # of texts, on which a column's forms are tried
 # Closing tags, stars, and characters of two UTF-16 units, which shift offsets.
-_TELLING = re.compile("</[\\w:-]{1,40}>|\\]\\]|\\*|[\U00010000-\U0010ffff]")
+_TELLING = re.compile("</[\\w:-]{1,40}>|&lt;/|\\[/|\\]\\]|\\*|[\U00010000-\U0010ffff]")
 _COMMA = re.compile(r",(?![^{\[(]*[}\])])")  # one that is not within a path's brackets
 
 
@@ -89,9 +90,13 @@ def _kinds(cell: Any) -> Iterable[object]:
     """Return what tells a cell from the others of its column, as far as its reading goes."""
     if isinstance(cell, str):
         signs = {sign if sign.isascii() else "wide" for sign in _TELLING.findall(cell)}
-        return [cell] if REJECTED.fullmatch(cell) else [cell[0] in "[{", *signs]
+        return (
+            [cell]
+            if REJECTED.fullmatch(cell) or cell.lower() in YES + NO
+            else [cell[0] in "[{", *signs]
+        )
     first = cell[0] if isinstance(cell, list) else cell
-    return [(type(cell), tuple(first) if isinstance(first, dict) else first is True)]
+    return [(type(cell), tuple(first) if isinstance(first, dict) else str(first).lower() in YES)]
 
 
 def passage(cell: Any, kind: str) -> Passage:
@@ -117,11 +122,12 @@ class Sample:
         self.account, self.choices = account, account.choices
         self.rows: list[dict[str, Any]] = []
         self.paths: list[str] = []  # the columns that are made by a JMESPath
+        self.last: Fields = {}
         self._whole: list[Fields] = []
         columns: dict[str, Any] = {}
         seen: Counter[object] = Counter()
         for number, (place, row) in enumerate(rows):
-            flat = flattened(row)
+            flat = self.last = flattened(row)
             kinds = [(c, k) for c, cell in flat.items() if not is_empty(cell) for k in _kinds(cell)]
             seen.update(kinds)
             if len(columns := columns | flat) > MAX_COLUMNS:

@@ -23,8 +23,8 @@ from rationale.data.tables.cells import (
     whole_number,
 )
 
-TAG = re.compile(r"[01](\.0)?|true|false|[OoCcIi]|NA|[BIESLU](-\S+)?", re.IGNORECASE)
-UNMARKED = ("", "0", "0.0", "o", "c", "na", "false", "_", "-")  # as a word's label
+TAG = re.compile(r"[01](\.0?)?|true|false|[OoCcIi]|NA|[BIESLU](-\S+)?", re.IGNORECASE)
+UNMARKED = ("", "0", "0.", "0.0", "o", "c", "na", "false", "_", "-")  # as a word's label
 IN_WORDS = ("word-spans", "word-ranges", "positions", "positions-from-1")
 IN_CHARACTERS = (*(f for f in FORMS if f.endswith("spans") and f not in IN_WORDS), "characters")
 QUOTED = ("phrases", "selection")
@@ -103,12 +103,20 @@ def read(form: str, cell: Any, passage: Passage, account: Account) -> Evidence |
         tags = spans.items(value)
         if isinstance(value, str) and not all(TAG.fullmatch(t) or number(t) for t in tags):
             raise BadRecordError(f"{shorten(value)} is not a list of labels, as the others are.")
+        are_of_paragraphs = len(tags) == len(passage.paragraphs or ())
+        if are_of_paragraphs and all(TAG.fullmatch(str(each)) for each in tags):
+            pairs = zip(passage.units, tags, strict=True)
+            return [GivenSpan(*place) for place, tag in pairs if str(tag).lower() not in UNMARKED]
         return _tags(tags, passage, account)
     if form in ("characters", "character-labels", "positions", "positions-from-1"):
         found = _runs(list(map(whole_number, spans.items(value))), form, len(passage.text))
     else:
         found, minority = spans.spans(value)
         account.counted.update([_SOFT] * minority)
+    if form == "length-spans":
+        if any(isinstance(each, dict) for each in spans.items(spans.transposed(value))):
+            raise BadRecordError(f"{shorten(cell)} is not pairs of a start and a length.")
+        return [replace(each, end=each.start + each.end) for each in found]
     if form in IN_WORDS:
         return [_over_units(each, form, passage) for each in found]
     if form not in _ENCODINGS or passage.text.isascii():

@@ -4,14 +4,24 @@ import re
 from collections.abc import Callable
 from functools import partial
 from html.parser import HTMLParser
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from rationale.data.importers.record import UNNAMED, GivenSpan
 from rationale.data.tables.cells import BadRecordError, shorten
 
 _TAG = re.compile(r"<(/?)(pos|neg|evidence|rationale|mark|hl)>|(\[\[)|(\]\])", re.IGNORECASE)
-PAIRED = re.compile(r"<([^\W\d][\w:-]{0,40})(?: [^<>]{0,200})?>([^<]*+)</\1>")
-_STARRED = re.compile(r"(?<![\w*])(\*{1,2})([^\s*](?:[^*\n]{0,300}[^\s*])?)\1(?![\w*])")
+# <any>words</any>, also with its signs escaped, or [any]words[/any].
+PAIRED = re.compile(
+    r"(?:<|&lt;|(?P<square>\[))(?P<name>[^\W\d][\w:-]{0,40})(?: [^<>\[\]&]{0,200})?(?:>|&gt;|\])"
+    r"(?P<words>(?(square)[^\[]|(?!&lt;)[^<])*+)(?:<|&lt;|\[)/(?P=name)(?:>|&gt;|\])"
+)
+_STARRED = re.compile(r"(?<![\w*])(\*{1,2})(?P<words>[^\s*](?:[^*\n]{0,300}[^\s*])?)\1(?![\w*])")
+# [words], {words}, <<words>> and the like, perhaps with a label: [words](label), {words|label}.
+_BRACKETED = re.compile(
+    r"(?:[\[{⟦【]|==|<<|@@)(?![\d\s,–-]++\])(?P<words>[^\[\]{}⟦⟧【】<>=@#|\n]{1,300}+)"
+    r"(?:\|[\w:-]{1,40})?(?:[\]}⟧】]|==|>>|@@|##)(?:\([\w:-]{1,40}\))?"
+)
+_TAGGED_WORD = re.compile(r"(\S+?)(?:\|[^|]+\||[/|_])(?:O|0|(1|[BI])(?:-(\S+))?)")  # or word|NN|O
 _SIGNS = {"stars": re.compile(r"(\*)"), "brackets": re.compile(r"([\[\]{}<>⟦⟧【】«»_=~^#|])")}
 _HIGHLIGHTED = re.compile(
     r"(?<!in)(?<!un)(?<!de)(?<!no-)(?<!non-)(?<!not-)"
@@ -52,13 +62,27 @@ def is_evidence_tag(name: str) -> bool:
 
 
 def _without_pairs(pair: re.Pattern[str], text: str) -> Unmarked:
-    """Read *starred* words or <any>paired tags</any>. A sign without a partner stays."""
+    """Read *stars*, [brackets] or <any>paired tags</any>. A sign without a partner stays."""
     kept, marks, position, length = [], [], 0, 0
     for match in pair.finditer(text):
-        kept += [text[position : match.start()], match[2]]
-        length, position = length + len(kept[-2]) + len(match[2]), match.end()
-        marks.append(GivenSpan(length - len(match[2]), length, match[1].strip("*") or UNNAMED))
+        kept += [text[position : match.start()], match["words"]]
+        length, position = length + len(kept[-2]) + len(kept[-1]), match.end()
+        label = match.groupdict().get("name", UNNAMED)
+        marks.append(GivenSpan(length - len(kept[-1]), length, label))
     return "".join([*kept, text[position:]]), marks
+
+
+def _without_word_tags(text: str) -> Unmarked:
+    """Read a/O good/B film/O. A text stays as it is unless each of its words has a tag."""
+    words = list(takewhile(bool, map(_TAGGED_WORD.fullmatch, text.split())))
+    if len(words) < len(text.split()):
+        return text, []
+    marks, plain = [], ""
+    for word in filter(None, words):
+        if word[2]:
+            marks.append(GivenSpan(len(plain), len(plain) + len(word[1]), word[3] or UNNAMED))
+        plain += f"{word[1]} "
+    return plain.rstrip(), marks
 
 
 Attributes = list[tuple[str, str | None]]
@@ -124,17 +148,20 @@ REMOVERS: dict[str, Callable[[str], Unmarked]] = {
     "html-emphasis": partial(without_html, is_wanted=_is_emphasis),
     "any-tags": partial(_without_pairs, PAIRED),
     "stars": partial(_without_pairs, _STARRED),
+    "brackets": partial(_without_pairs, _BRACKETED),
+    "tagged-words": _without_word_tags,
 }
-FORMS = (*REMOVERS, "brackets")
+FORMS = tuple(REMOVERS)
+# The share of the texts that must hold these signs, since ordinary prose has them too.
+ALSO_IN_PROSE = {"stars": 1 / 3, "brackets": 1 / 2, "tagged-words": 1 / 3}
 
 
 def spans_in_copy(form: str, copy: str, text: str) -> list[GivenSpan]:
     """Return the marks of a marked-up copy as places in the text. Only white space may differ."""
     if len(copy) < len(letters := "".join(text.split())):
         raise BadRecordError(f"the marked copy {shorten(copy)} is shorter than the text.")
-    if form in _SIGNS:
-        found = _between_signs(_SIGNS[form], copy, letters)
-    else:
+    found = _between_signs(_SIGNS[form], copy, letters) if form in _SIGNS else None
+    if found is None:
         found = _within_markup(form, copy, letters)
     if found is None and form.startswith("html"):  # the text's own < and & were not escaped
         found = _within_markup(form, _NOT_MARKUP.sub("&lt;", copy.replace("&", "&amp;")), letters)

@@ -6,14 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rationale.data import words
 from rationale.data.importers.choices import Choices
 from rationale.data.importers.evidence import forms, markup
 from rationale.data.importers.evidence.forms import Passage
 from rationale.data.importers.record import WRONG_SHAPE, Account, Evidence, GivenSpan, Tags
+from rationale.data.phrases import covers_words
 from rationale.data.tables.cells import BadRecordError, parsed
 
 MOSTLY = 0.8  # people's marks have slips, which reading all rows then reports one by one
+_WITH_A_SPACE = 1 / 2  # the support for a span of whole words that takes in a space at an end
 _TRIES = 12  # cells; a form that reads none of them is given up
 _WORD = re.compile(r"\w+")
 
@@ -97,14 +98,6 @@ def _support(span: GivenSpan, passage: Passage, form: str) -> float:
         return 1  # reading it has checked it
     if not 0 <= span.start <= span.end <= len(text) or passage.paragraphs:
         raise BadRecordError("it lies outside the text.")
-    return at_edges(span, text)
-
-
-def at_edges(span: GivenSpan, text: str) -> float:
-    """Return 1 if a span covers whole words, a half if with space at an end, and otherwise 0."""
-    covered = text[span.start : span.end]
-    for offset in (span.start, span.end):
-        around = text[max(0, offset - 1) : offset + 1]
-        if 0 < offset < len(text) and around.isalnum() and not words.has_unspaced(around):
-            return 0
-    return 0 if not covered.strip() else 1 if covered == covered.strip() else 1 / 2
+    if not covers_words(text, span.start, span.end):
+        return 0
+    return _WITH_A_SPACE if text[span.start].isspace() or text[span.end - 1].isspace() else 1

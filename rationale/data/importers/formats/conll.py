@@ -51,8 +51,8 @@ def recognises(head: Sequence[str]) -> bool:
     return rows[0] in tagged or not any(names.rank(cell, "text") for cell in rows[0])
 
 
-def _columns(text: TextIO, account: Account) -> tuple[int, int | None]:
-    """Return the columns of the words and of the tags, from what all lines hold in each."""
+def _columns(text: TextIO, account: Account) -> tuple[int, int | None, int]:
+    """Return the columns of the words and of the tags, and how many there are."""
     values: dict[int, Counter[str]] = defaultdict(Counter)
     changes, before = Counter[int](), list[str]()
     for cells in _words(text):
@@ -94,7 +94,7 @@ def _columns(text: TextIO, account: Account) -> tuple[int, int | None]:
     tag = one("evidence_column", tagged, len(tagged) == 1 or not others)
     account.left_out.update(others.keys() - {tag})
     is_last = numbers.get(tag) == len(numbers) - 1
-    return numbers.get(word, 0), -1 if is_last else numbers.get(tag)
+    return numbers.get(word, 0), -1 if is_last else numbers.get(tag), len(numbers)
 
 
 @dataclass
@@ -108,7 +108,7 @@ class _Draft:
 
 def read(text: TextIO, account: Account) -> Iterator[Record]:
     """Yield documents, which begin at -DOCSTART- or # newdoc, or else at each sentence."""
-    word, tag = _columns(text, account)
+    word, tag, width = _columns(text, account)
     text.seek(0)
     starts = sum(bool(_NEW_DOCUMENT.match(line.lstrip("\ufeff"))) for line in text)
     text.seek(0)
@@ -131,6 +131,9 @@ def read(text: TextIO, account: Account) -> Iterator[Record]:
                 draft.fields.setdefault(found[1].lower(), found[2].strip())
         else:
             cells = _cells(line)
+            if tag == -1 and width < min(len(cells), _MOST_COLUMNS):
+                with account.at(f"{account.place}, line {number}"):
+                    raise BadRecordError(f"{len(cells)} columns, where others have {width}.")
             own = cells[min(word, len(cells) - 1)]
             draft.sentences[-1].append('"' if own == '\\"' else own)  # as MultiGED escapes it
             if tag is not None and len(cells) > max(tag, 1 if tag else 0, word + (tag < 0)):

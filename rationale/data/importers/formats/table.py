@@ -8,7 +8,8 @@ from rationale.data.importers.choices import NOT_ANNOTATED
 from rationale.data.importers.columns import evidence, labels, layout
 from rationale.data.importers.columns.layout import Layout, Side
 from rationale.data.importers.columns.sample import Sample, leaves, passage
-from rationale.data.importers.evidence import forms, markup, proof, spans
+from rationale.data.importers.columns.unused import UnusedFields
+from rationale.data.importers.evidence import forms, markup
 from rationale.data.importers.record import (
     ANNOTATOR,
     Account,
@@ -17,7 +18,8 @@ from rationale.data.importers.record import (
     Record,
     plain_fields,
 )
-from rationale.data.tables.cells import BadRecordError, Row, scalar
+from rationale.data.phrases import covers_words
+from rationale.data.tables.cells import BadRecordError, Row, scalar, shorten
 
 _OF_TOOLS = ("label-studio", "argilla")  # they write a row for each annotator
 _FEW = 0.01  # the share of selections that may be left out because their place is not certain
@@ -31,13 +33,12 @@ def read(rows: Callable[[], Iterator[Row]], account: Account, maker: str) -> Ite
     if not sample.rows:
         return
     found = layout.find(sample)
-    _account_for(sample, found)
     fits = found.sides[0].evidence
     is_selection = any(
         fit.form in forms.QUOTED and fit.count == len(fit.marked) for fit in fits.values()
     )
     is_part = any(set(map(type, sample.filled(c))) == {dict} for c in fits if c in sample.paths)
-    unplaced, count = [], 0
+    unplaced, count, unused = [], 0, UnusedFields(sample, found)
     for place, fields in rows():
         with account.at(place):
             row, count = sample.fields(fields), count + 1
@@ -51,29 +52,17 @@ def read(rows: Callable[[], Iterator[Row]], account: Account, maker: str) -> Ite
                     raise
                 unplaced.append((place, error))
                 record = _record(place, row | dict.fromkeys(fits), found, account, maker)
+            unused.look_at(row, record.content)
             record.is_part = is_part or (is_selection and record.annotator != ANNOTATOR)
             if record.id is None and (is_part or record.annotator != ANNOTATOR):
                 record.key = "\n".join(each.content for each in (record, record.query) if each)
             yield record
+    unused.check()
     for place, problem in unplaced:
         with account.at(place):
             if len(unplaced) > _FEW * count:
                 raise problem
             account.counted[_NO_PLACE] += 1
-
-
-def _account_for(sample: Sample, found: Layout) -> None:
-    """Note which unused fields are kept as metadata, and which are left out, those of spans too."""
-    for column in sample.columns:
-        cells = sample.filled(column)
-        if column not in found.used and cells:
-            is_plain = not any(isinstance(cell, list | dict) for cell in cells)
-            (sample.account.kept if is_plain else sample.account.left_out).add(column)
-    for column in (column for side in found.sides for column in side.evidence):
-        items = (item for cell in sample.filled(column) for item in spans.items(cell))
-        for keys in {tuple(item) for item in items if isinstance(item, dict)}:
-            used = spans.roles_of(keys).values() or keys
-            sample.account.left_out.update(f"{column}[].{key}" for key in keys if key not in used)
 
 
 def _record(place: str, row: Fields, found: Layout, account: Account, maker: str) -> Record:
@@ -101,6 +90,8 @@ def _side(place: str, row: Fields, side: Side, account: Account, annotator: str)
         record.text = text.text
     else:
         record.sentences, record.flat = text.sentences or [text.words], text.sentences is None
+    if not text.text.strip() and (filled := [c for c in side.evidence if any(leaves(row.get(c)))]):
+        raise BadRecordError(f"it has {filled[0]} but no {side.column}. Give each row its text.")
     if not annotator or not text.text.strip():
         return record
     is_each_ones = len(side.evidence) > 1 and account.format not in _OF_TOOLS
@@ -124,7 +115,7 @@ def _side(place: str, row: Fields, side: Side, account: Account, annotator: str)
             if (given := forms.read(fit.form, part, text, account)) is None:
                 continue
             if isinstance(given, list):
-                if fit.form in forms.IN_CHARACTERS and _rests_on_edges(column, account):
+                if _rests_on_edges(column, fit.form, account):
                     _check_edges(given, text.text, column)
                 earlier = record.evidence.get(each or who)
                 given = earlier + given if isinstance(earlier, list) else given
@@ -132,17 +123,24 @@ def _side(place: str, row: Fields, side: Side, account: Account, annotator: str)
     return record
 
 
-def _rests_on_edges(column: str, account: Account) -> bool:
-    """Tell whether only their meeting the edges of words proves that a field holds offsets."""
-    is_known = account.format != "table" or account.choices.evidence_column is not None
-    return not (is_known or evidence.is_named(column) or names.is_named(column, "label"))
+def _rests_on_edges(column: str, form: str, account: Account) -> bool:
+    """Tell whether only their meeting the edges of words proves what a field's numbers count."""
+    choices = account.choices
+    if account.format != "table" or choices.evidence_form or form not in forms.IN_CHARACTERS:
+        return False
+    # Long runs of consecutive numbers can only be characters, so a name is enough for those.
+    return form != "characters" or not (choices.evidence_column or evidence.is_named(column))
 
 
 def _check_edges(given: list[GivenSpan], text: str, column: str) -> None:
     for span in given:
-        if span.quote is None and not proof.at_edges(span, text):
-            cause = f"{span.start}-{span.end} cuts a word. Name {column} if it is the evidence."
-            raise BadRecordError(cause, "evidence_column")
+        is_unproved = span.quote is None and 0 <= span.start < span.end <= len(text)
+        if is_unproved and not covers_words(text, span.start, span.end):
+            raise BadRecordError(
+                f"the span {span.start}-{span.end} of {column} is not whole words: it covers "
+                f"{shorten(text[span.start : span.end])}. Correct it, or confirm the form.",
+                "evidence_form",
+            )
 
 
 def _is_blank(cell: Any) -> bool:
