@@ -1,5 +1,6 @@
 """The `rationale` command. Each of its commands comes from an action's fields."""
 
+import gc
 import io
 import sys
 from collections.abc import Iterable
@@ -69,7 +70,10 @@ def _load_spacy_without_torch() -> None:
     """
     if "torch" not in sys.modules:
         sys.modules["torch"] = None  # type: ignore[assignment]
+        gc.disable()  # loading makes many objects, and no garbage
         import_module("spacy")
+        gc.freeze()
+        gc.enable()
         del sys.modules["torch"]
 
 

@@ -8,7 +8,8 @@ import chardet
 
 from rationale.errors import RationaleError
 
-# What Excel and Notepad save. Among rarer code pages, short files are misread.
+# What Excel and Notepad save on Windows. With rarer code pages, more short files are misread.
+# A few lines of Italian still may be, since its "è" and "à" are whole Russian words in cp1251.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "ascii", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),

@@ -15,7 +15,8 @@ from rationale.data.document import EMPTY_SPAN, Document, Marks, Span
 from rationale.data.importers.evidence.forms import UNMARKED
 from rationale.data.importers.formats import native
 from rationale.data.importers.record import UNNAMED, Account, GivenSpan, Record, Tags
-from rationale.data.tables.cells import HALF_A_CHARACTER, SURROGATE, BadRecordError, shorten
+from rationale.data.tables import cells
+from rationale.data.tables.cells import BadRecordError, check_span, shorten
 
 MAX_CHARACTERS = 1_000_000  # of a document
 MAX_NAME = 1000  # characters of an id, a label or an annotator's name
@@ -54,8 +55,9 @@ def _encodable(made: Document, record: Record) -> Document:
     """Refuse half a character, which the JSON within a cell can hold too."""
     details = (span.type or "" for span in made.spans)
     fields = map(str, chain(*made.metadata.items()))
-    if SURROGATE.search("".join([made.text, *record.labels, *made.annotations, *details, *fields])):
-        raise BadRecordError(HALF_A_CHARACTER)
+    texts = [made.text, *record.labels, *made.annotations, *details, *fields]
+    if cells.SURROGATE.search("".join(texts)):
+        raise BadRecordError(cells.HALF_A_CHARACTER)
     return made
 
 
@@ -143,10 +145,7 @@ def _span(
     elif mark.quote is not None and not _covers(made.text, start, end, mark.quote):
         start, end = _repaired(made.text, mark)
         account.counted["Moved {} spans to where their own text stands."] += 1
-    if not 0 <= start <= end <= len(made.text):
-        raise BadRecordError(
-            f"the span {start}-{end} lies outside the text of {len(made.text)} characters."
-        )
+    check_span(start, end, len(made.text))
     label = None if mark.label.casefold() == UNNAMED else mark.label
     return Span(start=start, end=end, annotator=annotator, type=label, correction=mark.correction)
 

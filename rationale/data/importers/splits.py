@@ -139,8 +139,8 @@ def _draw_missing(splits: dict[str, list[Document]], account: Account) -> None:
         splits[name] = [each for each in splits["train"] if each in taken]
         splits["train"] = [each for each in splits["train"] if each not in taken]
         if taken:
-            notice = f"Drew {{}} documents as the {name} split, with seed {seed}."
-            account.counted[notice] = len(taken)
+            drawn = plural(len(taken), "document")
+            account.counted[f"Drew {drawn} as the {name} split, with seed {seed}."] = 0
         else:
             account.counted[f"There is no {name} split, since too few of the texts differ."] = 0
 

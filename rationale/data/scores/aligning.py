@@ -13,7 +13,7 @@ import numpy as np
 from rationale.data.document import Document, Span
 from rationale.data.phrases import PhraseFinder
 from rationale.data.prediction import Scores
-from rationale.data.tables.cells import BadRecordError
+from rationale.data.tables.cells import check_span
 
 _SPECIAL = re.compile(r"\[(CLS|SEP|PAD|MASK)\]|</?s>|<(pad|mask|bos|eos|cls|sep)>|<\|\w+\|>")
 _UNKNOWN = ("[UNK]", "<unk>")
@@ -33,10 +33,7 @@ _BROKEN = "\N{REPLACEMENT CHARACTER}".encode()
 def by_characters(document: Document, spans: Sequence[tuple[int, int]]) -> list[slice]:
     """Return the words that each span of characters overlaps."""
     for start, end in spans:
-        if not 0 <= start <= end <= len(document.text):
-            raise BadRecordError(
-                f"the span {start}-{end} lies outside the text of {len(document.text)} characters."
-            )
+        check_span(start, end, len(document.text))
     return [
         document.words_of(Span(start=a, end=b, annotator=""))
         if document.text[a:b].strip()

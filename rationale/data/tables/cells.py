@@ -60,6 +60,11 @@ def whole_number(value: object) -> int:
     return int(found)
 
 
+def check_span(start: int, end: int, length: int, units: str = "characters") -> None:
+    if not 0 <= start <= end <= length:
+        raise BadRecordError(f"the span {start}-{end} lies outside the text of {length} {units}.")
+
+
 def parsed(cell: Any) -> Any:
     """Return the list or object that a table holds as text, in JSON or as Python prints it."""
     if isinstance(cell, str) and (text := cell.strip())[:1] + text[-1:] in ("[]", "{}"):

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from rationale.data.importers.building import build
+from rationale.data.importers.choices import Choices
 from rationale.errors import RationaleError
 from tests.data.importers.test_importing import documents, table, written
 from tests.data.importers.test_proof import PHRASES, PLACES, TEXTS, evidence_of, question
@@ -100,3 +102,40 @@ def test_what_cannot_be_read_whole_is_refused_for_its_cause(tmp_path, content, n
 def test_offsets_count_the_spaces_that_begin_a_cell(tmp_path):
     path = written(tmp_path, "id,text,spans\n1,  a b c,4-5\n2,d e f,0-1\n")
     assert evidence_of(documents(path)) == ["b", "d"]
+
+
+def test_a_title_is_kept_and_a_passage_is_not_passed_over_for_its_options(tmp_path):
+    rows = [{"title": " ".join(text.split()[2::-2]), "text": text} for text in TEXTS]
+    assert len(documents(written(tmp_path, rows))) == len(TEXTS)
+    rows = [
+        {"passage": text, "question": f"Was trip {n} good?", "answer": f"so {n}"}
+        | {"options": f"A. so {n} B. not at all"}
+        for n, text in enumerate(TEXTS)
+    ]
+    assert question(written(tmp_path, rows)).option == "text_column"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Un très bon film à voir", "C’était déjà trop long"],
+        ["Das Essen war schön", "Die Größe ist übel"],
+        ["It’s “fine” – for £5", "A café"],
+    ],
+)
+def test_what_excel_and_notepad_save_is_read(tmp_path, texts, encoding):
+    content = table([["text", "label"], *zip(texts, "01", strict=True)]).encode(encoding)
+    assert [each.text for each in documents(written(tmp_path, content))] == texts
+
+
+def test_a_detected_encoding_is_told_and_can_be_overridden(tmp_path):
+    path = written(tmp_path, "text,label\nè una città bella,1\n".encode("cp1252"))
+    assert "data.csv as cp125" in build(path, Choices()).account.notices[0]
+    assert documents(path, encoding="cp1252")[0].text == "è una città bella"
+
+
+def test_a_path_may_filter_phrases_whose_labels_are_not_the_documents(tmp_path):
+    spans = [{"text": "cold", "is_cue": True, "label": "A"}, {"text": "tea", "label": "B"}]
+    path = written(tmp_path, [{"text": "Such cold tea", "spans": spans}])
+    assert evidence_of(documents(path, evidence_column="spans[?is_cue].text")) == ["cold"]

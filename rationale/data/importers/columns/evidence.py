@@ -85,7 +85,8 @@ def may_be_evidence(sample: Sample, column: str, text: str, has_other: bool) -> 
         )
         return bool(is_meant) and not has_other
     values = [(parsed(cell), passage) for cell, passage in pairs]
-    quoting = sum(any(_is_from(v, passage) for v in leaves(value)) for value, passage in values)
+    is_loose = not names.hints_at(column, "detail")  # a title shares its words with its text
+    quoting = sum(any(_is_from(v, own, is_loose) for v in leaves(x)) for x, own in values)
     is_read = bool(fits) and fits[0].agreement > 1 / 2 and fits[0].form != "word-labels"
     if (
         names.is_named(column, "query")
@@ -107,11 +108,12 @@ def may_be_evidence(sample: Sample, column: str, text: str, has_other: bool) -> 
     return in_range and not has_other and not names.rank(column, "label")
 
 
-def _is_from(value: object, passage: Passage) -> bool:
-    """Tell whether a value is a piece of the text, or several of its words in any order."""
+def _is_from(value: object, passage: Passage, is_loose: bool) -> bool:
+    """Tell whether a value is a piece of the text, or if `is_loose` its words in any order."""
     if not isinstance(value, str) or len(value) < _SHORTEST_PIECE:
         return False
-    return value in passage.finder or all(each in passage.finder for each in value.split() or [""])
+    words = value.split() if is_loose else []
+    return value in passage.finder or (bool(words) and all(x in passage.finder for x in words))
 
 
 def is_copy(sample: Sample, column: str, text: str) -> bool:
@@ -166,9 +168,9 @@ def choose(sample: Sample, free: Sequence[str], text: str, option: str) -> Fits:
         cause = f"{listed([*found, *open_fields])} may hold evidence for {text}. {_ADVICE}"
         raise ChoiceNeededError(cause, option, [*found, *open_fields], **{option: best})
     if inline and (left := _markup_left(sample, text, found, inline)):
-        cause = f"some texts hold markup such as {left}. Name {text} if it marks the evidence"
         raise ChoiceNeededError(
-            f'{cause}, or else the evidence\'s field or "{NO_FIELD}".',
+            f"some texts hold markup, such as {left}. If it marks the evidence, choose the field "
+            f"“{text}” as the evidence too. If not, choose another field or {NO_FIELD}.",
             option,
             [text],
             **{option: best or (NO_FIELD if inline == "html-emphasis" else text)},

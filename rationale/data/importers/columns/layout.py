@@ -21,6 +21,7 @@ _MOST_TEXTS = 12  # fields of prose that are tried as the text
 _PAIRS = (["1", "2"], ["a", "b"], ["", "2"], ["0", "1"], ["left", "right"])
 _TOTAL = re.compile(r"(Grand )?[Tt]otals?:?|TOTALS?|Sum|Average")  # in a spreadsheet's last row
 _ACCEPTED = ("accepted", "approved", "keep", "include", "usable")
+_FILTER = re.compile(r"\[[?*].*?\]")  # in a JMESPath
 _WORD_TAG = re.compile(r"O|[BI]-\S+")
 _LONGEST_HEADING = 30  # characters; a longer one with spaces may be a text
 
@@ -75,7 +76,8 @@ def find(sample: Sample) -> Layout:
     found["evidence_form"] = next((fit.form for s in sides for fit in s.evidence.values()), None)
 
     # What stands beside each phrase in a list is of that phrase, and not of the document.
-    lists = tuple(c.rpartition(".")[0] for s in sides for c in s.evidence if "[]." in c)
+    paths = [_FILTER.sub("[]", column) for side in sides for column in side.evidence]
+    lists = tuple(path.rpartition(".")[0] for path in paths if "[]." in path)
     others = [
         column
         for column in free()
@@ -89,6 +91,10 @@ def find(sample: Sample) -> Layout:
     unread = [
         c for c in _second_texts(sample, free(), prose) if not names.hints_at(c, *other_roles)
     ]
+    likelier = [column for column in unread if names.is_named(column, "text")]
+    if likelier and query and not chosen and not names.is_named(text, "text"):
+        cause = f"the text may be in {listed([*likelier, text])}. Name it."
+        raise ChoiceNeededError(cause, "text_column", [*likelier, text], text_column=likelier[0])
     if unread and query is None and sample.choices.query_column is None:
         cause = f"{listed(unread)} holds text too. Name it if models should read it as the query"
         raise ChoiceNeededError(

@@ -1,1 +1,1 @@
-"""Read the evidence in a table's cells: `weighing` finds a column's form, and `forms` reads it."""
+"""Read the evidence in a table's cells: `proof` finds a column's form, and `forms` reads it."""

@@ -16,7 +16,7 @@ from rationale.data.importers.record import (
     Record,
     plain_fields,
 )
-from rationale.data.tables.cells import BadRecordError, scalar, whole_number
+from rationale.data.tables.cells import BadRecordError, check_span, scalar, whole_number
 from rationale.data.tables.files import File
 from rationale.data.tables.json_records import json_records
 from rationale.data.tables.questions import NO_FIELD, ChoiceNeededError
@@ -140,10 +140,7 @@ def _joined(
         length = sum(map(len, sentences)) - before
         for each in (each for each in spans if each["docid"] == name):
             start, end = whole_number(each["start_token"]), whole_number(each["end_token"])
-            if not 0 <= start <= end <= length:
-                raise BadRecordError(
-                    f"the span {start}-{end} lies outside the {length} words of {name}."
-                )
+            check_span(start, end, length, f"words in {name}")
             label = UNNAMED if start < end else EMPTY_SPAN  # ERASER's scorer counts those too
             marks.append(GivenSpan(before + start, before + end, label, in_words=True))
     return sentences, marks

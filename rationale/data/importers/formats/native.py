@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from rationale.data.dataset import About, Dataset
 from rationale.data.document import SPLITS, UNION, Document, Marks, Span
 from rationale.data.importers.record import Account, Fields, Record, plain_fields
-from rationale.data.tables.cells import BadRecordError, Row
+from rationale.data.tables.cells import BadRecordError, Row, check_span
 
 FORMAT = 2  # format 1 has two classes, no query, and annotators known by name alone
 _HEADER = "rationale_dataset"
@@ -99,8 +99,8 @@ def document(row: Fields) -> Document:
     are_sentences = list(sentences[:1]) == [0] and (np.diff([*sentences, len(starts)]) > 0).all()
     if not in_order or not are_sentences:
         raise BadRecordError("its word or sentence offsets are out of order, or outside the text.")
-    if any(not 0 <= span.start <= span.end <= len(text) for span in spans):
-        raise BadRecordError(f"a span lies outside the text of {len(text)} characters.")
+    for span in spans:
+        check_span(span.start, span.end, len(text))
 
     def marks(values: Any) -> Marks:
         if len(values) != len(starts):
