@@ -47,7 +47,7 @@ def _compare(workspace: Workspace, scored: Analysed, before: Run, after: Run) ->
     tables.notices([comparison.mixture(groups.group(pair, scored.dataset))])
     left, right = st.columns(2)
     with left:
-        rows = [_row(scored, each) for each in found.counts]
+        rows = [_row(each) for each in found.counts]
         concordance.table(rows, key="changes", label="What changed", height=len(rows) + 1)
         if both_mark and st.button("Read where they differ most", icon=":material/sort:"):
             choosing.open_in_compare(scored, "disagreement", pair[::-1])
@@ -60,8 +60,8 @@ def _compare(workspace: Workspace, scored: Analysed, before: Run, after: Run) ->
             st.caption(choosing.NO_EVIDENCE)
 
 
-def _row(scored: Analysed, each: Count) -> dict[str, Listing | str | None]:
-    find = partial(concordance.under, scored.words, each.mask)
+def _row(each: Count) -> dict[str, Listing | str | None]:
+    find = partial(concordance.under, each.words, each.mask)
     listing = Listing(Link(f"{each.count:,}", each.name), f"{each.title}.", find)
     usual = each.among_seeds and "{:,} to {:,}".format(*each.among_seeds)
     return {"Change": each.title, "Count": listing if each.count else "0", "Between seeds": usual}
