@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from rationale.analysis import kinds
+from rationale.analysis import kinds, passages
 from rationale.analysis.analysed import Analysed
 from rationale.evaluation import slices
 from rationale.evaluation.finding import ORDERS
@@ -38,7 +38,7 @@ def test_two_clicks_download_a_report_with_three_examples_of_each_kind(app, scor
 
 
 def test_a_finding_leads_to_its_examples_and_those_to_their_place(app):
-    app.open(f"analyse?dataset=sample-essays&runs={RUNS[0]}")
+    app.open("analyse?dataset=sample-reviews")
     app.page.get_by_role("button", name="Examples").last.click()
     expect(listed(app)).to_have_count(3)
     expect(listed(app).last).to_be_in_viewport()
@@ -53,7 +53,7 @@ def test_a_kind_is_broken_down_and_back_returns_to_its_list(app, scored):
     commonest = next(iter(slices.by_error_type(words).values()))
     missed = words.spans(commonest & kinds.mask(scored, run, "whole-span"))
     app.open(f"{LINK}&tab=errors").page.locator(f'[value="whole-span:{run.id}"]').click()
-    app.until(kind=f"whole-span:{run.id}").choose("Miss: a whole span", "By annotated error type")
+    app.until(kind=f"whole-span:{run.id}").choose("Breakdown", "By annotated error type")
     app.page.locator(f'[value^="{run.id}:"]').first.click()
     expect(listed(app)).to_have_count(len(missed))
     expect(listed(app).first).to_be_in_viewport()
@@ -65,7 +65,7 @@ def test_a_kind_is_broken_down_and_back_returns_to_its_list(app, scored):
 
 
 def test_an_example_is_opened_by_keyboard_and_not_by_passing_through(app):
-    app.open(f"{LINK}&tab=errors").page.get_by_role("combobox", name="All wrong words").focus()
+    app.open(f"{LINK}&tab=errors").page.get_by_role("combobox", name="Breakdown").focus()
     link = app.page.get_by_role("table", name="Passages").locator("tbody button").first
     for _ in range(3):
         if not link.evaluate("link => link.matches(':focus')"):
@@ -79,7 +79,7 @@ def test_an_example_is_opened_by_keyboard_and_not_by_passing_through(app):
 
 def test_compare_steps_through_the_documents_worth_reading(app, scored):
     worst = list(scored.ranked(ORDERS["worst"], scored.runs[:1]))
-    app.open(f"{LINK}&tab=errors").press("Read the worst documents")
+    app.open(f"{LINK}&tab=errors&kind=all:{RUNS[0]}").press("Read the worst documents")
     app.until(doc=worst[0], order="worst").press("Next").until(doc=worst[1])
     app.visit("Analyse").segment("What changed?").sees("95% interval")
     app.click_mark(".scatterlayer .point").until(doc="essay-01", order="lead")
@@ -88,5 +88,5 @@ def test_compare_steps_through_the_documents_worth_reading(app, scored):
 def test_a_selection_in_compare_leads_to_what_if(app, scored):
     app.open(f"?{LINK.partition('?')[2]}&doc=essay-01").drag_over(1, 2).press("What if?")
     app.until(tab="reliance").sees("In document essay-01")
-    phrase = " ".join(scored.documents["essay-01"].words[1:3])
+    phrase = passages.within(scored.documents["essay-01"], 1, 3).text
     expect(app.page.get_by_role("textbox", name="What if?")).to_have_value(phrase)

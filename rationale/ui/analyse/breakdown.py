@@ -50,10 +50,11 @@ def show(scored: Analysed, run: Run, kind: str) -> None:
     if any(span.type for each in words.documents for span in each.reference_spans):
         ways["error-types"] = "By annotated error type"
     ways |= {"scores": "By score"} | {name: f"By {name[0].lower()}{name[1:]}" for name in cuts}
-    label = f"**{markdown(TITLES[kind])}**: {markdown(groups.titles(scored.runs)[run.id])}"
-    way = url.choose(label, "by", ways, resets=("pick",))
+    with st.container(gap="xxsmall"):
+        st.markdown(f"**{TITLES[kind]}**: {markdown(groups.titles(scored.runs)[run.id])}")
+        way = url.choose("Breakdown", "by", ways, resets=("pick",), label_visibility="collapsed")
     if way == "examples":
-        concordance.show(concordance.under(words, wrong), key="examples", height=11)
+        concordance.show(concordance.under(words, wrong), key="examples", height=10)
         if st.button("Read the worst documents in Compare", icon=":material/sort:"):
             choosing.open_in_compare(scored, _ORDERS[kind], [run])
     elif way == "words":

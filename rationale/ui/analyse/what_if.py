@@ -29,7 +29,7 @@ _COMPARED = {"document_accuracy": "Accuracy", "map": "MAP"}
 def show(workspace: Workspace, scored: Analysed, default: str) -> None:
     """Draw the question and its answer. `default` is the phrase until the reader gives one."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        phrase = url.text("**What if?** Any phrase", "phrase", default=default).strip()
+        phrase = url.text("What if? Give any phrase", "phrase", default=default).strip()
         how = url.choose("Edit", "edit", _EDITS, label_visibility="collapsed", width=130)
         new = url.text("With", "with").strip() if how == "replace" else ""
     if not phrase:
