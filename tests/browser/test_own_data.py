@@ -55,7 +55,7 @@ def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_p
         {"id": "b", "tokens": ["it", "drags"], "scores": [1, 2]},
     ]
     upload(
-        app.open("datasets?tab=scores&dataset=mine"),
+        app.open("runs?tab=add&how=import&dataset=mine"),
         tmp_path / "other.jsonl",
         "\n".join(map(json.dumps, lines)),
     )

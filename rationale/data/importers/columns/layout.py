@@ -22,6 +22,7 @@ _PAIRS = (["1", "2"], ["a", "b"], ["", "2"], ["0", "1"], ["left", "right"])
 _TOTAL = re.compile(r"(Grand )?[Tt]otals?:?|TOTALS?|Sum|Average")  # in a spreadsheet's last row
 _ACCEPTED = ("accepted", "approved", "keep", "include", "usable")
 _FILTER = re.compile(r"\[[?*].*?\]")  # in a JMESPath
+_INNER_KEY = re.compile(r"\.\w+")
 _WORD_TAG = re.compile(r"O|[BI]-\S+")
 _LONGEST_HEADING = 30  # characters; a longer one with spaces may be a text
 
@@ -54,9 +55,9 @@ def find(sample: Sample) -> Layout:
     taken.update(roles.values())
 
     def free() -> list[str]:
-        paths = [set(names.parts(path)) for path in taken.intersection(sample.paths)]
+        paths = taken.intersection(sample.paths)
         columns = (column for column in sample.columns if column not in taken)
-        return [c for c in columns if not any(each >= set(names.parts(c)) for each in paths)]
+        return [c for c in columns if not any(_is_made_of(each, c) for each in paths)]
 
     chosen = sample.chosen("text_column") or []
     marked_up = [c for c in sample.chosen("evidence_column") or () if evidence.in_text(sample, c)]
@@ -114,6 +115,12 @@ def _check_for_a_word_a_row(sample: Sample) -> None:
         tags = set(map(str, sample.filled(column)))
         if len(tags) > 1 and all(map(_WORD_TAG.fullmatch, tags)):
             raise ChoiceNeededError(f"{column} holds words' tags. {A_WORD_A_ROW}", "text_column")
+
+
+def _is_made_of(path: str, column: str) -> bool:
+    """Tell whether a JMESPath reads a field: "spans[0].text" reads "spans[].text", not "text"."""
+    own, outermost = names.parts(column), names.parts(_INNER_KEY.sub("", path))
+    return set(own) <= set(names.parts(path)) and set(own[:1]) <= set(outermost)
 
 
 def _usual(role: str, columns: Sequence[str]) -> str:
