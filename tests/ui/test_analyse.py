@@ -88,7 +88,7 @@ def test_the_kinds_add_up_and_equal_budgets_even_the_runs_out(workspace, tables)
     app = open_page(f"analyse?dataset=planted&runs={eager}&tab=errors&kind=all:{eager}&by=words")
     _, _, every, *kinds, classes = column(workspace, tables["kinds"], eager)
     assert int(every) == sum(map(int, kinds)) == films and classes == "5"
-    assert [list(row.values()) for row in tables["slices"]] == [["film", films, str(films)]]
+    assert [list(row.values()) for row in tables["slices"]] == [["film", str(films), films]]
     run(app.toggle(key="url-equal").set_value(True))
     share = column(workspace, tables["kinds"], eager)[0]
     assert tables["kinds"][0]["Kind"] == f"Words marked (people: {share})"
@@ -169,7 +169,7 @@ def test_a_shortcut_leads_to_what_if_and_to_a_run_that_ignores_it(
     assert SIGN_OFF in phrase
     app = run(control(app, "See which verdicts flip").click())
     (effect,) = what_if(workspace, [before], "dev", Edit(phrase))
-    assert tables["effects"][0]["Flipped"].split()[0] == str(len(effect.flips))
+    assert tables["effects"][0]["Flipped, of edited"].split()[0] == str(len(effect.flips))
     assert tables["effects"][0]["Accuracy"].endswith(f"→ {effect.accuracy_after:.1%}")
 
     monkeypatch.setattr(queue, "submit", lambda _, action: action.run(workspace, Observer()))
@@ -196,3 +196,12 @@ def test_a_link_with_an_outdated_pick_opens_without_it(workspace, tables):
     for view in ("errors&by=words&kind=x:y", "errors&by=error-types", "findings", "changes"):
         assert not open_page(f"{link}&tab={view}&pick=x:9:99").error
     assert "slices" in tables and "passages" not in tables
+
+
+@pytest.mark.parametrize("tab", TABS)
+def test_a_tab_copes_with_a_run_without_word_scores_and_with_no_run(workspace, tab):
+    runs = "sample-reviews-roberta-s1,sample-reviews-random-s1"
+    app = open_page(f"analyse?dataset=sample-reviews&equal=1&runs={runs}&tab={tab}")
+    assert not app.error
+    app = run(control(app, "Runs").set_value([]))
+    assert not app.error and "run" in app.info[0].value

@@ -14,7 +14,8 @@ from rationale.reports.table import Value
 Series = Sequence[tuple[str, str]]  # each run's title and colour
 
 EVIDENCE_COLOUR, OTHER_COLOUR = "#e69f00", "#737373"
-_NARROWEST_TICK, _TICKS_ACROSS = 9, 50  # characters
+_TICK_LENGTH, _TITLE_LENGTH = 24, 34  # characters on a line
+_FRAME, _BAR = 110, 15  # pixels
 
 
 def slice_bars(
@@ -24,8 +25,7 @@ def slice_bars(
     axes: tuple[str, str],
 ) -> go.Figure:
     """Return a bar for each run and slice. `sizes` describes the slices."""
-    width = max(_NARROWEST_TICK, _TICKS_ACROSS // len(sizes))
-    ticks = [label(name, width) for name in sizes]
+    ticks = [label(name, _TICK_LENGTH) for name in sizes]
     hover = ["<br>".join(f"{name}: {n:,}" for name, n in size.items()) for size in sizes.values()]
     traces = []
     for (title, colour), own in zip(series, values, strict=True):
@@ -33,18 +33,20 @@ def slice_bars(
         ends = np.array([(each and each.interval) or (None, None) for each in own], float)
         traces.append(
             go.Bar(
-                x=ticks,
-                y=means.tolist(),
-                error_y=error_bars(means, *ends.T) | {"color": OTHER_COLOUR, "thickness": 1.5},
+                x=means.tolist(),
+                y=ticks,
+                orientation="h",
+                error_x=error_bars(means, *ends.T) | {"color": OTHER_COLOUR, "thickness": 1.5},
                 hovertext=hover,
-                hovertemplate="%{y:.1f}%<br>%{hovertext}",
+                hovertemplate="%{x:.1f}%<br>%{hovertext}",
                 marker={"color": colour},
                 name=text(title),
                 showlegend=True,
             )
         )
-    chart = framed(traces, x=text(axes[0]), y=label(f"{axes[1]} (%)", 22), height=270)
-    return chart.update_xaxes(type="category")
+    height = _FRAME + _BAR * len(series) * (len(sizes) + 1)
+    chart = framed(traces, x=label(f"{axes[1]} (%)", _TICK_LENGTH), y=text(axes[0]), height=height)
+    return chart.update_yaxes(type="category", autorange="reversed")
 
 
 def histogram(words: Words, marked: Marked) -> go.Figure:
@@ -76,7 +78,7 @@ def head_to_head(pairs: Sequence[tuple[Outcome, Outcome]], series: Series) -> go
     colours = [series[a < b][1] for a, b in zip(first, second, strict=True)]
     marker, ids = {"size": 11, "opacity": 0.75, "color": colours}, [text(a.id) for a, _ in pairs]
     points = go.Scatter(x=second, y=first, hovertext=ids, mode="markers", marker=marker)
-    y, x = (f"AP of {text(title)} (%)" for title, _ in series)
+    y, x = (label(f"AP of {title} (%)", _TITLE_LENGTH) for title, _ in series)
     top = min(100, 5 + max(*first, *second))
     chart = framed([points], x=x, y=y, height=320)
     return chart.add_shape(type="line", x0=0, y0=0, x1=top, y1=top, line={"color": OTHER_COLOUR})

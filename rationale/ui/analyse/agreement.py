@@ -49,6 +49,8 @@ def show(scored: Analysed) -> None:
         _BY_RANK if by_rank else _BY_OVERLAP,
         "Each pair is compared on shared texts.",
     ]
+    if scored.dataset.task.has_query:
+        lines.append("The query's words are left out.")
     if (count := len(scored.dataset.split(scored.split).annotators)) > raters.MOST_ANNOTATORS:
         lines.append(f"Of {count} annotators, the {raters.MOST_ANNOTATORS} busiest are shown.")
     st.caption(" ".join(lines))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,8 @@ _ORDERS = {_ALL: "worst"} | {
     kind.name: "misses" if kind.side == "miss" else "false-alarms" for kind in kinds.KINDS
 }
 _WORDS_LISTED = 50
-_SLICES_CHARTED = 6
+_TYPES_CHARTED = 6
+_RUNS_ACROSS = 3  # with more, there is room only for the counts of the run that was clicked
 
 
 def wrong_words(scored: Analysed, run: Run, kind: str) -> Marks:
@@ -53,6 +55,7 @@ def show(scored: Analysed, run: Run, kind: str) -> None:
     with st.container(gap="xxsmall"):
         st.markdown(f"**{TITLES[kind]}**: {markdown(groups.titles(scored.runs)[run.id])}")
         way = url.choose("Breakdown", "by", ways, resets=("pick",), label_visibility="collapsed")
+    runs = scored.scoring() if len(scored.runs) <= _RUNS_ACROSS else [run]
     if way == "examples":
         concordance.show(concordance.under(words, wrong), key="examples", height=10)
         if st.button("Read the worst documents in Compare", icon=":material/sort:"):
@@ -60,18 +63,21 @@ def show(scored: Analysed, run: Run, kind: str) -> None:
     elif way == "words":
         commonest = [word for word, _, _ in counting.most_frequent(words, wrong, _WORDS_LISTED)]
         cut = {word: counting.occurrences(words, word) for word in commonest}
-        _count(scored, scored.scoring(), kind, "Word", cut, height=12)
+        _count(scored, runs, kind, "Word", cut, height=12)
     elif way == "scores":
         charts.show(plots.histogram(words, scored.marked(run)), "histogram")
         _count(scored, [run], kind, "Score", slices.by_score(scored.marked(run)), height=3)
     elif way == "error-types":
         cut = {describe(name): mask for name, mask in slices.by_error_type(words).items()}
+        commonest_types = dict(islice(cut.items(), _TYPES_CHARTED))
         # Only evidence has a type, so this is recall, which a run can raise by marking more.
-        _chart(replace(scored, rule=AS_MANY), "Error type", cut, METRICS["token_recall"])
-        _count(scored, scored.scoring(), kind, "Error type", cut, height=4)
+        _chart(
+            replace(scored, rule=AS_MANY), "Error type", commonest_types, METRICS["token_recall"]
+        )
+        _count(scored, runs, kind, "Error type", cut, height=4)
     else:
         cut = cuts[way]()
-        _count(scored, scored.scoring(), kind, way, cut, height=5)
+        _count(scored, runs, kind, way, cut, height=5)
         _chart(scored, way, cut, METRICS["token_f1"])
 
 
@@ -79,7 +85,7 @@ def _count(
     scored: Analysed, runs: Sequence[Run], kind: str, way: str, cut: Slices, height: int
 ) -> None:
     """Draw each run's wrong words of this kind in each slice. A click lists them."""
-    rows: list[dict[str, Any]] = [{way: name, "Words": int(m.sum())} for name, m in cut.items()]
+    rows: list[dict[str, Any]] = [{way: name} for name in cut]
     for run in runs:
         wrong, title = wrong_words(scored, run, kind), groups.titles(scored.runs)[run.id]
         for row, (name, mask) in zip(rows, cut.items(), strict=True):
@@ -88,13 +94,15 @@ def _count(
             heading = f"{TITLES[kind]}, {title}. {way}: “{name}”."
             find = partial(concordance.under, scored.words, own)
             row[title] = Listing(link, heading, find) if own.any() else "0"
+    for row, mask in zip(rows, cut.values(), strict=True):
+        row["Out of"] = int(mask.sum())
     concordance.table(rows, key="slices", label=f"{TITLES[kind]}: {way}", height=height)
 
 
 def _chart(scored: Analysed, way: str, cut: Slices, metric: Metric) -> None:
-    """Draw the runs' values with their intervals, on the first slices that have evidence."""
+    """Draw the runs' values with their intervals, on the slices that have evidence."""
     words, runs = scored.words, scored.scoring()
-    judged = [name for name, mask in cut.items() if words.evidence[mask].any()][:_SLICES_CHARTED]
+    judged = [name for name, mask in cut.items() if words.evidence[mask].any()]
 
     def value(run: Run, mask: Marks) -> Value | None:
         mean, ends = slices.measure(words, mask, scored.marked(run), metric)

@@ -1,14 +1,15 @@
 """What changed between two runs: their settings, their verdicts and spans, and their metrics."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
-from rationale.analysis.analysed import Analysed
+from rationale.analysis.analysed import QUERY, Analysed
 from rationale.analysis.changes import Changes, Count
 from rationale.evaluation.finding import ORDERS
-from rationale.evaluation.glossary import METRICS
+from rationale.evaluation.glossary import METRICS, QUERY_PREFIX
 from rationale.evaluation.significance import LEVEL, Difference, compare
 from rationale.reports import comparison, groups
 from rationale.reports.analysed import changes
@@ -21,6 +22,8 @@ from rationale.ui.widgets.concordance import Listing
 from rationale.ui.widgets.pick_table import Link
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
+
+_LONG_HASH = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{8,}\b")  # its start is enough to tell two apart
 
 
 def show(workspace: Workspace, scored: Analysed) -> None:
@@ -55,7 +58,8 @@ def _compare(workspace: Workspace, scored: Analysed, before: Run, after: Run) ->
     with right:
         if is_judged:
             _show_leads(workspace, scored, after, before)
-            _show_documents(scored, pair)
+            if scored.segment != QUERY:
+                _show_documents(scored, pair)
         elif both_mark:
             st.caption(choosing.NO_EVIDENCE)
 
@@ -79,7 +83,7 @@ def _show_settings(found: Changes) -> None:
 
 
 def _text(value: object) -> str | None:
-    return None if value is None else str(value)
+    return None if value is None else _LONG_HASH.sub(r"\1…", str(value))
 
 
 def _show_leads(workspace: Workspace, scored: Analysed, after: Run, before: Run) -> None:
@@ -89,27 +93,28 @@ def _show_leads(workspace: Workspace, scored: Analysed, after: Run, before: Run)
     ours, theirs = home[after.id], home[before.id]
     seeds = [len(group.outcomes(scored.split)) for group in (ours, theirs)]
     first, second = ([list(scored.outcomes(run).values())] for run in (after, before))
-    for metric in ("map", "token_f1"):
+    for name in ("map", "token_f1"):
+        metric = QUERY_PREFIX + name if scored.segment == QUERY else name
         gap, about = compare(first, second, metric), METRICS[metric]
         assert gap is not None
-        lines = [f"**{about.title}: {100 * gap.value:+.1f} points.**"]
+        lines = [f"**{about.title}: {100 * gap.value:+z.1f} points.**"]
         if ours == theirs:
             lines.append("These are seeds of one system, so that is the luck of the seed.")
         else:
             verdict = "they differ" if gap.p < LEVEL else "chance could explain it"
             lines.append(f"As two runs, {verdict}: {_described(gap)}.")
         # Other seeds are measured at their own cut-offs, which only MAP ignores.
-        has_seeds = ours != theirs and min(seeds) > 1 and (scored.rule is None or metric == "map")
+        has_seeds = ours != theirs and min(seeds) > 1 and (scored.rule is None or name == "map")
         if has_seeds and (gap := comparison.difference(ours, theirs, scored.split, metric)):
             verdict = "significant" if gap.p < LEVEL else "not significant"
-            over = f"{100 * gap.value:+.1f} over {seeds[1]} and {seeds[0]} seeds"
+            over = f"{100 * gap.value:+z.1f} over {seeds[1]} and {seeds[0]} seeds"
             lines.append(f"As systems, {verdict}: {over}, {_described(gap)}.")
         st.markdown(" ".join(lines), help=f"{about.explanation} A paired permutation test.")
 
 
 def _described(gap: Difference) -> str:
     p = markdown(f"p = {p_value(gap.p)}".replace("= <", "<"))
-    return f"95% interval {100 * gap.low:+.1f} to {100 * gap.high:+.1f}, {p}"
+    return f"95% interval {100 * gap.low:+z.1f} to {100 * gap.high:+z.1f}, {p}"
 
 
 def _show_documents(scored: Analysed, pair: Sequence[Run]) -> None:

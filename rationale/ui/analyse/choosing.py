@@ -71,7 +71,7 @@ def series(runs: Sequence[Run]) -> Series:
 
 def open_in_compare(scored: Analysed, order: str, runs: Sequence[Run], id: str = "") -> None:
     """Open a document, or the first, in Compare, which then steps through the same order."""
-    id = id or next(iter(scored.ranked(ORDERS[order], runs)))
+    id = id or next(iter(scored.ranked(ORDERS[order], runs) or scored.documents))
     ids = dict.fromkeys([*(run.id for run in runs), *(url.get("runs") or "").split(",")])
     place = scored.place(ORDERS[order], runs, id)
     concordance.open_document(id, place, order=order, runs=",".join(ids))

@@ -1,10 +1,9 @@
 """The findings, each with its count, its interval and a button for its examples."""
 
-from functools import partial
-
 import streamlit as st
 
 from rationale.analysis.analysed import Analysed
+from rationale.analysis.findings import Finding
 from rationale.reports.analysed import analysis
 from rationale.reports.escaping import markdown
 from rationale.ui.analyse import choosing, mistakes
@@ -30,9 +29,12 @@ def show(workspace: Workspace, scored: Analysed) -> None:
                 view = {"tab": "reliance", "phrase": each.phrase, "edit": None, "doc": None}
                 st.button("What if?", key=f"if-{pick}", on_click=url.put, kwargs=view)
             st.button("Examples", key=pick, on_click=url.put, kwargs={"pick": pick})
-        examples = partial(dict.fromkeys, each.examples, "")
-        place = {"split": each.split}
-        concordance.open_if_picked(Listing(Link("", pick), each.sentence, examples, place))
+        concordance.open_if_picked(_examples(each, pick))
     st.caption("The largest effect comes first. All are corrected for multiple testing.")
     if not choosing.has_evidence(scored):
         st.caption(choosing.NO_EVIDENCE)
+
+
+def _examples(finding: Finding, pick: str) -> Listing:
+    found, view = dict.fromkeys(finding.examples, ""), {"split": finding.split}
+    return Listing(Link("Examples", pick), finding.sentence, lambda: found, view)

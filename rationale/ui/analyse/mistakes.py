@@ -16,7 +16,7 @@ from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 _CLASSES = "classes"  # the kind that is of documents, and not of words
-_COLUMN_WIDTHS = 3, 5  # of the kinds' names and of the breakdown, where a run has 1.5
+_TABLE_WIDTHS = (0.5, 0.56, 0.62, 0.68)  # its share of the page, for one run, two, three or more
 
 
 def show(workspace: Workspace, scored: Analysed) -> None:
@@ -26,7 +26,8 @@ def show(workspace: Workspace, scored: Analysed) -> None:
     links = [cell.target for row in rows for cell in row.values() if isinstance(cell, Link)]
     wanted = (url.get("kind"), _largest(found), *links)
     picked = next((each for each in wanted if each in links), None)
-    left, right = st.columns([_COLUMN_WIDTHS[0] + 1.5 * len(scored.runs), _COLUMN_WIDTHS[1]])
+    width = _TABLE_WIDTHS[: len(scored.runs)][-1]
+    left, right = st.columns([width, 1 - width])
     with left:
         target = pick_table.show(rows, key="kinds", label="Kinds", picked=picked, height=15)
         if target not in (None, picked):

@@ -55,7 +55,8 @@ def _show_shortcuts(found: Analysis) -> str | None:
 
 def _rows(found: Analysis) -> list[dict[str, Any]]:
     """Return a row for each phrase and class, with each run's share, the largest first."""
-    scored, rows = found.scored, {}
+    scored = found.scored
+    rows: dict[tuple[str, str], dict[str, Any]] = {}
     every = [(each, id) for id, relied_on in found.relies_on.items() for each in relied_on]
     for each, id in sorted(every, key=lambda pair: -pair[0].share):
         phrase, name, title = each.phrase, scored.dataset.classes[each.label], found.titles[id]

@@ -62,8 +62,11 @@ def _ask(workspace: Workspace, scored: Analysed, edit: Edit) -> None:
     question = (runs, scored.split, edit, id)
     if is_asked:
         bar = st.progress(0.0, "Loading the models")
-        effects = what_if(workspace, *question, lambda s, n, of: bar.progress(n / max(of, 1), s))
-        st.session_state["what-if"] = question, effects
+
+        def progress(stage: str, done: float, total: float) -> None:
+            bar.progress(min(done / max(total, 1), 1.0), stage)
+
+        st.session_state["what-if"] = question, what_if(workspace, *question, progress)
         bar.empty()
     answered, effects = st.session_state.get("what-if", (None, []))
     if answered == question:
@@ -77,11 +80,11 @@ def _show_effects(scored: Analysed, edit: Edit, effects: Sequence[Effect]) -> No
     rows = []
     for each in effects:
         title, flips = groups.titles(scored.runs)[each.run.id], len(each.flips)
-        link = Link(f"{flips:,}", f"flips:{each.run.id}", after=f" of {each.changed:,} edited")
+        link = Link(f"{flips:,}", f"flips:{each.run.id}", after=f" of {each.changed:,}")
         listing = Listing(
             link, f"Verdicts of {title} that flip.", partial(_flips, scored, edit, each)
         )
-        row = {"Run": title, "Flipped": listing if flips else link.text + link.after}
+        row = {"Run": title, "Flipped, of edited": listing if flips else link.text + link.after}
         rows.append(row | {"Accuracy": _moved(each.accuracy_before, each.accuracy_after)})
     concordance.table(rows, key="effects", label="Flipped verdicts", height=4)
 

@@ -96,7 +96,7 @@ def _show_significance(scope: Scope, chosen: Sequence[Group]) -> None:
     if not (table := frames.significance(found)).rows:
         raise Empty(
             "A test needs the same documents, and two seeds or more of a trained system. "
-            "Head to head, on Analyse, compares single runs."
+            "“What changed?”, on Analyse, compares single runs."
         )
     caption = (
         f"Each system minus {baseline} on {scope.split}, in points. The test is {METHOD}. A row "
