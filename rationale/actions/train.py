@@ -12,7 +12,6 @@ from rationale.actions.results import IncompleteError
 from rationale.analysis import shortcuts
 from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe
-from rationale.models.settings import Settings
 from rationale.operations import machine, training
 from rationale.options import option
 from rationale.systems import plugins, wording
@@ -87,10 +86,10 @@ class Train(Trains):
     def run(self, workspace: Workspace, observer: Observer) -> Any:
         plugins.load()  # a worker has only been told of them, and the title needs the variant
         observer.say(self.title(workspace))
-        run = training.train(workspace, self.settled(workspace), observer, self.sweep)
-        dataset = workspace.dataset(run.record.dataset_id)
-        ignored = Settings(ignore=str(run.record.options.get("ignore", ""))).ignored_phrases
-        for sentence in shortcuts.notices(dataset, ignored):
+        recipe = self.settled(workspace)
+        run = training.train(workspace, recipe, observer, self.sweep)
+        dataset = workspace.dataset(recipe.dataset)
+        for sentence in shortcuts.notices(dataset, recipe.settings.ignored_phrases):
             observer.notice(sentence)
         return run
 

@@ -113,7 +113,7 @@ def test_every_command_has_a_form_or_a_download(workspace):
     offered = control(app, "Command").options
     assert set(ACTIONS) - set(offered) == {
         *("data export", "predictions import", "predictions export"),
-        *("pack", "table", "figure", "site"),
+        *("pack", "table", "figure", "site", "extract"),
     }
     for name in offered:
         app = run(control(app, "Command").set_value(name))

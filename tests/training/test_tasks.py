@@ -104,6 +104,6 @@ def test_it_says_which_training_documents_it_leaves_out(workspace, encoders, var
     choices = {"dataset": "partly", "epochs": 1}
     observer = Observer(notice=notices.append)
     run = tiny.train(workspace, variant, encoders["roberta"], observer, **choices)
-    if VARIANTS[variant].uses_word_labels:
-        assert "leaves out 5 of the 32 training documents: 5 with no annotation" in notices[0]
-    assert run.record.training_data.documents == 32 - 5 * len(notices)
+    said = "leaves out 5 of the 32 training documents: 5 with no annotation" in " ".join(notices)
+    assert said == VARIANTS[variant].uses_word_labels
+    assert run.record.training_data.documents == (27 if said else 32)
