@@ -60,7 +60,7 @@ def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_p
         "\n".join(map(json.dumps, lines)),
     )
     app.press("Import them").sees("1 words got no score")
-    app.open("?dataset=mine").slide("Threshold", 54)  # of -50 to 50
+    app.open("?dataset=mine&doc=a").slide("Threshold", 54)  # of -50 to 50
     assert app.states(1) == ["plain", "hit", "plain", "hit", "plain"]
     app.open("results?dataset=mine").segment("One dataset in detail").sees("the human ceiling")
 
