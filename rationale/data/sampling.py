@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from rationale.data.document import Document
 
 
-def lot(id: str, seed: int = 0) -> bytes:
+def shuffle_key(id: str, seed: int = 0) -> bytes:
     return hashlib.sha256(f"{seed}:{id}".encode()).digest()
 
 
 def shuffled(documents: Iterable[Document], seed: int = 0) -> list[Document]:
-    return sorted(documents, key=lambda document: lot(document.id, seed))
+    return sorted(documents, key=lambda document: shuffle_key(document.id, seed))
 
 
 def sample(documents: list[Document], size: int) -> list[Document]:
@@ -28,7 +28,7 @@ def across_classes(ids: Sequence[str], labels: Sequence[int | None], size: int) 
     """
     totals, seen = Counter(labels), Counter[int | None]()
     turns = {}
-    for position in sorted(range(len(ids)), key=lambda position: lot(ids[position])):
+    for position in sorted(range(len(ids)), key=lambda position: shuffle_key(ids[position])):
         label = labels[position]
         turns[position] = (seen[label] / totals[label], label is None)
         seen[label] += 1

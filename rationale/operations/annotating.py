@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from rationale.data.dataset import Dataset
 from rationale.data.document import MAJORITY, UNION, Document, Marks
-from rationale.data.sampling import lot
+from rationale.data.sampling import shuffle_key
 from rationale.errors import RationaleError
 from rationale.evaluation.held_out import Estimate
 from rationale.models.recipe import Recipe
@@ -53,7 +53,7 @@ def of_classes(dataset: Dataset, labels: Collection[int], *, again: bool = False
 
 def in_order(dataset: Dataset, ids: Collection[str]) -> list[str]:
     """Return these training documents in one random order, which is the same for everyone."""
-    return sorted((id for id in dataset.split(SPLIT).ids if id in ids), key=lot)
+    return sorted((id for id in dataset.split(SPLIT).ids if id in ids), key=shuffle_key)
 
 
 def next_to_do(order: list[str], done: Collection[str], current: str | None = None) -> str | None:

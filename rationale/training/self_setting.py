@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from rationale.data.prediction import Scores
-from rationale.data.sampling import lot
+from rationale.data.sampling import shuffle_key
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.evaluation.held_out import Estimate, best_cut
@@ -175,7 +175,7 @@ def draw_annotated(train: Examples, task: Task, recipe: Recipe) -> Examples:
     if len(annotated) > size:
         holding = [each for each in annotated if each.document.label in task.evidence_classes]
         annotated = holding or annotated
-    drawn = sorted(annotated, key=lambda each: lot(each.document.id, recipe.seed))
+    drawn = sorted(annotated, key=lambda each: shuffle_key(each.document.id, recipe.seed))
     # Each class needs annotations of its own, so its first document is always among those taken.
     firsts = set({each.document.label: each.document.id for each in reversed(drawn)}.values())
     ids = sorted((each.document.id for each in drawn), key=lambda id: id not in firsts)

@@ -6,7 +6,7 @@ import numpy as np
 
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
-from rationale.data.sampling import lot
+from rationale.data.sampling import shuffle_key
 from rationale.data.task import Task
 from rationale.evaluation.curves import Curves
 from rationale.evaluation.rules import Rule
@@ -21,7 +21,7 @@ def for_threshold(train: Examples, task: Task, *, every_class: bool = False) -> 
     """Return a fixed sample of the training documents that should hold evidence."""
     holding = [each for each in train if each.document.label in task.evidence_classes]
     chosen = train if every_class else holding or train
-    return sorted(chosen, key=lambda each: lot(each.document.id))[:_DOCUMENTS]
+    return sorted(chosen, key=lambda each: shuffle_key(each.document.id))[:_DOCUMENTS]
 
 
 def marking_a_tenth(predictions: Sequence[Prediction]) -> Rule:
