@@ -74,7 +74,7 @@ def _three_ways(system, examples, size):
 
 def _explainer(method, **options):
     return Attributor(
-        Classifier(CLASSIFIER, precision="fp32"), Task(), method, Attribution(**options)
+        Classifier(CLASSIFIER), Task(), method, Attribution(**options)
     )
 
 

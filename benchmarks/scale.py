@@ -24,7 +24,6 @@ from rationale import cli
 from rationale.actions.train import Train
 from rationale.jobs.queue import Queue
 from rationale.models.recipe import Recipe
-from rationale.workspace.run_record import RunRecord
 from rationale.workspace.workspace import Workspace
 from tests.browser import driver
 
@@ -94,12 +93,10 @@ def runs():
         source = workspace.runs.open("sample-essays-compositional-s1")
         for number in range(500):
             folder = shutil.copytree(source.folder, workspace.home / "runs" / f"copy-{number}")
-            changes = {
-                "id": folder.name,
-                "seed": number % 5,
-                "options": source.record.options | {"beta": number // 5 / 10},
-            }
-            RunRecord.model_validate(dict(source.record) | changes).write(folder / "run.json")
+            options = source.record.options | {"beta": number // 5 / 10}
+            spec = source.record.spec.model_copy(update={"seed": number % 5, "options": options})
+            record = source.record.model_copy(update={"id": folder.name, "spec": spec})
+            record.write(folder / "run.json")
         with driver.chromium() as browser, driver.serving(home) as (address, _):
             app = opened(browser, address, "notes?dataset=sample-essays")
             app.visit("Datasets")
