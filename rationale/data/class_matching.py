@@ -11,7 +11,14 @@ _MEANINGS = {
     **dict.fromkeys(("1", "+1", "true", "yes", "pos", "positive"), 1),
     **dict.fromkeys(("0", "-1", "false", "no", "neg", "negative"), 0),
 }
-_ABSTENTIONS = {"unsure", "uncertain", "unclear", "unknown", "n/a", "refused", "refusal"}
+_ABSTENTION = re.compile(
+    r"un(sure|certain|clear|known|decided|determined|labell?ed)|not.sure|maybe|ambiguous|n/a|\?+|"
+    r"skip(ped)?|abstain(ed)?|refus(ed?|al)|no.answer|time(d.)?out|"
+    r".*(?<![a-z])(can.?t|can.?not|could.?not|do.?n.?t|do.not|unable.to)."
+    r"(tell|say|decide|know|determine|classify|answer|help)\b.*"
+)
+# What a script writes where a call went wrong. Each can also be a class, as "error" often is.
+_FAILURE = re.compile(r"(\w+[ _-]?)?error(:.*)?|fail(ed|ure)|invalid|null|nan")
 _SHORTEST_ABBREVIATION = 3  # "neu" stands for "neutral"
 _NUMBER = re.compile(r"(?:label_)?([-+]?\d+)")  # transformers calls an unnamed label LABEL_0
 _JOINING = re.compile(r"(?<=[^\W\d])[\s_-]+(?=\w)|(?<=\w)[\s_-]+(?=[^\W\d])")
@@ -21,6 +28,7 @@ _JOINING = re.compile(r"(?<=[^\W\d])[\s_-]+(?=\w)|(?<=\w)[\s_-]+(?=[^\W\d])")
 def plain(label: str) -> str:
     """Return a label without letter case or a closing full stop, and 1.0 as 1."""
     label = unicodedata.normalize("NFKC", label).strip().casefold().rstrip(".") or label
+    label = label.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
     whole, _, fraction = label.replace(",", ".").partition(".")
     return whole if whole.lstrip("-").isdecimal() and not fraction.strip("0") else label
 
@@ -30,9 +38,14 @@ def meaning(label: str) -> int | None:
     return _MEANINGS.get(plain(label))
 
 
+def same_class(first: str, second: str) -> bool:
+    has_meaning = meaning(first) is not None
+    return plain(first) == plain(second) or (has_meaning and meaning(first) == meaning(second))
+
+
 def abstains(label: str) -> bool:
     """Tell whether a label, such as "unsure", declines to name a class."""
-    return plain(label) in _ABSTENTIONS
+    return bool(_ABSTENTION.fullmatch(plain(label)))
 
 
 def is_number(label: str) -> bool:
@@ -136,9 +149,14 @@ class LabelMatcher:
     def among(self, used: Collection[str]) -> "LabelMatcher":
         """Return the matcher for a file whose rows use these labels, which need not be classes.
 
-        If they are two, and the user has named one, the other is the other class.
+        If they are two, and the user has named one, the other is the other class, unless it
+        declines to answer or may stand for a failure.
         """
-        labels = list({plain(each): each for each in used if not abstains(each)}.values())
+        labels = [
+            label
+            for name, label in {plain(each): each for each in used}.items()
+            if self.find(label) is not None or not (abstains(name) or _FAILURE.fullmatch(name))
+        ]
         if len(labels) != 2 or not (self.given or self.has_rest):
             return self
         wider = LabelMatcher(self.classes)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
-from rationale.data.class_matching import meaning, named, plain
+from rationale.data.class_matching import abstains, meaning, named, plain, same_class
 from rationale.data.importers.record import Account
 from rationale.data.tables.questions import ChoiceNeededError, listed
 from rationale.data.task import Task
@@ -14,18 +14,8 @@ _MOST_WORDS = 8  # of a label, on average; longer ones are free text
 _DENIAL = re.compile(r"(?:not|non|no|un|in)[ _-]?(.+)")
 _JOINED = re.compile(r"\s*[#|;,]\s*")  # what stands between the labels of one document
 _NO_LABEL = ("-", "?", "n/a", "nan", "null")
-# Each can be a class of its own, but none says that a document is not of the positive class.
-_UNDECIDED = re.compile(
-    r"un(sure|certain|clear|known|decided|labell?ed)|not.sure|maybe|ambiguous|skip(ped)?|"
-    r"(can.?t|cannot|don.?t).(tell|say|decide|know)"
-)
 _ANSWERS = ({"yes", "no"}, {"true", "false"}, {"1", "0", "-1"}, {"spam", "ham"}, {"real", "fake"})
 _FRACTION = re.compile(r"-?\d*[.,]\d+")
-
-
-def same_class(first: str, second: str) -> bool:
-    has_meaning = meaning(first) is not None
-    return plain(first) == plain(second) or (has_meaning and meaning(first) == meaning(second))
 
 
 def spellings(labels: Iterable[str]) -> dict[str, str]:
@@ -112,7 +102,7 @@ def _with_negatives(labels: dict[str, str], positive: set[str], account: Account
             raise ChoiceNeededError(f"{message}.", "negative")
         return {key: name for key, name in labels.items() if key in positive.union(*found)}
     others = {key: plain(name) for key, name in _given(labels).items() if key not in positive}
-    others = {k: name for k, name in others.items() if not _UNDECIDED.fullmatch(name)} or others
+    others = {k: name for k, name in others.items() if not abstains(name)} or others
     for one in (plain(labels[each]) for each in positive):
         opposites = [key for key, name in others.items() if _are_opposites(one, name, labels)]
         if opposites and len(others) > 1:

@@ -53,6 +53,10 @@ def as_answer(label):
         (TWO, {}, [0, 1, True], [0, 1, 1]),
         (TWO, {"positive": "up"}, ["up", "down", "unsure"], [1, 0, None]),
         (TWO, {"positive": "up"}, ["up", "unsure", "unsure"], [1, None, None]),
+        (TWO, {"positive": "up"}, ["up", "I cannot tell", "I cannot tell"], [1, None, None]),
+        (HATE, {}, ["hate", "cannot determine", "cannot determine"], [1, None, None]),
+        (TWO, {"positive": "error"}, ["error", "fine", "fine"], [1, 0, 0]),
+        (Task(classes=("A", "A-", "B")), {}, ["A−", "A", "B"], [1, 0, 2]),
         (TWO, {"positive": "0"}, [0, 1, 1], [1, 0, 0]),
         (STARS, {}, [1, "5", 3.0], [0, 4, 2]),
         (Task(classes=("A", "A-", "B")), {}, ["a-", "a", "b"], [1, 0, 2]),
@@ -72,6 +76,7 @@ def test_labels_go_by_name_and_no_class_stays_none(row, task, said, labels, foun
         (TWO, {}, ["LABEL_0", "LABEL_1", "LABEL_1"]),
         (Task(classes=("positive", "negative")), {}, [0, 1, 1]),
         (TWO, {"positive": "up"}, ["up", "down", "sideways"]),
+        (HATE, {}, ["hate", "ERROR", "ERROR"]),
     ],
 )
 def test_labels_that_no_name_settles_are_asked_about(row, task, said, labels):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from rationale.data.class_matching import meaning, named, plain
-from rationale.data.importers import labels, names
+from rationale.data.class_matching import meaning, named, plain, same_class
+from rationale.data.importers import names
 from rationale.data.importers.columns.sample import Sample
 from rationale.data.importers.evidence.forms import ByAnnotator
 from rationale.data.importers.record import Account
@@ -81,7 +81,7 @@ def choose(sample: Sample, free: Sequence[str]) -> list[str]:
     for test in (
         lambda c: c in answers,
         is_usual,
-        lambda c: positive is not None and any(labels.same_class(positive, v) for v in values[c]),
+        lambda c: positive is not None and any(same_class(positive, v) for v in values[c]),
         lambda c: names.hints_at(c, "label"),
         lambda c: names.hints_at(c, "reference"),
         lambda c: "label" in names.parts(c),

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from rationale.data.class_matching import same_class
 from rationale.data.importers.columns import labels
 from rationale.data.importers.columns.sample import Sample
 from rationale.data.importers.evidence import spans
-from rationale.data.importers.labels import same_class
 from rationale.data.importers.record import (
     ANNOTATOR,
     UNNAMED,
