@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from rationale.data.class_matching import same_class
 from rationale.data.document import Document, Span
 from rationale.data.phrases import QUOTATION_MARKS, QUOTED, PhraseFinder, Place
 from rationale.data.prediction import Prediction, Scores
@@ -119,7 +120,11 @@ def parse(text: str) -> Answer:
         candidates.append((_Shape.LABEL_AND_QUOTES if has_label else _Shape.LIST, at, answer))
     final = max(candidates, key=lambda each: each[:2])[2] if candidates else Answer()
     label = labels[max(labels)] if labels else body[:100].strip(_AROUND_A_LABEL)
-    return replace(final, label=label if final.label is None else final.label, text=text)
+    if final.label is None:
+        return replace(final, label=label, text=text)
+    if " " in label or same_class(label, str(final.label)):  # it is no other verdict
+        return replace(final, text=text)
+    return Answer(label=label, text=text)  # the quotes were for a verdict that it took back
 
 
 def _under_headings(body: str) -> Iterator[tuple[int, Answer]]:
@@ -165,12 +170,13 @@ def _literal(source: str) -> object:
 
 
 def from_value(value: Any) -> Answer:
-    """Read a list of quotes, or an object with a label and quotes."""
+    """Read a list of quotes, or an object with a label and quotes, which may be wrapped."""
+    inner = list(value.values()) if isinstance(value, Mapping) else value
+    if isinstance(inner, list) and len(inner) == 1 and isinstance(inner[0], Mapping):
+        whole = from_value(inner[0])
+        if whole.label is not None and whole.quotes is not None:
+            return whole
     if not isinstance(value, Mapping):
-        if isinstance(value, list) and len(value) == 1 and isinstance(value[0], Mapping):
-            whole = from_value(value[0])
-            if whole.label is not None and whole.quotes is not None:
-                return whole
         return _listed(value)
     fields = {str(name).strip().lower(): each for name, each in value.items()}
     label = next((fields[name] for name in _LABEL_FIELDS if name in fields), None)
