@@ -18,6 +18,8 @@ _UNSPACED = re.compile(
 )
 _REST_OF_A_SYLLABLE = re.compile("[\u1160-\u11ff]")  # in decomposed Korean
 _ACCENT = re.compile("[\u0300-\u036f]")
+# Signs within a number, and a denial's ending: "5" is not in "3.5", nor "can" in "can't".
+_UNBROKEN = re.compile(r"\d+(?:\.\d+|,\d{3}\b)+|n['’]t\b", re.I)
 _DOUBLED = re.compile(r"(.)\1+")
 _VOWELS = set("aeiouy")
 # In letters. A shorter word is one such change away from too many others.
@@ -81,6 +83,7 @@ class PhraseFinder:
         anywhere = [(start, start + len(phrase)) for start in _occurrences(self.text, phrase)]
         exact = [place for place in anywhere if all(map(self.is_edge, place))]
         found = exact if exact and near is None else sorted({*exact, *self._loosely(phrase)})
+        found = [place for place in found if self._inside_terms.isdisjoint(place)]
         found = anywhere if inside_words and not found else found
         return _nearest_first(found, near)
 
@@ -122,6 +125,13 @@ class PhraseFinder:
         for start in _occurrences(joined, f" {' '.join(wanted)} ") if wanted else ():
             first = bisect_left(starts, start)
             yield places[first][0], places[first + len(wanted) - 1][1]
+
+    @cached_property
+    def _inside_terms(self) -> set[int]:
+        """The offsets at which a phrase would cut a number or a denial short."""
+        found = _UNBROKEN.finditer(self.text)
+        inside = (at for each in found for at in range(each.start() + 1, each.end()))
+        return {at for at in inside if at not in self._word_starts}
 
     @cached_property
     def _terms(self) -> tuple[str, list[int], list[Place]]:

@@ -38,6 +38,9 @@ def test_typesetting_does_not_count(own, phrase):
     [
         ("the party", "art"),
         (decomposed("un café"), "cafe"),
+        ("she can't come", "she can"),
+        ("just 3.5 stars", "5 stars"),
+        ("it cost 1,000 euros", "cost 1"),
         ("a notable meal", "no table"),
         ("there is no table", "notable"),
         ("영화가 좋다", "영화가 작다"),
