@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from safetensors.numpy import save
 
 from rationale.data.class_matching import likeliest
 from rationale.data.document import Document
-from rationale.data.prediction import Prediction
+from rationale.data.prediction import Prediction, Scores
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.models.encoders.reading import word_count
@@ -55,7 +55,8 @@ class Checked:
 
     def _by_id(self, documents: Sequence[Document], progress: Progress) -> dict[str, Prediction]:
         unseen = [replace(without_evidence(each), label=None) for each in documents]
-        found = list(self.system.predict(unseen, progress))
+        found = self.system.predict(unseen, progress)
+        found = list(found) if isinstance(found, Iterable) else []
         if len(found) != len(documents) or not all(isinstance(p, Prediction) for p in found):
             raise RationaleError(
                 f"{self.variant} must return one Prediction for each document. Correct its predict."
@@ -74,6 +75,7 @@ class Checked:
         shapes = {
             "probabilities": (classes,),
             "scores": (words,),
+            "unread": (words,),
             "class_scores": (classes, words),
             "query_scores": (query_words,),
             "query_class_scores": (classes, query_words),
@@ -81,12 +83,9 @@ class Checked:
         place, changes = f"{self.variant}, document {document.id}", dict[str, Any]()
         for name, shape in shapes.items():
             if (given := getattr(prediction, name)) is not None:
-                changes[name] = values = np.asarray(given, np.float32)
-                if values.shape != shape or not np.isfinite(values).all():
-                    raise RationaleError(
-                        f"{place}: {name} must be finite numbers of shape {shape}, and has the "
-                        f"shape {values.shape}. Correct its predict."
-                    )
+                changes[name] = _numbers(given, shape, f"{place}: {name}")
+        if prediction.unread is not None:
+            changes["unread"] = changes["unread"].astype(bool)
         if prediction.probabilities is not None:
             changes["probabilities"] = chances = tuple(map(float, prediction.probabilities))
             if min(chances) < 0 or not math.isclose(sum(chances), 1, abs_tol=_ROUNDING):
@@ -102,6 +101,19 @@ class Checked:
                 "measured. Give probabilities, or scores."
             )
         return prediction.for_class(likeliest(self.task.evidence_classes, prediction.probabilities))
+
+
+def _numbers(given: Any, shape: tuple[int, ...], what: str) -> Scores:
+    try:
+        values = np.asarray(given, np.float32)
+        if values.shape == shape and np.isfinite(values).all():
+            return values
+        fault = f"it has the shape {values.shape}"
+    except (TypeError, ValueError) as error:
+        fault = str(error)
+    raise RationaleError(
+        f"{what} must be finite numbers of shape {shape} ({fault}). Correct its predict."
+    )
 
 
 def learns(recipe: Recipe) -> bool:

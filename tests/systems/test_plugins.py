@@ -166,6 +166,10 @@ def test_an_entry_point_is_a_plugin(workspace, example, tmp_path, monkeypatch):
         ("document.words]", "document.words[1:]]", "document dev-0: scores must be"),
         ("(1 - positive, positive)", "(positive, positive)", "sum to 1"),
         ("return predictions", "return predictions[1:]", "one Prediction for each"),
+        ("return predictions", "pass", "one Prediction for each"),
+        ("(1 - positive, positive)", "{'positive': positive}", "probabilities must be"),
+        ("scores=scores", "class_scores=[scores, [0]]", "class_scores must be"),
+        ("scores=scores", "scores=scores, unread=[0]", "unread must be"),
         ("id=document.id", "id=''", "no Prediction with the id dev-0"),
     ],
 )
