@@ -20,7 +20,7 @@ from rationale.systems.wording import CHANGE_NO_RESULT
 from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
-from rationale.workspace.spec import Fresh
+from rationale.workspace.spec import Fresh, Imported
 from rationale.workspace.workspace import Workspace
 
 GREY = "#8c8c8c"
@@ -221,12 +221,12 @@ def group(runs: Iterable[Run], dataset: Dataset | None = None) -> list[Group]:
     runs = sorted(runs, key=lambda run: (run.record.created, run.id))
     given = defaultdict(set)
     for run in runs:
-        if run.record.name:
-            given[_identity(run)].add(run.record.name)
+        if name := _given_name(run.record):
+            given[_identity(run)].add(name)
     alike: dict[tuple[str, str], list[list[Run]]] = defaultdict(list)
     for run in runs:
         identity = _identity(run)
-        candidates = alike[identity, run.record.name if len(given[identity]) > 1 else ""]
+        candidates = alike[identity, _given_name(run.record) if len(given[identity]) > 1 else ""]
         joined = next((each for each in candidates if _can_join(run, each)), None)
         if joined is None:
             candidates.append(joined := [])
@@ -238,21 +238,26 @@ def group(runs: Iterable[Run], dataset: Dataset | None = None) -> list[Group]:
     ]
     firsts = [same[0] for same in members]
     named = (next((run for run in same if run.record.name), same[0]) for same in members)
-    names, shades = told_apart(firsts, list(map(Title.of, named))), colours(firsts)
+    headings, shades = told_apart(firsts, list(map(Title.of, named))), colours(firsts)
     evidence = _leading_evidence(runs)
     groups = [
         Group(
-            heading=name,
-            title=str(name),
+            heading=heading,
+            title=str(heading),
             colour=shades[same[0].id],
             runs=same,
             dataset=dataset,
             evidence=frozenset() if dataset else evidence[same[0].record.dataset_id],
         )
-        for name, same in zip(names, members, strict=True)
+        for heading, same in zip(headings, members, strict=True)
     ]
     order = {name: position for position, name in enumerate(VARIANTS)}
     return sorted(groups, key=lambda each: (order.get(each.record.variant, len(order)), each.title))
+
+
+def _given_name(record: RunRecord) -> str:
+    """Return the name that the user gave a run, by renaming it or when it was imported."""
+    return record.name or (record.spec.name if isinstance(record.spec, Imported) else "")
 
 
 def _leading_evidence(runs: Sequence[Run]) -> dict[str, frozenset[tuple[str, Fingerprint]]]:

@@ -15,6 +15,7 @@ from rationale.reports.charts.frame import notes_of
 from rationale.reports.table import lines
 from rationale.workspace.current_metrics import evidence_changes
 from rationale.workspace.run_record import RunFaithfulness, RunMetrics
+from rationale.workspace.spec import Imported
 from rationale.workspace.workspace import Workspace
 from tests.reports import made_up
 from tests.reports.made_up import add_imported, add_run, add_seeds, correct
@@ -131,6 +132,14 @@ def test_runs_that_were_renamed_apart_are_not_seeds(workspace):
         "Before the fix": 1,
         "After the fix": 2,
     }
+
+
+def test_an_imported_run_that_is_renamed_leaves_the_seeds_of_its_old_name(workspace):
+    specs = [Imported(name="Llama", seed=seed) for seed in (1, 2, 3)]
+    *_, last = (add_run(workspace, "imported", spec=each) for each in specs)
+    workspace.runs.rename(last.id, "Mistral")
+    found = {row.name: row.seeds for row in ours(workspace)}
+    assert found == {"Llama (imported)": 2, "Mistral (imported)": 1}
 
 
 def test_charts_hold_runs_of_the_same_documents_and_name_the_others(workspace):
