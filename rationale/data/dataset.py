@@ -252,6 +252,9 @@ class Dataset:
     def __post_init__(self) -> None:
         object.__setattr__(self, "id", self.id or self.name)
 
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name}>"
+
     @property
     def task(self) -> Task:
         return self.about.task
