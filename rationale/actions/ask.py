@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from rationale import locations
 from rationale.actions import fields, results
 from rationale.actions.action import CONSENT, LongAction, state_licence
 from rationale.data.decoding import open_text
@@ -49,9 +50,9 @@ class Ask(LongAction):
     def _prompt(self) -> str:
         if self.template is None:
             return self.prompt
-        if not self.template.is_file():
+        if not (path := locations.typed(self.template)).is_file():
             raise RationaleError(f"There is no file {self.template}.", "template")
-        text = open_text(read_bytes(self.template), str(self.template)).read()
+        text = open_text(read_bytes(path), str(self.template)).read()
         if not text.strip():
             raise RationaleError(f"{self.template} is empty. Start from the usual one.", "dry_run")
         return text.replace("\r\n", "\n")

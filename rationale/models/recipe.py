@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from pathlib import Path
 from typing import Any, TypeVar
 
+from rationale import locations
 from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
@@ -74,7 +74,7 @@ class Recipe:
         word_list = str(given.get("word_list", ENTITIES)).strip()
         if found.supervision and word_list not in (ENTITIES, SENTIWORDNET):
             # A worker may have another working directory.
-            given["word_list"] = Path(word_list).expanduser().absolute()
+            given["word_list"] = locations.typed(word_list).absolute()
         waits = found.chooses_preset and preset not in found.presets
         by_preset = {name for each in found.presets.values() for name in each} if waits else set()
         return cls(

@@ -17,8 +17,8 @@ def labels_of(name: str) -> list[str] | None:
     """Return a classifier's labels without loading it, or None if they cannot be had that way."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    path = Path(name).expanduser() / "config.json"
-    with suppress(OSError, ValueError, TypeError):  # loading the model says what is wrong
+    with suppress(OSError, RuntimeError, ValueError, TypeError):  # loading it says what is wrong
+        path = Path(name).expanduser() / "config.json"
         if not path.is_file():
             found = try_to_load_from_cache(name, path.name)
             offline = access.is_read_only()

@@ -15,6 +15,7 @@ from pathlib import Path
 from threading import RLock
 from typing import Any
 
+from rationale import locations
 from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe, option_groups
 from rationale.models.variants import SOFT_ATTENTION, VARIANTS, add_head, add_loss, add_variant
@@ -35,12 +36,12 @@ _lock = RLock()
 
 def files() -> list[str]:
     named = os.environ.get(VARIABLE, "").split(os.pathsep)
-    return [str(Path(each).expanduser().absolute()) for each in named if each]
+    return [str(locations.typed(each).absolute()) for each in named if each]
 
 
 def use(paths: Iterable[str | Path]) -> None:
     """Make these the plug-in files of this process, and of those that it starts."""
-    named = (str(Path(each).expanduser().absolute()) for each in paths)
+    named = (str(locations.typed(each).absolute()) for each in paths)
     os.environ[VARIABLE] = os.pathsep.join(dict.fromkeys(named))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from rationale import access, atomic, hub_errors
+from rationale import access, atomic, hub_errors, locations
 from rationale.data import archives
 from rationale.data.document import SPLITS
 from rationale.errors import RationaleError
@@ -43,7 +43,7 @@ def locate(source: str) -> Path:
     access.require_writing("Loading")
     if not source.strip():
         raise RationaleError("Name a folder, an archive or a hub id to load.")
-    if (path := Path(source).expanduser()).exists():
+    if (path := locations.typed(source)).exists():
         return path
     from huggingface_hub import snapshot_download
 

@@ -33,7 +33,7 @@ class Workspace:
     """
 
     def __init__(self, home: str | Path | None = None, *, reviewed: bool = False) -> None:
-        self.home = locations.default_home() if home is None else Path(home).expanduser().resolve()
+        self.home = locations.default_home() if home is None else locations.typed(home).resolve()
         self.trash = Trash(self.home)
         store = partial(DatasetStore, self.home / "datasets", locations.SHIPPED_DATA)
         self.datasets = store(reviewed=reviewed)

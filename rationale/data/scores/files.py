@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from rationale import locations
 from rationale.data.scores import batches, explainers
 from rationale.data.scores.choices import UNSAID, ScoreChoices
 from rationale.data.scores.names import Fields, by_role, first_of, name_of, quoted, role_of
@@ -140,7 +141,7 @@ def _arrays(files: Sequence[File], name: str) -> list[Row]:
 def from_python(given: Any, choices: ScoreChoices = UNSAID) -> list[Row]:
     """Return the records of a file, a data frame, a batch, a dictionary by id or a list."""
     if isinstance(given, str | Path):
-        return rows(Path(given).expanduser(), str(given), choices)
+        return rows(locations.typed(given), str(given), choices)
     if hasattr(given, "columns") or hasattr(given, "column_names"):
         return _typed(list(of_object(given, "scores")()))
     with at("scores"):

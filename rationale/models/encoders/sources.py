@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from rationale import locations
 from rationale.errors import RationaleError
 from rationale.models.encoders.reading import LONGFORMER_FROM
 
@@ -35,7 +36,7 @@ def _folder(name: str) -> Path | None:
 def absolute(name: str) -> str:
     """Return the name with any path made absolute, so that it holds in every directory."""
     source = name.removeprefix(LONGFORMER_FROM)
-    folder = Path(source).expanduser()
+    folder = locations.typed(source)
     return name.removesuffix(source) + str(folder.resolve()) if folder.exists() else name
 
 

@@ -1,0 +1,24 @@
+"""What is typed for a path, and is none, gets a message wherever a path is taken."""
+
+import pytest
+
+import rationale
+from rationale.errors import RationaleError
+from rationale.systems import plugins
+
+PASTE = "a long paste " * 50
+SERVER = {"url": "http://localhost:8000/v1", "model": "any", "dry_run": True}
+
+
+@pytest.mark.parametrize("typed", ["~data/x.csv", PASTE], ids=["no user", "too long"])
+def test_what_is_no_path_gets_a_message_from_every_call(workspace, monkeypatch, typed):
+    where = {"dataset": "planted", "split": "dev"}
+    with pytest.raises(RationaleError):
+        rationale.load(workspace, typed)
+    with pytest.raises(RationaleError):
+        rationale.add_scores(workspace, scores=typed, **where)
+    with pytest.raises(RationaleError):
+        rationale.ask(workspace, template=typed, **where, **SERVER)
+    with monkeypatch.context() as patch, pytest.raises(RationaleError):
+        patch.setenv(plugins.VARIABLE, typed)
+        plugins.load()
