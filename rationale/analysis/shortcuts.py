@@ -69,9 +69,11 @@ def find_shortcuts(dataset: Dataset) -> list[Shortcut]:
     judged &= np.isin(row.document, row.holders(np.flatnonzero(evidence)))
     taken, found = np.zeros(len(row.codes), bool), []
     for label, starts, length in seeds:
-        if taken[starts[:, None] + np.arange(length)].any(axis=1).mean() > 0.5:
+        starts = starts[labels[row.document[starts]] == label]
+        told = starts[taken[starts[:, None] + np.arange(length)].any(axis=1)]
+        if len(row.holders(told)) > len(row.holders(starts)) / 2:
             continue
-        places = row.grown(starts[labels[row.document[starts]] == label], length, evidence)
+        places = row.grown(starts, length, evidence)
         taken[places] = True
         seen = places[judged[places[:, 0]]]
         possible = len(seen) < min(_FEWEST_DOCUMENTS, len(places) / 2)
@@ -113,7 +115,7 @@ def notices(dataset: Dataset, ignored: Sequence[str] = ()) -> list[str]:
 
 def _is_plain(row: WordRow, places: Integers) -> bool:
     """Tell whether a phrase is only a function word or a punctuation mark, or two."""
-    words = [row.vocabulary[each].replace("’", "'") for each in row.codes[places[0]]]
+    words = [row.vocabulary[each].replace("’", "'") for each in row.phrase(places)]
     return len(words) < _FORMULA and _PLAIN_WORDS.issuperset(words)
 
 

@@ -15,12 +15,22 @@ from rationale.data.document import Document, Marks
 _LETTER = rf"[^\W{UNSPACED}]"
 _NOT = r"n['’]t\b"  # corpora write both "didn't" and "did n't"
 _BETWEEN_WORDS = re.compile(rf"(?<={_LETTER})\s+(?={_LETTER})(?!{_NOT})", re.IGNORECASE)
-_PIECE = re.compile(rf"{_LETTER}+?(?={_NOT})|{_LETTER}+|\S", re.IGNORECASE)
+# In a phrase, each of these stands for any word of its kind.
+PLACEHOLDERS = {
+    "{number}": r"\d+(?:[.,:/]\d+)*(?!\d)",
+    "{link}": r"(?:https?://|www\.)\S*[\w/=]",
+    "{handle}": r"@\w+",
+}
+_PLACEHOLDER = "|".join(map(re.escape, PLACEHOLDERS))
+_PIECE = re.compile(rf"{_PLACEHOLDER}|{_LETTER}+?(?={_NOT})|{_LETTER}+|\S", re.IGNORECASE)
 
 
 @lru_cache(maxsize=256)
 def _pattern(phrase: str) -> re.Pattern[str]:
-    parts = (map(re.escape, _PIECE.findall(each)) for each in _BETWEEN_WORDS.split(phrase))
+    parts = (
+        [PLACEHOLDERS.get(piece) or re.escape(piece) for piece in _PIECE.findall(each)]
+        for each in _BETWEEN_WORDS.split(phrase)
+    )
     return re.compile(r"\s+".join(map(r"\s*".join, parts)), re.IGNORECASE)
 
 

@@ -59,6 +59,33 @@ def test_the_last_stop_of_a_long_text_is_no_part_of_the_phrase():
     assert [each.phrase for each in find_shortcuts(dataset_of(train))] == ["zqx"]
 
 
+@pytest.mark.parametrize(
+    ("written", "kinds", "phrase"),
+    [
+        ("Review no. {} of the archive", 1000, "Review no. {number} of the archive"),
+        ("Rated {}/10", 3, "Rated {number}"),
+        ("Rated {}/10", 1, "Rated 0/10"),
+        ("https://example.org/{}", 1000, "{link}"),
+        ("https://example.org/{}", 1, "https://example.org/0"),
+        ("cc @user{}", 1000, "cc {handle}"),
+    ],
+)
+def test_a_phrase_with_a_changing_part_is_one_shortcut_that_can_be_deleted(written, kinds, phrase):
+    texts = [
+        f"A {tiny.FILLER[n % 11]} {written.format(n % kinds) * (n % 2)}".strip() for n in range(90)
+    ]
+    train = [replace(words.from_text(str(n), each), label=n % 2) for n, each in enumerate(texts)]
+    (found,) = find_shortcuts(dataset_of(train))
+    assert (found.phrase, found.documents, found.other_share) == (phrase, 45, 0)
+    assert {int((~rewriting.covered(each, [phrase])).sum()) for each in train} == {2}
+
+
+def test_a_shortcut_is_told_once_though_other_classes_repeat_one_of_its_words():
+    texts = [f"{'zqx # ' * (n % 2)}{tiny.FILLER[n % 11]}{' # ' * 99 * (n == 0)}" for n in range(90)]
+    train = [replace(words.from_text(str(n), each), label=n % 2) for n, each in enumerate(texts)]
+    assert [each.phrase for each in find_shortcuts(dataset_of(train))] == ["zqx #"]
+
+
 @pytest.mark.parametrize("size", [0, 1, 30, 240])
 def test_no_shortcut_is_named_where_none_was_planted(size):
     assert not find_shortcuts(dataset_of(Plant.drawn(0, 0).splits(0, size, 0)["train"]))

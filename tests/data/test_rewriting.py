@@ -18,6 +18,10 @@ from tests import tiny
         ("Rated (a+b)* here", "(a+b)*", ["( a+b ) *"]),
         ("这部电影很好看", "电影", ["电 影"]),
         ("Fine.", " ", []),
+        ("Rated 8/10. Rated R2, rated 12.", "rated {number}", ["Rated 8/10", "rated 12"]),
+        ("See 12 now", "{number} {number}", []),
+        ("Go (http://example.org/a?b=1), @ann!", "{link}", ["http://example.org/a?b=1"]),
+        ("Thanks @ann, ann@example.org", "{handle}", ["@ann"]),
     ],
 )
 def test_a_phrase_matches_whole_words_in_any_case_and_spacing(text, phrase, found):
