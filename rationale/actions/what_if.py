@@ -58,7 +58,7 @@ class WhatIf(Action):
                 raise RationaleError(f"Send the documents to {server} for {run.id}?", CONSENT)
 
     def run(self, workspace: Workspace, observer: Observer) -> list[dict[str, Any]]:
-        runs = [workspace.runs.open(each) for each in self.runs]
+        runs = list(dict.fromkeys(map(workspace.runs.open, self.runs)))
         effects = what_if(workspace, runs, self.split, self.edit, self.document, observer.progress)
         for each in effects:
             if each.why_not:

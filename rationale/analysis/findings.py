@@ -1,8 +1,8 @@
 """The few things that a supervisor should hear first, each tested, the largest effect first.
 
-A lone run's findings say how it differs from people. Among several systems, a finding must also
-set its system apart from another, for each of their seeds. So runs that do not differ have none,
-and nor have the seeds of one system.
+Where only one run scores words, or gives classes, findings say how it differs from people. Among
+several systems, a finding must also set its system apart from another, for each of their seeds.
+So runs that do not differ have none, and nor have the seeds of one system.
 """
 
 import math
@@ -120,9 +120,9 @@ def _candidates(measured: Mapping[Run, _Measured], systems: Systems) -> Iterator
 
     It takes the least effect and the largest p of its parts, since all of them must hold.
     """
-    if len(systems) == 1 and len(systems[0]) == 1:
-        yield from (_Candidate(m, None, m.distance, _p(m.parts)) for m in measured.values())
     having = [[measured[run] for run in seeds] for seeds in systems if set(seeds) <= set(measured)]
+    if len(having) == len(measured) == 1:
+        yield from (_Candidate(m, None, m.distance, _p(m.parts)) for m in measured.values())
     for pair in combinations(having, 2):
         theirs, ours = sorted(pair, key=lambda seeds: seeds[0].distance)
         side, pairs = ours[0].side, list(product(ours, theirs))
@@ -198,7 +198,7 @@ def _finding(
 
 
 def of_shortcut(scored: Analysed, shortcut: Shortcut, titles: Mapping[str, str]) -> Finding:
-    """Tell of a shortcut in the training split, and of the run that marks it most."""
+    """Tell of a shortcut in the training split, the run that marks it most and any blind to it."""
     scored, phrase = replace(scored.without_budget(), only_annotated=False), shortcut.phrase
     covered = np.concatenate([rewriting.covered(each, [phrase]) for each in scored.words.documents])
     marks = {run.id: scored.marked(run).marks for run in scored.scoring()}
@@ -207,6 +207,9 @@ def of_shortcut(scored: Analysed, shortcut: Shortcut, titles: Mapping[str, str])
     if shares:
         id = max(shares, key=shares.__getitem__)
         sentence += f" {titles[id]} puts {percent(shares[id])} of its marks on it."
+    for run in scored.scoring() if covered.any() else ():
+        if scored.marked(run).unread[covered].all():
+            sentence += f" {titles[run.id]} never reads it."
     holds = np.arange(shortcut.class_size) < shortcut.documents
     places = [
         passages.within(segment, place.start, place.stop)

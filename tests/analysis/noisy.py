@@ -39,9 +39,10 @@ def blurred(draw, truth, noise=0.25):
 
 def add(workspace, scores, name, probabilities=None, threshold=0.5, seed=0):
     dataset, chances = workspace.dataset("noisy"), probabilities or [None] * len(scores)
+    rows = [np.asarray(own, np.float32) for own in scores] if scores else [None] * len(chances)
     predictions = [
-        Prediction(id=id, scores=np.asarray(own, np.float32), probabilities=two_classes(chance))
-        for id, own, chance in zip(dataset.split("test").ids, scores, chances, strict=True)
+        Prediction(id=id, scores=own, probabilities=two_classes(chance))
+        for id, own, chance in zip(dataset.split("test").ids, rows, chances, strict=True)
     ]
     record = RunRecord(
         id=f"imported-{len(workspace.runs.of(dataset)):06d}",
@@ -50,7 +51,7 @@ def add(workspace, scores, name, probabilities=None, threshold=0.5, seed=0):
         fingerprints={"test": dataset.fingerprints["test"]},
         spec=Imported(name=name, seed=seed),
         rule=Rule("threshold", threshold),
-        has_word_scores=True,
+        has_word_scores=bool(scores),
         costs=Costs(hardware="a CPU"),
         versions={},
     )

@@ -64,6 +64,13 @@ def test_a_planted_habit_is_found_with_its_count_and_interval(workspace, truth, 
     assert len({each.topic for each in findings}) == len(findings) <= 7
 
 
+def test_a_classifier_beside_a_run_hides_none_of_its_findings_on_words(workspace, truth, draw):
+    run = noisy.add(workspace, noisy.blurred(draw, truth, 0.6), "Marker")
+    classifier = noisy.add(workspace, None, "Classifier", [float(each.label) for each in truth])
+    alone, beside = (noisy.analysed(workspace, run, *others) for others in ([], [classifier]))
+    assert [each.topic for each in beside.findings] == [each.topic for each in alone.findings] != []
+
+
 def test_marking_more_is_not_taken_for_finding_more(workspace, truth, draw):
     scores = noisy.blurred(draw, truth, 0.4)
     runs = [noisy.add(workspace, scores, f"At {cut}", threshold=cut) for cut in (0.1, 0.9)]

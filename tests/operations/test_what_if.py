@@ -50,6 +50,9 @@ def test_a_shortcut_is_named_deleted_and_ignored(workspace, encoders, seed):
     assert retrained(workspace, run, plant.phrase) == mended
     assert accuracy(mended) == pytest.approx(accuracy(runs["clean"]), abs=0.03)
     assert not any("shortcut" in each for each in said)
+    first = rationale.analyse(workspace, [run, mended], split="test").findings[0].sentence
+    assert first.endswith("yours) never reads it.")
+    assert first.count("never reads") == 1
 
 
 def small(workspace, seed):
@@ -115,7 +118,7 @@ def test_what_if_says_what_it_cannot_do(workspace, encoders):
     run = tiny.train(workspace, VARIANT, encoders["roberta"])
     random = rationale.train(workspace, dataset="planted", variant="random")
     with pytest.warns(UserWarning, match="gives no class"):
-        found = rationale.what_if(workspace, [random, run], append="superb")
+        found = rationale.what_if(workspace, [random, run, run], append="superb")
     assert [each["run"] for each in found] == [run.id]
     refused = [
         (random, {"delete": "superb"}, "gives no class"),
