@@ -22,3 +22,12 @@ def test_what_is_no_path_gets_a_message_from_every_call(workspace, monkeypatch, 
     with monkeypatch.context() as patch, pytest.raises(RationaleError):
         patch.setenv(plugins.VARIABLE, typed)
         plugins.load()
+
+
+def test_a_name_that_is_not_utf_8_gets_a_message_and_leaves_no_run(workspace):
+    scores = [each.evidence for each in workspace.dataset("planted").split("dev")]
+    with pytest.raises(RationaleError, match="UTF-8"):
+        rationale.add_scores(
+            workspace, dataset="planted", split="dev", scores=scores, name="caf\udce9"
+        )
+    assert not workspace.runs.of("planted")

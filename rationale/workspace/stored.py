@@ -33,7 +33,12 @@ class Stored(Part):
         return content
 
     def write(self, path: Path) -> None:
-        text = self.model_dump_json() + "\n"
+        try:
+            text = self.model_dump_json() + "\n"
+        except ValueError as error:
+            raise RationaleError(
+                f"Nothing was stored ({error}). Check that the names of your files are in UTF-8."
+            ) from error
         if len(text.encode()) > _MAX_BYTES:
             raise RationaleError(f"{path} would grow past 16 MB, so it was left as it is.")
         atomic.write_text(path, text)
