@@ -255,7 +255,8 @@ class Queue:
     def resume(self, job: Job) -> Job:
         """Queue the job again where it ran before. Training goes on from the last whole epoch."""
         if job.status().active:
-            raise RationaleError(f"The job {job.id} has not ended. Wait for it, or cancel it.")
+            advice = "It is stopping, so try again soon" if job.cancelled else "Wait, or cancel it"
+            raise RationaleError(f"The job {job.id} has not ended. {advice}.")
         job.order.check_key()
         (again,) = self._start([job.order], job.order.cluster)
         self.forget(job)

@@ -12,7 +12,7 @@ from rationale.actions.datasets import GetDataset
 from rationale.actions.train import Sweep, Train
 from rationale.errors import RationaleError
 from rationale.jobs import slurm
-from rationale.jobs.queue import Queue
+from rationale.jobs.queue import Queue, Status
 from rationale.operations import machine
 from rationale.options import filled
 from rationale.training.weights import read_weights
@@ -79,6 +79,15 @@ def test_a_job_cancelled_while_waiting_never_starts(workspace):
     job = queue.add(GetDataset(dataset="planted"))
     job.cancel()
     assert (job.status().state, queue.waiting()) == ("cancelled", [])
+
+
+def test_resuming_a_job_that_is_stopping_does_not_advise_cancelling_it(workspace):
+    queue = Queue(workspace)
+    job = queue.add(GetDataset(dataset="planted"))
+    job.report(Status(state="running"))
+    job.cancel()
+    with job.lock(), pytest.raises(RationaleError, match="It is stopping"):
+        queue.resume(job)
 
 
 @pytest.mark.parametrize("cluster", ["local", "slurm"])
