@@ -73,9 +73,7 @@ def _three_ways(system, examples, size):
 
 
 def _explainer(method, **options):
-    return Attributor(
-        Classifier(CLASSIFIER), Task(), method, Attribution(**options)
-    )
+    return Attributor(Classifier(CLASSIFIER), Task(), method, Attribution(**options))
 
 
 def _plain_pass(model, tokenizer, document):

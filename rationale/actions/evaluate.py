@@ -35,6 +35,8 @@ class Evaluate(fields.TakesRule):
         dataset, classes = workspace.stored_dataset(run.record.dataset_id), run.record.task.classes
         found = current_metrics.measure(run, dataset, self.split, rule)
         observer.say(f"{run.id}, {self.split} split, {rule or run.record.rule}")
+        if dataset is None and not run.shipped:
+            observer.notice(f"Measured on {run.record.dataset} as it was. It is gone or replaced.")
         for notice in found.notices:
             observer.notice(notice)
         if not self.by_class:

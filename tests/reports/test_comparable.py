@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
+import rationale
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
 from rationale.evaluation.faithfulness import SHARES, Drop, Faithfulness
@@ -140,6 +141,13 @@ def test_an_imported_run_that_is_renamed_leaves_the_seeds_of_its_old_name(worksp
     workspace.runs.rename(last.id, "Mistral")
     found = {row.name: row.seeds for row in ours(workspace)}
     assert found == {"Llama (imported)": 2, "Mistral (imported)": 1}
+
+
+def test_evaluate_says_that_a_runs_dataset_is_gone(workspace):
+    run = add_run(workspace)
+    rationale.delete(workspace, "dataset", "planted", yes=True)
+    with pytest.warns(UserWarning, match="Measured on planted as it was"):
+        assert rationale.evaluate(workspace, run)["map"] == run.metrics("dev")["map"]
 
 
 def test_charts_hold_runs_of_the_same_documents_and_name_the_others(workspace):
