@@ -16,6 +16,7 @@ Shape = Literal["one", "several", "pairs"]
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _SHAPES: dict[object, Shape] = {tuple: "several", dict: "pairs"}
+_PHRASES = "ignore"  # the one name whose values add up, with bars between
 
 
 class Details(TypedDict, total=False):
@@ -64,16 +65,24 @@ class Option:
         if self.shape == "one":
             return self._parse_one(given)
         if isinstance(given, Mapping):
-            pairs = [(str(name), _joined(value)) for name, value in given.items()]
+            pairs = [
+                (str(name), _joined(value, "|" if self._adds_up(name) else ","))
+                for name, value in given.items()
+            ]
         elif self.shape == "several":
             return tuple(map(self._parse_one, _listed(given)))
         else:
             pairs = [self._split(str(each)) for each in _listed(given)]
+        if phrases := [value for name, value in pairs if self._adds_up(name)]:
+            pairs.append((_PHRASES, "|".join(phrases)))
         if self.shape == "several":
             return tuple(f"{name}={value}" for name, value in pairs)
         if self.metavar.startswith("NAME="):  # an option's name, which may be spelt as its flag is
             return {name.replace("-", "_"): value for name, value in pairs}
         return dict(pairs)
+
+    def _adds_up(self, name: str) -> bool:
+        return self.flag == "--set" and name == _PHRASES
 
     def _split(self, assignment: str) -> tuple[str, str]:
         name, sign, value = assignment.partition("=")
@@ -144,8 +153,8 @@ def _listed(given: object) -> list[object]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _joined(given: object) -> str:
-    return ",".join(map(str, _listed(given)))
+def _joined(given: object, separator: str = ",") -> str:
+    return separator.join(map(str, _listed(given)))
 
 
 def option(default: Any = MISSING, help: str = "", **details: Unpack[Details]) -> Any:

@@ -21,6 +21,7 @@ PLACEHOLDERS = {
     "{link}": r"(?:https?://|www\.)\S*[\w/=]",
     "{handle}": r"@\w+",
 }
+_QUOTES = {mark: f"[{marks}]" for marks in ("'‘’", '"“”') for mark in marks}  # straight or curly
 _PLACEHOLDER = "|".join(map(re.escape, PLACEHOLDERS))
 _PIECE = re.compile(rf"{_PLACEHOLDER}|{_LETTER}+?(?={_NOT})|{_LETTER}+|\S", re.IGNORECASE)
 
@@ -28,7 +29,7 @@ _PIECE = re.compile(rf"{_PLACEHOLDER}|{_LETTER}+?(?={_NOT})|{_LETTER}+|\S", re.I
 @lru_cache(maxsize=256)
 def _pattern(phrase: str) -> re.Pattern[str]:
     parts = (
-        [PLACEHOLDERS.get(piece) or re.escape(piece) for piece in _PIECE.findall(each)]
+        [(PLACEHOLDERS | _QUOTES).get(piece) or re.escape(piece) for piece in _PIECE.findall(each)]
         for each in _BETWEEN_WORDS.split(phrase)
     )
     return re.compile(r"\s+".join(map(r"\s*".join, parts)), re.IGNORECASE)

@@ -1,8 +1,10 @@
 import pytest
 
+from rationale.actions.train import Train
 from rationale.data import rewriting, words
 from rationale.models.settings import Settings, also_ignoring
 from rationale.operations.what_if import Edit
+from rationale.options import filled
 from tests import tiny
 
 
@@ -18,6 +20,7 @@ from tests import tiny
         ("Rated (a+b)* here", "(a+b)*", ["( a+b ) *"]),
         ("这部电影很好看", "电影", ["电 影"]),
         ("Fine.", " ", []),
+        ("It didn’t “work”.", 'didn\'t "work"', ["did n’t “work”"]),
         ("Rated 8/10. Rated R2, rated 12.", "rated {number}", ["Rated 8/10", "rated 12"]),
         ("See 12 now", "{number} {number}", []),
         ("Go (http://example.org/a?b=1), @ann!", "{link}", ["http://example.org/a?b=1"]),
@@ -60,3 +63,11 @@ def test_what_is_read_keeps_its_evidence_and_counts_no_ignored_word():
 def test_an_ignored_phrase_may_hold_a_bar():
     ignore = also_ignoring(also_ignoring("", "a | b"), "c")
     assert Settings(ignore=ignore).ignored_phrases == ["a | b", "c"]
+
+
+@pytest.mark.parametrize(
+    "given", [{"ignore": ["Hi, Bo", "x=1"]}, ["ignore=Hi, Bo", "ignore=x=1"], ["ignore=Hi, Bo|x=1"]]
+)
+def test_ignored_phrases_add_up_however_they_are_given(given):
+    train = filled(Train, {"variant": "weighted", "dataset": "planted", "options": given})
+    assert Settings(**train.options).ignored_phrases == ["Hi, Bo", "x=1"]
