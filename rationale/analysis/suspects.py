@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from rationale.analysis import passages
 from rationale.analysis.analysed import Analysed
 from rationale.analysis.passages import Passage
+from rationale.analysis.shortcuts import find_shortcuts
+from rationale.data import rewriting
 from rationale.evaluation.glossary import Floats
 from rationale.evaluation.spans import Spans
 from rationale.evaluation.words import CONTENT_WORD, sums_over
@@ -27,6 +29,7 @@ def unmarked(scored: Analysed, limit: int | None = None) -> list[Suspect]:
     """Return the spans that most runs mark, and the annotator did not.
 
     A span is likelier the more runs mark it, the higher they score it, and the longer it is.
+    A shortcut is no gap: people pass it over on purpose.
     """
     scored = scored.without_budget()
     words, runs = scored.words, scored.scoring()
@@ -36,8 +39,13 @@ def unmarked(scored: Analysed, limit: int | None = None) -> list[Suspect]:
     for marked in map(scored.marked, runs):
         votes += marked.marks
         support[marked.marks] += 1 + _ranks(marked.scores[marked.marks])
-    spans = words.spans((votes > len(runs) / 2) & ~words.evidence)
     classes = (None, *scored.dataset.task.evidence_classes)
+    for each in find_shortcuts(scored.dataset):
+        if not each.possible or each.label not in classes:
+            votes[
+                np.concatenate([rewriting.covered(d, [each.phrase]) for d in words.documents])
+            ] = 0
+    spans = words.spans((votes > len(runs) / 2) & ~words.evidence)
     can_hold = np.array([each.label in classes for each in words.documents])
     doubts = [
         sums_over(spans, words.beside(words.evidence)) > 0,

@@ -84,10 +84,11 @@ class WordRow:
     def phrase(self, places: Integers) -> Integers:
         """Return the code of each word, or of its placeholder where the places differ."""
         codes = self.codes[places]
-        return np.where((codes == codes[0]).all(axis=0), codes[0], self._kinds[places[0]])
+        same = (codes == codes[0]).all(axis=0)
+        return np.asarray(np.where(same, codes[0], self._kinds[places[0]]))
 
     def _are(self, code: np.intp, positions: Integers | slice = slice(None)) -> Marks:
-        return (self.codes[positions] == code) | (self._kinds[positions] == code)
+        return np.asarray((self.codes[positions] == code) | (self._kinds[positions] == code))
 
     def _places_of(self, phrase: Integers) -> Integers:
         starts = np.flatnonzero(self._are(phrase[0]))

@@ -95,6 +95,7 @@ def test_a_shortcut_comes_first_even_for_twins(workspace, draw):
     assert (found.count, found.total, found.split) == (30, 30, "train")
     assert [each.text for each in found.examples] == ["kind regards Zed"] * 3
     assert noisy.analysed(workspace, twins[0]).findings[0].topic == "shortcut"
+    assert noisy.analysed(workspace, *twins).suspected == []  # it is no gap in the annotation
 
 
 def test_a_dozen_documents_give_a_finding_only_if_all_of_them_agree(workspace, draw):
