@@ -1,5 +1,6 @@
 """Turn new texts into a spreadsheet of the phrases that a run marks."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from rationale import access, atomic
 from rationale.actions import console, fields
 from rationale.data.new_texts import TextColumns
-from rationale.data.tables.files import list_files
+from rationale.data.tables.files import File, list_files
 from rationale.errors import RationaleError
 from rationale.evaluation.rules import Rule
 from rationale.options import as_keywords, filled, option
@@ -40,9 +41,7 @@ class Extract(TextColumns, fields.TakesRule):
         access.require_writing("Extracting from a file")
         if (write := WRITERS.get(self.output.suffix.lower())) is None:
             raise RationaleError(f"{self.output.name} must end in one of {', '.join(WRITERS)}.")
-        file, *others = list_files(self.file, str(self.file))
-        if others:
-            raise RationaleError(f"{self.file} holds several files. Give one of them.")
+        file = _only_file(self.file)
         if self.output.exists() and self.output.samefile(self.file):
             raise RationaleError(f"{self.output} holds the texts. Choose another name.", "output")
         run = workspace.runs.open(self.run_id)
@@ -53,10 +52,20 @@ class Extract(TextColumns, fields.TakesRule):
         return counts | {"output": str(self.output)}
 
 
+def _only_file(path: Path) -> File:
+    file, *others = list_files(path, str(path))
+    if others:
+        raise RationaleError(f"{path} holds several files. Give one of them.")
+    return file
+
+
 def in_python(run: Run, texts: object, rule: Rule | None, columns: dict[str, str]) -> "DataFrame":
     """Return the rows as a data frame, for `Run.extract`."""
     from rationale.operations.extracting import extract
 
     with Extract.naming_options(as_keywords), console.in_python() as observer:
+        # Path.is_file would fail on a text that is too long to be a name.
+        if isinstance(texts, str | Path) and os.path.isfile(texts):  # noqa: PTH113
+            texts = _only_file(Path(texts))
         chosen = filled(TextColumns, columns)
         return extract(Workspace(run.home), run, texts, chosen, rule, observer)

@@ -180,7 +180,7 @@ class Run:
         return frames.spans(self, split, rule)
 
     def extract(self, texts: object, rule: Rule | None = None, **columns: str) -> "DataFrame":
-        """Return a row for each phrase marked in a list, a data frame, or a dictionary by id."""
+        """Return a row for each phrase marked in a file, list, data frame or dictionary by id."""
         from rationale.actions import extract
 
         return extract.in_python(self, texts, rule, columns)

@@ -173,3 +173,10 @@ def test_what_cannot_be_done_is_refused_and_harms_no_file(workspace, run, tmp_pa
             rationale.extract(workspace, chosen, file, output=tmp_path / output)
     assert file.read_text() == "text\nfun\n"
     assert not list(tmp_path.glob("out.*"))
+
+
+def test_python_reads_a_named_file_and_takes_any_other_string_as_a_text(run, tmp_path):
+    path = tmp_path / "new.csv"
+    pd.DataFrame({"id": list(TEXTS), "text": list(TEXTS.values())}).to_csv(path, index=False)
+    assert rows(run.extract(path)) == rows(run.extract(str(path))) == ROWS
+    assert list(run.extract("dull " * 99 + "superb")["phrase"]) == ["superb"]
