@@ -80,7 +80,9 @@ class Ask(LongAction):
             raise RationaleError("Nothing was sent yet. Let this text leave the machine?", CONSENT)
 
     def jobs(self, workspace: Workspace) -> list["Ask"]:
-        return [replace(self, prompt=self._prompt(), template=None)]
+        # The consent is for this dataset's text, and not for whatever takes its name meanwhile.
+        dataset = workspace.dataset(self.dataset).id
+        return [replace(self, dataset=dataset, prompt=self._prompt(), template=None)]
 
     def title(self, workspace: Workspace) -> str:
         return f"Ask {self.model} about {workspace.about(self.dataset).title}, {self.split}"

@@ -7,6 +7,7 @@ from threading import Barrier, Event
 
 import pytest
 
+import rationale
 from rationale import worker
 from rationale.actions.ask import Ask
 from rationale.cli import main
@@ -436,3 +437,21 @@ def test_a_queued_question_uses_the_key_of_whoever_queued_it(server, workspace, 
     for run in runs:
         Scorer(workspace).score([run], typed_document("A superb night."))
     assert [each.key for each in server.seen[-2:]] == ["Bearer none", f"Bearer {keys['second']}"]
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_waiting_question_follows_its_dataset_and_not_the_name(
+    server, workspace, monkeypatch, is_replaced
+):
+    monkeypatch.setattr(Queue, "wake", lambda self: None)
+    rationale.ask(workspace, dataset="planted", split="dev", model="m", url=server.url, queue=True)
+    if is_replaced:
+        private = {"dev": [tiny.document("a private letter", 1)]}
+        workspace.datasets.add("planted", About(title="Letters"), private, replacing=True)
+    else:
+        workspace.datasets.rename("planted", "renamed")
+    (job,) = Queue(workspace).jobs()
+    worker.work(workspace, job.order.slot)
+    assert (job.status().state, len(server.seen)) == (
+        ("failed", 0) if is_replaced else ("done", 10)
+    )
