@@ -54,7 +54,8 @@ class Shortcut:
 def find_shortcuts(dataset: Dataset) -> list[Shortcut]:
     """Return the shortcuts of the training split, the likeliest first.
 
-    Those that evidence confirms come first, and then formulas and words in a fixed place.
+    Those that evidence confirms come first, then formulas and words in a fixed place, then words
+    that no document repeats, as it would a word of its topic.
     """
     train = dataset.splits.get("train")
     row = WordRow([each for each in train.documents if each.label is not None] if train else [])
@@ -94,7 +95,9 @@ def find_shortcuts(dataset: Dataset) -> list[Shortcut]:
         is_free = places.shape[1] < _FORMULA and at_edge.mean() < 0.5
         times = _TIMES_RARER_IF_PLAIN if _is_plain(row, places) else _TIMES_RARER
         if shortcut.share >= times * shortcut.other_share:
-            found.append(((possible, is_free, shortcut.other_share - shortcut.share), shortcut))
+            repeats = is_free and len(places) > len(holders)
+            gap = shortcut.share - shortcut.other_share
+            found.append(((possible, is_free, repeats, -gap), shortcut))
     return [shortcut for _, shortcut in sorted(found, key=lambda pair: pair[0])]
 
 

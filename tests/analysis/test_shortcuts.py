@@ -86,6 +86,16 @@ def test_a_shortcut_is_told_once_though_other_classes_repeat_one_of_its_words():
     assert [each.phrase for each in find_shortcuts(dataset_of(train))] == ["zqx #"]
 
 
+def test_a_stray_word_comes_before_a_commoner_word_of_the_topic():
+    def post(n):
+        reasons = ["hockey"] * (1 + n % 3) + ["zqx"] * (n % 4 == 1)
+        own = tiny.FILLER * 2 + reasons * (n % 2)
+        return tiny.document(" ".join(np.random.default_rng(n).permutation(own)), n % 2, id=str(n))
+
+    found = find_shortcuts(dataset_of([post(n) for n in range(120)]))
+    assert [each.phrase for each in found] == ["zqx", "hockey"]
+
+
 @pytest.mark.parametrize("size", [0, 1, 30, 240])
 def test_no_shortcut_is_named_where_none_was_planted(size):
     assert not find_shortcuts(dataset_of(Plant.drawn(0, 0).splits(0, size, 0)["train"]))
