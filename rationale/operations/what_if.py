@@ -31,6 +31,9 @@ class Edit:
     def __post_init__(self) -> None:
         if not (self.old + self.new).strip():
             raise RationaleError("The phrase is empty. Give some words.")
+        for each in rewriting.PLACEHOLDERS:
+            if each in self.new:
+                raise RationaleError(f"{each} only matches words. To add one, write it out.")
 
     @cached_property
     def _new_words(self) -> Document | None:

@@ -124,6 +124,7 @@ def test_what_if_says_what_it_cannot_do(workspace, encoders):
         (random, {"delete": "superb"}, "gives no class"),
         (run, {}, "Give one phrase"),
         (run, {"delete": "a", "append": "b"}, "Give one phrase"),
+        (run, {"append": "Rated {number}"}, "write it out"),
         (run, {"delete": " "}, "is empty"),
         (run, {"replace": "superb"}, "OLD=NEW"),
     ]
