@@ -125,6 +125,13 @@ def test_tags_and_rejections_in_the_last_rows_count(tmp_path):
     assert len(documents(path, skip=("state=Rejected",))) == len(rows)
 
 
+def test_a_stray_tag_beside_a_field_of_evidence_stays_text(tmp_path):
+    rows = [{"text": f"Trip {n} was fine", "evidence": "fine"} for n in range(300)]
+    path = written(tmp_path, [*rows, {"text": "A <emo>sigh</emo> , late", "evidence": "late"}])
+    found = documents(path, label_column="(none)")
+    assert evidence_of(found)[-1] == "late" and "<emo>" in found[-1].text
+
+
 def test_tag_0_is_not_taken_for_the_outside_tag(tmp_path):
     path = written(tmp_path, [{"tokens": list("abcde"), "ner_tags": [2, 0, 1, 2, 2]}])
     assert evidence_of(documents(path, **question(path).suggested)) == ["b c"]

@@ -18,6 +18,7 @@ _RARE = ("utf16-spans", "byte-spans", "length-spans")  # only exact agreement pr
 _ENOUGH = 3  # spans, to meet the edges of words by more than chance
 _SHORTEST_PIECE = 3  # characters; a shorter value is in a text by chance
 _COLLEAGUES = 1 / 3  # of the rows; annotators of one task share a word at least so often
+_STRAY = 0.02  # of the sampled texts; beside a field of evidence, rarer tags are mere text
 _ADVICE = f'Name the evidence, a field for each annotator with commas, or "{NO_FIELD}".'
 
 Fits = dict[str, Fit]  # by column
@@ -306,6 +307,9 @@ def _markup_left(sample: Sample, text: str, found: Fits, form: str) -> str | Non
         return None
     if form in markup.ALSO_IN_PROSE:
         return None if found else FORMS[form].lower()
+    is_stray = _marked_texts(sample, text, form) < _STRAY * len(sample.passages(text))
+    if found and form == "any-tags" and is_stray:
+        return None
     for passage in sample.passages(text).values():
         for pair in markup.PAIRED.finditer(passage.text):
             if text not in found or not markup.is_evidence_tag(pair["name"]):
