@@ -145,7 +145,8 @@ def coverage(run: StoredRun, dataset: Dataset | None, split: str) -> Coverage | 
     if found is None and not is_whole and run.has_outcomes(split):
         found = Coverage.of(run.outcomes(split))
     # Stored coverage may lack the count of queries without scores.
-    recount = run.record.task.has_query or _must_judge(run, dataset, split)
+    has_changed = dataset is not None and run.is_stale(dataset, split)
+    recount = run.record.task.has_query or (has_changed and can_judge(run, dataset, split))
     if recount and (judged := outcomes(run, dataset, split, run.record.rule)):
         found = Coverage.of(judged, found.in_split if found else None)
     if found and dataset is not None and run.fits(dataset, split):
