@@ -38,7 +38,9 @@ def open_text(content: bytes, name: str, encoding: str | None = None) -> TextIO:
                 "encoding",
             ) from error
     if is_binary:
-        raise RationaleError(f"{name} holds binary data, not text. Give a table or a JSON file.")
+        raise RationaleError(
+            f"{name} holds binary data, not text. Check that it is the right file."
+        )
     stream.seek(0)
     if stream.read(1) != "\ufeff":
         stream.seek(0)

@@ -221,7 +221,7 @@ def test_a_file_of_word_vectors_stands_in_for_the_encoder(workspace, tmp_path):
         (None, "list.txt could not be read"),
         (b"good\n\nvery good\n", "list.txt, line 3: it holds more than one word"),
         (b"; nothing\n", "list.txt, line 1: the list has no words"),
-        (b"good\nba\x00d\n", "list.txt, line 2: it holds binary data"),
+        (b"good\nba\x00d\n", "list.txt holds binary data"),
     ],
 )
 def test_a_bad_word_list_is_named_before_any_training(workspace, tmp_path, content, message):

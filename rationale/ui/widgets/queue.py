@@ -60,11 +60,12 @@ def _watch(
     @st.fragment(run_every=1 if busy else None)
     def watch() -> None:
         found = jobs()
-        if busy != any(status.active for _, status in found):
-            st.rerun()  # the whole page, since what the jobs made may now be shown
         with messages():
             queue.wake()
             draw(workspace, queue, found)
+        # Only after drawing, or a click that came just as the last job ended would be lost.
+        if busy != any(status.active for _, status in found):
+            st.rerun()  # the whole page, since what the jobs made may now be shown
 
     watch()
     return busy
