@@ -60,6 +60,13 @@ def _writable(monkeypatch):
     monkeypatch.delenv("RATIONALE_READ_ONLY", raising=False)
 
 
+@pytest.fixture
+def no_other_process(monkeypatch):
+    """Jobs stay in the queue, and forms time nothing."""
+    monkeypatch.setattr("rationale.jobs.queue.Queue.wake", lambda self: None)
+    monkeypatch.setattr("rationale.ui.runs.form.show_estimate", lambda estimate: None)
+
+
 @pytest.fixture(params=["fp32", "bf16"])
 def precision(request, monkeypatch):
     """Each precision in turn as the fastest, so that this machine's CPU does not decide."""

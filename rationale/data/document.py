@@ -125,6 +125,11 @@ class Document:
         return np.asarray(votes > (0 if self.reference == UNION else len(self.annotations) / 2))
 
     @property
+    def has_evidence(self) -> bool:
+        """Whether the reference marked any word, in the text or the query."""
+        return any(each.evidence is not None and each.evidence.any() for each in self.segments)
+
+    @property
     def reference_spans(self) -> list[Span]:
         """The spans, without those of other annotators where one alone is the reference."""
         merged = self.reference in (UNION, MAJORITY)

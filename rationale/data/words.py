@@ -46,11 +46,6 @@ def _suffix(search: Any, word: str) -> Any:
     return search(word) if found and found.start() == start else found
 
 
-def has_unspaced(text: str) -> bool:
-    """Tell whether the text holds any Chinese or Japanese character."""
-    return _RUN.search(text) is not None
-
-
 def is_unspaced(text: str) -> bool:
     """Tell whether the text is Chinese or Japanese that nobody has split into words."""
     runs = [] if text.isascii() else list(map(len, _RUN.findall(text)))

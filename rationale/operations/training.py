@@ -236,8 +236,12 @@ def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
     if recipe.definition.head is None:
         return
     settings, train = recipe.settings, dataset.split("train")
-    sampled = storing.scored_splits(dataset, only="dev", sample=settings.sample_size)["dev"]
-    used = {"train": sample(train.documents, settings.train_size), "dev": sampled}
+    # A whole split is read only as far as needed, since the form checks after every click.
+    used: dict[str, Sequence[Document]] = {"train": train, "dev": dataset.split("dev")}
+    if settings.train_size:
+        used["train"] = sample(train.documents, settings.train_size)
+    if settings.sample_size:
+        used |= storing.scored_splits(dataset, only="dev", sample=settings.sample_size)
     for split, documents in used.items():
         if not any(map(recipe.learns_from, documents)):
             needs = "a label and evidence" if recipe.definition.needs_evidence else "a label"
@@ -245,10 +249,11 @@ def check_trainable(dataset: Dataset, recipe: Recipe) -> None:
                 f"No {split} document of {dataset.name} has {needs}, which {recipe.variant} "
                 "learns from. Add some, or choose another dataset."
             )
-    labels = {each.label for each in used["train"] if recipe.learns_from(each)}
-    if len(labels) == 1:
+    labels = (each.label for each in used["train"] if recipe.learns_from(each))
+    first = next(labels)
+    if all(label == first for label in labels):
         way_out = "Raise train_size" if settings.train_size else "Add documents of another class"
         raise RationaleError(
             f"Every document of {dataset.name} that {recipe.variant} can train on is "
-            f"{dataset.classes[labels.pop() or 0]}, so there is nothing to tell apart. {way_out}."
+            f"{dataset.classes[first or 0]}, so there is nothing to tell apart. {way_out}."
         )

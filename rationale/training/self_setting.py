@@ -61,7 +61,7 @@ class SelfSetting:
         """Set the head's first settings, and return the examples of one epoch."""
         self.head.begin(surprising_class(self.train), long_documents=are_long(self.train))
         negatives = [each.document for each in self.annotated if each.document.label == 0]
-        marked = any(evidence_of(each).max() > 0 for each in negatives)
+        marked = any(each.has_evidence for each in negatives)
         if marked or 0 in self.network.task.evidence_classes:
             self.head.both_classes.fill_(True)
         epoch = list(with_rare_classes_repeated(self.train))
@@ -77,7 +77,7 @@ class SelfSetting:
         if self.network.task.has_two_classes:
             self._lean(dev)
         estimate = None
-        if any(evidence_of(each.document).max() > 0 for each in self.annotated):
+        if any(each.document.has_evidence for each in self.annotated):
             estimate = self._cross_validate()
         else:
             self._mark_a_tenth()
@@ -112,8 +112,10 @@ class SelfSetting:
 
     def _cross_validate(self) -> Estimate | None:
         """Set the best offset and return the estimate, from the members kept from each document."""
-        held_out = self._opinions(self.annotated, lambda example: [example.fold])
-        probes = self._opinions(self.annotated, lambda example: [FOLDS + (example.fold == 0)])
+        held_out, probes = [], []
+        for example, logits in zip(self.annotated, self._logits(self.annotated), strict=True):
+            held_out.append(self._opinion(example, logits, [example.fold]))
+            probes.append(self._opinion(example, logits, [FOLDS + (example.fold == 0)]))
         evidence = [evidence_of(each.document) for each in self.annotated]
         margins = np.concatenate([self._margins(*each) for each in held_out])
         marks = np.concatenate(evidence)
@@ -140,12 +142,21 @@ class SelfSetting:
         shown = self.head.shown((word_logits.double() + self.head.offset).sigmoid(), document)
         return average_precision(shown[0].cpu().numpy()[marks >= 0], marks[marks >= 0] > 0)
 
-    def _opinions(
-        self,
-        examples: Examples,
-        members: Callable[[Example[Any]], list[int]] = lambda example: list(range(FOLDS)),
-    ) -> list[tuple[Tensor, Tensor]]:
-        """Return some members' mean logits for each example: (1, classes, words), (1, classes)."""
+    def _opinions(self, examples: Examples) -> list[tuple[Tensor, Tensor]]:
+        """Return for each example the opinion of the members whose scores are shown."""
+        pairs = zip(examples, self._logits(examples), strict=True)
+        return [self._opinion(example, logits, list(range(FOLDS))) for example, logits in pairs]
+
+    def _opinion(
+        self, example: Example[Any], logits: tuple[Tensor, Tensor], members: list[int]
+    ) -> tuple[Tensor, Tensor]:
+        """Return some members' mean logits: (1, classes, words) and (1, classes)."""
+        of_positions, of_document = (each[members].mean(dim=0) for each in logits)
+        by_word = of_document.new_tensor(self.network.words(example, of_positions))
+        return by_word[None], (of_document + self.head.leaning)[None]
+
+    def _logits(self, examples: Examples) -> list[tuple[Tensor, Tensor]]:
+        """Return each example's (members, classes, positions) and (members, classes)."""
         found = {}
         self.network.eval()
         for indices in passes(examples, self.recipe.settings.words_per_pass):
@@ -153,11 +164,8 @@ class SelfSetting:
                 done = self.network([examples[index] for index in indices])
             assert isinstance(done.output, MembersOutput)
             for row, index in enumerate(indices):
-                chosen = members(examples[index])
-                logits = done.output.word_logits[row, chosen].mean(dim=0)[:, done.mask[row]]
-                document = done.output.member_logits[row, chosen].mean(dim=0) + self.head.leaning
-                by_word = document.new_tensor(self.network.words(examples[index], logits))
-                found[index] = by_word[None], document[None]
+                of_positions = done.output.word_logits[row][..., done.mask[row]]
+                found[index] = of_positions, done.output.member_logits[row]
         return [found[index] for index in range(len(examples))]
 
 

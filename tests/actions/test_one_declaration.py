@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import rationale
 from rationale import cli, worker
-from rationale.actions.catalogue import ACTIONS, action_of
+from rationale.actions.catalogue import ACTIONS
 from rationale.actions.explain import Explain
 from rationale.actions.faithfulness import MeasureFaithfulness
 from rationale.actions.train import Train
@@ -19,23 +19,16 @@ from rationale.errors import RationaleError
 from rationale.evaluation.faithfulness import SHARES
 from rationale.jobs.queue import Queue
 from rationale.options import filled, option
-from rationale.ui.runs import adding, form
+from rationale.ui.runs import adding
 from scripts.tables import reference
 from tests import tiny
 from tests.commands import command
-from tests.ui.driver import control, open_page, run, text_of
+from tests.ui.driver import control, open_page, queued, run, text_of
 
 MODEL, DATASET = "sample-essays-compositional-s1", "sample-essays"
 
 
-@pytest.fixture(autouse=True)
-def _no_other_process(monkeypatch):
-    monkeypatch.setattr(Queue, "wake", lambda self: None)
-    monkeypatch.setattr(form, "show_estimate", lambda estimate: None)
-
-
-def queued(workspace):
-    return [action_of(job.order.task) for job in Queue(workspace).jobs()]
+pytestmark = pytest.mark.usefixtures("no_other_process")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,6 +5,8 @@ from urllib.parse import parse_qsl
 
 from streamlit.testing.v1 import AppTest
 
+from rationale.actions.catalogue import action_of
+from rationale.jobs.queue import Queue
 from rationale.locations import ROOT
 
 _TEXTS = ("markdown", "caption", "subheader", "info", "warning", "error", "success")
@@ -40,6 +42,10 @@ def text_of(app):
 
 def _plain(markdown):
     return html.unescape(markdown.replace("\\", ""))
+
+
+def queued(workspace):
+    return [action_of(job.order.task) for job in Queue(workspace).jobs()]
 
 
 def query_of(app):

@@ -4,24 +4,14 @@ import pytest
 
 import rationale
 from rationale import worker
-from rationale.actions.catalogue import action_of
 from rationale.actions.train import Train
 from rationale.jobs.queue import Queue, Status
 from rationale.models.encoders.reading import MULTILINGUAL
 from rationale.models.variants import DEFAULT_VARIANT, VARIANTS
-from rationale.ui.runs import form
 from tests import tiny
-from tests.ui.driver import control, open_page, query_of, run, text_of
+from tests.ui.driver import control, open_page, query_of, queued, run, text_of
 
-
-@pytest.fixture(autouse=True)
-def _no_other_process(monkeypatch):
-    monkeypatch.setattr(Queue, "wake", lambda self: None)
-    monkeypatch.setattr(form, "show_estimate", lambda estimate: None)
-
-
-def queued(workspace):
-    return [action_of(job.order.task) for job in Queue(workspace).jobs()]
+pytestmark = pytest.mark.usefixtures("no_other_process")
 
 
 def test_training_needs_no_option_and_a_second_click_adds_nothing(workspace):

@@ -153,7 +153,7 @@ def _give_classes(entries: Sequence[Entry], account: Account) -> tuple[str, ...]
                     entry.document = _with_label(entry.document, int(evidence.any()))
                     account.counted[_FROM_EVIDENCE] += 1
         return tuple(account.header.get("classes", Task.classes))
-    with_evidence = (each for each in entries if evidence_classes.has_evidence(each.document))
+    with_evidence = (each for each in entries if each.document.has_evidence)
     holding = {plain(label) for entry in with_evidence for label in entry.labels}
     names, numbers = labels.classes(spellings, holding, account)
     for entry in entries:

@@ -14,10 +14,6 @@ _STRAY = 0.05  # evidence that is this much rarer than in another class may be s
 _MANY_EMPTY = 20  # cells; fewer say nothing about how a table was filled in
 
 
-def has_evidence(document: Document) -> bool:
-    return any(each.evidence is not None and each.evidence.any() for each in document.segments)
-
-
 def find(
     documents: Sequence[Document], classes: Sequence[str], account: Account
 ) -> tuple[int, ...]:
@@ -29,9 +25,9 @@ def find(
     account.classes = classes
     annotated, marked = Counter[int](), Counter[int]()
     for each in documents:
-        if each.label is not None and (each.evidence is not None or has_evidence(each)):
+        if each.label is not None and (each.evidence is not None or each.has_evidence):
             annotated[each.label] += 1
-            marked[each.label] += has_evidence(each)
+            marked[each.label] += each.has_evidence
     shares = {label: marked[label] / annotated[label] for label in +marked}
     _check_empty_cells(shares, account)
     usual = Task.evidence_classes if len(classes) == 2 else range(len(classes))
