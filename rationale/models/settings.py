@@ -65,6 +65,9 @@ class Settings:
     gradient_checkpointing: bool = option(
         False, "When fine-tuning, compute activations twice to save memory."
     )
+    attention_dropout: bool = option(
+        True, "When fine-tuning, drop attention weights too. Without it a CPU is twice as fast."
+    )
     max_minutes: float = option(
         0.0, "Stop after this much training time. 0 sets no limit.", label="Time limit in minutes"
     )

@@ -64,6 +64,8 @@ class EncoderRunner(Runner):
         self.network.to(device.type)
         if recipe.mode == "finetune" and recipe.settings.gradient_checkpointing:
             self.encoder.model.gradient_checkpointing_enable({"use_reentrant": False})
+        if recipe.mode == "finetune" and not recipe.settings.attention_dropout:
+            self.encoder.stop_attention_dropout()
         self._cache = FeatureCache(
             cache_root,
             encoder=recipe.encoder,

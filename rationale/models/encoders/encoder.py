@@ -96,6 +96,17 @@ class Encoder(nn.Module):
             del memory[oldest]
         return found
 
+    def stop_attention_dropout(self) -> None:
+        """Keep every attention weight in training, so that a CPU need not store their matrix."""
+        for module in self.model.modules():
+            if type(module).__name__.endswith("Attention"):
+                for name in ("dropout", "attention_dropout"):
+                    dropout = getattr(module, name, None)
+                    if isinstance(dropout, nn.Dropout):
+                        dropout.p = 0.0
+                    elif isinstance(dropout, float):
+                        setattr(module, name, 0.0)
+
     def mixes_precisions_on(self, device: str) -> bool:
         """Return whether autocast works. BigBird needs it to keep softmax in fp32, as on CUDA."""
         return device == "cuda" or self.model.config.model_type != "big_bird"
