@@ -11,6 +11,7 @@ THESIS_VARIANTS = (
     *("random", "roberta", "longformer", "bigbird", "fresh-topk"),
     *("weighted", "regularised", "mean", "topk-bottomk", "topk-rest0", "compositional"),
 )
+CLAIMED = ("weighted", "mean", "topk-rest0", "compositional")  # those that its claims compare
 
 
 @dataclass(frozen=True, kw_only=True)

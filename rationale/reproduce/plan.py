@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from rationale.data import published
 from rationale.data.corpora import CORPORA, THESIS_CORPORA
@@ -23,6 +24,9 @@ CLAIMS, MOVIES = "sample-claims", "eraser-movies"
 HELD_OUT = {"toxic-spans-mixed": reading.ROBERTA, "multiged-de": reading.MULTILINGUAL}  # encoders
 _HELD_OUT_SIZE = 1600
 _CURVE = (5, 10, 100)  # annotations, beside the default number
+# The trial of the thesis' claims: how much of each corpus a CPU fine-tunes on in ten minutes.
+_TRIAL_EFFORT = {"fce": {"epochs": 3}, "imdb-pos": {"epochs": 1, "train_size": 800}}
+_TRIAL = {"batch_size": 8, "learning_rate": 1e-4, "attention_dropout": False, "keep_last": True}
 _ELSEWHERE = ("ranked", AUTO.name, GUIDED.name, SURPRISE.name)
 _MAIN = [name for name, each in VARIANTS.items() if not each.traces and name not in _ELSEWHERE]
 _FROZEN_ENCODERS = {"longformer": reading.LONGFORMER_FROM_ROBERTA}
@@ -33,6 +37,7 @@ def recipes(mode: str, datasets: Sequence[str] = (), variants: Sequence[str] = (
     planned = list(_thesis(mode))
     if mode == "frozen":
         planned += [*_self_setting(), *_both_papers(), *sana_trial.recipes(SEEDS), *_others()]
+        planned += _trial()
     chosen = []
     for dataset in datasets or dict.fromkeys(each.dataset for each in planned):
         own = [each for each in planned if each.dataset == dataset]
@@ -47,10 +52,9 @@ def section(record: RunRecord) -> Section:
     """Return a shipped run's place in tables."""
     if record.options.get("annotated_size", 0) not in (0, Guided.annotated_size):
         return "curve"
-    is_trained_here = record.mode in MODES
-    return (
-        "thesis" if record.variant in published.THESIS_VARIANTS and is_trained_here else "further"
-    )
+    if record.variant not in published.THESIS_VARIANTS or record.mode not in MODES:
+        return "further"
+    return "trial" if record.encoder == reading.MINILM else "thesis"
 
 
 def with_encoder(recipes: Sequence[Recipe], encoder: str) -> list[Recipe]:
@@ -93,6 +97,13 @@ def _thesis(mode: str) -> Iterator[Recipe]:
         for variant in _MAIN:
             if (variant, mode) != ("bigbird", "frozen"):  # the thesis has no figures for it either
                 yield from _defaults(dataset, variant, mode)
+
+
+def _trial() -> Iterator[Recipe]:
+    """Yield the systems of the thesis' claims, fine-tuned alike from both starts."""
+    for (dataset, effort), start in product(_TRIAL_EFFORT.items(), ("normal", "default")):
+        options = {**_TRIAL, **effort, "initialisation": start}
+        yield from _make(dataset, published.CLAIMED, [1], reading.MINILM, "finetune", **options)
 
 
 def _self_setting() -> Iterator[Recipe]:

@@ -25,7 +25,7 @@ OUR_METHOD = "evidence-rate"
 SAMPLES = {"imdb-pos": "sample-reviews", "fce": "sample-essays"}  # whose heads score which
 # Users' runs point at the weights of the imitating runs, which were shipped under the long name.
 _SHORT_NAMES = {GUIDED.name: "guided"}
-_SCORE_BITS, _TRACED_BITS = 11, 8  # a traced run has several values a word
+_SCORE_BITS, _FEWER_BITS = 11, 8  # fewer for traces, with several values a word, and the trial
 _EXACT = (targets.DECAYS, targets.TARGET, SPANS)
 
 
@@ -39,7 +39,7 @@ def ship(workspace: Workspace, run: Run, output: Path) -> None:
     """Write a run's small form into `output`, and its scores on the sample or the edited pairs."""
     write_small(workspace, run, output)
     record = run.record
-    other = SAMPLES.get(record.dataset) if _keeps_head(record) else None
+    other = SAMPLES.get(record.dataset) if _keeps_head(record) or _is_shown_trial(record) else None
     if record.dataset == "imdb-short" and record.variant != sana_trial.TEACHER:
         other = "imdb-edited"
     if other:
@@ -59,12 +59,18 @@ def shipped_id(record: RunRecord) -> str:
     parts += [record.explains.variant] if record.explains else []
     parts += [f"a{record.options['annotated_size']}"] if plan.section(record) == "curve" else []
     parts += [record.mode] if record.mode != "frozen" else []
+    parts += ["normal"] if _is_shown_trial(record) else []
     parts += [f"n{size}"] if (size := record.options.get("train_size")) else []
     return "-".join([*parts, f"s{record.seed}"])
 
 
 def _traces(record: RunRecord) -> bool:
     return record.variant in VARIANTS and VARIANTS[record.variant].traces
+
+
+def _is_shown_trial(record: RunRecord) -> bool:
+    """Return whether it is a run of the trial from the author's start, which a class opens."""
+    return plan.section(record) == "trial" and record.options["initialisation"] == "normal"
 
 
 def _is_side_experiment(record: RunRecord) -> bool:
@@ -80,8 +86,10 @@ def _keeps_head(record: RunRecord) -> bool:
 
 def keeps_scores(record: RunRecord, split: str) -> bool:
     """Return whether the run ships its word scores on this split."""
-    if record.variant == OUR_METHOD:  # holding documents out from its threshold needs them
+    if record.variant == OUR_METHOD and split == "dev":  # to hold documents out from its threshold
         return True
+    if plan.section(record) == "trial" and record.dataset not in SAMPLES.values():
+        return split == "test" and (_is_shown_trial(record) or record.dataset == "fce")
     if _traces(record) and split != "test" and record.dataset not in SAMPLES.values():
         return False  # traces are large
     return record.seed <= plan.SEEDS[0] and not _is_side_experiment(record)
@@ -129,7 +137,8 @@ def _thinned(run: Run, dataset: Dataset, split: str) -> list[Prediction]:
     """Return rounded predictions. With no evidence, only traced documents keep word scores."""
     predictions = list(run.predictions(split).values())
     sampled = not dataset.annotators and any(each.arrays for each in predictions)
-    bits = _TRACED_BITS if _traces(run.record) else _SCORE_BITS
+    is_large = _traces(run.record) or plan.section(run.record) == "trial"
+    bits = _FEWER_BITS if is_large else _SCORE_BITS
     return [
         replace(each, scores=None, unread=None)
         if sampled and not each.arrays

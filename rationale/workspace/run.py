@@ -30,7 +30,7 @@ OUTCOMES = "documents-{}.parquet"
 REMARKS = "remarks-{}.parquet"  # may quote the text, so it is never packed or shipped
 
 # A shipped run's place in tables. A retired run is not listed, but users' runs need its weights.
-Section = Literal["thesis", "further", "curve", "retired"]
+Section = Literal["thesis", "further", "curve", "trial", "retired"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
