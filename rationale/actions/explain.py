@@ -39,7 +39,8 @@ class Explain(LongAction, fields.MatchesClasses):
         return self.estimate
 
     def methods(self, workspace: Workspace) -> list[str]:
-        return fields.with_commas(self.method) or explaining.methods_for(workspace, self.model)[:1]
+        default = explaining.default_method(workspace, self.model, self.options)
+        return fields.with_commas(self.method) or [default]
 
     def check(self, workspace: Workspace, observer: Observer) -> None:
         dataset = open_dataset(workspace, self.dataset, observer)

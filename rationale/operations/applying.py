@@ -83,18 +83,20 @@ def apply(
     record, dataset = run.record, workspace.dataset(dataset_name, progress)
     matching = matching or Matching()
     adaptation = fitted(workspace, run, dataset, matching)
+    # An explainer is slow, so it keeps to its sample. Any other run scores every document.
+    spec, sample = record.spec, int(record.options.get("sample_size") or 0)
+    if sample and not isinstance(spec, Explainer):
+        spec, sample = spec.model_copy(update={"options": spec.options | {"sample_size": 0}}), 0
     with storing.loading(workspace, progress):
         use = Use(targets=partial(targeter, workspace, progress=progress))
         system = Adapted(kinds.open_as_made(workspace, run, use), adaptation)
-        result = system.score_splits(storing.scored_splits(dataset), progress)
+        result = system.score_splits(storing.scored_splits(dataset, sample=sample), progress)
     if adaptation.speaks_for == []:
         matching.notice(
             f"The new run has labels only: the word scores of {run.id} speak for no class that "
             f"has evidence in {dataset.name}. To score the words, use: rationale explain"
         )
-    spec, weights = record.spec, workspace.runs.weights(run)
-    if spec.options.get("sample_size"):  # this run scores every document
-        spec = spec.model_copy(update={"options": spec.options | {"sample_size": 0}})
+    weights = workspace.runs.weights(run)
     return storing.store(
         workspace,
         dataset,

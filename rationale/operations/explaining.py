@@ -44,6 +44,12 @@ def methods_for(workspace: Workspace, source: str) -> list[str]:
     return [name for name, each in EXPLAINERS.items() if gradients or not each.needs_gradients]
 
 
+def default_method(workspace: Workspace, source: str, options: Mapping[str, object]) -> str:
+    """Return the first possible method that takes one of the options, or else the first of all."""
+    possible = methods_for(workspace, source)
+    return max(possible, key=lambda name: any(each in options for each in EXPLAINERS[name].options))
+
+
 def _require_model(workspace: Workspace, run: Run) -> None:
     can = kinds.abilities(workspace, run)
     if not can.classifies:
@@ -124,7 +130,7 @@ def explain(
     workspace: Workspace,
     source: str,
     dataset_name: str,
-    method: str | None = None,
+    method: str,
     *,
     split: str | None = None,
     matching: Matching | None = None,
@@ -134,7 +140,6 @@ def explain(
     """Store the method's scores on dev and test, or on the one split, as a new run."""
     access.require_writing("Explaining")
     dataset, matching = workspace.dataset(dataset_name, progress), matching or Matching()
-    method = method or methods_for(workspace, source)[0]
     chosen = check(workspace, source, dataset, method, options or {})
     splits = storing.scored_splits(dataset, only=split, sample=chosen.sample_size)
     with storing.loading(workspace, progress):

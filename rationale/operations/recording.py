@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import torch
@@ -10,20 +11,18 @@ from transformers import PreTrainedModel, TrainerCallback
 
 from rationale import access
 from rationale.data.dataset import About, Dataset
-from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.models.encoders.encoder import Encoder
 from rationale.operations import storing
 from rationale.operations.score_import import Origin
 from rationale.systems.adapting import Adapted
 from rationale.systems.class_matching import Matching
-from rationale.systems.explainer_methods import Attribution
+from rationale.systems.explainer_methods import DEFAULT_METHOD, EXPLAINERS, Attribution
 from rationale.systems.hub_classifier import Classifier
+from rationale.systems.system import Splits
 from rationale.workspace.run import Run
 from rationale.workspace.spec import Adaptation
 from rationale.workspace.workspace import Workspace
-
-_METHOD = "gradient-x-input"  # the quickest explainer
 
 
 def record_model(
@@ -36,7 +35,7 @@ def record_model(
     name: str = "My model",
     seed: int = 0,
     epoch: int | None = None,
-    method: str = _METHOD,
+    method: str = DEFAULT_METHOD,
     labels: Mapping[str, str] | None = None,
     text_first: bool | None = None,
     uses_word_labels: bool = False,
@@ -52,16 +51,9 @@ def record_model(
     origin = Origin(name=name, seed=seed, epoch=epoch, uses_word_labels=uses_word_labels)
     chosen, settings = _opened(workspace, dataset), Attribution.parse(method, options)
     spec = origin.spec(method=method, **settings.recorded(method))
-    splits: dict[str, Sequence[Document]] = {}
-    for each in [split] if isinstance(split, str) else split:
-        splits |= storing.scored_splits(chosen, only=each, sample=settings.sample_size)
-    model = _classifier_in(model, tokenizer)
-    matched, is_swapped = _fit(model, chosen.about, labels, text_first, name)
-    with _undisturbed(model):
-        classifier = Classifier(Encoder(model, tokenizer, "in training"))
-        classifier.chosen = matched
-        adapted = Adapted(classifier, Adaptation(text_first=is_swapped))
-        result = adapted.explained(chosen.task, method, settings).score_splits(splits)
+    splits = _splits(chosen, split, settings.sample_size)
+    with _fitted(model, tokenizer, chosen.about, labels, text_first, name) as system:
+        result = system.explained(chosen.task, method, settings).score_splits(splits)
     return storing.store(workspace, chosen, result, spec, storing.TOP_TENTH)
 
 
@@ -80,7 +72,7 @@ class RecordingCallback(TrainerCallback):
         split: str | Sequence[str] = "dev",
         name: str = "My model",
         tokenizer: Any = None,
-        method: str = _METHOD,
+        method: str = DEFAULT_METHOD,
         labels: Mapping[str, str] | None = None,
         text_first: bool | None = None,
         uses_word_labels: bool = False,
@@ -88,19 +80,21 @@ class RecordingCallback(TrainerCallback):
     ) -> None:
         # A mistake should show now, and not after the first epoch.
         Attribution.parse(method, options)
-        chosen = _opened(workspace, dataset)
-        for each in [split] if isinstance(split, str) else split:
-            chosen.split(each)
+        self._dataset = _opened(workspace, dataset)
+        self._first, *_ = chain(*_splits(self._dataset, split, 1).values())
         self.runs: list[Run] = []
-        self._workspace, self._about, self._name = workspace, chosen.about, name
-        self._tokenizer, self._labels, self._recorded_step = tokenizer, labels, -1
-        self._arguments: dict[str, Any] = {"dataset": chosen.id, "split": split, "method": method}
-        self._arguments |= {"labels": labels, "text_first": text_first}
-        self._arguments |= {"uses_word_labels": uses_word_labels, **options}
+        self._workspace, self._name, self._tokenizer = workspace, name, tokenizer
+        self._method, self._labels, self._text_first = method, labels, text_first
+        self._further: dict[str, Any] = {"split": split, "uses_word_labels": uses_word_labels}
+        self._further |= {"method": method, "labels": labels, "text_first": text_first, **options}
+        self._recorded_step = -1
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **given: Any) -> None:
-        model = _classifier_in(given["model"], self._tokenizer or given.get("processing_class"))
-        _fit(model, self._about, self._labels, self._arguments["text_first"], self._name)
+        tokenizer, about = self._tokenizer or given.get("processing_class"), self._dataset.about
+        choices = self._labels, self._text_first, self._name
+        with _fitted(given["model"], tokenizer, about, *choices) as system:
+            if EXPLAINERS[self._method].one_pass:  # a layer that has no rule shows now too
+                system.explained(about.task, self._method, Attribution()).predict([self._first])
         self._recorded_step = -1
         if args.eval_strategy == "no":
             warnings.warn(
@@ -117,12 +111,13 @@ class RecordingCallback(TrainerCallback):
                 self._workspace,
                 given["model"],
                 self._tokenizer or given.get("processing_class"),
+                dataset=self._dataset,
                 name=self._name
                 if epochs.is_integer()
                 else f"{self._name}, step {state.global_step}",
                 seed=args.seed,
                 epoch=int(epochs) if epochs.is_integer() else None,
-                **self._arguments,
+                **self._further,
             )
         except RationaleError as error:  # such as a full disk, which must not end a long training
             warnings.warn(f"No run was recorded at step {state.global_step}: {error}", stacklevel=2)
@@ -132,6 +127,11 @@ class RecordingCallback(TrainerCallback):
 
 def _opened(workspace: Workspace, dataset: str | Dataset) -> Dataset:
     return workspace.dataset(dataset.id if isinstance(dataset, Dataset) else dataset)
+
+
+def _splits(dataset: Dataset, split: str | Sequence[str], sample: int) -> Splits:
+    names = [split] if isinstance(split, str) else split
+    return {each: storing.scored_splits(dataset, only=each, sample=sample)[each] for each in names}
 
 
 def _classifier_in(wrapped: Any, tokenizer: Any) -> Any:
@@ -149,28 +149,31 @@ def _classifier_in(wrapped: Any, tokenizer: Any) -> Any:
     return model
 
 
-def _fit(
-    model: Any, about: About, labels: Mapping[str, str] | None, text_first: bool | None, name: str
-) -> tuple[list[str], bool]:
-    """Return the model's label for each class, and whether it reads the text before the query."""
-    own = [str(label) for _, label in sorted(model.config.id2label.items())]
+@contextmanager
+def _fitted(
+    wrapped: Any,
+    tokenizer: Any,
+    about: About,
+    labels: Mapping[str, str] | None,
+    text_first: bool | None,
+    name: str,
+) -> Iterator[Adapted]:
+    """Lend the model, in evaluation mode. Afterwards restore its modes and the random numbers."""
+    model = _classifier_in(wrapped, tokenizer)
+    classifier = Classifier(Encoder(model, tokenizer, "in training"))
     matching = Matching(labels=labels or {}, text_first=text_first)
     try:
-        return matching.find(about.task, own, name), matching.reads_text_first(about, own, name)
+        classifier.chosen = matching.find(about.task, classifier.labels, name)
+        text_first = matching.reads_text_first(about, classifier.labels, name)
     except RationaleError as error:
         raise RationaleError(
             f"{error} In Python, give labels={{CLASS: LABEL}} or text_first=True or False."
         ) from error
-
-
-@contextmanager
-def _undisturbed(model: torch.nn.Module) -> Iterator[None]:
-    """Put the model in evaluation mode, and afterwards restore its modes and the random numbers."""
     modes = {module: module.training for module in model.modules()}
     try:
         with torch.random.fork_rng(devices=[]):
             model.eval()
-            yield
+            yield Adapted(classifier, Adaptation(text_first=text_first))
     finally:
         for module, training in modes.items():
             module.training = training

@@ -16,6 +16,7 @@ _CITED_FOR = {
     "choi2020less": "choi",
     "jain2020learning": "fresh",
     "brinner2024rationalizing": "brinner",
+    "achtibat2024attnlrp": "relevance",
     "sundararajan2017axiomatic": "integrated-gradients",
     "shrikumar2017learning": "gradient-x-input",
     "zeiler2014visualizing": "occlusion",

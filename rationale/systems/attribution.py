@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
@@ -15,6 +16,7 @@ from rationale.data.prediction import Prediction
 from rationale.data.task import Task, predicted_class
 from rationale.data.words import keeping
 from rationale.models.encoders.reading import word_count
+from rationale.models.encoders.relevance import Rules
 from rationale.progress import Progress, silent
 from rationale.systems.explainer_methods import EXPLAINERS, Attribution
 from rationale.systems.system import System
@@ -62,7 +64,7 @@ class Attributor:
     ) -> list[Prediction]:
         model, found = self.model, {}
         batches = [[position] for position in range(len(documents))]
-        if self._method == "gradient-x-input":  # the others fill a batch with copies of one text
+        if EXPLAINERS[self._method].one_pass:  # the others fill a batch with copies of one text
             assert isinstance(model, Differentiable)
             batches = model.batches(documents)
         done, total = 0, sum(map(len, documents))
@@ -111,7 +113,8 @@ class Attributor:
         """
         opened = [points[:, None].repeat(1, size).requires_grad_() for size in sizes]
         with torch.enable_grad():
-            logits = gates.logits(opened)
+            with Rules() if self._method == "relevance" else nullcontext():
+                logits = gates.logits(opened)
             by_class = [
                 torch.autograd.grad(
                     _log_odds(torch.cat(logits).float(), label).sum(),

@@ -10,6 +10,7 @@ from rationale.data.document import Document
 from rationale.errors import RationaleError
 from rationale.options import Option, Value, filled, option, options_of
 
+DEFAULT_METHOD = "relevance"
 _LEAST_SAMPLES = 200
 _SHARED_OPTIONS = ("towards", "sample_size")
 
@@ -20,9 +21,16 @@ class Method:
     summary: str
     options: tuple[str, ...] = ()  # its own fields of `Attribution`
     needs_gradients: bool = False
+    one_pass: bool = False  # it reads each text once, forwards and backwards
 
 
 EXPLAINERS = {
+    DEFAULT_METHOD: Method(
+        title="Relevance",
+        summary="Shares the prediction out among the words, back through each layer (AttnLRP).",
+        needs_gradients=True,
+        one_pass=True,
+    ),
     "integrated-gradients": Method(
         title="Integrated gradients",
         summary="Adds up each word's gradient while the text fades in from padding.",
@@ -33,6 +41,7 @@ EXPLAINERS = {
         title="Gradient × input",
         summary="Scores a word by how fast the prediction changes as its embedding is scaled.",
         needs_gradients=True,
+        one_pass=True,
     ),
     "occlusion": Method(
         title="Occlusion",
@@ -108,7 +117,7 @@ class Attribution:
     def readings(self, method: str, document: Document, classes: int) -> float:
         """Return about how many plain predictions of the document it costs to explain it."""
         with_gradients = 1 + (1 if classes == 2 else classes)  # one backward pass for each row
-        if method == "gradient-x-input":
+        if EXPLAINERS[method].one_pass:
             return with_gradients
         if method == "integrated-gradients":
             return 1 + self.steps * with_gradients

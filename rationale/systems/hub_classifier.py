@@ -1,24 +1,21 @@
 """Any Hugging Face sequence classifier, used as it is, with FRESH scores."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from functools import lru_cache
-from itertools import count, islice
-from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from transformers import AutoModelForSequenceClassification
 
 from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
-from rationale.models.encoders.encoder import Encoded, Encoder, join
+from rationale.models.encoders.encoder import Encoded, Encoder
 from rationale.models.encoders.gating import GatedReader
 from rationale.models.encoders.pretrained import load_encoder, reads_one_way
 from rationale.models.encoders.reading import Reading
-from rationale.models.encoders.subwords import Subwords, Window
+from rationale.models.encoders.subwords import Subwords
 from rationale.progress import Progress, silent
 from rationale.systems.attribution import Gates
 from rationale.systems.last_token import LastTokenClassifier
@@ -26,7 +23,6 @@ from rationale.training.device import Device
 from rationale.training.network import relative
 
 _DOCUMENTS_AT_ONCE = 32
-_WINDOWS_KEPT = 2  # past this many, the backward pass computes activations again, to save memory
 
 
 @lru_cache(maxsize=1)
@@ -113,54 +109,15 @@ class Classifier:
 
     def gates(self, documents: Sequence[Document], towards_padding: bool) -> Gates:
         encoder, split = self._encoder, list(map(self._split, documents))
-        readers = [
-            _Reader(encoder, each, [encoder.depth], summary=False, towards_padding=towards_padding)
-            for each in split
-        ]
+        reader = GatedReader(
+            encoder, split[0], [encoder.depth], summary=False, towards_padding=towards_padding
+        )
 
         def logits(gates: Sequence[Tensor]) -> list[Tensor]:
+            versions = [each for each, own in zip(split, gates, strict=True) for _ in own]
             with self.device.autocast():
-                read = _Reader.together(readers, gates)
-            return [torch.stack(list(map(self._logits, versions))) for versions in read]
+                read = reader.read_all(versions, [row for own in gates for row in own])
+            return list(torch.stack(list(map(self._logits, read))).split(list(map(len, gates))))
 
         blanks = [Prediction(id=each.id, subwords=encoder.split.count(each)) for each in documents]
         return Gates(logits=logits, at_once=encoder.versions_at_once(split[0]), blanks=blanks)
-
-
-class _Reader(GatedReader):
-    """Reads several documents in one pass, and turns a decoder's copy of each word down too."""
-
-    @staticmethod
-    def together(readers: Sequence["_Reader"], gates: Sequence[Tensor]) -> list[list[Encoded]]:
-        """Return each document's versions. Several documents must fit one batch."""
-        first = readers[0]
-        if len(readers) == 1 and (len(gates[0]) > 1 or not gates[0].requires_grad):
-            return [first(gates[0])]
-        # One version of each: its activations are kept if they fit, and not computed again.
-        windows = [window for each in readers for window in each._subwords.windows]
-        rows = [
-            row for each, own in zip(readers, gates, strict=True) for (row,) in each._by_window(own)
-        ]
-        too_long = len(first._subwords.windows) > _WINDOWS_KEPT
-        parts = iter(first._read_all(windows, rows, too_long))
-        return [
-            [join(list(islice(parts, len(each._subwords.windows))), each._subwords.query_size)]
-            for each in readers
-        ]
-
-    def _read(self, windows: list[Window], gates: Tensor) -> list[Encoded]:
-        model, calls = self._encoder.model, count()
-        if not model.config.is_encoder_decoder:
-            return super()._read(windows, gates)
-
-        def turn_down(module: nn.Module, inputs: object, output: Tensor) -> Tensor:
-            # The decoder, which comes second, reads the same subwords one position later.
-            shifted = nn.functional.pad(gates, (next(calls), 0), value=1)[:, : output.shape[1]]
-            return self._baseline + shifted[..., None] * (output - self._baseline)
-
-        base: Any = model.base_model
-        stacks = (base.get_encoder(), base.get_decoder())
-        with self._encoder.lock, ExitStack() as hooks:
-            for embeddings in {stack.get_input_embeddings() for stack in stacks}:
-                hooks.enter_context(embeddings.register_forward_hook(turn_down))
-            return self._encoder.read(windows, self._layers, self._summary)

@@ -84,7 +84,7 @@ def abilities(workspace: Workspace, run: Run) -> Abilities:
             )
         case Explainer():
             can = abilities(workspace, model_of(workspace, run))
-            slow = spec.variant != "gradient-x-input"
+            slow = not EXPLAINERS[spec.variant].one_pass
             return replace(can, word_scores=True, counterfactuals=False, slow=slow)
         case Fresh() | Imported():
             why = (
