@@ -1,7 +1,17 @@
-"""Everything about runs: add, inspect, rename, pack and delete them, and watch their jobs."""
+"""Inspect, pass on and delete runs, and make them from other systems' scores and answers."""
 
 from rationale.ui import shell
-from rationale.ui.runs import page
+from rationale.ui.runs import adding, managing, storage
+from rationale.ui.widgets import url
+
+TABS = {
+    "manage": ("Inspect", managing.show),
+    "import": ("Import word scores", adding.tab(adding.import_scores)),
+    "ask": ("Ask a language model", adding.tab(adding.ask)),
+    "explain": ("Explain a model", adding.tab(adding.explain)),
+    "storage": ("Storage and trash", storage.show),
+    "command": ("Any command", adding.tab(adding.any_command)),
+}
 
 with shell.page("runs") as workspace:
-    page.show(workspace)
+    url.view(TABS)(workspace)

@@ -46,6 +46,21 @@ def confirm(question: str, consequence: str, answer: str, act: Callable[[], obje
     ask()
 
 
+def ask_for_name(what: str, name: str, note: str, rename: Callable[[str], object]) -> None:
+    """Open a dialog that passes a new name to `rename`."""
+
+    @st.dialog(f"Rename the {what}")
+    def ask() -> None:
+        with messages(), st.form("rename", border=False):
+            typed = st.text_input("New name", name)
+            st.caption(note)
+            if st.form_submit_button("Save the name", type="primary"):
+                rename(typed.strip())
+                st.rerun()
+
+    ask()
+
+
 class Empty(Exception):  # noqa: N818 (it is no error)
     """There is nothing to show yet. The message says what to do, and `page` where."""
 

@@ -11,8 +11,7 @@ class Page(NamedTuple):
 PAGES = {
     "compare": Page(
         "Compare",
-        "Does a model look at the words that people marked as evidence? "
-        "A run is one model's output.",
+        "Rationale shows whether a model looks at the words that people marked as evidence.",
     ),
     "analyse": Page("Analyse", "Find out what a run gets wrong, and why."),
     "try": Page("Try a text", "Type any text, and see which words each run marks in it."),
@@ -22,9 +21,8 @@ PAGES = {
         "Results", "How well does each system agree with people, and predict the label?"
     ),
     "datasets": Page("Datasets", "Get a published corpus, or import your own documents."),
-    "runs": Page(
-        "Runs", "A run is what one system predicted for a dataset. Add and manage them here."
-    ),
+    "train": Page("Train", "Train a variant on a dataset, or load a model that is trained."),
+    "runs": Page("Runs", "A run is what one system predicted. Manage yours, or bring another's."),
     "losses": Page(
         "Loss playground", "Watch what each loss does to the word scores, epoch by epoch."
     ),

@@ -14,9 +14,9 @@ from rationale.ui.pages import GROUPS, PAGES
 from rationale.ui.widgets import address, component
 from rationale.workspace.workspace import Workspace
 
-_RECONNECTING = Path(__file__).with_name("widgets") / "reconnecting.js"
+_FOLDER = Path(__file__).parent
 _STYLE = """<style>
-[data-testid="stMainBlockContainer"] { padding: 4rem 1.8rem 1rem; }
+[data-testid="stMainBlockContainer"] { padding: 3.9rem 1.8rem 0.5rem; }
 [data-testid="stTopNavLink"] { padding-inline: 0.35rem; }
 [data-testid="stTopNavLinkContainer"] { position: relative; padding-top: 0.9rem; }
 [data-testid="stTopNavLinkContainer"]::before {
@@ -24,10 +24,10 @@ _STYLE = """<style>
   font-size: 0.7rem; font-weight: 600; letter-spacing: 0.08em; text-transform: uppercase;
 }
 [data-testid="stElementContainer"]:has(> [data-testid="stHtml"] > script),
-.st-key-reconnecting { display: none; }
+.st-key-browser { display: none; }
 .st-key-purpose { margin-bottom: -0.6rem; }
 .st-key-purpose button { min-height: 0; white-space: nowrap; }
-[data-testid="stSidebarHeader"] { height: 2.6rem; margin-bottom: 0; }
+[data-testid="stSidebarHeader"] { height: 3.4rem; margin-bottom: 0; }
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
 [data-testid="stSidebar"] [data-testid="stVerticalBlock"] { gap: 0.7rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.85; }
@@ -76,19 +76,19 @@ def page(name: str) -> Iterator[Workspace]:
         # A cold link runs a file of pages/ without app.py. Once there is a navigation, it cannot.
         _navigation()
         st.rerun()
+    title, purpose = PAGES[name]
+    st.set_page_config(page_title=f"{title} · Rationale", layout="wide", initial_sidebar_state=280)
+    st.logo(_FOLDER / "name.svg", size="large")
+    st.html(_STYLE + _group_headings())
+    component.declared(_FOLDER / "widgets/address.js")(key="browser", on_back_change=lambda: None)
+    gate.admit()
     component.catch_up()
     address.current().arrive(name)
-    title = PAGES[name].title
-    st.set_page_config(page_title=f"{title} · Rationale", layout="wide", initial_sidebar_state=280)
-    st.html(_STYLE + _group_headings())
-    st.html(address.HISTORY_SCRIPT, unsafe_allow_javascript=True)
-    component.declared(_RECONNECTING)(key="reconnecting", on_back_change=lambda: None)
-    gate.admit()
     workspace = _shared(locations.default_home())
-    with st.container(key="purpose", horizontal=True, wrap=False, vertical_alignment="center"):
-        st.markdown(f"**{title}.** {PAGES[name].purpose}", width="stretch")
+    with st.container(key="purpose", horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{title}.** {purpose}", width="stretch")
         tour.offer()
-    with st.container():  # it keeps its place when empty, so that nothing below is drawn anew
+    with st.empty():  # it keeps its place when empty, so that nothing below is drawn anew
         tour.show(name)
     with messages():
         yield workspace

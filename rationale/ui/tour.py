@@ -21,9 +21,12 @@ STOPS = {
     "results, and download the table for a paper.",
     "datasets": "Get a published corpus, or import your own file. **Prepare for a lecture** "
     "fetches all that a dataset needs, so that nothing needs the network afterwards.",
-    "runs": "Train a model, load one from the hub, ask a language model or import scores. Rename, "
-    "share and delete runs here too, and free disk space or restore from the trash.",
-    "losses": "Train a small model in seconds, and step through its epochs to see a loss at work.",
+    "train": "Train any variant, or load a model from the hub. Its loss and dev metrics are drawn "
+    "as they come, and the result opens in Compare.",
+    "runs": "Rename, pass on and delete runs. Or make one from another system: import its scores, "
+    "ask a language model, or explain a classifier.",
+    "losses": "A small model trains on the sample reviews. Step through its epochs to see each "
+    "loss at work.",
     "sana": "Click a word to take its attention away, and watch the prediction move.",
 }
 

@@ -72,7 +72,7 @@ def test_a_new_field_is_a_keyword(workspace, smooth):
 
 
 def test_a_new_field_is_in_the_form_and_reaches_the_job(workspace, smooth):
-    app = open_page(f"runs?how=explain&dataset={DATASET}&model={MODEL}")
+    app = open_page(f"runs?tab=explain&dataset={DATASET}&model={MODEL}")
     (smoothing,) = (each for each in app.number_input if each.label == "Smoothing")
     assert smoothing.value == 3
     run(control(run(smoothing.set_value(7)), "Explain").click())
@@ -93,7 +93,7 @@ def test_the_command_python_and_the_form_queue_the_same_explanation(workspace):
     rationale.explain(
         workspace, workspace.runs.open(MODEL), dataset=workspace.dataset(DATASET), on="queue"
     )
-    app = open_page(f"runs?how=explain&dataset={DATASET}&model={MODEL}")
+    app = open_page(f"runs?tab=explain&dataset={DATASET}&model={MODEL}")
     run(control(app, "Explain").click())
     from_command, from_python, from_form = queued(workspace)
     assert from_command == from_python == replace(from_form, options={})
@@ -102,7 +102,7 @@ def test_the_command_python_and_the_form_queue_the_same_explanation(workspace):
 
 
 def test_every_command_has_a_form_or_a_download(workspace):
-    app = open_page(f"runs?how=command&dataset={DATASET}")
+    app = open_page(f"runs?tab=command&dataset={DATASET}")
     offered = control(app, "Command").options
     assert set(ACTIONS) - set(offered) == {
         *("data export", "predictions import", "predictions export"),
@@ -114,7 +114,7 @@ def test_every_command_has_a_form_or_a_download(workspace):
 
 
 def test_the_form_of_a_command_shows_what_the_command_prints(workspace):
-    link = f"runs?how=command&command=evaluate&dataset={DATASET}&set.run_id={MODEL}&set.top_k=0.3"
+    link = f"runs?tab=command&command=evaluate&dataset={DATASET}&set.run_id={MODEL}&set.top_k=0.3"
     app = run(control(open_page(link), "Run the command").click())
     assert app.code[0].value == command("evaluate", MODEL, "--top-k", 0.3).stdout.strip()
 
@@ -124,7 +124,7 @@ def test_nothing_is_deleted_without_consent_which_no_link_can_give(workspace):
     with pytest.raises(RationaleError, match=r"Delete the run .* \(yes=…\)"):
         rationale.delete(workspace, "run", made)
     assert CliRunner().invoke(cli.app, ["delete", "run", made.id], input="n\n").exit_code == 1
-    app = open_page(f"runs?how=command&command=delete&set.name={made.id}&set.yes=1")
+    app = open_page(f"runs?tab=command&command=delete&set.name={made.id}&set.yes=1")
     assert control(app, "Run the command").disabled and made.id in text_of(app).replace("\\", "")
     assert made.id in workspace.runs
     assert CliRunner().invoke(cli.app, ["delete", "run", made.id], input="y\n").exit_code == 0

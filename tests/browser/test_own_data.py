@@ -55,7 +55,7 @@ def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_p
         {"id": "b", "tokens": ["it", "drags"], "scores": [1, 2]},
     ]
     upload(
-        app.open("runs?tab=add&how=import&dataset=mine"),
+        app.open("runs?tab=import&dataset=mine"),
         tmp_path / "other.jsonl",
         "\n".join(map(json.dumps, lines)),
     )
@@ -105,5 +105,5 @@ def test_a_second_app_serves_the_same_workspace_read_only(tab, app, served, monk
         expect(viewer.page.get_by_text("Correct the evidence")).to_have_count(0)
         viewer.visit("Notes").sees("From the first app")
         expect(viewer.page.get_by_role("button", name="Delete")).to_have_count(0)
-        for page in ("runs?tab=add", "runs?tab=storage", "losses", "datasets?tab=import"):
+        for page in ("train", "runs?tab=storage", "losses", "datasets?tab=import"):
             viewer.open(page).sees("for reading only")

@@ -15,7 +15,7 @@ def test_the_form_says_what_goes_where_and_waits_for_consent(workspace, monkeypa
     monkeypatch.setattr(Queue, "wake", lambda self: None)
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.setattr(Address, "is_loopback", False)  # the stand-in passes for another machine
-    app = open_page("runs?dataset=planted&how=ask&set.model=small&set.documents=4&set.samples=2")
+    app = open_page("runs?dataset=planted&tab=ask&set.model=small&set.documents=4&set.samples=2")
     assert "transformers serve" in text_of(app)
     with serving() as server:
         app = run(control(app, "Server address").set_value(server.url))
@@ -34,7 +34,7 @@ def test_the_form_says_what_goes_where_and_waits_for_consent(workspace, monkeypa
 
 
 def test_an_edited_prompt_does_not_follow_to_another_dataset(workspace):
-    app = open_page("runs?dataset=planted&how=ask")
+    app = open_page("runs?dataset=planted&tab=ask")
     app = run(control(app, "Prompt").set_value("Is this film review kind? {text}"))
     app = run(control(app, "Dataset").set_value("sample-essays"))
     assert "film review" not in control(app, "Prompt").value
@@ -42,7 +42,7 @@ def test_an_edited_prompt_does_not_follow_to_another_dataset(workspace):
 
 def test_a_read_only_server_offers_no_form(workspace, monkeypatch):
     monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
-    app = open_page("runs?tab=add&how=ask&model=small")
+    app = open_page("runs?tab=ask&model=small")
     assert "Server address" not in text_of(app) and not app.text_input
 
 

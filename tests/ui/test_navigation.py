@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 import pytest
 
 from rationale.ui import tour
@@ -31,15 +33,15 @@ VIEWS = {
     "sana?tab=experiments&experiment=tvd": "The further right",
     "sana?tab=experiments&experiment=robustness": "edits that flip",
     "sana?tab=experiments&experiment=annotation": "a person would have to judge",
-    "runs?how=train": "Start training",
-    "runs?how=train&sweep=1": "Option to vary",
-    "runs?how=load": "A run's folder or archive",
-    "runs?how=apply": "score another",
-    "runs?how=explain": "Methods",
-    "runs?how=fresh": "A second classifier is trained",
+    "train?tab=train": "Start training",
+    "train?tab=train&sweep=1": "Option to vary",
+    "train?tab=load": "A run's folder or archive",
+    "train?tab=apply": "score another",
+    "runs?tab=explain": "Methods",
+    "runs?tab=command&command=fresh": "Second classifier",
     "datasets?tab=describe": "Statistics of",
     "datasets?tab=import": "before anything is stored",
-    "runs?how=import": "with a score for each word",
+    "runs?tab=import": "with a score for each word",
     "runs?tab=storage": "Disk use",
 }
 
@@ -64,3 +66,21 @@ def test_the_tour_stops_at_every_page():
         last = number == len(PAGES)
         app = run(control(app, "End the tour" if last else "Next stop").click())
     assert "tour" not in query_of(app)
+
+
+def next_page(link, page):
+    """Return the address of a page that is reached by the menu, after a link or a reload."""
+    app = open_page(link).switch_page(f"pages/{page}.py")
+    app.query_params.clear()
+    return query_of(run(app))
+
+
+def test_defaults_do_not_become_choices_by_a_reload():
+    for left, page in (("results?tab=metrics&", "compare"), ("?", "datasets")):
+        reloaded = left + urlencode(query_of(open_page(left)))
+        assert next_page(reloaded, page) == query_of(open_page(page))
+
+
+def test_choices_follow_the_reader_after_a_reload():
+    chosen = {"dataset": "sample-reviews", "split": "test", "runs": "sample-reviews-mean-s1"}
+    assert chosen.items() <= next_page(f"?{urlencode(chosen)}", "analyse").items()

@@ -7,6 +7,7 @@ from rationale.errors import RationaleError
 from rationale.ui.notes.note_list import Selection
 from rationale.viewer.exports import report
 from rationale.viewer.scene import Scene
+from tests.ui.driver import control, open_page, run
 
 
 def notes_page():
@@ -16,13 +17,6 @@ def notes_page():
 
     with messages():
         note_list.show(Workspace(), note_list.choose(Workspace()))
-
-
-def storage_page():
-    from rationale.ui.runs import storage
-    from rationale.workspace.workspace import Workspace
-
-    storage.show(Workspace())
 
 
 def add_note(workspace, remark, **changes):
@@ -77,7 +71,6 @@ def test_a_read_only_app_hands_out_no_restricted_text(workspace, monkeypatch):
 
 def test_deleting_a_dataset_first_says_what_depends_on_it(workspace):
     add_note(workspace, "On a planted document")
-    app = AppTest.from_function(storage_page, default_timeout=120).run()
-    next(each for each in app.button if each.label == "Delete").click().run()
+    app = run(control(open_page("datasets?dataset=planted"), "Delete").click())
     assert any("In 1 note" in each.value for each in app.markdown)
     assert "planted" in workspace.datasets

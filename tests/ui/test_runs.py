@@ -1,4 +1,4 @@
-"""The forms of the Runs page, and its list of jobs. No worker is started."""
+"""The forms of the Train and Runs pages, and their list of jobs. No worker is started."""
 
 import pytest
 
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("no_other_process")
 
 
 def test_training_needs_no_option_and_a_second_click_adds_nothing(workspace):
-    app = open_page("runs?dataset=planted")
+    app = open_page("train?dataset=planted")
     assert control(app, "Variant").options[0] == VARIANTS[DEFAULT_VARIANT].title
     for _ in range(2):
         app = run(control(app, "Start training").click())
@@ -24,7 +24,7 @@ def test_training_needs_no_option_and_a_second_click_adds_nothing(workspace):
 
 @pytest.mark.parametrize("dataset", ["planted", "sample-claims"])
 def test_every_variant_has_a_form_that_explains_it(workspace, dataset):
-    app = open_page(f"runs?dataset={dataset}")
+    app = open_page(f"train?dataset={dataset}")
     for name, variant in VARIANTS.items():
         app = run(control(app, "Variant").set_value(name))
         assert variant.description in text_of(app)
@@ -33,7 +33,9 @@ def test_every_variant_has_a_form_that_explains_it(workspace, dataset):
 
 def test_a_sweep_may_vary_the_loss_whose_options_differ(workspace):
     losses = list(VARIANTS["compositional"].losses)[:2]
-    link = f"runs?dataset=planted&variant=compositional&sweep=1&over=loss&values={','.join(losses)}"
+    link = (
+        f"train?dataset=planted&variant=compositional&sweep=1&over=loss&values={','.join(losses)}"
+    )
     run(control(open_page(link), "Start 2 runs").click())
     assert [task.recipe.options["loss"] for task in queued(workspace)] == losses
 
@@ -45,8 +47,8 @@ def test_a_multilingual_encoder_is_suggested_for_other_languages(workspace):
         for split in ("train", "dev")
     }
     tiny.add_planted(workspace, "german", splits)
-    assert "multilingual" not in text_of(open_page("runs?dataset=sample-essays"))
-    app = open_page("runs?dataset=german")
+    assert "multilingual" not in text_of(open_page("train?dataset=sample-essays"))
+    app = open_page("train?dataset=german")
     (use,) = (each for each in app.button if each.label.startswith("Use "))
     run(control(run(use.click()), "Start training").click())
     assert queued(workspace)[0].recipe.encoder == MULTILINGUAL
@@ -54,7 +56,7 @@ def test_a_multilingual_encoder_is_suggested_for_other_languages(workspace):
 
 def test_explaining_takes_a_sample_across_the_classes_for_each_method(workspace):
     model = "sample-essays-compositional-s1"
-    link = f"runs?how=explain&dataset=sample-essays&model={model}&methods=lime,occlusion"
+    link = f"runs?tab=explain&dataset=sample-essays&model={model}&methods=lime,occlusion"
     run(control(open_page(f"{link}&set.sample_size=4"), "Explain").click())
     tasks = queued(workspace)
     assert [(task.model, *task.method) for task in tasks] == [(model, "lime"), (model, "occlusion")]
@@ -63,7 +65,7 @@ def test_explaining_takes_a_sample_across_the_classes_for_each_method(workspace)
 
 def test_a_model_of_pairs_is_explained_as_on_the_command_line(workspace, encoders):
     model = encoders.make("bert", ["entailment", "contradiction", "neutral"])
-    link = f"runs?how=explain&dataset=sample-claims&model={model}&label.supported=entailment"
+    link = f"runs?tab=explain&dataset=sample-claims&model={model}&label.supported=entailment"
     app = open_page(f"{link}&label.refuted=contradiction&label.not enough information=neutral")
     app = run(control(app, "Explain").click())
     app = run(control(app, "The model reads first").set_value("query"))
@@ -75,7 +77,7 @@ def test_a_model_of_pairs_is_explained_as_on_the_command_line(workspace, encoder
 
 
 def test_a_classifier_is_not_loaded_until_its_labels_are_matched(workspace, encoders):
-    app = open_page(f"runs?how=load&dataset=planted&model={encoders.make('bert', ['up', 'down'])}")
+    app = open_page(f"train?tab=load&dataset=planted&model={encoders.make('bert', ['up', 'down'])}")
     assert control(app, "Load").disabled
     app = run(control(app, "The model's label for “positive”").set_value("up"))
     run(control(app, "Load").click())
@@ -87,7 +89,7 @@ def test_the_oldest_of_many_ended_jobs_can_be_resumed(workspace):
     queue.submit(*(Train.of(tiny.recipe("random", None, seed=seed)) for seed in range(8)))
     for job in queue.jobs():
         job.report(Status(state="interrupted"))
-    app = open_page("runs?dataset=planted")
+    app = open_page("train?dataset=planted")
     (show_all,) = (each for each in app.toggle if each.label == "Show all jobs")
     oldest = queue.jobs()[0]
     run(run(show_all.set_value(True)).button(f"resume-{oldest.id}").click())
@@ -107,7 +109,7 @@ def test_a_read_only_app_shows_runs_and_offers_no_change(workspace, monkeypatch)
     monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
     offered = {each.label for each in open_page("runs?dataset=planted").button}
     assert offered == {"Take the tour", "Open in Compare"}
-    assert "for reading only" in text_of(open_page("runs?tab=add"))
+    assert "for reading only" in text_of(open_page("train"))
 
 
 def test_a_finished_sweep_leads_to_its_chart(workspace, encoders):
@@ -117,5 +119,19 @@ def test_a_finished_sweep_leads_to_its_chart(workspace, encoders):
     )
     for job in jobs:
         worker.perform(workspace, job)
-    app = run(open_page("runs?dataset=planted").button(f"sweep-{jobs[0].id}").click())
-    assert query_of(app)["along"] == "sweeps" and app.get("plotly_chart")
+    app = run(open_page("train?dataset=planted").button(f"sweep-{jobs[0].id}").click())
+    assert query_of(app)["runs"] == jobs[0].status().run and app.get("plotly_chart")
+
+
+def test_a_training_ends_on_its_curves_and_its_dev_metrics(workspace, encoders):
+    app = open_page(
+        f"train?dataset=planted&variant=mean&encoder={encoders['roberta']}&set.epochs=2"
+    )
+    assert "drawn here as they come" in text_of(app)
+    app = run(control(app, "Start training").click())
+    (job,) = Queue(workspace).jobs()
+    worker.perform(workspace, job)
+    made = workspace.runs.open(job.status().run)
+    assert f"On dev: MAP **{100 * made.metrics('dev')['map']:.1f}**" in text_of(run(app))
+    assert len(app.get("plotly_chart")) == 2
+    assert query_of(run(control(app, "Open in Compare").click()))["runs"] == made.id

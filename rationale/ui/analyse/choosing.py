@@ -31,7 +31,7 @@ def choose(workspace: Workspace) -> Analysed:
     with st.sidebar:
         if dataset.task.has_query and has_evidence(queries):
             parts = {"text": "Text", "query": dataset.about.query_name}
-            if url.segments("Words of", "part", parts, resets=("pick",)) == "query":
+            if url.choose("Words of", "part", parts, resets=("pick",)) == "query":
                 scored = queries
         why = "In each document, every run marks as many words as people did. Not in Compare."
         if has_evidence(scored) and url.flag("Equal budgets", "equal", help=why, resets=("pick",)):
@@ -56,7 +56,7 @@ def has_evidence(scored: Analysed) -> bool:
 def require_runs(scored: Analysed) -> None:
     """End the page with the way out, unless there are runs whose marks can be counted fairly."""
     if not scored.runs:
-        raise Empty("Choose a run in the sidebar, or add one.", "runs")
+        raise Empty("Choose a run in the sidebar, or train one.", "train")
     if has_evidence(scored) and not all(map(scored.can_mark, scored.scoring())):
         raise Empty(
             "A run's threshold was chosen on this split, which has too few documents with evidence "

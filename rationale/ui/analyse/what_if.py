@@ -10,7 +10,6 @@ from rationale import access
 from rationale.actions.what_if import can_retrain, retrain_ignoring, retrained
 from rationale.analysis.analysed import Analysed
 from rationale.evaluation.metrics import summarise
-from rationale.jobs.queue import Queue
 from rationale.operations.what_if import Edit, Effect, what_if, why_not
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
@@ -112,9 +111,7 @@ def _retrain(workspace: Workspace, scored: Analysed, runs: Sequence[Run], phrase
         if st.button("Ignore it and retrain", disabled=made is not None):
             queue.submit(workspace, training)
     if made is None:
-        jobs = [job for job in Queue(workspace).jobs() if job.order.task == training.stored()]
-        if jobs:
-            queue.show_one(workspace, jobs[-1])
+        queue.show(workspace, lambda task: task == training.stored(), brief=True)
     elif made.has_predictions(scored.split):
         pair = replace(scored, runs=(run, made))
         old, new = (summarise(list(pair.outcomes(each).values())) for each in pair.runs)

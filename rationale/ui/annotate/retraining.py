@@ -34,7 +34,7 @@ def show(workspace: Workspace, dataset: Dataset, annotator: str) -> None:
         jobs.submit(Train.of(recipe))
         st.rerun()
     if own and own[-1].status().state != "done":
-        queue.show_one(workspace, own[-1])
+        queue.show(workspace, retrains, brief=True)
     runs = annotating.learning_runs(workspace, dataset)
     if runs and runs[-1].record.variant == GUIDED.name:
         before = runs[-2] if len(runs) > 1 else None
@@ -75,7 +75,7 @@ def _changes(run: Run, before: Run | None, dataset: Dataset) -> None:
     change = None if before is None else annotating.difference(before, run, dataset)
     if before is None or change is None:
         if st.button("Open it in Compare", width="stretch"):
-            queue.open_in_compare([run])
+            queue.open_in_compare(run)
         return
     st.markdown(
         f"**What changed on dev.** It marks {change.added:,} words that the run before did not, "

@@ -10,7 +10,7 @@ from rationale.data.dataset import About, Dataset
 from rationale.data.export import export_dataset
 from rationale.reports.escaping import markdown
 from rationale.ui import gate
-from rationale.ui.messages import messages
+from rationale.ui.messages import ask_for_name, messages
 from rationale.ui.widgets import downloads, fetching, sidebar, url
 from rationale.workspace.workspace import Workspace
 
@@ -18,20 +18,21 @@ from rationale.workspace.workspace import Workspace
 def describe(workspace: Workspace) -> None:
     id = sidebar.choose_dataset_id(workspace)
     about = workspace.about(id)
-    st.subheader(markdown(about.title), anchor=False)
+    heading = st.container(horizontal=True, vertical_alignment="center")
+    heading.subheader(markdown(about.title), anchor=False)
     st.markdown(markdown(about.description))
     if id not in workspace.datasets:
         fetching.offer(workspace, id)
         return
-    dataset = workspace.datasets.open(id)
+    with heading:
+        _offer_managing(workspace, id)  # before it is opened, so that a damaged one can go
+        dataset = workspace.datasets.open(id)
+        _offer_export(workspace.reviewed.datasets.open(id))
     left, right = st.columns([3, 2], gap="large")
     with right:
         _task(about)
         fetching.show_terms(workspace, id)
         offer_next_steps(dataset)
-        with st.container(horizontal=True):
-            _offer_export(workspace.reviewed.datasets.open(id))
-            _offer_managing(workspace, dataset)
         if not access.is_read_only():
             fetching.offer_preparing(workspace, id)
     with left, messages():
@@ -68,31 +69,22 @@ def offer_next_steps(dataset: Dataset) -> None:
     with st.container(horizontal=True):
         can_train = train is not None and len(set(train.labels) - {None}) > 1
         if can_train and st.button("Train a model on it", type="primary"):
-            url.go("runs", {"tab": "add", "how": "train", "dataset": dataset.id})
+            url.go("train", {"dataset": dataset.id})
         if not dataset.annotators and st.button("Mark its evidence"):
             url.go("annotate", {"dataset": dataset.id})
 
 
-def _offer_managing(workspace: Workspace, dataset: Dataset) -> None:
-    if access.is_read_only() or workspace.datasets.is_shipped(dataset.id):
+def _offer_managing(workspace: Workspace, id: str) -> None:
+    if access.is_read_only() or workspace.datasets.is_shipped(id):
         return
-    if dataset.id not in CORPORA and st.button("Rename", icon=":material/edit:"):
-        _rename(workspace, dataset)
+    if id not in CORPORA and st.button("Rename", icon=":material/edit:"):
+        note = "Use letters, digits, - and _. Its runs, corrections, notes and links stay with it."
+        name = workspace.datasets.entry(id).name
+        ask_for_name("dataset", name, note, partial(workspace.datasets.rename, id))
     if st.button("Delete", icon=":material/delete:"):
         from rationale.ui.runs import storage
 
-        storage.confirm_deleting_dataset(workspace, dataset.id)
-
-
-@st.dialog("Rename this dataset")
-def _rename(workspace: Workspace, dataset: Dataset) -> None:
-    with st.form("rename", border=False):
-        name = st.text_input("New name", dataset.name, help="Use letters, digits, - and _.")
-        st.caption("Its runs, corrections, notes and links stay with it.")
-        if st.form_submit_button("Save the name", type="primary"):
-            with messages():
-                workspace.datasets.rename(dataset.id, name.strip())
-                st.rerun()
+        storage.confirm_deleting(workspace, "dataset", [id])
 
 
 def _offer_export(dataset: Dataset) -> None:

@@ -145,7 +145,7 @@ def _show_preview(built: Built, source: _Source) -> None:
         width=320,
     )
     about = dataset_import.about(built, "Preview", source.upload or source.path)
-    evidence.show(Scene.of_text(shown[int(number)], about, []), key="preview", around=24)
+    evidence.show(Scene.of_text(shown[int(number)], about, []), key="preview")
     for notice in built.account.notices:
         st.caption(markdown(notice))
 

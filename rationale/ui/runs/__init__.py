@@ -1,1 +1,1 @@
-"""The parts of the Runs page."""
+"""The parts of the Train and Runs pages."""

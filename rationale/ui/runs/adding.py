@@ -1,10 +1,9 @@
-"""The ways to add a run. Each offers what it knows of an action's values, and leaves the rest."""
+"""Runs from other systems. Each form offers what it knows of an action's values."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import streamlit as st
 
@@ -13,35 +12,31 @@ from rationale.actions.ask import Ask
 from rationale.actions.catalogue import ACTIONS
 from rationale.actions.explain import Explain
 from rationale.actions.faithfulness import MeasureFaithfulness
-from rationale.actions.fresh import Fresh
 from rationale.actions.import_scores import ImportScores
-from rationale.actions.load import Apply, Load
 from rationale.data.dataset import Dataset
 from rationale.data.scores.choices import PREDICTED
 from rationale.data.tables.questions import ChoiceNeededError
-from rationale.operations import applying, explaining, fresh
+from rationale.operations import explaining
 from rationale.operations.machine import Machine
 from rationale.options import as_labels, filled, options_of
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
-from rationale.systems import kinds, plugins
 from rationale.systems.explainer_methods import EXPLAINERS, options_for
 from rationale.systems.language_model import key
 from rationale.systems.language_model.prompt import default_template
 from rationale.systems.language_model.settings import Asking
 from rationale.systems.wording import duration
-from rationale.ui.messages import Empty, messages
+from rationale.ui.messages import messages, require_writing
 from rationale.ui.runs import class_matching, form
-from rationale.ui.widgets import sidebar, url
+from rationale.ui.widgets import queue, sidebar, url
 from rationale.ui.widgets.uploads import saved
-from rationale.workspace import transfer
-from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 _NO_SERVER_YET = (
     "Give the address of an OpenAI-compatible server and the name of its model. To start one on "
     "this machine: `transformers serve`, or llama.cpp's `llama-server -m MODEL.gguf --port 8000`."
 )
+_JOBS = (ImportScores.command, Ask.command, Explain.command)
 _ACCEPTED = "accepted-reading"
 _SHAPES = """A file may hold, for each document:
 - `{"id": "r1", "scores": [0.1, -0.4, 0.9]}`, with a score for each word
@@ -51,52 +46,16 @@ _SHAPES = """A file may hold, for each document:
 """
 
 
-def load(workspace: Workspace, dataset: Dataset) -> None:
-    st.caption(
-        "Load a Hugging Face text classifier, whose attention gives the word scores, or a run that "
-        "someone has passed on."
-    )
-    left, right = st.columns([3, 2], gap="large")
-    with left, messages():
-        source = url.text(
-            "A run's folder or archive, or a Hugging Face id",
-            "model",
-            resets=("label.",),
-            placeholder="distilbert/distilbert-base-uncased-finetuned-sst-2-english",
-        ).strip()
-        label = markdown(f"Apply it to {dataset.about.title}")
-        applies = url.flag(label, "apply", default=True, widget=st.checkbox)
-        fit = class_matching.ask(dataset.about, class_matching.hub_labels(source))
-        given = {"source": source or None, "dataset": dataset.id if applies else None}
-        form.offer(workspace, Load, None if fit is None else form.fill(Load, given | fit), "Load")
-    with right, messages():
-        upload = st.file_uploader("Or upload a run's archive", ["zip", "tar", "gz", "tgz"])
-        if upload is not None and st.button("Load the upload", type="primary"):
-            with TemporaryDirectory() as folder:
-                (archive := Path(folder, "upload")).write_bytes(upload.getbuffer())
-                run = transfer.load(workspace.runs, archive, upload.name)
-            st.success(markdown(f"Loaded {run.id}, a run of {run.record.dataset}."))
+def tab(show: Callable[[Workspace, Dataset], None]) -> Callable[[Workspace], None]:
+    """Return what draws a form for the sidebar's dataset, with the jobs below it."""
 
+    def draw(workspace: Workspace) -> None:
+        require_writing("Adding a run")
+        with st.container(), messages():
+            show(workspace, sidebar.choose_dataset(workspace, shows_text=False))
+        queue.show(workspace, lambda task: show is any_command or task.kind in _JOBS)
 
-def apply(workspace: Workspace, dataset: Dataset) -> None:
-    runs = {
-        run.id: run
-        for run in workspace.runs.scan().runs
-        if (can := kinds.abilities(workspace, run)).new_text
-        and not (can.sends_text_to or can.why_unsuited(dataset.task))
-    }
-    if not runs:
-        raise Empty("No run here has a model that suits this dataset. Train one, or load one.")
-    st.caption("Let a model that was made for one dataset score another, with no more training.")
-    titles = {
-        id: f"{workspace.about(runs[id].record.dataset_id).title}: {title}"
-        for id, title in groups.titles(runs.values()).items()
-    }
-    run = runs[url.choose("Run", "model", titles, resets=("label.",))]
-    labels = () if kinds.abilities(workspace, run).task is None else run.record.task.classes
-    fit = class_matching.ask(dataset.about, labels, applying.own_order(run.record, dataset))
-    values = None if fit is None else form.fill(Apply, {"run_id": run, "dataset": dataset} | fit)
-    form.offer(workspace, Apply, values, markdown(f"Apply it to {dataset.about.title}"))
+    return draw
 
 
 def import_scores(workspace: Workspace, dataset: Dataset) -> None:
@@ -176,19 +135,6 @@ def _estimate(workspace: Workspace, action: Explain, here: Machine) -> str:
     return ", ".join([*times, "and then faithfulness"] if action.faithfulness else times)
 
 
-def train_fresh(workspace: Workspace, dataset: Dataset) -> None:
-    st.caption(
-        "A second classifier is trained and tested on a run's rationale alone. Its accuracy, in "
-        "Results, is how much of the label those words carry."
-    )
-    runs = _titles(workspace, dataset.id, partial(fresh.can_extract, workspace))
-    if not runs:
-        raise Empty("This needs a run that scores words and holds its weights. Train one first.")
-    variants = {name: each.title for name, each in plugins.load().items() if each.head}
-    values = form.fill(Fresh, {}, {"run_id": runs, "variant": variants})
-    form.offer(workspace, Fresh, values, "Start training")
-
-
 def measure_faithfulness(workspace: Workspace, titles: Mapping[str, str], split: str) -> None:
     """Offer to measure one of the runs that have these titles."""
     first, second = st.columns(2)
@@ -228,13 +174,10 @@ def _splits(dataset: Dataset) -> dict[str, str]:
     return {name: name for name, documents in dataset.splits.items() if documents}
 
 
-def _titles(workspace: Workspace, dataset: str, usable: Callable[[Run], bool]) -> dict[str, str]:
-    return groups.titles(filter(usable, workspace.runs.of(dataset)))
-
-
 def _choose_model(workspace: Workspace, dataset: str) -> str | None:
     """Return a run's id, or the classifier that the reader typed, or None until there is one."""
-    titles = _titles(workspace, dataset, partial(explaining.explainable, workspace))
+    runs = workspace.runs.of(dataset)
+    titles = groups.titles(run for run in runs if explaining.explainable(workspace, run))
     chosen = url.choose(
         "Model",
         "model",

@@ -56,7 +56,8 @@ def fill(
         if each.name not in known and each.kind is not Path
     ]
     options += settings
-    values = forms.ask([each for each in options if not each.rare], "set")
+    usual = [each for each in options if not each.rare]
+    values = forms.ask(usual, "set") if usual else {}
     if rare := [each for each in options if each.rare]:
         with url.section("More choices", "more"):
             values |= forms.ask(rare, "set")
@@ -104,10 +105,9 @@ def start(
     question, shown = check(workspace, action), repr(action)
     # The key makes the box empty again whenever the action changes.
     waits = bool(question) and not st.checkbox(markdown(question), key=f"consent-{shown}")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button(label, type="primary", disabled=waits) or now
-        if estimate:
-            show_estimate(estimate)
+    pressed = st.button(label, type="primary", disabled=waits) or now
+    if estimate:
+        show_estimate(estimate)
     if pressed and not waits:
         agreed = replace(action, yes=True) if question else action
         if isinstance(agreed, LongAction) and not agreed.is_preview:
@@ -138,8 +138,7 @@ def _show_outcome(workspace: Workspace, outcome: _Outcome) -> None:
     elif outcome.run in workspace.runs:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.success(markdown(f"Stored as the run {outcome.run}."))
-            if st.button("Open in Compare"):
-                queue.open_in_compare([workspace.runs.open(outcome.run)])
+            queue.show_result(workspace.runs.open(outcome.run))
     for message in outcome.said:
         _say(message)
     for notice in outcome.notices:
@@ -160,7 +159,7 @@ def show_estimate(estimate: Estimator) -> None:
     @st.fragment(run_every=_SECONDS_BETWEEN_LOOKS)
     def draw() -> None:
         if not machine.measuring().done():
-            st.caption("Measuring this machine, to say how long it will take.")
+            st.caption("Finding the device, and how long it will take.")
             return
         with messages():
             here = machine.measure()
@@ -169,7 +168,7 @@ def show_estimate(estimate: Estimator) -> None:
             except NotTimedError as reason:
                 time = str(reason)
             device = markdown(here.description)
-            st.markdown(f"**Estimate:** {markdown(time.rstrip('.'))}.  \n**Device:** {device}.")
+            st.markdown(f"**Device:** {device}.  \n**Estimate:** {markdown(time.rstrip('.'))}.")
             if here.advice:
                 st.warning(markdown(here.advice))
 

@@ -12,7 +12,7 @@ from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds
 from rationale.training.observer import Observer
-from rationale.ui.messages import Empty, messages
+from rationale.ui.messages import Empty, ask_for_name, messages
 from rationale.ui.runs import storage
 from rationale.ui.widgets import downloads, pick_table, queue, sidebar, url
 from rationale.workspace.run import Run
@@ -27,55 +27,44 @@ def show(workspace: Workspace) -> None:
     runs = {run.id: run for run in [*reversed(own), *(run for run in found if run.shipped)]}
     titles = groups.titles(runs.values())
     if runs:
-        shown = url.choose("Run", "run", titles)
+        shown = runs.get(url.get("run") or "") or next(iter(runs.values()))
+        _list(runs, titles, shown.id)
         with st.container(), messages():
-            _show_run(workspace, runs[shown])
-        _list(runs, titles, shown)
+            _show_run(workspace, shown, titles[shown.id])
     if not access.is_read_only():
         _offer_deleting(workspace, {run.id: titles[run.id] for run in own})
     if not runs:
-        raise Empty("This dataset has no run yet. Add one on the first tab.")
+        raise Empty("This dataset has no run yet.", "train")
 
 
-def _show_run(workspace: Workspace, run: Run) -> None:
+def _show_run(workspace: Workspace, run: Run, title: str) -> None:
     record, described = run.record, kinds.describe(run.record)
     labels = "It learned from word labels." if record.uses_word_labels else ""
-    st.markdown(markdown(f"{described.summary} {labels}"))
+    st.markdown(f"**{markdown(title)}.** {markdown(described.summary)} {labels}")
     st.caption(markdown(f"Id: {run.id}. {kinds.abilities(workspace, run).why_not}"))
-    scored = [split for split in record.fingerprints if run.has_predictions(split)]
-    with st.container(horizontal=True):
-        if scored and st.button("Open in Compare", type="primary"):
-            queue.open_in_compare([run])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        queue.show_result(run)
         with st.popover("Download", icon=":material/download:"):
-            _offer_downloads(workspace, run, scored)
+            _offer_downloads(workspace, run)
         if not run.shipped and not access.is_read_only():
             if st.button("Rename", icon=":material/edit:", key=f"rename-{run.id}"):
-                _rename(workspace, run)
+                note = "Empty gives the usual title. The id stays, so links and notes keep working."
+                ask_for_name("run", record.name or "", note, partial(workspace.runs.rename, run.id))
             if st.button("Delete", icon=":material/delete:", key=f"delete-{run.id}"):
-                storage.confirm_deleting(workspace, [run.id])
+                storage.confirm_deleting(workspace, "run", [run.id])
     with url.section("The full record: options, versions, hardware and timings", "record") as part:
         if part.open:
             st.json(record.model_dump(mode="json"), expanded=2)
 
 
-@st.dialog("Rename the run")
-def _rename(workspace: Workspace, run: Run) -> None:
-    with messages(), st.form(f"name-{run.id}", border=False):
-        name = st.text_input("Name", run.record.name, placeholder="Empty gives the usual title")
-        st.caption("Its id stays, so links and notes keep working.")
-        if st.form_submit_button("Save the name", type="primary"):
-            workspace.runs.rename(run.id, name or "")
-            st.rerun()
-
-
-def _offer_downloads(workspace: Workspace, run: Run, splits: list[str]) -> None:
+def _offer_downloads(workspace: Workspace, run: Run) -> None:
     def offer(label: str, name: str, action_for: Callable[..., Action]) -> None:
         downloads.button(label, lambda to: action_for(output=to).run(workspace, Observer()), name)
 
     if not access.is_read_only():
         packing = partial(Pack, run_id=run.id)
         offer("The run as an archive, to load elsewhere", f"{run.id}.zip", packing)
-    for split in splits:
+    for split in filter(run.has_predictions, run.record.fingerprints):
         scores, name = partial(ExportScores, run_id=run.id, split=split), f"{run.id}-{split}"
         offer(f"Its {split} scores as JSON Lines", f"{name}.jsonl", scores)
         eraser = partial(scores, format="eraser")
@@ -106,4 +95,4 @@ def _offer_deleting(workspace: Workspace, own: Mapping[str, str]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect("Delete several runs", list(titles), format_func=titles.__getitem__)
         if st.button("Delete them", disabled=not chosen):
-            storage.confirm_deleting(workspace, chosen)
+            storage.confirm_deleting(workspace, "run", chosen)

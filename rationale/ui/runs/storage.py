@@ -27,20 +27,13 @@ def show(workspace: Workspace) -> None:
     with left, messages():
         _disk(workspace)
     with right, messages():
-        _datasets(workspace)
         _trash(workspace)
 
 
-def confirm_deleting(workspace: Workspace, run_ids: Sequence[str]) -> None:
-    """Open a dialog that says what depends on these runs, and offers to delete them."""
-    title = "Delete this run?" if len(run_ids) == 1 else f"Delete these {len(run_ids)} runs?"
-    _confirm(workspace, Delete(what="run", name=tuple(run_ids)), title, "Move to the trash", _UNDO)
-
-
-def confirm_deleting_dataset(workspace: Workspace, dataset_id: str) -> None:
-    """Open a dialog that says what depends on a dataset, and offers to delete it."""
-    action = Delete(what="dataset", name=(dataset_id,))
-    _confirm(workspace, action, "Delete this dataset?", "Move to the trash", _UNDO)
+def confirm_deleting(workspace: Workspace, what: str, ids: Sequence[str]) -> None:
+    """Open a dialog that says what depends on these runs or datasets, and offers to delete them."""
+    title = f"Delete this {what}?" if len(ids) == 1 else f"Delete these {len(ids)} {what}s?"
+    _confirm(workspace, Delete(what=what, name=tuple(ids)), title, "Move to the trash", _UNDO)
 
 
 def _confirm(workspace: Workspace, action: Action, title: str, button: str, note: str = "") -> None:
@@ -75,21 +68,6 @@ def _disk(workspace: Workspace) -> None:
         note = "Every unfinished training then starts again from its first epoch."
         action = Disk(discard_epochs=True)
         _confirm(workspace, action, "Discard the saved epochs?", "Discard them", note)
-
-
-def _datasets(workspace: Workspace) -> None:
-    st.subheader("Delete a dataset")
-    own = [
-        each for each in workspace.datasets.entries() if not workspace.datasets.is_shipped(each.id)
-    ]
-    if not own:
-        st.caption("You have no datasets of your own yet. The samples always stay.")
-        return
-    titles = {each.id: each.name if each.record else f"{each.name} (damaged)" for each in own}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = url.choose("Dataset to delete", "deleting", titles, label_visibility="collapsed")
-        if st.button("Delete", icon=":material/delete:", key=f"delete-dataset-{chosen}"):
-            confirm_deleting_dataset(workspace, chosen)
 
 
 def _title(item: Item) -> str:

@@ -26,38 +26,28 @@ from rationale.ui.runs import form
 from rationale.ui.widgets import forms, url
 from rationale.workspace.workspace import Workspace
 
-_MODES: dict[Mode, tuple[str, str]] = {
-    "frozen": ("Frozen", "The encoder reads the text once. A small model on top learns fast."),
-    "finetune": ("Fine-tuned", "The encoder learns too, as in the thesis. Slow without a GPU."),
-}
-_READINGS = {
-    Reading.WHOLE: "It reads a long document in several windows.",
-    Reading.SENTENCES: "It reads a sentence at a time.",
-    Reading.FIRST_WINDOW: "Words past its first window stay unread.",
-    Reading.VECTORS: "Only its word vectors are used, so a GloVe or fastText file works too.",
-}
+_MODES = {"frozen": "Frozen", "finetune": "Fine-tuned"}
+_ABOUT_MODES = (
+    "Frozen: the encoder reads the text once, and a small model on top learns fast. "
+    "Fine-tuned: the encoder learns too, as in the thesis. That is slow without a GPU."
+)
+_OPTIONS_HEIGHT = 400  # pixels; they scroll, so that the button stays near
 _OF_A_VARIANT = ("set.", "encoder", "over", "values")
 
 
 def show(workspace: Workspace, dataset: Dataset) -> None:
-    first, second, third = (column.container(gap="xxsmall") for column in st.columns(3))
-    with first:
-        variant = _choose_variant()
+    variant = _choose_variant()
     mode: Mode = "frozen"
-    encoder, labels = None, {}
+    encoder = None
     if variant.head is not None:
-        with second:
-            mode = _choose_mode()
-        with third:
-            encoder = _choose_encoder(variant, mode)
-        _suggest_encoder(dataset, encoder)
-        labels = {"encoder": "Encoder", "mode": "Mode"}
+        mode, encoder = _choose_encoder(variant, dataset)
+    labels = {"encoder": "Encoder", "mode": "Mode"} if encoder else {}
     options, values = _ask_options(variant, mode, dataset)
     # Only what the reader changed, since a sweep over the loss or the preset moves the defaults.
     changed = {name: value for name, value in values.items() if url.get(f"set.{name}") is not None}
     given = {"dataset": dataset.id, "variant": variant.name, "mode": mode, "encoder": encoder}
     chosen = form.fill(Train, given | {"options": changed, "seed": None, "epochs": None})
-    if url.flag("Sweep: train a run for each of several values of an option", "sweep"):
+    if url.flag("Sweep: a run for each value of an option", "sweep"):
         labels = {option.name: option.label for option in options} | labels
         _start(workspace, dataset, filled(Sweep, chosen | {"over": _grid(values | given, labels)}))
     else:
@@ -72,29 +62,22 @@ def _choose_variant() -> Variant:
     return variant
 
 
-def _choose_mode() -> Mode:
-    titles: dict[str, str] = {name: title for name, (title, _) in _MODES.items()}
-    default = machine.default_mode(url.get("set.device"))
-    chosen = url.segments("Mode", "mode", titles, default=default, resets=("set.",))
-    mode: Mode = "finetune" if chosen == "finetune" else "frozen"
-    st.caption(_MODES[mode][1])
-    return mode
-
-
-def _choose_encoder(variant: Variant, mode: Mode) -> str:
-    titles = {name: encoder_title(name) for name in [variant.encoders[mode], *ENCODER_TITLES]}
-    encoder = url.choose("Encoder", "encoder", titles, accept_new_options=True)
-    st.caption(f"Or type any Hugging Face id or local folder. {_READINGS[variant.reading]}")
-    return encoder
-
-
-def _suggest_encoder(dataset: Dataset, encoder: str) -> None:
-    documents = next(filter(None, dataset.splits.values()))
-    if advice := language.encoder_advice(documents, encoder):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.info(markdown(advice), icon=":material/translate:")
-            label = markdown(f"Use {encoder_title(MULTILINGUAL)}")
-            st.button(label, on_click=lambda: url.put(encoder=MULTILINGUAL))
+def _choose_encoder(variant: Variant, dataset: Dataset) -> tuple[Mode, str]:
+    """Return whether the encoder learns, and which it is. Suggest one for another language."""
+    with st.container(horizontal=True):
+        usual = machine.default_mode(url.get("set.device"))
+        chosen = url.choose("Mode", "mode", _MODES, usual, resets=("set.",), help=_ABOUT_MODES)
+        mode: Mode = "finetune" if chosen == "finetune" else "frozen"
+        titles = {name: encoder_title(name) for name in [variant.encoders[mode], *ENCODER_TITLES]}
+        hint = "Or type any Hugging Face id or local folder."
+        if variant.reading is Reading.VECTORS:
+            hint += " Only its word vectors are used, so a GloVe or fastText file works too."
+        encoder = url.choose("Encoder", "encoder", titles, accept_new_options=True, help=hint)
+    if advice := language.encoder_advice(next(filter(None, dataset.splits.values())), encoder):
+        st.info(markdown(advice), icon=":material/translate:")
+        label = markdown(f"Use {encoder_title(MULTILINGUAL)}")
+        st.button(label, on_click=lambda: url.put(encoder=MULTILINGUAL))
+    return mode, encoder
 
 
 def _ask_options(
@@ -102,7 +85,8 @@ def _ask_options(
 ) -> tuple[list[Option], dict[str, object]]:
     """Return the variant's options, the seed among them, and their values."""
     values: dict[str, object] = {}
-    with url.section("Options: the defaults suit most data", "options"):
+    section = url.section("Options: the defaults suit most data", "options")
+    with section.container(height=_OPTIONS_HEIGHT, border=False):
         preset, presets = dataset.about.preset, []
         if variant.presets:
             presets = [replace(PRESET, default=preset or PRESET.default)]
@@ -111,25 +95,18 @@ def _ask_options(
             st.caption(markdown(f"{preset}: {PRESETS[preset]}"))
         loss = url.get("set.loss")
         groups = option_groups(variant, mode, loss if loss in variant.losses else None, preset)
-        training = groups.pop("training", [])
-        of_the_model = [option for group in groups.values() for option in group]
-        values |= forms.ask(of_the_model, "set")
-        if of_the_model and training:
-            st.markdown("**Training**")
         seed = replace(SEED, help="Another seed gives another run of the same system.")
-        values |= forms.ask([seed, *training], "set")
-    return [*of_the_model, *presets, seed, *training], values
+        options = [*(option for group in groups.values() for option in group), seed]
+        values |= forms.ask(options, "set")
+    return [*options, *presets], values
 
 
 def _grid(base: Mapping[str, object], labels: Mapping[str, str]) -> dict[str, str]:
-    first, second, third = st.columns(3)
-    with first:
-        name = url.choose("Option to vary", "over", labels, resets=("values",))
-    with second:
+    name = url.choose("Option to vary", "over", labels, resets=("values",))
+    with st.container(horizontal=True):
         values = url.text("Its values, with commas between", "values", default=str(base[name]))
-    if name == "seed":
-        return {name: values}
-    with third:
+        if name == "seed":
+            return {name: values}
         return {name: values, "seed": url.text("Seeds", "seeds", default=str(base["seed"]))}
 
 

@@ -2,13 +2,14 @@
 
 The view is a dictionary of URL parameters. The session holds the true copy, because the browser
 may ask again before it has heard of the last change, and because a page change empties the URL.
+Only an address that is new to the session replaces it: a link, or a step back in the history.
 """
 
+from collections import deque
 from dataclasses import dataclass, field
 from urllib.parse import quote_plus
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 View = dict[str, str]
 
@@ -17,27 +18,13 @@ OF_A_SPLIT = ("doc", "words", "pick")
 OF_A_DATASET = (
     *OF_A_SPLIT,
     *("runs", "run", "first", "second", "model", "q", "show", "annotator", "start"),
-    *("class", "types", "label.", "documents", "part", "prompt", "kind", "phrase"),
+    *("class", "types", "label.", "documents", "part", "prompt", "kind", "phrase", "systems"),
 )
+_OUTDATED_BY = {"dataset": OF_A_DATASET, "split": OF_A_SPLIT, "runs": ("systems",)}
 
+_REVISIT = "revisit"  # address.js adds it on Back and Forward, which makes an old address new
+_REMEMBERED = 100  # addresses; a browser is never that far behind
 _LONGEST_VALUE = 40_000  # once encoded; servers refuse much longer addresses
-
-# Streamlit adds a history entry for each parameter that changes, but Back should undo one action.
-HISTORY_SCRIPT = """<script>
-if (!window.historyFollowsActions) {
-  window.historyFollowsActions = true;
-  let acted = false;
-  for (const kind of ["pointerdown", "keydown", "change"])
-    addEventListener(kind, () => (acted = true), true);
-  addEventListener("popstate", () => (acted = false));
-  const push = history.pushState.bind(history);
-  history.pushState = (...entry) => {
-    if (acted) push(...entry);
-    else history.replaceState(...entry);
-    acted = false;
-  };
-}
-</script>"""
 
 
 @dataclass
@@ -59,27 +46,27 @@ class PageView:
 
     def replace(self, view: View) -> None:
         self.assumed = {name for name in self.assumed if view.get(name) == self.view.get(name)}
-        self.view = view
+        self.view = {name: value for name, value in view.items() if name != _REVISIT}
 
     def follow(self, left: "PageView") -> None:
         """Take over the shared choices of the page that was left, and drop what they outdate."""
-        for name, outdated in (("dataset", OF_A_DATASET), ("split", OF_A_SPLIT)):
-            chosen = name in left.view and name not in left.assumed
-            if chosen and left.view[name] != self.view.get(name):
+        chosen = {name: left.view.get(name) for name in SHARED if name not in left.assumed}
+        if chosen.get("runs"):  # they are of the dataset that was in view
+            chosen["dataset"] = left.view.get("dataset")
+        for name, outdated in _OUTDATED_BY.items():
+            if chosen.get(name) not in (None, self.view.get(name)):
                 self.update(dict.fromkeys(outdated))
         for name in SHARED:
-            if name in left.view and name not in left.assumed:
-                self.update({name: left.view[name]})
-            elif name not in self.assumed:
-                self.update({name: None})
+            if chosen.get(name) is not None or name not in self.assumed:
+                self.update({name: chosen.get(name)})
 
 
 @dataclass
 class Address:
     page: str | None = None
     places: dict[str | None, PageView] = field(default_factory=dict)
-    sent: list[View] = field(default_factory=list)  # what the browser may still be showing
-    is_ahead: bool = False  # the parameters may be ours, which the browser has yet to hear of
+    known: deque[View] = field(default_factory=lambda: deque(maxlen=_REMEMBERED))
+    is_first_view: bool = True  # of the session, as after a reload
 
     @property
     def place(self) -> PageView:
@@ -87,30 +74,22 @@ class Address:
 
     def arrive(self, page: str) -> None:
         """Decide whether the URL or the session is right about the view of this page."""
-        given, left, context = st.query_params.to_dict(), self.place, get_script_run_ctx()
-        # Nothing public tells Back from an outdated request, so a browser test guards this field.
-        went_back = context is not None and context.is_history_navigation
-        moved, self.page = page != self.page, page
+        given, left, previous = st.query_params.to_dict(), self.place, self.page
+        self.page, self.is_first_view = page, previous is None
         # A link of the navigation has no parameters, and means the page as the reader left it.
-        if went_back or (given and given not in self.sent):
-            self.place.replace(dict(given))
-        elif moved:
+        if given and given not in self.known:
+            self.place.replace(given)
+            self.known.append(given)
+        elif page != previous:
             self.place.follow(left)
-        if moved or went_back or not (self.is_ahead or given in self.sent[:-1]):
-            self.sent = [given]
-        self.is_ahead = False
 
     def send(self) -> None:
         view = self.place.view.items()
         shown = {name: value for name, value in view if len(quote_plus(value)) <= _LONGEST_VALUE}
-        if shown not in self.sent[-1:]:
-            self.sent.append(shown)
-            self.is_ahead = True
+        self.known.append(shown)
         st.query_params.from_dict(shown)
 
 
 def current() -> Address:
-    if "address" not in st.session_state:
-        st.session_state["address"] = Address(places={None: PageView(st.query_params.to_dict())})
-    address: Address = st.session_state["address"]
+    address: Address = st.session_state.setdefault("address", Address())
     return address

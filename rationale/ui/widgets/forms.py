@@ -10,7 +10,7 @@ from rationale.options import Option
 from rationale.reports.escaping import markdown
 from rationale.ui.widgets import url
 
-_ACROSS = 3
+_WIDTH = 296  # pixels: three across a laptop's page, and one on a phone
 _UNSAID = {"": "The default"}
 _TRUTH = {"true": "Yes", "false": "No"}
 
@@ -21,9 +21,9 @@ def ask(options: Sequence[Option], scope: str) -> dict[str, Any]:
     An option that has no default, or None for one, gives None while it is left empty.
     """
     values = {}
-    for start in range(0, len(options), _ACROSS):
-        for column, option in zip(st.columns(_ACROSS), options[start:], strict=False):
-            with column.container(gap=None):
+    with st.container(horizontal=True):
+        for option in options:
+            with st.container(gap=None, width=_WIDTH):
                 values[option.name] = _widget(option, f"{scope}.{option.name}")
                 name = "" if option.positional else f"`{option.name}`"
                 st.caption(f"{markdown(option.help)} {name}")

@@ -7,10 +7,10 @@ import streamlit as st
 from rationale import access
 from rationale.data.dataset import About, Dataset
 from rationale.data.document import SPLITS
+from rationale.models.variants import DEFAULT_VARIANT
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
-from rationale.systems import kinds
 from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import url
 from rationale.ui.widgets.address import OF_A_DATASET, OF_A_SPLIT
@@ -18,8 +18,9 @@ from rationale.viewer.column import MAX_COLUMNS
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-_FIRST_SHOWN = ("compositional", "evidence-rate")
-_NEXT_SHOWN = ("bigru-task", "bigru-task-sana")
+_USUAL = ("compositional", DEFAULT_VARIANT)
+_SANA_PAIR = ("bigru-task", "bigru-task-sana")  # all that SANA's corpora have in common
+_FEWEST_SHOWN = 2
 
 
 def choose_dataset_id(workspace: Workspace, default: str | None = None) -> str:
@@ -87,39 +88,33 @@ def choose_split(names: Sequence[str], default: str = "dev") -> str:
     return split
 
 
-def choose_runs(workspace: Workspace, dataset: str, usable: Callable[[Run], bool]) -> list[Run]:
-    """Return the chosen runs. `usable` says which runs this page can show."""
+def choose_runs(
+    workspace: Workspace, dataset: str, usable: Callable[[Run], bool], default: Sequence[str] = ()
+) -> list[Run]:
+    """Return the chosen runs, of those `usable` here. It opens on any `default` ids."""
     offered = groups.group(filter(usable, workspace.runs.of(dataset)))
     if not offered:
-        raise Empty("This dataset has no run to show here yet. Train one, or load one.", "runs")
-    group_of = {run.id: group for group in offered for run in group.runs}
-    chosen = _named_in_url(workspace, group_of)
+        raise Empty("This dataset has no run to show here yet. Train one, or load one.", "train")
+    titles = {group.id: group.title for group in offered}
+    for group in offered:
+        titles |= {run.id: f"{group.title} · seed {run.record.seed}" for run in group.runs[1:]}
+    default = default or _usual(offered)
+    url.note_default("runs", ",".join(default))
+    chosen = _named_in_url(workspace, titles)
     if not chosen and url.get("runs") != "":
-        chosen = [group.id for group in sorted(offered, key=_default_rank)[: len(_FIRST_SHOWN)]]
+        chosen = list(default)
     if url.get("runs") is None:
         url.assume(runs=",".join(chosen))
-    titles = url.distinct({id: t for group in offered for id, t in _titles(group, chosen).items()})
     st.sidebar.multiselect(
         "Runs",
         list(titles),
-        format_func=titles.__getitem__,
+        format_func=url.distinct(titles).__getitem__,
         max_selections=MAX_COLUMNS,
         wrap=True,
-        help="A run is what one system predicted for this dataset. Add more on the Runs page.",
-        **url.controlled("runs", chosen, _put_runs),
+        help="A run is what one system predicted for this dataset. Add more on Train.",
+        **url.controlled("runs", chosen, lambda ids: url.put(runs=",".join(ids), pick=None)),
     )
-    runs = [workspace.runs.open(id) for id in chosen]
-    if runs:
-        with st.sidebar.expander("About these runs"):
-            for position, run in enumerate(runs):
-                summary = kinds.describe(run.record).summary
-                st.caption(f"**{markdown(titles[run.id])}**: {markdown(summary)}")
-                _choose_seed(group_of[run.id], chosen, position)
-    return runs
-
-
-def _put_runs(ids: Sequence[str]) -> None:
-    url.put(runs=",".join(ids), pick=None)
+    return [workspace.runs.open(id) for id in chosen]
 
 
 def _named_in_url(workspace: Workspace, usable: Container[str]) -> list[str]:
@@ -137,35 +132,24 @@ def _named_in_url(workspace: Workspace, usable: Container[str]) -> list[str]:
     return chosen
 
 
-def _default_rank(group: Group) -> tuple[bool, ...]:
-    record = group.record
-    first = record.variant in _FIRST_SHOWN and group.runs[0].shipped and record.mode == "frozen"
-    second = record.variant in _NEXT_SHOWN and not record.options.get("train_size")
-    return not first, not second, not record.has_word_scores, record.encoder is None
+def _usual(offered: Sequence[Group]) -> list[str]:
+    """Return the id of one run of each usual variant. Where that gives too few, others fill in."""
 
+    def rank(group: Group) -> tuple[bool, ...]:
+        record, is_shipped = group.record, group.runs[0].shipped
+        return (
+            record.variant not in _SANA_PAIR or bool(record.options.get("train_size")),
+            not record.has_word_scores,
+            record.encoder is None,
+            not is_shipped,
+            record.mode != "frozen",
+        )
 
-def _titles(group: Group, chosen: Container[str]) -> dict[str, str]:
-    """Return the group's entries in the list: its chosen seeds, or else its first."""
-    listed = [run for run in group.runs if run.id in chosen] or group.runs[:1]
-    if len(group.runs) == 1:
-        return {group.id: group.title}
-    return {run.id: f"{group.title} · seed {run.record.seed}" for run in listed}
-
-
-def _choose_seed(group: Group, chosen: Sequence[str], position: int) -> None:
-    id = chosen[position]
-    free = [run for run in group.runs if run.id == id or run.id not in chosen]
-    titles = {run.id: f"seed {run.record.seed}" for run in free}
-    if len(titles) == 1:
-        return
-    before, after = chosen[:position], chosen[position + 1 :]
-    st.selectbox(
-        markdown(f"Seed of {group.title}"),
-        list(titles),
-        format_func=titles.__getitem__,
-        label_visibility="collapsed",
-        **url.controlled(f"seed-{position}", id, lambda new: _put_runs([*before, new, *after])),
-    )
+    ranked = sorted(offered, key=rank)
+    best = {group.record.variant: group.id for group in reversed(ranked)}
+    ids = [best[variant] for variant in _USUAL if variant in best]
+    others = [group.id for group in ranked if group.id not in ids]
+    return [*ids, *others][: max(len(ids), _FEWEST_SHOWN)]
 
 
 def report_problems(workspace: Workspace) -> None:

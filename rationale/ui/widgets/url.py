@@ -19,6 +19,7 @@ from rationale.ui.widgets import address
 Shown = TypeVar("Shown")
 Number = TypeVar("Number", int, float)
 
+_OF_A_TAB = ("pick", "set.", "label.", "model")  # an open list, and what is filled in a form
 _LARGEST = 2**53 - 1  # of the whole numbers that a browser can hold
 
 
@@ -41,6 +42,12 @@ def assume(**values: str) -> None:
             place.assumed.add(name)
 
 
+def note_default(name: str, default: str | None) -> None:
+    """Take a default that a reload brought back in the URL for what it is: nobody's choice."""
+    if address.current().is_first_view and get(name) == default:
+        address.current().place.assumed.add(name)
+
+
 def forget_assumed(name: str) -> None:
     """Take a value that nobody chose out of the URL, so that this view's own default holds."""
     place = address.current().place
@@ -57,7 +64,7 @@ def go(page: str, query: Mapping[str, str | None]) -> NoReturn:
     """Open a page with exactly this view or, given none, as the reader left it."""
     wanted = {"tour": get("tour"), **query} if query else {}
     given = {name: value for name, value in wanted.items() if value is not None}
-    address.current().sent = []
+    address.current().known.clear()
     st.switch_page(f"pages/{page}.py", query_params=given)
 
 
@@ -96,7 +103,9 @@ def choose(
     shown, current = distinct(titles), get(name)
     if current and arguments.get("accept_new_options"):
         shown = distinct({**titles, current: titles.get(current, current)})
-    chosen = next(id for id in (current, default, *shown) if id is not None and id in shown)
+    usual = default if default in shown else next(iter(shown))
+    note_default(name, usual)
+    chosen = current if current is not None and current in shown else str(usual)
     arguments |= {"options": list(shown), "format_func": lambda id: shown.get(id, id)}
     _draw(st.selectbox, name, chosen, lambda id: id, label=label, **arguments)
     return chosen
@@ -111,6 +120,7 @@ def several(
 ) -> list[str]:
     """Return some of the keys of `titles`, written with commas between."""
     shown, given = distinct(titles), get(name)
+    note_default(name, _joined(default))
     wanted = default if given is None else [id.replace("%2C", ",") for id in given.split(",")]
     current = [id for id in dict.fromkeys(wanted) if id in shown][: arguments.get("max_selections")]
     arguments |= {"options": list(shown), "format_func": shown.get}
@@ -168,7 +178,7 @@ def view(views: Mapping[str, tuple[str, Shown]], default: str | None = None) -> 
     """Draw the tabs of a page, and return what draws the chosen one."""
     titles = {name: title for name, (title, _) in views.items()}
     chosen = segments(
-        "View", "tab", titles, default=default, resets=("pick",), label_visibility="collapsed"
+        "View", "tab", titles, default=default, resets=_OF_A_TAB, label_visibility="collapsed"
     )
     return views[chosen][1]
 
