@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rationale import access, atomic
 from rationale.errors import RationaleError
+from rationale.training import cache
 from rationale.workspace import ownership
 from rationale.workspace.workspace import Workspace
 
@@ -83,6 +84,14 @@ def clear_caches(workspace: Workspace, needed: Collection[Path] = ()) -> None:
             with suppress(FileNotFoundError):  # it has just been finished
                 if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                     shutil.rmtree(draft)
+
+
+def remove_outdated_features(workspace: Workspace) -> None:
+    """Remove the features that an earlier release encoded, which nothing reads any more."""
+    older = tuple(f"v{number}-" for number in range(1, cache.FORMAT))
+    for folder in ownership.features(workspace.features):
+        if folder.name.startswith(older):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def discard_saved_epochs(workspace: Workspace) -> None:

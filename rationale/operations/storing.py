@@ -15,6 +15,7 @@ from rationale.errors import RationaleError
 from rationale.evaluation.curves import span_of
 from rationale.evaluation.rules import Rule
 from rationale.models.recipe import Recipe
+from rationale.operations import disk_use
 from rationale.progress import Progress
 from rationale.systems.trained import ANY_DEVICE, recipe_of
 from rationale.training.result import Result
@@ -53,6 +54,7 @@ def loading(workspace: Workspace, progress: Progress) -> Iterator[None]:
     from rationale.training.device import memory_explained
 
     with memory_explained(), workspace.using_caches():
+        disk_use.remove_outdated_features(workspace)
         yield
 
 

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from rationale.models.presets import ERRORS, PRESETS
 from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
 from rationale.models.variants import RETIRED
+from rationale.models.variants.self_setting import Auto
 from rationale.operations import attention_targets, storing
 from rationale.options import Value
 from rationale.systems import plugin_system, plugins
@@ -134,15 +136,18 @@ def _shortcomings(
 def _suggested_preset(
     workspace: Workspace, recipe: Recipe, task: Task, train: Sequence[Document], observer: Observer
 ) -> str:
-    """Read the training texts into the feature cache, and return the preset that suits them."""
-    from rationale.training.self_setting import suggested_preset
+    """Return the preset that suits a sample of the training texts."""
+    from rationale.training.self_setting import suggested_preset, surprise_sample
 
+    # The layers of all presets are kept, so that the sample need not be encoded again.
+    layers = {"layer": Auto.layer} if "layer" in recipe.undecided else {}
+    reading = replace(recipe, mode="frozen", options=recipe.options | layers)
     try:
-        runner = new_runner(replace(recipe, mode="frozen"), task, workspace.features)
-        examples = runner.examples({"train": train}, observer.progress)["train"]
+        runner = new_runner(reading, task, workspace.features)
+        examples = surprise_sample(train, partial(runner.read, progress=observer.progress))
     except NoSurpriseError:
         return _suggested_preset(workspace, _without_surprise(recipe), task, train, observer)
-    return suggested_preset([each for each in examples if each.document.label is not None], task)
+    return suggested_preset(examples, task)
 
 
 def _with_preset(recipe: Recipe, preset: str, task: Task) -> Recipe:

@@ -16,6 +16,7 @@ from rationale.training.cache import Features
 from rationale.training.device import Device
 from rationale.training.example import Example
 from rationale.training.network import Network, Pass
+from rationale.training.rounding import from_bytes
 
 if TYPE_CHECKING:
     from rationale.models.encoders.encoder import Encoded, Encoder
@@ -56,7 +57,7 @@ class FrozenNetwork(Network[Features]):
 
     def _parts(self, features: Features) -> list[Tensor]:
         if self.layers:
-            return [torch.from_numpy(features.vectors[layer]) for layer in self.layers]
+            return [from_bytes(torch.from_numpy(features.vectors[each])) for each in self.layers]
         windows = 1 if self.variant.reading == Reading.FIRST_WINDOW else None
         return [torch.from_numpy(features.first_tokens[:windows])]
 

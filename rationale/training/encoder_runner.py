@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,16 +16,16 @@ from torch import Tensor
 from rationale.data.document import Document
 from rationale.data.task import Task
 from rationale.models.encoders import sources
-from rationale.models.encoders.reading import word_count
 from rationale.models.heads.head import class_logits
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress
 from rationale.training.batching import Examples
-from rationale.training.cache import FeatureCache, Features, Values, stored_layers
+from rationale.training.cache import FeatureCache, Features, Values
 from rationale.training.device import Device
 from rationale.training.encoder_networks import FinetunedNetwork, FrozenNetwork
 from rationale.training.example import Example
 from rationale.training.features import encode, frozen_encoder
+from rationale.training.rounding import from_bytes
 from rationale.training.runner import Gated, Runner, Splits
 
 if TYPE_CHECKING:
@@ -52,7 +54,7 @@ class EncoderRunner(Runner):
         if recipe.mode != "frozen" or shape is None or self.revision != here:
             shape = sources.Shape(self.encoder.depth, self.encoder.width)
             self.revision = self.encoder.revision
-        self.depth = shape.depth
+        self.depth, self._width = shape.depth, shape.width
         if recipe.mode == "finetune" and not self.encoder.mixes_precisions_on(device.type):
             self.device = device = Device(device.type, "fp32")
         torch.manual_seed(recipe.seed)
@@ -87,18 +89,26 @@ class EncoderRunner(Runner):
     def _read(self, splits: Splits, progress: Progress) -> dict[str, Examples]:
         if not self.needs_features:
             return {name: [self.example(d, None) for d in each] for name, each in splits.items()}
-        reading, layers = self.network.variant.reading, self.frozen_layers
-        stored = stored_layers(layers, self.depth)
+        documents, layers = list(chain(*splits.values())), self._stored_layers
+        self._cache.require_room(documents, layers, self._width)
         features = self._cache.load(
-            list(splits.values()),
-            layers,
-            lambda piece: encode(self.pretrained, piece, reading, stored, self.device),
-            progress,
+            documents, layers, self._encode, progress, surprise=self.reads_surprise
         )
-        examples: dict[str, Examples] = {}
-        for (name, documents), found in zip(splits.items(), features, strict=True):
-            examples[name] = self._from_cache(documents, dict(zip(documents, found, strict=True)))
-        return examples
+        examples = map(self.example, documents, features)
+        return {name: list(islice(examples, len(each))) for name, each in splits.items()}
+
+    def words_to_encode(self, documents: Sequence[Document]) -> int:
+        """Return how many words the cache lacks, and refuse if the disk has no room for them."""
+        self._cache.require_room(documents, self._stored_layers, self._width)
+        return self._cache.missing_words(documents, self._stored_layers)
+
+    def _encode(self, documents: Sequence[Document]) -> list[Features]:
+        reading = self.network.variant.reading
+        found = encode(self.pretrained, documents, reading, self.frozen_layers, self.device)
+        return [
+            replace(features, surprise=self._surprise(document, features))
+            for document, features in zip(documents, found, strict=True)
+        ]
 
     @property
     def pretrained(self) -> Encoder:
@@ -106,22 +116,21 @@ class EncoderRunner(Runner):
         return frozen_encoder(self._encoder_name, self.revision or None, self.device)
 
     @property
+    def _stored_layers(self) -> list[int]:
+        return self.network.layers if self.recipe.mode == "frozen" else []
+
+    @property
     def frozen_layers(self) -> list[int]:
         """The pretrained encoder's layers that the head and surprise read."""
-        own = self.network.layers if self.recipe.mode == "frozen" else []
-        return sorted({*own, self.depth}) if self.recipe.reads_surprise else own
+        own = self._stored_layers
+        return sorted({*own, self.depth}) if self.reads_surprise else own
 
     @property
     def needs_features(self) -> bool:
         return self.recipe.mode == "frozen" or bool(self.frozen_layers)
 
     def fresh_example(self, document: Document) -> Example[Any]:
-        features, reading = None, self.network.variant.reading
-        if self.needs_features:
-            (features,) = encode(
-                self.pretrained, [document], reading, self.frozen_layers, self.device
-            )
-        return self.example(document, features)
+        return self.example(document, self._encode([document])[0] if self.needs_features else None)
 
     def gated(self, document: Document, towards_padding: bool) -> Gated:
         """Return the model on one document. Each word's surprise stays that of the whole text."""
@@ -129,7 +138,7 @@ class EncoderRunner(Runner):
 
         network, cut = self.network, self.cut(document)
         subwords = self.encoder.split(cut, network.variant.reading)
-        example = self.fresh_example(cut) if self.recipe.reads_surprise else Example(cut, subwords)
+        example = self.fresh_example(cut) if self.reads_surprise else Example(cut, subwords)
         read = GatedReader(
             self.encoder,
             subwords,
@@ -147,11 +156,8 @@ class EncoderRunner(Runner):
         at_once = self.encoder.versions_at_once(subwords)
         return self._gated_whole(document, cut, Gated(logits, at_once, subwords.unread))
 
-    def example(
-        self, document: Document, features: Features | None, surprise: Values | None = None
-    ) -> Example[Any]:
-        if surprise is None and features is not None and self.recipe.reads_surprise:
-            surprise = self._surprise(document, features)
+    def example(self, document: Document, features: Features | None) -> Example[Any]:
+        surprise = self._surprise(document, features) if features else None
         if self.recipe.mode == "frozen":
             assert features is not None
             return Example(document, features, surprise)
@@ -159,32 +165,26 @@ class EncoderRunner(Runner):
             document, self.encoder.split(document, self.network.variant.reading), surprise
         )
 
-    def _from_cache(
-        self, documents: Sequence[Document], features: Mapping[Document, Features]
-    ) -> Examples:
-        surprises: Sequence[Values | None] = [None] * len(documents)
-        if self.recipe.reads_surprise:
-            surprises = self._cache.derived(
-                "surprise", documents, lambda each: self._surprise(each, features[each])
-            )
-        return [self.example(d, features[d], s) for d, s in zip(documents, surprises, strict=True)]
-
-    def _surprise(self, document: Document, features: Features) -> Values:
+    def _surprise(self, document: Document, features: Features) -> Values | None:
+        if not self.reads_surprise or features.surprise is not None:
+            return features.surprise
         from rationale.models.encoders.surprise import load_surprise
 
         surprise = load_surprise(self._encoder_name, self.revision)
         subwords = self.encoder.split(document, self.network.variant.reading)
-        return surprise(torch.from_numpy(features.vectors[self.depth]), subwords).numpy()
+        return surprise(
+            from_bytes(torch.from_numpy(features.vectors[self.depth])), subwords
+        ).numpy()
 
     def _lengths(self, documents: Sequence[Document]) -> list[int]:
-        """Frozen runs keep the lengths in the cache, which holds a value for each word."""
+        """Frozen runs keep the lengths in the cache, so that they need no tokenizer."""
         if self.recipe.mode != "frozen":
             return [self.encoder.split.count(document) for document in documents]
 
-        def repeated(document: Document) -> Values:
-            return np.full(word_count(document), self.encoder.split.count(document), np.float32)
+        def length(document: Document) -> Values:
+            return np.array([self.encoder.split.count(document)], np.float32)
 
-        return [int(each[0]) for each in self._cache.derived("length", documents, repeated)]
+        return [int(each[0]) for each in self._cache.derived("length", documents, length)]
 
     def _encoding_seconds(self, examples: Mapping[str, Examples]) -> float | None:
         if self.recipe.mode != "frozen":

@@ -8,20 +8,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
 from rationale.data.document import Document
 from rationale.models.encoders import sources
 from rationale.models.encoders.reading import Reading, word_count
 from rationale.models.encoders.subwords import Subwords
+from rationale.training import rounding
 from rationale.training.cache import Features
 from rationale.training.device import Device, Stopwatch
 
 if TYPE_CHECKING:
     from rationale.models.encoders.encoder import Encoded, Encoder
-
-_HALF_MAX = float(np.finfo(np.float16).max)
 
 
 def frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
@@ -62,10 +59,6 @@ def encode(
 def _pool(
     document: Document, subwords: Subwords, encoded: Encoded, seconds_per_word: float
 ) -> Features:
-    def halved(vectors: Tensor) -> NDArray[np.float16]:
-        words = subwords.mean_by_word(vectors.float()).clamp(-_HALF_MAX, _HALF_MAX)
-        return words.half().cpu().numpy()
-
     first_tokens = attention = np.empty(0, np.float32)
     past_first_window = np.empty(0, bool)
     if encoded.first_tokens is not None and encoded.attention is not None:
@@ -76,7 +69,10 @@ def _pool(
         past_first_window = np.arange(subwords.words) > int(last_read)
         past_first_window[len(document) :] = False  # the query is in every window
     return Features(
-        vectors={layer: halved(vectors) for layer, vectors in encoded.vectors.items()},
+        vectors={
+            layer: rounding.to_bytes(subwords.mean_by_word(vectors.float())).cpu().numpy()
+            for layer, vectors in encoded.vectors.items()
+        },
         subword_counts=np.bincount(subwords.word_index.numpy(), minlength=subwords.words).astype(
             np.int32
         ),

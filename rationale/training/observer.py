@@ -20,5 +20,6 @@ class Observer:
     progress: Progress = silent
     notice: Callable[[str], None] = lambda message: None  # what the user should be told
     say: Callable[[str], None] = lambda message: None  # what is good to know, but needs no heed
+    first_look: Callable[[str], None] = lambda id: None  # Compare now shows one under this id
     step: Callable[[float, float], None] = lambda epochs_done, loss: None
     epoch: Callable[[Sequence[Epoch], Network[Any]], None] = lambda history, network: None

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from rationale.data.prediction import Prediction, Scores
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Costs, TrainingData
 from rationale.evaluation.rules import Rule
+from rationale.models.heads.self_setting import SelfSettingHead
 from rationale.models.recipe import Recipe
 from rationale.progress import Progress, silent
 from rationale.sana.rounds import Target
@@ -29,7 +31,7 @@ from rationale.training.network import Network
 from rationale.training.observer import Observer
 from rationale.training.predictions import with_ignored
 from rationale.training.result import Result
-from rationale.training.self_setting import SelfSetting
+from rationale.training.self_setting import SelfSetting, needs_surprise
 from rationale.workspace.formats.weights import NEWER_WEIGHTS
 
 Splits = Mapping[str, Sequence[Document]]
@@ -61,6 +63,7 @@ class Runner:
         words = recipe.settings.words_per_pass or _WORDS_PER_PASS[device.type]
         self.recipe = replace(recipe, options=recipe.options | {"words_per_pass": words})
         self.device = device
+        self.reads_surprise = recipe.reads_surprise  # until it turns out to have no weight
 
     def _read(self, splits: Splits, progress: Progress) -> dict[str, Examples]:
         """Return examples of documents that are already cut to `max_words`."""
@@ -106,6 +109,8 @@ class Runner:
                 f"{wrong[0]} is missing, unknown or of another shape. Get the run again."
             )
         self.network.load_state_dict(weights)
+        if isinstance(self.network.head, SelfSettingHead):
+            self.reads_surprise &= self.network.head.weighs_surprise
 
     def cut(self, document: Document) -> Document:
         return self.recipe.settings.cut(document)
@@ -143,6 +148,10 @@ class Runner:
             ]
         return examples
 
+    def read(self, documents: Sequence[Document], progress: Progress = silent) -> Examples:
+        """Return the examples of some training documents, without attention targets."""
+        return self.examples({"train": documents}, progress)["train"]
+
     def identity(self, splits: Splits) -> str:
         """Return a name for the saved epochs, which changes only with what the training reads.
 
@@ -174,6 +183,11 @@ class Runner:
             segments = (each for document in splits["train"] for each in document.segments)
             if not any(rewriting.find(each, phrase) for each in segments):
                 observer.notice(f"No training document holds the ignored phrase “{phrase}”.")
+        if self.recipe.definition.sets_itself and self.reads_surprise:
+            read = partial(self.read, progress=observer.progress)
+            self.reads_surprise = needs_surprise(
+                splits["train"], read, self.network.task, self.recipe
+            )
         examples = self.examples(splits, observer.progress, targeter)
         train, dev = self._usable(examples, "train"), self._usable(examples, "dev")
         scored = {name: each for name, each in examples.items() if name != "train"}

@@ -5,7 +5,7 @@ After, the threshold is fixed. No evidence is read but that of the drawn documen
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from statistics import median
 from typing import Any
@@ -15,8 +15,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from rationale.data.document import Document
 from rationale.data.prediction import Scores
-from rationale.data.sampling import shuffle_key
+from rationale.data.sampling import across_classes, shuffle_key
 from rationale.data.task import Task
 from rationale.errors import RationaleError
 from rationale.evaluation.held_out import Estimate, best_cut
@@ -38,24 +39,44 @@ from rationale.training.threshold import MARKED_SHARE, for_threshold
 
 _TELLING_AREA = 0.65  # under the ROC curve, of a document's mean surprise for its label
 _SURE_ERRORS = 3.0  # how many standard errors that area must lie above chance
+_CLEAR_ERRORS = 2.0  # a sample settles it once its area lies so far from _TELLING_AREA
+_SAMPLE_GROWTH = 1.5
+_FIRST_SAMPLE = 100  # documents
 _LONG_DOCUMENT = 100  # words
 _FEWEST_IN_AN_EPOCH = 400  # a smaller training split is passed over several times
+_ENOUGH_WORDS = 200_000  # unless its documents are so long that an epoch holds this many words
 _LABELS_PER_ANNOTATION = 8
+
+Reader = Callable[[Sequence[Document]], Examples]
 
 
 class SelfSetting:
     def __init__(self, network: Network[Any], recipe: Recipe, train: Examples) -> None:
         assert isinstance(network.head, SelfSettingHead)
         self.network, self.head, self.recipe, self.train = network, network.head, recipe, train
-        drawn = draw_annotated(train, network.task, recipe)
-        self.annotated = [replace(each, fold=n % FOLDS) for n, each in enumerate(drawn)]
+        examples = {each.document: each for each in train}
+        drawn = draw_annotated(list(examples), network.task, recipe)
+        self.annotated = [replace(examples[each], fold=n % FOLDS) for n, each in enumerate(drawn)]
         self.repeats = max(repeats_by_class(train).values())  # of the rarest class, in an epoch
+        self.balanced = list(with_rare_classes_repeated(train))
+        self.wanted_passes = self.passes = 1  # over the balanced split, in an epoch
+        if recipe.mode == "frozen":
+            words = sum(each.words for each in self.balanced)
+            self.wanted_passes = math.ceil(_FEWEST_IN_AN_EPOCH / len(self.balanced))
+            self.passes = min(self.wanted_passes, math.ceil(_ENOUGH_WORDS / words))
 
     @property
     def settings(self) -> Settings:
-        """The recipe's, with smaller steps where a few repeated documents would be memorised."""
+        """The recipe's, with smaller steps where a few repeated documents would be memorised.
+
+        Where long documents are passed over less often, smaller batches give as many steps.
+        """
         settings = self.recipe.settings
-        return replace(settings, learning_rate=settings.learning_rate / math.sqrt(self.repeats))
+        return replace(
+            settings,
+            learning_rate=settings.learning_rate / math.sqrt(self.repeats),
+            batch_size=math.ceil(settings.batch_size * self.passes / self.wanted_passes),
+        )
 
     def begin(self) -> Examples:
         """Set the head's first settings, and return the examples of one epoch."""
@@ -64,9 +85,7 @@ class SelfSetting:
         marked = any(each.has_evidence for each in negatives)
         if marked or 0 in self.network.task.evidence_classes:
             self.head.both_classes.fill_(True)
-        epoch = list(with_rare_classes_repeated(self.train))
-        if self.recipe.mode == "frozen":
-            epoch *= math.ceil(_FEWEST_IN_AN_EPOCH / len(epoch))
+        epoch = self.balanced * self.passes
         if not self.annotated:
             return epoch
         repeats = math.ceil(len(epoch) / _LABELS_PER_ANNOTATION / len(self.annotated))
@@ -169,26 +188,26 @@ class SelfSetting:
         return [found[index] for index in range(len(examples))]
 
 
-def draw_annotated(train: Examples, task: Task, recipe: Recipe) -> Examples:
-    """Return the examples whose evidence may be used. What it says plays no part in the draw."""
+def draw_annotated(train: Sequence[Document], task: Task, recipe: Recipe) -> list[Document]:
+    """Return the documents whose evidence may be used. What it says plays no part in the draw."""
     size = int(recipe.options.get("annotated_size", 0))
     if not size:
         return []
-    annotated = [each for each in train if each.document.evidence is not None]
+    annotated = [each for each in train if each.evidence is not None]
     if not annotated:
         raise RationaleError(
             "No training document has both a label and evidence. Mark some on the Annotate page, "
             "or choose evidence-rate-auto, which needs none."
         )
     if len(annotated) > size:
-        holding = [each for each in annotated if each.document.label in task.evidence_classes]
+        holding = [each for each in annotated if each.label in task.evidence_classes]
         annotated = holding or annotated
-    drawn = sorted(annotated, key=lambda each: shuffle_key(each.document.id, recipe.seed))
+    drawn = sorted(annotated, key=lambda each: shuffle_key(each.id, recipe.seed))
     # Each class needs annotations of its own, so its first document is always among those taken.
-    firsts = set({each.document.label: each.document.id for each in reversed(drawn)}.values())
-    ids = sorted((each.document.id for each in drawn), key=lambda id: id not in firsts)
+    firsts = set({each.label: each.id for each in reversed(drawn)}.values())
+    ids = sorted((each.id for each in drawn), key=lambda id: id not in firsts)
     taken = set(ids[:size])
-    return [each for each in drawn if each.document.id in taken]
+    return [each for each in drawn if each.id in taken]
 
 
 def suggested_preset(train: Examples, task: Task) -> str:
@@ -204,19 +223,56 @@ def are_long(train: Examples) -> bool:
     return median(each.words for each in train) >= _LONG_DOCUMENT
 
 
+def needs_surprise(train: Sequence[Document], read: Reader, task: Task, recipe: Recipe) -> bool:
+    """Return whether surprise tells the labels, or the evidence that the recipe may use.
+
+    Where it tells neither, the layers above the head's need not be computed.
+    """
+    if surprising_class(surprise_sample(train, read)) != NO_CLASS:
+        return True
+    annotated = read(draw_annotated(list(filter(recipe.learns_from, train)), task, recipe))
+    if not any(each.document.has_evidence for each in annotated):
+        return False
+    surprise = np.concatenate([each.surprise for each in annotated if each.surprise is not None])
+    marks = np.concatenate([evidence_of(each.document) for each in annotated])
+    marked, others = surprise[marks > 0], surprise[marks == 0]
+    return bool(len(marked) and len(others)) and area_under_curve(marked, others) >= _TELLING_AREA
+
+
+def surprise_sample(train: Sequence[Document], read: Reader) -> Examples:
+    """Return as few labelled examples as show clearly whether surprise tells the labels."""
+    labelled = [each for each in train if each.label is not None]
+    ids, labels = [each.id for each in labelled], [each.label for each in labelled]
+    size = _FIRST_SAMPLE
+    while True:
+        sample = read([labelled[position] for position in across_classes(ids, labels, size)])
+        leads = [(area - _TELLING_AREA) / error for area, error in _areas(sample).values()]
+        if size >= len(labelled) or not leads or abs(max(leads)) >= _CLEAR_ERRORS:
+            return sample
+        size = round(size * _SAMPLE_GROWTH)
+
+
 def surprising_class(train: Examples) -> int:
     """Return the label whose documents are clearly the more surprising, or NO_CLASS."""
+    telling = {
+        label: area
+        for label, (area, error) in _areas(train).items()
+        if area >= max(_TELLING_AREA, 0.5 + _SURE_ERRORS * error)
+    }
+    return max(telling, key=telling.__getitem__, default=NO_CLASS)
+
+
+def _areas(train: Examples) -> dict[int, tuple[float, float]]:
+    """Return how well a document's mean surprise tells each label, with the standard error."""
     means = np.array([each.surprise.mean() for each in train if each.surprise is not None])
     labels = np.array([each.document.label for each in train])
     areas = {}
     for label in np.unique(labels).tolist() if len(means) else ():
         own, others = means[labels == label], means[labels != label]
         if len(others):
-            area = area_under_curve(own, others)
             error = math.sqrt((len(means) + 1) / (12 * len(own) * len(others)))  # Mann–Whitney
-            if area >= max(_TELLING_AREA, 0.5 + _SURE_ERRORS * error):
-                areas[label] = area
-    return max(areas, key=areas.__getitem__, default=NO_CLASS)
+            areas[label] = area_under_curve(own, others), error
+    return areas
 
 
 def area_under_curve(own: NDArray[Any], others: NDArray[Any]) -> float:

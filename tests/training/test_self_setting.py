@@ -297,8 +297,7 @@ def test_negative_documents_are_marked_where_their_class_holds_evidence(
 
 def test_every_class_that_holds_evidence_is_among_the_drawn_documents():
     documents = tiny.planted_classes()["train"]
-    train = [SimpleNamespace(document=each) for each in documents]
     for seed in range(10):
         recipe = tiny.recipe(GUIDED, None, seed=seed, annotated_size=3)
-        drawn = draw_annotated(train, tiny.THREE_CLASSES, recipe)
-        assert sorted(each.document.label for each in drawn) == [0, 1, 2]
+        drawn = draw_annotated(documents, tiny.THREE_CLASSES, recipe)
+        assert sorted(each.label for each in drawn) == [0, 1, 2]

@@ -98,6 +98,11 @@ class SelfSettingHead(Head):
     def finds_errors(self) -> bool:
         return int(self.surprising_class) != NO_CLASS
 
+    @property
+    def weighs_surprise(self) -> bool:
+        parts = (each for each in self.children() if isinstance(each, WordLogits))
+        return any(each.surprise_weights.any() for each in parts)
+
     @torch.no_grad()
     def begin(self, surprising_class: int, *, long_documents: bool) -> None:
         """Set where the learned settings start."""
