@@ -1,15 +1,18 @@
 """How well each system does, beside the trivial baselines and the published values."""
 
 from rationale.ui import shell
-from rationale.ui.results import curves, details, faithfulness, overview, paper
+from rationale.ui.results import curves, faithfulness, overview, runtime, tables
 from rationale.ui.widgets import url
 
 VIEWS = {
-    "overview": ("Overview", overview.show),
-    "metrics": ("One dataset in detail", details.show),
+    "map": ("MAP", overview.show_map),
+    "f1": ("F1", overview.show_f1),
+    "runtime": ("Runtime", runtime.show),
+    "metrics": ("All metrics", tables.show_metrics),
+    "curves": ("Cut-off", curves.show_cut_off),
+    "training": ("Training", curves.show_training),
     "faithfulness": ("Faithfulness", faithfulness.show),
-    "curves": ("Curves", curves.show),
-    "paper": ("Table for a paper", paper.show),
+    "paper": ("Table for a paper", tables.show_paper),
 }
 
 with shell.page("results") as workspace:

@@ -8,18 +8,19 @@ from functools import lru_cache
 import pandas as pd
 
 from rationale.data.corpora import CORPORA
+from rationale.data.published import THESIS_SOURCE, published
 from rationale.evaluation import significance
 from rationale.evaluation.glossary import FAITHFULNESS_METRICS, METRICS
 from rationale.evaluation.significance import Difference
+from rationale.models.variants import VARIANTS
 from rationale.reports import groups, results
 from rationale.reports.groups import Group
-from rationale.reports.titles import Title
 from rationale.systems.wording import MODE_TITLES
 from rationale.wording import plural
 from rationale.workspace.workspace import Workspace
 
 USUAL_BASELINE = "compositional"  # the thesis' own system
-_IMITATING = "evidence-rate-imitating"  # left out at first: its marks do not decide its label
+_MOST_AT_FIRST = 12
 
 
 def groups_of(workspace: Workspace, dataset: str, split: str) -> list[Group]:
@@ -29,24 +30,32 @@ def groups_of(workspace: Workspace, dataset: str, split: str) -> list[Group]:
 
 
 def without_epoch(group: Group) -> str:
-    return str(replace(Title.of(group.runs[0]), epoch=None))
+    return str(replace(group.heading, epoch=None))
+
+
+def latest(offered: Iterable[Group]) -> list[Group]:
+    """Return the newest few, without the points of curves: sweeps, and earlier epochs."""
+    last = {}
+    for group in sorted(offered, key=lambda each: each.record.epoch or 0):
+        if not all(run.record.sweep for run in group.runs):
+            series = group if group.record.epoch is None else without_epoch(group)
+            last[group.record.dataset_id, series] = group
+    return sorted(last.values(), key=lambda each: each.record.created)[-_MOST_AT_FIRST:]
 
 
 def shown_at_first(offered: Sequence[Group]) -> list[Group]:
-    """Leave out the points of curves: sweeps, earlier epochs, and other numbers of annotations."""
-    last_epochs: dict[str, int] = defaultdict(int)
-    for group in offered:
-        family = without_epoch(group)
-        last_epochs[family] = max(last_epochs[family], group.record.epoch or 0)
-    usual = [
-        group
-        for group in offered
-        if group.runs[0].section != "curve"
-        and group.record.variant != _IMITATING
-        and not all(run.record.sweep for run in group.runs)
-        and group.record.epoch in (None, last_epochs[without_epoch(group)])
-    ]
-    return usual or list(offered)
+    """Return the thesis' systems and our method, or the latest where a dataset lacks those."""
+    reported = {each.variant for each in published() if each.source.startswith(THESIS_SOURCE)}
+    shown = []
+    for dataset in dict.fromkeys(each.record.dataset_id for each in offered):
+        own = [each for each in offered if each.record.dataset_id == dataset]
+        usual = list(filter(groups.is_shown_at_first, own))
+        frozen = [each for each in usual if each.runs[0].shipped and each.record.mode == "frozen"]
+        if any(each.record.variant == USUAL_BASELINE for each in frozen):
+            shown += [g for g in frozen if g.record.variant in {*reported, groups.OUR_METHOD}]
+        else:
+            shown += latest(usual) or own[-_MOST_AT_FIRST:]
+    return [each for each in offered if each in shown]
 
 
 def measure(
@@ -66,6 +75,12 @@ def measure(
         found.loc[others.index, "faithfulness"] = None
         found.loc[others.index[others["metric"].isin(FAITHFULNESS_METRICS)], "value"] = None
     return results.with_values(found)
+
+
+def with_cited(found: pd.DataFrame) -> pd.DataFrame:
+    """Drop the published values of variants that we have, but that are not in view."""
+    absent = VARIANTS.keys() - set(results.ours(found)["variant"])
+    return found[(found["kind"] != results.PUBLISHED) | ~found["variant"].isin(absent)]
 
 
 @lru_cache(maxsize=512)
@@ -125,6 +140,11 @@ def usual_and_exceptions(described: Iterable[tuple[str, str]]) -> str:
             users[fact][name] = None
     usual, *others = sorted(users, key=lambda each: -len(users[each])) or [""]
     return "; ".join([usual, *(f"{each} for {listed(users[each])}" for each in others)])
+
+
+def setup_note(found: pd.DataFrame) -> str:
+    own = results.ours(found)
+    return f"Set-up: {usual_and_exceptions(zip(own['setup'], own['name'], strict=True))}."
 
 
 def cut_off_note(found: pd.DataFrame) -> str:

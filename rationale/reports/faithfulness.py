@@ -1,14 +1,14 @@
-"""Plausibility beside faithfulness, as tables and as charts."""
+"""Plausibility beside faithfulness, as tables and as a chart."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from rationale.evaluation.faithfulness import SHARES, Drop, Faithfulness
-from rationale.evaluation.glossary import FAITHFULNESS_METRICS, METRICS
+from rationale.evaluation.faithfulness import Faithfulness
+from rationale.evaluation.glossary import FAITHFULNESS_METRICS
 from rationale.reports import results, tables
-from rationale.reports.charts.frame import SYMBOLS, framed, label
+from rationale.reports.charts.frame import framed, point
 from rationale.reports.groups import Group
 from rationale.reports.table import Cell, Footnotes, Result, Table, each_of
 from rationale.workspace.run_record import RunFaithfulness
@@ -61,38 +61,12 @@ def controls(found: pd.DataFrame) -> Table:
     return Table.pivot(measured(found), cells)
 
 
-def curves(found: pd.DataFrame, metric: str) -> go.Figure:
-    """Return each run's curve, and that of a random order for each model."""
-
-    def line(curve: Sequence[Drop], title: str, colour: str, dash: str | None) -> go.Scatter:
-        return go.Scatter(
-            x=[f"{share:.0%}" for share in SHARES],
-            y=[100 * getattr(each, metric) for each in curve],
-            name=label(title),
-            line={"color": colour, "dash": dash, "width": 2.5},
-            mode="lines+markers",
-        )
-
-    lines, random_lines, notes = [], dict[object, go.Scatter](), Footnotes()
-    for each in each_of(measured(found)):
-        stored, colour = each.faithfulness, each.group.colour
-        lines.append(line(stored.figures.curve, notes.marked(each.name, each.notes), colour, None))
-        chance = line(stored.figures.random_curve, f"Random order, {stored.model}", colour, "dot")
-        random_lines.setdefault(_sample(stored), chance)
-    lines += random_lines.values()
-    better = "lower" if METRICS[metric].lower_is_better else "higher"
-    x, y = "Top share of the words", f"{METRICS[metric].title} (points; {better} is better)"
-    chart = framed(lines, x=x, y=y, legend_beside=True, notes=notes.lines())
-    return chart.update_xaxes(type="category")
-
-
 def against_plausibility(found: pd.DataFrame) -> go.Figure:
     points, notes = [], Footnotes()
     for index, each in enumerate(each_of(measured(found, "map"))):
         x = Faithfulness.mean(each.faithfulness.figures.curve).comprehensiveness
-        marker = {"color": each.group.colour, "size": 16, "symbol": index % SYMBOLS}
-        name, place = label(notes.marked(each.name, each.notes)), ([100 * x], [100 * each.value])
-        points.append(go.Scatter(x=place[0], y=place[1], name=name, marker=marker, mode="markers"))
+        name = notes.marked(each.name, each.notes)
+        points.append(point(index, name, each.group.colour, [100 * x], [100 * each.value]))
     x_title, y_title = "Faithfulness: comprehensiveness (points)", "Plausibility: MAP (%)"
     chart = framed(points, x=x_title, y=y_title, legend_beside=True, notes=notes.lines())
-    return chart.update_layout(showlegend=True).update_xaxes(rangemode="tozero")
+    return chart.update_xaxes(rangemode="tozero")

@@ -24,9 +24,15 @@ from rationale.workspace.spec import Fresh, Imported
 from rationale.workspace.workspace import Workspace
 
 GREY = "#8c8c8c"
+OUR_METHOD = "evidence-rate-auto"
+_OUR_OTHER_VARIANTS = (
+    *("evidence-rate", "evidence-rate-guided", "evidence-rate-imitating"),
+    *("ranked", "surprise", "supervised", "soft-task", "soft-task-sana"),
+)
 # They stand on light and dark pages alike, and avoid the evidence view's orange, green and red.
 _SPARE_COLOURS = ("#3fa7a0", "#7b83eb", "#c2703e", "#6a9f3a", "#b55bd1", "#3d8fb0", "#9c8f3c")
 _OTHER_COLOURS = {  # of systems that are no variant
+    "relevance": "#7b83eb",
     "integrated-gradients": "#3d8fb0",
     "gradient-x-input": "#6a9f3a",
     "occlusion": "#bfa70a",
@@ -48,7 +54,7 @@ _NOT_IDENTIFYING: Any = {"spec": {**_OF_ONE_SEED, "model": _OF_ONE_SEED}, "adapt
 @dataclass(frozen=True, kw_only=True)
 class Group:
     heading: Title = field(compare=False)
-    title: str = field(compare=False)  # the heading as it is shown
+    title: str = field(compare=False)  # what the heading needs to say among the groups in view
     colour: str = field(compare=False)
     runs: tuple[Run, ...]  # one for each seed, in their order
     dataset: Dataset | None = None  # if it is here, the metrics follow its corrections
@@ -56,10 +62,6 @@ class Group:
     evidence: frozenset[tuple[str, Fingerprint]] = frozenset()
     rule: Rule | None = None  # in place of each seed's own
     only: frozenset[str] | None = None  # the ids of the documents that count, if not all do
-
-    @property
-    def paper_title(self) -> str:
-        return str(replace(self.heading, yours=False))
 
     @property
     def id(self) -> str:
@@ -236,23 +238,33 @@ def group(runs: Iterable[Run], dataset: Dataset | None = None) -> list[Group]:
         for candidates in alike.values()
         for same in candidates
     ]
-    firsts = [same[0] for same in members]
-    named = (next((run for run in same if run.record.name), same[0]) for same in members)
-    headings, shades = told_apart(firsts, list(map(Title.of, named))), colours(firsts)
-    evidence = _leading_evidence(runs)
+    shades, evidence = colours(same[0] for same in members), _leading_evidence(runs)
     groups = [
         Group(
-            heading=heading,
-            title=str(heading),
+            heading=Title.of(next((run for run in same if run.record.name), same[0])),
+            title="",
             colour=shades[same[0].id],
             runs=same,
             dataset=dataset,
             evidence=frozenset() if dataset else evidence[same[0].record.dataset_id],
         )
-        for heading, same in zip(headings, members, strict=True)
+        for same in members
     ]
     order = {name: position for position, name in enumerate(VARIANTS)}
-    return sorted(groups, key=lambda each: (order.get(each.record.variant, len(order)), each.title))
+    return sorted(in_view(groups), key=lambda g: (order.get(g.record.variant, len(order)), g.title))
+
+
+def in_view(chosen: Sequence[Group]) -> list[Group]:
+    """Return the groups, of any datasets, with titles that say only what differs among them."""
+    found = told_apart([each.runs[0] for each in chosen], [each.heading for each in chosen])
+    return [replace(each, title=title) for each, title in zip(chosen, found, strict=True)]
+
+
+def is_shown_at_first(group: Group) -> bool:
+    """Return whether a default view may have it: of our own shipped variants, only OUR_METHOD."""
+    run = group.runs[0]
+    is_aside = run.section in ("curve", "trial") or run.record.variant in _OUR_OTHER_VARIANTS
+    return not (run.shipped and is_aside)
 
 
 def _given_name(record: RunRecord) -> str:
@@ -307,7 +319,7 @@ def _can_join(run: Run, others: Sequence[Run]) -> bool:
 
 
 def titles(runs: Iterable[Run]) -> dict[str, str]:
-    """Return a title for each run's id, no two of them the same."""
+    """Return a title for each run's id, which says only what tells these runs apart."""
     unique = list({run.id: run for run in runs}.values())
     seeds = defaultdict(set)
     for run in unique:
@@ -318,7 +330,7 @@ def titles(runs: Iterable[Run]) -> dict[str, str]:
         else Title.of(run)
         for run in unique
     ]
-    return {run.id: str(each) for run, each in zip(unique, told_apart(unique, found), strict=True)}
+    return {run.id: each for run, each in zip(unique, told_apart(unique, found), strict=True)}
 
 
 def colours(runs: Iterable[Run]) -> dict[str, str]:
@@ -334,6 +346,7 @@ def colours(runs: Iterable[Run]) -> dict[str, str]:
 
 
 def title(run: Run) -> str:
+    """Return the full title, for a run that is named on its own."""
     return str(Title.of(run))
 
 
@@ -351,6 +364,13 @@ def rule_of(group: Group) -> str:
         return "a threshold chosen with dev word labels"
     rules = {run.record.rule for run in group.runs}
     return str(group.record.rule) if len(rules) == 1 else "each seed's own cut-off"
+
+
+def hardware(group: Group) -> str:
+    """Name the machines and precisions that timed the group's encoder, if it has one."""
+    costs = (run.record.costs for run in group.runs if run.record.encoder)
+    parts = (", ".join(filter(None, [each.hardware, each.precision])) for each in costs)
+    return "; ".join(dict.fromkeys(parts))
 
 
 def colour(run: Run) -> str:

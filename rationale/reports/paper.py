@@ -49,7 +49,8 @@ def of_runs(
         if run.id not in home:
             scored = " or ".join(run.record.fingerprints)
             raise RationaleError(f"The run {run.id} has no {split} split. Choose {scored}.")
-    chosen = [replace(group, rule=rule) for group in dict.fromkeys(home[run.id] for run in runs)]
+    named = groups.in_view(list(dict.fromkeys(home[run.id] for run in runs)))
+    chosen = [replace(group, rule=rule) for group in named]
     if shared:
         chosen = groups.on_shared_documents(chosen, split)
         if not all(group.only for group in chosen):
@@ -63,7 +64,7 @@ def of_runs(
     if found.empty:
         raise RationaleError(f"None of these runs has any of these metrics on {split}.")
     has_others = len({group.title for group in chosen}) > 1
-    against = home[baseline.id].title if baseline and has_others else None
+    against = named[named.index(home[baseline.id])].title if baseline and has_others else None
     return arranged(found, against, trivial=trivial, published=published)
 
 
@@ -75,11 +76,6 @@ def arranged(
     found = found[found["kind"].map({OURS: True, BASELINE: trivial, PUBLISHED: False}) | is_cited]
     found = pd.concat(results.with_values(own) for _, own in found.groupby("dataset", sort=False))
     found = comparison.tested(found, baseline)
-    # A paper does not say "yours", unless that tells two systems apart.
-    titles = {row.system: row.group.paper_title for row in each_of(results.ours(found))}
-    plain = {key: new for key, new in titles.items() if list(titles.values()).count(new) == 1}
-    systems = found["system"].mask(found["kind"] == OURS, found["system"].replace(plain))
-    found = results.named(found.assign(system=systems))
     partial = found.groupby(["kind", "system"])["partial"].transform("any")
     block = 2 * found["kind"].map(results.KINDS.index) + partial
     return found.assign(block=block, best=_best(found)).sort_values("block", kind="stable")
@@ -124,7 +120,7 @@ def _caption(found: pd.DataFrame) -> str:
     sentences = [
         f"{listed(METRICS[name].title for name in own['metric'])} on the {own['split'].iloc[0]} "
         f"split of {listed(own['corpus'])}, in percent, {averaged}.",
-        f"Set-up: {comparison.usual_and_exceptions(zip(own['setup'], own['name'], strict=True))}.",
+        comparison.setup_note(found),
         comparison.cut_off_note(found),
     ]
     if not all(group.record.task.has_two_classes for group in own["group"]):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rationale.data.corpora import PUBLISHED_AS
 from rationale.data.dataset import Dataset
-from rationale.data.published import THESIS_SOURCE, published, thesis_setup
+from rationale.data.published import THESIS_SOURCE, Published, published, thesis_setup
 from rationale.data.task import Task
 from rationale.evaluation import baselines
 from rationale.evaluation.agreement import Agreement, agreement
@@ -127,6 +127,11 @@ def ranked(found: pd.DataFrame, metric: str) -> pd.DataFrame:
     return found.assign(rank=rank).sort_values(["partial", "rank"]).drop(columns="rank")
 
 
+def by_kind(found: pd.DataFrame) -> pd.DataFrame:
+    """Return the baselines, then our runs, then the published values."""
+    return found.sort_values("kind", key=lambda each: each.map(KINDS.index), kind="stable")
+
+
 def of_group(
     group: Group,
     split: str,
@@ -150,6 +155,7 @@ def of_group(
                 notices.append(f"Faithfulness is of one seed, on {count}, to {stored.model}.")
                 break
     described = describe(group.record)
+    further = (each for each in described.details if each not in described.setup)
     shared = {
         "system": group.title,
         "kind": OURS,
@@ -157,7 +163,7 @@ def of_group(
         "notes": notices,
         "partial": group.is_partial(split),
         "variant": group.record.variant,
-        "setup": described.setup,
+        "setup": ", ".join([described.setup, *further]),
         "summary": described.summary,
         "seeds": seeds,
         "group": group,
@@ -260,9 +266,12 @@ def _of_whole_split(
     return found
 
 
+def published_of(dataset: str) -> list[Published]:
+    return [each for each in published() if each.dataset == PUBLISHED_AS.get(dataset, dataset)]
+
+
 def _published(dataset: str, metrics: Collection[str]) -> list[Records]:
-    dataset = PUBLISHED_AS.get(dataset, dataset)
-    wanted = [each for each in published() if each.dataset == dataset and each.metric in metrics]
+    wanted = [each for each in published_of(dataset) if each.metric in metrics]
     found = []
     for variant, source in dict.fromkeys((each.variant, each.source) for each in wanted):
         of_thesis, described = source.startswith(THESIS_SOURCE), describe_variant(variant)

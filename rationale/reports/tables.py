@@ -1,31 +1,20 @@
-"""The tables of metrics, classes, tests, costs, agreement and a dataset's statistics."""
+"""The tables of metrics, agreement and a dataset's statistics."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from statistics import fmean, stdev
 
 import pandas as pd
 
 from rationale.data.dataset import Dataset
-from rationale.data.published import published, thesis_setup
 from rationale.data.statistics import LONG, Statistics
-from rationale.evaluation.agreement import Agreement, mean_of_known
-from rationale.evaluation.glossary import CLASS_METRICS, METRICS
-from rationale.evaluation.metrics import metrics_by_class
+from rationale.evaluation.agreement import Agreement
+from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.significance import Difference
 from rationale.reports import groups, results
-from rationale.reports.groups import Group
 from rationale.reports.table import Cell, Result, Table, Value, each_of, lines, percent
-from rationale.systems.kinds import describe, describe_variant
-from rationale.systems.wording import MODE_TITLES
 
-COSTS = {  # each with its title and scale
-    "seconds_per_epoch": ("Seconds per epoch", 1),
-    "peak_memory_bytes": ("Peak memory (GB)", 1e-9),
-    "inference_seconds_per_document": ("Inference (ms per document)", 1e3),
-    "encoding_seconds": ("Encoding, once (seconds)", 1),
-}
 _SMALLEST_P = 0.001
 
 
@@ -67,89 +56,8 @@ def _setup(result: Result) -> dict[str, Cell]:
     return {
         "Set-up": result.setup,
         "Words marked by": groups.rule_of(result.group) if result.group else "",
-        "Hardware": _hardware(result.group) if result.group else "",
+        "Hardware": groups.hardware(result.group) if result.group else "",
     }
-
-
-def _hardware(group: Group) -> str:
-    costs = (run.record.costs for run in group.runs if run.record.encoder)
-    parts = (", ".join(filter(None, [each.hardware, each.precision])) for each in costs)
-    return "; ".join(dict.fromkeys(parts))
-
-
-def setups(found: pd.DataFrame) -> Table:
-    """Return what each system is, and how it was run."""
-    systems = each_of(found.drop_duplicates("entry"))
-    return Table({"System": r.name, "What it does": r.summary, **_setup(r)} for r in systems)
-
-
-def by_class(chosen: Sequence[Group], split: str) -> Table:
-    """Return a row for each system and class. Word metrics are of that class's documents."""
-    metrics = CLASS_METRICS | {name: METRICS[name] for name in ("map", "token_f1")}
-    rows, notices = [], []
-    for group in chosen:
-        classes = group.record.task.classes
-        seeds = [metrics_by_class(each, len(classes)) for each in group.outcomes(split)]
-        for name, same in zip(classes, zip(*seeds, strict=True), strict=False):
-            values = {m.title: average(each[key] for each in same) for key, m in metrics.items()}
-            system = results.name_of(group, split)
-            rows.append(
-                {"System": system, "Class": name, "Documents": same[0]["documents"]} | values
-            )
-            notices.append(group.notices(split))
-    return Table(rows, notices)
-
-
-def mean_costs(chosen: Sequence[Group], name: str) -> dict[Group, float]:
-    """Return one of COSTS, as the mean over seeds, for the groups that measured it."""
-    means = {g: mean_of_known(getattr(run.record.costs, name) for run in g.runs) for g in chosen}
-    return {group: COSTS[name][1] * mean for group, mean in means.items() if mean is not None}
-
-
-def costs(chosen: Sequence[Group]) -> Table:
-    table = Table({"System": group.title} for group in chosen)
-    for name, (title, _) in COSTS.items():
-        if means := mean_costs(chosen, name):
-            table.add(title, map(means.get, chosen))
-    table.add("Set-up", (describe(group.record).setup for group in chosen))
-    return table
-
-
-def measured_alike(chosen: Sequence[Group]) -> dict[str, list[Group]]:
-    """Return the timed groups by hardware, precision and mode, the largest such set first."""
-    found = defaultdict(list)
-    for group in chosen:
-        if any(getattr(group.record.costs, name) for name in COSTS):
-            mode = MODE_TITLES.get(group.record.mode, group.record.mode)
-            found[f"{_hardware(group) or group.record.costs.hardware}, {mode}"].append(group)
-    return dict(sorted(found.items(), key=lambda item: -len(item[1])))
-
-
-def published_costs(dataset: str) -> Table:
-    return Table(
-        {
-            "System": f"{describe_variant(each.variant).title} (published)",
-            "Seconds per epoch": each.value,
-            "Set-up": f"{each.source}: {thesis_setup(each.variant)}",
-            "Hardware": each.unit.removeprefix("seconds on a "),
-        }
-        for each in published()
-        if each.dataset == dataset and each.metric == "epoch_time"
-    )
-
-
-def significance(tested: pd.DataFrame) -> Table:
-    """Return the systems that `comparison.tested` could pair with the baseline, the best first."""
-
-    def cells(result: Result) -> dict[str, Cell]:
-        return {
-            METRICS[result.metric].title: 100 * result.value,
-            **gap_cells(result.gap),
-            "p": p_value(result.gap.p),
-            "p, corrected by Holm": p_value(result.p),
-        }
-
-    return Table.pivot(tested.dropna(subset="p").sort_values("value", ascending=False), cells)
 
 
 def gap_cells(gap: Difference) -> dict[str, Cell]:

@@ -12,10 +12,10 @@ from rationale.reports import escaping, spreadsheets
 from rationale.reports.table import Cell, Heading, Table, Value, plain, text_of
 
 FORMATS = {".tex": "LaTeX (booktabs)", ".md": "Markdown", ".csv": "CSV"}
-# Widths are in em, and are the least among two-column papers at 10 and 11 pt.
-_COLUMN, _PAGE, _GAP, _NARROWEST_NAMES, _WIDEST_TEXT = 19.5, 41.0, 0.8, 6.5, 11.0
+# Widths are in em: the least column of a two-column paper, and the least page of a plain article.
+_COLUMN, _PAGE, _GAP, _NARROWEST_NAMES, _WIDEST_TEXT = 19.5, 32.8, 0.8, 6.5, 11.0
 _WIDEST_HEADING = 8.5
-_PAGE_LINES, _HEAD_LINES = 40, 5
+_PAGE_LINES, _HEAD_LINES = 34, 5
 _LONGEST_UNBROKEN = 12  # characters
 
 Item = TypeVar("Item")

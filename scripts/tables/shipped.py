@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 
 import pandas as pd
@@ -30,7 +31,9 @@ _HEADLINE = {
 
 def tables(workspace: Workspace) -> dict[str, str]:
     def groups(*datasets: str, split: str = "test") -> list[Group]:
-        return [each for name in datasets for each in comparison.groups_of(workspace, name, split)]
+        """The manual lists every system, so it gives their full titles."""
+        found = (each for name in datasets for each in comparison.groups_of(workspace, name, split))
+        return [replace(each, title=str(each.heading)) for each in found]
 
     found = {name: _measured(workspace, groups(name), _THESIS_METRICS) for name in THESIS_CORPORA}
     eraser, edited = groups("eraser-movies"), groups(sana.EDITED)

@@ -1,13 +1,13 @@
-_GAPS = """() => [...document.querySelectorAll('.overview small[title="Published"]')].map(cited => {
-    const before = cited.previousElementSibling.getBoundingClientRect();
-    const own = cited.getBoundingClientRect();
-    return Math.max(own.left - before.right, 0);
-})"""
-_A_SPACE = 10  # pixels
+CORPORA = ["FCE", "BEA 2019", "IMDB-Pos", "IMDB-Neg"]
 
 
-def test_a_published_value_follows_its_own_datasets_result(app):
-    app.page.set_viewport_size({"width": 1920, "height": 1080})
-    app.open("results").page.locator(".overview").wait_for()
-    gaps = app.page.evaluate(_GAPS)
-    assert gaps and max(gaps) < _A_SPACE
+def test_map_f1_and_runtime_are_each_in_sight_on_a_projector_after_one_click(app):
+    app.page.set_viewport_size({"width": 1280, "height": 720})
+    app.open("results")
+    for tab, axis in (("F1", "Token F1 on test"), ("Runtime", "Time for"), ("MAP", "MAP on test")):
+        app.segment(tab)
+        chart = app.page.locator(".js-plotly-plot", has_text=axis).first
+        chart.locator(".legendtext", has_text="Published").wait_for()
+        assert chart.locator(".annotation-text").all_text_contents() == CORPORA
+        box = chart.bounding_box()
+        assert box["y"] + box["height"] <= 720

@@ -140,7 +140,7 @@ def test_an_imported_run_that_is_renamed_leaves_the_seeds_of_its_old_name(worksp
     *_, last = (add_run(workspace, "imported", spec=each) for each in specs)
     workspace.runs.rename(last.id, "Mistral")
     found = {row.name: row.seeds for row in ours(workspace)}
-    assert found == {"Llama (imported)": 2, "Mistral (imported)": 1}
+    assert found == {"Llama": 2, "Mistral": 1}
 
 
 def test_evaluate_says_that_a_runs_dataset_is_gone(workspace):
@@ -160,12 +160,9 @@ def test_charts_hold_runs_of_the_same_documents_and_name_the_others(workspace):
     bars = overview.bars(compared(workspace, "planted"))
     assert not any("First" in name for name in bars.data[0].y)
     sweep = trends.chart(of_map(trends.by_setting(chosen, "beta", "test")))
-    curves = [
-        plots.f1_against(chosen, "test", "top-k"),
-        plots.precision_recall(chosen, "test"),
-    ]
-    assert sweep.data[0].x == ("1",) and [len(each.data) for each in curves] == [2, 1]
-    for chart in (bars, sweep, *curves):
+    curve = plots.f1_against(chosen, "test", "top-k")
+    assert sweep.data[0].x == ("1",) and len(curve.data) == 2
+    for chart in (bars, sweep, curve):
         assert "First 2; First 4" in notes_of(chart)[-1]
 
 
@@ -179,8 +176,7 @@ def test_a_learning_curve_keeps_methods_and_set_ups_apart(workspace):
     guided, imitating = ({each.x: each.variant for each in line} for line in lines(of_map(trend)))
     assert guided == {"0": trends.UNGUIDED, "1": "evidence-rate-guided"}
     assert imitating["1"] == "evidence-rate-imitating"
-    shown = {each.record.variant for each in comparison.shown_at_first(chosen)}
-    assert shown == {"evidence-rate-guided", trends.UNGUIDED, trends.SUPERVISED}
+    assert comparison.shown_at_first(chosen) == chosen  # they are the user's own
 
 
 def test_faithfulness_on_another_sample_is_not_in_the_column(workspace, monkeypatch):

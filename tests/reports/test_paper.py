@@ -17,10 +17,12 @@ from rationale.evaluation.glossary import THESIS_METRICS
 from rationale.reports import (
     citations,
     comparison,
+    costs,
     faithfulness,
     overview,
     paper,
     results,
+    runtime,
     sana,
     tables,
     typesetting,
@@ -127,7 +129,7 @@ def test_the_commands_pass_notices_on(workspace, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="It needs pdflatex.")
-def test_tables_compile_in_two_columns_with_no_overfull_box_and_no_scaling(workspace, tmp_path):
+def test_tables_fit_one_column_and_two_without_scaling(workspace, tmp_path):
     for name in (HOSTILE, "meta-llama/Meta-Llama-3.1-405B-Instruct-FP8-dynamic-quantised-v2", "γ"):
         add_imported(workspace, name, first=4)
     add_seeds(workspace, "weighted")
@@ -139,21 +141,26 @@ def test_tables_compile_in_two_columns_with_no_overfull_box_and_no_scaling(works
         paper_of(workspace, ["fce", "imdb-pos"], THESIS_METRICS, tested=False, references=True),
         paper_of(workspace, ["eraser-movies"], DEFAULT_METRICS, tested=False),
     ]
-    made = [*map(paper.table, papers), tables.setups(papers[-1])]
+    made = [*map(paper.table, papers), runtime.table()]
     of_fce, of_sst2 = (comparison.groups_of(workspace, name, "test") for name in ("fce", "sst2"))
-    made += [tables.of_metrics(results.measure(of_fce, "test")), sana.accuracy(of_sst2)]
+    made += [
+        tables.of_metrics(results.measure(of_fce, "test")),
+        costs.table(of_fce),
+        sana.accuracy(of_sst2),
+    ]
     made[-1].caption = "100% ours"
     bodies = [typesetting.file(each, ".tex").decode() for each in made]
     assert r"\begin{table}" in bodies[0] and r"\begin{table*}" in bodies[2]
     body = "Text.\\clearpage\n".join(bodies)
     assert not re.search(r"resizebox|scalebox|\\(small|tiny|footnotesize|scriptsize)", body)
-    head = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "paper.tex").write_text(f"{head}\n{body}\\end{{document}}", encoding="utf-8")
     arguments = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
-    done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert done.returncode == 0, done.stdout[-2000:]
-    log = (tmp_path / "paper.log").read_text(errors="replace")
-    assert not re.findall(r"Overfull.*|Float too large.*|Missing character.*", log)
+    for layout in ("12pt", "twocolumn"):
+        head = rf"\documentclass[{layout}]{{article}}\usepackage{{booktabs}}\begin{{document}}"
+        (tmp_path / "paper.tex").write_text(f"{head}\n{body}\\end{{document}}", encoding="utf-8")
+        done = subprocess.run(arguments, cwd=tmp_path, capture_output=True)
+        log = (tmp_path / "paper.log").read_text(errors="replace")
+        assert done.returncode == 0, log[-2000:]
+        assert not re.findall(r"Overfull.*|Float too large.*|Missing character.*", log), layout
 
 
 def test_a_name_stays_text_in_every_format(workspace):
@@ -205,12 +212,14 @@ def test_a_chart_is_saved_with_its_values_names_and_notes(workspace):
     )
     found = paper_of(workspace, ["planted"], ["map"])
     bars, rows = overview.bars(found), list(found.itertuples())
-    files.draw(bars, axes := Figure().add_subplot())
-    assert [bar.get_width() for bar in axes.patches] == [100 * r.value for r in rows]
-    assert axes.get_yticklabels()[1].get_text().startswith("Costs $5 & $6 <b> (imported)")
+    files.draw(bars, figure := Figure())
+    (axes,) = figure.axes
+    assert [bar.get_width() for bar in axes.patches[:2]] == [100 * r.value for r in rows]
+    assert axes.get_yticklabels()[1].get_text() == "Costs $5 & $6 <b>\n(imported) [a]"
     assert axes.texts[0].get_text() == "[a] 3 quotes are not in their text."
     lines = plots.f1_against([row.group for row in rows], "test", "top-k")
-    files.draw(lines, axes := Figure().add_subplot())
+    files.draw(lines, figure := Figure())
+    (axes,) = figure.axes
     drawn = [line.get_ydata().tolist() for line in axes.lines]
     assert all(list(trace.y) in drawn for trace in lines.data)
     assert files.content(bars, "pdf").startswith(b"%PDF")

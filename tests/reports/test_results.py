@@ -1,15 +1,13 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score, precision_recall_fscore_support
 
-from rationale.evaluation.costs import Costs
+from rationale.data.corpora import THESIS_CORPORA
+from rationale.evaluation.metrics import metrics_by_class
 from rationale.reports import comparison, groups, overview, results, sana, tables
 from rationale.reports.charts import results as plots
 from rationale.reports.charts.frame import notes_of
-from rationale.reports.table import Footnotes
 from rationale.workspace import current_metrics
 from rationale.workspace.workspace import Workspace
 from tests import tiny
@@ -64,8 +62,7 @@ def test_a_partial_run_is_marked_and_follows_the_whole_ones(workspace):
     assert (
         partial.notes == ["It scored only 2 of 10 documents."] == [*lucky.metrics("test").notices]
     )
-    *_, (heading, lines) = overview.sections(found).items()
-    assert "not ranked" in heading and [each.group for (each,) in lines] == [partial.group]
+    assert "Left out" in notes_of(overview.bars(found))[-1]
     assert "only 2 of 10" in tables.spreadsheet(found)["Notes"].iloc[-1]
     chart = plots.f1_against([partial.group], "test", "threshold")
     assert "(partial) [a]" in chart.data[0].name and "only 2 of 10" in notes_of(chart)[0]
@@ -152,7 +149,7 @@ def test_runs_that_keep_only_their_totals_count_as_seeds(workspace):
     mean = np.mean([run.metrics("test")["map"] for run in runs])
     assert row.seeds == 2 and row.value == pytest.approx(mean) and not row.notes
     assert comparison.interval(row.group, "test", "map") is None
-    assert "Deviation over seeds" in overview.html(found, Footnotes())
+    assert overview.bars(found).data[0].x[-1] == pytest.approx(100 * mean)
 
 
 def test_the_seeds_of_an_outside_model_get_an_interval_and_a_test(workspace):
@@ -164,24 +161,38 @@ def test_the_seeds_of_an_outside_model_get_an_interval_and_a_test(workspace):
     low, high = comparison.interval(weak, "test", "map")
     assert len(weak.runs) == 3 and low < 100 * min(row.value for row in own) < high
     tested = comparison.tested(results.measure([weak, strong], "test", ["map"]), weak.title)
-    (row,) = tables.significance(tested).texts()
-    assert float(row["Difference"]) > 0 and float(row["p"].strip("< ")) < 0.05
+    (row,) = tested.dropna(subset="p").itertuples()
+    assert row.gap.value > 0 and row.p < 0.05
 
 
-def test_the_overview_has_the_thesis_first_and_each_section_sorted(tmp_path):
-    found = compared(Workspace(tmp_path), "fce", "imdb-pos")
-    sections = overview.sections(found)
-    assert list(sections)[:2] == ["Baselines", "The thesis' systems"]
-    maps = [line[0].value for line in sections["The thesis' systems"]]
-    assert len(maps) == 8 and maps == sorted(maps, reverse=True)
-    (floor,) = sections["Baselines"]
-    assert floor[0].name == "Every word of each positive document"
-    of_words = compared(Workspace(tmp_path), "fce", metrics=["token_f1"])
+def test_at_first_come_the_systems_that_the_thesis_reports_and_our_method(tmp_path):
+    workspace = Workspace(tmp_path)
+    for dataset in THESIS_CORPORA:
+        shown = comparison.shown_at_first(comparison.groups_of(workspace, dataset, "test"))
+        assert [each.title for each in groups.in_view(shown)] == [
+            *("Random", "RoBERTa classifier", "Longformer classifier", "FRESH top-k", "Weighted"),
+            *("Mean", "Top-k Rest-0", "Compositional", "Evidence rate, auto"),
+        ]
+    shown = comparison.shown_at_first(comparison.groups_of(workspace, "eraser-movies", "test"))
+    assert shown and "evidence-rate" not in {each.record.variant for each in shown}
+
+
+def test_a_published_bar_stands_under_ours_in_the_panel_of_its_own_corpus(tmp_path):
+    workspace = Workspace(tmp_path)
+    runs = [workspace.runs.open(f"{name}-compositional-s1") for name in ("fce", "imdb-pos")]
+    found = results.measure(groups.in_workspace(workspace, runs), "test", ["map"], workspace)
+    chart = overview.bars(comparison.with_cited(found))
+    bars = {each.name: each for each in chart.data if each.type == "bar"}
+    for run, corpus in zip(runs, ("FCE", "IMDB-Pos"), strict=True):
+        own, cited = bars[f"{corpus}, ours"], bars[f"{corpus}, published"]
+        assert own.y[0].startswith("Every word") and own.y[2:] == cited.y == ("Compositional",)
+        assert own.x[2] == pytest.approx(100 * run.metrics("test")["map"])
+        assert own.error_x.array[2] > 0 and own.xaxis == cited.xaxis
+        assert cited.marker.pattern.shape and not own.marker.pattern.shape
+    assert bars["FCE, published"].x == pytest.approx([21.93])
+    assert bars["FCE, ours"].xaxis != bars["IMDB-Pos, ours"].xaxis
+    of_words = compared(workspace, "fce", metrics=["token_f1"])
     assert of_words["value"].iloc[0] == pytest.approx(0.314, abs=0.0005)
-    page = overview.html(found, Footnotes())
-    shown = re.sub("<[^>]+>", "", re.search(r">Compositional<.*?</td>", page)[0])
-    value, low, high = map(float, re.findall(r"\d+\.\d", shown)[:3])
-    assert low < value == round(100 * maps[0], 1) < high and shown.endswith("◆ 21.9")
 
 
 def test_published_values_are_marked_and_stand_on_test_only(tmp_path):
@@ -197,28 +208,14 @@ def test_published_values_are_marked_and_stand_on_test_only(tmp_path):
 
 def test_names_stay_text_in_the_overview(workspace):
     add_imported(workspace, '"><img src=x>')
-    assert "<img" not in overview.html(compared(workspace, "planted"), Footnotes())
+    rows = overview.bars(compared(workspace, "planted")).data[0].y
+    assert "&lt;img" in rows[-1] and "<img" not in rows[-1]
 
 
 def test_a_comparison_across_modes_says_so(workspace):
     frozen, tuned = (add_run(workspace, mode=mode) for mode in ("frozen", "finetune"))
     assert comparison.mixture(groups.group([frozen])) == ""
     assert "mixes modes (fine-tuned; frozen)" in comparison.mixture(groups.group([frozen, tuned]))
-
-
-def test_times_stand_together_only_if_they_were_measured_alike(workspace):
-    for variant, hardware, precision, mode in [
-        ("mean", "a CPU", "fp32", "frozen"),
-        ("weighted", "a CPU", "fp32", "frozen"),
-        ("regularised", "a CPU", "bf16", "frozen"),
-        ("topk-rest0", "a GPU", "fp32", "frozen"),
-        ("compositional", "a CPU", "fp32", "finetune"),
-    ]:
-        costs = Costs(hardware=hardware, precision=precision, seconds_per_epoch=2)
-        add_run(workspace, variant, mode=mode, costs=costs)
-    alike = tables.measured_alike(comparison.groups_of(workspace, "planted", "test"))
-    assert [len(each) for each in alike.values()] == [2, 1, 1, 1]
-    assert next(iter(alike)) == "a CPU, fp32, frozen"
 
 
 def test_three_classes_are_measured_by_class_and_their_query_apart(workspace):
@@ -230,11 +227,10 @@ def test_three_classes_are_measured_by_class_and_their_query_apart(workspace):
         [predictions[each.id].label for each in documents],
     )
     precision, recall, f1, support = precision_recall_fscore_support(true, said, zero_division=0)
-    table = pd.DataFrame(tables.by_class(groups.group([run], dataset), "test").rows)
-    assert table["Class"].tolist() == list(dataset.classes)
-    assert table["Documents"].tolist() == support.tolist()
-    for title, expected in (("precision", precision), ("recall", recall), ("F1", f1)):
-        assert [each.mean for each in table[f"Document {title}"]] == pytest.approx(100 * expected)
+    table = pd.DataFrame(metrics_by_class(run.outcomes("test"), len(dataset.classes)))
+    assert table["documents"].tolist() == support.tolist()
+    for name, expected in (("precision", precision), ("recall", recall), ("f1", f1)):
+        assert table[f"document_{name}"].tolist() == pytest.approx(expected)
     of_query = [
         average_precision_score(each.query_evidence, predictions[each.id].query_scores)
         for each in documents

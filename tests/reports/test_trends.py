@@ -96,4 +96,4 @@ def test_the_epochs_of_an_outside_model_form_one_line_and_the_last_stands_for_it
     assert line.x == ("1", "2", "10")
     assert line.y == pytest.approx([mean_map(each, "dev") for each in runs.values()])
     (shown,) = comparison.shown_at_first(chosen)
-    assert shown.title == "Mine (imported, epoch 10)"
+    assert shown.title == "Mine (epoch 10)"

@@ -100,6 +100,6 @@ def test_a_description_can_leave_options_out():
 
 
 def test_a_title_loses_a_part_and_not_the_same_words_in_a_name():
-    title = Title(name="Mine (yours)", annotations=1, epoch=0, yours=True, seed=2, id="abc")
-    assert str(title) == "Mine (yours) (1 annotation, epoch 0, yours), seed 2 · abc"
-    assert str(replace(title, yours=False)) == "Mine (yours) (1 annotation, epoch 0), seed 2 · abc"
+    title = Title(name="Mine (yours)", annotations=1, epoch=0, yours=True, seed=2)
+    assert str(title) == "Mine (yours) (1 annotation, epoch 0, yours), seed 2"
+    assert str(replace(title, yours=False)) == "Mine (yours) (1 annotation, epoch 0), seed 2"

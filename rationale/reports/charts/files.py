@@ -4,6 +4,7 @@ import html
 import io
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from rationale.reports.charts.frame import notes_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FORMATS = {"pdf": "PDF", "svg": "SVG"}
 _WIDTH, _PIXELS_AN_INCH = 6.5, 110  # the width is that of a page, in inches
@@ -30,45 +32,47 @@ def content(chart: go.Figure, format: str) -> bytes:
     # A dollar sign in a name is not mathematics, and publishers refuse Type 3 fonts.
     with rc_context({"text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}):
         figure = Figure(figsize=(_WIDTH, chart.layout.height / _PIXELS_AN_INCH))
-        draw(chart, figure.add_subplot())
+        draw(chart, figure)
         figure.savefig(file := io.BytesIO(), format=format, bbox_inches="tight")
     return file.getvalue()
 
 
-def draw(chart: go.Figure, axes: "Axes") -> None:
-    layout, bars = chart.layout, [trace for trace in chart.data if trace.type == "bar"]
-    sideways = any(trace.orientation == "h" for trace in bars)
-    along, across = ("y", "x") if sideways else ("x", "y")
-    given = [*(layout.xaxis.categoryarray or ()), *(x for each in chart.data for x in each[along])]
+def draw(chart: go.Figure, figure: "Figure") -> None:
+    """Draw the chart's panels side by side, with one legend and the notes."""
+    drawn = [trace for trace in chart.data if trace.type == "bar" or trace.mode != "text"]
+    panels = sorted({trace.xaxis or "x" for trace in drawn}) or ["x"]
+    along = "y" if any(trace.orientation == "h" for trace in drawn) else "x"
+    given = [*(chart.layout[f"{along}axis"].categoryarray or ())]
+    given += [place for trace in drawn for place in trace[along]]
     categories = list(dict.fromkeys(each for each in given if isinstance(each, str)))
+    # Bars that share a slot stand at the same side of their place.
+    slots = list(dict.fromkeys(t.offsetgroup or id(t) for t in drawn if t.type == "bar"))
     step = 1 if categories else min(np.diff(sorted(set(given))), default=1)
-    stacked, base, named = layout.barmode == "stack", 0, []
-    for index, trace in enumerate(chart.data):
-        places = _numbers(
-            [categories.index(x) for x in trace[along]] if categories else trace[along]
-        )
+    row, named = figure.subplots(1, len(panels), sharex=True, sharey=True, squeeze=False)[0], []
+    for index, trace in enumerate(drawn):
+        axes, across = row[panels.index(trace.xaxis or "x")], "x" if along == "y" else "y"
+        places = _numbers([categories.index(x) if x in categories else x for x in trace[along]])
         values, colour = _numbers(trace[across]), _colour(trace, index)
         errors = {f"{across}err": _errors(trace[f"error_{across}"])}
         if trace.type == "bar":
-            width = 0.8 * step / (1 if stacked else len(bars))
-            places += 0 if stacked else width * (index - (len(bars) - 1) / 2)
-            style = {"color": colour, "hatch": trace.marker.pattern.shape or None, **errors}
-            drawn: Any = (axes.barh if sideways else axes.bar)(places, values, width, base, **style)
-            base += values if stacked else 0
+            width = 0.8 * step / len(slots)
+            places += width * (slots.index(trace.offsetgroup or id(trace)) - (len(slots) - 1) / 2)
+            style = {"color": colour, "hatch": 4 * (trace.marker.pattern.shape or ""), **errors}
+            mark = (axes.barh if along == "y" else axes.bar)(places, values, width, **style)
         else:
-            drawn = _draw_points(axes, trace, places, values, colour, errors)
+            mark = _draw_points(axes, trace, places, values, colour, errors)
         if trace.name and trace.showlegend is not False:
-            named.append((drawn, _plain(trace.name)))
+            named.append((mark, _plain(trace.name)))
     if categories:
-        set_ticks = axes.set_yticks if sideways else axes.set_xticks
-        set_ticks(range(len(categories)), list(map(_plain, categories)))
-    for shape in layout.shapes:
-        axes.plot([shape.x0, shape.x1], [shape.y0, shape.y1], color=shape.line.color, linewidth=1)
-    _draw_frame(chart, axes)
+        getattr(row[0], f"set_{along}ticks")(range(len(categories)), list(map(_plain, categories)))
+    for axes, title in zip_longest(row, chart.layout.annotations[: len(row)]):
+        _draw_frame(chart, axes, title.text if title else "")
     if named:
-        axes.legend(
-            *zip(*named, strict=True), loc="upper left", bbox_to_anchor=(1, 1), frameon=False
-        )
+        beside: Any = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
+        row[-1].legend(*zip(*named, strict=True), **beside)
+    if notes := "\n".join(fill(note, 110) for note in notes_of(chart)):
+        below: Any = {"xycoords": (row[0], row[0].xaxis.label), "textcoords": "offset points"}
+        row[0].annotate(notes, (0, 0), (0, -6), va="top", fontsize=7.5, **below)
 
 
 def _draw_points(
@@ -88,7 +92,8 @@ def _draw_points(
     )[0]
 
 
-def _draw_frame(chart: go.Figure, axes: "Axes") -> None:
+def _draw_frame(chart: go.Figure, axes: "Axes", title: str) -> None:
+    axes.set_title(_plain(title))
     for name in "xy":
         axis = chart.layout[f"{name}axis"]
         axes.set(**{f"{name}label": _plain(axis.title.text or "")})
@@ -98,9 +103,6 @@ def _draw_frame(chart: go.Figure, axes: "Axes") -> None:
             axes.set(**{f"{name}lim": (min(0, getattr(axes, f"get_{name}lim")()[0]), None)})
     axes.yaxis.set_inverted(chart.layout.yaxis.autorange == "reversed")
     axes.spines[["top", "right"]].set_visible(False)
-    if notes := "\n".join(fill(note, 110) for note in notes_of(chart)):
-        place: Any = {"xycoords": (axes, axes.xaxis.label), "textcoords": "offset points"}
-        axes.annotate(notes, (0, 0), (0, -6), va="top", fontsize=7.5, **place)
 
 
 def _numbers(values: Sequence[float | None]) -> Any:

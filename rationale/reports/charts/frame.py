@@ -55,6 +55,12 @@ def label(name: str, width: int = _LABEL_CHARACTERS) -> str:
     )
 
 
+def point(index: int, name: str, colour: str, x: Sequence[float], y: Sequence[float]) -> go.Scatter:
+    """Return one system's points, whose shape tells it from the others in a chart."""
+    marker = {"color": colour, "size": 15, "symbol": index % SYMBOLS}
+    return go.Scatter(x=x, y=y, name=label(name), marker=marker, mode="markers", showlegend=True)
+
+
 def error_bars(values: Floats, low: Floats, high: Floats) -> dict[str, object]:
     return {
         "array": (high - values).clip(0).tolist(),

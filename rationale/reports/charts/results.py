@@ -1,13 +1,13 @@
-"""Charts of stored runs: decision rules, costs and training."""
+"""Charts of stored runs: decision rules and training."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
 
 from rationale.evaluation.costs import Epoch
-from rationale.evaluation.curves import Curves, grid
-from rationale.evaluation.glossary import METRICS, Floats
+from rationale.evaluation.curves import grid
+from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.rules import GRID, Kind, Rule
 from rationale.reports import results
 from rationale.reports.charts.frame import framed, label
@@ -26,43 +26,6 @@ EPOCH_TITLES = {
 _NO_RUNS_OWN = Rule("top-k", 1)  # a curve is of every cut-off, however a run chose its own
 
 
-def cost_bars(costs: Mapping[Group, float], title: str) -> go.Figure:
-    """Return a bar for each system, the cheapest first."""
-    ordered = sorted(costs, key=costs.__getitem__)
-    bars = go.Bar(
-        y=[label(group.title) for group in ordered],
-        x=[costs[group] for group in ordered],
-        marker={"color": [group.colour for group in ordered]},
-        texttemplate="%{x:,.3~r}",
-        textposition="outside",
-        cliponaxis=False,
-        orientation="h",
-    )
-    lines = max(name.count("<br>") for name in bars.y) + 1
-    chart = framed([bars], x=title, y="", height=90 + (8 + 18 * lines) * len(ordered))
-    return chart.update_yaxes(autorange="reversed", dtick=1).update_layout(margin={"r": 40})
-
-
-def _along(seeds: Sequence[Curves], kind: Kind, metric: str) -> Floats:
-    """Return a token metric at each value of the rule, as the mean over seeds in percent."""
-    return np.asarray(100 * np.mean([each.along(kind, METRICS[metric]) for each in seeds], axis=0))
-
-
-def _with_curves(
-    groups: Sequence[Group], split: str, notes: Footnotes
-) -> Iterator[tuple[Group, str, list[Curves]]]:
-    """Yield each group with its name, and the curves that share its first seed's thresholds."""
-    for group in groups:
-        if curves := group.curves(split):
-            alike = [each for each in curves if each.span == curves[0].span]
-            notices = group.notices(split, _NO_RUNS_OWN)
-            if len(alike) < len(curves):
-                notices.append(
-                    f"Of {len(alike)} of its seeds: the others' scores have another range."
-                )
-            yield group, notes.marked(results.name_of(group, split), notices), alike
-
-
 def _line(group: Group, name: str, x: object, y: object, **style: object) -> go.Scatter:
     dash = "dash" if group.record.uses_word_labels else "dot" if not group.record.encoder else None
     line = {"color": group.colour, "width": 2.5, "dash": dash}
@@ -74,9 +37,16 @@ def f1_against(groups: Sequence[Group], split: str, kind: Kind) -> go.Figure:
     top_k, lines, notes = kind == "top-k", [], Footnotes()
     drawn, left_out = for_one_chart(groups, split)
     steps, first = (100 * GRID, 1) if top_k else (GRID, 0)  # k is never 0
-    for group, name, seeds in _with_curves(drawn, split, notes):
-        x, y = steps if top_k else grid(kind, seeds[0].span), _along(seeds, kind, "token_f1")
-        lines.append(_line(group, name, x[first:].tolist(), y[first:].tolist()))
+    for group in drawn:
+        if curves := group.curves(split):
+            seeds = [each for each in curves if each.span == curves[0].span]
+            notices = group.notices(split, _NO_RUNS_OWN)
+            if len(seeds) < len(curves):
+                notices.append(f"Of {len(seeds)} of its seeds: the others have another range.")
+            name = notes.marked(results.name_of(group, split), notices)
+            x = steps if top_k else grid(kind, seeds[0].span)
+            y = 100 * np.mean([each.along(kind, METRICS["token_f1"]) for each in seeds], axis=0)
+            lines.append(_line(group, name, x[first:].tolist(), y[first:].tolist()))
     floor = results.measure(drawn, split, ["token_f1"]).head(1).dropna(subset="value")
     for each in each_of(floor[floor["kind"] == results.BASELINE]):
         name, ends = label(notes.marked(each.name, each.notes)), [steps[0], steps[-1]]
@@ -88,19 +58,6 @@ def f1_against(groups: Sequence[Group], split: str, kind: Kind) -> go.Figure:
     return chart.update_yaxes(rangemode="tozero")
 
 
-def precision_recall(groups: Sequence[Group], split: str) -> go.Figure:
-    lines, notes = [], Footnotes()
-    drawn, left_out = for_one_chart(groups, split)
-    for group, name, seeds in _with_curves(drawn, split, notes):
-        defined = np.all([each.marked["threshold"] for each in seeds], axis=0)  # a word is marked
-        x, y = (_along(seeds, "threshold", each) for each in ("token_recall", "token_precision"))
-        hover = [f"threshold {value:g}" for value in grid("threshold", seeds[0].span)[defined]]
-        lines.append(_line(group, name, x[defined].tolist(), y[defined].tolist(), hovertext=hover))
-    axes, below = ("Token recall (%)", "Token precision (%)"), notes.lines() + left_out
-    chart = framed(lines, x=axes[0], y=axes[1], legend_beside=True, notes=below)
-    return chart.update_yaxes(rangemode="tozero")
-
-
 def _by_epoch(history: Sequence[Epoch], name: str) -> tuple[list[int], list[float]]:
     """Return the epochs that have a value, and those values."""
     known = [epoch for epoch in history if getattr(epoch, name) is not None]
@@ -109,19 +66,16 @@ def _by_epoch(history: Sequence[Epoch], name: str) -> tuple[list[int], list[floa
 
 
 def training_curves(groups: Sequence[Group], name: str) -> go.Figure:
-    """Return a line for each seed. The larger point is the epoch that was kept."""
-    trained = [run for each in groups for run in each.runs if run.record.history]
+    """Return a line for each system's first seed. The larger point is the epoch that was kept."""
+    trained = [each.runs[0] for each in groups if each.record.history]
     # An epoch cannot be measured again, so the evidence is the one that the runs had then.
     drawn, notes = for_one_chart(regrouped(trained), "dev")
-    shown = {run for each in drawn for run in each.measured("dev")}
-    lines = []
+    shown, lines = {run for each in drawn for run in each.runs}, []
     for group in groups:
-        for index, run in enumerate(run for run in group.runs if run in shown):
-            x, y = _by_epoch(run.record.history, name)
-            marker = {"size": [11 if number == run.record.best_epoch else 4 for number in x]}
-            style = {"marker": marker, "legendgroup": group.title, "showlegend": index == 0}
-            if x:
-                lines.append(_line(group, group.title, x, y, mode="lines+markers", **style))
+        x, y = _by_epoch(group.record.history, name)
+        if x and group.runs[0] in shown:
+            marker = {"size": [11 if number == group.record.best_epoch else 4 for number in x]}
+            lines.append(_line(group, group.title, x, y, mode="lines+markers", marker=marker))
     if any(each.dataset and evidence_changes(each.dataset, "dev") for each in groups):
         notes.insert(0, "Measured during training, on the evidence as it was then.")
     return framed(lines, x="Epoch", y=EPOCH_TITLES[name], legend_beside=True, notes=notes)

@@ -1,9 +1,8 @@
 """Choose the datasets, the split and the systems that Results shows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -11,7 +10,6 @@ import streamlit as st
 from rationale.data.corpora import THESIS_CORPORA
 from rationale.data.dataset import Dataset
 from rationale.errors import RationaleError
-from rationale.evaluation.glossary import METRICS
 from rationale.reports import comparison, groups, results
 from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
@@ -21,38 +19,40 @@ from rationale.workspace import current_metrics
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-_SHOWN_AT_FIRST = 30
 _MOST_BESIDE = 5
-
-Way = TypeVar("Way")
 
 
 @dataclass(frozen=True)
 class Scope:
-    """Every group that has scored the split of the chosen datasets."""
+    """What the sidebar has chosen."""
 
     workspace: Workspace
     split: str
     titles: dict[str, str]  # of the datasets by id, the chosen one first
-    groups: list[Group]
+    offered: list[Group]  # all that have scored the split
+    chosen: list[Group]
 
     @property
     def name(self) -> str:
         """What a downloaded file is called."""
-        return f"{self.groups[0].record.dataset}-{self.split}"
+        return f"{self.offered[0].record.dataset}-{self.split}"
+
+    def measure(self, metrics: Collection[str]) -> pd.DataFrame:
+        found = comparison.measure(self.workspace, self.chosen, self.split, metrics)
+        return comparison.with_cited(found)
 
 
 def choose_scope(workspace: Workspace, *, several: bool = False, split: str = "test") -> Scope:
-    """Return the chosen dataset, or with `several` also those that are set beside it."""
+    """Return the chosen dataset, with `several` also those beside it, and the chosen systems."""
     datasets = [sidebar.choose_dataset_id(workspace, default=THESIS_CORPORA[0])]
     sidebar.report_problems(workspace)
     if not (runs := workspace.runs.of(datasets[0])):
-        raise Empty("This dataset has no run yet. Add one on the Runs page.", "runs")
+        raise Empty("This dataset has no run yet. Train one, or load one.", "runs")
     if several:
         datasets += _choose_beside(workspace, datasets[0])
     url.forget_assumed("split")
     split = sidebar.choose_split([name for run in runs for name in run.record.fingerprints], split)
-    _name_cut_off()
+    _explain_absences(datasets, split)
     if _wants_reviewed(workspace, datasets, split):
         workspace = workspace.reviewed
     found, titles = [], {}
@@ -71,7 +71,8 @@ def choose_scope(workspace: Workspace, *, several: bool = False, split: str = "t
             st.caption(markdown(f"{title} has no run on {split}, so it is left out."))
     if not found:
         raise Empty("Choose another dataset or split.")
-    return Scope(workspace, split, url.distinct(titles), found)
+    offered = groups.in_view(found)
+    return Scope(workspace, split, url.distinct(titles), offered, _choose_systems(offered))
 
 
 def _choose_beside(workspace: Workspace, dataset: str) -> list[str]:
@@ -129,77 +130,34 @@ def _announce_changes(dataset: Dataset | None, split: str) -> None:
             url.go("compare", {**place, "open": "corrected"})
 
 
-def _name_cut_off() -> None:
-    """Say whose cut-off holds here, since the address may carry one from Compare."""
-    st.sidebar.caption("Cut-off for marking a word: each system's own.")
+def _explain_absences(datasets: Sequence[str], split: str) -> None:
+    """Say why published values, or a cut-off that the address carries, are not used here."""
+    if split != "test" and any(results.published_of(id) for id in datasets):
+        st.caption(f"Published values are of the test split, so none is shown on {split}.")
     if rule := url.rule():
         st.sidebar.caption(
-            f"Yours, {rule}, holds on Compare and Analyse. Curves draws it as a dotted line, "
-            "under Threshold and k."
+            f"Each system's own cut-off marks the words here. Yours, {rule}, holds on Compare and "
+            "Analyse, and is the dotted line under Cut-off."
         )
 
 
-def choose_groups(scope: Scope) -> list[Group]:
-    """Return the groups of the systems that are chosen in the sidebar."""
-    usual = comparison.shown_at_first(scope.groups)
-    newest = sorted(usual, key=lambda each: each.record.created, reverse=True)
-    first = list(dict.fromkeys(each.title for each in newest))[:_SHOWN_AT_FIRST]
-    with st.sidebar, url.section("Choose systems", "systems"):
-        default = [each for each in usual if each.title in first]
-        chosen = choose_among(scope.groups, "Systems shown", "systems", default)
-    st.sidebar.caption(f"{len(systems(chosen))} of {len(systems(scope.groups))} systems are shown.")
-    return [each for each in scope.groups if each in chosen]
+def _choose_systems(offered: Sequence[Group]) -> list[Group]:
+    """Return the chosen systems, each of which is the groups of one title, on any datasets."""
+    ids = {group.title: group.id for group in reversed(offered)}
+    system_of = {run.id: ids[group.title] for group in offered for run in group.runs}
 
+    def named(parameter: str) -> list[str]:
+        return [system_of[id] for id in (url.get(parameter) or "").split(",") if id in system_of]
 
-def systems(offered: Sequence[Group]) -> dict[str, str]:
-    """Return the id of each title: a system is the groups of one title, on any datasets."""
-    ids: dict[str, str] = {}
-    for group in offered:
-        ids.setdefault(group.title, group.id)
-    return ids
-
-
-def choose_among(
-    offered: Sequence[Group], label: str, name: str, default: Sequence[Group]
-) -> list[Group]:
-    """Return the groups of some systems. The URL may name any run of each."""
-    ids = systems(offered)
-    titles, given = {id: title for title, id in ids.items()}, url.get(name)
-    if given and any(id not in titles for id in given.split(",")):
-        home = {run.id: ids[group.title] for group in offered for run in group.runs}
-        known = dict.fromkeys(home[id] for id in given.split(",") if id in home)
-        url.put(**{name: ",".join(known) or None})
-    usual = [ids[title] for title in systems(default)]
-    if not (chosen := url.several(label, name, titles, default=usual, wrap=True)):
+    if url.get("systems"):  # it may name any run of each
+        url.put(systems=",".join(named("systems")) or None)
+    usual = named("runs") or [ids[group.title] for group in comparison.shown_at_first(offered)]
+    titles = {ids[group.title]: group.title for group in offered}
+    with st.sidebar:
+        chosen = url.several("Systems", "systems", titles, default=usual, wrap=True)
+        own = (group for group in offered if not group.runs[0].shipped)
+        if hidden := [ids[g.title] for g in comparison.latest(own) if ids[g.title] not in chosen]:
+            st.button("Add your runs", on_click=lambda: url.put(systems=",".join(chosen + hidden)))
+    if not chosen:
         raise Empty("Choose at least one system.")
-    return [group for id in chosen for group in offered if group.title == titles[id]]
-
-
-def choose_baseline(chosen: Sequence[Group], label: str, optional: bool = False) -> str | None:
-    """Return the title of the system that the others are tested against."""
-    ids = systems(chosen)
-    usual = (ids[each.title] for each in chosen if each.record.variant == comparison.USUAL_BASELINE)
-    titles = {id: title for title, id in ids.items() if len(ids) > 1 or not optional}
-    offered = titles | {"none": "No tests"} if optional else titles
-    return titles.get(url.choose(label, "against", offered, default=next(usual, None)))
-
-
-def choose_metric(found: pd.DataFrame) -> pd.DataFrame:
-    """Return the results of one of the metrics, having said what it measures."""
-    if not (titles := {name: METRICS[name].title for name in results.metrics_of(found)}):
-        raise Empty("This split has neither labels nor evidence to measure these runs against.")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        metric = url.segments("Metric", "metric", titles, label_visibility="collapsed")
-        st.caption(markdown(METRICS[metric].explanation), width="stretch")
-    return found[found["metric"] == metric]
-
-
-def choose_way(label: str, name: str, ways: Mapping[str, tuple[str, Way]], **more: Any) -> Way:
-    """Draw a row of radio buttons, and return what belongs to the chosen one."""
-    titles = {key: title for key, (title, _) in ways.items()}
-    style: dict[str, Any] = {
-        "widget": st.radio,
-        "horizontal": True,
-        "label_visibility": "collapsed",
-    }
-    return ways[url.choose(label, name, titles, **style | more)][1]
+    return groups.in_view([each for id in chosen for each in offered if ids[each.title] == id])

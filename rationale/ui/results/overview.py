@@ -1,30 +1,45 @@
-"""The view that Results opens on: systems by datasets, on one metric."""
+"""The charts that Results opens on: MAP and F1, as systems by datasets."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
 from rationale.evaluation.glossary import METRICS
-from rationale.reports import comparison, overview
+from rationale.reports import comparison, overview, results
 from rationale.reports.escaping import markdown
-from rationale.reports.table import Footnotes
-from rationale.ui.results import choosing
-from rationale.ui.widgets import charts, tables, url
+from rationale.ui.messages import Empty
+from rationale.ui.results.choosing import choose_scope
+from rationale.ui.widgets import charts
 from rationale.workspace.workspace import Workspace
 
-_METRICS = ("map", "token_f1", "query_map", "document_f1", "document_accuracy")
+_WITHOUT_EVIDENCE = "document_accuracy"  # is shown where none of a tab's metrics can be
 
 
-def show(workspace: Workspace) -> None:
-    scope = choosing.choose_scope(workspace, several=True)
-    chosen, notes = choosing.choose_groups(scope), Footnotes()
-    metrics = dict.fromkeys([*_METRICS, *(name for name in METRICS if name == url.get("metric"))])
-    found = choosing.choose_metric(comparison.measure(workspace, chosen, scope.split, metrics))
-    st.caption(overview.KEY)
-    tables.show_html(overview.html(found, notes))
-    lines = [comparison.cut_off_note(found), *notes.lines(), comparison.published_note(found)]
-    st.caption(markdown("\n".join([*lines, comparison.mixture(chosen)])))
-    charts.offer_files(overview.bars(found))
-    with url.section("What each system is", "about") as section:
-        if section.open:
-            summaries = dict(zip(found["system"], found["summary"], strict=True))
-            lines = [f"- **{markdown(k)}**: {markdown(v)}" for k, v in summaries.items() if v]
-            st.markdown("\n".join(lines))
+def show_map(workspace: Workspace) -> None:
+    _show(workspace, ("map", "query_map"))
+
+
+def show_f1(workspace: Workspace) -> None:
+    _show(workspace, ("token_f1", "document_f1"))
+
+
+def _show(workspace: Workspace, wanted: Sequence[str]) -> None:
+    scope = choose_scope(workspace, several=True)
+    found = scope.measure([*wanted, _WITHOUT_EVIDENCE])
+    if not (known := results.metrics_of(found)):
+        raise Empty("This split has neither labels nor evidence to measure these runs against.")
+    for metric in [name for name in known if name in wanted] or known:
+        own = found[found["metric"] == metric]
+        st.markdown(f"**{METRICS[metric].title}.** {markdown(METRICS[metric].explanation)}")
+        charts.show(overview.bars(own), metric)
+    notes = [
+        "A line is the 95% interval over documents and seeds.",
+        comparison.setup_note(found),
+        comparison.cut_off_note(found),
+        comparison.published_note(found),
+    ]
+    st.caption(markdown(" ".join(notes)))
+    with st.expander("What each system is"):
+        summaries = dict(zip(found["system"], found["summary"], strict=True))
+        lines = [f"- **{markdown(k)}**: {markdown(v)}" for k, v in summaries.items() if v]
+        st.markdown("\n".join(lines))
