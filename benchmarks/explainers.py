@@ -1,17 +1,29 @@
-"""Explainers. Run: python -m benchmarks.explainers [counterfactuals] [plain] [gradients]
+"""Run: python -m benchmarks.explainers [relevance] [counterfactuals] [plain] [gradients]
 
-`gradients` needs the tool that it compares with: pip install transformers-interpret
+Two compare with tools that must be installed: pip install --no-deps lxt transformers-interpret
 """
 
 import sys
+import time
+from functools import partial
 from importlib.util import find_spec
+from itertools import chain
+from types import SimpleNamespace
 
 import numpy as np
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from captum.attr import LayerIntegratedGradients
+from sklearn.metrics import average_precision_score
+from transformers import AttentionInterface, AutoModelForSequenceClassification, AutoTokenizer
+from transformers.activations import GELUActivation
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 from benchmarks.timing import alone, run_chosen, timed
+from rationale.data.prediction import Prediction
 from rationale.data.task import Task
+from rationale.data.words import keeping
+from rationale.evaluation import faithfulness
+from rationale.evaluation.rules import Rule
 from rationale.models.recipe import Recipe
 from rationale.operations.attention_targets import targeter
 from rationale.progress import silent
@@ -27,6 +39,7 @@ from rationale.workspace.workspace import Workspace
 
 CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 STEPS = 50
+STEPS_AT_ONCE = 10
 LONG_STEPS = 2
 
 
@@ -76,25 +89,114 @@ def _explainer(method, **options):
     return Attributor(Classifier(CLASSIFIER), Task(), method, Attribution(**options))
 
 
-def _plain_pass(model, tokenizer, document):
-    """Return gradient × input by word, from one forward and one backward pass in transformers."""
-    inputs = tokenizer(document.text, return_offsets_mapping=True, return_tensors="pt")
-    embeddings = model.get_input_embeddings()(inputs["input_ids"]).detach().requires_grad_()
-    logits = model(inputs_embeds=embeddings).logits[0]
-    (gradient,) = torch.autograd.grad(logits.max() - logits.min(), embeddings)
-    products = (gradient * embeddings).sum(dim=2)[0, 1:-1].detach().numpy()
+def _loaded():
+    model = AutoModelForSequenceClassification.from_pretrained(CLASSIFIER).requires_grad_(False)
+    return model, AutoTokenizer.from_pretrained(CLASSIFIER)
+
+
+def _by_word(document, inputs, products):
+    """Add up (1, subwords, width) for each word, as shares of the largest."""
     sums, offsets = np.zeros(len(document)), inputs["offset_mapping"][0, 1:-1].tolist()
-    for product, (start, end) in zip(products, offsets, strict=True):
+    for product, (start, end) in zip(products.sum(dim=2)[0, 1:-1].tolist(), offsets, strict=True):
         # A subword such as "didn" is shared by the words "did" and "n't".
         owners = (document.word_starts < end) & (document.word_ends > start)
         sums[owners] += product / owners.sum()
     return sums / np.abs(sums).max()
 
 
+def _plain_pass(model, tokenizer, document):
+    """Return gradient × input by word, from one forward and one backward pass in transformers."""
+    inputs = tokenizer(document.text, return_offsets_mapping=True, return_tensors="pt")
+    embeddings = model.get_input_embeddings()(inputs["input_ids"]).detach().requires_grad_()
+    logits = model(inputs_embeds=embeddings).logits[0]
+    (gradient,) = torch.autograd.grad(logits.max() - logits.min(), embeddings)
+    return _by_word(document, inputs, gradient * embeddings)
+
+
+def _by_captum(model, tokenizer, document):
+    """Return integrated gradients of the predicted class's log-odds, from the padding token."""
+    inputs = tokenizer(document.text, return_offsets_mapping=True, return_tensors="pt")
+    ids, baseline = inputs["input_ids"], inputs["input_ids"].clone()
+    baseline[0, 1:-1] = tokenizer.pad_token_id
+    sign = model(ids).logits.diff().sign().item()
+    method = LayerIntegratedGradients(
+        lambda ids: sign * model(ids).logits.diff()[:, 0], model.get_input_embeddings()
+    )
+    found = method.attribute(ids, baseline, n_steps=STEPS, internal_batch_size=STEPS_AT_ONCE)
+    return _by_word(document, inputs, found)
+
+
+def _with_lxt():
+    """Return the classifier with LXT's rules in its layers, and its tokenizer."""
+    # LXT's own copies of models need transformers 4, and DistilBERT is not among them.
+    sys.modules["lxt.efficient.models"] = SimpleNamespace(get_default_map=None)
+    from lxt.efficient import patches, rules
+
+    model, tokenizer = _loaded()
+    AttentionInterface.register("lxt", patches.wrap_attention_forward(sdpa_attention_forward))
+    model.set_attn_implementation("lxt")
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.LayerNorm):
+            layer.forward = partial(patches.layer_norm_forward, layer)
+        elif isinstance(layer, GELUActivation):
+            layer.forward = partial(rules.identity_rule_implicit, layer.forward)
+    return model, tokenizer
+
+
+def _endings(count, words):
+    """Return the last words of positive and negative IMDB dev reviews, and their evidence."""
+    by_class = [
+        [each for each in Workspace().dataset(name).split("dev") if each.evidence[-words:].any()]
+        for name in ("imdb-pos", "imdb-neg")
+    ]
+    reviews = list(chain(*zip(*by_class, strict=False)))[:count]
+    texts = [keeping(each, np.arange(len(each)) >= len(each) - words) for each in reviews]
+    return texts, [each.evidence[-words:] for each in reviews]
+
+
+def _comprehensiveness(classifier, document, scores):
+    """Return the mean fall in the predicted class's probability, at ERASER's five shares."""
+    scored = Prediction(id=document.id, scores=scores.astype(np.float32))
+    rests = [keeping(document, ~Rule("top-k", k).mark(scored)) for k in faithfulness.SHARES]
+    chances = np.array([each.probabilities for each in classifier.predict([document, *rests])])
+    whole, *others = chances[:, chances[0].argmax()]
+    return whole - np.mean(others)
+
+
+def relevance(reviews=30, words=100):
+    """Set the default explainer beside Captum's integrated gradients, and beside LXT."""
+    (texts, evidence), explainer = _endings(reviews, words), _explainer("relevance")
+    ways = {
+        "Relevance": lambda some: [each.scores for each in explainer.predict(some)],
+        f"Captum, {STEPS} steps": partial(map, partial(_by_captum, *_loaded())),
+    }
+    if find_spec("lxt"):
+        ways["LXT"] = partial(map, partial(_plain_pass, *_with_lxt()))
+    print(f"{explainer.device.hardware}; {len(texts)} texts of {words} words")
+    found, figures = {}, []
+    for name, way in ways.items():
+        list(way([texts[0].first(3)]))
+        began = time.process_time()
+        found[name] = scores = list(way(texts))
+        seconds = (time.process_time() - began) / len(texts)
+        fall = np.mean(list(map(partial(_comprehensiveness, explainer.model), texts, scores)))
+        precision = np.mean(list(map(average_precision_score, evidence, scores)))
+        figures.append((seconds, fall))
+        print(
+            f"{name}: {seconds:.2f} CPU seconds a text, comprehensiveness {100 * fall:.1f}, "
+            f"MAP {100 * precision:.1f}",
+            flush=True,
+        )
+    (seconds, fall), (their_seconds, their_fall), *_ = figures
+    print(f"{their_seconds / seconds:.0f} times as fast, {fall / their_fall:.2f} times as faithful")
+    if "LXT" in found:
+        gap = np.abs(np.concatenate(found["LXT"]) - np.concatenate(found["Relevance"])).max()
+        print(f"Scores from -1 to 1 differ from LXT's by at most {gap:.1e}")
+
+
 def plain(reviews=5, words=250, repeats=5):
     """Set gradient × input beside a plain pass, on reviews and on their first sentences."""
-    model = AutoModelForSequenceClassification.from_pretrained(CLASSIFIER).requires_grad_(False)
-    tokenizer, explainer = AutoTokenizer.from_pretrained(CLASSIFIER), _explainer("gradient-x-input")
+    (model, tokenizer), explainer = _loaded(), _explainer("gradient-x-input")
     splits = Workspace().dataset("sample-reviews").splits.values()
     longest = sorted((each for split in splits for each in split), key=len, reverse=True)
     for documents in (
@@ -172,4 +274,4 @@ def gradients():
 
 
 if __name__ == "__main__":
-    run_chosen({"counterfactuals": counterfactuals, "plain": plain, "gradients": gradients})
+    run_chosen({each.__name__: each for each in (relevance, counterfactuals, plain, gradients)})

@@ -30,7 +30,7 @@ _PLAIN = (
 _PRODUCTS = ("mul", "matmul", "bmm", "addmm", "baddbmm", "einsum", "linear", "conv1d")
 _ACTIVATIONS = ("gelu", "silu", "mish", "hardswish", "tanh")  # all are 0 at 0
 _GELU_GATES = ("tanh", "erf", "sigmoid")  # where a model writes GELU out, as GPT-2 does
-_SOFTMAX_STEPS = ("log_sigmoid", "exp")  # our heads take softmax in steps
+_SOFTMAX_IN_HEADS = ("sigmoid", "log_sigmoid", "exp")  # a softmax of two, or one taken in steps
 _ONE_WAY_GRU = (True, 1, 0.0, False, False, True)  # with bias, of one layer, batch first
 
 _in_force = ContextVar("rules", default=False)
@@ -91,10 +91,8 @@ def _by_rule(
         return _gated(partial(func, **kwargs), *args)
     if name == "gru" and tuple(args[3:]) == _ONE_WAY_GRU:
         return _gru(*args[:3])
-    if name == "sigmoid" and isinstance(_layer(), Head):  # it is tanh, moved and scaled
-        return (1 + _gated(torch.tanh, args[0] / 2)) / 2
     output = func(*args, **kwargs)
-    if not (name in _SOFTMAX_STEPS and isinstance(_layer(), Head)):
+    if not (name in _SOFTMAX_IN_HEADS and isinstance(_layer(), Head)):
         for each in _carrying(output):
             _refuse_at(each, f"layer {type(_layer()).__name__}, which uses {name.strip('_')}")
     return output
