@@ -3,7 +3,7 @@ import pytest
 
 from rationale.errors import RationaleError
 from rationale.models.encoders.encoder import Encoder
-from rationale.operations import playground, text_scoring
+from rationale.operations import text_scoring
 from rationale.reproduce import shipping
 from rationale.systems import kinds
 from rationale.workspace.runs import RunStore
@@ -46,23 +46,6 @@ def test_runs_that_share_an_encoder_share_one_pass(workspace, encoders, monkeypa
 def test_a_text_outside_the_limits_is_refused(text, message):
     with pytest.raises(RationaleError, match=message):
         text_scoring.typed_document(text)
-
-
-def test_the_playground_shows_which_words_each_loss_supervises(workspace, encoders):
-    dataset, pulls = workspace.dataset("planted"), {}
-    for variant in ("weighted", "mean", "topk-rest0"):
-        recipe = tiny.recipe(variant, encoders["roberta"])
-        frames = playground.watch_training(workspace, dataset, recipe)
-        assert len(frames) == 3
-        assert not np.array_equal(*(frames[n]["dev-1"].scores for n in (0, 2)))
-        pulls[variant] = playground.pulls(recipe, frames[-1]["dev-1"].scores, 1)
-    words = len(dataset.split("dev").find("dev-1"))
-    assert sorted(pulls["weighted"][pulls["weighted"] != 0]) == [-1, 1]
-    assert (pulls["mean"] == 1).sum() == words - 1
-    assert ((pulls["topk-rest0"] == 1).sum(), (pulls["topk-rest0"] == -1).sum()) == (
-        words // 2,
-        words - words // 2,
-    )
 
 
 def test_shipping_keeps_one_seeds_scores_and_head_and_every_seeds_metrics(

@@ -1,64 +1,62 @@
-"""The playground's page, with a tiny encoder. The view that it mounts is recorded, not drawn."""
+"""The playground, on its shipped features. The view that it mounts is recorded, not drawn."""
 
+import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
+from sklearn.metrics import average_precision_score
 
+from rationale.errors import RationaleError
 from rationale.models.recipe import Recipe
-from rationale.ui.playground import losses, watching
-from tests import tiny
-
-
-def page():
-    from rationale.ui.playground import losses, watching
-    from rationale.ui.widgets import url
-    from rationale.workspace.workspace import Workspace
-
-    dataset = Workspace().dataset(url.get("dataset"))
-    recipes = losses.choose(dataset)
-    watching.show(dataset, recipes, watching.train(Workspace(), dataset, recipes))
+from rationale.operations import playground
+from rationale.ui.widgets import evidence
+from tests.ui.driver import open_page, run
 
 
 @pytest.fixture
-def shown(monkeypatch, encoders):
-    """The scene and the options of the latest view."""
-    latest, make = {}, Recipe.make
-    monkeypatch.setattr(Recipe, "make", lambda **given: make(**given, encoder=encoders["roberta"]))
-    monkeypatch.setattr(losses, "_EPOCHS", 2)
-    monkeypatch.setattr(watching.machine, "measure", lambda: None)
-    monkeypatch.setattr(watching, "words_to_encode", lambda *arguments: 0)
-    monkeypatch.setattr(
-        watching.evidence, "show", lambda scene, **options: latest.update(options, scene=scene)
-    )
+def shown(workspace, monkeypatch):
+    """The scene and the options of the latest view. No encoder can be loaded."""
+    latest = {}
+    monkeypatch.setattr("rationale.training.encoder_runner.EncoderRunner.__init__", None)
+    monkeypatch.setattr(evidence, "show", lambda scene, **given: latest.update(given, scene=scene))
     return latest
 
 
-def opened(**query):
-    app = AppTest.from_function(page, default_timeout=300)
-    app.query_params.update(query)
-    assert not app.run().exception
-    return app
-
-
-def test_weighted_names_its_two_words_and_a_slider_keeps_the_epoch(workspace, shown):
-    app = opened(dataset="planted", epoch="1")
-    words, (weighted, mean, _) = shown["scene"].text.words, shown["frames"][1][0]
+def test_it_opens_on_evidence_and_shows_which_words_each_loss_supervises(shown):
+    app = open_page("losses?dataset=fce&epoch=1")
+    text, (weighted, mean, top_k) = shown["scene"].text, shown["frames"][1][0]
+    words, count = text.words, len(text.words)
+    assert count <= 40 and len(text.evidence) >= 5 and len(shown["frames"]) == 9
     highest, lowest = (weighted.scores.index(pick(weighted.scores)) for pick in (max, min))
-    assert len(words) <= 36 and "superb" in words
     assert {n: pull for n, pull in enumerate(weighted.pulls) if pull} == {highest: 1, lowest: -1}
     assert f"“{words[highest]}” up, “{words[lowest]}” down" in weighted.note
-    assert f"Supervises {len(words)} of {len(words)} words" in mean.note
+    assert mean.pulls.count(1) == count - 1 and f"Supervises {count} of {count}" in mean.note
+    pulled_up = [score for score, pull in zip(top_k.scores, top_k.pulls, strict=True) if pull == 1]
+    assert 0 not in top_k.pulls and sorted(pulled_up) == sorted(top_k.scores)[-len(pulled_up) :]
 
     labels = [slider.label for slider in (*app.slider, *app.select_slider)]
     assert len(set(labels)) == len(labels) == 7
-    app.select_slider(key="url-weighted.extremes_weight").set_value("0").run()
+    run(app.select_slider(key="url-weighted.extremes_weight").set_value("0"))
     assert "Supervises 0 of" in shown["frames"][1][0][0].note
     assert shown["frame"] == 1 and "weighted.extremes_weight" in app.query_params
 
 
-def test_with_several_classes_it_shows_the_scores_for_the_documents_own(workspace, shown):
-    dataset = tiny.add_planted(workspace, "three", tiny.planted_classes(16), tiny.THREE_CLASSES)
-    third = next(each for each in dataset.split("dev") if each.label == 2)
-    opened(dataset="three", losses="weighted", doc=third.id, whole="1")
-    (column,), (last,) = shown["scene"].columns, shown["frames"][-1][0]
-    assert (column.scores_for, shown["scene"].text.words) == ("third", third.words)
-    assert len(last.probabilities) == 3 and sorted(filter(None, last.pulls)) == [-1, 1]
+def test_a_passage_has_the_scores_of_its_words_in_the_whole_review(shown):
+    open_page("losses?losses=topk-rest0&doc=review-07")
+    passage = shown["scene"].text
+    open_page("losses?losses=topk-rest0&doc=review-07&whole=1")
+    whole = shown["scene"].text
+    start = " ".join(whole.words).split(" ".join(passage.words))[0].count(" ")
+    assert start > 0
+    assert passage.columns[0].scores == whole.columns[0].scores[start : start + len(passage.words)]
+    assert {start + each for each in passage.evidence} <= set(whole.evidence)
+
+
+def test_the_features_are_small_and_enough_to_learn_the_evidence_from(workspace, shown):
+    assert playground.FEATURES.stat().st_size < 700_000
+    open_page("losses?losses=topk-rest0&whole=1")
+    text = shown["scene"].text
+    marks = np.isin(range(len(text.words)), text.evidence)
+    first, last = (average_precision_score(marks, shown["frames"][n][0][0].scores) for n in (0, -1))
+    assert last > 2 * first
+    with pytest.raises(RationaleError, match="not of these texts"):
+        recipe = Recipe.make(dataset="sample-essays", variant="mean")
+        playground.watch_training(workspace.dataset("sample-essays"), recipe)

@@ -106,9 +106,7 @@ def test_read_only_is_enforced_in_the_core(workspace, encoders, monkeypatch, tmp
     before = contents(workspace)
     for action in (
         lambda: rationale.train(workspace, dataset="planted", variant="random"),
-        lambda: playground.watch_training(
-            workspace, dataset, tiny.recipe("mean", encoders["roberta"])
-        ),
+        lambda: playground.watch_training(dataset, tiny.recipe("mean", encoders["roberta"])),
         lambda: rationale.import_dataset(workspace, EXAMPLES / "thesis.json", name="mine"),
         lambda: rationale.add_scores(workspace, dataset="planted", split="dev", scores={}),
         lambda: rationale.explain(workspace, run.id, dataset="planted"),

@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from rationale.data.dataset import Dataset
 from rationale.models.recipe import Recipe
 from rationale.models.variants import SOFT_ATTENTION, VARIANTS
 from rationale.models.variants.variant import Variant
@@ -16,8 +15,8 @@ from rationale.ui.messages import Empty
 from rationale.ui.widgets import url
 
 _FIRST = ("weighted", "mean", "topk-rest0")
-_EPOCHS = 8
-_STEPS_PER_EPOCH = 8
+# Sixteen documents give few steps, so each is a large one.
+_TRAINING = {"epochs": 8, "patience": 8, "batch_size": 4, "learning_rate": 0.01}
 _WEIGHTS = (0.0, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 _SYMBOLS = {
     "extremes_weight": "γ",
@@ -28,10 +27,8 @@ _SYMBOLS = {
 }
 
 
-def choose(dataset: Dataset) -> list[Recipe]:
+def choose() -> list[Recipe]:
     """Return a recipe for each chosen loss."""
-    if not (dataset.splits.get("train") and dataset.splits.get("dev")):
-        raise Empty("The playground needs a train and a dev split. Choose another dataset.")
     titles = {variant.name: variant.title for variant in SOFT_ATTENTION}
     with st.sidebar:
         names = url.several("Losses", "losses", titles, default=_FIRST, max_selections=3, wrap=True)
@@ -43,15 +40,9 @@ def choose(dataset: Dataset) -> list[Recipe]:
             as_thesis = url.flag("The thesis' starting weights", "thesis", help=why)
     if not names:
         raise Empty("Choose at least one loss in the sidebar.")
-    shared = {
-        "beta": beta,
-        "initialisation": "normal" if as_thesis else "default",
-        "epochs": _EPOCHS,
-        "patience": _EPOCHS,
-        "batch_size": max(2, len(playground.subset(dataset)["train"]) // _STEPS_PER_EPOCH),
-    }
+    shared = _TRAINING | {"beta": beta, "initialisation": "normal" if as_thesis else "default"}
     return [
-        Recipe.make(dataset=dataset.id, variant=name, options=shared | own)
+        Recipe.make(dataset=playground.SAMPLE, variant=name, options=shared | own)
         for name, own in options.items()
     ]
 
@@ -77,11 +68,8 @@ def settings_of(recipe: Recipe) -> str:
     return ", ".join(f"{_SYMBOLS[name]} = {value:g}" for name, value in options if name in _SYMBOLS)
 
 
-def explain(dataset: Dataset, recipes: Sequence[Recipe]) -> None:
-    label = "the document's label, 0 or 1"
-    if not dataset.task.has_two_classes:
-        label = "1 for the document's own class, and 0 for the others, since each class has scores"
-    st.markdown(f"**The word losses.** *s* is a word's score, and *y* is {label}.")
+def explain(recipes: Sequence[Recipe]) -> None:
+    st.markdown("**The word losses.** *s* is a word's score, and *y* the document's label, 0 or 1.")
     for variant in (recipe.definition for recipe in recipes):
         left, right = st.columns([2, 3], vertical_alignment="center")
         left.markdown(f"**{variant.title}.** {variant.description}")
