@@ -1,21 +1,26 @@
 """The one step before a lecture."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from rationale import access
 from rationale.actions import fields
 from rationale.actions.action import LongAction
-from rationale.models.recipe import Recipe
+from rationale.errors import RationaleError
+from rationale.models.variants import DEFAULT_VARIANT
+from rationale.operations.attention_targets import targeter
+from rationale.operations.text_scoring import Scorer, is_quick, scorable, typed_document
+from rationale.operations.training import make_recipe
+from rationale.systems import kinds, trained
 from rationale.training.observer import Observer
+from rationale.workspace.spec import Trained
 from rationale.workspace.workspace import Workspace
-
-# One reads the whole document and the other by sentence, so they fill both caches.
-_VARIANTS = ("weighted", "evidence-rate")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Prepare(LongAction):
-    """Fetch a dataset and its runs' encoders, and encode it. A lecture then needs no network."""
+    """Fetch and encode a dataset, and fetch what its runs need, for a lecture with no network."""
 
     command = "prepare"
 
@@ -25,22 +30,38 @@ class Prepare(LongAction):
         return f"Prepare {workspace.about(self.dataset).title} for a lecture"
 
     def run(self, workspace: Workspace, observer: Observer) -> None:
-        """Encode what the playground reads, fetch each run's encoder, then encode the rest."""
-        access.require_writing("Preparing a dataset")
-        dataset = workspace.dataset(self.dataset, observer.progress)
-        observer.progress("Loading the encoder", 0, 1)
-        from rationale.operations import playground
-        from rationale.operations.text_scoring import Scorer, scorable, typed_document
-        from rationale.training.device import Device, memory_explained
-        from rationale.training.encoder_runner import EncoderRunner
+        """Do what a lecture will do, as far as is possible, and then name whatever is missing."""
+        from rationale.training.device import memory_explained
 
-        with memory_explained(), workspace.using_caches():
-            recipes = [Recipe.make(dataset=self.dataset, variant=each) for each in _VARIANTS]
-            runners = [EncoderRunner(each, Device.choose(), workspace.features) for each in recipes]
-            runners[0].examples(playground.subset(dataset), observer.progress)
-            for run in workspace.runs.of(self.dataset):
-                if run.record.mode == "frozen" and scorable(workspace, run):
-                    Scorer(workspace).score([run], typed_document("Ready."), traced=True)
-            splits = {split: documents.documents for split, documents in dataset.splits.items()}
-            for runner in runners:
-                runner.examples(splits, observer.progress)
+        access.require_writing("Preparing a dataset")
+        dataset, progress = workspace.dataset(self.dataset, observer.progress), observer.progress
+        text = typed_document("Ready.", "Ready." if dataset.task.has_query else None)
+        runs = [run for run in workspace.runs.of(dataset.id) if scorable(workspace, run)]
+        lacking: dict[str, str] = {}  # the cause, by what is missing
+
+        @contextmanager
+        def needing(name: str) -> Iterator[None]:
+            try:
+                yield
+            except RationaleError as error:
+                lacking[name] = str(error)
+
+        for done, run in enumerate(kinds.model_of(workspace, each) for each in runs):
+            progress("Fetching the runs' models", done, len(runs))
+            record, model = run.record, run.record.encoder or run.id
+            if model not in lacking and is_quick(workspace, run):
+                with needing(model):
+                    Scorer(workspace).score([run], text)
+            if model not in lacking and isinstance(record.spec, Trained):
+                with needing(str(record.options.get("word_list", f"the teacher of {run.id}"))):
+                    if find := targeter(
+                        workspace, trained.recipe_of(record), progress, cached=False
+                    ):
+                        find([text])
+        recipe = make_recipe(workspace, dataset=dataset.id, variant=DEFAULT_VARIANT, mode="frozen")
+        with needing(str(recipe.encoder)), memory_explained(), workspace.using_caches():
+            splits = {name: split.documents for name, split in dataset.splits.items()}
+            trained.new_runner(recipe, dataset.task, workspace.features).examples(splits, progress)
+        if lacking:
+            causes = "".join(f"\n{name}: {cause}" for name, cause in lacking.items())
+            raise RationaleError(f"{dataset.about.title} still lacks {', '.join(lacking)}.{causes}")

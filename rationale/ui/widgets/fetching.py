@@ -37,12 +37,10 @@ def offer(workspace: Workspace, name: str) -> None:
     _offer_job(workspace, GetDataset(dataset=name), label, type="primary")
 
 
-def offer_preparing(
-    workspace: Workspace, name: str, reason: str = "A lecture room may have no network."
-) -> None:
+def offer_preparing(workspace: Workspace, name: str) -> None:
     st.caption(
-        f"{reason} One step fetches the encoder (500 MB) and encodes the dataset, for typed text "
-        "and the loss playground. It goes on in the background, and shows the time left."
+        "A lecture room may have no network. This fetches every model and word list that the "
+        "dataset's runs need for typed text, 0.5 GB or more, and encodes it for training."
     )
     _offer_job(workspace, Prepare(dataset=name), "Prepare for a lecture")
 
