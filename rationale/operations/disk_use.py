@@ -76,6 +76,7 @@ def clear_caches(workspace: Workspace, needed: Collection[Path] = ()) -> None:
     """Remove the caches, except `needed` files, and the drafts that killed processes left."""
     _require_idle(workspace)
     with atomic.explained(workspace.home):
+        remove_leftovers(workspace)
         for paths in _caches(workspace, needed).values():
             for path in paths:
                 atomic.remove(path)
@@ -86,8 +87,9 @@ def clear_caches(workspace: Workspace, needed: Collection[Path] = ()) -> None:
                     shutil.rmtree(draft)
 
 
-def remove_outdated_features(workspace: Workspace) -> None:
-    """Remove the features that an earlier release encoded, which nothing reads any more."""
+def remove_leftovers(workspace: Workspace) -> None:
+    """Remove what nothing reads: an earlier release's features, and killed jobs' first looks."""
+    workspace.first_looks.remove_abandoned()
     older = tuple(f"v{number}-" for number in range(1, cache.FORMAT))
     for folder in ownership.features(workspace.features):
         if folder.name.startswith(older):

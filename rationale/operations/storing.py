@@ -54,7 +54,7 @@ def loading(workspace: Workspace, progress: Progress) -> Iterator[None]:
     from rationale.training.device import memory_explained
 
     with memory_explained(), workspace.using_caches():
-        disk_use.remove_outdated_features(workspace)
+        disk_use.remove_leftovers(workspace)
         yield
 
 
@@ -72,9 +72,24 @@ def store(
 
     `weights` is the file of a system that does not run on torch.
     """
+    record = record_of(dataset, result, spec, rule, **fields)
+    with workspace.runs.adding(record.id) as folder:
+        write_run(folder, record, dataset, result.predictions)
+        if weights:
+            (folder / WEIGHTS).write_bytes(weights)
+        elif result.weights:
+            from rationale.training.weights import write_weights
+
+            write_weights(folder / WEIGHTS, result.weights)
+    return workspace.runs.open(record.id)
+
+
+def record_of(
+    dataset: Dataset, result: Result, spec: SystemSpec, rule: Rule, *, id: str = "", **fields: Any
+) -> RunRecord:
     predictions = list(chain(*result.predictions.values()))
-    record = RunRecord(
-        id=new_id(dataset.name, spec.variant, spec.model.seed),
+    return RunRecord(
+        id=id or new_id(dataset.name, spec.variant, spec.model.seed),
         created=datetime.now(UTC).replace(microsecond=0),
         dataset=dataset.name,
         fingerprints={split: dataset.fingerprints[split] for split in result.predictions},
@@ -90,15 +105,6 @@ def store(
         learned=dict(result.learned),
         **fields,
     )
-    with workspace.runs.adding(record.id) as folder:
-        write_run(folder, record, dataset, result.predictions)
-        if weights:
-            (folder / WEIGHTS).write_bytes(weights)
-        elif result.weights:
-            from rationale.training.weights import write_weights
-
-            write_weights(folder / WEIGHTS, result.weights)
-    return workspace.runs.open(record.id)
 
 
 def runs_of(workspace: Workspace, recipe: Recipe) -> list[Run]:

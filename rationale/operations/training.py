@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,7 @@ from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
 from rationale.models.variants import RETIRED
 from rationale.models.variants.self_setting import Auto
-from rationale.operations import attention_targets, storing
+from rationale.operations import attention_targets, first_look, storing
 from rationale.options import Value
 from rationale.systems import plugin_system, plugins
 from rationale.systems.random_scores import RandomScores
@@ -67,31 +68,37 @@ def train(
         train(workspace, teacher, Observer(progress=observer.progress))
     splits, preset = splits_of(dataset, recipe.settings), ""
     spacing, read = spaced_alike(splits, recipe.settings.ignore)
-    with storing.loading(workspace, observer.progress):
+    id = storing.new_id(dataset.name, recipe.variant, recipe.seed)
+    with storing.loading(workspace, observer.progress), ExitStack() as until_stored:
         if recipe.undecided:
             preset = _suggested_preset(workspace, recipe, dataset.task, read["train"], observer)
             observer.notice(f"The training labels suggest the preset {preset}. {PRESETS[preset]}")
             recipe = _with_preset(recipe, preset, dataset.task)
         try:
+            if look := first_look.trained(recipe, dataset.task, read, workspace.features, observer):
+                brief = spec_of(recipe, look, ())
+                shown = first_look.shown(workspace, dataset, look, brief, variant, id, observer)
+                until_stored.enter_context(shown)
             result, checkpoint = _fit(workspace, recipe, dataset.task, read, observer)
         except NoSurpriseError:
             if not variant.sets_itself:
                 raise
             observer.notice(f"{recipe.encoder} gives no surprise, so the run does without it.")
             return train(workspace, _without_surprise(recipe), observer, sweep)
-    notices = _shortcomings(dataset, splits["dev"], result.predictions["dev"])
-    for each in notices:
-        observer.notice(each)
-    run = storing.store(
-        workspace,
-        dataset,
-        result,
-        spec_of(recipe, result, splits["train"], preset),
-        variant.rule,
-        adaptation=Adaptation(spacing=spacing),
-        sweep=sweep,
-        notices=notices,
-    )
+        notices = _shortcomings(dataset, splits["dev"], result.predictions["dev"])
+        for each in notices:
+            observer.notice(each)
+        run = storing.store(
+            workspace,
+            dataset,
+            result,
+            spec_of(recipe, result, splits["train"], preset),
+            variant.rule,
+            id=id,
+            adaptation=Adaptation(spacing=spacing),
+            sweep=sweep,
+            notices=notices,
+        )
     checkpoint.unlink(missing_ok=True)
     return run
 

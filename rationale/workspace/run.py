@@ -40,6 +40,7 @@ class Run:
     section: Section | None = None  # None for a user's run
     open_dataset: Callable[[str], Dataset] | None = None  # of the workspace that opened the run
     home: Path | None = None  # that workspace's folder
+    is_first_look: bool = False  # then it is for Compare alone
 
     def __repr__(self) -> str:
         name = f" {self.record.name!r}" if self.record.name else ""

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from rationale import access, atomic, locations
 from rationale.data.corpora import CORPORA
@@ -16,6 +16,7 @@ from rationale.progress import Progress, silent
 from rationale.wording import plural
 from rationale.workspace.corrections import CorrectionStore
 from rationale.workspace.datasets import DatasetStore
+from rationale.workspace.first_looks import FirstLooks, is_held
 from rationale.workspace.notes import NoteStore
 from rationale.workspace.runs import RunStore
 from rationale.workspace.stored import id_of
@@ -25,8 +26,6 @@ _USERS = ".in-use"
 
 
 class Workspace:
-    """The datasets, runs and notes in one folder: `home`, or else `RATIONALE_HOME`."""
-
     """The folder of a user's datasets, runs and notes: by default, RATIONALE_HOME.
 
     With `reviewed`, dev and test include the corrections made in Analyse's review queue.
@@ -41,6 +40,7 @@ class Workspace:
         self.runs = RunStore(
             self.home / "runs", locations.SHIPPED_RUNS, self.datasets, self.dataset
         )
+        self.first_looks = FirstLooks(self.home)
         self.notes = NoteStore(self.home / "notes.sqlite")
         self.uploads = self.home / "uploads"
         self.features = self.home / "features"
@@ -89,10 +89,7 @@ class Workspace:
 
     def is_in_use(self) -> bool:
         for path in (self.home / _USERS).glob("*.lock"):
-            try:
-                with FileLock(path, timeout=0):  # the system frees a dead process' lock
-                    pass
-            except Timeout:
+            if is_held(path):
                 return True
             path.unlink(missing_ok=True)  # only now, since Windows cannot delete an open file
         return False
