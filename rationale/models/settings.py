@@ -96,8 +96,9 @@ class Settings:
     )
     precision: str = option(
         "auto",
-        "The encoder's precision. auto takes the fastest that the device supports.",
-        choices=("auto", "fp32", "bf16", "fp16"),
+        "The encoder's precision. auto takes the fastest that is faithful; int8 is for frozen "
+        "encoders on a CPU.",
+        choices=("auto", "fp32", "bf16", "fp16", "int8"),
     )
 
     @property

@@ -4,20 +4,24 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, groupby
 from threading import Lock
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from rationale.models.encoders.batch import Batch
 from rationale.models.encoders.first_row import FirstRow
-from rationale.models.encoders.grouping import by_length
+from rationale.models.encoders.grouping import by_length, packed
 from rationale.models.encoders.subwords import Splitter, Subwords, Window
 
 _SUBWORDS_PER_BATCH = {"cpu": 1024, "mps": 4096, "cuda": 8192}
 _PADDING_SHARE = 1 / 8
+# A further batch costs a GPU as much as thousands of subwords, so there windows share rows.
+_SUBWORDS_PER_PACKED_BATCH = {"cuda": 16384}
+_TAKE_ANY_MASK = {"bert", "distilbert", "roberta", "xlm-roberta", "camembert"}  # under SDPA
 _REMEMBERED_SUBWORDS = 12_000  # of typed texts; about 100 MB at most, for three layers of RoBERTa
 _POSITIONS_FOLLOW_PADDING = {"roberta", "xlm-roberta", "longformer", "camembert", "mpnet"}
 
@@ -49,6 +53,7 @@ class Encoder(nn.Module):
         self.width: int = model.config.hidden_size
         self.lock = Lock()  # hooks on a shared model would see another thread's pass
         self.split = Splitter(tokenizer, window_limit(model, tokenizer))
+        self._longest_full = _longest_read_in_full(model)
         self._memory: dict[tuple[Any, ...], Encoded] = {}  # by window; the latest used comes last
 
     def forward(
@@ -73,10 +78,14 @@ class Encoder(nn.Module):
         self, windows: Sequence[Window], layers: Sequence[int], summary: bool
     ) -> list[Encoded]:
         done: dict[int, Encoded] = {}
-        for batch in self.batches(windows):
-            with self.lock:
-                parts = self.read([windows[index] for index in batch], layers, summary)
-            done.update(zip(batch, parts, strict=True))
+        with self.lock:
+            if windows and not summary and self._packs():
+                for indices, batch in self._packed(windows):
+                    done.update(zip(indices, self._read(batch, layers, summary), strict=True))
+            else:
+                for indices in self.batches(windows):
+                    parts = self.read([windows[index] for index in indices], layers, summary)
+                    done.update(zip(indices, parts, strict=True))
         return [done[index] for index in range(len(windows))]
 
     def _read_unless_remembered(
@@ -98,9 +107,10 @@ class Encoder(nn.Module):
 
     def stop_attention_dropout(self) -> None:
         """Keep every attention weight in training, so that a CPU need not store their matrix."""
+        self.model.config.attention_probs_dropout_prob = 0.0  # BigBird builds its attention anew
         for module in self.model.modules():
             if type(module).__name__.endswith("Attention"):
-                for name in ("dropout", "attention_dropout"):
+                for name in ("dropout", "attention_dropout", "out_drop"):
                     dropout = getattr(module, name, None)
                     if isinstance(dropout, nn.Dropout):
                         dropout.p = 0.0
@@ -118,14 +128,54 @@ class Encoder(nn.Module):
 
     def batches(self, windows: Sequence[Window]) -> Iterator[list[int]]:
         """Group the windows' indices, longest first, into batches with little padding."""
-        # BigBird's random blocks depend on the padded length, so padding would change its output.
-        alone = self.model.config.model_type == "big_bird"
-        budget = 0 if alone else _SUBWORDS_PER_BATCH[self.model.device.type]
-        return by_length([len(window.ids) for window in windows], budget, _PADDING_SHARE)
+        budget = _SUBWORDS_PER_BATCH[self.model.device.type]
+        lengths = [self._padded_length(len(window.ids)) for window in windows]
+        # BigBird's random blocks depend on the padded length, so more would change its output.
+        kinds = [length if self._is_sparse(length) else 0 for length in lengths]
+        order = sorted(range(len(windows)), key=kinds.__getitem__, reverse=True)
+        for alike in (list(group) for _, group in groupby(order, key=kinds.__getitem__)):
+            for batch in by_length([lengths[index] for index in alike], budget, _PADDING_SHARE):
+                yield [alike[position] for position in batch]
+
+    def _packs(self) -> bool:
+        """Return whether windows share rows here. A mask then keeps them apart."""
+        model = self.model
+        by_sdpa = model.config.model_type in _TAKE_ANY_MASK and not FirstRow(model).needs_matrices
+        able = model is model.base_model and (by_sdpa or getattr(model, "takes_any_mask", False))
+        return able and model.device.type in _SUBWORDS_PER_PACKED_BATCH
+
+    def _packed(self, windows: Sequence[Window]) -> Iterator[tuple[list[int], Batch]]:
+        """Yield batches whose rows hold several windows, each after its windows' indices."""
+        length, rows = packed([len(window.ids) for window in windows])
+        at_once = max(1, _SUBWORDS_PER_PACKED_BATCH[self.model.device.type] // length)
+        for start in range(0, len(rows), at_once):
+            some = rows[start : start + at_once]
+            filled = [[windows[index] for index in row] for row in some]
+            yield list(chain(*some)), Batch(filled, length, self.model.device, is_packed=True)
+
+    def _is_sparse(self, length: int) -> bool:
+        """Return whether the model is a BigBird, and reads a row of this length in blocks."""
+        return self._longest_full is not None and length > self._longest_full
+
+    def _padded_length(self, length: int) -> int:
+        """Return the length of a window's own row: for a sparse BigBird, whole blocks."""
+        if self._longest_full and self.training and self.model.is_gradient_checkpointing:
+            # The backward pass computes each layer again, so its kind must not change.
+            length = max(length, self._longest_full + 1)
+        return (
+            length + -length % self.model.config.block_size if self._is_sparse(length) else length
+        )
 
     def read(self, windows: list[Window], layers: Sequence[int], summary: bool) -> list[Encoded]:
-        """Read one batch of windows. The caller holds the lock."""
-        inputs = self._inputs(windows)
+        """Read one batch of windows, each in a row of its own. The caller holds the lock."""
+        return self._read(self._apart(windows), layers, summary)
+
+    def _apart(self, windows: list[Window]) -> Batch:
+        length = self._padded_length(max(len(window.ids) for window in windows))
+        return Batch([[window] for window in windows], length, self.model.device)
+
+    def _read(self, batch: Batch, layers: Sequence[int], summary: bool) -> list[Encoded]:
+        inputs = self._inputs_of(batch)
         wanted = {*layers, self.depth} if summary else set(layers)
         attention = None
         if summary:
@@ -140,47 +190,45 @@ class Encoder(nn.Module):
                     attention = first_row.row(inputs["attention_mask"].bool())
         else:
             states, output = self._states(inputs, wanted)
-        logits = getattr(output, "logits", None)
+        vectors = {layer: batch.kept(states[layer]) for layer in layers}
+        first_tokens = states[self.depth][:, 0].split(1) if summary else None
+        rows = None if attention is None else batch.kept(attention.detach())
+        if (logits := getattr(output, "logits", None)) is not None:
+            logits = logits.split(1) if logits.ndim == 2 else batch.kept(logits)
         return [
             Encoded(
-                vectors={layer: window.kept(states[layer][row]) for layer in layers},
-                first_tokens=states[self.depth][row, :1] if summary else None,
-                attention=None if attention is None else window.kept(attention[row]).detach(),
-                logits=None if logits is None else _own_logits(logits[row], window),
+                vectors={layer: vectors[layer][index] for layer in layers},
+                first_tokens=first_tokens[index] if first_tokens else None,
+                attention=rows[index] if rows else None,
+                logits=logits[index] if logits else None,
             )
-            for row, window in enumerate(windows)
+            for index in range(sum(map(len, batch.rows)))
         ]
 
     def _inputs(self, windows: list[Window]) -> dict[str, Tensor]:
-        ids = [torch.tensor(window.ids) for window in windows]
-        padding = self.tokenizer.pad_token_id or 0
-        inputs = {
-            "input_ids": pad_sequence(ids, batch_first=True, padding_value=padding),
-            "attention_mask": pad_sequence([torch.ones_like(row) for row in ids], batch_first=True),
-        }
-        config = self.model.config
-        typed = any(window.token_types for window in windows)
-        if typed and getattr(config, "type_vocab_size", 0) > 1:
-            types = [torch.tensor(each.token_types or [0] * len(each.ids)) for each in windows]
-            inputs["token_type_ids"] = pad_sequence(types, batch_first=True)
-        if hasattr(config, "attention_window"):  # a Longformer
-            inputs["global_attention_mask"] = torch.zeros_like(inputs["input_ids"])
-            for row, window in zip(inputs["global_attention_mask"], windows, strict=True):
-                row[: max(1, window.query.stop)] = 1  # the first token, and the query
-        if config.model_type == "big_bird" and config.attention_type == "block_sparse":
-            inputs = self._prepare_big_bird(inputs)
-        return {name: tensor.to(self.model.device) for name, tensor in inputs.items()}
+        return self._inputs_of(self._apart(windows))
 
-    def _prepare_big_bird(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
-        """After one short text, transformers keeps full attention for good. Undo that."""
-        model: Any = self.model.base_model
-        too_short = (5 + 2 * model.config.num_random_blocks) * model.config.block_size
-        lacking = max(0, too_short + 1 - inputs["input_ids"].shape[1])
-        if self.training and model.is_gradient_checkpointing:
-            # The backward pass computes each layer again, so its kind must not change.
-            inputs = {name: nn.functional.pad(each, (0, lacking)) for name, each in inputs.items()}
-            lacking = 0
-        model.set_attention_type("original_full" if lacking else "block_sparse")
+    def _inputs_of(self, batch: Batch) -> dict[str, Tensor]:
+        config, windows = self.model.config, list(chain(*batch.rows))
+        inputs = {
+            "input_ids": batch.laid_out(lambda each: each.ids, self.tokenizer.pad_token_id or 0),
+            "attention_mask": batch.laid_out(lambda each: [1]),
+        }
+        if batch.is_packed:
+            positions = batch.laid_out(lambda each: range(len(each.ids)))
+            owners = (positions == 0).cumsum(dim=1)  # each padding position stands alone
+            inputs["attention_mask"] = (owners[:, :, None] == owners[:, None])[:, None]
+            inputs["position_ids"] = positions + _first_position(self.model)
+        if getattr(config, "type_vocab_size", 0) > 1 and any(each.token_types for each in windows):
+            inputs["token_type_ids"] = batch.laid_out(lambda each: each.token_types or [0])
+        if hasattr(config, "attention_window"):  # a Longformer: the first token, and the query
+            inputs["global_attention_mask"] = batch.laid_out(
+                lambda each: (n < max(1, each.query.stop) for n in range(len(each.ids)))
+            )
+        if self._longest_full:  # after one short text, transformers keeps full attention for good
+            model: Any = self.model.base_model
+            sparse = self._is_sparse(batch.length)
+            model.set_attention_type("block_sparse" if sparse else "original_full")
         return inputs
 
     def _states(self, inputs: dict[str, Any], layers: set[int]) -> tuple[dict[int, Tensor], Any]:
@@ -213,17 +261,45 @@ class Encoder(nn.Module):
         return next((blocks for blocks in lists if len(blocks) == self.depth), None)
 
 
-def _own_logits(logits: Tensor, window: Window) -> Tensor:
-    return logits[None] if logits.ndim == 1 else window.kept(logits)
+def _longest_read_in_full(model: PreTrainedModel) -> int | None:
+    """Return the length up to which a sparse BigBird uses full attention, or else None."""
+    config = model.config
+    if config.model_type == "big_bird" and config.attention_type == "block_sparse":
+        return int((5 + 2 * config.num_random_blocks) * config.block_size)
+    return None
+
+
+def _first_position(model: PreTrainedModel) -> int:
+    config = model.config
+    return (config.pad_token_id or 0) + 1 if config.model_type in _POSITIONS_FOLLOW_PADDING else 0
 
 
 def window_limit(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> int:
     """Return the most subwords that the model takes at once."""
-    config = model.config
-    positions = getattr(config, "max_position_embeddings", 512)
-    if config.model_type in _POSITIONS_FOLLOW_PADDING:
-        positions -= (config.pad_token_id or 0) + 1
+    positions = getattr(model.config, "max_position_embeddings", 512) - _first_position(model)
     return int(min(positions, tokenizer.model_max_length))
+
+
+def on_cpu(documents: Sequence[Encoded]) -> list[Encoded]:
+    """Return the documents' values on the CPU. Each transfer waits for a GPU, so they are few."""
+
+    def moved(values: list[Any]) -> Sequence[Any]:
+        if values[0] is None or values[0].is_cpu:
+            return values
+        return torch.cat(values).cpu().split([len(each) for each in values])
+
+    vectors = {n: moved([each.vectors[n] for each in documents]) for n in documents[0].vectors}
+    others = {
+        name: moved([getattr(each, name) for each in documents])
+        for name in ("first_tokens", "attention", "logits")
+    }
+    return [
+        Encoded(
+            vectors={layer: values[index] for layer, values in vectors.items()},
+            **{name: values[index] for name, values in others.items()},
+        )
+        for index in range(len(documents))
+    ]
 
 
 def join(parts: list[Encoded], query_size: int = 0) -> Encoded:

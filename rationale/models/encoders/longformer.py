@@ -1,7 +1,4 @@
-"""A Longformer made from RoBERTa's weights, as Beltagy et al. 2020 start theirs.
-
-It has had none of the published Longformer's further pretraining on long texts.
-"""
+"""Longformer (Beltagy et al. 2020): its attention, and one that starts from RoBERTa's weights."""
 
 from copy import deepcopy
 from typing import Any
@@ -9,6 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from transformers import LongformerConfig, LongformerModel, PreTrainedModel
+from transformers.models.longformer import modeling_longformer as published
 
 from rationale.errors import RationaleError
 
@@ -20,7 +18,89 @@ _SHARED = (
 )
 
 
+class _Sight:
+    """Which positions each position attends to, in blocks of one window's queries."""
+
+    def __init__(self, allowed: Tensor, is_global: Tensor, window: int) -> None:
+        # allowed: (rows, 1, positions, positions); is_global: (rows, positions)
+        at = torch.arange(is_global.shape[1], device=is_global.device)
+        near = (at[:, None] - at).abs() <= window // 2
+        blocks = (allowed & (near | is_global[:, None, None])).split(window, dim=2)
+        keys = [block.flatten(0, 2).any(dim=0).nonzero()[:, 0] for block in blocks]
+        self.masks = [block[..., own] for block, own in zip(blocks, keys, strict=True)]
+        self.window, self.keys, self.sizes = window, torch.cat(keys), list(map(len, keys))
+        self.global_columns = is_global.any(dim=0).nonzero()[:, 0]
+        self.global_mask = allowed[:, :, self.global_columns]
+        self.is_global = is_global[:, None, self.global_columns, None]
+
+
+class _Attention(published.LongformerSelfAttention):
+    def forward(self, hidden: Tensor, attention_mask: dict[int, _Sight], **_: Any) -> tuple[Tensor]:  # type: ignore[override]
+        sight = attention_mask[2 * self.one_sided_attn_window_size]
+        hidden = hidden.transpose(0, 1).contiguous()  # `FirstRow` expects the published layout
+
+        def heads(projected: Tensor) -> Tensor:  # -> (rows, heads, positions, head size)
+            return projected.unflatten(2, (self.num_heads, -1)).permute(1, 2, 0, 3)
+
+        def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+            dropout = self.dropout if self.training else 0.0
+            return nn.functional.scaled_dot_product_attention(query, key, value, mask, dropout)
+
+        queries = heads(self.query(hidden)).split(sight.window, dim=2)
+        keys, values = (
+            heads(layer(hidden).index_select(0, sight.keys)).split(sight.sizes, dim=2)
+            for layer in (self.key, self.value)
+        )
+        local = torch.cat(list(map(attend, queries, keys, values, sight.masks)), dim=2)
+        columns = sight.global_columns
+        whole = attend(
+            heads(self.query_global(hidden.index_select(0, columns))),
+            heads(self.key_global(hidden)),
+            heads(self.value_global(hidden)),
+            sight.global_mask,
+        )
+        chosen = whole.where(sight.is_global, local.index_select(2, columns))
+        return (local.index_copy(2, columns, chosen).transpose(1, 2).flatten(2),)
+
+
+class Unpadded(LongformerModel):
+    """Computes what transformers' Longformer does, which first pads each row to its window."""
+
+    takes_any_mask = True
+
+    def forward(  # type: ignore[override]
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        global_attention_mask: Tensor,
+        token_type_ids: Tensor | None = None,
+        position_ids: Tensor | None = None,
+        **_: Any,
+    ) -> Any:
+        allowed, is_global = _allowed(attention_mask), global_attention_mask.bool()
+        windows: Any = self.config.attention_window  # one for each layer
+        sights = {window: _Sight(allowed, is_global, window) for window in set(windows)}
+        hidden = self.embeddings(input_ids, token_type_ids, position_ids)
+        for layer in self.encoder.layer:
+            hidden = layer(hidden, attention_mask=sights)[0]
+        return published.LongformerBaseModelOutputWithPooling(last_hidden_state=hidden)
+
+
+def stop_padding(model: PreTrainedModel) -> None:
+    """Make a Longformer `Unpadded`, with the same weights. Any other model stays as it is."""
+    replaced = {LongformerModel: Unpadded, published.LongformerSelfAttention: _Attention}
+    for module in model.modules():
+        if type(module) in replaced:
+            module.__class__ = replaced[type(module)]
+
+
+def _allowed(mask: Tensor) -> Tensor:
+    """Return (rows, 1, positions, positions), from that or from a mask of the padding."""
+    return mask if mask.ndim == 4 else (mask[:, :, None] == mask[:, None])[:, None]
+
+
 def from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
+    """Return a Longformer that has had none of the published one's pretraining on long texts."""
     weights, reserved, window = _lengthened(roberta)
     config = LongformerConfig(
         **{name: getattr(roberta.config, name) for name in _SHARED.split()},
@@ -37,7 +117,7 @@ def from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
 
 
 def frozen_from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
-    """Return a model that computes what `from_roberta`'s does, with far less padding.
+    """Return a model that computes what `from_roberta`'s does, with less work.
 
     Until it is trained, the global attention has the weights of the local one. The Longformer
     is then a RoBERTa with more positions and a mask.
@@ -50,12 +130,11 @@ def frozen_from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
     masked.load_state_dict(weights)
 
     def mask(module: nn.Module, args: Any, inputs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        present = inputs["attention_mask"].bool()
-        at = torch.arange(present.shape[1], device=present.device)
-        seen = (at[:, None] - at).abs() <= window // 2
         is_global = inputs.pop("global_attention_mask").bool()
-        seen = seen | is_global[:, :, None] | is_global[:, None]
-        return args, inputs | {"attention_mask": (seen & present[:, None])[:, None]}
+        at = torch.arange(is_global.shape[1], device=is_global.device)
+        near = (at[:, None] - at).abs() <= window // 2
+        seen = (near | is_global[:, :, None] | is_global[:, None])[:, None]
+        return args, inputs | {"attention_mask": seen & _allowed(inputs["attention_mask"])}
 
     masked.register_forward_pre_hook(mask, with_kwargs=True)
     return masked
