@@ -34,7 +34,11 @@ class Reporter:
         self._job, self._status, self._written = job, Status(), 0.0
         self._stage_began = (time.monotonic(), 0.0)
         self.observer = Observer(
-            progress=self._progress, step=self._step, epoch=self._epoch, notice=self._notice
+            progress=self._progress,
+            step=self._step,
+            epoch=self._epoch,
+            notice=self._notice,
+            first_look=lambda id: self.update(first_look=id),
         )
 
     def update(self, *, now: bool = True, **changes: Any) -> None:

@@ -103,6 +103,7 @@ class Status(Stored):
     history: list[Epoch] = []
     message: str = ""
     run: str | None = None
+    first_look: str | None = None  # the id that the run will have, once Compare can show some
 
     @property
     def active(self) -> bool:

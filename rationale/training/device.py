@@ -2,18 +2,28 @@
 
 import gc
 import platform
+import re
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import torch
 
 from rationale.errors import RationaleError
 from rationale.wording import plural
 
-_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+# Round int8 layers, PyTorch computes in fp32.
+_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.half, "int8": torch.float32}
+# As PyTorch, cuBLAS, cuDNN and Metal word it.
+_LACK_OF_MEMORY = re.compile(
+    r"out of memory|alloc(ation)?_failed|can't allocate memory|not enough memory|bad_alloc"
+    r"|invalid buffer size|insufficient memory|failed to allocate",
+    re.IGNORECASE,
+)
+_GPU_FAULT = re.compile(r"CUDA error|cuDNN error|CUBLAS_STATUS|CUDNN_STATUS")
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,8 @@ class Device:
             type = next(name for name, found in present.items() if found)
         if not present[type]:
             raise RationaleError(f"This machine has no {type} device. Set device to auto or cpu.")
+        if type == "cuda":  # cuDNN's attention takes up to a second to plan for each new shape
+            torch.backends.cuda.enable_cudnn_sdp(False)
         return cls(type, _fastest_precision(type) if precision == "auto" else precision)
 
     @property
@@ -39,7 +51,7 @@ class Device:
         return _DTYPES[self.precision]
 
     def autocast(self) -> AbstractContextManager[object]:
-        mixed = self.precision != "fp32"
+        mixed = self.dtype != torch.float32
         return torch.autocast(self.type, self.dtype if mixed else None, enabled=mixed)
 
     @property
@@ -65,10 +77,16 @@ class Device:
             return torch.cuda.max_memory_allocated()
         if self.type == "mps":
             return torch.mps.driver_allocated_memory()
-        import psutil
-
         usage = psutil.Process().memory_info()
         return int(usage.rss - getattr(usage, "shared", 0))
+
+    def free_memory(self) -> int:
+        """Return the bytes that this process can still take, with those it holds in reserve."""
+        if self.type == "cuda":
+            with suppress(AttributeError, RuntimeError):  # a virtual device may not tell
+                reserve = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
+                return torch.cuda.mem_get_info()[0] + reserve
+        return int(psutil.virtual_memory().available)
 
 
 def _fastest_precision(type: str) -> str:
@@ -104,16 +122,26 @@ class Stopwatch:
         return time.perf_counter() - self._wall
 
 
+def lacks_memory(error: Exception) -> bool:
+    """Return whether the error is some device's way of running out of memory."""
+    named = isinstance(error, MemoryError | torch.OutOfMemoryError)
+    return named or bool(_LACK_OF_MEMORY.search(str(error)))
+
+
 @contextmanager
 def memory_explained() -> Iterator[None]:
-    """Turn each device's way of running out of memory into advice."""
+    """Turn a lack of memory, or a fault of the GPU, into advice."""
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        signs = ("out of memory", "can't allocate memory", "not enough memory", "bad_alloc")
-        if not isinstance(error, MemoryError) and not any(s in str(error) for s in signs):
-            raise
-        raise RationaleError(
-            "The machine ran out of memory. Use frozen mode, lower words_per_pass, turn on "
-            "gradient_checkpointing, or choose the compositional variant or a smaller encoder."
-        ) from error
+        if lacks_memory(error):
+            raise RationaleError(
+                "The machine ran out of memory. Use frozen mode, lower words_per_pass, turn on "
+                "gradient_checkpointing, or choose the compositional variant or a smaller encoder."
+            ) from error
+        if _GPU_FAULT.search(cause := str(error).partition("\n")[0]):
+            raise RationaleError(
+                f"The GPU failed ({cause}). Resume the job, or start Rationale again. "
+                "If it fails again, run: rationale doctor"
+            ) from error
+        raise

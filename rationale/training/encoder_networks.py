@@ -16,12 +16,16 @@ from rationale.training.cache import Features
 from rationale.training.device import Device
 from rationale.training.example import Example
 from rationale.training.network import Network, Pass
-from rationale.training.rounding import from_bytes
+from rationale.training.rounding import from_bytes, steps
 
 if TYPE_CHECKING:
     from rationale.models.encoders.encoder import Encoded, Encoder
 
 _DOCUMENTS_TO_STANDARDISE = 256
+_DOCUMENTS_PER_UPLOAD = 64
+_SHARE_FOR_FEATURES = 0.5  # of a GPU's free memory
+# A generous guess at what training holds for each word, layer and hidden unit, and for each weight.
+_BYTES_PER_ACTIVATION, _BYTES_PER_WEIGHT = 80, 14
 
 
 def _vectors(encoded: Sequence["Encoded"]) -> list[Any]:
@@ -30,6 +34,14 @@ def _vectors(encoded: Sequence["Encoded"]) -> list[Any]:
         torch.cat(list(each.vectors.values()), dim=1) if each.vectors else each.first_tokens
         for each in encoded
     ]
+
+
+def _stacked(documents: Sequence[Tensor], mask: Tensor) -> Tensor:
+    """Pad like `pad_sequence`, whose backward pass copies the whole batch for each document."""
+    places = mask.flatten().nonzero()[:, 0]
+    joined = torch.cat(list(documents)).float()
+    padded = joined.new_zeros(mask.numel(), joined.shape[1]).index_copy(0, places, joined)
+    return padded.unflatten(0, mask.shape)
 
 
 class FrozenNetwork(Network[Features]):
@@ -42,36 +54,62 @@ class FrozenNetwork(Network[Features]):
         super().__init__(recipe, depth, width, device, task)
         self.register_buffer("mean", torch.zeros(self.width))
         self.register_buffer("scale", torch.ones(self.width))
+        self._on_gpu: dict[Features, Tensor] = {}
 
     def standardise_on(self, examples: Sequence[Example[Features]]) -> None:
         super().standardise_on(examples)
         stride = max(1, len(examples) // _DOCUMENTS_TO_STANDARDISE) if self.layers else 1
         count, total, squares = 0, *torch.zeros(2, self.width, dtype=torch.float64)
         for example in examples[::stride]:
-            vectors = torch.cat(self._parts(example.source), dim=1).double()
+            stored = self._stored(example.source)
+            vectors = (from_bytes(stored) if self.layers else stored).double()
             count += len(vectors)
             total, squares = total + vectors.sum(dim=0), squares + vectors.square().sum(dim=0)
         variance = squares / count - (total / count).square()
         self.mean.copy_(total / count)
         self.scale.copy_(variance.clamp(min=1e-8).rsqrt())
 
-    def _parts(self, features: Features) -> list[Tensor]:
+    def settle_in(self, examples: Sequence[Example[Features]]) -> None:
+        """Keep as many features on a GPU as it has room for, still one byte each."""
+        if self.device.type != "cuda":
+            return
+        sources = list(dict.fromkeys(example.source for example in examples))
+        room = _SHARE_FOR_FEATURES * self.device.free_memory()
+        for start in range(0, len(sources), _DOCUMENTS_PER_UPLOAD):
+            if room <= 0:
+                break
+            uploaded = self._uploaded(sources[start : start + _DOCUMENTS_PER_UPLOAD])
+            room -= sum(each.nbytes for each in uploaded.values())
+            self._on_gpu |= uploaded
+
+    def _stored(self, features: Features) -> Tensor:
+        """Return the bytes of the layers that are read, or else the windows' first tokens."""
         if self.layers:
-            return [from_bytes(torch.from_numpy(features.vectors[each])) for each in self.layers]
+            return torch.cat([torch.from_numpy(features.vectors[n]) for n in self.layers], dim=1)
         windows = 1 if self.variant.reading == Reading.FIRST_WINDOW else None
-        return [torch.from_numpy(features.first_tokens[:windows])]
+        return torch.from_numpy(features.first_tokens[:windows])
+
+    def _uploaded(self, sources: Sequence[Features]) -> dict[Features, Tensor]:
+        """Return what is stored of each, on the device, after one transfer at most."""
+        stored: Sequence[Tensor] = [self._stored(each) for each in sources]
+        if stored and self.device.type != "cpu":
+            stored = torch.cat(list(stored)).to(self.device.type).split(list(map(len, stored)))
+        return dict(zip(sources, stored, strict=True))
 
     def forward(self, examples: Sequence[Example[Features]]) -> Pass:
-        documents = [self._parts(example.source) for example in examples]
-        mask = self._mask([len(parts[0]) for parts in documents])
+        sources = [example.source for example in examples]
+        fresh = self._uploaded([each for each in sources if each not in self._on_gpu])
+        documents = [fresh[each] if each in fresh else self._on_gpu[each] for each in sources]
+        lengths = [len(each) - 1 if self.layers else len(each) for each in documents]
+        mask = self._mask(lengths)
         vectors = self.mean.new_empty(*mask.shape, self.width)
-        for row, parts in zip(vectors, documents, strict=True):
-            words, padding = row[: len(parts[0])], row[len(parts[0]) :]
-            for columns, part in zip(words.chunk(len(parts), dim=1), parts, strict=True):
-                columns.copy_(part)
+        for row, stored, length in zip(vectors, documents, lengths, strict=True):
+            words = row[:length].copy_(stored[:length])
+            if self.layers:  # `from_bytes`, in place
+                words.mul_(steps(stored[-1]))
             words.sub_(self.mean).mul_(self.scale)
-            padding.zero_()
-        attention = [torch.from_numpy(example.source.attention) for example in examples]
+            row[length:].zero_()
+        attention = pad_sequence([torch.from_numpy(e.attention) for e in sources], batch_first=True)
         return Pass(output=self._head(examples, vectors, mask), mask=mask, attention=attention)
 
     def on_encoded(
@@ -86,7 +124,7 @@ class FrozenNetwork(Network[Features]):
             s.mean_by_word(each.float()) if self.layers else each.float() for s, each in pairs
         ]
         mask = self._mask([len(each) for each in documents])
-        vectors = (pad_sequence(documents, batch_first=True) - self.mean) * self.scale
+        vectors = (_stacked(documents, mask) - self.mean) * self.scale
         return Pass(output=self._head(examples, vectors, mask), mask=mask)
 
     def _unread(self, source: Features) -> Marks:
@@ -118,12 +156,24 @@ class FinetunedNetwork(Network[Subwords]):
     ) -> Pass:
         documents = _vectors(encoded)
         mask = self._mask([len(vectors) for vectors in documents])
-        attention = [
-            None if each.attention is None else source.max_by_word(each.attention)
-            for source, each in zip(sources, encoded, strict=True)
-        ]
-        vectors = pad_sequence(documents, batch_first=True).float()
-        return Pass(output=self._head(examples, vectors, mask), mask=mask, attention=attention)
+        rows = [each.attention for each in encoded if each.attention is not None]
+        attention = pad_sequence(rows, batch_first=True) if rows else None
+        output = self._head(examples, _stacked(documents, mask), mask)
+        return Pass(output=output, mask=mask, attention=attention)
+
+    def most_words(self) -> float:
+        if self.device.type != "cuda":
+            return super().most_words()
+        weights = sum(each.numel() for each in self.parameters())
+        free = self.device.free_memory() - _BYTES_PER_WEIGHT * weights
+        return max(1, free / (_BYTES_PER_ACTIVATION * self.encoder.depth * self.encoder.width))
+
+    def recompute_activations(self) -> bool:
+        model = self.encoder.model
+        if model.is_gradient_checkpointing or not model.supports_gradient_checkpointing:
+            return False
+        model.gradient_checkpointing_enable({"use_reentrant": False})
+        return True
 
     def _by_word(self, source: Subwords, scores: Tensor) -> Tensor:
         return source.max_by_word(scores)

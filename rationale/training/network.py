@@ -1,5 +1,6 @@
 """What every network does with its head: the loss, the predictions and the counterfactuals."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic
@@ -26,7 +27,7 @@ class Pass:
 
     output: Output
     mask: Tensor  # (documents, positions)
-    attention: Sequence[Tensor | None] = ()  # one value a word for each document, for FRESH
+    attention: Tensor | None = None  # the encoder's, for FRESH: (documents, words or subwords)
 
 
 class Network(nn.Module, Generic[Source]):
@@ -53,6 +54,17 @@ class Network(nn.Module, Generic[Source]):
 
     def forward(self, examples: Sequence[Example[Source]]) -> Pass:
         raise NotImplementedError
+
+    def settle_in(self, examples: Sequence[Example[Source]]) -> None:
+        """Prepare to read these examples in every epoch."""
+
+    def most_words(self) -> float:
+        """Return how many words the device's free memory holds in a training pass, if known."""
+        return math.inf
+
+    def recompute_activations(self) -> bool:
+        """Turn gradient checkpointing on, and return whether that changed anything."""
+        return False
 
     def _by_word(self, source: Source, scores: Tensor) -> Tensor:
         return scores
@@ -114,17 +126,20 @@ class Network(nn.Module, Generic[Source]):
         assert done.output.attended is not None
         marks = self._padded(examples, chosen).bool()
         shifts = counterfactuals.shifts(done.output.attended, self.head.classify, marks)
-        found = []
-        for row, example in enumerate(examples):
-            # Of a word's subwords, the one with the largest shift stands for it.
-            up, down = (
-                self.words(example, each[done.mask[row]]) for each in (shifts[row], -shifts[row])
-            )
-            found.append(np.where(up >= down, up, -down))
-        return found
+        # Of a word's subwords, the one with the largest shift stands for it.
+        ups, downs = (self.word_values(examples, each) for each in (shifts, -shifts))
+        return [np.where(up >= down, up, -down) for up, down in zip(ups, downs, strict=True)]
+
+    def word_values(self, examples: Sequence[Example[Source]], values: Tensor) -> list[Scores]:
+        """Return each document's (..., words), from (documents, ..., positions).
+
+        All leave the device at once, since each transfer waits for a GPU.
+        """
+        rows = zip(examples, values.float().cpu(), strict=True)
+        return [self._by_word(e.source, row)[..., : e.words].numpy().copy() for e, row in rows]
 
     def words(self, example: Example[Source], values: Tensor) -> Scores:
-        return self._by_word(example.source, values).float().cpu().numpy()
+        return self.word_values([example], values[None])[0]
 
     def _traces(self, examples: Sequence[Example[Source]], done: Pass) -> list[dict[str, Scores]]:
         traces: list[dict[str, Scores]] = [{} for _ in examples]
@@ -132,16 +147,19 @@ class Network(nn.Module, Generic[Source]):
         if attended is None or not any(example.traced for example in examples):
             return traces
         chosen = [np.full(example.words, example.traced) for example in examples]
-        shifts, votes = self.shifts(examples, done, chosen), self.head.votes(attended)
-        attention = attended.for_classes(class_logits(done.output.logits).argmax(dim=1)).attention
+        shifts = self.shifts(examples, done, chosen)
+        verdicts = class_logits(done.output.logits).argmax(dim=1)
+        attention = self.word_values(examples, attended.for_classes(verdicts).attention)
+        # Only the text's values are kept, and beside a query its votes do not add up.
+        adds_up = self.reads_words and not self.task.has_query
+        votes = self._words_if_any(examples, self.head.votes(attended) if adds_up else None)
         for row, (example, trace) in enumerate(zip(examples, traces, strict=True)):
             if not example.traced:
                 continue
-            shares = targets.normalised(self.words(example, attention[row][done.mask[row]]))
+            shares = targets.normalised(attention[row])
             trace |= {targets.ATTENTION: shares, targets.SHIFT: shifts[row]}
-            # Only the text's values are kept, and beside a query its votes do not add up.
-            if votes is not None and self.reads_words and not self.task.has_query:
-                trace[targets.VOTE] = self.words(example, votes[row][done.mask[row]])
+            if (own := votes[row]) is not None:
+                trace[targets.VOTE] = own
             if example.target is not None:
                 trace[targets.TARGET] = example.target.first
                 if self.sana is not None:
@@ -149,14 +167,20 @@ class Network(nn.Module, Generic[Source]):
         return traces
 
     def predictions(self, examples: Sequence[Example[Source]], done: Pass) -> list[Prediction]:
-        traces = self._traces(examples, done)
+        traces, logits = self._traces(examples, done), done.output.logits.cpu()
+        scores = self._words_if_any(examples, done.output.scores)
+        if self.variant.scores == "attention":
+            assert done.attention is not None
+            by_word = self.word_values(examples, done.attention)
+            scores = [relative(torch.from_numpy(each)).numpy() for each in by_word]
+        class_scores = self._words_if_any(examples, done.output.class_scores)
         return [
             prediction_of(
                 example.document,
                 self.task,
-                _probabilities(done.output.logits[row]),
-                self._scores(example, done, row),
-                class_scores=self._of_row(example, done.output.class_scores, done, row),
+                _probabilities(logits[row]),
+                scores[row],
+                class_scores=class_scores[row],
                 unread=self._unread(example.source),
                 cut_off=example.cut_off,
                 arrays=traces[row],
@@ -164,15 +188,10 @@ class Network(nn.Module, Generic[Source]):
             for row, example in enumerate(examples)
         ]
 
-    def _scores(self, example: Example[Source], done: Pass, row: int) -> Scores | None:
-        if self.variant.scores == "attention":
-            return relative(done.attention[row]).float().cpu().numpy()
-        return self._of_row(example, done.output.scores, done, row)
-
-    def _of_row(
-        self, example: Example[Source], values: Tensor | None, done: Pass, row: int
-    ) -> Scores | None:
-        return None if values is None else self.words(example, values[row][..., done.mask[row]])
+    def _words_if_any(
+        self, examples: Sequence[Example[Source]], values: Tensor | None
+    ) -> Sequence[Scores | None]:
+        return [None] * len(examples) if values is None else self.word_values(examples, values)
 
 
 def evidence_of(document: Document) -> Scores:
@@ -191,7 +210,6 @@ def _probabilities(logits: Tensor) -> Probabilities:
     return 1 - positive, positive
 
 
-def relative(attention: Tensor | None) -> Tensor:
+def relative(attention: Tensor) -> Tensor:
     """Return attention as a share of the document's highest, which keeps its order."""
-    assert attention is not None
     return attention / attention.max().clamp(min=torch.finfo(attention.dtype).tiny)

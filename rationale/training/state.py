@@ -1,6 +1,7 @@
 """Where a training stands, and the file from which it resumes."""
 
 import json
+import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,9 @@ from rationale.sana import rounds
 from rationale.training.network import Network
 from rationale.training.weights import write_weights
 
+_SECONDS_BETWEEN_SAVES = 300
+_QUICK_TO_SAVE = 100e6  # bytes of weights. A fine-tuned encoder's state takes gigabytes.
+
 
 @dataclass
 class State:
@@ -25,7 +29,13 @@ class State:
     scaler: torch.GradScaler
     targets: list[rounds.Target]  # those that SANA adapts
     settings: Settings
+    path: Path | None = None  # where it is saved
     history: list[Epoch] = field(default_factory=list)
+    # The running epoch so far: each step's loss, its time, and torch's generator when it was saved.
+    losses: list[float] = field(default_factory=list)
+    running_seconds: float = 0.0
+    random: Tensor = field(default_factory=torch.get_rng_state)
+    saved_at: float = field(default_factory=time.monotonic)
     best_weights: dict[str, Tensor] = field(default_factory=dict)
     peak_memory: int = 0
     memory_of_others: int = 0  # what earlier runs of this process still hold on the GPU
@@ -55,16 +65,26 @@ class State:
         own = self.network.device.memory() - self.memory_of_others
         self.peak_memory = max(self.peak_memory, own)
 
+    def end_step(self, loss: float, seconds: float) -> None:
+        self.losses.append(loss)
+        self.running_seconds += seconds
+        if self.path and time.monotonic() - self.saved_at >= _SECONDS_BETWEEN_SAVES:
+            self.save(self.path)
+
     def end_epoch(self, epoch: Epoch) -> None:
         self.history.append(epoch)
+        self.losses, self.running_seconds = [], 0.0
         if self.best_epoch == epoch.number:
             weights = self.network.state_dict()
             self.best_weights = {name: each.to("cpu", copy=True) for name, each in weights.items()}
+        if self.path and sum(each.nbytes for each in self.best_weights.values()) < _QUICK_TO_SAVE:
+            self.save(self.path)
 
     def save(self, path: Path) -> None:
         groups = {
             "latest": self.network.state_dict(),
             "best": self.best_weights,
+            "random": {"state": torch.get_rng_state()},
             "rounds": {"decays": torch.from_numpy(rounds.joined_decays(self.targets))},
             **{str(index): kept for index, kept in self.optimiser.state_dict()["state"].items()},
         }
@@ -75,17 +95,23 @@ class State:
         }
         record = {
             "history": [asdict(epoch) for epoch in self.history],
+            "running": [self.losses, self.running_seconds],
             "scaler": self.scaler.state_dict(),
             "peak_memory": self.peak_memory,
         }
         with atomic.writing(path) as draft:
             write_weights(draft, tensors, record=json.dumps(record))
+        self.saved_at = time.monotonic()
 
-    def restore(self, path: Path) -> None:
+    def restore(self) -> None:
+        """Go back to the saved state, if there is one."""
+        if (path := self.path) is None or not path.exists():
+            return
         groups: dict[str, dict[str, Tensor]] = {}
         try:
             with safe_open(path, "pt") as file:
                 record = json.loads(file.metadata()["record"])
+                self.losses, self.running_seconds = record["running"]
                 for key in file.keys():  # noqa: SIM118 (it is not a mapping)
                     group, name = key.split("/")
                     groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
@@ -96,7 +122,7 @@ class State:
                 "Start again to train from the first epoch."
             ) from error
         self.network.load_state_dict(groups.pop("latest"))
-        self.best_weights = groups.pop("best")
+        self.best_weights, self.random = groups.pop("best", {}), groups.pop("random")["state"]
         if saved := groups.pop("rounds", None):
             rounds.restore_decays(self.targets, saved["decays"].numpy())
         moments = {int(index): kept for index, kept in groups.items()}

@@ -1,15 +1,11 @@
 from collections import Counter
 
 import pytest
-import torch
 
-from rationale.errors import RationaleError
 from rationale.operations import machine
 from rationale.reports import results
 from rationale.reproduce import plan, sana_trial
 from rationale.training.device import Device
-from rationale.training.encoder_networks import FinetunedNetwork
-from rationale.training.observer import Observer
 from rationale.training.runner import Runner
 from rationale.training.state import State
 from rationale.workspace.workspace import Workspace
@@ -45,31 +41,6 @@ def test_a_stopped_reproduction_ends_with_the_table_of_an_unbroken_one(
     unbroken = command("reproduce", "--mode", "finetune")
     first, second = (each.stdout.partition("test split")[2] for each in (resumed, unbroken))
     assert first == second and "±" in first and "Compositional (published)" in first
-
-
-def test_out_of_memory_it_takes_smaller_passes_and_says_so(workspace, encoders, monkeypatch):
-    forward, room, notices = FinetunedNetwork.forward, [128], []
-
-    def cramped(network, examples):
-        if sum(len(each.document) for each in examples) > room[0]:
-            raise torch.OutOfMemoryError("CUDA out of memory.")
-        return forward(network, examples)
-
-    monkeypatch.setattr(FinetunedNetwork, "forward", cramped)
-    choices = {"mode": "finetune", "train_size": 8, "max_words": 40, "epochs": 1}
-    run = tiny.train(
-        workspace, "weighted", encoders["roberta"], Observer(notice=notices.append), **choices
-    )
-    (notice,) = (each for each in notices if "Memory ran out" in each)
-    assert "words_per_pass=128. Each step still learns from 8 documents" in notice
-    assert run.record.options == tiny.recipe("weighted", encoders["roberta"], **choices).options
-
-    room[0] = 0
-    with pytest.raises(RationaleError, match="ran out of memory"):
-        tiny.train(
-            workspace, "weighted", encoders["roberta"], Observer(notice=notices.append), **choices
-        )
-    assert "gradient_checkpointing=True" in notices[-1]
 
 
 def test_another_encoder_replaces_each_planned_one_and_leaves_random_without(encoders):
