@@ -62,14 +62,14 @@ class Split(Sequence[Document]):
         self, table: pa.Table, reference: str = UNION, edited: Mapping[str, Document] | None = None
     ) -> None:
         """`edited` holds, by id, the documents that the user has corrected or annotated."""
-        self.table, self._reference, self._edited = table, reference, edited or {}
+        self.table, self._reference, self.edited = table, reference, edited or {}
 
     @property
     def corrected(self) -> list[str]:
         """The ids of the documents whose evidence the user has corrected, in text or query."""
         return [
             id
-            for id, document in self._edited.items()
+            for id, document in self.edited.items()
             if any(part.corrected is not None for part in document.segments)
         ]
 
@@ -95,8 +95,8 @@ class Split(Sequence[Document]):
             return [self[position] for position in range(len(self))[index]]
         row = {name: self.table[name][index] for name in self.table.column_names}
         id, label, query = row["id"].as_py(), row["label"].as_py(), None
-        if id in self._edited:
-            return self._edited[id]
+        if id in self.edited:
+            return self.edited[id]
         if "query" in row and row["query"].is_valid:
             query = Document(id=id, label=label, **self._text(row["query"]))
         return Document(
@@ -143,7 +143,7 @@ class Split(Sequence[Document]):
     def annotators(self) -> list[str]:
         chunks = self.table["annotations"].chunks
         own = {id for each in chunks for id in each.values.field(0).to_pylist()}
-        return sorted(own.union(*(each.annotations for each in self._edited.values())))
+        return sorted(own.union(*(each.annotations for each in self.edited.values())))
 
     @cached_property
     def annotators_of(self) -> dict[str, list[str]]:
@@ -152,14 +152,14 @@ class Split(Sequence[Document]):
         for chunk in self.table["annotations"].chunks:
             ids = chunk.values.field(0).to_pylist()
             stored += [ids[start:stop] for start, stop in pairwise(chunk.offsets.to_pylist())]
-        edited = {id: list(each.annotations) for id, each in self._edited.items()}
+        edited = {id: list(each.annotations) for id, each in self.edited.items()}
         return dict(zip(self.ids, stored, strict=True)) | edited
 
     def sizes(self) -> Iterator[tuple[int, int | None]]:
         """Yield each document's number of words and of evidence words, without building most."""
         pairs = zip(self.table["word_starts"], self.table["annotations"], strict=True)
         for index, (starts, annotations) in enumerate(pairs):
-            as_stored = self._reference == UNION and self.ids[index] not in self._edited
+            as_stored = self._reference == UNION and self.ids[index] not in self.edited
             if as_stored and len(annotations) < 2:
                 marks = numbers(annotations[0]["marks"], np.bool_) if len(annotations) else None
             else:
@@ -248,6 +248,7 @@ class Dataset:
     reference: str = UNION
     id: str = ""  # never changes, unlike the name; a built-in dataset's id is its name
     annotator_names: Mapping[str, str] = field(default_factory=dict)  # those that are not the id
+    unedited: "Dataset | None" = None  # if any split has `edited` documents, the same without them
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "id", self.id or self.name)

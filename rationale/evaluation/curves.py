@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,6 +82,22 @@ class Curves:
             evidence=evidence,
             marked={kind: marked[kind].tolist() for kind in KINDS},
             hits={kind: hits[kind].tolist() for kind in KINDS},
+        )
+
+    def plus(self, other: "Curves | None", sign: int = 1) -> "Curves":
+        """Return the counts with those of other documents added, or with a sign of -1 taken off."""
+        if other is None:
+            return self
+
+        def added(own: dict[Kind, list[int]], more: dict[Kind, list[int]]) -> dict[Kind, list[int]]:
+            return {kind: (own[kind] + sign * np.array(more[kind])).tolist() for kind in KINDS}
+
+        return replace(
+            self,
+            words=self.words + sign * other.words,
+            evidence=self.evidence + sign * other.evidence,
+            marked=added(self.marked, other.marked),
+            hits=added(self.hits, other.hits),
         )
 
     def along(self, kind: Kind, metric: Metric) -> Floats:

@@ -1,6 +1,6 @@
 """The one route to a run's metrics: on today's evidence, and held out from its threshold."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Protocol
@@ -40,6 +40,9 @@ class StoredRun(Protocol):
     def has_predictions(self, split: str) -> bool: ...
     def fits(self, dataset: Dataset, split: str) -> bool: ...
     def is_stale(self, dataset: Dataset, split: str) -> bool: ...
+    def check(self, dataset: Dataset, split: str) -> None: ...
+    def predictions(self, split: str) -> Container[str]: ...
+    def prediction(self, split: str, document: Document) -> Prediction: ...
     def aligned(self, dataset: Dataset, split: str) -> tuple[list[Document], list[Prediction]]: ...
 
 
@@ -247,7 +250,16 @@ def _must_judge(run: StoredRun, dataset: Dataset | None, split: str) -> bool:
 
 @lru_cache(maxsize=128)
 def _judged(run: StoredRun, dataset: Dataset, split: str, rule: Rule | None) -> list[Outcome]:
-    """Judge the run's scores. With no rule, each document's threshold comes from the others."""
+    """Judge the run's scores. With no rule, each document's threshold comes from the others.
+
+    After a correction, only the edited documents are judged again.
+    """
+    if rule is not None and (unedited := dataset.unedited) is not None:
+        is_complete = ERASER_METRICS.keys() <= run.stored_metrics(split).keys()
+        is_stored = is_complete and run.has_outcomes(split) and not run.record.task.has_query
+        before = (outcomes if is_stored else _judged)(run, unedited, split, rule)
+        again = {each.id: each for each in judge_all(*_edited(run, dataset, split), rule)}
+        return [again.get(each.id, each) for each in before]
     scored, predictions = run.aligned(dataset, split)
     if rule is not None:
         return judge_all(scored, predictions, rule)
@@ -281,4 +293,21 @@ def _summary(run: StoredRun, dataset: Dataset, split: str, rule: Rule | None) ->
 
 @lru_cache(maxsize=128)
 def _curves(run: StoredRun, dataset: Dataset, split: str, span: Range) -> Curves | None:
-    return Curves.of(*run.aligned(dataset, split), span)
+    unedited = dataset.unedited
+    if unedited is None or (before := curves(run, unedited, split, span)) is None:
+        return Curves.of(*run.aligned(dataset, split), span)
+    documents, predictions = _edited(run, dataset, split)
+    originals = [unedited.split(split).find(each.id) for each in documents]
+    found = before.plus(Curves.of(originals, predictions, span), -1)
+    found = found.plus(Curves.of(documents, predictions, span))
+    return found if found.words else None
+
+
+def _edited(
+    run: StoredRun, dataset: Dataset, split: str
+) -> tuple[list[Document], list[Prediction]]:
+    """Return those of the run's documents that the user has edited, with its predictions."""
+    run.check(dataset, split)
+    scored = run.predictions(split)
+    documents = [each for each in dataset.split(split).edited.values() if each.id in scored]
+    return documents, [run.prediction(split, each) for each in documents]

@@ -319,7 +319,15 @@ def _edited(entry: DatasetEntry, file: _EditsFile, reviewed: bool) -> Dataset:
 @lru_cache(maxsize=8)
 def _replayed(entry: DatasetEntry, edits: str) -> Dataset:
     """Return the same object for the same edits, so that what was measured on it stays cached."""
-    return edited(entry.original(), Edits.model_validate_json(edits))
+    found, unedited = Edits.model_validate_json(edits), entry.original()
+    dataset = edited(unedited, found)
+    if not found.edits:
+        return dataset
+    if dataset.reference != UNION:
+        only_reference = found.model_copy(update={"edits": []})
+        unedited = _replayed(entry, only_reference.model_dump_json())
+    is_comparable = unedited.reference == dataset.reference  # not if only the edits name it
+    return replace(dataset, unedited=unedited if is_comparable else None)
 
 
 def _uncorrected(document: Document) -> Document:

@@ -15,8 +15,15 @@ from rationale.models.heads.guided import GuidedHead
 from rationale.models.heads.head import Targets
 from rationale.models.heads.self_setting import NO_CLASS, SelfSettingHead, _smoothed
 from rationale.operations.annotating import estimate_of
+from rationale.systems.trained import kept_runner
 from rationale.training.observer import Observer
-from rationale.training.self_setting import area_under_curve, draw_annotated, surprising_class
+from rationale.training.self_setting import (
+    SelfSetting,
+    area_under_curve,
+    draw_annotated,
+    needs_surprise,
+    surprising_class,
+)
 from tests import tiny
 
 AUTO, GUIDED = "evidence-rate-auto", "evidence-rate-guided"
@@ -301,3 +308,53 @@ def test_every_class_that_holds_evidence_is_among_the_drawn_documents():
         recipe = tiny.recipe(GUIDED, None, seed=seed, annotated_size=3)
         drawn = draw_annotated(documents, tiny.THREE_CLASSES, recipe)
         assert sorted(each.label for each in drawn) == [0, 1, 2]
+
+
+def reader(surprise_of):
+    """Return a stand-in for the encoder, and the ids of the documents that it has read."""
+    ids = set()
+
+    def read(documents):
+        ids.update(each.id for each in documents)
+        return [SimpleNamespace(document=d, surprise=surprise_of(d)) for d in documents]
+
+    return read, ids
+
+
+@pytest.mark.parametrize(("lead", "needed"), [(0, False), (2, True)])
+def test_a_sample_settles_whether_surprise_is_needed(lead, needed):
+    documents = [tiny.document("a film", n % 2, [], f"train-{n}") for n in range(2000)]
+    noise = dict(zip(documents, np.random.default_rng(0).normal(size=(2000, 1)), strict=True))
+    read, ids = reader(lambda each: noise[each] + lead * each.label)
+    assert needs_surprise(documents, read, Task(), tiny.recipe(AUTO, None)) == needed
+    assert len(ids) <= 400
+
+
+def test_guided_keeps_surprise_that_tells_the_evidence_but_not_the_labels():
+    documents = [tiny.document("a film is", n % 2, [1], f"train-{n}") for n in range(60)]
+    for surprise, needed in (([0.0, 1, 0], True), ([1.0, 1, 1], False)):
+        read, _ = reader(lambda each, surprise=surprise: np.array(surprise))
+        assert needs_surprise(documents, read, Task(), tiny.recipe(GUIDED, None)) == needed
+        assert not needs_surprise(documents, read, Task(), tiny.recipe(AUTO, None))
+
+
+def test_a_run_without_surprise_reads_no_higher_layer_than_its_head(workspace, encoders):
+    run = tiny.train(workspace, AUTO, encoders["roberta"], epochs=1, batch_size=200)
+    assert run.record.learned["surprising_class"] is None
+    assert kept_runner(workspace, run).frozen_layers == [2, 3]
+
+
+@pytest.mark.parametrize(("words", "passes"), [(100, 10), (2500, 2), (10_000, 1)])
+def test_long_documents_are_repeated_less_but_give_as_many_steps(words, passes):
+    head = SelfSettingHead(4, Task(), surprise_weight=0, both_classes=False)
+    train = [
+        SimpleNamespace(document=tiny.document("a", n % 2), words=words, surprise=None)
+        for n in range(40)
+    ]
+    network, recipe = (
+        SimpleNamespace(head=head, task=Task()),
+        tiny.recipe(AUTO, None, batch_size=20),
+    )
+    own = SelfSetting(network, recipe, train)
+    assert len(epoch := own.begin()) == 40 * passes
+    assert len(epoch) / own.settings.batch_size == 400 / 20
