@@ -1,6 +1,6 @@
 """The app in Chromium.
 
-Run: python -m benchmarks.app [recolouring] [start] [analysis] [typing] [clicking]
+Run: python -m benchmarks.app [recolouring] [stepping] [start] [analysis] [typing] [clicking]
 """
 
 import time
@@ -36,6 +36,12 @@ FRAMES = """async (element, values) => {
 }"""
 DRAG = FRAMES.replace("ACT", 'element.value = value; element.dispatchEvent(new Event("input"))')
 CLICK = FRAMES.replace("ACT", "element.children[value].click()")
+STEP = FRAMES.replace(
+    "ACT",
+    """const { view } = element.closest(".view"), last = view.scene;
+    element.click();
+    if (view.scene.id === last.id) throw Error("The next document was not there.")""",
+)
 # From a click to the end of the script's run, and the frame after it.
 ANSWER = """async (element) => {
   const app = document.querySelector("[data-testid=stApp]");
@@ -90,7 +96,7 @@ def recolouring():
             workspace, workspace.datasets.add("long", About(title="Long"), {"dev": [document]})
         )
         with driver.serving(home) as (address, _):
-            for view in ("text", "table"):
+            for view in ("lanes", "text", "table"):
                 app = opened(browser, address, f"?{link}&view={view}")
                 for name in ("Threshold", "Top k"):
                     app.page.wait_for_timeout(1500)
@@ -101,11 +107,33 @@ def recolouring():
                 app.page.close()
 
 
+def stepping():
+    """From a click on Next to the frame with the next review, and to the server's answer."""
+    variants = ("weighted", "topk-rest0", "compositional", "evidence-rate-auto")
+    runs = ",".join(f"imdb-pos-{variant}-s1" for variant in variants)
+    with TemporaryDirectory() as home, driver.chromium() as browser:
+        Workspace(home).dataset("imdb-pos")
+        with driver.serving(home) as (address, _):
+            for view in ("lanes", "text", "table"):
+                app = opened(browser, address, f"?dataset=imdb-pos&runs={runs}&view={view}")
+                button, times = app.page.get_by_role("button", name="Next"), []
+                for _ in range(20):
+                    times += button.evaluate(STEP, [0])
+                    shown = app.view.evaluate("root => root.view.scene.id")
+                    app.until(doc=shown)
+                answers = [button.evaluate(ANSWER) for _ in range(5)]
+                print(
+                    f"{view}: median {median(times):.0f} ms, at most {max(times):.0f} ms; "
+                    f"the one after is ready in {1000 * median(answers):.0f} ms"
+                )
+                app.page.close()
+
+
 def start():
     with TemporaryDirectory() as home, driver.chromium() as browser:
         bare = Path(home, "bare.py")
         bare.write_text("import streamlit as st\nst.write('Ready')\n")
-        cases = {"bare": ({"script": bare}, "text=Ready"), "Rationale": ({}, ".run .text .hit")}
+        cases = {"bare": ({"script": bare}, "text=Ready"), "Rationale": ({}, driver.A_HIT)}
         times = {name: [] for name in cases}
         for _ in range(5):
             for name, (script, sign) in cases.items():
@@ -181,4 +209,6 @@ def clicking():
 
 
 if __name__ == "__main__":
-    run_chosen({each.__name__: each for each in (recolouring, start, analysis, typing, clicking)})
+    run_chosen(
+        {each.__name__: each for each in (recolouring, stepping, start, analysis, typing, clicking)}
+    )

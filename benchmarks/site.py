@@ -28,7 +28,7 @@ def main():
             with browser.new_page(viewport={"width": 1280, "height": 720}, offline=True) as page:
                 began = time.perf_counter()
                 page.goto(file.as_uri())
-                page.locator(".run .text .hit").first.wait_for()
+                page.locator(driver.A_HIT).first.wait_for()
                 page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
                 times.append(time.perf_counter() - began)
         print(f"From the disk to coloured words: median {median(times):.2f} s of 5")

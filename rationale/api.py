@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 from inspect import Parameter, Signature, cleandoc
-from typing import Any
+from typing import Any, get_args
 
 from rationale.actions import console
 from rationale.actions.action import Action
@@ -16,7 +16,7 @@ from rationale.errors import RationaleError
 from rationale.evaluation.rules import Rule
 from rationale.options import Option, as_keywords, filled
 from rationale.viewer.exports import html
-from rationale.viewer.scene import Scene
+from rationale.viewer.scene import Scene, View
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -84,11 +84,12 @@ def show(
     split: str,
     document: Document | str | None = None,
     rule: Rule | None = None,
+    view: View | None = None,
     workspace: Workspace | None = None,
 ) -> Comparison:
     """Return a view of a document's evidence beside the runs. By default it is the first one.
 
-    Names are looked up in `workspace`, or else in the default one.
+    `view` is the layout, as for `write_figure`. Names are looked up in `workspace`, or the default.
     """
     workspace = workspace or Workspace()
     opened = [workspace.runs.open(run) if isinstance(run, str) else run for run in runs]
@@ -96,6 +97,7 @@ def show(
         openers = (run.open_dataset for run in opened if run.open_dataset)
         dataset = next(openers, workspace.dataset)(dataset)
     id = document.id if isinstance(document, Document) else document
-    return Comparison(
-        html.figure(Scene.of(dataset, split, id or dataset.split(split).ids[0], opened, rule))
-    )
+    if view not in (None, *get_args(View)):
+        raise RationaleError(f"The view cannot be {view}. Use one of {', '.join(get_args(View))}.")
+    scene = Scene.of(dataset, split, id or dataset.split(split).ids[0], opened, rule)
+    return Comparison(html.figure(scene.having(view=view or scene.view)))

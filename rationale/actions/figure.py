@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from rationale import atomic
 from rationale.actions import fields
@@ -13,7 +14,7 @@ from rationale.options import option
 from rationale.training.observer import Observer
 from rationale.viewer import exports, site
 from rationale.viewer.column import check_count
-from rationale.viewer.scene import Scene
+from rationale.viewer.scene import Scene, View
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -44,7 +45,9 @@ class WriteFigure(_ShowsRuns):
 
     document: str = option(help="The document's id.", metavar="ID")
     words: str | None = option(None, "Only these words, as 12-30.", metavar="A-B")
-    view: str = option("text", "table is the thesis' figure.", choices=("text", "scores", "table"))
+    view: str | None = option(
+        None, "By default lanes from three runs on, and else text.", choices=get_args(View)
+    )
     of_class: str | None = option(
         None, "Show this class's scores.", flag="--class", metavar="CLASS"
     )
@@ -58,7 +61,7 @@ class WriteFigure(_ShowsRuns):
             )
         label = None if self.of_class is None else dataset.classes.index(self.of_class)
         scene = Scene.of(dataset, self.split, self.document, runs, rule, label)
-        scene = scene.having(view=self.view, selection=self._selection())
+        scene = scene.having(view=self.view or scene.view, selection=self._selection())
         if (licence := exports.needing_consent(scene)) and not self.restricted_text:
             raise RationaleError(
                 f"{licence} Choose fewer than {exports.EXCERPT_WORDS} words, or include the text "

@@ -77,7 +77,7 @@ class Column(Copyable):
     off_grid: tuple[int, int] | None = None  # the split's hits and marks, where `curves` has none
     off_grid_rule: Rule | None = None  # the rule of those counts
     pulls: list[int] | None = None  # in training, the sign of the word loss's pull on each word
-    note: str = ""  # follows the predicted class
+    note: str = ""  # follows the verdict, or stands in its place if there are no probabilities
     # An excerpt keeps these from the whole document.
     ranks: list[int] | None = None
     scale: Scale | None = None
@@ -134,7 +134,7 @@ class Column(Copyable):
     def verdict(self) -> str:
         """The predicted class with its probability."""
         if self.probabilities is None or self.predicted is None:
-            return "no prediction"
+            return self.note.strip() or "no prediction"
         return f"{self.classes[self.predicted]} {self.probabilities[self.predicted]:.2f}"
 
     def prediction(self) -> Prediction:

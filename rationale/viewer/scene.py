@@ -19,8 +19,9 @@ from rationale.workspace.formats import scenes
 from rationale.workspace.run import Run
 from rationale.workspace.stored import Stored
 
-View = Literal["text", "scores", "table"]
+View = Literal["lanes", "text", "scores", "table"]
 
+LANES_FROM = 3  # runs; with fewer, columns of text are wide enough to read
 TARGET_NAME = "Supervision target, not human evidence"
 
 
@@ -60,6 +61,7 @@ class Scene(Stored, Copyable):
             label=document.label,
             label_name=None if document.label is None else about.classes[document.label],
             evidence_name="Evidence, corrected" if corrected else about.evidence_name,
+            view="lanes" if columns and len(columns[0]) >= LANES_FROM else "text",
             segments=[
                 Segment.of(part, about.query_name if n else "", columns[n] if columns else [])
                 for n, part in enumerate(document.segments)

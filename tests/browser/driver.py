@@ -17,6 +17,7 @@ from rationale.locations import ROOT
 
 PATIENCE_MS = int(os.environ.get("BROWSER_PATIENCE_MS", 120_000))
 expect.set_options(timeout=PATIENCE_MS)
+A_HIT = ".run .text .hit, .lanes .hit-bar[d^=M]"  # in columns or in lanes
 
 # A busy server looks idle until it has begun to answer, so the page notes when it last asked.
 _NOTE_QUESTIONS = """{
@@ -221,6 +222,12 @@ class App:
     def words(self, panel=0):
         return self.view.locator(".panel").nth(panel).locator(".text span")
 
+    def shows(self, id):
+        """Wait until the view holds this document."""
+        handle = self.view.element_handle()
+        self.page.wait_for_function("([root, id]) => root.view.scene.id === id", arg=[handle, id])
+        return self
+
     def drag_over(self, first, last):
         self.words().nth(first).hover()
         self.page.mouse.down()
@@ -236,7 +243,7 @@ class App:
     def states(self, panel):
         """Each word's state, once the words out of sight have caught up."""
         self.page.wait_for_function(
-            "root => !root.view.painter.stale.size && !root.view.nextFrame",
+            "root => !root.view.painter.stale.size",
             arg=self.view.element_handle(),
         )
         return self.words(panel).evaluate_all("spans => spans.map(span => span.className)")

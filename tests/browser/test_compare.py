@@ -53,10 +53,10 @@ def test_a_cold_start_shows_evidence_in_sight_and_browsing_never_loads_torch(tab
         app = tab(address).open("analyse")  # a cold link, which skips app.py
         app.visit("Results").visit("Datasets").open("runs").open()
         expect(app.view.locator(".human .text .evidence").first).to_be_in_viewport()
-        expect(app.view.locator(".run .text .hit").first).to_be_attached()
+        app.view.locator(driver.A_HIT).first.wait_for()
         app.sees("Model-labelled evidence").sees("True label: positive")
         app.sees("evidence that the run marked").sees("marked, but not evidence")
-        assert app.view.get_by_role("slider", name="Threshold").bounding_box()["width"] > 200
+        assert app.view.get_by_role("slider", name="Threshold").bounding_box()["width"] > 150
         assert not serious_faults(app.view)
         if hasattr(psutil.Process, "memory_maps"):
             libraries = [Path(each.path).name for each in psutil.Process(server.pid).memory_maps()]
@@ -71,7 +71,7 @@ def test_dragging_recolours_without_the_server_and_releasing_keeps_the_view_in_t
     app.page.on(
         "websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame))
     )
-    app.open("?dataset=sample-essays&split=test")
+    app.open("?dataset=sample-essays&split=test&view=text")
     before, frames = app.states(1), len(sent)
     box = app.view.get_by_role("slider", name="Top k").bounding_box()
     app.page.mouse.move(box["x"] + 10, box["y"] + 8)
@@ -89,16 +89,17 @@ def test_dragging_recolours_without_the_server_and_releasing_keeps_the_view_in_t
 def test_filter_search_and_step_by_keyboard_but_not_behind_a_dialog(app):
     app.open("?dataset=sample-essays").until(doc="essay-01", split="dev")
     app.page.keyboard.press("ArrowRight")
-    app.until(doc="essay-02").sees("Sample essays, dev: essay-02").press("Note")
+    app.until(doc="essay-02").shows("essay-02").press("Note")
     app.page.get_by_label("Remark", exact=True).fill("Unsaved")
     app.page.get_by_role("button", name="Save the note").press("ArrowRight")
     assert app.settle().query["doc"] == "essay-02"
     expect(app.page.get_by_label("Remark", exact=True)).to_have_value("Unsaved")
     app.page.keyboard.press("Escape")
     app.choose("Show", "True label: advanced").sees("True label: advanced")
-    expect(app.page.get_by_role("combobox", name="Document")).to_have_value("1 of 6 · essay-02")
+    position = app.page.get_by_role("combobox", name="Document").locator(":checked")
+    expect(position).to_have_text("1 of 6 · essay-02")
     app.choose("Show", "All documents").fill("Search", "BEATIFUL  balcony")
-    expect(app.page.get_by_role("combobox", name="Document")).to_have_value("1 of 1 · essay-01")
+    expect(position).to_have_text("1 of 1 · essay-01")
     expect(app.view.locator(".human [data-found]")).to_have_text(["beatiful", "balcony"])
     app.view.locator(".text").first.focus()
     for key in "..>>":
@@ -109,7 +110,8 @@ def test_filter_search_and_step_by_keyboard_but_not_behind_a_dialog(app):
 def test_the_chosen_class_is_in_the_url_and_the_site_is_a_button_away(app, tab, served, tmp_path):
     dataset = served.dataset("sample-claims")
     run, document = made.signed(served, dataset), dataset.split("dev")[0]
-    app.open(f"?dataset=sample-claims&runs={run.id}&doc={document.id}").sees(made.REMARK)
+    app.open(f"?dataset=sample-claims&runs={run.id}&doc={document.id}")
+    app.unfold("Random").sees(made.REMARK)
     app.choose("Class whose scores are shown", dataset.classes[2]).until(**{"class": "2"})
     wanted = run.prediction("dev", document).class_scores[2] >= 0.5
     assert np.isin(app.states(1), ["hit", "false"]).tolist() == wanted.tolist()
@@ -188,13 +190,13 @@ def test_marks_by_keyboard_stay_with_their_document_when_the_next_one_comes(app,
         app.page.keyboard.press(key)
     for key in ("Shift+ArrowLeft", "Escape", "ArrowRight"):
         app.page.keyboard.press(key)
-    saved(app.sees("dev: second"))
+    saved(app.shows("second"))
     assert marked(app) == []
 
     app.words().nth(7).hover()
     app.page.mouse.down()
     app.page.keyboard.press("ArrowLeft")  # the drag is still under way when the document changes
-    app.sees("dev: first").page.mouse.up()
+    app.shows("first").page.mouse.up()
     saved(app)
     evidence = [each.evidence for each in served.dataset("typed-marks").split("dev")]
     assert [each.nonzero()[0].tolist() for each in evidence] == [[0, 2, 3, 4], [7]]
@@ -215,7 +217,7 @@ def test_corrected_documents_are_listed_opened_and_reset(app, served):
 def test_a_fetched_corpus_lights_up_and_its_text_is_exported_only_if_asked_for(app, corpora):
     app.open("?dataset=fce").sees("For non-commercial research and teaching only")
     app.press("Accept the licence and get FCE")
-    expect(app.view.locator(".run .text .hit").first).to_be_attached()
+    app.view.locator(driver.A_HIT).first.wait_for()
     app.press("Figure").sees("This holds text of FCE").page.keyboard.press("Escape")
     app.press("Site").sees("Include the text.")
     expect(app.page.get_by_role("button", name="Download the site")).to_have_count(0)

@@ -46,7 +46,7 @@ def opened(tab, tmp_path):
 
 
 def shown(app, row):
-    return app.view.locator(f"[data-of={row}] td").evaluate_all("c => c.map(e => e.exact)")
+    return app.view.locator(f"[data-rest={row}] b").evaluate_all("c => c.map(e => e.exact)")
 
 
 def listed(app):
@@ -108,7 +108,7 @@ def test_search_filters_orders_and_notes_lead_to_the_apps_documents(opened, serv
     expect(app.view.locator(".human .text [data-selected]")).to_have_count(2)
     app.page.keyboard.press("ArrowRight")
     app.page.reload()
-    app.sees("planted, dev: dev-5")
+    app.shows("dev-5")
 
 
 def test_awkward_and_hostile_texts_stay_text_in_order_and_within_their_panel(opened, served):
@@ -144,7 +144,9 @@ def test_awkward_and_hostile_texts_stay_text_in_order_and_within_their_panel(ope
 def test_a_query_classes_signs_and_remarks_are_shown_accessibly(opened, served, scheme):
     dataset, rule = served.dataset("sample-claims"), Rule("threshold", 0.2)
     run, document = made.signed(served, dataset), dataset.split("dev")[0]
-    app = opened(site.page(dataset, "dev", [run], rule), color_scheme=scheme).sees(made.REMARK)
+    app = opened(site.page(dataset, "dev", [run], rule), color_scheme=scheme)
+    app.view.get_by_title("It has remarks").click()
+    app.sees(made.REMARK)
     query = app.view.locator(".run .query span")
     assert query.all_text_contents() == document.query_words
     assert query.first.bounding_box()["y"] < app.words(1).first.bounding_box()["y"]
@@ -152,7 +154,7 @@ def test_a_query_classes_signs_and_remarks_are_shown_accessibly(opened, served, 
     assert shown(app, "query-split") == pytest.approx([whole[f"query_{n}"] for n in WORD_METRICS])
     assert not serious_faults(app.page.locator("html"))
 
-    app.page.get_by_role("button", name="Scores").click()
+    app.page.get_by_role("button", name="Scores", exact=True).click()
     for label, name in enumerate(dataset.classes):
         app.page.get_by_role("combobox", name="Scores for").select_option(label=name)
         app.sees(f"Scores for {name}")
@@ -161,7 +163,7 @@ def test_a_query_classes_signs_and_remarks_are_shown_accessibly(opened, served, 
             lines = spans.evaluate_all("s => s.map(e => getComputedStyle(e).textDecorationLine)")
             assert [line == "overline" for line in lines] == (scores < 0).tolist()
     assert not serious_faults(app.view)
-    for name in ("Table", "Text", "Present"):
+    for name in ("Table", "Lanes", "Columns", "Present"):
         app.page.get_by_role("button", name=name).click()
         assert not serious_faults(app.view)
 
@@ -226,17 +228,17 @@ def test_a_presentation_keeps_the_keyboard_and_takes_each_quick_key_once(opened,
     for key, shows in (("Space", "evidence"), ("ArrowRight", "runs")):
         app.page.keyboard.press(key)
         expect(app.view).to_have_attribute("data-shows", shows)
-    text = app.view.locator(".text").first.element_handle()
+    text = app.view.locator(".area").element_handle()
     top = text.evaluate("e => e.scrollTop")
     app.page.keyboard.press("ArrowDown")
     app.page.wait_for_function("([text, top]) => text.scrollTop > top", arg=[text, top])
     for _ in range(12):
         app.page.keyboard.press("Tab")
         assert app.page.evaluate("document.activeElement.matches('dialog *, body')")
-    text.focus()
+    app.view.locator(".text").first.focus()
     for _ in range(2):
         app.page.keyboard.press("ArrowRight")
-    app.sees("dev: review-04")
+    app.shows("review-04")
     expect(app.view).to_have_attribute("data-shows", "evidence")
     app.page.keyboard.press("Escape")
     expect(app.page.get_by_role("button", name="Present")).to_be_focused()

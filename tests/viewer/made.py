@@ -12,12 +12,17 @@ from rationale.workspace.spec import Random
 REMARK = "This quote is not in the text: “<b>made up</b>”."
 
 
-def stored(workspace, dataset, predict, spec=None, rule=None, **fields):
+def stored(workspace, dataset, predict, spec=None, rule=None, only=None, **fields):
     """Return a run whose prediction for each dev document is `predict(document)`."""
-    predictions = {"dev": [predict(each) for each in dataset.split("dev")]}
+    documents = [each for each in dataset.split("dev") if only is None or each.id in only]
+    predictions = {"dev": list(map(predict, documents))}
     result = Result(predictions=predictions, costs=Costs(hardware="any"))
     spec, rule = spec or Random(seed=1), rule or Rule("threshold", 0.5)
     return storing.store(workspace, dataset, result, spec, rule, **fields)
+
+
+def flat(document):
+    return Prediction(id=document.id, scores=np.ones(len(document), np.float32))
 
 
 def tied(workspace, dataset, seed=0):

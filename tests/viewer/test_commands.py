@@ -7,6 +7,7 @@ import re
 import pytest
 from typer.testing import CliRunner
 
+import rationale
 from rationale.cli import app
 from rationale.data.dataset import About
 from rationale.errors import RationaleError
@@ -46,6 +47,27 @@ def test_a_site_past_the_limit_is_refused(workspace, monkeypatch):
     monkeypatch.setattr(site, "MAX_SCORES", 100)
     with pytest.raises(RationaleError, match="at most 100 scores"):
         site.page(workspace.dataset("planted"), "dev", [])
+
+
+def test_a_sites_limit_counts_the_scores_of_each_class(workspace, monkeypatch):
+    dataset = workspace.dataset("sample-claims")
+    monkeypatch.setattr(site, "MAX_SCORES", 2 * sum(map(len, dataset.split("dev"))))
+    assert site.page(dataset, "dev", [made.stored(workspace, dataset, made.flat)])
+    with pytest.raises(RationaleError, match="give each 3 scores"):
+        site.page(dataset, "dev", [made.signed(workspace, dataset)])
+
+
+@pytest.mark.parametrize(
+    ("count", "view", "drawn"), [(2, None, "text"), (3, None, "lanes"), (1, "lanes", "lanes")]
+)
+def test_a_figure_has_lanes_from_three_runs_on_or_when_asked(
+    workspace, tmp_path, count, view, drawn
+):
+    ids = [f"sample-essays-{variant}-s1" for variant in VARIANTS.split()[-count:]]
+    file, flags = tmp_path / "a.html", ["--view", view] if view else []
+    run("figure", *ids, "--split=dev", "--document=essay-01", "--output", file, *flags)
+    inline = rationale.show("sample-essays", *ids, split="dev", view=view, workspace=workspace)
+    assert f'"view":"{drawn}"' in inline.html and inline.html == file.read_text(encoding="utf-8")
 
 
 def restricted_run(workspace):

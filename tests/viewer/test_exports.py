@@ -95,7 +95,7 @@ def test_latex_compiles_to_the_same_text_or_says_that_it_needs_unicode(name, tmp
         assert squeezed(AWKWARD[name]) in squeezed(found)
 
 
-@pytest.mark.parametrize("view", ["text", "scores", "table"])
+@pytest.mark.parametrize("view", ["lanes", "text", "scores", "table"])
 def test_each_view_compiles_with_an_awkward_title(view, tmp_path):
     scene = scene_of(AWKWARD["latex"], title="loss_k=10% & more").having(view=view)
     found = compiled(exports.render(scene, "tex"), tmp_path)
@@ -223,9 +223,46 @@ def test_a_picture_keeps_both_directions_of_writing_in_order(text, from_the_left
     assert [box.text for box in sorted(own, key=lambda box: box.x)] == from_the_left.split()
 
 
-def test_a_scene_in_format_1_keeps_its_verdict():
-    old = json.loads(scene_of("Some text").model_dump_json())
+def with_three_lanes(text):
+    scene = scene_of(text)
+    first, rules = scene.columns[0], [Rule("threshold", each) for each in (0.0, 0.5, 1.0)]
+    return with_columns(scene, *(first.having(rule=each) for each in rules)).having(view="lanes")
+
+
+def test_a_figure_of_lanes_has_each_word_once_above_its_state_in_each_run(tmp_path):
+    scene = with_three_lanes("alpha beta gamma delta " * 30)
+    wanted = list(zip(*(scene.text.states(each, None) for each in scene.columns), strict=True))
+    assert {"hit", "false", "miss", "plain"} == set(np.ravel(wanted))
+
+    page = layout.Page(scene, lambda text, size, bold: 5 * len(text))
+    boxes = [box for box in page.boxes if box.size == layout.SIZE]
+    assert [box.text for box in boxes] == scene.text.words and boxes[-1].y > boxes[0].y
+    for box, states in zip(boxes, wanted, strict=True):
+        under = [bar for bar in page.bars if bar.left <= box.x < bar.right and bar.y > box.y]
+        assert tuple(bar.state for bar in sorted(under, key=lambda bar: bar.y)[:3]) == states
+
+    source = exports.render(scene, "tex")
+    stacks = re.findall(r"\\rlanes\{.*\}\{\\rl(\w+)\\rl(\w+)\\rl(\w+)\}", source.decode())
+    assert stacks == wanted and compiled(source, tmp_path).count("gamma") == 30
+    picture = Image.open(io.BytesIO(exports.render(scene, "png"))).convert("RGB")
+    colours = {bytes(colour).hex().upper() for _, colour in picture.getcolors(1 << 24)}
+    assert {ink.INKS[state].line_colour for state in ("hit", "false", "miss")} <= colours
+
+
+@pytest.mark.parametrize("name", sorted(set(AWKWARD) - NEEDS_UNICODE))
+def test_lanes_hold_awkward_texts_once_and_within_the_page(name):
+    scene = with_three_lanes(AWKWARD[name])
+    page = layout.Page(scene, lambda text, size, bold: 5 * len(text))
+    drawn = "".join(box.text for box in page.boxes if box.size == layout.SIZE)
+    assert drawn == "".join(scene.text.words)
+    assert all(0 < bar.left <= bar.right < page.width for bar in page.bars)
+
+
+def test_a_scene_in_format_1_keeps_its_verdict_and_its_columns():
+    old = json.loads(scene_of("Some text").model_dump_json(exclude={"view"}))
     old |= old.pop("segments")[0]
     del old["columns"][0]["probabilities"]
     old["columns"][0]["probability"], old["format"] = 0.125, 1
-    assert Scene.parse(json.dumps(old), "note").columns[0].verdict == "bad 0.88"
+    old["columns"] *= 3
+    scene = Scene.parse(json.dumps(old), "note")
+    assert (scene.columns[0].verdict, scene.view) == ("bad 0.88", "text")

@@ -22,6 +22,17 @@ def is_switched_on() -> bool:
     return offered and url.flag("Correct the evidence", "correct", widget=st.sidebar.toggle)
 
 
+def in_steady_order(documents: dict[str, str], is_correcting: bool) -> dict[str, str]:
+    """Return the documents as they were listed when correcting began, so that Next skips none."""
+    moving = ("doc", "words", "view", "open", "correct")
+    choices = {name: value for name, value in url.query().items() if name not in moving}
+    earlier, ids = st.session_state.get("listed-documents", (None, []))
+    if not is_correcting or earlier != choices:
+        ids = list(documents)
+        st.session_state["listed-documents"] = choices, ids
+    return {id: documents.get(id, "") for id in ids}
+
+
 def to_correct(scene: Scene, dataset: Dataset) -> Scene:
     """Return the scene with evidence to mark in every segment, and no selection or target."""
     name = scene.evidence_name if scene.text.target is None else dataset.about.evidence_name
@@ -36,7 +47,7 @@ def options(workspace: Workspace, dataset: Dataset, split: str, id: str) -> dict
         "seen": workspace.corrections.read(dataset).version,
         "undoable": workspace.corrections.undoable(dataset, split, id),
         "resettable": id in dataset.split(split).corrected,
-        "advice": "Drag over words to mark or unmark them.",
+        "advice": "Drag to mark or unmark.",
     }
 
 

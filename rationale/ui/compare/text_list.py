@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from rationale import viewer
-from rationale.data.dataset import Dataset
+from rationale.data.dataset import Dataset, Split
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import component, document_browser, url
 from rationale.viewer.scene import Scene
@@ -21,6 +21,7 @@ _VIEW = Path(viewer.__file__).with_name("text_list")
 _LINES = 30
 _SHORT = 40  # words in the median text, which then fits a line or two
 _SAMPLED = 200  # documents whose lengths decide it
+_OF_A_DOCUMENT = ("doc", "words", "tour", "correct", "annotator")
 
 
 def suits(dataset: Dataset) -> bool:
@@ -28,14 +29,14 @@ def suits(dataset: Dataset) -> bool:
     return median(words for words, _ in islice(sizes, _SAMPLED)) <= _SHORT
 
 
-def is_wanted() -> bool:
-    """Return whether the address asks for nothing that needs a document."""
-    return not any(map(url.get, ("doc", "tour", "correct", "annotator")))
+def is_wanted(split: Split) -> bool:
+    """Return whether no document is asked for. One page of texts is listed only on request."""
+    is_offered = len(split) > _LINES or url.get("list")
+    return bool(is_offered) and not any(map(url.get, _OF_A_DOCUMENT))
 
 
 def offer() -> None:
-    closed = dict.fromkeys(("doc", "words", "tour", "correct", "annotator"))
-    st.button("List", icon=":material/list:", on_click=lambda: url.put(**closed))
+    st.button("List", on_click=lambda: url.put(**dict.fromkeys(_OF_A_DOCUMENT), list="1"))
 
 
 def show(workspace: Workspace, scored: ScoredSplit, runs: Sequence[Run]) -> None:

@@ -114,20 +114,18 @@ def _actions(selection: Selection, entries: report.Entries, *, has_slides: bool)
 
 
 def _present(slides: report.Entries) -> None:
-    def current() -> int:
-        return min(max(1, int((url.get("slide") or "1")[:6])), len(slides))
-
-    number = current()
+    number = min(max(1, int((url.get("slide") or "1")[:6])), len(slides))
     note, scene = slides[number - 1]
     evidence.show(
         scene,
         key="slides",
         subject={"note": str(note.id)},
         on={
-            "step": lambda gesture: url.put(slide=str(current() + gesture.step)),
+            "open": lambda gesture: url.put(slide=gesture.at),
             "leave": lambda gesture: url.put(slide=None),
         },
-        steps=[step for step in (-1, 1) if 1 <= number + step <= len(slides)],
+        documents=[(str(n + 1), "") for n in range(len(slides))],
+        at=str(number),
         present=True,
         presentable=True,
         caption=f"{number} of {len(slides)}. {_shortened(note.remark, 110)}",

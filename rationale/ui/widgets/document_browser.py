@@ -1,9 +1,9 @@
 """Search, filter, order and step through a split's documents."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import islice
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -25,22 +25,16 @@ _SEARCHED_FOR_EVIDENCE = 50
 UNPREDICTED = "none"
 
 
-@dataclass(frozen=True)
-class Position:
-    ids: list[str]
-    id: str
+class Position(NamedTuple):
+    id: str  # of the open document
+    titles: dict[str, str]  # of the documents around it, by id
 
     @property
-    def steps(self) -> list[int]:
-        """The directions in which there is another document."""
-        return [step for step in (-1, 1) if 0 <= self.ids.index(self.id) + step < len(self.ids)]
-
-    def step(self, step: int) -> None:
-        """Go on from the URL's document, since a second press may come before the page is drawn."""
-        current = url.get("doc") or ""
-        index = self.ids.index(current if current in self.ids else self.id) + step
-        if 0 <= index < len(self.ids):
-            url.put(doc=self.ids[index], words=None)
+    def neighbours(self) -> dict[int, str]:
+        """The ids of the previous and the next document, by the step that leads there."""
+        ids = list(self.titles)
+        index = ids.index(self.id)
+        return {step: ids[index + step] for step in (-1, 1) if 0 <= index + step < len(ids)}
 
 
 def choose_documents(
@@ -65,6 +59,10 @@ def choose_documents(
         "corrected": "Corrected",
         "starred": "Starred",
     }
+    sampled = [each for run in runs if len(each := run.predictions(scored.split)) < len(split)]
+    shared = set(sampled[0]).intersection(*sampled) if sampled else set()
+    if shared:  # then it is the first filter, and so the default
+        filters = {"scored": "Scored by every run", **filters}
     orders = _orders(split, runs)
     titles = {"dataset": "As in the dataset"} | {name: each.title for name, each in orders.items()}
     with st.sidebar:
@@ -85,10 +83,10 @@ def choose_documents(
         notes |= {id: "" for id in split.ids if id not in notes}
     if chosen == "all" and not search and by_class is None:
         if not (order or listed or url.get("doc")):
-            url.assume(doc=_first_with_evidence(split))
+            url.assume(doc=_opening(scored, runs))
         return notes
-    kept = _filtered(workspace, scored, runs, chosen) & _matching(dataset, scored.split, search)
-    kept &= kept if by_class is None else by_class
+    kept = shared if chosen == "scored" else _filtered(workspace, scored, runs, chosen)
+    kept &= _matching(dataset, scored.split, search) & (kept if by_class is None else by_class)
     return {id: note for id, note in notes.items() if id in kept}
 
 
@@ -109,9 +107,18 @@ def _orders(split: Split, runs: Sequence[Run]) -> dict[str, Order]:
     }
 
 
-def _first_with_evidence(split: Split) -> str:
+def _opening(scored: ScoredSplit, runs: Sequence[Run]) -> str:
+    """Return the first document that has evidence, if possible one that no run labels wrongly."""
+    split = scored.dataset.split(scored.split)
     sizes = islice(zip(split.ids, split.sizes(), strict=True), _SEARCHED_FOR_EVIDENCE)
-    return next((id for id, (_, evidence) in sizes if evidence), split.ids[0])
+
+    def is_right(id: str) -> bool:
+        document = split.find(id)
+        predicted = {run.prediction(scored.split, document).label for run in runs}
+        return predicted <= {None, document.label}
+
+    ids = [id for id, (_, evidence) in sizes if evidence] or split.ids[:1]
+    return next(filter(is_right, ids), ids[0])
 
 
 def _choose_classes(scored: ScoredSplit, runs: Sequence[Run]) -> set[str] | None:
@@ -177,22 +184,28 @@ def _plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def choose_position(documents: dict[str, str]) -> Position:
-    """Draw the buttons and the list that lead to a document, and return which one is open."""
+def locate(documents: dict[str, str]) -> Position:
+    """Return where the URL's document, or else the first, stands among these."""
     wanted = url.get("doc")
     if wanted is not None and wanted not in documents:
         documents = {wanted: "outside the filter", **documents}
     if not documents:
         raise Empty(NONE_PASSES)
     ids = list(documents)
-    position = Position(ids, wanted if wanted in documents and wanted else ids[0])
-    first = max(0, min(ids.index(position.id) - _LISTED // 2, len(ids) - _LISTED))
+    url.assume(doc=(current := wanted or ids[0]))
+    first = max(0, min(ids.index(current) - _LISTED // 2, len(ids) - _LISTED))
     titles = {
         id: " · ".join(filter(None, [f"{number} of {len(ids)}", id, documents[id]]))
         for number, id in enumerate(ids[first : first + _LISTED], start=first + 1)
     }
+    return Position(current, titles)
+
+
+def choose_position(documents: dict[str, str]) -> Position:
+    """Draw the buttons and the list that lead to a document, and return which one is open."""
+    position = locate(documents)
     for step, label in ((-1, "← Previous"), (1, "Next →")):
-        st.button(label, disabled=step not in position.steps, on_click=position.step, args=(step,))
-    url.choose("Document", "doc", titles, resets=("words",), label_visibility="collapsed")
-    url.assume(doc=position.id)
+        to = position.neighbours.get(step)
+        st.button(label, disabled=to is None, on_click=url.put, kwargs={"doc": to, "words": None})
+    url.choose("Document", "doc", position.titles, resets=("words",), label_visibility="collapsed")
     return position

@@ -15,7 +15,7 @@ from rationale.viewer.scene import Scene, View
 from rationale.workspace.stored import Part
 
 # What may differ between two replies without the view being built again.
-_PASSING_OPTIONS = {"steps", "caption", "undoable", "seen", "resettable", "frame"}
+_PASSING_OPTIONS = {"documents", "caption", "undoable", "seen", "resettable", "frame", "revealed"}
 _PASSING_FIELDS = {"rule": True, "view": True, "selection": True, "evidence_name": True}
 _MEASURED = {"__all__": {"curves", "off_grid", "off_grid_rule", "notices"}}
 
@@ -23,14 +23,16 @@ _MEASURED = {"__all__": {"curves", "off_grid", "off_grid_rule", "notices"}}
 class Gesture(Part):
     """One thing that the reader did. It may arrive twice, or after the page has moved on."""
 
-    kind: Literal["view", "mark", "step", "leave"]
+    kind: Literal["view", "mark", "open", "reveal", "leave"]
     sender: str  # one load of one tab
     number: int  # it rises with each of the sender's gestures
     subject: dict[str, str]  # as given to `show` when it was made
-    step: int = 0  # -1 for the previous document, and 1 for the next
+    at: str = ""  # the document to open
+    revealed: bool = False  # whether the runs are now in sight
     # Of a view: its state when a slider or a drag was released.
     rule: Rule | None = None
     view: View = "text"
+    chosen: bool = False  # the reader has just picked that layout
     selection: tuple[int, int] | None = None
     frame: int | None = None
     # Of a mark: the change to the evidence.
@@ -42,22 +44,29 @@ class Gesture(Part):
 
 
 def show(
-    scene: Scene, *, key: str, on: Mapping[str, Callable[[Gesture], object]] = {}, **options: Any
+    scene: Scene,
+    *,
+    key: str,
+    on: Mapping[str, Callable[[Gesture], object]] = {},
+    neighbours: Iterable[tuple[Scene, dict[str, Any]]] = (),
+    **options: Any,
 ) -> None:
-    """Draw a scene. `on` says what to do for each kind of gesture. view.js reads the options:
+    """Draw a scene. `on` says what to do for each kind of gesture.
+
+    The browser steps to `neighbours` without waiting for a reply. Each comes with the options in
+    which it differs. view.js reads the options:
 
     subject      names the document, and comes back with each gesture
-    steps        the directions, -1 and 1, in which there is another document
+    documents    pairs of a name and a title, of which the one named `at` is this scene
     marking      dragging marks words wherever there is evidence, and does not select them
     undoable     how many stored changes Undo could take back; without it there is no Undo
     seen         the version of the stored changes that is shown; it comes back with each mark
     resettable   whether Original has anything to do; without it there is no such button
-    hidesRuns    the runs wait for a button
+    hidesRuns    the runs wait for a button, unless they are `revealed`
     waiting      the columns whose scores are still being computed
     presentable  there is a button to fill the window; `present` fills it at once
     fixed        the rule cannot be changed
     frames       each segment's columns by epoch, of which number `frame` is shown first
-    around       how much of the window's height the rest of the page takes, in rem
     search       words to highlight
     opensOnEvidence  the first document is scrolled to its evidence
     warned       the page has already given the content warning
@@ -68,19 +77,26 @@ def show(
         if change["kind"] in on:
             on[change["kind"]](Gesture(**change))
 
+    pages = [
+        {"scene": each, "options": own, "content": _content(each, options | own)}
+        for each, own in [(scene, options), *neighbours]
+    ]
+    component.mount(modules.EVIDENCE, key=key, data=pages, on_change=changed)
+
+
+def _content(scene: Scene, options: dict[str, Any]) -> str:
+    """Return a name for all that the browser cannot change without building the view again."""
     of_a_segment = {"columns": _MEASURED} | ({"evidence": True} if options.get("marking") else {})
     passing: Any = _PASSING_FIELDS | {"segments": {"__all__": of_a_segment}}
     settings = json.dumps({n: each for n, each in options.items() if n not in _PASSING_OPTIONS})
-    content = hashlib.sha256((scene.model_dump_json(exclude=passing) + settings).encode())
-    data = {"scene": scene, "options": options, "content": content.hexdigest()}
-    component.mount(modules.EVIDENCE, key=key, data=data, on_change=changed)
+    return hashlib.sha256((scene.model_dump_json(exclude=passing) + settings).encode()).hexdigest()
 
 
-def as_in_url(scene: Scene) -> Scene:
-    """Return the scene with the URL's rule, view and selection."""
+def as_in_url(scene: Scene, *, selected: bool = True) -> Scene:
+    """Return the scene with the URL's rule, view and, if it is `selected`, words."""
     view, selection = url.get("view"), None
     words = re.fullmatch(r"(\d{1,9})-(\d{1,9})", url.get("words") or "")
-    if words and 1 <= int(words[1]) <= int(words[2]) <= len(scene.text.words):
+    if selected and words and 1 <= int(words[1]) <= int(words[2]) <= len(scene.text.words):
         selection = int(words[1]) - 1, int(words[2])
     view = view if view in get_args(View) else scene.view
     return scene.having(rule=url.rule(), view=view, selection=selection)
@@ -88,7 +104,9 @@ def as_in_url(scene: Scene) -> Scene:
 
 def keep_in_url(gesture: Gesture) -> None:
     rule, epoch = gesture.rule, None if gesture.frame is None else str(gesture.frame)
-    url.put(rule=f"{rule.kind}:{rule.value:g}" if rule else None, view=gesture.view, epoch=epoch)
+    url.put(rule=f"{rule.kind}:{rule.value:g}" if rule else None, epoch=epoch)
+    if gesture.chosen:
+        url.put(view=gesture.view)
     if gesture.subject.get("doc") in (None, url.get("doc")):
         url.put(words=url.selection_text(gesture.selection))
 

@@ -21,11 +21,11 @@ _LONGEST_QUOTE = 400  # characters
 
 
 def buttons(workspace: Workspace, scene: Scene, link: Mapping[str, str]) -> None:
-    if not access.is_read_only() and st.button("Note", icon=":material/edit_note:"):
+    if not access.is_read_only() and st.button("Note"):
         _note(workspace, scene, link, saved=[])
     barred = bool(scene.restriction) and access.is_read_only()
     reason = "This text may not be passed on." if barred else None
-    if st.button("Figure", icon=":material/download:", disabled=barred, help=reason):
+    if st.button("Figure", disabled=barred, help=reason):
         _figure(scene)
 
 

@@ -1,7 +1,7 @@
-// One column of the view: its heading, its metrics, its overview strip, its query and its text.
+// The evidence, or one run: a header of one line, which opens on the rest, and its passages.
 
 import { h, setText } from "./dom.js";
-import { EVIDENCE, FALSE_ALARM, HIT, MARKED, MISS, STATES, Scored, TARGET, UNREAD, describeRule, scoreText } from "./model.js";
+import { EVIDENCE, FALSE_ALARM, HIT, MARKED, MISS, STATES, Scored, TARGET, UNREAD, describeRule, percent, scoreText } from "./model.js";
 import { Passage } from "./passage.js";
 
 const STRIP_BINS = 160;
@@ -22,61 +22,69 @@ const METRICS = {
 };
 
 export class Panel {
-  /** `index` is the run's among the scene's columns, or -1 for the panel of the evidence itself. */
+  /** `index` is the run's among the scene's columns, or -1 for the evidence itself. */
   constructor(view, index) {
-    const { scene, options } = view;
+    const { scene, options, opened } = view;
     const { columns, words, target } = view.text;
     const column = columns[index];
-    Object.assign(this, { view, index, rows: [], waiting: options.waiting?.includes(index) });
-    const owner = column ? `Run ${index + 1}, ${column.title}` : "Evidence";
+    Object.assign(this, { view, index, values: [], waiting: options.waiting?.includes(index) });
+    const [kind, owner] = column ? ["run", `Run ${index + 1}, ${column.title}`] : ["human", "Evidence"];
     this.passages = scene.segments.map((_, segment) => new Passage(view, segment, index, owner));
     const [passage, ...queries] = this.passages;
+    const named = queries.flatMap(({ part, box }) => [h("small", {}, part.name), box]);
     this.passage = passage;
-    this.title = h("h2", { dir: "auto", title: column?.about ?? "" });
-    this.verdict = h("p", { class: "verdict" });
-    this.rule = h("span", { class: "rule" });
-    this.remarks = h("ul", { class: "remarks", tabindex: 0, "aria-label": "Remarks" });
-    const jump = ({ offsetX }) => view.scrollTo(Math.floor((offsetX / this.canvas.clientWidth) * words.length));
-    this.canvas = h("canvas", { width: Math.min(STRIP_BINS, words.length), height: 24, "aria-hidden": true, onpointerdown: jump });
-    this.window = h("i");
-    const subtitle = column?.subtitle ?? `${scene.source}: ${scene.id}`;
-    const about = column?.about ? h("small", { class: "about", title: column.about }, column.about) : null;
-    const strip = h("div", {}, this.canvas, this.window);
-    this.element = h(
-      "section",
-      { class: column ? "panel run" : "panel human" },
-      h("header", {}, this.title, about, h("small", { title: subtitle }, subtitle)),
-      h("div", { class: "facts" }, this.verdict, column && !this.waiting ? this.metricsTable() : null),
-      h("div", { class: "said" }, this.remarks),
-      h("div", { class: "query-room" }, ...queries.flatMap(({ part, box }) => [h("small", {}, part.name), box])),
-      h("div", { class: "strip", title: "The whole text, with errors at the top. Click to go there." }, h("small", {}, "Overview"), strip),
-      passage.box,
+    this.element = h("section", { class: `panel ${kind}` }, h("div", { class: "query-room" }, ...named), passage.box);
+
+    this.title = h("h2", { dir: "auto", title: column?.title ?? "", onpointerenter: () => this.isolate(true), onpointerleave: () => this.isolate(false) });
+    [this.verdict, this.note, this.aside, this.rule] = ["verdict", "note", "aside", "rule"].map((name) => h("span", { class: name }));
+    this.remarks = h("ul", { class: "remarks" });
+    const jump = (event) => (event.preventDefault(), view.scrollTo(Math.floor((event.offsetX / this.canvas.clientWidth) * words.length)));
+    this.canvas = h("canvas", { width: Math.min(STRIP_BINS, words.length), height: 24, "aria-hidden": true, onclick: jump });
+    const line = h(
+      "summary",
+      {},
+      h("b", { class: "number" }, column ? String(index + 1) : ""),
+      this.title,
+      column?.remarks.length ? h("b", { class: "flag", title: "It has remarks on this text" }, "!") : null,
+      this.verdict,
+      h("span", { class: "figures" }, ...this.metricsOf(passage, "line"), this.aside),
+      h("span", { class: "strip", title: "The whole text, with errors at the top. Click to go there." }, this.canvas, h("i")),
+      this.note,
     );
-    this.element.style.setProperty("--run", column?.colour ?? (target ? "#8e6bd6" : "#e69f00"));
+    const about = h("p", {}, ...(column ? this.describe(column) : [`${scene.source}: ${scene.id}`]));
+    const rest = h("div", { class: "rest" }, about, ...this.passages.flatMap((each) => this.metricsOf(each, "rest")), this.remarks);
+    const ontoggle = () => opened[this.head.open ? "add" : "delete"](index);
+    this.head = h("details", { class: `head ${kind}`, ontoggle, ...(opened.has(index) && { open: "" }) }, line, rest);
+    this.head.style.setProperty("--run", column?.colour ?? (target ? "#8e6bd6" : "#e69f00"));
   }
 
-  metricsTable() {
+  /** Dim the lanes of the other runs, or bring them back. */
+  isolate(on) {
+    const others = this.view.scroller.querySelectorAll(`.lanes g:not(:nth-child(${this.index + 1}))`);
+    for (const lane of others) lane.classList.toggle("dimmed", on && this.index >= 0);
+  }
+
+  describe({ about, subtitle, probabilities, classes, scores }) {
+    const chances = probabilities?.map((each, n) => `${classes[n]} ${each.toFixed(2)}`).join(", ");
+    return [`${about} `, h("small", {}, [subtitle, chances].filter(Boolean).join(" · "), ...(scores ? [" · marks: ", this.rule] : []))];
+  }
+
+  /** Return a passage's metrics on the document and on the split, for the header's "line" or its "rest". */
+  metricsOf(passage, place) {
     const { scene, evidence } = this.view;
-    if (!this.passage.scored.scores) return h("small", {}, "It has no word scores here.");
-    for (const passage of this.passages.filter(({ segment, scored }) => evidence[segment] && scored.scores)) {
-      const { name, excerpt_of: isExcerpt } = passage.part;
-      const prefix = passage.segment ? "query-" : "";
-      this.addRow(`${prefix}document`, name || (isExcerpt ? "This excerpt" : "This text"), () => passage.metrics);
-      const whole = name ? `${name}, ${scene.split}` : `All of ${scene.split}`;
-      if (passage.scored.column.curves) this.addRow(`${prefix}split`, whole, (rule) => passage.scored.splitMetrics(rule));
-    }
-    if (!this.rows.length) return h("small", {}, "Marks: ", this.rule);
-    const heads = Object.values(METRICS).map(([name, title]) => h("th", { scope: "col", title }, name));
-    const head = h("tr", {}, h("th", { scope: "col", title: "Which words the run marks" }, this.rule), ...heads);
-    const table = h("table", { class: "metrics" }, head, ...this.rows.map((row) => row.element));
-    // In a box of fixed size, a new value does not make the browser lay out the page again.
-    return h("div", { class: "metrics-room", style: `--lines: ${table.rows.length}` }, table);
-  }
-
-  addRow(of, name, measure) {
-    const cells = Object.keys(METRICS).map((metric) => h("td", { "data-metric": metric }));
-    const element = h("tr", { "data-of": of }, h("th", { scope: "row", title: name }, name), ...cells);
-    this.rows.push({ cells, measure, element });
+    if (!passage.scored?.scores || !evidence[passage.segment]) return [];
+    const { name, excerpt_of: isExcerpt } = passage.part;
+    const row = (of, title, measure) => {
+      const values = Object.entries(METRICS).map(([metric, [label, meaning]]) => {
+        const output = h("b", { "data-metric": metric });
+        this.values.push({ output, metric, measure });
+        return h("span", { title: meaning }, `${label} `, output);
+      });
+      return h("span", { class: "metrics", [`data-${place}`]: (passage.segment ? "query-" : "") + of }, h("span", {}, title), ...values);
+    };
+    const own = row("document", name || (isExcerpt ? "This excerpt" : "This text"), () => passage.metrics);
+    const whole = name ? `${name}, ${scene.split}` : `All of ${scene.split}`;
+    return passage.scored.column.curves ? [own, row("split", whole, (rule) => passage.scored.splitMetrics(rule))] : [own];
   }
 
   /** Take what may change while the words stay: curves, notices, names and an epoch's scores. */
@@ -86,30 +94,30 @@ export class Panel {
       const columns = options.frames?.[frame][passage.segment] ?? scene.segments[passage.segment].columns;
       passage.scored = new Scored(columns[this.index], passage.part);
     }
-    const column = this.passage.scored?.column;
-    setText(this.title, column?.title ?? (evidence[0] || text.target ? scene.evidence_name : "Text"));
-    // A mark can bring a notice, which must not move the words from under the pointer.
-    const lines = [...(column?.remarks ?? []), ...((!options.marking && column?.notices) || [])];
-    this.remarks.replaceChildren(...lines.map((line) => h("li", { dir: "auto" }, line)));
+    const { title, remarks = [], notices = [] } = this.passage.scored?.column ?? {};
+    setText(this.title, title ?? (evidence[0] || text.target ? scene.evidence_name : "Text"));
+    this.remarks.replaceChildren(...[...remarks, ...notices].map((line) => h("li", { dir: "auto" }, line)));
+    this.head.classList.toggle("noticed", notices.length > 0);
   }
 
-  drawHeading() {
+  drawHead() {
     const { scene, evidence, rule, mode, text } = this.view;
     if (this.passage.scored) {
       const { column, scores } = this.passage.scored;
-      const { shading, probabilities, classes } = column;
-      const lines = [this.waiting ? "Scoring…" : verdictOf(column, scene.label) + column.note];
-      if (column.scores_for) lines.push(`Scores for ${column.scores_for}`);
-      if (mode === "scores" && scores && shading.darkest !== 1) lines.push(`Darkest shade: ${scoreText(shading.darkest, true)}`);
-      setText(this.verdict, lines.join("\n"));
-      this.verdict.title = probabilities?.map((each, n) => `${classes[n]} ${each.toFixed(2)}`).join(", ") ?? "";
+      const { darkest } = column.shading;
+      setText(this.verdict, this.waiting ? "Scoring…" : verdictOf(column, scene.label));
+      this.verdict.classList.toggle("predicts", column.predicted !== null);
+      setText(this.note, column.note.trim());
+      const shade = mode === "scores" && darkest !== 1 && `darkest ${scoreText(darkest, true)}`;
+      const speaksFor = column.scores_for && !this.values.length && `marks for ${column.scores_for}`;
+      setText(this.aside, (scores ? shade || speaksFor : !this.waiting && "no word scores") || "");
       setText(this.rule, describeRule(rule ?? column.rule));
-      for (const row of this.rows) showMetrics(row.cells, row.measure(rule ?? column.rule));
+      for (const { output, metric, measure } of this.values) showMetric(output, metric, measure(rule ?? column.rule));
     } else {
       const marked = evidence[0]?.reduce((sum, mark) => sum + mark, 0) ?? text.target?.length;
-      const words = text.words.length.toLocaleString("en");
-      const amount = marked === undefined ? `${words} words, not annotated` : `${marked} of ${words} words marked`;
-      setText(this.verdict, (scene.label_name ? `True label: ${scene.label_name}\n` : "") + amount);
+      const words = `${text.words.length.toLocaleString("en")} words`;
+      setText(this.verdict, scene.label_name ? `True label: ${scene.label_name}` : "");
+      setText(this.aside, marked === undefined ? `${words}, not annotated` : `${marked} of ${words} marked`);
     }
     this.drawStrip();
   }
@@ -138,26 +146,18 @@ export class Panel {
       context.fill();
     }
   }
-
-  showWindow({ scrollTop, scrollHeight, clientHeight }) {
-    this.window.style.left = `${(100 * scrollTop) / scrollHeight}%`;
-    this.window.style.width = `${(100 * clientHeight) / scrollHeight}%`;
-    this.window.hidden = clientHeight >= scrollHeight - 1;
-  }
 }
 
-function verdictOf({ probabilities, predicted, classes }, label) {
-  if (predicted === null) return "No prediction";
+/** Without a prediction, any note stands in the verdict's place. */
+function verdictOf({ probabilities, predicted, classes, note }, label) {
+  if (predicted === null) return note ? "" : "No prediction";
   const mark = label === null ? "" : predicted === label ? " ✓" : " ✗";
-  return `Predicts ${classes[predicted]} ${probabilities[predicted].toFixed(2)}${mark}`;
+  return `${classes[predicted]} ${probabilities[predicted].toFixed(2)}${mark}`;
 }
 
-function showMetrics(cells, metrics) {
-  for (const cell of cells) {
-    const { metric } = cell.dataset;
-    // A ratio of nothing says nothing, so it shows as a dash.
-    const empty = metric === "precision" ? metrics?.marked === 0 : metrics?.relevant === 0;
-    setText(cell, metrics && !empty ? (metrics[metric] * 100).toFixed(1) : "–");
-    cell.exact = metrics?.[metric] ?? null;
-  }
+function showMetric(output, metric, metrics) {
+  // A ratio of nothing says nothing, so it shows as a dash.
+  const empty = metric === "precision" ? metrics?.marked === 0 : metrics?.relevant === 0;
+  output.exact = metrics?.[metric] ?? null;
+  setText(output, percent(empty ? null : output.exact));
 }

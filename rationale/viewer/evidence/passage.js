@@ -1,18 +1,22 @@
 // One column's words of one segment: their states, and the cells that show them.
 
 import { h, writing } from "./dom.js";
+import { Lanes } from "./lanes.js";
 import { STATES, Scored, TARGET, flags } from "./model.js";
 
 const WORDS_PER_BLOCK = 90;
+const WORDS_PER_BLOCK_OF_LANES = 300;
 const UNSHADED = 127; // no percentage
 
-/** Return the paragraphs, with long ones cut after a sentence, so that each is repainted alone. */
-export function blocksOf({ words, gaps, sentence_starts: sentenceStarts }) {
+/** Return the paragraphs, with long ones cut after a sentence, so that each is repainted alone.
+    A line with lanes is tall, so short paragraphs then run on. */
+function blocksOf({ words, gaps, sentence_starts: sentenceStarts }, runsOn) {
   const [starts, blocks] = [new Set(sentenceStarts), []];
+  const size = runsOn ? WORDS_PER_BLOCK_OF_LANES : WORDS_PER_BLOCK;
   let start = 0;
   gaps.forEach((gap, word) => {
-    const paragraph = gap.includes("\n");
-    const long = word + 1 - start >= WORDS_PER_BLOCK * (starts.has(word + 1) ? 1 : 3);
+    const paragraph = !runsOn && gap.includes("\n");
+    const long = word + 1 - start >= size * (starts.has(word + 1) ? 1 : 3);
     if (!paragraph && !long && word + 1 < words.length) return;
     const properties = { ...writing(words.slice(start, word + 1)), class: paragraph ? "ends" : "" };
     blocks.push({ start, stop: word + 1, properties });
@@ -44,16 +48,19 @@ export class Passage {
     return (this.cells[word] = element);
   }
 
-  /** Fill the box with the words as flowing text. */
-  flow() {
+  /** Fill the box with the words as flowing text, with a lane under them for each of `runs`. */
+  flow(runs = []) {
     const { view, part } = this;
-    for (const { start, stop, properties } of view.blocks[this.segment]) {
+    for (const { start, stop, properties } of blocksOf(part, runs.length > 0)) {
       const block = this.box.appendChild(h("p", properties));
       for (let word = start; word < stop; word++) {
         block.append(this.addCell(word, h("span", {}, part.words[word])), part.gaps[word] ? " " : "");
+        if (runs.length && part.gaps[word].includes("\n")) block.append(h("i", { class: "pilcrow" }));
       }
+      const lanes = runs.length ? new Lanes(block, this.cells.slice(start, stop), runs) : null;
       view.painter.add(block, () => {
         this.paint(start, stop);
+        lanes?.draw(view.reflows);
         if (view.mode === "scores" && this.scored?.scores) this.shade(start, stop);
       });
     }

@@ -1,10 +1,11 @@
-// The mouse and the keyboard over the words. Hovering shows a word's scores. Dragging selects
+// The mouse, a finger and the keyboard over the words. Hovering shows a word's scores. Dragging selects
 // words or, where the view is for marking, marks them as evidence.
 
 import { h } from "./dom.js";
 import { STATES } from "./model.js";
 
 const SPOKEN = { false: "false alarm", plain: "not marked" };
+const spoken = (state) => SPOKEN[STATES[state]] ?? STATES[state];
 
 export class Pointer {
   constructor(view, area) {
@@ -14,7 +15,9 @@ export class Pointer {
     this.hovered = [];
     area.addEventListener("pointerdown", (event) => this.press(event));
     area.addEventListener("pointerover", ({ target }) => this.move(target));
-    area.addEventListener("pointerleave", () => this.hover(null));
+    // A finger leaves as it lifts, and the scores of a word that it tapped should stay.
+    area.addEventListener("pointerleave", ({ pointerType }) => pointerType === "touch" || this.hover(null));
+    area.addEventListener("pointercancel", () => this.hover(null));
     area.addEventListener("focusout", () => this.hover(null));
     area.addEventListener("keydown", (event) => this.type(event));
   }
@@ -25,17 +28,26 @@ export class Pointer {
     return passage && (options.marking ? evidence[passage.segment] : passage.segment === 0);
   }
 
-  press({ target, button, shiftKey }) {
+  press({ target, button, shiftKey, pointerId }) {
     if (!this.takesDrags(target.passage) || button !== 0) return;
+    // A finger's events would otherwise all go to the word that it touched first.
+    if (target.hasPointerCapture(pointerId)) target.releasePointerCapture(pointerId);
     const continued = shiftKey && this.drag?.segment === target.passage.segment;
     if (!continued) this.begin(target.word, target.passage.segment);
     this.cursor = undefined;
     this.dragging = true;
     this.extend(target.word);
     const ended = new AbortController();
-    for (const name of ["pointerup", "pointercancel"]) {
-      addEventListener(name, () => (ended.abort(), this.release()), { signal: ended.signal });
-    }
+    addEventListener("pointerup", () => (ended.abort(), this.release()), { signal: ended.signal });
+    addEventListener("pointercancel", () => (ended.abort(), this.cancel()), { signal: ended.signal });
+  }
+
+  /** The browser has taken the gesture for a scroll or a zoom, so it marks and selects nothing. */
+  cancel() {
+    if (!this.dragging) return;
+    this.dragging = false;
+    this.view.select(this.drag.selectedBefore);
+    this.view.showMarks();
   }
 
   /** A drag that begins on evidence unmarks words, and any other marks them. */
@@ -76,8 +88,8 @@ export class Pointer {
   /** Return the word to which a key moves the cursor, and whether it drags. */
   destination({ key, shiftKey }, { words, sentence_starts: starts }, from) {
     // Until there is a cursor, plain arrows are for changing the document.
-    const arrows = shiftKey || this.cursor !== undefined || !this.view.options.steps?.length;
-    const mirrored = this.view.blocks[0][0].properties.dir === "rtl" ? -1 : 1;
+    const arrows = shiftKey || this.cursor !== undefined || !this.view.options.documents;
+    const mirrored = this.view.panels[0].passage.box.firstChild?.dir === "rtl" ? -1 : 1;
     const arrow = arrows && !this.view.presenting && { ArrowLeft: -mirrored, ArrowRight: mirrored }[key];
     const step = arrow || { ",": -1, "<": -1, ".": 1, ">": 1 }[key];
     if (step) return [from + step, arrow ? shiftKey : "<>".includes(key)];
@@ -109,8 +121,9 @@ export class Pointer {
     }
     this.keyDragging = drags;
     this.hover(passage.cells[this.cursor]);
-    const state = STATES[passage.states[this.cursor]];
-    this.spoken.textContent = `${passage.part.words[this.cursor]}: ${SPOKEN[state] ?? state}`;
+    const lanes = view.layout === "lanes" && view.showsRuns ? view.panels.slice(1).map((each) => each.passages[passage.segment]) : [];
+    const states = [passage, ...lanes].map((each, run) => (run ? `run ${run} ` : "") + spoken(each.states[this.cursor]));
+    this.spoken.textContent = `${passage.part.words[this.cursor]}: ${states.join(", ")}`;
   }
 
   /** Each key is a change of its own. One that turns back gives a word its former mark. */
@@ -138,7 +151,7 @@ export class Pointer {
     const [word, part] = [cell?.word, cell?.passage.part];
     const passages = panels.flatMap((panel) => panel.passages).filter((passage) => passage.part === part);
     for (const each of this.hovered) each.removeAttribute("data-hover");
-    this.hovered = passages.map((passage) => passage.cells[word]);
+    this.hovered = passages.flatMap((passage) => passage.cells[word] ?? []);
     for (const each of this.hovered) each.setAttribute("data-hover", "");
     const runs = showsRuns ? passages.slice(1) : [];
     this.tip.hidden = !cell || !showsEvidence || !(runs.length || part.details[word]);
@@ -146,7 +159,7 @@ export class Pointer {
     this.tip.replaceChildren(
       h("b", { dir: "auto" }, part.words[word]),
       h("em", { dir: "auto" }, part.details[word] ?? ""),
-      ...runs.map(({ scored }) => h("p", {}, h("span", {}, scored.column.title), scored.text(word))),
+      ...runs.map(({ scored, states }) => h("p", {}, scored.column.title, h("span", { class: STATES[states[word]] }, scored.text(word)))),
     );
     const [box, size] = [cell.getBoundingClientRect(), this.tip.getBoundingClientRect()];
     const below = box.bottom + size.height + 8 < innerHeight;

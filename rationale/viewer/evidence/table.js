@@ -2,7 +2,7 @@
 
 import { h, setText } from "./dom.js";
 
-const ROWS_PER_TABLE = 12;
+const ROWS_PER_TABLE = 20;
 
 /** Return the tables for one segment. `passages` holds the evidence's, then each run's. */
 export function tablesOf(passages, painter) {
@@ -18,8 +18,8 @@ export function tablesOf(passages, painter) {
       });
       body.append(h("tr", sentenceStarts.has(word) ? { class: "sentence" } : {}, ...cells));
     }
-    const heads = passages.slice(1).map(({ scored: { column } }) => {
-      const head = h("th", { scope: "col", title: column.title }, column.title);
+    const heads = passages.slice(1).map(({ scored: { column } }, run) => {
+      const head = h("th", { scope: "col", title: column.title, "aria-label": column.title }, h("b", { class: "number" }, String(run + 1)));
       head.style.setProperty("--run", column.colour);
       return head;
     });

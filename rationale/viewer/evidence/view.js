@@ -5,12 +5,12 @@ import { Painter, h, setText } from "./dom.js";
 import { flags, found } from "./model.js";
 import { asComponent } from "./outbox.js";
 import { Panel } from "./panel.js";
-import { blocksOf } from "./passage.js";
 import { Pointer } from "./pointer.js";
 import { tablesOf } from "./table.js";
 
 const [TEXT_ONLY, WITH_EVIDENCE, WITH_RUNS] = [0, 1, 2];
-const MIN_PANEL_WIDTH = 250;
+const PHONE = matchMedia("(max-width: 600px)"); // as in view.css
+const BOTTOM_MARGIN = 10; // pixels
 const STEP_KEYS = { ArrowRight: 1, ArrowLeft: -1 };
 const SLIDE_KEYS = { ...STEP_KEYS, PageDown: 1, PageUp: -1, " ": 1 };
 const USES_KEYS = "input, textarea, select, canvas, [role=slider], [role=tab], [role=radio], [role=menu], [role=listbox]";
@@ -18,24 +18,54 @@ const USES_KEYS = "input, textarea, select, canvas, [role=slider], [role=tab], [
 export class EvidenceView {
   /** The view tells its host of changes through `outbox`: see outbox.js. */
   constructor(parent, outbox = { pending: [], send() {} }) {
-    this.outbox = outbox;
-    this.root = parent.appendChild(h("div", { class: "view evidence-view" }));
+    Object.assign(this, { outbox, pages: [], waitingSteps: [], opened: new Set(), reflows: 0 });
+    this.controls = new Controls(this);
+    this.caption = h("p", { class: "caption", dir: "auto" });
+    this.warning = h("p", { class: "warning" });
+    this.body = h("div", { class: "body" });
+    const parts = [this.caption, this.warning, this.controls.element, this.body, this.controls.footer];
+    this.root = parent.appendChild(h("div", { class: "view evidence-view" }, ...parts));
     this.root.view = this;
-    this.stage = WITH_RUNS;
-    this.staleHeadings = new Set();
-    this.waitingKeys = [];
-    this.onKey = (event) => this.key(event);
-    addEventListener("keydown", this.onKey);
-    this.resizing = new ResizeObserver(() => this.fit());
-    this.resizing.observe(this.root);
+    this.listening = new AbortController();
+    const [fit, { signal }] = [() => this.fit(), this.listening];
+    addEventListener("keydown", (event) => this.key(event), { signal });
+    addEventListener("resize", fit, { signal });
+    document.fonts.addEventListener("loadingdone", fit, { signal });
+    PHONE.addEventListener("change", () => this.build(), { signal });
+    this.resizing = new ResizeObserver(fit);
+    this.resizing.observe(this.controls.element);
   }
 
   close() {
-    removeEventListener("keydown", this.onKey);
+    this.listening.abort();
     this.resizing.disconnect();
     this.painter?.close();
     this.dialog?.remove();
     this.root.remove();
+  }
+
+  /** The document that the reader has asked for, until the host has heard of it. */
+  get wanted() {
+    return this.outbox.pending.findLast(({ kind }) => kind === "open")?.at;
+  }
+
+  /** Show the host's document, or one of its neighbours if the reader has gone on to that. */
+  turn() {
+    const { pages, wanted } = this;
+    const page = pages.find(({ options }) => wanted === undefined || options.at === wanted);
+    if (page) this.show(page.scene, { ...pages[0].options, ...page.options }, page.content);
+  }
+
+  open(at) {
+    this.pointer.abandon();
+    this.tell({ kind: "open", at });
+    this.turn();
+  }
+
+  /** Return the name of the previous or the next document, if there is one. */
+  neighbour(step) {
+    const { documents = [], at } = this.options;
+    return documents[documents.findIndex(([name]) => name === at) + step]?.[0];
   }
 
   /** `content` names the scene's words and scores. While it stays, nothing is built again. */
@@ -43,7 +73,7 @@ export class EvidenceView {
     const rebuilt = content === null || content !== this.content;
     const scrolled = rebuilt && this.scene?.id === scene.id ? this.scroller.scrollTop : 0;
     const isFirst = !this.scene;
-    const refocus = rebuilt && this.panels?.some(({ passage }) => passage.box.matches(":focus"));
+    const refocus = rebuilt && this.scroller?.matches(":focus-within");
     if (rebuilt) this.pointer?.abandon();
     Object.assign(this, { scene, options, content, text: scene.segments[0] });
     const [mode, selection] = [this.mode, this.selection];
@@ -54,16 +84,18 @@ export class EvidenceView {
     if (rebuilt) this.construct();
     for (const panel of this.panels) panel.refresh();
     setText(this.caption, options.caption ?? "");
+    this.controls.arrange();
     if (rebuilt || mode !== this.mode) this.build();
-    else this.update(true);
+    else this.update();
+    this.fit();
     this.select(this.selection);
-    if (options.present && !this.presenting && !this.isPending("leave")) this.present(true);
-    if (refocus || (rebuilt && this.presenting)) this.scroller.focus({ preventScroll: true });
+    if (options.present && !this.presenting && !this.outbox.pending.some(({ kind }) => kind === "leave")) this.present(true);
+    if (refocus || (rebuilt && this.presenting)) this.focusText();
     const place = this.selection?.[0] ?? this.found[0][0];
     if (scrolled) this.scroller.scrollTop = scrolled;
     else if (place !== undefined && (rebuilt || String(selection) !== String(this.selection))) this.scrollTo(place);
     else if (isFirst && options.opensOnEvidence) this.scrollToEvidence();
-    while (this.waitingKeys.length && !this.isPending("step")) this.step(this.waitingKeys.shift());
+    if (this.waitingSteps.length && !this.isWaiting) for (const step of this.waitingSteps.splice(0)) this.press(step);
   }
 
   /** Return the rule, view and selection to take on, or null if the reader's own are newer. */
@@ -80,10 +112,6 @@ export class EvidenceView {
 
   isOurs({ subject }) {
     return JSON.stringify(subject) === JSON.stringify(this.options.subject ?? {});
-  }
-
-  isPending(wanted) {
-    return this.outbox.pending.some(({ kind }) => kind === wanted);
   }
 
   get unsaved() {
@@ -114,32 +142,34 @@ export class EvidenceView {
     this.outbox.send({ ...change, subject: this.options.subject ?? {} });
   }
 
-  commit() {
+  /** `chosen` says that the reader picked the layout, which until then follows the number of runs. */
+  commit(chosen = false) {
     const { rule, mode: view, selection, frame } = this;
     this.committed = JSON.stringify({ rule, view, selection });
-    this.tell({ kind: "view", rule, view, selection, frame });
+    this.tell({ kind: "view", rule, view, chosen, selection, frame });
   }
 
   construct() {
     const { scene, options } = this;
-    this.stage = this.presenting && this.backwards ? WITH_RUNS : this.firstStage;
+    this.stage = (this.presenting && this.backwards) || options.revealed ? WITH_RUNS : this.firstStage;
     this.backwards = false;
-    this.blocks = scene.segments.map(blocksOf);
     this.found = scene.segments.map((segment) => found(segment, options.search));
-    this.controls = new Controls(this);
     this.panels = [-1, ...this.text.columns.keys()].map((index) => new Panel(this, index));
-    this.grid = h("div", { class: "panels" }, ...this.panels.map((panel) => panel.element));
+    this.heads = h("div", { class: "heads" }, ...this.panels.map(({ head }) => head));
     this.tables = h("div", { class: "tables", tabindex: 0, role: "group", "aria-label": "Scores" });
-    const area = h("div", { class: "area" }, this.grid, this.tables);
-    area.addEventListener("scroll", ({ target }) => target.matches(".text, .tables") && this.follow(target), true);
-    this.pointer = new Pointer(this, area);
-    this.caption = h("p", { class: "caption", dir: "auto" });
-    const warning = h("p", { class: "warning" }, scene.content_warning ? `Content warning: ${scene.content_warning}` : "");
-    const { tip, spoken } = this.pointer;
-    this.root.replaceChildren(this.caption, warning, this.controls.element, area, this.controls.footer, tip, spoken);
-    this.root.style.setProperty("--around", options.around ? `${options.around}rem` : "");
+    const grid = h("div", { class: "panels" }, ...this.panels.map(({ element }) => element));
+    this.scroller = h("div", { class: "area", onscroll: () => this.showWindow() }, grid, this.tables);
+    this.pointer = new Pointer(this, this.scroller);
+    this.body.replaceChildren(this.heads, this.scroller, this.pointer.tip, this.pointer.spoken);
+    setText(this.warning, scene.content_warning && `Content warning: ${scene.content_warning}`);
     this.root.classList.toggle("warned", Boolean(options.warned));
+    this.root.style.setProperty("--runs", this.text.columns.length);
     if (options.frames) this.frame = Math.min(options.frame ?? Infinity, options.frames.length - 1);
+  }
+
+  /** The layout on the screen. A phone has no room for columns of text. */
+  get layout() {
+    return this.mode === "text" && this.text.columns.length && PHONE.matches ? "lanes" : this.mode;
   }
 
   get presenting() {
@@ -160,79 +190,58 @@ export class EvidenceView {
   }
 
   build() {
-    const { mode, panels } = this;
+    const { layout, panels } = this;
     this.painter?.close();
     this.painter = new Painter();
+    this.root.dataset.view = layout;
     this.tables.replaceChildren();
     this.found.forEach((words, segment) => {
       const passages = panels.map((panel) => panel.passages[segment]);
       for (const passage of passages) passage.forgetCells();
-      if (mode === "table") this.tables.prepend(...tablesOf(passages, this.painter));
+      if (layout === "table") this.tables.prepend(...tablesOf(passages, this.painter));
+      else if (layout === "lanes") passages[0].flow(passages.slice(1));
       else for (const passage of passages) passage.flow();
-      for (const { cells } of passages) for (const word of words) cells[word].toggleAttribute("data-found", true);
+      for (const { cells } of passages) for (const word of words) cells[word]?.toggleAttribute("data-found", true);
     });
-    this.root.style.setProperty("--runs", panels.length - 1);
     this.controls.showLegend();
     this.update(true);
     this.drawnSelection = null;
     this.select(this.selection);
-    this.fit();
   }
 
   update(everything = false) {
-    const { dataset } = this.root;
     const shows = ["text", "evidence", "runs"][this.stage];
-    if (dataset.view !== this.mode) dataset.view = this.mode;
-    if (dataset.shows !== shows) dataset.shows = shows;
+    if (this.root.dataset.shows !== shows) this.root.dataset.shows = shows;
     this.controls.update();
     for (const panel of this.panels) {
       for (const passage of panel.passages) passage.decide();
-      if (everything) panel.drawHeading();
-      else this.staleHeadings.add(panel);
+      panel.drawHead();
     }
     this.painter.repaint(everything);
-    if (!this.nextFrame) this.drawHeadings();
     this.options.onUpdate?.();
   }
 
-  /** Metrics cost more to draw than colours, so in a drag the panels take turns, one a frame. */
-  drawHeadings() {
-    const [panel] = this.staleHeadings;
-    this.staleHeadings.delete(panel);
-    if (this.panels.includes(panel)) panel.drawHeading();
-    this.nextFrame = panel && requestAnimationFrame(() => this.drawHeadings());
-  }
-
-  /** Share the room: equal panels in as few rows as fit, as tall as the window allows. */
+  /** Fill the window from the view's top down, or most of it if the view begins far down the page. */
   fit() {
-    if (!this.panels) return;
-    const count = this.showsRuns ? this.panels.length : 1;
-    const narrowest = MIN_PANEL_WIDTH * (this.presenting ? 1.2 : 0.92);
-    const rows = Math.ceil(count / Math.max(1, Math.floor(this.root.clientWidth / narrowest)));
-    this.grid.style.setProperty("--across", Math.ceil(count / rows));
-    this.grid.style.setProperty("--rows", rows);
-    this.grid.classList.toggle("stacked", rows > 1);
-    const above = this.scroller.getBoundingClientRect().top - this.root.getBoundingClientRect().top;
-    const heading = this.scroller.getBoundingClientRect().top - this.grid.getBoundingClientRect().top;
-    this.root.style.setProperty("--taken", `${Math.round(above + (this.mode === "table" ? 0 : (rows - 1) * heading))}px`);
-    this.follow(this.scroller);
+    if (!this.painter) return;
+    let { top } = this.root.getBoundingClientRect();
+    for (let node = this.root; node; node = node.parentNode ?? node.host) top += node.scrollTop ?? 0;
+    const room = innerHeight - top - BOTTOM_MARGIN;
+    this.root.style.maxHeight = this.presenting ? "" : `${room > innerHeight / 2 ? room : 0.85 * innerHeight}px`;
+    this.reflows++;
+    this.painter.repaint();
+    this.showWindow();
   }
 
-  get scroller() {
-    return this.mode === "table" ? this.tables : this.panels[0].passage.box;
+  /** Frame the part that is in sight on each header's overview. */
+  showWindow() {
+    const { scrollTop, scrollHeight, clientHeight } = this.scroller;
+    this.heads.style.setProperty("--from", `${(100 * scrollTop) / scrollHeight}%`);
+    this.heads.style.setProperty("--seen", `${(100 * clientHeight) / scrollHeight}%`);
   }
 
-  /** All panels hold the same words at the same width, so one scroll position serves them all. */
-  follow(source) {
-    if (source.echoing) return void (source.echoing = false);
-    const { scrollTop, scrollHeight, clientHeight } = source;
-    for (const text of this.mode === "table" ? [] : this.panels.map(({ passage }) => passage.box)) {
-      if (text === source || text.scrollTop === scrollTop) continue;
-      const before = text.scrollTop;
-      text.scrollTop = scrollTop;
-      text.echoing = text.scrollTop !== before;
-    }
-    for (const panel of this.panels) panel.showWindow({ scrollTop, scrollHeight, clientHeight });
+  focusText() {
+    (this.layout === "table" ? this.tables : this.panels[0].passage.box).focus({ preventScroll: true });
   }
 
   /** Return how far a word lies below the top of what is in sight. */
@@ -240,22 +249,33 @@ export class EvidenceView {
     return this.panels[0].passage.cells[word].getBoundingClientRect().top - this.scroller.getBoundingClientRect().top;
   }
 
-  scrollTo(word) {
-    this.scroller.scrollTop += this.depthOf(word) - this.scroller.clientHeight / 3;
+  scrollTo(word, depth = this.scroller.clientHeight / 3) {
+    this.scroller.scrollTop += this.depthOf(word) - depth;
   }
 
   /** If the first evidence is out of sight, begin at its sentence. */
   scrollToEvidence() {
     const [first] = this.text.evidence ?? [];
-    if (first === undefined || this.depthOf(first) < 0.8 * this.scroller.clientHeight) return;
-    this.scroller.scrollTop += this.depthOf(this.text.sentence_starts.findLast((start) => start <= first) ?? first) - 4;
-    if (this.depthOf(first) > 0.8 * this.scroller.clientHeight) this.scrollTo(first);
+    const isLow = () => this.depthOf(first) > 0.8 * this.scroller.clientHeight;
+    if (first === undefined || !isLow()) return;
+    this.scrollTo(this.text.sentence_starts.findLast((start) => start <= first) ?? first, 4);
+    if (isLow()) this.scrollTo(first);
+  }
+
+  /** Make a change that may move the words. The selection, or else the evidence that was in sight, stays in sight. */
+  keepingPlace(change) {
+    const inSight = (word) => this.depthOf(word) >= 0 && this.depthOf(word) < this.scroller.clientHeight;
+    const word = this.selection?.[0] ?? [...(this.text.evidence ?? []), ...this.text.words.keys()].find(inSight) ?? 0;
+    const before = this.depthOf(word);
+    change();
+    this.fit();
+    if (this.depthOf(word) !== before || !inSight(word)) this.scrollTo(word, this.scroller.clientHeight / 4);
   }
 
   select(range) {
     for (const [span, on] of [[this.drawnSelection, false], [range, true]]) {
       for (let word = span?.[0]; word < span?.[1]; word++) {
-        for (const { passage } of this.panels) passage.cells[word].toggleAttribute("data-selected", on);
+        for (const { passage } of this.panels) passage.cells[word]?.toggleAttribute("data-selected", on);
       }
     }
     this.selection = this.drawnSelection = range;
@@ -267,10 +287,10 @@ export class EvidenceView {
     this.update();
   }
 
-  setView(mode) {
+  choose(mode) {
     this.mode = mode;
-    this.build();
-    if (this.selection) this.scrollTo(this.selection[0]);
+    this.keepingPlace(() => this.build());
+    this.commit(true);
   }
 
   setFrame(frame) {
@@ -280,33 +300,35 @@ export class EvidenceView {
   }
 
   setStage(stage) {
+    const showedRuns = this.showsRuns;
     this.stage = stage;
-    this.update(true);
-    this.fit();
-    if (this.selection) this.scrollTo(this.selection[0]);
+    this.update();
+    if (this.options.hidesRuns && this.showsRuns !== showedRuns) this.tell({ kind: "reveal", revealed: this.showsRuns });
   }
 
   toggleRuns() {
-    this.setStage(this.showsRuns ? WITH_EVIDENCE : WITH_RUNS);
+    this.keepingPlace(() => this.setStage(this.showsRuns ? WITH_EVIDENCE : WITH_RUNS));
   }
 
   /** A modal dialog lies above the whole page, and keeps the keyboard from what is behind it. */
   present(on) {
     if (on === this.presenting) return;
-    if (on) {
-      this.dialog = h("dialog", { class: "presentation", "aria-label": "Presentation", onclose: () => this.present(false) });
-      this.root.replaceWith(this.dialog);
-      this.dialog.append(this.root);
-      this.dialog.showModal();
-    } else {
-      this.dialog.replaceWith(this.root);
-      this.dialog = null;
-      this.waitingKeys = [];
-      if (this.options.present) this.tell({ kind: "leave" });
-    }
-    this.setStage(this.firstStage);
-    this.controls.showSelection();
-    (on ? this.scroller : this.controls.present).focus({ preventScroll: true });
+    this.keepingPlace(() => {
+      if (on) {
+        this.dialog = h("dialog", { class: "presentation", "aria-label": "Presentation", onclose: () => this.present(false) });
+        this.root.replaceWith(this.dialog);
+        this.dialog.append(this.root);
+        this.dialog.showModal();
+      } else {
+        this.dialog.replaceWith(this.root);
+        Object.assign(this, { dialog: null, waitingSteps: [] });
+        if (this.options.present) this.tell({ kind: "leave" });
+      }
+      this.setStage(this.firstStage);
+      this.controls.arrange();
+    });
+    if (on) this.focusText();
+    else this.controls.present.focus({ preventScroll: true });
   }
 
   key(event) {
@@ -317,28 +339,32 @@ export class EvidenceView {
     const busy = target.closest?.(this.presenting && event.key === " " ? "button, summary" : USES_KEYS);
     if (busy && !(this.presenting && target.type === "range")) return;
     const command = event.ctrlKey || event.metaKey;
-    if (command && event.key === "z" && this.controls.undo.isConnected) return this.controls.undo.click();
+    if (command && event.key === "z" && !this.controls.undo.hidden) return this.controls.undo.click();
     const step = (this.presenting ? SLIDE_KEYS : STEP_KEYS)[event.key];
     if (!step || command || event.altKey || event.shiftKey) return;
     if (this.presenting) event.preventDefault();
-    // A key that is pressed while the next document is on its way is meant for that document.
-    if (!this.isPending("step")) this.step(step);
-    else if (!event.repeat) this.waitingKeys.push(step);
+    if (!(event.repeat && this.isWaiting)) this.press(step);
   }
 
-  step(step) {
-    const { evidence, text, options } = this;
+  get isWaiting() {
+    return ![undefined, this.options.at].includes(this.wanted);
+  }
+
+  /** Go a step back or on. One that is taken while a document is on its way is meant for that document. */
+  press(step) {
+    if (this.isWaiting) return void this.waitingSteps.push(step);
+    const { evidence, text } = this;
     const stage = this.stage + step * (evidence[0] || text.target ? 1 : 2);
     const last = text.columns.length ? WITH_RUNS : WITH_EVIDENCE;
-    if (this.presenting && stage >= this.firstStage && stage <= last) return this.setStage(stage);
-    if (!options.steps?.includes(step)) return;
+    if (this.presenting && stage >= this.firstStage && stage <= last) return this.keepingPlace(() => this.setStage(stage));
+    if (this.neighbour(step) === undefined) return;
     this.backwards = step < 0;
-    this.tell({ kind: "step", step });
+    this.open(this.neighbour(step));
   }
 }
 
-export default asComponent((last, { scene, options, content }, parent, outbox) => {
-  const view = Object.assign(last ?? new EvidenceView(parent), { outbox });
-  view.show(scene, options, content);
+export default asComponent((last, pages, parent, outbox) => {
+  const view = Object.assign(last ?? new EvidenceView(parent), { outbox, pages });
+  view.turn();
   return view;
 });

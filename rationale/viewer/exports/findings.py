@@ -15,9 +15,9 @@ from rationale.errors import RationaleError
 from rationale.reports import escaping
 from rationale.reports.analysed import kinds_table
 from rationale.viewer.exports import EXCERPT_WORDS, ink, licence_notice, markup
-from rationale.viewer.exports.ink import INKS, Word
 from rationale.viewer.exports.markup import Markup
 from rationale.viewer.scene import Scene
+from rationale.viewer.segment import State
 from rationale.wording import plural
 from rationale.workspace import current_metrics
 
@@ -109,10 +109,9 @@ class _Writer:
         )
 
     def legend(self) -> str:
-        inks = {"marked by the run": INKS["marked"]}
-        if self.analysis.scored.words.evidence.any():
-            inks = {"hit": INKS["hit"], "false alarm": INKS["false"], "miss": INKS["miss"]}
-        keys = ", ".join(self.markup.words([Word(name, "", ink)]) for name, ink in inks.items())
+        is_judged = self.analysis.scored.words.evidence.any()
+        states: list[State] = ["hit", "false", "miss"] if is_judged else ["marked"]
+        keys = ", ".join(self.markup.words([ink.key(state)]) for state in states)
         return self.markup.paragraph.format(f"Examples are bold, with context. Colours: {keys}.")
 
     def heading(self, level: int, text: str) -> str:

@@ -1,6 +1,8 @@
 """How each word of a scene is inked on white paper: the same for LaTeX and for pictures."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Literal, NamedTuple
 
 from rationale.viewer.column import Column
@@ -34,6 +36,7 @@ INKS: dict[State, Ink] = {
     "unread": Ink(None, "strike", "8C8C8C"),
     "target": Ink("DDD2F3", "solid", "8E6BD6"),
 }
+_STATE_NAMES: dict[State, str] = {"false": "false alarm", "marked": "marked by the run"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,18 +45,33 @@ class Inked:
 
     title: str
     subtitle: str
+    states: list[State]
     inks: list[Ink]
     cells: list[str]  # what the table view shows
 
 
 class Word(NamedTuple):
     text: str
-    gap: str  # a space, or nothing
+    gap: str  # the white space after it
     ink: Ink
+    lanes: tuple[State, ...] = ()  # its state in the lane of each run
 
 
-def words(segment: Segment, column: Inked) -> list[Word]:
-    return list(map(Word, segment.words, (gap and " " for gap in segment.gaps), column.inks))
+def words(segment: Segment, column: Inked, runs: Sequence[Inked] = ()) -> list[Word]:
+    """Return a column's words, with a lane under them for each of `runs`."""
+    lanes = (tuple(run.states[n] for run in runs) for n in range(len(segment.words)))
+    return list(map(Word, segment.words, segment.gaps, column.inks, lanes))
+
+
+def texts(scene: Scene, segment: Segment) -> list[list[Word]]:
+    """Return the words of each column that is drawn. In a table, a run's are its scores."""
+    evidence, *runs = every = columns(scene, segment)
+    if scene.view == "lanes":  # an underline would pass for a lane
+        unlined = replace(evidence, inks=[Ink(each.fill) for each in evidence.inks])
+        return [words(segment, unlined, runs)]
+    if scene.view == "table":
+        return [list(map(Word, each.cells, repeat(""), each.inks)) for each in every]
+    return [words(segment, each) for each in every]
 
 
 def columns(scene: Scene, segment: Segment) -> list[Inked]:
@@ -62,7 +80,8 @@ def columns(scene: Scene, segment: Segment) -> list[Inked]:
     evidence = Inked(
         title=scene.evidence_name if is_marked else "Text",
         subtitle=scene.label_name or "",
-        inks=[INKS[state] for state in segment.evidence_states()],
+        states=(states := segment.evidence_states()),
+        inks=[INKS[state] for state in states],
         cells=segment.words,
     )
     return [evidence, *(_run(scene, segment, column) for column in segment.columns)]
@@ -84,7 +103,7 @@ def _run(scene: Scene, segment: Segment, column: Column) -> Inked:
     for position in column.unread:
         cells[position] = "unread"
     subtitle = "; ".join(filter(None, facts))
-    return Inked(title=column.title, subtitle=subtitle, inks=inks, cells=cells)
+    return Inked(title=column.title, subtitle=subtitle, states=states, inks=inks, cells=cells)
 
 
 def _shaded(state: State, share: float) -> Ink:
@@ -99,22 +118,27 @@ def _shaded(state: State, share: float) -> Ink:
     return Ink(fill, line, _ORANGE, negative=share < 0)
 
 
-def legend(scene: Scene) -> dict[str, Ink]:
-    parts, entries = scene.segments, {}
+def key(state: State, *, as_lane: bool = False) -> Word:
+    """Return a state's name, drawn in that state."""
+    name = _STATE_NAMES.get(state, state)
+    return Word(name, "", Ink(), (state,)) if as_lane else Word(name, "", INKS[state])
+
+
+def legend(scene: Scene) -> list[Word]:
+    parts, entries, as_lane = scene.segments, [], scene.view == "lanes"
     judged = [part.evidence is not None for part in parts]
     if any(judged) or scene.text.target is not None:
-        entries[scene.evidence_name.lower()] = INKS["evidence" if any(judged) else "target"]
+        own = INKS["evidence" if any(judged) else "target"]
+        entries.append(Word(scene.evidence_name.lower(), "", Ink(own.fill) if as_lane else own))
+    states: list[State] = []
     if scene.view == "scores":
         is_unit = all(column.shading.darkest == 1 for column in scene.columns)
         name = "score {:g}" if is_unit else "{:g} × the darkest shade"
         signed = any(min(each.scores or [0]) < 0 for part in parts for each in part.columns)
         shares = (-1, -0.5, 0.5, 1) if signed else (0.1, 0.5, 1)
-        entries |= {name.format(share): _shaded("plain", share) for share in shares}
+        entries += [Word(name.format(share), "", _shaded("plain", share)) for share in shares]
     elif scene.columns:
-        if any(judged):
-            entries |= {"hit": INKS["hit"], "false alarm": INKS["false"], "miss": INKS["miss"]}
-        if not all(judged):
-            entries["marked by the run"] = INKS["marked"]
-    if any(column.unread for column in scene.columns):
-        entries["unread"] = INKS["unread"]
-    return entries
+        states += ["hit", "false", "miss"] if any(judged) else []
+        states += [] if all(judged) else ["marked"]
+    states += ["unread"] if any(column.unread for column in scene.columns) else []
+    return entries + [key(state, as_lane=as_lane) for state in states]

@@ -33,7 +33,7 @@ class Markup:
 def _tagged(words: Sequence[Word], escaped: Callable[[str], str]) -> str:
     parts = []
     for ink, alike in groupby(words, lambda word: word.ink):
-        text = "".join(word.text + word.gap for word in alike)
+        text = "".join(word.text + (word.gap and " ") for word in alike)
         parts += [_inked(escaped(text.rstrip()), ink), " " if text.endswith(" ") else ""]
     return "".join(parts)
 

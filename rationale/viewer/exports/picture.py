@@ -16,7 +16,7 @@ from matplotlib.textpath import text_to_path
 
 from rationale.errors import RationaleError
 from rationale.viewer.exports import ink
-from rationale.viewer.exports.layout import LINE, SIZE, Box, Page
+from rationale.viewer.exports.layout import LANE, LINE, SIZE, Bar, Box, Page
 from rationale.viewer.scene import Scene
 
 MAX_BOXES = 25_000
@@ -24,6 +24,14 @@ _FAMILY = "DejaVu Sans"  # comes with Matplotlib
 _DOTS_PER_INCH, _POINTS_PER_INCH = 220, 72
 _MAX_PIXELS_HIGH = 30_000
 _DASHES = {"solid": None, "strike": None, "dotted": (1, 1), "dashed-box": (3, 2)}
+# A lane's bars: their thickness, and any dashes as multiples of that. A miss is hollow.
+_BARS = {
+    "plain": (0.3, None),
+    "false": (3, (0.4, 0.4)),
+    "miss": (0.6, None),
+    "unread": (0.6, (1, 3)),
+}
+_SOLID_BAR, _TRACK = (3, None), "DDDDDD"
 _SETTINGS: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "text.parse_math": False}
 _ONE_AT_A_TIME = Lock()  # Matplotlib's settings and fonts are shared between threads
 
@@ -74,15 +82,22 @@ def _backdrop(page: Page) -> Figure:
     filled = [box for box in page.boxes if box.ink.fill]
     fills = [f"#{box.ink.fill}" for box in filled]
     axes.add_collection(PolyCollection(list(map(_corners, filled)), facecolors=fills, linewidths=0))
-    for kind, dashes in _DASHES.items():
-        lined = [box for box in page.boxes if box.ink.line == kind]
-        colours = [f"#{box.ink.line_colour}" for box in lined]
-        width = 1.2 if kind in ("solid", "dotted") else 0.7
-        lines = LineCollection(list(map(_line, lined)), colors=colours, linewidths=width)
-        lines.set_linestyle((0, dashes) if dashes else "solid")
-        axes.add_collection(lines)
-    above = [_corners(box)[2:] for box in page.boxes if box.ink.negative]
-    axes.add_collection(LineCollection(above, colors="#1A1A1A", linewidths=0.7))
+
+    def stroke(lines: list[Any], colour: str, width: float, dashes: Any = None) -> None:
+        style: Any = (0, dashes) if dashes else "solid"
+        drawn = LineCollection(lines, colors=f"#{colour}", linewidths=width, linestyles=[style])
+        axes.add_collection(drawn)
+
+    for kind, colour in dict.fromkeys((box.ink.line, box.ink.line_colour) for box in page.boxes):
+        alike = [box for box in page.boxes if (box.ink.line, box.ink.line_colour) == (kind, colour)]
+        if kind:
+            width = 1.2 if kind in ("solid", "dotted") else 0.7
+            stroke(list(map(_line, alike)), colour, width, _DASHES[kind])
+    stroke([_corners(box)[2:] for box in page.boxes if box.ink.negative], "1A1A1A", 0.7)
+    for state in dict.fromkeys(bar.state for bar in page.bars):
+        colour = _TRACK if state == "plain" else ink.INKS[state].line_colour
+        bars = [_outline(bar) for bar in page.bars if bar.state == state]
+        stroke(bars, colour, *_BARS.get(state, _SOLID_BAR))
     axes.hlines(page.rules, 8, page.width - 8, colors="#555555", linewidths=0.6)
     return figure
 
@@ -98,6 +113,14 @@ def _line(box: Box) -> list[tuple[float, float]]:
     if box.ink.line == "strike":
         return [(x, box.y + 0.8 * box.size) for x, _ in corners[:2]]
     return [*corners, corners[0]] if box.ink.line == "dashed-box" else corners[:2]
+
+
+def _outline(bar: Bar) -> list[tuple[float, float]]:
+    left, right, half = bar.left - 0.6, bar.right + 0.6, LANE / 4
+    if bar.state != "miss":
+        return [(left, bar.y), (right, bar.y)]
+    top, bottom = bar.y - half, bar.y + half
+    return [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
 
 
 def _printable(text: str, format: str) -> str:

@@ -30,7 +30,7 @@ from rationale.workspace.run import Run
 from rationale.workspace.scored_split import ScoredSplit
 from rationale.workspace.workspace import Workspace
 
-MAX_SCORES = 20_000_000  # words times runs; that makes a file of about 100 MB
+MAX_SCORES = 20_000_000  # words times rows of scores; that makes a file of about 100 MB
 
 _FOLDER = Path(__file__).parent
 _FOLLOW_THE_RULE = ("token_precision", "token_recall", "token_f1")
@@ -62,10 +62,12 @@ def page(
     """Return the whole file. It opens under `rule`, or else under each run's own."""
     documents = dataset.split(split)
     words = sum(size for size, _ in documents.sizes())
-    if words * max(1, len(runs)) > MAX_SCORES:
+    rows = sum(_rows(run, split) for run in runs)
+    if words * max(1, rows) > MAX_SCORES:
         raise RationaleError(
-            f"A site holds at most {MAX_SCORES:,} scores, and the {split} split of {dataset.name} "
-            f"has {words:,} words for each run. Choose fewer runs, or a smaller split."
+            f"A site holds at most {MAX_SCORES:,} scores. The {split} split of {dataset.name} has "
+            f"{words:,} words, and these runs give each {rows} scores. Choose fewer runs, or a "
+            "smaller split."
         )
     example = max(documents, key=lambda each: len(each.segments))
     shared = Scene.of(dataset, split, example.id, runs).having(rule=rule)
@@ -98,6 +100,14 @@ def page(
         + _block("scores", b"".join(scores.starts))
     )
     return html.page(shared.source, [shared], body, _FOLDER / "site.js", _FOLDER / "site.css")
+
+
+def _rows(run: Run, split: str) -> int:
+    """Return how many scores a run gives a word: one, or one for each class."""
+    found = next(
+        (each for each in run.predictions(split).values() if each.scores is not None), None
+    )
+    return 1 if found is None or found.class_scores is None else len(found.class_scores)
 
 
 class _ScoreBlock:

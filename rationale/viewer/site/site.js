@@ -1,14 +1,13 @@
 // A site's page: the way through the documents, the evidence view, the findings, the metrics and the notes.
 // The view lives after the # of the address, under the names that Compare uses.
 
+import { LAYOUTS } from "../evidence/controls.js";
 import { button, h, setText } from "../evidence/dom.js";
-import { Scored, describeRule } from "../evidence/model.js";
+import { Scored, describeRule, percent } from "../evidence/model.js";
 import { EvidenceView } from "../evidence/view.js";
 import { Split } from "./split.js";
 
-const VIEWS = ["text", "scores", "table"];
 const ruleText = (rule) => (rule ? `${rule.kind}:${rule.value}` : "own");
-const percent = (value) => (typeof value === "number" ? (100 * value).toFixed(1) : "–");
 
 function parseRule(text) {
   const [, kind, value] = /^(threshold|top-k):(.+)$/.exec(text) ?? [];
@@ -21,10 +20,6 @@ function parseSelection(text, words) {
   return Number.isInteger(first + last) && 1 <= first && first <= last && last <= words ? [first - 1, last] : null;
 }
 
-function setOptions(select, titles) {
-  select.replaceChildren(...[...titles].map(([value, title]) => h("option", { value }, title)));
-}
-
 class Site {
   constructor(parent, split) {
     this.split = split;
@@ -32,12 +27,9 @@ class Site {
     const { filters, orders, classes, notes, metrics } = split;
     const byClass = [["", "The likeliest class"], ...classes.map((name, label) => [label, name])];
     const search = h("input", { type: "search", placeholder: "Words or an id" });
-    this.steps = [-1, 1].map((step) => button(step < 0 ? "← Previous" : "Next →", () => this.step(step)));
     const bar = h(
       "nav",
-      { class: "toolbar", "aria-label": "Documents" },
-      ...this.steps,
-      this.field("doc", "Document", h("select")),
+      { class: "toolbar", "aria-label": "Search and filter" },
       this.field("q", "Search", search),
       this.choice("show", "Show", Object.entries(filters).map(([name, [title]]) => [name, title])),
       this.choice("order", "Order", [["dataset", "As in the dataset"], ...Object.entries(orders).map(([name, { title }]) => [name, title])]),
@@ -56,17 +48,14 @@ class Site {
   }
 
   field(name, label, control) {
-    const within = name === "doc" || name === "class";
-    const changed = () => this.put({ ...(!within && { doc: null }), ...(name !== "class" && { words: null }), [name]: control.value });
+    const changed = () => this.put({ ...(name !== "class" && { doc: null, words: null }), [name]: control.value });
     control.addEventListener(name === "q" ? "input" : "change", changed);
     this.fields[name] = control;
-    return h("label", { "data-field": name }, h("small", {}, label), control);
+    return h("label", {}, h("small", {}, label), control);
   }
 
   choice(name, label, titles) {
-    const select = h("select");
-    setOptions(select, titles);
-    return this.field(name, label, select);
+    return this.field(name, label, h("select", {}, ...titles.map(([value, title]) => h("option", { value }, title))));
   }
 
   arrive() {
@@ -83,14 +72,9 @@ class Site {
     history.replaceState(null, "", `#${this.place}`);
   }
 
-  hear({ kind, step, rule, view, selection }) {
-    if (kind === "step") this.step(step);
-    else this.put({ doc: this.id, rule: ruleText(rule), view, words: selection && `${selection[0] + 1}-${selection[1]}` });
-  }
-
-  step(step) {
-    const id = this.ids[this.ids.indexOf(this.id) + step];
-    if (id !== undefined) this.put({ doc: id, words: null });
+  hear({ kind, at, rule, view, chosen, selection }) {
+    if (kind === "open") return this.put({ doc: at, words: null });
+    this.put({ doc: this.id, rule: ruleText(rule), ...(chosen && { view }), words: selection && `${selection[0] + 1}-${selection[1]}` });
   }
 
   /** Return the address's value for a list, or the list's first if it has no such entry. */
@@ -100,20 +84,19 @@ class Site {
     return select?.value ?? "";
   }
 
-  /** Fill the list of documents, unless it stays the same, and choose the one to show. */
+  /** List the documents, unless the list stays the same, and choose the one to show. */
   list(wanted) {
-    const { split, fields } = this;
+    const { split } = this;
     const id = this.place.get("doc");
     const key = JSON.stringify(wanted);
     if (key !== this.listed || (split.byId.has(id) && !this.ids.includes(id))) {
       let listed = split.list(wanted);
       if (split.byId.has(id) && !listed.has(id)) listed = new Map([[id, "outside the filter"], ...listed]);
       const title = ([id, value], index) => [id, [`${index + 1} of ${listed.size}`, id, value].filter(Boolean).join(" · ")];
-      setOptions(fields.doc, [...listed].map(title));
+      this.documents = [...listed].map(title);
       [this.listed, this.ids] = [listed.get(id) === "outside the filter" ? null : key, [...listed.keys()]];
     }
     this.id = this.ids.includes(id) ? id : this.ids[0];
-    fields.doc.value = this.id;
   }
 
   draw() {
@@ -123,24 +106,14 @@ class Site {
     if (fields.q.value !== search) fields.q.value = search;
     split.countOffGrid(rule);
     this.list({ search, filter: this.chosen("show"), order: this.chosen("order"), rule });
-    const steps = [-1, 1].filter((step) => this.ids[this.ids.indexOf(this.id) + step] !== undefined);
-    this.steps.forEach((each, index) => (each.disabled = !steps.includes(2 * index - 1)));
     this.holder.hidden = !this.ids.length;
     setText(this.empty, this.ids.length ? "" : "No document passes the search and the filter.");
     this.ownNotes.replaceChildren(...split.notes.filter(({ doc }) => doc === this.id).map((note) => this.note(note)));
-    if (!this.ids.length) return this.view.options && (this.view.options.steps = []);
+    if (!this.ids.length) return this.view.options && (this.view.options.documents = []);
     const scene = split.scene(split.byId.get(this.id), label === "" ? null : +label);
-    const view = VIEWS.includes(place.get("view")) ? place.get("view") : "text";
-    const options = {
-      steps,
-      search,
-      presentable: true,
-      warned: true,
-      opensOnEvidence: true,
-      around: 9.5,
-      advice: "← → change the document. Point at a word to see its scores.",
-      onUpdate: () => this.showMetrics(),
-    };
+    const view = Object.hasOwn(LAYOUTS, place.get("view")) ? place.get("view") : scene.view;
+    const reading = { presentable: true, warned: true, opensOnEvidence: true, onUpdate: () => this.showMetrics() };
+    const options = { ...reading, documents: this.documents, at: this.id, search };
     const selection = parseSelection(place.get("words"), scene.segments[0].words.length);
     this.view.show({ ...scene, rule, view, selection }, options, JSON.stringify([this.id, label, search]));
   }
@@ -193,7 +166,7 @@ class Site {
     const open = () => {
       this.put({ doc, words });
       scrollTo(0, 0);
-      this.view.scroller.focus({ preventScroll: true });
+      this.view.focusText();
     };
     const place = `${starred ? "★ " : ""}${doc}${words ? `, words ${words}` : ""}`;
     const facts = h("small", {}, [tag, day].filter(Boolean).join(" · "));
