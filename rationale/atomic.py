@@ -2,14 +2,19 @@
 
 import os
 import shutil
+import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from rationale.errors import RationaleError
 
 DRAFT = ".draft-"
+_PAUSES = (0.002, 0.01, 0.05, 0.2, 0.5, 1.0)  # seconds
+
+Result = TypeVar("Result")
 
 
 @contextmanager
@@ -28,12 +33,21 @@ def publish(draft: Path, target: Path) -> None:
     for path in (*draft.rglob("*"), draft):
         _sync(path)
     try:
-        draft.replace(target)
+        patiently(lambda: draft.replace(target))
     except OSError as error:
         if draft.is_dir() and target.exists():
             raise RationaleError(f"{target} is there already. Choose another name.") from error
         raise
     _sync(target.parent)
+
+
+def patiently(use: Callable[[], Result]) -> Result:
+    """Try several times, since Windows refuses a file that another process reads or replaces."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return use()
+        time.sleep(pause)
+    return use()
 
 
 def remove(path: Path) -> None:

@@ -91,8 +91,12 @@ def _cancellable(job: Job) -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
 
 
-def perform(workspace: Workspace, job: Job) -> None:
-    """Do a job whose lock the caller holds. However it ends, its status says so."""
+def perform(workspace: Workspace, job: Job) -> bool:
+    """Do a job whose lock the caller holds. However it ends, its status says so.
+
+    Return whether the process is fit for another. After a CUDA fault every later call fails, and
+    an interrupt can leave a library half imported.
+    """
     reporter, on_cluster = Reporter(job), job.order.cluster is not None
     reporter.update(state="running", stage="Starting")
     try:
@@ -103,19 +107,22 @@ def perform(workspace: Workspace, job: Job) -> None:
             with action.naming_options(as_labels):
                 result = action.run(workspace, reporter.observer)
         reporter.update(state="done", run=result.id if isinstance(result, Run) else None)
+        return not job.cancelled
     except KeyboardInterrupt:
         reporter.update(state="cancelled")
     except SystemExit:
         if on_cluster:  # submitit has requeued it, after a time limit or for another job's sake
-            reporter.update(state="queued", message="Slurm will start it again at its last epoch.")
+            reporter.update(state="queued", message="Slurm will start it again at its last save.")
         raise
     except RationaleError as error:
         reporter.update(state="failed", message=str(error))
+        return not (job.cancelled or isinstance(error.__cause__, RuntimeError | MemoryError))
     except Exception as error:
         traceback.print_exc()
         where = "Rationale or a plug-in" if plugins.OWNERS else "Rationale"
         message = f"A fault in {where}: {error!r}. Please report it with {workspace.jobs}/*.log."
         reporter.update(state="cancelled" if job.cancelled else "failed", message=message)
+    return False
 
 
 def work_on_cluster(home: str, id: str) -> None:
@@ -135,8 +142,8 @@ def work(workspace: Workspace, slot: int | str) -> int:
         try:
             with queue.slot_lock(slot).acquire(timeout=1):
                 while waiting := queue.waiting(str(slot)):
-                    if any(_take(workspace, job) and job.cancelled for job in waiting):
-                        return 1  # an interrupt can leave a library half imported, so start anew
+                    if not all(_take(workspace, job) for job in waiting):
+                        return 1  # the supervisor starts a fresh worker
                     time.sleep(0.05)
         except Timeout:
             break
@@ -144,11 +151,11 @@ def work(workspace: Workspace, slot: int | str) -> int:
 
 
 def _take(workspace: Workspace, job: Job) -> bool:
+    """Do the job unless another worker has, and return whether the process is fit for another."""
     with suppress(Timeout), job.lock():
         if (job.folder / "order.json").exists() and job.written_status().state == "queued":
-            perform(workspace, job)
-            return True
-    return False
+            return perform(workspace, job)
+    return True
 
 
 if __name__ == "__main__":

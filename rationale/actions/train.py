@@ -31,7 +31,7 @@ class Trains(LongAction):
     encoder: str | None = option(
         None, "A hub id or a folder. By default the variant's own.", rare=True
     )
-    mode: str | None = option(None, "frozen, or finetune (the default with a GPU).")
+    mode: str | None = option(None, "frozen, or finetune (the default with CUDA).")
     seed: int = option(1, "Decides the head's start and the order of documents.", rare=True)
     epochs: int | None = option(None, "The most passes over the training split.", rare=True)
     options: dict[str, str] = fields.settings("Any option from: rationale variants VARIANT")

@@ -28,6 +28,8 @@ from rationale.workspace.workspace import Workspace
 State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 
 ASKING = "ask"  # the kind of job that needs a language model's key
+# These need no model, so a worker of their own does them, and they never wait behind a sweep.
+_DATA_KINDS, _DATA_SLOT = ("data get", "data import", "predictions import"), "data"
 
 _INTERRUPTED = (
     "Its process ended unexpectedly: it was killed, or the machine ran out of memory. "
@@ -79,11 +81,13 @@ class Order(Stored):
 
         A worker inherits its key from whoever starts it, so each key has a worker of its own.
         """
+        if self.task.kind in _DATA_KINDS:
+            return _DATA_SLOT
         return _asking_slot(self.key_mark) if self.task.kind == ASKING else None
 
     def check_key(self) -> None:
         """Refuse to ask a language model with another key than it was queued with."""
-        if self.slot not in (None, _asking_slot(key.mark())):
+        if self.task.kind == ASKING and self.key_mark != key.mark():
             raise RationaleError(
                 f"This job was queued with another value of {key.VARIABLE}, so nothing was sent. "
                 "Ask again: the answers so far are kept."
@@ -254,7 +258,7 @@ class Queue:
         return jobs
 
     def resume(self, job: Job) -> Job:
-        """Queue the job again where it ran before. Training goes on from the last whole epoch."""
+        """Queue the job again where it ran before. Training goes on from its last save."""
         if job.status().active:
             advice = "It is stopping, so try again soon" if job.cancelled else "Wait, or cancel it"
             raise RationaleError(f"The job {job.id} has not ended. {advice}.")
@@ -281,11 +285,15 @@ class Queue:
         return FileLock(self._workspace.jobs / f".worker-{slot}.lock", timeout=0)
 
     def wake(self) -> None:
-        """Start the idle workers that jobs wait for: each GPU's or the CPU's, and one that asks."""
+        """Start the idle workers that jobs wait for: each device's, and those that need none."""
         if access.is_read_only():
             return
         wanted = {job.order.slot for job in self.waiting()}
-        workers = {_asking_slot(""): {key.VARIABLE: ""}, _asking_slot(key.mark()): {}}
+        workers = {
+            _DATA_SLOT: {},
+            _asking_slot(""): {key.VARIABLE: ""},
+            _asking_slot(key.mark()): {},
+        }
         workers = {slot: environment for slot, environment in workers.items() if slot in wanted}
         for number, gpu in enumerate(machine.gpus() or [None]) if None in wanted else ():
             workers[str(number)] = {} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu}

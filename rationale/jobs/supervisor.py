@@ -1,4 +1,4 @@
-"""Start a worker again when it is killed or was cancelled, so that the queue goes on."""
+"""Start a worker again after a kill, a cancel or a fault, so that the queue goes on."""
 
 import subprocess
 import sys

@@ -1,7 +1,9 @@
 """What this machine can do, found out without importing torch into the caller."""
 
 import json
+import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,13 +11,23 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rationale.errors import RationaleError
 from rationale.models.settings import Mode
 
-# For each major version of CUDA: the oldest driver that runs it, and PyTorch's build for it.
-_CUDA_BUILDS = {13: (580, "cu130"), 12: (525, "cu126")}
+
+class _Build(NamedTuple):
+    cuda: int
+    name: str
+    oldest_driver: int
+    # Its cards, by compute capability: 7.0 is a V100, and 10.0 the first Blackwell.
+    oldest: float
+    newest: float
+
+
+# From the CUDA support matrix in PyTorch's RELEASE.md, for 2.12 to 2.14.
+_BUILDS = (_Build(13, "cu130", 580, 7.5, math.inf), _Build(12, "cu126", 525, 5.0, 9.0))
 _BUILDS_AT = "https://download.pytorch.org/whl/"
 
 
@@ -34,33 +46,46 @@ class Machine:
     @cached_property
     def advice(self) -> str:
         """Why a GPU that is there goes unused, and what to install. Empty if all is well."""
-        driver = next(iter(_ask_nvidia("driver_version")), "") if self.device == "cpu" else ""
-        if not driver or not gpus():
+        drivers = _ask_nvidia("driver_version") if self.device == "cpu" and gpus() else []
+        if not drivers:
             return ""
-        version = int(driver.partition(".")[0])
-        runs = next((cuda for cuda, (least, _) in _CUDA_BUILDS.items() if version >= least), None)
-        unused = "This machine has an NVIDIA GPU, but PyTorch uses the CPU"
-        if runs is None:
-            return f"{unused}: the driver ({driver}) is too old for CUDA 12. Update the driver."
-        if self.cuda_build and int(self.cuda_build.partition(".")[0]) <= runs:
-            return f"{unused}, though its build suits the driver ({driver}). Check nvidia-smi."
-        built = f"CUDA {self.cuda_build}" if self.cuda_build else "the CPU alone"
+        cause = _mismatch(self.cuda_build, drivers[0], "".join(_ask_nvidia("compute_cap")[:1]))
+        return f"This machine has an NVIDIA GPU, but PyTorch uses the CPU. {cause}"
+
+
+def _mismatch(cuda_build: str | None, driver: str, capability: str) -> str:
+    """Say why PyTorch does not run on a card, and what to do."""
+    card, suited = "the card", list(_BUILDS)
+    if re.fullmatch(r"\d+\.\d", capability):  # an old driver does not tell
+        card = f"the card (compute capability {capability})"
+        suited = [each for each in suited if each.oldest <= float(capability) <= each.newest]
+    usable = [each for each in suited if int(driver.partition(".")[0]) >= each.oldest_driver]
+    if not suited:
+        return f"No build of PyTorch supports {card}."
+    if not usable:
         return (
-            f"{unused}: it was built for {built}, and the driver ({driver}) runs CUDA {runs}. Run: "
-            f"pip install --force-reinstall torch --index-url {_BUILDS_AT}{_CUDA_BUILDS[runs][1]}"
+            f"The driver ({driver}) is too old for CUDA {suited[-1].cuda}, which {card} "
+            f"needs. Update the driver to {suited[-1].oldest_driver} or later."
         )
+    if cuda_build and int(cuda_build.partition(".")[0]) in (each.cuda for each in usable):
+        return f"Its build suits the driver ({driver}) and {card}. Check nvidia-smi."
+    built = f"CUDA {cuda_build}" if cuda_build else "the CPU alone"
+    return (
+        f"It was built for {built}, and the driver ({driver}) runs CUDA {usable[0].cuda} on "
+        f"{card}. Run: pip install --force-reinstall torch --index-url {_BUILDS_AT}{usable[0].name}"
+    )
 
 
 def default_mode(device: object = None, has_gpu: bool | None = None) -> Mode:
-    """Return the mode of a training that names none: fine-tuned on a GPU, and else frozen.
+    """Return the mode of a training that names none: fine-tuned on CUDA, and else frozen.
 
     `device` is the training's option of that name. `has_gpu` describes another machine that will
     run it, such as a cluster's node. This one is measured only if it may have a GPU.
     """
     if device not in (None, "auto"):
-        has_gpu = device != "cpu"
+        has_gpu = device == "cuda"
     elif has_gpu is None:
-        has_gpu = (sys.platform == "darwin" or bool(gpus())) and measure().device != "cpu"
+        has_gpu = bool(gpus()) and measure().device == "cuda"
     return "finetune" if has_gpu else "frozen"
 
 

@@ -34,14 +34,17 @@ class Device:
     @classmethod
     def choose(cls, type: str = "auto", precision: str = "auto") -> "Device":
         present = {
-            "cuda": torch.cuda.is_available(),
+            "cuda": type != "cpu" and torch.cuda.is_available() and _has_code_for_the_card(),
             "mps": torch.backends.mps.is_available(),
             "cpu": True,
         }
         if type == "auto":
             type = next(name for name, found in present.items() if found)
         if not present[type]:
-            raise RationaleError(f"This machine has no {type} device. Set device to auto or cpu.")
+            raise RationaleError(
+                f"This machine has no {type} device that PyTorch can use. Set device to auto or "
+                "cpu, or see: rationale doctor"
+            )
         if type == "cuda":  # cuDNN's attention takes up to a second to plan for each new shape
             torch.backends.cuda.enable_cudnn_sdp(False)
         return cls(type, _fastest_precision(type) if precision == "auto" else precision)
@@ -87,6 +90,19 @@ class Device:
                 reserve = torch.cuda.memory_reserved() - torch.cuda.memory_allocated()
                 return torch.cuda.mem_get_info()[0] + reserve
         return int(psutil.virtual_memory().available)
+
+
+def _has_code_for_the_card() -> bool:
+    """CUDA counts as available even if PyTorch was built without the card's architecture."""
+    if torch.version.cuda is None:  # ROCm, which names its architectures otherwise
+        return True
+    card = torch.cuda.get_device_capability()
+    built = re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(torch.cuda.get_arch_list()))
+    # Machine code runs within its generation, and PTX, called compute, on any later card.
+    return any(
+        (int(major), int(minor)) <= card and (kind == "compute" or int(major) == card[0])
+        for kind, major, minor in built
+    )
 
 
 def _fastest_precision(type: str) -> str:

@@ -107,11 +107,12 @@ class _Stepper:
 
     def __init__(self, state: State, notice: Callable[[str], None]) -> None:
         self._state, self._notice = state, notice
-        self._most = self._words = min(state.settings.words_per_pass, state.network.most_words())
-        self._has_lacked = False
+        self._words, self._has_lacked = math.inf, False
 
     def gradients(self, batch: Examples) -> float:
         """Add up the batch's gradients and return its loss. If memory runs out, start again."""
+        if self._words != (asked := self._state.settings.words_per_pass):
+            self._words = min(asked, self._words * _REGROWTH, self._state.network.most_words())
         while True:
             examples, losses = batch, []
             try:
@@ -123,7 +124,6 @@ class _Stepper:
                     raise
                 self._state.optimiser.zero_grad()
             else:
-                self._words = min(self._most, self._words * _REGROWTH)
                 return _finite(torch.stack(losses).sum().item())
 
     def _backward(self, examples: Examples, share: float) -> torch.Tensor:

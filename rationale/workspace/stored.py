@@ -77,7 +77,7 @@ def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise damaged(path, "it is larger than 16 MB")
-        return path.read_bytes()
+        return atomic.patiently(path.read_bytes)
     except FileNotFoundError as error:
         raise damaged(path, "it is missing") from error
     except OSError as error:

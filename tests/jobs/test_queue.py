@@ -1,13 +1,15 @@
-"""These start real worker processes."""
+"""Some of these start real worker processes."""
 
 import os
 import shutil
 import subprocess
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 
+from rationale import worker
 from rationale.actions.datasets import GetDataset
 from rationale.actions.train import Sweep, Train
 from rationale.errors import RationaleError
@@ -15,6 +17,7 @@ from rationale.jobs import slurm
 from rationale.jobs.queue import Queue, Status
 from rationale.operations import machine
 from rationale.options import filled
+from rationale.training.device import memory_explained
 from rationale.training.weights import read_weights
 from tests import tiny
 
@@ -70,8 +73,52 @@ def test_each_gpu_gets_a_worker_of_its_own(workspace, monkeypatch):
     started = []
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
     monkeypatch.setattr(subprocess, "Popen", lambda command, env, **_: started.append(env))
-    Queue(workspace).submit(GetDataset(dataset="planted"))
+    Queue(workspace).submit(Train.of(tiny.recipe("mean", "any")))
     assert [env["CUDA_VISIBLE_DEVICES"] for env in started] == machine.gpus() == ["3", "5"]
+
+
+def test_an_import_does_not_wait_behind_trainings(workspace):
+    queue = Queue(workspace)
+    training = queue.add(Train.of(tiny.recipe("mean", "any")))
+    fetching = queue.add(GetDataset(dataset="planted"))
+    assert (queue.waiting("0"), queue.waiting("data")) == ([training], [fetching])
+
+
+@pytest.mark.parametrize(
+    ("error", "message", "next_job"),
+    [
+        (RuntimeError("CUDA error: device-side assert triggered"), "The GPU failed", "queued"),
+        (RuntimeError("CUDA error: out of memory"), "ran out of memory", "queued"),
+        (RuntimeError("an illegal memory access"), "A fault in Rationale", "queued"),
+        (RationaleError("No such layer."), "No such layer", "failed"),
+    ],
+)
+def test_a_fault_leaves_the_next_job_to_a_fresh_worker(
+    workspace, monkeypatch, error, message, next_job
+):
+    def fail(*_):
+        with memory_explained():
+            raise error
+
+    monkeypatch.setattr(Train, "run", fail)
+    first, second = (Queue(workspace).add(Train.of(tiny.recipe("mean", "any"))) for _ in range(2))
+    assert worker.work(workspace, 0) == (1 if next_job == "queued" else 0)
+    assert message in first.status().message and second.status().state == next_job
+
+
+@pytest.mark.parametrize("call", ["replace", "read_bytes"])
+def test_a_status_that_windows_holds_for_a_moment_is_not_lost(workspace, monkeypatch, call):
+    job = Queue(workspace).add(GetDataset(dataset="planted"))
+    real, refusals = getattr(Path, call), [PermissionError(13, "Access is denied")] * 2
+
+    def held(*arguments):
+        if refusals:
+            raise refusals.pop()
+        return real(*arguments)
+
+    monkeypatch.setattr(Path, call, held)
+    job.report(Status(state="done"))
+    assert job.status().state == "done" and not refusals
 
 
 def test_a_job_cancelled_while_waiting_never_starts(workspace):

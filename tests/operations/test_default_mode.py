@@ -31,7 +31,9 @@ def pretend(monkeypatch, device):
     monkeypatch.setattr(machine, "measure", lambda: here)
 
 
-@pytest.mark.parametrize(("device", "mode"), [("cpu", "frozen"), ("cuda", "finetune")])
+@pytest.mark.parametrize(
+    ("device", "mode"), [("cpu", "frozen"), ("mps", "frozen"), ("cuda", "finetune")]
+)
 def test_python_and_the_commands_agree(workspace, modes, monkeypatch, device, mode):
     pretend(monkeypatch, device)
     rationale.train(workspace, dataset="planted", variant="mean")
@@ -43,8 +45,8 @@ def test_python_and_the_commands_agree(workspace, modes, monkeypatch, device, mo
 def test_the_device_that_is_named_decides(workspace, modes, monkeypatch):
     pretend(monkeypatch, "cuda")
     rationale.train(workspace, dataset="planted", variant="mean", device="cpu")
-    command("sweep", *TRAIN, "--on", "queue", "--over", "device=cpu,cuda")
-    assert modes == ["frozen", "frozen", "finetune"]
+    command("sweep", *TRAIN, "--on", "queue", "--over", "device=cpu,mps,cuda")
+    assert modes == ["frozen", "frozen", "frozen", "finetune"]
 
 
 @pytest.mark.parametrize(

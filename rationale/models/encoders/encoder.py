@@ -1,5 +1,6 @@
 """A pretrained transformer that reads documents of any length."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -162,9 +163,8 @@ class Encoder(nn.Module):
         if self._longest_full and self.training and self.model.is_gradient_checkpointing:
             # The backward pass computes each layer again, so its kind must not change.
             length = max(length, self._longest_full + 1)
-        return (
-            length + -length % self.model.config.block_size if self._is_sparse(length) else length
-        )
+        block: int = self.model.config.block_size if self._is_sparse(length) else 1
+        return math.ceil(length / block) * block
 
     def read(self, windows: list[Window], layers: Sequence[int], summary: bool) -> list[Encoded]:
         """Read one batch of windows, each in a row of its own. The caller holds the lock."""

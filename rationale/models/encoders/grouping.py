@@ -1,5 +1,6 @@
 """Group texts by their length, so that little of a pass is spent on padding."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
@@ -33,7 +34,7 @@ def packed(lengths: Sequence[int]) -> tuple[int, list[list[int]]]:
 
     Attention costs more in longer rows, so it takes the shortest that are nearly full.
     """
-    longest = -(-max(lengths) // _ALIGNMENT) * _ALIGNMENT
+    longest = math.ceil(max(lengths) / _ALIGNMENT) * _ALIGNMENT
     tried = []
     for length in (*(each for each in _ROW_LENGTHS if each >= longest), longest):
         rows = _filled(lengths, length)
