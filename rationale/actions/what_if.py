@@ -89,8 +89,8 @@ def retrain_ignoring(run: Run, phrase: str) -> Train:
         raise RationaleError(f"The run {run.id} cannot be trained again here. Train a variant.")
     recipe = recipe_of(run.record)
     options = recipe.options | {"ignore": also_ignoring(recipe.settings.ignore, phrase)}
-    if run.record.options.get("precision") == "fp32":  # which every device has
-        options["precision"] = "fp32"
+    if (asked := run.record.options.get("precision")) in ("fp32", "int8"):  # every machine has them
+        options["precision"] = asked
     return Train.of(replace(recipe, dataset=run.record.dataset_id, options=options, undecided=()))
 
 

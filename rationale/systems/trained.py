@@ -127,10 +127,10 @@ def new_runner(
     recipe: Recipe, task: Task, cache_root: Path, revision: str | None = None
 ) -> EncoderRunner | VectorRunner:
     """Return an untrained runner, on the device and in the precision that the recipe asks for."""
-    from rationale.training.device import Device
+    from rationale.training.precision import device_for
     from rationale.training.runners import make_runner
 
-    device = Device.choose(recipe.settings.device, recipe.settings.precision)
+    device = device_for(recipe, cache_root, revision)
     return make_runner(recipe, device, cache_root, revision, task)
 
 
@@ -138,13 +138,16 @@ def load_runner(
     run: Run, weights: Path, cache_root: Path, precision: str = "auto"
 ) -> EncoderRunner | VectorRunner:
     """Load the run on this machine's device, with the encoder's revision that it recorded."""
+    from rationale.training.precision import for_scoring
     from rationale.training.weights import read_weights
 
     plugins.require(run)
     check_weights(weights)
     record, recipe = run.record, recipe_of(run.record)
-    if record.options.get("precision") == "fp32":
-        precision = "fp32"
+    if precision == "auto":
+        asked = record.options.get("precision")
+        revision = record.model.encoder_revision
+        precision = for_scoring(recipe, cache_root, revision, asked, record.costs.precision)
     recipe = replace(recipe, options=recipe.options | {"precision": precision})
     runner = new_runner(recipe, record.own_task, cache_root, record.model.encoder_revision)
     runner.load(read_weights(weights))

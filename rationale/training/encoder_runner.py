@@ -25,6 +25,8 @@ from rationale.training.device import Device
 from rationale.training.encoder_networks import FinetunedNetwork, FrozenNetwork
 from rationale.training.example import Example
 from rationale.training.features import encode, frozen_encoder
+from rationale.training.int8_check import INT8
+from rationale.training.precision import int8_encoder
 from rationale.training.rounding import from_bytes
 from rationale.training.runner import Gated, Runner, Splits
 
@@ -47,7 +49,7 @@ class EncoderRunner(Runner):
     ) -> None:
         assert recipe.encoder is not None
         super().__init__(recipe, device)
-        self._encoder_name = recipe.encoder
+        self._encoder_name, self._cache_root = recipe.encoder, cache_root
         # Importing transformers takes longer than an epoch, so cached features must not need it.
         here, shape = sources.revision(recipe.encoder), sources.shape(recipe.encoder)
         self.revision = revision or here or ""
@@ -113,6 +115,8 @@ class EncoderRunner(Runner):
     @property
     def pretrained(self) -> Encoder:
         """The encoder as it was published, whatever fine-tuning does to this run's copy."""
+        if self.device.precision == INT8:
+            return int8_encoder(self._encoder_name, self.revision or None, self._cache_root)
         return frozen_encoder(self._encoder_name, self.revision or None, self.device)
 
     @property

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from rationale import locations
 from rationale.errors import RationaleError
@@ -67,18 +68,20 @@ def _digest(path: Path, modified: int) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-def shape(name: str) -> Shape | None:
+def config(name: str) -> dict[str, Any]:
+    """Return the model's configuration, which is empty if it is not here or cannot be read."""
     folder = _folder(name)
-    if folder is None:
-        return None
     try:
-        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-        return Shape(
-            config.get("num_hidden_layers") or config["n_layers"],
-            config.get("hidden_size") or config["dim"],
-        )
-    except (OSError, ValueError, KeyError):
-        return None
+        return dict(json.loads((folder / "config.json").read_bytes())) if folder else {}
+    except (OSError, ValueError):
+        return {}
+
+
+def shape(name: str) -> Shape | None:
+    found = config(name)
+    depth = found.get("num_hidden_layers") or found.get("n_layers")
+    width = found.get("hidden_size") or found.get("dim")
+    return Shape(depth, width) if depth and width else None
 
 
 def layers(choice: str, depth: int) -> list[int]:
