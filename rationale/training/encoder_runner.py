@@ -67,7 +67,7 @@ class EncoderRunner(Runner):
         )
         self.network.to(device.type)
         if recipe.mode == "finetune" and recipe.settings.gradient_checkpointing:
-            self.encoder.model.gradient_checkpointing_enable({"use_reentrant": False})
+            self.network.recompute_activations()
         if recipe.mode == "finetune" and not recipe.settings.attention_dropout:
             self.encoder.stop_attention_dropout()
         self._cache = FeatureCache(

@@ -47,11 +47,13 @@ def encode(
     remember: bool = False,
 ) -> list[Features]:
     """Return the documents' features, from one pass. `remember` is as for `Encoder.forward`."""
+    from rationale.models.encoders.encoder import on_cpu
+
     watch = Stopwatch(device)
     summary = reading != Reading.SENTENCES
     split = [encoder.split(document, reading.frozen_pass) for document in documents]
     with torch.inference_mode(), device.autocast():
-        encoded = encoder(split, layers, summary=summary, remember=remember)
+        encoded = on_cpu(encoder(split, layers, summary=summary, remember=remember))
     seconds_per_word = watch.seconds() / sum(map(word_count, documents))
     return [_pool(*each, seconds_per_word) for each in zip(documents, split, encoded, strict=True)]
 
@@ -62,15 +64,15 @@ def _pool(
     first_tokens = attention = np.empty(0, np.float32)
     past_first_window = np.empty(0, bool)
     if encoded.first_tokens is not None and encoded.attention is not None:
-        first_tokens = encoded.first_tokens.float().cpu().numpy()
-        attention = subwords.max_by_word(encoded.attention).cpu().numpy()
+        first_tokens = encoded.first_tokens.float().numpy()
+        attention = subwords.max_by_word(encoded.attention).numpy()
         keep = subwords.windows[0].keep
         last_read = subwords.word_index[subwords.subword_index < keep.stop - keep.start].max()
         past_first_window = np.arange(subwords.words) > int(last_read)
         past_first_window[len(document) :] = False  # the query is in every window
     return Features(
         vectors={
-            layer: rounding.to_bytes(subwords.mean_by_word(vectors.float())).cpu().numpy()
+            layer: rounding.to_bytes(subwords.mean_by_word(vectors.float())).numpy()
             for layer, vectors in encoded.vectors.items()
         },
         subword_counts=np.bincount(subwords.word_index.numpy(), minlength=subwords.words).astype(

@@ -56,6 +56,7 @@ def load_encoder(
     if source != name:
         model = (longformer.frozen_from_roberta if frozen else longformer.from_roberta)(model)
         tokenizer.model_max_length = longformer.LENGTH
+    longformer.stop_padding(model)
     return Encoder(model, tokenizer, revision or sources.revision(name) or "unknown").eval()
 
 
