@@ -47,13 +47,12 @@ def trained(
     usable = {name: list(filter(recipe.learns_from, splits[name])) for name in _SIZES}
     few = {name: _few(usable[name], *_SIZES[name]) for name in _SIZES}
     few["train"] = [*dict.fromkeys(few["train"] + draw_annotated(usable["train"], task, recipe))]
-    words = sum(word_count(runner.cut(each)) for each in chain(*few.values()))
+    sample = few["train"] + few["dev"]
+    words = sum(word_count(runner.cut(each)) for each in sample)
     waiting = runner.words_to_encode(list(map(runner.cut, chain(*splits.values()))))
     if waiting < _TIMES_AS_MANY_WORDS * words:
         return None
-    seconds = sum(
-        each.source.seconds for each in chain(*runner.examples(few, observer.progress).values())
-    )
+    seconds = sum(each.source.seconds for each in runner.read(sample, observer.progress))
     if (waiting - words) * seconds / words < _WORTHWHILE_SECONDS:
         return None
 
@@ -95,7 +94,7 @@ def shown(
             if (value := metrics.get(name)) is not None
         ]
         observer.say(
-            f"{what}, on {len(result.predictions['dev'])} dev documents: {', '.join(values)}. "
+            f"{what}. On {len(result.predictions['dev'])} dev documents: {', '.join(values)}. "
             f"The app shows it at /?dataset={dataset.id}&runs={id}"
         )
         observer.first_look(id)

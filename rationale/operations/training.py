@@ -1,6 +1,5 @@
 """Train a recipe and store the run."""
 
-import gc
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -24,7 +23,6 @@ from rationale.models.settings import Settings
 from rationale.models.variants import RETIRED
 from rationale.models.variants.self_setting import Auto
 from rationale.operations import attention_targets, first_look, storing
-from rationale.options import Value
 from rationale.systems import plugin_system, plugins
 from rationale.systems.random_scores import RandomScores
 from rationale.systems.system import Splits, score_splits
@@ -34,8 +32,6 @@ from rationale.training.result import Result
 from rationale.workspace.run import Run
 from rationale.workspace.spec import Adaptation, FromPlugin, Random, Trained
 from rationale.workspace.workspace import Workspace
-
-_FEWEST_WORDS_PER_PASS = 128
 
 
 def make_recipe(workspace: Workspace, *, dataset: str, **choices: Any) -> Recipe:
@@ -172,42 +168,11 @@ def _without_surprise(recipe: Recipe) -> Recipe:
 def _fit(
     workspace: Workspace, recipe: Recipe, task: Task, splits: Splits, observer: Observer
 ) -> tuple[Result, Path]:
-    """Return the result and the file of saved epochs. Out of memory, go on with smaller passes."""
-    from rationale.training.device import memory_explained
-
+    """Return the result and the file of saved epochs."""
     targeter = attention_targets.targeter(workspace, recipe, observer.progress)
     runner = new_runner(recipe, task, workspace.features)
     checkpoint = workspace.unfinished / f"{runner.identity(splits)}.safetensors"
-    lowered: dict[str, Value] = {}
-    while True:
-        try:
-            with memory_explained():
-                result = runner.train(splits, observer, checkpoint, targeter)
-            noted = {"to_fit_memory": lowered} if lowered else {}
-            return replace(result, learned={**result.learned, **noted}), checkpoint
-        except RationaleError as error:
-            lacks_memory = isinstance(error.__cause__, MemoryError | RuntimeError)
-            if not lacks_memory or not (change := _with_less_memory(runner.recipe)):
-                raise
-        lowered |= change
-        recipe = replace(recipe, options=recipe.options | change)
-        observer.notice(
-            "Memory ran out, so training goes on from the last epoch with "
-            f"{', '.join(f'{name}={value}' for name, value in change.items())}. Each step still "
-            f"learns from {recipe.settings.batch_size} documents."
-        )
-        del runner
-        gc.collect()
-        runner = new_runner(recipe, task, workspace.features)
-
-
-def _with_less_memory(recipe: Recipe) -> dict[str, Value]:
-    """Return the next option to change, of those that leave each optimiser step as it is."""
-    settings = recipe.settings
-    if settings.words_per_pass > _FEWEST_WORDS_PER_PASS:
-        return {"words_per_pass": max(_FEWEST_WORDS_PER_PASS, settings.words_per_pass // 4)}
-    recomputes = recipe.mode == "finetune" and not settings.gradient_checkpointing
-    return {"gradient_checkpointing": True} if recomputes else {}
+    return runner.train(splits, observer, checkpoint, targeter), checkpoint
 
 
 def _train_plugin_system(

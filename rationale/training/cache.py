@@ -22,7 +22,6 @@ from rationale.progress import Progress, silent
 from rationale.training.array_store import Arrays, ArrayStore
 
 FORMAT = 2
-DOCUMENTS_PER_PIECE = 16
 WORDS_PER_PIECE = 8_000  # are encoded and stored together, so a kill loses no more
 _SPARE_BYTES = 100_000_000  # are left free, for the run itself
 _SMALL_FIELDS = ("subword_counts", "first_tokens", "attention", "past_first_window")

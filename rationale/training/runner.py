@@ -149,8 +149,12 @@ class Runner:
         return examples
 
     def read(self, documents: Sequence[Document], progress: Progress = silent) -> Examples:
-        """Return the examples of some training documents, without attention targets."""
-        return self.examples({"train": documents}, progress)["train"]
+        """Return the examples of a sample of documents, without attention targets."""
+
+        def of_sample(stage: str, done: float, total: float) -> None:
+            progress(f"{stage} a sample", done, total)
+
+        return self.examples({"train": documents}, of_sample)["train"]
 
     def identity(self, splits: Splits) -> str:
         """Return a name for the saved epochs, which changes only with what the training reads.

@@ -27,14 +27,14 @@ from rationale.models import presets
 from rationale.models.heads.self_setting import FOLDS, NO_CLASS, MembersOutput, SelfSettingHead
 from rationale.models.recipe import Recipe
 from rationale.models.settings import Settings
+from rationale.training import loop
 from rationale.training.batching import (
     Examples,
-    passes,
     repeats_by_class,
     with_rare_classes_repeated,
 )
 from rationale.training.example import Example
-from rationale.training.network import Network, evidence_of
+from rationale.training.network import Network, Pass, evidence_of
 from rationale.training.threshold import MARKED_SHARE, for_threshold
 
 _TELLING_AREA = 0.65  # under the ROC curve, of a document's mean surprise for its label
@@ -103,6 +103,7 @@ class SelfSetting:
         # A threshold that imitates an annotator lies just above a shortcut that they pass over,
         # and one from a few repeated documents lies above the scores of all new ones.
         self.head.marks_verdict.fill_(bool(self.annotated) or self.repeats > 1)
+        self.head.to(self.network.device.type)
         if estimate:
             notice(str(estimate))
         label, own = int(self.head.surprising_class), self.head.for_label
@@ -171,21 +172,24 @@ class SelfSetting:
     ) -> tuple[Tensor, Tensor]:
         """Return some members' mean logits: (1, classes, words) and (1, classes)."""
         of_positions, of_document = (each[members].mean(dim=0) for each in logits)
-        by_word = of_document.new_tensor(self.network.words(example, of_positions))
+        by_word = torch.from_numpy(self.network.word_values([example], of_positions[None])[0])
         return by_word[None], (of_document + self.head.leaning)[None]
 
     def _logits(self, examples: Examples) -> list[tuple[Tensor, Tensor]]:
-        """Return each example's (members, classes, positions) and (members, classes)."""
-        found = {}
-        self.network.eval()
-        for indices in passes(examples, self.recipe.settings.words_per_pass):
-            with torch.no_grad():
-                done = self.network([examples[index] for index in indices])
-            assert isinstance(done.output, MembersOutput)
-            for row, index in enumerate(indices):
-                of_positions = done.output.word_logits[row][..., done.mask[row]]
-                found[index] = of_positions, done.output.member_logits[row]
-        return [found[index] for index in range(len(examples))]
+        """Return each example's (members, classes, positions) and (members, classes).
+
+        They and the head are left on the CPU, since what follows goes document by document.
+        """
+
+        def taken(some: Examples, done: Pass) -> list[tuple[Tensor, Tensor]]:
+            output = done.output
+            assert isinstance(output, MembersOutput)
+            return list(zip(output.word_logits.cpu(), output.member_logits.cpu(), strict=True))
+
+        self.head.to(self.network.device.type)
+        found = loop.read(self.network, examples, self.recipe.settings.words_per_pass, taken)
+        self.head.cpu()
+        return found
 
 
 def draw_annotated(train: Sequence[Document], task: Task, recipe: Recipe) -> list[Document]:

@@ -121,7 +121,7 @@ class Run:
             same = self.record.task.classes == dataset.classes
             raise RationaleError(
                 f"The {f'{split} words' if same else 'classes'} of {dataset.name} are not the ones "
-                f"that the run {self.id} scored. Apply the run to this dataset on the Runs page, "
+                f"that the run {self.id} scored. Apply the run to this dataset on the Train page, "
                 "or train it again."
             )
 
