@@ -12,28 +12,11 @@ from rationale.progress import Progress, silent
 from rationale.systems import hub_runs, kinds
 from rationale.systems.adapting import Adapted
 from rationale.systems.class_matching import Matching
-from rationale.systems.system import Abilities, Use
+from rationale.systems.system import Use
 from rationale.workspace.run import Run
 from rationale.workspace.run_record import RunRecord
 from rationale.workspace.spec import Adaptation, Explainer, Hub
 from rationale.workspace.workspace import Workspace
-
-
-def _require_suited(workspace: Workspace, run: Run, dataset: Dataset) -> Abilities:
-    """Return what the run can do, or say why it cannot score the dataset."""
-    can = kinds.abilities(workspace, run)
-    if can.why_not:
-        raise RationaleError(can.why_not)
-    if can.sends_text_to:
-        raise RationaleError(
-            f"The run {run.id} would send every document to {can.sends_text_to}. To do that, "
-            "use: rationale ask"
-        )
-    if why := can.why_unsuited(dataset.task):
-        raise RationaleError(
-            f"The run {run.id} does not suit {dataset.name}. {why} Choose another."
-        )
-    return can
 
 
 def own_order(record: RunRecord, dataset: Dataset) -> bool | None:
@@ -49,7 +32,19 @@ def own_order(record: RunRecord, dataset: Dataset) -> bool | None:
 def fitted(workspace: Workspace, run: Run, dataset: Dataset, matching: Matching) -> Adaptation:
     """Match the run's classes and texts to the dataset's, or ask."""
     record, task, model = run.record, dataset.task, f"the run {run.id}"
-    if _require_suited(workspace, run, dataset).task is None:
+    can = kinds.abilities(workspace, run)
+    if can.why_not:
+        raise RationaleError(can.why_not)
+    if can.sends_text_to:
+        raise RationaleError(
+            f"The run {run.id} would send every document to {can.sends_text_to}. To do that, "
+            "use: rationale ask"
+        )
+    if why := can.why_unsuited(task):
+        raise RationaleError(
+            f"The run {run.id} does not suit {dataset.name}. {why} Choose another."
+        )
+    if can.task is None:
         return record.adaptation
     names = record.task.classes
     hints = () if record.dataset_id == dataset.id else names  # on its own, the order is settled

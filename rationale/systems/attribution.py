@@ -62,69 +62,44 @@ class Attributor:
     def predict(
         self, documents: Sequence[Document], progress: Progress = silent
     ) -> list[Prediction]:
-        model, found = self.model, {}
+        model, method, found = self.model, EXPLAINERS[self._method], {}
         batches = [[position] for position in range(len(documents))]
-        if EXPLAINERS[self._method].one_pass:  # the others fill a batch with copies of one text
+        if method.one_pass:  # the others fill a batch with copies of one text
             assert isinstance(model, Differentiable)
             batches = model.batches(documents)
         done, total = 0, sum(map(len, documents))
         for batch in batches:
             progress("Explaining", done, total)
             some = [documents[position] for position in batch]
-            if isinstance(model, Differentiable) and EXPLAINERS[self._method].needs_gradients:
-                explained = self._by_gradients(model, some)
-            else:
-                explained = [self._by_hiding(*some)]
-            for position, (plain, rows) in zip(batch, explained, strict=True):
-                found[position] = self._scored(plain, rows, len(documents[position]))
+            rows = self._by_gradients(some) if method.needs_gradients else [self._by_hiding(*some)]
+            found.update(zip(batch, rows, strict=True))
             done += sum(map(len, some))
-        return [found[position] for position in range(len(documents))]
+        return [self._scored(*found[place], len(each)) for place, each in enumerate(documents)]
 
-    def _by_gradients(
-        self, model: Differentiable, documents: Sequence[Document]
-    ) -> list[tuple[Prediction, Rows]]:
-        """At an open gate, the gradient of the gate is the gradient × input of the embedding."""
-        integrated = self._method == "integrated-gradients"
-        gates = model.gates(documents, towards_padding=integrated)
-        sizes = list(map(word_count, documents))
-        if not integrated:
-            logits, rows = self._gradients(gates, sizes, torch.ones(1), torch.ones(1))
-        else:
-            with torch.no_grad():
-                logits = gates.logits([torch.ones(1, size) for size in sizes])
-            # Gauss-Legendre quadrature from 0 to 1, which is Captum's default too.
-            points, weights = map(
-                torch.tensor, np.polynomial.legendre.leggauss(self._options.steps)
-            )
-            path = torch.stack([(points + 1) / 2, weights / 2]).float().split(gates.at_once, dim=1)
-            parts = [self._gradients(gates, sizes, *part)[1] for part in path]
-            rows = [np.sum(each, axis=0) for each in zip(*parts, strict=True)]
-        return [
-            (replace(blank, probabilities=tuple(_softmax(own)[0].tolist())), row)
-            for blank, own, row in zip(gates.blanks, logits, rows, strict=True)
-        ]
-
-    def _gradients(
-        self, gates: Gates, sizes: Sequence[int], points: Tensor, weights: Tensor
-    ) -> tuple[list[Tensor], list[Rows]]:
-        """Return the logits with all gates at each point, and the weighted sum of the gradients.
+    @torch.enable_grad()
+    def _by_gradients(self, documents: Sequence[Document]) -> list[tuple[Prediction, Rows]]:
+        """Add up the gates' gradients on a path. At an open gate that is gradient × input.
 
         They are gradients of the log-odds: those of a probability vanish when the model is sure.
         """
-        opened = [points[:, None].repeat(1, size).requires_grad_() for size in sizes]
-        with torch.enable_grad():
+        assert isinstance(self.model, Differentiable)
+        integrated = self._method == "integrated-gradients"
+        gates = self.model.gates(documents, towards_padding=integrated)
+        rows = [np.zeros((len(self._explained), word_count(each))) for each in documents]
+        path = _quadrature(self._options.steps) if integrated else torch.ones(2, 1)
+        for points, weights in path.split(gates.at_once, dim=1):
+            opened = [points[:, None].repeat(1, each.shape[1]).requires_grad_() for each in rows]
             with Rules() if self._method == "relevance" else nullcontext():
                 logits = gates.logits(opened)
-            by_class = [
-                torch.autograd.grad(
-                    _log_odds(torch.cat(logits).float(), label).sum(),
-                    opened,
-                    retain_graph=label != self._explained[-1],
-                )
-                for label in self._explained
-            ]
-        rows = [(weights @ torch.stack(each)).double() for each in zip(*by_class, strict=True)]
-        return logits, [each.numpy() for each in rows]
+            for row, label in enumerate(self._explained):
+                odds = _log_odds(torch.cat(logits).float(), label).sum()
+                found = torch.autograd.grad(odds, opened, retain_graph=label != self._explained[-1])
+                for own, gradients in zip(rows, found, strict=True):
+                    own[row] += (weights @ gradients).numpy()
+        return [
+            (replace(blank, probabilities=tuple(_softmax(own)[-1].tolist())), row)
+            for blank, own, row in zip(gates.blanks, logits, rows, strict=True)
+        ]
 
     def _by_hiding(self, document: Document) -> tuple[Prediction, Rows]:
         from captum.attr import FeatureAblation
@@ -180,7 +155,8 @@ class Attributor:
             return replace(gates.blanks[0], probabilities=tuple(whole.tolist())), padded
 
         def deleted(kept: Tensor) -> Tensor:
-            copies = [_shortened(document, each) for each in kept.numpy()]
+            parts = (np.split(each, [len(document)]) for each in kept.numpy())
+            copies = [document.with_segments(map(keeping, document.segments, by)) for by in parts]
             found = [each.probabilities for each in model.predict(copies)]
             return torch.tensor(found, dtype=torch.float64)
 
@@ -210,6 +186,12 @@ class Attributor:
         )
 
 
+def _quadrature(steps: int) -> Tensor:
+    """Return Gauss-Legendre points on 0 to 1 and their weights, as in Captum. 1 itself is last."""
+    points, weights = np.polynomial.legendre.leggauss(steps)
+    return torch.tensor([[*(points + 1) / 2, 1], [*weights / 2, 0]]).float()
+
+
 def _softmax(logits: Tensor) -> Tensor:
     return logits.detach().cpu().double().softmax(dim=1)
 
@@ -218,11 +200,6 @@ def _log_odds(logits: Tensor, label: int) -> Tensor:
     # (versions, classes) -> (versions,)
     others = torch.cat([logits[:, :label], logits[:, label + 1 :]], dim=1)
     return logits[:, label] - others.logsumexp(dim=1)
-
-
-def _shortened(document: Document, kept: NDArray[np.bool_]) -> Document:
-    by_segment = np.split(kept, [len(document)])
-    return document.with_segments(map(keeping, document.segments, by_segment))
 
 
 def _sampling_method(name: str, model: Callable[[Tensor], Tensor]) -> Any:

@@ -84,6 +84,17 @@ def test_mistakes_are_refused_before_training(workspace, folder):
         rationale.record_model(workspace, *load(folder), dataset="sample-claims")
 
 
+def test_a_layer_without_a_rule_stops_a_training_at_its_start(workspace, folder):
+    model, tokenizer = load(folder)
+    model.bert.pooler.activation = torch.nn.Softsign()
+    callback = rationale.RecordingCallback(workspace, dataset="planted", tokenizer=tokenizer)
+    with pytest.raises(rationale.RationaleError, match=r"no rule .* layer Softsign"):
+        callback.on_train_begin(None, None, None, model=model)
+    assert rationale.record_model(
+        workspace, model, tokenizer, dataset="planted", method="gradient-x-input"
+    ).record.has_word_scores
+
+
 def test_unnamed_labels_are_asked_about(workspace, encoders):
     model = load(encoders.make("bert", ("LABEL_0", "LABEL_1")))
     with pytest.raises(rationale.RationaleError, match="give labels="):
