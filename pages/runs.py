@@ -6,9 +6,9 @@ from rationale.ui.widgets import url
 
 TABS = {
     "manage": ("Inspect", managing.show),
-    "import": ("Import word scores", adding.tab(adding.import_scores)),
-    "ask": ("Ask a language model", adding.tab(adding.ask)),
-    "explain": ("Explain a model", adding.tab(adding.explain)),
+    "import": ("Import word scores", adding.tab(adding.import_scores, "predictions import")),
+    "ask": ("Ask a language model", adding.tab(adding.ask, "ask")),
+    "explain": ("Explain a model", adding.tab(adding.explain, "explain")),
     "storage": ("Storage and trash", storage.show),
     "command": ("Any command", adding.tab(adding.any_command)),
 }

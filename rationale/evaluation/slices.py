@@ -4,14 +4,13 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
 from rationale.data.document import EMPTY_SPAN, Marks
 from rationale.evaluation.glossary import Metric
 from rationale.evaluation.significance import interval_of_terms
-from rationale.evaluation.words import KINDS, Integers, Marked, Words, bin_edges, score_bins
+from rationale.evaluation.words import KINDS, Integers, Marked, Words
 
 Slices = dict[str, Marks]
 
@@ -110,11 +109,6 @@ def by_error_type(words: Words) -> Slices:
             if span.type and span.type != EMPTY_SPAN:
                 masks[span.type][start : start + len(document)][document.words_of(span)] = True
     return dict(sorted(masks.items(), key=lambda item: -item[1].sum()))
-
-
-def by_score(run: Marked) -> Slices:
-    edges = bin_edges(run)
-    return _by_code(score_bins(run), [f"{a:.3g} to {b:.3g}" for a, b in pairwise(edges)])
 
 
 def size(words: Words, mask: Marks) -> dict[str, int]:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from rationale.data.document import Document, Marks
 from rationale.data.prediction import Prediction
-from rationale.evaluation.curves import UNIT, Range, span_of
 from rationale.evaluation.rules import Rule
 from rationale.evaluation.spans import Spans
 
@@ -116,7 +115,6 @@ class Marked:
     scores: NDArray[np.float32]
     marks: Marks
     unread: Marks
-    span: Range = UNIT  # of the scores
 
     @classmethod
     def of(cls, predictions: Sequence[Prediction], rules: Sequence[Rule]) -> "Marked":
@@ -125,7 +123,7 @@ class Marked:
         unread = ranking == -np.inf
         scores = np.where(unread, 0, ranking).astype(np.float32)
         marks = np.concatenate(list(map(Rule.mark, rules, predictions)))
-        return cls(scores=scores, marks=marks, unread=unread, span=span_of(predictions))
+        return cls(scores=scores, marks=marks, unread=unread)
 
     def false_alarms(self, words: Words) -> Marks:
         return self.marks & ~words.evidence
@@ -154,16 +152,3 @@ def most_frequent(words: Words, mask: Marks, limit: int) -> list[tuple[str, int,
 def occurrences(words: Words, word: str) -> Marks:
     distinct, codes = words.vocabulary
     return np.asarray(codes == distinct.index(word))
-
-
-BINS = 20
-
-
-def score_bins(marked: Marked) -> Integers:
-    low, high = marked.span
-    shares = (marked.scores.astype(float) - low) / (high - low)
-    return np.asarray((shares * BINS).clip(0, BINS - 1), np.intp)
-
-
-def bin_edges(marked: Marked) -> NDArray[np.float64]:
-    return np.linspace(*marked.span, BINS + 1)

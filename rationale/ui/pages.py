@@ -11,7 +11,7 @@ class Page(NamedTuple):
 PAGES = {
     "compare": Page(
         "Compare",
-        "Rationale shows whether a model looks at the words that people marked as evidence.",
+        "Rationale shows whether a model looks at the evidence that people marked.",
     ),
     "analyse": Page("Analyse", "Find out what a run gets wrong, and why."),
     "try": Page("Try a text", "Type any text, and see which words each run marks in it."),

@@ -17,6 +17,7 @@ from rationale.workspace.workspace import Workspace
 _FOLDER = Path(__file__).parent
 _STYLE = """<style>
 [data-testid="stMainBlockContainer"] { padding: 3.9rem 1.8rem 0.5rem; }
+[data-testid="stToolbar"] div:has(> [data-testid="stToolbarActions"]) { min-width: 0; }
 [data-testid="stTopNavLink"] { padding-inline: 0.35rem; }
 [data-testid="stTopNavLinkContainer"] { position: relative; padding-top: 0.9rem; }
 [data-testid="stTopNavLinkContainer"]::before {
@@ -34,6 +35,12 @@ _STYLE = """<style>
 [data-testid="stMain"] :is(h2, h3, h4) { padding: 0.3rem 0; }
 [data-testid="stSidebar"] :is([data-tag], [data-tag] span) {
   max-width: 100%; height: auto; white-space: normal; overflow-wrap: anywhere;
+}
+@media (max-width: 768px) {  /* Streamlit moves the menu into the sidebar */
+  [data-testid="stMainBlockContainer"] { padding-inline: 0.8rem; }
+  [data-testid="stExpandSidebarButton"] { width: auto; }
+  [data-testid="stExpandSidebarButton"]::after { content: "Menu"; font-size: 1rem; }
+  .st-key-purpose p { font-size: 0.85rem; line-height: 1.3; }
 }
 /* A table's own export would let a spreadsheet run a word such as =1+1. */
 [data-testid="stDataFrame"] [aria-label="Download as CSV"] { display: none; }
@@ -78,14 +85,14 @@ def page(name: str) -> Iterator[Workspace]:
         st.rerun()
     title, purpose = PAGES[name]
     st.set_page_config(page_title=f"{title} · Rationale", layout="wide", initial_sidebar_state=280)
-    st.logo(_FOLDER / "name.svg", size="large")
+    st.logo(_FOLDER / "name.svg")
     st.html(_STYLE + _group_headings())
     component.declared(_FOLDER / "widgets/address.js")(key="browser", on_back_change=lambda: None)
     gate.admit()
     component.catch_up()
     address.current().arrive(name)
     workspace = _shared(locations.default_home())
-    with st.container(key="purpose", horizontal=True, vertical_alignment="center"):
+    with st.container(key="purpose", horizontal=True, wrap=False, vertical_alignment="center"):
         st.markdown(f"**{title}.** {purpose}", width="stretch")
         tour.offer()
     with st.empty():  # it keeps its place when empty, so that nothing below is drawn anew

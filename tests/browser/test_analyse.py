@@ -82,7 +82,8 @@ def test_compare_steps_through_the_documents_worth_reading(app, scored):
     app.open(f"{LINK}&tab=errors&kind=all:{RUNS[0]}").press("Read the worst documents")
     app.until(doc=worst[0], order="worst").press("Next").until(doc=worst[1])
     app.visit("Analyse").segment("What changed?").sees("95% interval")
-    app.click_mark(".scatterlayer .point").until(doc="essay-01", order="lead")
+    leads = scored.ranked(ORDERS["lead"], scored.runs)
+    app.press("Compositional is ahead").until(doc=next(iter(leads)), order="lead")
 
 
 def test_a_selection_in_compare_leads_to_what_if(app, scored):

@@ -62,7 +62,7 @@ def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_p
     app.press("Import them").sees("1 words got no score")
     app.open("?dataset=mine&doc=a").slide("Threshold", 54)  # of -50 to 50
     assert app.states(1) == ["plain", "hit", "plain", "hit", "plain"]
-    app.open("results?dataset=mine").segment("One dataset in detail").sees("the human ceiling")
+    app.open("results?dataset=mine&tab=f1").sees("Human ceiling")
 
 
 def test_deleting_asks_first_and_is_undone_from_the_trash(app, served):

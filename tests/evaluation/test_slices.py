@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rationale.data.prediction import Prediction
 from rationale.evaluation import finding, slices
 from rationale.evaluation import words as counting
 from rationale.evaluation.glossary import METRICS
@@ -107,12 +106,8 @@ def test_error_types_cover_the_evidence(essays):
     )
 
 
-def test_words_fall_into_kinds_and_their_scores_into_bins():
-    words = Words([document("The plot , sadly …", 1, [])])
-    prediction = Prediction(id="doc", scores=np.float32([0.5, 1, 0.25, 0, 0.25]))
-    marked = Marked.of([prediction], [Rule("threshold", 0.5)])
-    assert words.kind.tolist() == [1, 2, 0, 2, 0]
-    assert counting.score_bins(marked).tolist() == [10, 19, 5, 0, 5]
+def test_words_fall_into_kinds():
+    assert Words([document("The plot , sadly …", 1, [])]).kind.tolist() == [1, 2, 0, 2, 0]
 
 
 def test_orders_measure_what_they_name():

@@ -16,7 +16,7 @@ from tests import tiny
 from tests.ui.driver import control, open_page, query_of, run, text_of
 
 TABS = ("findings", "errors", "reliance", "annotation", "changes")
-WAYS = ("words", "scores", "Label")
+WAYS = ("words", "Label")
 SIGN_OFF = "sent from home"
 
 
@@ -113,9 +113,10 @@ def test_runs_with_one_name_are_told_apart_in_every_list(workspace, tables):
     assert len(tables["kinds"][0]) == 3
     app = open_page(f"{link}&tab=changes")
     assert len(set(control(app, "Runs").options)) == len(set(control(app, "From").options)) == 2
-    assert "ahead on 5 of 5" in text_of(app)
+    assert "ahead on 5 of 5" in text_of(app) and "ahead on 0 of 5" in text_of(app)
     app = run(control(app, "From").set_value(right))
-    assert "ahead on 0 of 5" in text_of(app) and query_of(app)["first"] == right
+    (ahead,) = (each for each in app.button if "ahead on 5 of 5" in each.label)
+    assert query_of(run(ahead.click()))["runs"] == f"{right},{wrong}"
 
 
 def test_what_changed_tells_runs_from_systems(workspace, tables):

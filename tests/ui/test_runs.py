@@ -71,8 +71,8 @@ def test_a_model_of_pairs_is_explained_as_on_the_command_line(workspace, encoder
     app = run(control(app, "The model reads first").set_value("query"))
     run(control(app, "Explain").click())
     assert {(*task.method, task.text_first) for task in queued(workspace)} == {
-        ("integrated-gradients", True),
-        ("integrated-gradients", False),
+        ("relevance", True),
+        ("relevance", False),
     }
 
 

@@ -1,4 +1,4 @@
-"""Break one kind of mistake down: into examples, words, error types, scores or slices."""
+"""Break one kind of mistake down: into examples, words, error types or slices."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -51,7 +51,7 @@ def show(scored: Analysed, run: Run, kind: str) -> None:
     ways = {"examples": "Examples", "words": "By word"}
     if any(span.type for each in words.documents for span in each.reference_spans):
         ways["error-types"] = "By annotated error type"
-    ways |= {"scores": "By score"} | {name: f"By {name[0].lower()}{name[1:]}" for name in cuts}
+    ways |= {name: f"By {name[0].lower()}{name[1:]}" for name in cuts}
     with st.container(gap="xxsmall"):
         st.markdown(f"**{TITLES[kind]}**: {markdown(groups.titles(scored.runs)[run.id])}")
         way = url.choose("Breakdown", "by", ways, resets=("pick",), label_visibility="collapsed")
@@ -64,9 +64,6 @@ def show(scored: Analysed, run: Run, kind: str) -> None:
         commonest = [word for word, _, _ in counting.most_frequent(words, wrong, _WORDS_LISTED)]
         cut = {word: counting.occurrences(words, word) for word in commonest}
         _count(scored, runs, kind, "Word", cut, height=12)
-    elif way == "scores":
-        charts.show(plots.histogram(words, scored.marked(run)), "histogram")
-        _count(scored, [run], kind, "Score", slices.by_score(scored.marked(run)), height=3)
     elif way == "error-types":
         cut = {describe(name): mask for name, mask in slices.by_error_type(words).items()}
         commonest_types = dict(islice(cut.items(), _TYPES_CHARTED))
@@ -113,4 +110,6 @@ def _chart(scored: Analysed, way: str, cut: Slices, metric: Metric) -> None:
         sizes = {name: slices.size(words, cut[name]) for name in judged}
         values = [[value(run, cut[name]) for name in judged] for run in runs]
         title = metric.title + (" at equal budgets" if scored.rule == AS_MANY else "")
-        charts.show(plots.slice_bars(sizes, values, choosing.series(runs), (way, title)), "bars")
+        titles, colours = groups.titles(runs), groups.colours(runs)
+        series = [(titles[run.id], colours[run.id]) for run in runs]
+        charts.show(plots.slice_bars(sizes, values, series, (way, title)), "bars")

@@ -13,11 +13,10 @@ from rationale.evaluation.glossary import METRICS, QUERY_PREFIX
 from rationale.evaluation.significance import LEVEL, Difference, compare
 from rationale.reports import comparison, groups
 from rationale.reports.analysed import changes
-from rationale.reports.charts import analysis as plots
 from rationale.reports.escaping import markdown
 from rationale.reports.tables import p_value
 from rationale.ui.analyse import agreement, choosing
-from rationale.ui.widgets import charts, concordance, pick_table, tables, url
+from rationale.ui.widgets import concordance, pick_table, tables, url
 from rationale.ui.widgets.concordance import Listing
 from rationale.ui.widgets.pick_table import Link
 from rationale.workspace.run import Run
@@ -59,7 +58,7 @@ def _compare(workspace: Workspace, scored: Analysed, before: Run, after: Run) ->
         if is_judged:
             _show_leads(workspace, scored, after, before)
             if scored.segment != QUERY:
-                _show_documents(scored, pair)
+                _offer_leads(scored, after, before)
         elif both_mark:
             st.caption(choosing.NO_EVIDENCE)
 
@@ -117,14 +116,11 @@ def _described(gap: Difference) -> str:
     return f"95% interval {100 * gap.low:+z.1f} to {100 * gap.high:+z.1f}, {p}"
 
 
-def _show_documents(scored: Analysed, pair: Sequence[Run]) -> None:
-    """Draw a point for each document. A click opens it in Compare."""
-    leads, series = scored.ranked(ORDERS["lead"], pair), choosing.series(pair)
-    ours, theirs = map(scored.outcomes, pair)
-    points = [(ours[id], theirs[id]) for id in ours if id in leads]
-    wins, name = sum(lead > 0 for lead in leads.values()), markdown(series[0][0])
-    st.caption(f"{name} is ahead on {wins} of {len(leads)} documents. Click a point to read one.")
-    key = f"head-to-head-{scored.split}-{pair[0].id}-{pair[1].id}"
-    if point := charts.pick_point(plots.head_to_head(points, series), key):
-        id = points[point[1]][0].id
-        choosing.open_in_compare(scored, "lead", pair if leads[id] >= 0 else pair[::-1], id)
+def _offer_leads(scored: Analysed, after: Run, before: Run) -> None:
+    """Lead to the documents that each run ranks better than the other."""
+    for pair in ([after, before], [before, after]):
+        leads, title = scored.ranked(ORDERS["lead"], pair), groups.titles(scored.runs)[pair[0].id]
+        wins = sum(lead > 0 for lead in leads.values())
+        label = f"{markdown(title)} is ahead on {wins} of {len(leads)} documents"
+        if st.button(label, icon=":material/sort:", disabled=not wins):
+            choosing.open_in_compare(scored, "lead", pair)

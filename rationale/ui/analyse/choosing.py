@@ -10,7 +10,6 @@ from rationale.analysis.analysed import QUERY, Analysed
 from rationale.evaluation.finding import ORDERS
 from rationale.evaluation.rules import AS_MANY
 from rationale.reports import groups
-from rationale.reports.charts.analysis import Series
 from rationale.ui.messages import Empty
 from rationale.ui.widgets import concordance, sidebar, tables, url
 from rationale.wording import plural
@@ -23,7 +22,7 @@ NO_EVIDENCE = "Nobody has marked evidence in this split, so no word counts as a 
 
 def choose(workspace: Workspace) -> Analysed:
     """Return the chosen split and runs, having shown what must be said about their metrics."""
-    dataset, split, runs = sidebar.choose_scored(workspace)
+    dataset, split, runs = sidebar.choose_scored(workspace, first_looks=False)
     scored = Analysed(dataset, split, url.rule(), tuple(runs))
     if not scored.documents:
         raise Empty("These runs have scored no document in common. Choose fewer in the sidebar.")
@@ -64,14 +63,9 @@ def require_runs(scored: Analysed) -> None:
         )
 
 
-def series(runs: Sequence[Run]) -> Series:
-    titles, colours = groups.titles(runs), groups.colours(runs)
-    return [(titles[run.id], colours[run.id]) for run in runs]
-
-
-def open_in_compare(scored: Analysed, order: str, runs: Sequence[Run], id: str = "") -> None:
-    """Open a document, or the first, in Compare, which then steps through the same order."""
-    id = id or next(iter(scored.ranked(ORDERS[order], runs) or scored.documents))
+def open_in_compare(scored: Analysed, order: str, runs: Sequence[Run]) -> None:
+    """Open the first document of an order in Compare, which then steps through the rest."""
+    id = next(iter(scored.ranked(ORDERS[order], runs) or scored.documents))
     ids = dict.fromkeys([*(run.id for run in runs), *(url.get("runs") or "").split(",")])
     place = scored.place(ORDERS[order], runs, id)
     concordance.open_document(id, place, order=order, runs=",".join(ids))

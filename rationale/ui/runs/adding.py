@@ -21,6 +21,7 @@ from rationale.operations.machine import Machine
 from rationale.options import as_labels, filled, options_of
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
+from rationale.systems import plugins
 from rationale.systems.explainer_methods import EXPLAINERS, options_for
 from rationale.systems.language_model import key
 from rationale.systems.language_model.prompt import default_template
@@ -36,7 +37,6 @@ _NO_SERVER_YET = (
     "Give the address of an OpenAI-compatible server and the name of its model. To start one on "
     "this machine: `transformers serve`, or llama.cpp's `llama-server -m MODEL.gguf --port 8000`."
 )
-_JOBS = (ImportScores.command, Ask.command, Explain.command)
 _ACCEPTED = "accepted-reading"
 _SHAPES = """A file may hold, for each document:
 - `{"id": "r1", "scores": [0.1, -0.4, 0.9]}`, with a score for each word
@@ -46,14 +46,16 @@ _SHAPES = """A file may hold, for each document:
 """
 
 
-def tab(show: Callable[[Workspace, Dataset], None]) -> Callable[[Workspace], None]:
-    """Return what draws a form for the sidebar's dataset, with the jobs below it."""
+def tab(
+    show: Callable[[Workspace, Dataset], None], command: str = ""
+) -> Callable[[Workspace], None]:
+    """Return what draws a form for the sidebar's dataset, above the jobs of a command, or all."""
 
     def draw(workspace: Workspace) -> None:
         require_writing("Adding a run")
         with st.container(), messages():
             show(workspace, sidebar.choose_dataset(workspace, shows_text=False))
-        queue.show(workspace, lambda task: show is any_command or task.kind in _JOBS)
+        queue.show(workspace, lambda task: command in ("", task.kind))
 
     return draw
 
@@ -166,7 +168,8 @@ def any_command(workspace: Workspace, dataset: Dataset) -> None:
     choices = {each.name: runs for each in kind.declared() if each.metavar == fields.RUN}
     is_of_dataset = any(each.name == "dataset" and each.required for each in kind.declared())
     given = {"dataset": dataset} if is_of_dataset else {}
-    values = form.fill(kind, given, choices | {"split": _splits(dataset)})
+    variants = {name: each.title for name, each in plugins.load().items()}
+    values = form.fill(kind, given, choices | {"split": _splits(dataset), "variant": variants})
     form.offer(workspace, kind, values, "Run the command")
 
 

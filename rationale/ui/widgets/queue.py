@@ -95,6 +95,9 @@ def _card(workspace: Workspace, job: Job, status: Status) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if status.active:
             st.button("Cancel", key=f"cancel-{job.id}", on_click=job.cancel)
+            looks = [run for run in workspace.first_looks.all() if run.id == status.first_look]
+            if looks and st.button("Take a first look", key=f"look-{job.id}", type="primary"):
+                open_in_compare(looks[0])
         elif status.state != "done":
             resuming = "A training goes on from its last whole epoch."
             if st.button("Resume", key=f"resume-{job.id}", help=resuming):

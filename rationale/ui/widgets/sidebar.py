@@ -83,7 +83,7 @@ def choose_split(names: Sequence[str], default: str = "dev") -> str:
         raise Empty("This dataset has neither a dev nor a test split, so no run can score it.")
     default = next((name for name in (default, "dev", "test") if name in titles), "train")
     with st.sidebar:
-        split = url.segments("Split", "split", titles, default=default, resets=OF_A_SPLIT)
+        split = url.choose("Split", "split", titles, default, resets=OF_A_SPLIT, **url.IN_A_ROW)
     url.assume(split=split)
     return split
 
@@ -92,9 +92,14 @@ def choose_runs(
     workspace: Workspace, dataset: str, usable: Callable[[Run], bool], default: Sequence[str] = ()
 ) -> list[Run]:
     """Return the chosen runs, of those `usable` here. It opens on any `default` ids."""
-    offered = groups.group(filter(usable, workspace.runs.of(dataset)))
-    if not offered:
+    return _choose_among(workspace, list(filter(usable, workspace.runs.of(dataset))), default)
+
+
+def _choose_among(workspace: Workspace, runs: list[Run], default: Sequence[str] = ()) -> list[Run]:
+    if not runs:
         raise Empty("This dataset has no run to show here yet. Train one, or load one.", "train")
+    offered = groups.group(run for run in runs if not run.is_first_look)
+    offered += groups.group(run for run in runs if run.is_first_look)
     titles = {group.id: group.title for group in offered}
     for group in offered:
         titles |= {run.id: f"{group.title} · seed {run.record.seed}" for run in group.runs[1:]}
@@ -114,13 +119,15 @@ def choose_runs(
         help="A run is what one system predicted for this dataset. Add more on Train.",
         **url.controlled("runs", chosen, lambda ids: url.put(runs=",".join(ids), pick=None)),
     )
-    return [workspace.runs.open(id) for id in chosen]
+    by_id = {run.id: run for run in runs}
+    return [by_id[id] for id in chosen]
 
 
 def _named_in_url(workspace: Workspace, usable: Container[str]) -> list[str]:
     """Return the URL's runs that this page can show. The others stay there, for other pages."""
     named = [id for id in dict.fromkeys((url.get("runs") or "").split(",")) if id]
-    present = [id for id in named if id in workspace.runs]
+    first_looks = {run.id for run in workspace.first_looks.all()}
+    present = [id for id in named if id in workspace.runs or id in first_looks]
     for id in [id for id in named if id not in present][:MAX_COLUMNS]:
         st.warning(markdown(f"The run {id} is not in this workspace, so it is left out."))
     if present != named:
@@ -138,6 +145,7 @@ def _usual(offered: Sequence[Group]) -> list[str]:
     def rank(group: Group) -> tuple[bool, ...]:
         record, is_shipped = group.record, group.runs[0].shipped
         return (
+            not groups.is_shown_at_first(group),
             record.variant not in _SANA_PAIR or bool(record.options.get("train_size")),
             not record.has_word_scores,
             record.encoder is None,
@@ -159,14 +167,19 @@ def report_problems(workspace: Workspace) -> None:
                 st.warning(markdown(problem))
 
 
-def choose_scored(workspace: Workspace) -> tuple[Dataset, str, list[Run]]:
+def choose_scored(
+    workspace: Workspace, *, first_looks: bool = True
+) -> tuple[Dataset, str, list[Run]]:
     """Return a dataset that is here, a split, and runs whose scores belong to its words."""
     dataset = choose_dataset(workspace)
     split = choose_split(list(dataset.splits))
-    if not any(run.has_predictions(split) for run in workspace.runs.of(dataset.id)):
+    unfinished = workspace.first_looks.of(dataset.id) if first_looks else []
+    # A stored run takes the place of its first look, which has the same id.
+    every = {run.id: run for run in [*unfinished, *workspace.runs.of(dataset.id)]}
+    if not (scoring := [run for run in every.values() if run.has_predictions(split)]):
         st.sidebar.caption("No run has scored this split, so its evidence stands alone.")
         return dataset, split, []
-    runs = choose_runs(workspace, dataset.id, lambda run: run.has_predictions(split))
+    runs = _choose_among(workspace, scoring)
     return dataset, split, [run for run in runs if _opens(run, dataset, split)]
 
 

@@ -19,6 +19,9 @@ from rationale.ui.widgets import address
 Shown = TypeVar("Shown")
 Number = TypeVar("Number", int, float)
 
+# For the tabs and the split alone: any further row of choices would be a third level of the app.
+IN_A_ROW: dict[str, Any] = {"widget": st.segmented_control, "required": True}
+
 _OF_A_TAB = ("pick", "set.", "label.", "model")  # an open list, and what is filled in a form
 _LARGEST = 2**53 - 1  # of the whole numbers that a browser can hold
 
@@ -111,10 +114,6 @@ def choose(
     return chosen
 
 
-def segments(label: str, name: str, titles: Mapping[str, str], **arguments: Any) -> str:
-    return choose(label, name, titles, widget=st.segmented_control, required=True, **arguments)
-
-
 def several(
     label: str, name: str, titles: Mapping[str, str], default: Sequence[str] = (), **arguments: Any
 ) -> list[str]:
@@ -174,12 +173,11 @@ def section(label: str, name: str, **arguments: Any) -> Any:
     return st.expander(label, **bound, **arguments)
 
 
-def view(views: Mapping[str, tuple[str, Shown]], default: str | None = None) -> Shown:
+def view(views: Mapping[str, tuple[str, Shown]]) -> Shown:
     """Draw the tabs of a page, and return what draws the chosen one."""
     titles = {name: title for name, (title, _) in views.items()}
-    chosen = segments(
-        "View", "tab", titles, default=default, resets=_OF_A_TAB, label_visibility="collapsed"
-    )
+    look = {"label_visibility": "collapsed", **IN_A_ROW}
+    chosen = choose("View", "tab", titles, resets=_OF_A_TAB, **look)
     return views[chosen][1]
 
 
