@@ -5,8 +5,10 @@ import random
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import expect
 
 import rationale
+from rationale.ui.pages import PAGES
 
 pytestmark = pytest.mark.browser
 
@@ -147,3 +149,21 @@ def test_runs_with_one_name_keep_their_places(app, served):
 def test_the_tour_survives_a_reload(app):
     app.open().press("Take the tour").press("Next stop").reload().sees("Tour, 2 of")
     assert "tour" not in app.press("End the tour").query
+
+
+def test_forward_returns_to_the_view_that_back_left(app):
+    first = app.open(f"analyse?{ESSAYS}").query
+    second = app.segment("What does it rely on?").query
+    assert app.back().query == first
+    app.page.evaluate("history.forward()")
+    assert app.settle().sees("See which verdicts flip").query == second
+
+
+def test_the_whole_menu_is_in_sight_on_a_laptop_and_one_tap_away_on_a_phone(app):
+    app.open("datasets")
+    for page in PAGES.values():
+        expect(app.page.get_by_role("link", name=page.title, exact=True)).to_be_in_viewport()
+    app.page.set_viewport_size({"width": 390, "height": 800})
+    app.reload().page.get_by_test_id("stExpandSidebarButton").click()
+    for page in PAGES.values():
+        expect(app.page.get_by_role("link", name=page.title, exact=True)).to_be_in_viewport()

@@ -1,5 +1,7 @@
 """The forms of the Train and Runs pages, and their list of jobs. No worker is started."""
 
+import shutil
+
 import pytest
 
 import rationale
@@ -135,3 +137,15 @@ def test_a_training_ends_on_its_curves_and_its_dev_metrics(workspace, encoders):
     assert f"On dev: MAP **{100 * made.metrics('dev')['map']:.1f}**" in text_of(run(app))
     assert len(app.get("plotly_chart")) == 2
     assert query_of(run(control(app, "Open in Compare").click()))["runs"] == made.id
+
+
+def test_a_first_look_is_offered_by_its_job_and_shown_only_in_compare(workspace):
+    made = tiny.train(workspace, "random", None)
+    job = Queue(workspace).add(Train.of(tiny.recipe("random", None)))
+    with workspace.first_looks.keeping(made.id) as folder, job.lock():
+        shutil.copytree(made.folder, folder)
+        workspace.runs.delete_for_good(made)
+        job.report(Status(state="running", first_look=made.id))
+        app = run(control(open_page("train?dataset=planted"), "Take a first look").click())
+        assert control(app, "Runs").value == [made.id] and not app.warning
+        assert "Choose a run" in text_of(open_page(f"analyse?dataset=planted&runs={made.id}"))
