@@ -6,9 +6,9 @@ from rationale.ui.pages import PAGES
 from rationale.ui.widgets import url
 
 STOPS = {
-    "compare": "On the left is the evidence that was marked. Each further column is a run: the "
-    "words that one model chose. Drag **Threshold** and watch them change. Drag over words to "
-    "note them or make a figure. **Present** fills the screen.",
+    "compare": "The evidence is marked on the words. Each lane under them is a run: the words that "
+    "one model chose. Drag **Threshold** and watch them change. Drag over words to note them or "
+    "make a figure. **Present** fills the screen.",
     "analyse": "The findings say what stands out, and each further tab answers one question. A "
     "count opens its examples, and an example its place in the text. **Report** saves it all.",
     "try": "Score any text. In a lecture, let the class mark its own evidence first, and then "

@@ -25,7 +25,7 @@ _SEEN = """() => {
     ]);
     const page = document.querySelector("[data-testid=stAppViewContainer]");
     const chosen = "[aria-checked=true], [aria-pressed=true], [data-tag], details[open] > summary";
-    const text = "[data-testid=stMain] [data-testid=stMarkdown], .panel";
+    const text = "[data-testid=stMain] [data-testid=stMarkdown], .panel, .head";
     return {
         title: document.title,
         values: all(page, "input:not([type=file]), textarea").map(each => each.value),
@@ -58,6 +58,11 @@ def any_option(app, label, chance):
     app.settle()
 
 
+def any_document(app, chance):
+    app.view.get_by_label("Document", exact=True).select_option(index=chance.randrange(5))
+    app.settle()
+
+
 def any_segment(app, label, chance):
     buttons = app.page.get_by_role("radiogroup", name=label).get_by_role("radio")
     buttons.nth(chance.randrange(buttons.count())).click()
@@ -82,7 +87,7 @@ def possible_steps(app, chance):
         steps["runs"] = lambda: any_option(app, "Runs", chance)
     if app.view.count():
         steps["rule"] = lambda: set_rule(app, chance)
-        steps["document"] = lambda: any_option(app, "Document", chance)
+        steps["document"] = lambda: any_document(app, chance)
     elif has("radiogroup", "View"):
         steps["tab"] = lambda: any_segment(app, "View", chance)
     return steps

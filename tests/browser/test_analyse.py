@@ -59,7 +59,9 @@ def test_a_kind_is_broken_down_and_back_returns_to_its_list(app, scored):
     expect(listed(app).first).to_be_in_viewport()
     picked = app.settle().query
     listed(app).first.click()
-    expect(app.view.locator(".run").nth(1).locator("[data-selected]").first).to_have_class("miss")
+    expect(app.view.locator(".panel.run").nth(1).locator("[data-selected]").first).to_have_class(
+        "miss"
+    )
     assert app.back().query == picked
     expect(listed(app)).to_have_count(len(missed))
 

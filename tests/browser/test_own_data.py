@@ -82,7 +82,7 @@ def test_beside_a_signed_run_each_keeps_the_figures_of_its_own_rule(app, served)
     signed = rationale.add_scores(served, dataset="planted", split="dev", scores=scores)
     unit = rationale.train(served, dataset="planted", variant="random")
     app.open(f"?dataset=planted&runs={unit.id},{signed.id}")
-    shown = app.view.locator(".run [data-of=split] [data-metric=f1]")
+    shown = app.view.locator(".run [data-rest=split] [data-metric=f1]")
     f1 = [run.metrics("dev")["token_f1"] for run in (unit, signed)]
     expect(shown).to_have_text([f"{100 * each:.1f}" for each in f1])
 
@@ -101,7 +101,7 @@ def test_a_second_app_serves_the_same_workspace_read_only(tab, app, served, monk
     with driver.serving(served.home, command=command) as (address, _):
         app.open().press("Note").fill("Remark", "From the first app").press("Save the note")
         viewer = tab(address).open()
-        expect(viewer.view.locator(".run .text .hit").first).to_be_visible()
+        viewer.view.locator(driver.A_HIT).first.wait_for()
         expect(viewer.page.get_by_text("Correct the evidence")).to_have_count(0)
         viewer.visit("Notes").sees("From the first app")
         expect(viewer.page.get_by_role("button", name="Delete")).to_have_count(0)

@@ -38,7 +38,7 @@ CONTENT = {
     "datasets/import": "before anything is stored",
 }
 LINKS = {
-    f"?{ESSAYS}&doc=essay-01&words=3-9&rule=top-k:0.1&view=table&order=worst": "Order",
+    f"?{ESSAYS}&doc=essay-01&words=3-9&rule=top-k:0.1&view=table&order=worst": "Figure",
     f"analyse?{ESSAYS}&tab=errors&by=error-types": "each in the first kind that fits",
     "results?tab=training": "Start a sweep",
     "sana?tab=document&dataset=sample-reviews&run=sample-reviews-bigru-task-s1": "It classifies",

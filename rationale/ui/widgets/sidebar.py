@@ -18,7 +18,7 @@ from rationale.viewer.column import MAX_COLUMNS
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-_USUAL = ("compositional", DEFAULT_VARIANT)
+_USUAL = ("weighted", "topk-rest0", "compositional", DEFAULT_VARIANT)  # as the thesis tells it
 _SANA_PAIR = ("bigru-task", "bigru-task-sana")  # all that SANA's corpora have in common
 _FEWEST_SHOWN = 2
 

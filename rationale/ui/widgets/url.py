@@ -198,3 +198,7 @@ def rule() -> Rule | None:
 def selection_text(chosen: Sequence[int] | None) -> str | None:
     """Return a range of words as the URL writes it: from 1, as 12-30."""
     return None if chosen is None else f"{chosen[0] + 1}-{chosen[1]}"
+
+
+def segments(label: str, name: str, titles: Mapping[str, str], **arguments: Any) -> str:
+    return choose(label, name, titles, **IN_A_ROW, **arguments)
