@@ -76,16 +76,11 @@ def measure(
     return named(means(entries))
 
 
-def by_seed(entries: Iterable[Records]) -> pd.DataFrame:
-    """Return a row for each system, dataset, metric and seed. `entry` numbers the first two."""
-    rows = [_COLUMNS | row | {"entry": n} for n, own in enumerate(entries) for row in own]
-    frame = pd.DataFrame(rows, columns=[*_COLUMNS, "entry"], dtype=object)
-    return frame.astype({"value": float, "deviation": float, "partial": bool, "entry": int})
-
-
 def means(entries: Iterable[Records]) -> pd.DataFrame:
-    """Return the same with the seeds averaged."""
-    found = by_seed(entries)
+    """Return a row for each system, dataset and metric. `entry` numbers the first two."""
+    rows = [_COLUMNS | row | {"entry": n} for n, own in enumerate(entries) for row in own]
+    found = pd.DataFrame(rows, columns=[*_COLUMNS, "entry"], dtype=object)
+    found = found.astype({"value": float, "deviation": float, "partial": bool, "entry": int})
     seeds = found.groupby(["entry", "metric"])["value"]
     deviations = found["deviation"].fillna(seeds.transform("std"))
     averaged = found.assign(value=seeds.transform("mean"), deviation=deviations)

@@ -21,7 +21,7 @@ SYSTEMS = {  # by variant
     LONGFORMER: "Longformer soft attention",
     COMPOSITIONAL: "Compositional",
 }
-_RELATIVE = "Time for an epoch (% of Longformer's)"
+_RELATIVE = "Time for an epoch, % of Longformer's"
 
 Seconds = dict[tuple[str, str], float]  # for an epoch, by dataset and variant
 

@@ -136,7 +136,7 @@ def test_sst2_has_the_systems_of_one_sana_experiment(tmp_path):
 
 def test_the_frame_has_a_row_for_each_seed_and_metric(workspace):
     runs, metrics = add_seeds(workspace), ("map", "token_f1")
-    found = results.by_seed([results.of_group(*groups.group(runs), "test", metrics)])
+    found = pd.DataFrame(results.of_group(*groups.group(runs), "test", metrics))
     assert found[["metric", "seed", "value"]].to_numpy().tolist() == [
         [name, run.record.seed, run.metrics("test")[name]] for name in metrics for run in runs
     ]

@@ -10,8 +10,8 @@ from rationale.reports.charts.frame import error_bars, framed, label
 from rationale.reports.groups import GREY
 
 _NAME_CHARACTERS, _TITLE_CHARACTERS = 22, 20  # on a line
-_FRAME, _ROW = 120, 42  # pixels
-_HEADROOM = 1.3  # beyond the longest bar, for its number
+_FRAME, _ROW = 150, 42  # pixels
+_HEADROOM = 1.25  # beyond the longest bar, for its number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +45,13 @@ def by_dataset(bars: Sequence[Bar], axis: str, notes: Sequence[str] = ()) -> go.
         chart.add_trace(key.update(orientation="h", offsetgroup=name, showlegend=True))
     longest = _HEADROOM * max(bar.end for bar in bars)
     chart.update_xaxes(range=[0, longest], title_text=label(axis, _TITLE_CHARACTERS), nticks=4)
+    first = chart.layout.xaxis
+    chart.update_xaxes(tickfont=first.tickfont, title_font=first.title.font)
     chart.update_yaxes(type="category", categoryarray=systems, autorange="reversed", dtick=1)
     legend = {"itemclick": False, "itemdoubleclick": False}
-    return chart.update_layout(scattermode="group", bargap=0.16, margin_t=44, legend=legend)
+    return chart.update_layout(
+        scattermode="group", bargap=0.16, margin={"t": 44, "r": 24}, legend=legend
+    )
 
 
 def _row(bar: Bar) -> str:
@@ -79,5 +83,6 @@ def _traces(bars: Sequence[Bar]) -> list[go.Bar | go.Scatter]:
         textposition="middle right",
         mode="text",
         hoverinfo="skip",
+        cliponaxis=False,
     )
     return [each.update(showlegend=False, **shared) for each in (drawn, numbers)]

@@ -42,8 +42,11 @@ class Scope:
         return comparison.with_cited(found)
 
 
-def choose_scope(workspace: Workspace, *, several: bool = False, split: str = "test") -> Scope:
-    """Return the chosen dataset, with `several` also those beside it, and the chosen systems."""
+def choose_scope(workspace: Workspace, *, several: bool = False, usual: str = "test") -> Scope:
+    """Return the chosen dataset, with `several` also those beside it, and the chosen systems.
+
+    `usual` is the split until the reader chooses one.
+    """
     datasets = [sidebar.choose_dataset_id(workspace, default=THESIS_CORPORA[0])]
     sidebar.report_problems(workspace)
     if not (runs := workspace.runs.of(datasets[0])):
@@ -51,8 +54,14 @@ def choose_scope(workspace: Workspace, *, several: bool = False, split: str = "t
     if several:
         datasets += _choose_beside(workspace, datasets[0])
     url.forget_assumed("split")
-    split = sidebar.choose_split([name for run in runs for name in run.record.fingerprints], split)
-    _explain_absences(datasets, split)
+    split = sidebar.choose_split([name for run in runs for name in run.record.fingerprints], usual)
+    if usual == "test" != split and any(map(results.published_of, datasets)):
+        st.caption(f"Published values are of the test split, so none is shown on {split}.")
+    if rule := url.rule():
+        st.sidebar.caption(
+            f"Each system's own cut-off marks the words here. Yours, {rule}, holds on Compare and "
+            "Analyse, and is the dotted line under Cut-off."
+        )
     if _wants_reviewed(workspace, datasets, split):
         workspace = workspace.reviewed
     found, titles = [], {}
@@ -128,17 +137,6 @@ def _announce_changes(dataset: Dataset | None, split: str) -> None:
         if corrected and st.button("List or reset them", key=f"corrected-{dataset.id}"):
             place = {"dataset": dataset.id, "split": split, "doc": corrected[0]}
             url.go("compare", {**place, "open": "corrected"})
-
-
-def _explain_absences(datasets: Sequence[str], split: str) -> None:
-    """Say why published values, or a cut-off that the address carries, are not used here."""
-    if split != "test" and any(results.published_of(id) for id in datasets):
-        st.caption(f"Published values are of the test split, so none is shown on {split}.")
-    if rule := url.rule():
-        st.sidebar.caption(
-            f"Each system's own cut-off marks the words here. Yours, {rule}, holds on Compare and "
-            "Analyse, and is the dotted line under Cut-off."
-        )
 
 
 def _choose_systems(offered: Sequence[Group]) -> list[Group]:

@@ -17,7 +17,7 @@ from rationale.workspace.workspace import Workspace
 
 
 def show_cut_off(workspace: Workspace) -> None:
-    scope = choose_scope(workspace, split="dev")
+    scope = choose_scope(workspace, usual="dev")
     if not any(group.curves(scope.split) for group in scope.chosen):
         raise Empty("This needs word scores and human evidence, and one of them is missing.")
     if scope.split == "test":
@@ -31,7 +31,7 @@ def show_cut_off(workspace: Workspace) -> None:
 
 
 def show_training(workspace: Workspace) -> None:
-    scope = choose_scope(workspace, split="dev")
+    scope = choose_scope(workspace, usual="dev")
     _show_sweep(workspace)
     _show_trend("Models that were trained elsewhere", trends.by_epoch(scope.offered, scope.split))
     _show_annotations(scope)

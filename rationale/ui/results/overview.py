@@ -12,6 +12,7 @@ from rationale.ui.results.choosing import choose_scope
 from rationale.ui.widgets import charts
 from rationale.workspace.workspace import Workspace
 
+_INTERVAL = "A line is the 95% interval over documents and seeds."
 _WITHOUT_EVIDENCE = "document_accuracy"  # is shown where none of a tab's metrics can be
 
 
@@ -29,16 +30,11 @@ def _show(workspace: Workspace, wanted: Sequence[str]) -> None:
     if not (known := results.metrics_of(found)):
         raise Empty("This split has neither labels nor evidence to measure these runs against.")
     for metric in [name for name in known if name in wanted] or known:
-        own = found[found["metric"] == metric]
+        own = found[found["metric"] == metric].dropna(subset="value")
         st.markdown(f"**{METRICS[metric].title}.** {markdown(METRICS[metric].explanation)}")
         charts.show(overview.bars(own), metric)
-    notes = [
-        "A line is the 95% interval over documents and seeds.",
-        comparison.setup_note(found),
-        comparison.cut_off_note(found),
-        comparison.published_note(found),
-    ]
-    st.caption(markdown(" ".join(notes)))
+        notes = [comparison.setup_note(own), comparison.cut_off_note(own), _INTERVAL]
+        st.caption(markdown(" ".join([*notes, comparison.published_note(own)])))
     with st.expander("What each system is"):
         summaries = dict(zip(found["system"], found["summary"], strict=True))
         lines = [f"- **{markdown(k)}**: {markdown(v)}" for k, v in summaries.items() if v]

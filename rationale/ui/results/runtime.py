@@ -3,6 +3,7 @@
 import streamlit as st
 
 from rationale.reports import costs, runtime
+from rationale.reports.escaping import markdown
 from rationale.ui.results.choosing import choose_scope
 from rationale.ui.widgets import charts, tables
 from rationale.workspace.workspace import Workspace
@@ -11,6 +12,7 @@ from rationale.workspace.workspace import Workspace
 def show(workspace: Workspace) -> None:
     st.markdown("**Time to fine-tune**, as a share of Longformer soft attention's. Less is better.")
     charts.show(runtime.bars(), "runtime")
+    st.caption(markdown(runtime.caption()))
     left, right = st.columns(2)
     with left:
         st.markdown("**Cost against length**, as we measured it")

@@ -12,10 +12,18 @@ from rationale.reports.escaping import markdown
 from rationale.ui.widgets.tables import offer_file
 
 _CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["toImage"]}
+# The theme's grey is too faint on a projector, and a phone scrolls panels that it cannot fit.
+_STYLE = """<style>
+.stPlotlyChart :is(.cartesianlayer, .infolayer) text { fill: currentColor !important; }
+[class*="st-key-panels-"] { overflow-x: auto; }
+[class*="st-key-panels-"] [data-testid="stElementContainer"] { min-width: 760px; }
+</style>"""
 
 
 def show(figure: go.Figure, key: str | None = None, *, downloads: bool = True) -> None:
-    st.plotly_chart(figure, key=key, config=_CONFIG)
+    st.html(_STYLE)
+    with st.container(key=f"panels-{key}" if "xaxis2" in figure.layout else None):
+        st.plotly_chart(figure, key=key, config=_CONFIG)
     _add_footer(figure, key, downloads)
 
 

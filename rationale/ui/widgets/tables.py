@@ -17,14 +17,12 @@ table.results { width: 100%; border-collapse: collapse; font-size: 0.92rem; line
 table.results :is(th, td) { padding: 0.22rem 0.5rem; text-align: left; font-weight: 400; }
 table.results tbody tr { border-bottom: 1px solid #80808033; }
 table.results th[scope="row"] { min-width: 11em; overflow-wrap: anywhere; }
-table.results :is(thead th, th[scope="rowgroup"]) { font-weight: 600; vertical-align: bottom; }
-table.results th[scope="rowgroup"] { padding-top: 0.5rem; }
+table.results thead th { font-weight: 600; vertical-align: bottom; }
 table.results th[scope="colgroup"] { text-align: center; border-bottom: 1px solid #80808088; }
 table.results .number { text-align: right; font-variant-numeric: tabular-nums; }
 table.results td.number { white-space: nowrap; }
-table.results thead { position: sticky; top: 3.75rem; z-index: 1;
+table.results thead { position: sticky; top: 0; z-index: 1;
   background: linear-gradient(#80808022, #80808022), Canvas; }
-.scrolling table.results thead { top: 0; }
 </style>"""
 
 
@@ -32,7 +30,7 @@ def show(table: Table, *, name: str, caption: str = "") -> None:
     """Show a table with its notes, and offer it as files. `caption` follows the table's own."""
     table.caption = f"{table.caption} {caption}".strip()
     frame = 'class="scrolling" tabindex="0" role="group" aria-label="Table"'
-    show_html(f"<div {frame}>{typesetting.html(table)}</div>")
+    st.html(f"{_STYLE}<div {frame}>{typesetting.html(table)}</div>")
     st.caption(markdown("\n".join([table.caption, *table.notes])))
     offer_files(table, name)
 
@@ -47,10 +45,6 @@ def offer_file(title: str, content: Callable[[], bytes], name: str, **style: Any
     """Offer a file that is made only on a click."""
     style = {"key": name, "on_click": "ignore", "icon": ":material/download:"} | style
     st.download_button(title, content, name, **style)
-
-
-def show_html(html: str) -> None:
-    st.html(_STYLE + html)
 
 
 def notices(lines: Iterable[str]) -> None:
