@@ -1,6 +1,6 @@
 """Time whole fine-tuning steps, and write data/runtime.json. Run: python -m benchmarks.runtime
 
-It needs the thesis' four corpora in the workspace, and takes about eight minutes on one core.
+It needs the thesis' four corpora in the workspace, and takes about six minutes on one core.
 """
 
 import os
@@ -26,7 +26,8 @@ LENGTHS = (128, 256, 512, 1024, 2048, 4096)
 SETUP = (
     "whole fine-tuning steps of RoBERTa-base and of a Longformer made from it: forward, backward, "
     f"and AdamW's update shared among a batch of 32. An epoch is scaled up from {DOCUMENTS} "
-    "training documents that span the corpus' lengths."
+    "training documents that span the corpus' lengths. Longformer soft attention has the Top-k "
+    "Rest-0 loss. Ours skips the padding to a multiple of 512 that transformers' Longformer adds."
 )
 
 

@@ -15,7 +15,7 @@ if __name__ == "__main__":
         driver.chromium() as browser,
     ):
         app = driver.App(browser.new_page(), address)
-        app.open().view.locator(".run .text .hit").first.wait_for()
+        app.open().view.locator(driver.A_HIT).first.wait_for()
         app.open("results").sees("Evidence rate")
         app.open("sana?dataset=sample-essays").sees("Attention against effect")
         assert not app.faults

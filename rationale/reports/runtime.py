@@ -1,8 +1,10 @@
 """The time of fine-tuning, from shipped measurements, beside the thesis' Table 6.12."""
 
+from collections import defaultdict
 from functools import cache
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 from rationale.data.corpora import CORPORA
@@ -123,15 +125,16 @@ def by_length() -> go.Figure:
 
 
 def against_quality() -> go.Figure:
-    """Return the thesis' MAP against its time for an epoch, with a point for each corpus."""
-    seconds, points = epoch_seconds(cited=True), []
-    maps = [p for p in published() if p.metric == "map" and (p.dataset, p.variant) in seconds]
-    for index, variant in enumerate(dict.fromkeys(each.variant for each in maps)):
-        own = [each for each in maps if each.variant == variant]
-        x = [100 * seconds[p.dataset, variant] / seconds[p.dataset, LONGFORMER] for p in own]
-        y, corpora = [100 * p.value for p in own], [CORPORA[p.dataset].about.title for p in own]
-        drawn = point(index, system_title(variant), variant_colour(variant), x, y)
-        points.append(drawn.update(hovertext=corpora))
+    """Return the thesis' MAP against its time for an epoch, as means over the corpora."""
+    maps = {(p.dataset, p.variant): p.value for p in published() if p.metric == "map"}
+    by_variant = defaultdict(list)
+    for row in of_corpora():
+        if row["published"] and (key := (row["dataset"], row["variant"])) in maps:
+            by_variant[row["variant"]].append((row["share_of_longformer"], maps[key]))
+    points = []
+    for index, (variant, own) in enumerate(by_variant.items()):
+        x, y = 100 * np.mean(own, axis=0)
+        points.append(point(index, system_title(variant), variant_colour(variant), [x], [y]))
     return framed(points, x=_RELATIVE, y="Published MAP (%)").update_xaxes(rangemode="tozero")
 
 

@@ -35,6 +35,12 @@ def test_the_chart_has_ours_and_the_published_shares_on_each_corpus():
     assert [each.name.endswith("published") for each in bars] == 4 * [False] + 4 * [True]
 
 
+def test_the_thesis_quality_and_cost_are_means_over_its_corpora():
+    (drawn,) = (each for each in runtime.against_quality().data if each.name == "Compositional")
+    assert drawn.x[0] == pytest.approx(25 * (154 / 258 + 167 / 482 + 504 / 685 + 505 / 682))
+    assert drawn.y[0] == pytest.approx((21.9 + 25.4 + 14.8 + 16.3) / 4, abs=0.05)
+
+
 def test_the_command_and_python_give_the_same_rows(workspace):
     done = CliRunner().invoke(app, ["runtime", "--json"], catch_exceptions=False)
     rows = rationale.runtime(workspace)

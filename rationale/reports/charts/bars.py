@@ -48,10 +48,8 @@ def by_dataset(bars: Sequence[Bar], axis: str, notes: Sequence[str] = ()) -> go.
     first = chart.layout.xaxis
     chart.update_xaxes(tickfont=first.tickfont, title_font=first.title.font)
     chart.update_yaxes(type="category", categoryarray=systems, autorange="reversed", dtick=1)
-    legend = {"itemclick": False, "itemdoubleclick": False}
-    return chart.update_layout(
-        scattermode="group", bargap=0.16, margin={"t": 44, "r": 24}, legend=legend
-    )
+    chart.update_layout(dragmode=False, legend={"itemclick": False, "itemdoubleclick": False})
+    return chart.update_layout(scattermode="group", bargap=0.16, margin={"t": 44, "r": 24})
 
 
 def _row(bar: Bar) -> str:

@@ -3,22 +3,21 @@
 import streamlit as st
 
 from rationale.reports import costs, runtime
-from rationale.reports.escaping import markdown
 from rationale.ui.results.choosing import choose_scope
 from rationale.ui.widgets import charts, tables
 from rationale.workspace.workspace import Workspace
 
 
 def show(workspace: Workspace) -> None:
-    st.markdown("**Time to fine-tune**, as a share of Longformer soft attention's. Less is better.")
+    machines = f"Ours is on {runtime.measurements().hardware}, and the thesis' on a Tesla T4."
+    st.markdown(f"**Time to fine-tune**, as a share of Longformer soft attention's. {machines}")
     charts.show(runtime.bars(), "runtime")
-    st.caption(markdown(runtime.caption()))
     left, right = st.columns(2)
     with left:
         st.markdown("**Cost against length**, as we measured it")
         charts.show(runtime.by_length())
     with right:
-        st.markdown("**Quality against cost**, as published, on each corpus")
+        st.markdown("**Quality against cost**, as published, over all corpora")
         charts.show(runtime.against_quality())
     tables.show(runtime.table(), name="runtime")
 

@@ -30,6 +30,7 @@ def show_metrics(workspace: Workspace) -> None:
                 found = results.by_kind(results.ranked(comparison.with_cited(found), known[0]))
                 notes = [
                     f"On {scope.split}, in percent, as mean ± deviation over seeds.",
+                    comparison.setup_note(found),
                     comparison.cut_off_note(found),
                     comparison.published_note(found),
                 ]
