@@ -11,3 +11,6 @@ def test_map_f1_and_runtime_are_each_in_sight_on_a_projector_after_one_click(app
         assert chart.locator(".annotation-text").all_text_contents() == CORPORA
         box = chart.bounding_box()
         assert box["y"] + box["height"] <= 720
+    with app.page.expect_download() as download:
+        chart.locator(".modebar-btn").first.click()
+    assert "Compositional" in download.value.path().read_text(encoding="utf-8")

@@ -27,8 +27,7 @@ from rationale.reports import (
     tables,
     typesetting,
 )
-from rationale.reports.charts import files
-from rationale.reports.charts import results as plots
+from rationale.reports.charts.frame import notes_of
 from rationale.reports.paper import DEFAULT_METRICS
 from rationale.workspace.workspace import Workspace
 from tests.reports.made_up import add_imported, add_run, add_seeds, correct
@@ -203,24 +202,11 @@ def test_explainers_stand_in_one_table_of_plausibility_and_faithfulness(tmp_path
     assert not explainers and any("Faithfulness is of one seed" in n for n in table.notes)
 
 
-def test_a_chart_is_saved_with_its_values_names_and_notes(workspace):
-    from matplotlib.figure import Figure
-
+def test_a_chart_has_its_values_names_and_notes(workspace):
     add_seeds(workspace, "weighted")
-    add_imported(
-        workspace, "Costs $5 & $6 <b>", skill=0.1, notices=["3 quotes are not in their text."]
-    )
+    add_imported(workspace, "$5 & <b>", skill=0.1, notices=["3 quotes are not in their text."])
     found = paper_of(workspace, ["planted"], ["map"])
-    bars, rows = overview.bars(found), list(found.itertuples())
-    files.draw(bars, figure := Figure())
-    (axes,) = figure.axes
-    assert [bar.get_width() for bar in axes.patches[:2]] == [100 * r.value for r in rows]
-    assert axes.get_yticklabels()[1].get_text() == "Costs $5 & $6 <b>\n(imported) [a]"
-    assert axes.texts[0].get_text() == "[a] 3 quotes are not in their text."
-    lines = plots.f1_against([row.group for row in rows], "test", "top-k")
-    files.draw(lines, figure := Figure())
-    (axes,) = figure.axes
-    drawn = [line.get_ydata().tolist() for line in axes.lines]
-    assert all(list(trace.y) in drawn for trace in lines.data)
-    assert files.content(bars, "pdf").startswith(b"%PDF")
-    assert b"Token F1 on test (%)" in files.content(lines, "svg")
+    chart = overview.bars(found)
+    assert list(chart.data[0].x) == [100 * each for each in found["value"]]
+    assert "&lt;b&gt; (imported)" in chart.data[0].y[1] and chart.data[0].y[1].endswith("[a]")
+    assert notes_of(chart) == ["[a] 3 quotes are not in their text."]

@@ -26,7 +26,7 @@ def framed(
 ) -> go.Figure:
     """Return a figure with titled axes, and its legend below or beside.
 
-    The notes go with the figure, and are printed under it on screen and in files.
+    The notes go with the figure, and are printed under it.
     """
     if legend_beside:
         named = sum(trace.showlegend is not False for trace in traces)
