@@ -18,6 +18,7 @@ from rationale.actions.reproduce import ReproduceRuns
 from rationale.actions.runtime import Runtime
 from rationale.actions.table import WriteTable
 from rationale.actions.tags import CountTags
+from rationale.actions.thesis import JudgeClaims
 from rationale.actions.variants import ListVariants
 from rationale.actions.what_if import WhatIf
 from rationale.errors import RationaleError
@@ -28,7 +29,7 @@ _IN_ORDER: tuple[type[Action], ...] = (
     *(datasets.ChooseReference, datasets.MeasureAgreement, Prepare),
     *(ListVariants, train.Train, train.Sweep, ReproduceRuns),
     *(load.Load, load.Apply, Extract, ImportScores, Ask, Explain, Fresh),
-    *(runs.ListRuns, Evaluate, Analyse, MeasureFaithfulness, WhatIf, Runtime),
+    *(runs.ListRuns, Evaluate, Analyse, MeasureFaithfulness, WhatIf, Runtime, JudgeClaims),
     *(runs.ExportScores, runs.Pack, WriteTable, figure.WriteFigure, figure.WriteSite),
     *(jobs.ListJobs, jobs.CancelJob, jobs.ResumeJob, amend.Rename, amend.Corrections, CountTags),
     *(trash.Delete, trash.ListTrash, trash.Restore, trash.EmptyTrash, upkeep.Disk, upkeep.Doctor),

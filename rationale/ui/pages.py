@@ -23,6 +23,7 @@ PAGES = {
     "datasets": Page("Datasets", "Get a published corpus, or import your own documents."),
     "train": Page("Train", "Train a variant on a dataset, or load a model that is trained."),
     "runs": Page("Runs", "A run is what one system predicted. Manage yours, or bring another's."),
+    "thesis": Page("Thesis", "Do the thesis' claims hold? Each one, beside our own runs."),
     "losses": Page(
         "Loss playground", "Watch what each loss does to the word scores, epoch by epoch."
     ),
@@ -31,4 +32,4 @@ PAGES = {
     ),
 }
 # Each group's heading, by the path of its first page. Menus would hide the pages.
-GROUPS = {"": "Look", "results": "Measure", "datasets": "Bring", "losses": "Teach"}
+GROUPS = {"": "Look", "results": "Measure", "datasets": "Bring", "thesis": "Teach"}

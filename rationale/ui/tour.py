@@ -25,6 +25,7 @@ STOPS = {
     "as they come, and the result opens in Compare.",
     "runs": "Rename, pass on and delete runs. Or make one from another system: import its scores, "
     "ask a language model, or explain a classifier.",
+    "thesis": "Each claim of the thesis, with its published chart, ours, and a verdict.",
     "losses": "A small model trains on the sample reviews. Step through its epochs to see each "
     "loss at work.",
     "sana": "Click a word to take its attention away, and watch the prediction move.",
