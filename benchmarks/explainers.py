@@ -163,7 +163,7 @@ def _comprehensiveness(classifier, document, scores):
     return whole - np.mean(others)
 
 
-def relevance(reviews=30, words=100):
+def relevance(reviews=26, words=100):
     """Set the default explainer beside Captum's integrated gradients, and beside LXT."""
     (texts, evidence), explainer = _endings(reviews, words), _explainer("relevance")
     ways = {
@@ -176,14 +176,14 @@ def relevance(reviews=30, words=100):
     found, figures = {}, []
     for name, way in ways.items():
         list(way([texts[0].first(3)]))
-        began = time.process_time()
+        began = time.perf_counter()
         found[name] = scores = list(way(texts))
-        seconds = (time.process_time() - began) / len(texts)
+        seconds = (time.perf_counter() - began) / len(texts)
         fall = np.mean(list(map(partial(_comprehensiveness, explainer.model), texts, scores)))
         precision = np.mean(list(map(average_precision_score, evidence, scores)))
         figures.append((seconds, fall))
         print(
-            f"{name}: {seconds:.2f} CPU seconds a text, comprehensiveness {100 * fall:.1f}, "
+            f"{name}: {seconds:.2f} s a text, comprehensiveness {100 * fall:.1f}, "
             f"MAP {100 * precision:.1f}",
             flush=True,
         )
