@@ -36,8 +36,8 @@ def choose() -> Claim:
 def show(workspace: Workspace, claim: Claim) -> None:
     trials, published = verdicts.ours(workspace, claim), verdicts.as_published(claim)
     nearest = next(iter(trials.values()))
-    with st.container(key="slide", gap="xsmall"):
-        verdict = f":{_COLOURS[nearest.verdict]}-background[{nearest.verdict.capitalize()}]"
+    with st.container(key="slide", gap="small"):
+        verdict = f":{_COLOURS[nearest.verdict]}-badge[{nearest.verdict.capitalize()}]"
         st.subheader(f"{claim.title} {verdict}", anchor=False)
         st.markdown(markdown(claim.idea))
         left, right = st.columns(2, gap="medium")
@@ -52,8 +52,8 @@ def show(workspace: Workspace, claim: Claim) -> None:
         for column, chart in zip((left, right), drawn, strict=True):
             with column:
                 charts.show(chart, downloads=False)
-    st.markdown(markdown(f"It holds on a corpus if {claim.test}."))
-    st.markdown("\n".join(f"- {markdown(str(each))}" for each in (*trials.values(), published)))
+    found = (f"- {markdown(str(each))}" for each in (*trials.values(), published))
+    st.markdown("\n".join([markdown(f"The claim holds on a corpus if {claim.test}."), *found]))
     if claim.distributions:
         st.markdown(
             f"**How our word scores are spread:** {trial.set_up}. From 0.5, a word is marked."

@@ -31,7 +31,7 @@ def test_a_verdict_follows_from_how_many_corpora_pass(claim, passing, failing):
     assert trial(claim, fce=failing[0], bea2019=failing[1]).verdict == "not reproduced"
     mixed = trial(claim, bea2019=failing[0], fce=passing)
     assert mixed.verdict == "partly reproduced"
-    assert str(mixed) == "Made up: holds on FCE; fails on BEA 2019."
+    assert str(mixed) == "Made up: holds on FCE; does not hold on BEA 2019."
 
 
 def test_a_corpus_that_lacks_a_system_counts_neither_way():
@@ -63,7 +63,7 @@ def test_python_gives_each_claim_the_verdict_of_its_first_set_up(workspace):
     rows = rationale.judge_claims(workspace)
     assert [row["claim"] for row in rows] == [claim.title for claim in CLAIMS.values()]
     for row in rows:
-        holds, fails = "holds on" in row["trials"][0], "fails on" in row["trials"][0]
+        holds, fails = "holds on" in row["trials"][0], "does not hold on" in row["trials"][0]
         expected = "partly reproduced" if holds and fails else "reproduced"
         assert row["verdict"] == (expected if holds else "not reproduced")
         assert row["trials"][-1].startswith("Published: ")

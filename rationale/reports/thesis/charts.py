@@ -11,7 +11,8 @@ from rationale.reports.groups import system_title, variant_colour
 from rationale.reports.thesis.claims import Claim, Key
 from rationale.reports.thesis.verdicts import PUBLISHED, Trial, corpus_title
 
-_HEIGHT = 340
+_HEIGHT = 310
+_HATCHED = {"shape": "/", "size": 7, "solidity": 0.65}
 _HEADROOM = 1.15  # above the tallest bar, for its number
 _STEPS_IN_A_BIN = 10  # of the stored curves' hundred
 _REPEATED = 0.55  # the opacity of a system's second metric
@@ -36,8 +37,8 @@ def _bars(trial: Trial) -> go.Figure:
             y=[own[key] for own in trial.values.values()],
             name=_name(claim, key),
             marker_color=variant_colour(variant),
-            marker_pattern={"shape": "/" if trial.set_up == PUBLISHED else "", "solidity": 0.15},
-            opacity=1 if is_first else _REPEATED,
+            marker_pattern=_HATCHED if trial.set_up == PUBLISHED else {},
+            marker_opacity=1 if is_first else _REPEATED,
             texttemplate="%{y:.1f}",
             textposition="outside",
             showlegend=True,
@@ -50,7 +51,7 @@ def _name(claim: Claim, key: Key) -> str:
     variant, metric = key
     has_one_metric = len({each for _, each in claim.shown}) == 1
     title = system_title(variant)
-    return title if has_one_metric else f"{title}: {METRICS[metric].title.lower()}"
+    return title if has_one_metric else f"{title}: {METRICS[metric].title.removeprefix('Token ')}"
 
 
 def distribution(trial: Trial, dataset: str) -> go.Figure:

@@ -62,7 +62,7 @@ class Trial:
     def __str__(self) -> str:
         """Name the set-up, the corpora on which the claim holds, and those on which it fails."""
         fails_on = [name for name in self.values if name not in self.holds_on]
-        places = {"holds on": self.holds_on, "fails on": fails_on}
+        places = {"holds on": self.holds_on, "does not hold on": fails_on}
         where = [f"{how} {listed(map(corpus_title, on))}" for how, on in places.items() if on]
         seeds = len({run.record.seed for run in self.runs if run.record.encoder})
         set_up = f"{self.set_up}, {plural(seeds, 'seed')}" if seeds else self.set_up
