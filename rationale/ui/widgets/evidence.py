@@ -1,10 +1,11 @@
 """Mount the evidence view, and hear what the reader does in it."""
 
 import hashlib
-import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, get_args
+
+from pydantic_core import to_json
 
 from rationale.data.dataset import About
 from rationale.data.prediction import Prediction
@@ -88,8 +89,8 @@ def _content(scene: Scene, options: dict[str, Any]) -> str:
     """Return a name for all that the browser cannot change without building the view again."""
     of_a_segment = {"columns": _MEASURED} | ({"evidence": True} if options.get("marking") else {})
     passing: Any = _PASSING_FIELDS | {"segments": {"__all__": of_a_segment}}
-    settings = json.dumps({n: each for n, each in options.items() if n not in _PASSING_OPTIONS})
-    return hashlib.sha256((scene.model_dump_json(exclude=passing) + settings).encode()).hexdigest()
+    settings = to_json({n: each for n, each in options.items() if n not in _PASSING_OPTIONS})
+    return hashlib.sha256(scene.model_dump_json(exclude=passing).encode() + settings).hexdigest()
 
 
 def as_in_url(scene: Scene, *, selected: bool = True) -> Scene:
