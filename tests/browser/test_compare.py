@@ -207,7 +207,7 @@ def test_corrected_documents_are_listed_opened_and_reset(app, served):
     change = Change(client="a tab", number=1, action="mark", words=range(3, 5))
     served.corrections.apply(dataset, "dev", "second", change)
     app.open("?dataset=mended&doc=first").unfold("Corrected: 1 document")
-    app.choose("Open a corrected document", "second").until(doc="second")
+    app.sees("They are in dev").choose("Show", "Corrected").until(doc="second")
     assert marked(app.sees("Evidence, corrected")) == [3, 4]
     app.press("Reset them all").press("Bring back the originals")
     assert marked(app) == [] and not served.corrections.corrected(dataset)

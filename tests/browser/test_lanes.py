@@ -32,7 +32,7 @@ IN_SIGHT = """root => {
 # For each lane, the state of the bar that lies under the middle of each word.
 UNDER_THE_WORDS = """root => root.view.text.columns.map((_, lane) =>
     [...root.querySelectorAll(".human .text span")].map((span) => {
-        const svg = span.parentElement.querySelector(".lanes");
+        const svg = span.parentElement.querySelector(".bars");
         const [box, origin] = [span.getClientRects()[0], svg.getBoundingClientRect()];
         const x = box.left + box.width / 2 - origin.left;
         const y = box.bottom - origin.top + 3 + 6 * lane;

@@ -66,9 +66,6 @@ def test_colours_and_metrics_equal_pythons_with_ties_and_unread_words(opened, se
         whole = measure(run, dataset, "dev", rule)
         assert shown(app, "document") == pytest.approx([own[each] for each in WORD_METRICS])
         assert shown(app, "split") == pytest.approx([whole[each] for each in WORD_METRICS])
-        for name in ("token_f1", "map", "document_accuracy"):
-            cell = app.page.locator(f".split-metrics [data-metric={name}]").inner_text()
-            assert float(cell) == pytest.approx(100 * whole[name], abs=0.0501)
 
     for name, kind in (("Threshold", "threshold"), ("Top k", "top-k")):
         for step in (1, 29, 30, 70, 90, 100):
@@ -78,6 +75,9 @@ def test_colours_and_metrics_equal_pythons_with_ties_and_unread_words(opened, se
     expect(app.view.locator(".slider.active")).to_contain_text("0.437")
     check(Rule("threshold", 0.437))
     assert "unread" in app.states(1)
+    whole, cells = measure(run, dataset, "dev"), app.page.locator(".metrics-section td")
+    wanted = [100 * whole[name] for name in ("map", "document_f1", "document_accuracy")]
+    assert list(map(float, cells.all_inner_texts())) == pytest.approx(wanted, abs=0.0501)
 
     app.slide("Threshold", 70)
     scores, states = run.prediction("dev", document).scores, np.array(app.states(1))
@@ -265,7 +265,7 @@ def test_a_findings_examples_are_one_click_away_and_lead_to_their_words(opened, 
     ones = np.ones(4, np.float32)
     run = made.stored(served, dataset, lambda each: Prediction(id=each.id, scores=ones))
     app = opened(site.page(dataset, "dev", [run]))
-    finding = app.page.locator(".findings details", has_text="marks 100% of the words")
+    finding = app.page.locator(".findings-section details", has_text="marks 100% of the words")
     expect(finding.locator("li").first).to_be_hidden()
     finding.locator("summary").click()
     expect(finding.locator("li").filter(visible=True)).to_have_count(3)

@@ -1,4 +1,4 @@
-"""Correct a document's evidence, list the corrected documents, and bring their originals back."""
+"""Correct a document's evidence, and bring the originals back."""
 
 from functools import partial
 from typing import Any
@@ -13,8 +13,6 @@ from rationale.viewer.scene import Scene
 from rationale.wording import plural
 from rationale.workspace.corrections import Change
 from rationale.workspace.workspace import Workspace
-
-_LISTED = 400
 
 
 def is_switched_on() -> bool:
@@ -73,15 +71,8 @@ def list_corrected(workspace: Workspace, dataset: Dataset) -> None:
     count = plural(len(corrected), "document")
     with st.sidebar, url.section(f"Corrected: {count}", "corrected"):
         st.caption("Tables use your corrections, but those from Analyse's review only if you ask.")
-        st.selectbox(
-            "Open a corrected document",
-            corrected[:_LISTED],
-            None,
-            format_func=lambda each: f"{each[1]} ({each[0]})",
-            **url.controlled("corrected-document", None, _open),
-        )
-        if len(corrected) > _LISTED:
-            st.caption(f"These are the first {_LISTED}. “Show: Corrected” has all of a split's.")
+        splits = " and ".join(dict.fromkeys(split for split, _ in corrected))
+        st.caption(f"They are in {splits}. To read them, choose “Corrected” under “Show”.")
         if not access.is_read_only() and st.button("Reset them all"):
             consequence = (
                 f"This brings back the original evidence of {count} in {dataset.about.title}. "
@@ -89,8 +80,3 @@ def list_corrected(workspace: Workspace, dataset: Dataset) -> None:
             )
             reset = partial(workspace.corrections.reset, dataset)
             confirm("Reset the corrections?", consequence, "Bring back the originals", reset)
-
-
-def _open(chosen: tuple[str, str] | None) -> None:
-    if chosen:
-        url.put(split=chosen[0], doc=chosen[1], words=None)

@@ -41,7 +41,8 @@ export class Lanes {
   /** `cells` are the block's words, and `runs` the passages whose states the lanes show. */
   constructor(block, cells, runs) {
     Object.assign(this, { block, cells, runs });
-    this.element = block.appendChild(svg("svg", { class: "lanes", "aria-hidden": true }));
+    // The bars have a picture to themselves, so that a new cut-off lays out and paints nothing else.
+    [this.guides, this.bars] = ["lanes guides", "lanes bars"].map((name) => block.appendChild(svg("svg", { class: name, "aria-hidden": true })));
   }
 
   /** Find the lines, and give each lane its number and its track on every one. */
@@ -50,17 +51,18 @@ export class Lanes {
     this.lines = linesOf(this.block, this.cells);
     const right = Math.max(...this.lines.map(({ places }) => places.at(-1).right));
     this.thickness = 2 * Math.round(pitch / 3);
+    this.guides.replaceChildren();
+    this.bars.replaceChildren();
     this.lanes = this.runs.map((run, n) => {
       const offset = 1 + n * pitch + this.thickness / 2;
       const track = this.lines.map(({ y }) => `M${2.4 * pitch} ${y + offset - 0.5}H${right}`).join("");
       // The numbers are taller than the lanes, so they stand in two columns.
       const numbers = this.lines.map(({ y }) => svg("text", { x: (n % 2) * 1.1 * pitch, y: y + offset }, String(n + 1)));
       const bars = STATES.map((state) => svg("path", { class: `${state}-bar` }));
-      const group = svg("g", { "stroke-width": this.thickness }, svg("path", { class: "track", d: track }), ...numbers, ...bars);
-      group.style.setProperty("--run", run.scored.column.colour);
-      return { run, offset, bars, group };
+      this.guides.appendChild(svg("g", {}, svg("path", { class: "track", d: track }), ...numbers)).style.setProperty("--run", run.scored.column.colour);
+      this.bars.append(svg("g", { "stroke-width": this.thickness }, ...bars));
+      return { run, offset, bars };
     });
-    this.element.replaceChildren(...this.lanes.map(({ group }) => group));
   }
 
   /** `layout` is a number that changes whenever the words may have moved. */

@@ -41,8 +41,6 @@ export function describeRule({ kind, value }) {
   return kind === "top-k" ? `top ${+(value * 100).toFixed(2)}%` : `score ≥ ${value}`;
 }
 
-export const percent = (share) => (typeof share === "number" ? (100 * share).toFixed(1) : "–");
-
 export function scoreText(score, fine) {
   const size = Math.abs(score);
   if (size >= 100) return score.toFixed(0);

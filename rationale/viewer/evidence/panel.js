@@ -1,7 +1,7 @@
 // The evidence, or one run: a header of one line, which opens on the rest, and its passages.
 
 import { h, setText } from "./dom.js";
-import { EVIDENCE, FALSE_ALARM, HIT, MARKED, MISS, STATES, Scored, TARGET, UNREAD, describeRule, percent, scoreText } from "./model.js";
+import { EVIDENCE, FALSE_ALARM, HIT, MARKED, MISS, STATES, Scored, TARGET, UNREAD, describeRule, scoreText } from "./model.js";
 import { Passage } from "./passage.js";
 
 const STRIP_BINS = 160;
@@ -159,5 +159,5 @@ function showMetric(output, metric, metrics) {
   // A ratio of nothing says nothing, so it shows as a dash.
   const empty = metric === "precision" ? metrics?.marked === 0 : metrics?.relevant === 0;
   output.exact = metrics?.[metric] ?? null;
-  setText(output, percent(empty ? null : output.exact));
+  setText(output, metrics && !empty ? (100 * output.exact).toFixed(1) : "–");
 }

@@ -218,7 +218,6 @@ export class EvidenceView {
       panel.drawHead();
     }
     this.painter.repaint(everything);
-    this.options.onUpdate?.();
   }
 
   /** Fill the window from the view's top down, or most of it if the view begins far down the page. */

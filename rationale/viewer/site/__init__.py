@@ -33,7 +33,6 @@ from rationale.workspace.workspace import Workspace
 MAX_SCORES = 20_000_000  # words times rows of scores; that makes a file of about 100 MB
 
 _FOLDER = Path(__file__).parent
-_FOLLOW_THE_RULE = ("token_precision", "token_recall", "token_f1")
 _NEED_NO_RULE = ("map", "query_map", "document_f1", "document_accuracy")
 # What differs from one document's scene to the next, apart from the scores.
 _OF_A_SCENE = {"id", "label", "label_name", "evidence_name"}
@@ -80,7 +79,6 @@ def page(
         "shared": shared.model_dump(mode="json"),
         "documents": scenes,
         "classes": dataset.classes,
-        "metrics": _metrics(dataset, split, runs),
         "orders": _orders(ScoredSplit(dataset, split), runs),
         "notes": list(map(_note, notes)),
     }
@@ -96,6 +94,7 @@ def page(
         '<div id="site"><noscript>This page needs JavaScript. Open it in a web browser.</noscript>'
         f"</div><footer>{escape(' '.join(filter(None, facts)))}</footer>"
         f'<template id="findings">{found}</template>'
+        f'<template id="metrics">{_metrics(dataset, split, runs, shared.columns)}</template>'
         f"{_block('scenes', json.dumps(content).encode())}"
         + _block("scores", b"".join(scores.starts))
     )
@@ -143,19 +142,23 @@ def _particular(scene: Scene, found: Sequence[Prediction], scores: _ScoreBlock) 
     return scene.model_dump(mode="json", include=_OF_A_SCENE) | {"segments": segments}
 
 
-def _metrics(dataset: Dataset, split: str, runs: Sequence[Run]) -> list[dict[str, Any]]:
-    """Return the table's columns. The page counts the values of those that follow the rule."""
+def _metrics(dataset: Dataset, split: str, runs: Sequence[Run], columns: Sequence[Column]) -> str:
+    """Return a table of the metrics that need no cut-off. The runs' headers have the others."""
     measured = [current_metrics.measure(run, dataset, split, needed=()) for run in runs]
-    return [
-        {
-            "name": name,
-            "title": METRICS[name].title,
-            "explanation": METRICS[name].explanation,
-            "values": None if name in _FOLLOW_THE_RULE else [each.get(name) for each in measured],
-        }
-        for name in (*_FOLLOW_THE_RULE, *_NEED_NO_RULE)
-        if any(each.get(name) is not None for each in measured)
-    ]
+    names = [name for name in _NEED_NO_RULE if any(m.get(name) is not None for m in measured)]
+    heads = (_heading(METRICS[name].title, METRICS[name].explanation) for name in names)
+    rows = [_heading("Run", f"In percent, over the {split} split.") + "".join(heads)]
+    for column, own in zip(columns, measured, strict=True):
+        values = (
+            "–" if (value := own.get(name)) is None else f"{100 * value:.1f}" for name in names
+        )
+        facts = " ".join([column.about, f"({column.subtitle})", *column.notices])
+        rows.append(_heading(column.title, facts) + "".join(f"<td>{each}</td>" for each in values))
+    return f"<table><tr>{'</tr><tr>'.join(rows)}</tr></table>" if names else ""
+
+
+def _heading(title: str, explanation: str) -> str:
+    return f"<th>{escape(title)}<small>{escape(explanation)}</small></th>"
 
 
 def _orders(scored: ScoredSplit, runs: Sequence[Run]) -> dict[str, dict[str, Any]]:

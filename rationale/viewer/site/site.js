@@ -3,7 +3,6 @@
 
 import { LAYOUTS } from "../evidence/controls.js";
 import { button, h, setText } from "../evidence/dom.js";
-import { Scored, describeRule, percent } from "../evidence/model.js";
 import { EvidenceView } from "../evidence/view.js";
 import { Split } from "./split.js";
 
@@ -24,7 +23,7 @@ class Site {
   constructor(parent, split) {
     this.split = split;
     this.fields = {};
-    const { filters, orders, classes, notes, metrics } = split;
+    const { filters, orders, classes, notes } = split;
     const byClass = [["", "The likeliest class"], ...classes.map((name, label) => [label, name])];
     const search = h("input", { type: "search", placeholder: "Words or an id" });
     const bar = h(
@@ -38,7 +37,7 @@ class Site {
     this.empty = h("p", { class: "warning", role: "status" });
     this.ownNotes = h("ul", { class: "notes" });
     this.holder = h("div");
-    const sections = [this.findings(), metrics.length && this.metricsTable(), notes.length && this.noteList()].filter(Boolean);
+    const sections = [this.section("Findings"), this.section("Metrics"), notes.length && this.noteList()].filter(Boolean);
     const jumps = sections.map((section) => button(`${section.firstChild.textContent} ↓`, () => section.firstChild.focus()));
     document.querySelector("header").append(h("div", { class: "toolbar" }, ...jumps));
     parent.replaceChildren(bar, this.empty, this.ownNotes, this.holder, ...sections);
@@ -112,49 +111,16 @@ class Site {
     if (!this.ids.length) return this.view.options && (this.view.options.documents = []);
     const scene = split.scene(split.byId.get(this.id), label === "" ? null : +label);
     const view = Object.hasOwn(LAYOUTS, place.get("view")) ? place.get("view") : scene.view;
-    const reading = { presentable: true, warned: true, opensOnEvidence: true, onUpdate: () => this.showMetrics() };
-    const options = { ...reading, documents: this.documents, at: this.id, search };
+    const options = { documents: this.documents, at: this.id, search, presentable: true, warned: true, opensOnEvidence: true };
     const selection = parseSelection(place.get("words"), scene.segments[0].words.length);
     this.view.show({ ...scene, rule, view, selection }, options, JSON.stringify([this.id, label, search]));
   }
 
-  findings() {
-    const { content } = document.getElementById("findings");
+  /** Return a section that the file holds ready, unless it is empty. */
+  section(title) {
+    const { content, id } = document.getElementById(title.toLowerCase());
     for (const link of content.querySelectorAll("a")) link.addEventListener("click", () => scrollTo(0, 0));
-    return content.firstChild && h("section", { class: "findings" }, h("h2", { tabindex: -1 }, "Findings"), content);
-  }
-
-  metricsTable() {
-    const { metrics, shared } = this.split;
-    this.rows = shared.segments[0].columns.map((column, run) => {
-      const cells = metrics.map(({ name, values }) => h("td", { "data-metric": name }, values ? percent(values[run]) : ""));
-      const name = h("th", { scope: "row" }, column.title, h("small", {}, `${column.about} (${column.subtitle})`));
-      name.append(...column.notices.map((notice) => h("p", { class: "warning" }, notice)));
-      name.style.setProperty("--run", column.colour);
-      const rule = h("td");
-      return { scored: new Scored(column), rule, cells, element: h("tr", {}, name, rule, ...cells) };
-    });
-    const heads = ["Run", "Marks", ...metrics.map(({ title }) => title)].map((title) => h("th", { scope: "col" }, title));
-    const meanings = metrics.map(({ title, explanation }) => h("li", {}, h("b", {}, `${title}. `), explanation));
-    return h(
-      "section",
-      { class: "split-metrics" },
-      h("h2", { tabindex: -1 }, "Metrics"),
-      h("p", {}, `In percent, over the ${shared.split} split. Precision, recall and token F1 follow the threshold and k.`),
-      h("table", {}, h("thead", {}, h("tr", {}, ...heads)), h("tbody", {}, ...this.rows.map((row) => row.element))),
-      h("ul", { class: "meanings" }, ...meanings),
-    );
-  }
-
-  showMetrics() {
-    for (const { scored, rule, cells } of this.rows ?? []) {
-      const used = this.view.rule ?? scored.column.rule;
-      const counted = scored.splitMetrics(used);
-      setText(rule, counted ? describeRule(used) : "–");
-      this.split.metrics.forEach(({ name, values }, index) => {
-        if (!values) setText(cells[index], percent(counted?.[name.replace("token_", "")]));
-      });
-    }
+    return content.firstChild && h("section", { class: `${id}-section` }, h("h2", { tabindex: -1 }, title), content);
   }
 
   noteList() {
