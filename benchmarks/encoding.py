@@ -12,6 +12,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -37,6 +38,7 @@ REVIEWS, TURNS = 8, 3
 SUBWORDS_PER_BATCH, PADDING_SHARE = 1024, 1 / 8
 SHORT_REVIEWS = {"train_size": 480, "sample_size": 60, "max_words": 100, "device": "cpu"}
 SAMPLE = {"train_size": 100, "sample_size": 60, "device": "cpu"}
+SEEDS = (1, 2, 3)
 
 
 class FirstLayers(torch.nn.Module):
@@ -173,28 +175,36 @@ def training():
     print(f"{theirs / ours:.2f}x (target 1.3, aim 2)")
 
 
-def quality():
-    """Train auto on a sample in each precision, and compare MAP on a sample of dev."""
-    workspace = Workspace()
-    for name in ("fce", "imdb-pos"):
-        dataset, found = workspace.dataset(name), {}
-        for precision in ("int8", "fp32"):
-            recipe = Recipe.make(
-                dataset=name, variant=AUTO, options=SAMPLE | {"precision": precision}
-            )
+def unrounded(vectors):
+    """Stand in for the cache's rounding to one byte: keep the floats, each with a step of 1."""
+    return torch.cat([vectors, torch.zeros_like(vectors[:1])])
+
+
+def dev_maps(dataset, precision):
+    """Return auto's MAP on a sample of dev for each seed, after training on a sample."""
+    found = []
+    with TemporaryDirectory() as cache:
+        for seed in SEEDS:
+            options = SAMPLE | {"precision": precision}
+            recipe = Recipe.make(dataset=dataset.name, variant=AUTO, seed=seed, options=options)
             splits = splits_of(dataset, recipe.settings)
-            train, dev = splits["train"], splits["dev"]
-            runner = new_runner(recipe, dataset.task, workspace.features)
-            predictions = runner.train({"train": train, "dev": dev}, Observer()).predictions["dev"]
-            pairs = [pair for pair in zip(predictions, dev, strict=True) if pair[1].has_evidence]
-            found[precision] = 100 * np.mean(
-                [average_precision(p.scores, d.evidence) for p, d in pairs]
-            )
-        print(
-            f"{name}, {len(train)} training and {len(dev)} dev documents: MAP {found['int8']:.2f} "
-            f"in int8, {found['fp32']:.2f} in fp32 (target: within 0.5)",
-            flush=True,
-        )
+            del splits["test"]
+            result = new_runner(recipe, dataset.task, Path(cache)).train(splits, Observer())
+            pairs = zip(result.predictions["dev"], splits["dev"], strict=True)
+            each = [average_precision(p.scores, d.evidence) for p, d in pairs if d.has_evidence]
+            found.append(100 * np.mean(each))
+    return np.array(found)
+
+
+def quality():
+    print(f"Auto's dev MAP with {SAMPLE}; the means should be within 0.5")
+    for name in ("fce", "imdb-pos"):
+        dataset = Workspace().dataset(name)
+        ours = dev_maps(dataset, "int8")
+        with patch("rationale.training.rounding.to_bytes", unrounded):
+            exact = dev_maps(dataset, "fp32")
+        for title, maps in (("int8, one byte a feature", ours), ("fp32, unrounded", exact)):
+            print(f"{name}, {title}: {maps.mean():.2f}, by seed {maps.round(2)}", flush=True)
 
 
 if __name__ == "__main__":
