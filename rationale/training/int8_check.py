@@ -14,7 +14,7 @@ _LEAST_COSINE = 0.99
 _LEAST_SPEEDUP = 1.1
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Check:
     cosine: float  # to the float vectors after centring, at the worst layer
     speedup: float  # over the machine's best float type

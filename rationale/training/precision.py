@@ -27,6 +27,7 @@ _NARROWEST = 256  # a narrower encoder spends too little of its time on products
 _SAMPLES = ("sample-reviews.txt", "sample-essays.txt")
 _SAMPLE_MARKUP = re.compile(r"^===.*|\[\[|(\|.*?)?\]\]", re.MULTILINE)
 _WINDOWS, _SUBWORDS = 16, 30  # of each sample; half calibrate, and the other half check
+_TRIES = 3  # at being faster, since a busy moment must not settle it for good
 _EXACT = Device("cpu", "fp32")
 
 
@@ -102,6 +103,7 @@ def _checked(name: str, revision: str | None, root: Path) -> Check:
 
 
 @lru_cache
+@torch.inference_mode()
 def _measure(name: str, revision: str, device: Device) -> Check:
     """Calibrate on some sample text, and compare int8 with the best float type on some more."""
     from rationale.models.encoders.int8 import calibrate
@@ -109,22 +111,25 @@ def _measure(name: str, revision: str, device: Device) -> Check:
     exact = frozen_encoder(name, revision, _EXACT)
     calibrating, checking = _sample_text(exact)
 
-    def read(encoder: "Encoder") -> tuple[torch.Tensor, float]:
+    def read(encoder: "Encoder", text: Subwords) -> tuple[torch.Tensor, float]:
         watch = Stopwatch(device)
-        (found,) = encoder([checking], range(1, exact.depth + 1))
+        (found,) = encoder([text], range(1, exact.depth + 1))
         return torch.stack([*found.vectors.values()]).float(), watch.seconds()
 
-    with torch.inference_mode():
+    with device.autocast():
+        calibration = calibrate(exact, calibrating)
+    rounded = _rounded(exact, calibration)
+    read(rounded, replace(checking, windows=checking.windows[:1]))  # compiles it
+    for _ in range(_TRIES):
         with device.autocast():
-            calibration = calibrate(exact, calibrating)
-            expected, float_seconds = read(exact)  # (layers, subwords, hidden)
-        rounded = _rounded(exact, calibration)
-        rounded([replace(checking, windows=checking.windows[:1])], [exact.depth])  # compiles it
-        found, seconds = read(rounded)
-    centre = expected.mean(dim=1, keepdim=True)
-    cosines = torch.cosine_similarity(found - centre, expected - centre, dim=2).mean(dim=1)
-    speedup = float_seconds / seconds
-    return Check(cosine=float(cosines.min()), speedup=speedup, calibration=calibration)
+            expected, float_seconds = read(exact, checking)  # (layers, subwords, hidden)
+        found, seconds = read(rounded, checking)
+        centre = expected.mean(dim=1, keepdim=True)
+        cosines = torch.cosine_similarity(found - centre, expected - centre, dim=2).mean(dim=1)
+        check = Check(float(cosines.min()), float_seconds / seconds, calibration)
+        if check.passed or not check.faithful:
+            break
+    return check
 
 
 def _sample_text(encoder: "Encoder") -> list[Subwords]:

@@ -94,6 +94,7 @@ def compiled(block: nn.Module, heads: int, sizes: Tensor) -> Any:
     )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # or each layer would keep memory of its own
     return onnxruntime.InferenceSession(
         model.SerializeToString(), options, providers=["CPUExecutionProvider"]
     )
