@@ -26,9 +26,11 @@ class FirstLooks:
 
     def all(self) -> list[Run]:
         found = []
-        for lock in filter(is_held, self._folder.glob("*.lock")):
-            with suppress(RationaleError):  # it is yet to be written, or has just gone
-                found.append(_opened(lock.with_suffix("")))
+        for lock in self._folder.glob("*.lock"):
+            # It may be yet to be written, have just gone, or be another user's.
+            with suppress(RationaleError, OSError):
+                if is_held(lock):
+                    found.append(_opened(lock.with_suffix("")))
         return found
 
     def of(self, dataset_id: str) -> list[Run]:
