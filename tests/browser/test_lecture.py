@@ -30,12 +30,13 @@ def test_the_class_marks_first_with_no_network(tab, served, roberta):
         expect(app.view.locator(".run").first).to_be_hidden()
         app.press("Present")
         expect(app.view.locator(".run").first).to_be_hidden()
+        expect(app.page.get_by_role("button", name="Figure")).to_have_count(0)
         app.press("Reveal the model's")
         expect(app.view.locator(".run").first).to_be_in_viewport(ratio=1)
-        states = app.states(2)
+        states = app.states(1)
         assert [n for n, state in enumerate(states) if state in ("hit", "miss")] == [7, 9]
         assert states[7] == "hit"
-        recall = app.view.locator("[data-of=document] [data-metric=recall]").nth(1)
+        recall = app.view.locator("[data-rest=document] [data-metric=recall]")
         expect(recall).to_have_text(f"{50 * states.count('hit'):.1f}")
         size = app.words().first.evaluate("e => getComputedStyle(e).fontSize")
         assert float(size.removesuffix("px")) >= 24

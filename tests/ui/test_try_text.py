@@ -1,7 +1,15 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from rationale.data.prediction import Prediction
 from rationale.operations import asking, explaining
+from rationale.operations.text_scoring import Scorer
 from rationale.training.observer import Observer
 from tests import tiny
 from tests.chat_server import serving
+from tests.missing_models import missing
 from tests.ui.driver import control, open_page, run, text_of
 
 
@@ -86,3 +94,75 @@ def test_each_run_is_shown_as_it_arrives_in_the_column_that_it_keeps(workspace, 
         [True, False, True],
         [True, True, True],
     ]
+
+
+def test_a_missing_model_blanks_only_its_own_run_until_score_is_pressed_again(
+    workspace, encoders, scenes
+):
+    lost, kept = (
+        tiny.train(workspace, each, encoders["roberta"], epochs=1) for each in ("mean", "weighted")
+    )
+    with missing(lost):
+        app = open_page(f"try?dataset=planted&runs={lost.id},{kept.id}&text=A+superb+night")
+    (error,), (column,) = app.error, scenes[-1].columns
+    assert "Mean" in error.value and "is not on this machine" in error.value
+    assert (column.title, len(column.scores)) == ("Weighted", 3)
+    assert not run(control(app, "Score").click()).error and len(scenes[-1].columns) == 2
+
+
+@pytest.fixture
+def fickle(monkeypatch):
+    """Every run calls a text negative if it ends in a full stop or holds "dull"."""
+
+    def score_some(self, runs, document, **how):
+        is_negative = document.text.endswith(".") or "dull" in document.words
+        positive = np.linspace(0.1, 0.2, len(document), dtype=np.float32)
+        negative = np.float32(np.isin(document.words, ["dull"]))
+        one_row = Prediction(
+            id=document.id,
+            probabilities=(0.9, 0.1) if is_negative else (0.1, 0.9),
+            scores=positive,
+        )
+        by_class = replace(one_row, class_scores=np.stack([negative, positive]))
+        return {each: by_class if "auto" in each.id else one_row for each in runs}
+
+    monkeypatch.setattr(Scorer, "score_some", score_some)
+
+
+@pytest.mark.parametrize("text", ["It was good.", "It was good"])
+def test_a_verdict_that_the_last_stop_decides_is_not_given(workspace, scenes, fickle, text):
+    open_page(f"try?runs=sample-reviews-compositional-s1&text={text}")
+    (column,) = scenes[-1].columns
+    assert column.probabilities is None
+    assert column.note.endswith("final full stop alone: negative with it, positive without.")
+
+
+def test_marks_are_for_the_predicted_class_where_a_run_has_them_and_say_whose_they_are(
+    workspace, scenes, fickle
+):
+    runs = "sample-reviews-evidence-rate-auto-s1,sample-reviews-compositional-s1"
+    open_page(f"try?runs={runs}&text=A+dull+film")
+    auto, soft = scenes[-1].columns
+    assert (auto.verdict, auto.scores_for, auto.scores) == ("negative 0.90", "negative", [0, 1, 0])
+    assert (soft.verdict, soft.scores_for) == ("negative 0.90", "positive")
+    assert not soft.rule.mark(soft.prediction()).any()
+
+    # The sample's evidence is for positive, so negative marks are not set against it.
+    link = f"try?runs={runs}&source=sample-reviews/review-02"
+    open_page(link)
+    assert (scenes[-1].columns[0].scores_for, scenes[-1].text.evidence) == ("negative", None)
+    open_page(f"{link}&class=1")
+    assert (scenes[-1].columns[0].scores_for, scenes[-1].text.evidence) == ("positive", [])
+
+
+def test_an_example_is_one_click_and_the_class_marks_stay_with_their_text(
+    workspace, scenes, fickle
+):
+    app = open_page("try?mark=1&text=It+was+very+good.&marks=3-4")
+    assert scenes[-1].text.evidence == [2, 3]
+    run(control(app, "Your text").set_value("It was very dull."))
+    assert scenes[-1].text.evidence == []
+
+    app = open_page("try?mark=1&text=It+was+very+good.&marks=3-4")
+    run(control(app, "It was not good.").click())
+    assert (scenes[-1].quote, scenes[-1].text.evidence) == ("It was not good.", [])

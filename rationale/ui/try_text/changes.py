@@ -22,13 +22,9 @@ _NOTICEABLE = 0.01  # of the darkest shade
 
 
 def show(
-    earlier: Document,
-    draft: Draft,
-    label: int | None,
-    old: Mapping[Run, Prediction],
-    new: Mapping[Run, Prediction | None],
+    earlier: Document, draft: Draft, pairs: Mapping[Run, tuple[Prediction, Prediction]]
 ) -> None:
-    """List the edited words, and what moved in each run. `label` is the class that is shown."""
+    """List the edited words, and what moved between each run's two predictions."""
     edits = list(map(Edit.between, earlier.segments, draft.document.segments))
     swaps = [
         f"{_phrase(edit.before, went)} → {_phrase(edit.after, came)}"
@@ -37,17 +33,11 @@ def show(
     ]
     more = f", and {len(swaps) - _REPLACEMENTS} more" if len(swaps) > _REPLACEMENTS else ""
     listed = "; ".join(swaps[:_REPLACEMENTS]) or "white space only"
-    lines, titles = [f"**The edit:** {markdown(listed)}{more}"], groups.titles(list(new))
-    for run, after in new.items():
-        if (before := old.get(run)) is None:
-            continue
-        moved = ["scoring…"]
-        if after is not None:
-            if label is not None:
-                before, after = before.for_class(label), after.for_class(label)
-            moved = list(_probabilities(draft.about.classes, before, after))
-            for parts in reversed(list(zip(edits, before.segments, after.segments, strict=False))):
-                moved += _scores(*parts, run.record.score_range)
+    lines, titles = [f"**The edit:** {markdown(listed)}{more}"], groups.titles(list(pairs))
+    for run, (before, after) in pairs.items():
+        moved = list(_probabilities(draft.about.classes, before, after))
+        for parts in reversed(list(zip(edits, before.segments, after.segments, strict=False))):
+            moved += _scores(*parts, run.record.score_range)
         lines.append(f"**{markdown(titles[run.id])}:** {markdown('; '.join(moved) or 'no change')}")
     st.markdown("  \n".join(lines))
 

@@ -7,17 +7,14 @@ import numpy as np
 import streamlit as st
 
 from rationale.data.document import Document
-from rationale.data.edits import Edit
-from rationale.data.prediction import Prediction
 from rationale.evaluation import spans
+from rationale.operations.text_scoring import Answer, is_quick
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.systems import kinds
-from rationale.ui.messages import messages
-from rationale.ui.try_text import changes, typed_text
+from rationale.ui.try_text import changes, typed_text, verdicts
 from rationale.ui.try_text.typed_text import Draft, digest
 from rationale.ui.widgets import evidence, saving, url
-from rationale.viewer.scene import Scene
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
@@ -25,55 +22,76 @@ from rationale.workspace.workspace import Workspace
 def show(workspace: Workspace, runs: Sequence[Run], draft: Draft, *, class_first: bool) -> None:
     """Draw the runs that have answered, and then draw the page again for each further pass."""
     document, before = draft.document, None if class_first else draft.before
-    abilities = {run: kinds.abilities(workspace, run) for run in runs}
-    quick = [run for run, can in abilities.items() if not can.slow and not can.sends_text_to]
+    quick, titles = [run for run in runs if is_quick(workspace, run)], groups.titles(runs)
+    shown: dict[Run, Answer | None] = {}
     # One place for whatever is said, so that the view below stays mounted.
     with (said := st.container()):
         if not typed_text.known(quick, document):
-            with st.spinner(typed_text.SCORING):
-                typed_text.score_next(workspace, quick, document)
+            typed_text.score_next(workspace, quick, document)
         for run in runs:
             if run not in quick and not typed_text.known([run], document):
-                _offer(workspace, run, groups.titles(runs)[run.id], draft)
-        found = typed_text.known(runs, document)
-        label = evidence.choose_class(draft.about, found.values())
-        shown = {run: found.get(run) for run in runs if run in quick or run in found}
+                _offer(workspace, run, titles[run.id], draft)
+            answer = typed_text.known([run], document).get(run)
+            if isinstance(answer, Exception):
+                st.error(markdown(f"{titles[run.id]}: {answer} Press Score to try again."))
+            elif answer or run in quick:
+                shown[run] = answer
+        predictions = [each.prediction for each in shown.values() if each]
+        with st.sidebar:
+            chosen = evidence.choose_class(draft.about, predictions)
         if before is not None:
-            changes.show(before, draft, label, typed_text.known(runs, before), shown)
-    _draw(workspace, draft, shown, label, class_first)
-    with said, messages():
+            _list_changes(before, draft, shown, chosen)
+    _draw(workspace, draft, shown, chosen, class_first)
+    with said:
         for text in filter(None, [document, before]):
-            if typed_text.score_next(workspace, quick, text):
+            if typed_text.score_next(workspace, [run for run in quick if run in shown], text):
                 st.rerun()
+
+
+def _list_changes(
+    before: Document, draft: Draft, answers: Mapping[Run, Answer | None], chosen: int | None
+) -> None:
+    """Say what an edit did, by the scores that are shown and the same class's before it."""
+    pairs = {}
+    for run, old in typed_text.known(list(answers), before).items():
+        if isinstance(old, Answer) and (new := answers[run]):
+            label = verdicts.scored_class(run, new.prediction, chosen)
+            was, now = (verdicts.for_class(each.prediction, label) for each in (old, new))
+            pairs[run] = was, now
+    changes.show(before, draft, pairs)
 
 
 def _draw(
     workspace: Workspace,
     draft: Draft,
-    predictions: Mapping[Run, Prediction | None],
-    label: int | None,
+    answers: Mapping[Run, Answer | None],
+    chosen: int | None,
     class_first: bool,
 ) -> None:
-    """Draw the text beside the runs. One whose prediction is yet to come keeps its column."""
-    document = draft.document
-    filled = [each or Prediction(id=document.id) for each in predictions.values()]
-    scene = Scene.of_predictions(document, draft.about, list(predictions), filled, label)
-    scene = evidence.as_in_url(scene)
+    document, text = draft.document, digest(draft.document)
+    scene = evidence.as_in_url(verdicts.scene_of(draft, answers, chosen))
     if class_first:
-        scene = _with_class_marks(scene, draft)
-    with st.sidebar.container(horizontal=True):
-        saving.buttons(workspace, scene, {})
+        scene = scene.with_evidence("The class's evidence", [_marks(document)], details={})
+        scene = scene.having(label=None, label_name=None, selection=None)
+    revealed = st.session_state.get("revealed") == text
+    if revealed or not class_first:  # a figure would give the answer away
+        with st.sidebar.container(horizontal=True):
+            saving.buttons(workspace, scene, {})
     evidence.show(
         scene,
         key="typed-view",
-        subject={"text": digest(document)},
-        on={"view": evidence.keep_in_url, "mark": lambda mark: _keep_mark(mark, document)},
+        subject={"text": text},
+        on={
+            "view": evidence.keep_in_url,
+            "mark": lambda mark: _keep_mark(mark, document),
+            "reveal": _keep_reveal,
+        },
         marking=class_first,
         hidesRuns=class_first,
-        waiting=[column for column, each in enumerate(predictions.values()) if each is None],
+        revealed=revealed,
+        waiting=[column for column, each in enumerate(answers.values()) if each is None],
         presentable=True,
         warned=True,
-        around=20,
         advice="Drag over words to mark them. The reveal then gives the agreement."
         if class_first
         else "Drag over words to select them.",
@@ -93,38 +111,25 @@ def _offer(workspace: Workspace, run: Run, title: str, draft: Draft) -> None:
         key = f"score-{run.id}-{digest(draft.document)}"
         pressed = st.button("Send the text" if address else "Explain", key=key)
         st.markdown(markdown(notice))
-    with messages():
-        if pressed:
-            typed_text.score(workspace, [run], draft.document)
-            place.empty()
+    if pressed:
+        typed_text.score_next(workspace, [run], draft.document)
+        place.empty()
 
 
-def _with_class_marks(scene: Scene, draft: Draft) -> Scene:
-    """Return the scene with the class's marks as its evidence. They follow an edit's words."""
-    last = st.session_state.get("class-marks")
-    if draft.before and last and last[0] == digest(draft.before) and url.get("marks") is None:
-        moved = dict(Edit.between(draft.before, draft.document).kept)
-        _put_marks(np.isin(range(len(draft.document)), [moved.get(each, -1) for each in last[1]]))
-    marks = _marks(len(draft.document))
-    st.session_state["class-marks"] = digest(draft.document), marks.nonzero()[0].tolist()
-    scene = scene.with_evidence("The class's evidence", [marks], details={})
-    return scene.having(label=None, label_name=None, selection=None)
-
-
-def _marks(words: int) -> np.ndarray:
-    """Return the marks that the URL holds, written from 1 as 3-5,9-9."""
-    marks = np.zeros(words, bool)
+def _marks(document: Document) -> np.ndarray:
+    """Return the class's marks, which the URL holds from 1 as 3-5,9-9 until the text changes."""
+    marks = np.zeros(len(document), bool)
     for first, last in re.findall(r"([1-9]\d{0,8})-(\d{1,9})", url.get("marks") or ""):
         marks[int(first) - 1 : int(last)] = True
     return marks
 
 
-def _put_marks(marks: np.ndarray) -> None:
-    url.put(marks=",".join(f"{start + 1}-{stop}" for start, stop in spans.runs(marks)) or None)
-
-
 def _keep_mark(mark: evidence.Gesture, document: Document) -> None:
     if mark.subject["text"] == digest(document):
-        marks = _marks(len(document))
+        marks = _marks(document)
         marks[mark.start : mark.stop] = mark.action == "mark"
-        _put_marks(marks)
+        url.put(marks=",".join(f"{start + 1}-{stop}" for start, stop in spans.runs(marks)) or None)
+
+
+def _keep_reveal(gesture: evidence.Gesture) -> None:
+    st.session_state["revealed"] = gesture.subject["text"] if gesture.revealed else None

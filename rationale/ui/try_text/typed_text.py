@@ -5,24 +5,25 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from itertools import islice
+from typing import Any
 
 import streamlit as st
 
 from rationale.data.dataset import About, Dataset, Split
 from rationale.data.document import Document
 from rationale.data.edits import Edit
-from rationale.data.prediction import Prediction
-from rationale.operations.text_scoring import MAX_WORDS, Scorer, typed_document
+from rationale.errors import RationaleError
+from rationale.operations.text_scoring import MAX_WORDS, Answer, Scorer, typed_document
 from rationale.ui.messages import Empty
+from rationale.ui.try_text.examples import examples_for
 from rationale.ui.widgets import sidebar, url
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
-SCORING = "Scoring. The first text loads the model, which may download it."
-
+_SCORING = "Scoring. The first text loads the model, which may download it."
 _OFFERED = 2000  # documents
 _QUOTED_WORDS = 20  # a text that keeps more of a corpus document stays under its licence
-_REMEMBERED = 64  # predictions
+_REMEMBERED = 64  # answers
 _OF_A_TEXT = ("words", "marks")
 _typed = lru_cache(maxsize=16)(typed_document)
 
@@ -46,10 +47,15 @@ def choose_text(workspace: Workspace, dataset_id: str) -> Draft:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         query = _box(about.query_name, "query", original[1]) if about.has_query else None
         text = _box("Your text", "text", original[0], labelled=about.has_query)
-        st.button("Score", type="primary")  # leaving a box is enough, and a press does that
+        # Leaving a box is enough to score it, and a press does that.
+        st.button("Score", type="primary", on_click=_forget_failures)
+    with st.container(horizontal=True, gap="xsmall"):
+        for example in examples_for(dataset_id):
+            view = dict.fromkeys(("source", *_OF_A_TEXT)) | example._asdict()
+            st.button(example.query or example.text, on_click=url.put, kwargs=view)
     if not text or query == "":
         wanted = f"the {about.query_name.lower()} and the text" if about.has_query else "a text"
-        raise Empty(f"Type {wanted}, or start from a document in the sidebar, and press Score.")
+        raise Empty(f"Type {wanted} and press Score, or start from a document in the sidebar.")
     own = About(title="Try a text", query_name=about.query_name, **asdict(about.task))
     if source_dataset is None or source is None:
         return _following_on(Draft(document=_typed(text, query), about=own))
@@ -108,12 +114,14 @@ def _offer_documents(dataset: Dataset) -> None:
 
 
 def _following_on(draft: Draft) -> Draft:
-    """Return the draft as an edit of the last text, if it keeps most of that one's words."""
+    """Return the draft as an edit of the last text, if most words of each are in both."""
     last: Draft | None = st.session_state.get("draft")
     if last is not None and digest(last.document) == digest(draft.document):
         draft = replace(draft, before=last.before)
-    elif last is not None and Edit.between(last.document, draft.document).is_small:
-        draft = replace(draft, before=last.document)
+    elif last is not None:
+        kept = Edit.between(last.document, draft.document).kept
+        if 2 * len(kept) > max(len(last.document), len(draft.document)):
+            draft = replace(draft, before=last.document)
     st.session_state["draft"] = draft
     return draft
 
@@ -124,33 +132,34 @@ def digest(document: Document) -> str:
     return hashlib.sha256(repr(read).encode()).hexdigest()[:16]
 
 
-def known(runs: Sequence[Run], document: Document) -> dict[Run, Prediction]:
-    """Return the predictions for this text that the session has already."""
-    scored, text = st.session_state.setdefault("scored", {}), digest(document)
-    return {run: scored[text, run.id] for run in runs if (text, run.id) in scored}
+def _answers() -> dict[tuple[str, str], Answer | RationaleError]:
+    """Return the session's answers by text and run, so that none is made or paid for twice."""
+    answers: dict[tuple[str, str], Any] = st.session_state.setdefault("answers", {})
+    return answers
 
 
-def score(workspace: Workspace, runs: Sequence[Run], document: Document) -> list[Prediction]:
-    """Return each run's prediction, with a spinner while any is made."""
-    with st.spinner(SCORING):
-        while score_next(workspace, runs, document):
-            pass
-    return list(known(runs, document).values())
+def _forget_failures() -> None:
+    answers = _answers().items()
+    st.session_state["answers"] = {key: each for key, each in answers if isinstance(each, Answer)}
+
+
+def known(runs: Sequence[Run], document: Document) -> dict[Run, Answer | RationaleError]:
+    """Return the answer, or the failure, of each run that has been given this text."""
+    answers, text = _answers(), digest(document)
+    return {run: answers[text, run.id] for run in runs if (text, run.id) in answers}
 
 
 def score_next(workspace: Workspace, runs: Sequence[Run], document: Document) -> bool:
-    """Make one more pass over the text, and return False if every run has scored it already.
-
-    The session keeps the predictions, so that no text is scored or paid for twice.
-    """
-    found, scored = known(runs, document), st.session_state["scored"]
+    """Make one more pass over the text, and return False if every run has had it already."""
+    found, answers = known(runs, document), _answers()
     missing = [run for run in runs if run not in found]
     if not missing:
         return False
-    found |= Scorer(workspace).score_some(missing, document, passes=1, traced=True)
-    for run, prediction in found.items():  # those of this text go to the end, and are dropped last
-        scored.pop((digest(document), run.id), None)
-        scored[digest(document), run.id] = prediction
-    for key in list(scored)[:-_REMEMBERED]:
-        del scored[key]
+    with st.spinner(_SCORING):
+        found |= Scorer(workspace).answer_some(missing, document)
+    for run, answer in found.items():  # those of this text go to the end, and are dropped last
+        answers.pop((digest(document), run.id), None)
+        answers[digest(document), run.id] = answer
+    for key in list(answers)[:-_REMEMBERED]:
+        del answers[key]
     return True
