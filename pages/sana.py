@@ -5,7 +5,8 @@ from rationale.ui.sana import counterfactuals, experiments
 from rationale.ui.widgets import url
 
 VIEWS = {
-    "document": ("See it on a text", counterfactuals.show),
+    "document": ("On a document", counterfactuals.of_document),
+    "typed": ("On your text", counterfactuals.of_typed_text),
     "experiments": ("Does it help?", experiments.show),
 }
 

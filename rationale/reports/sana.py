@@ -194,17 +194,12 @@ def by_size(chosen: Sequence[Group]) -> go.Figure | None:
     return chart.update_xaxes(type="log", tickvals=sizes, categoryarray=None)
 
 
-def effects(run: Run, split: str, which: str) -> NDArray[np.float32]:
-    """Return the TVD without each `marked` word, or each document's `top` word by attention."""
-    found = [np.empty(0, np.float32)]
-    predictions = run.predictions(split)
-    for id in predictions.having(targets.SHIFT):
-        arrays = predictions[id].arrays
-        if which == "top":
-            found.append(arrays[targets.SHIFT][[arrays[targets.ATTENTION].argmax()]])
-        elif targets.TARGET in arrays:
-            found.append(arrays[targets.SHIFT][targets.marked(arrays[targets.TARGET])])
-    return np.abs(np.concatenate(found))
+def effects(run: Run) -> NDArray[np.float32]:
+    """Return the TVD without each word that the target marks, in the traced test documents."""
+    predictions = run.predictions("test")
+    traces = (predictions[id].arrays for id in predictions.having(targets.TARGET))
+    found = [each[targets.SHIFT][targets.marked(each[targets.TARGET])] for each in traces]
+    return np.abs(np.concatenate([np.empty(0, np.float32), *found]))
 
 
 def histogram(values: Mapping[str, NDArray[np.float32]], colours: Sequence[str]) -> go.Figure:

@@ -82,7 +82,7 @@ def test_the_live_view_computes_what_python_does(app, run):
     expect(view.locator(".verdict")).to_contain_text(f"→ {1 / (1 + np.exp(-logit)):.3f}")
     assert words.nth(20).get_attribute("class") == "unread"
 
-    app.segment("Your text").fill("Your text", "a superb <b>night</b>").press("Score").sees(
+    app.segment("On your text").fill("Your text", "a superb <b>night</b>").press("Score").sees(
         "Round, simulated"
     )
     expect(view.locator(".target .text")).to_have_text("a superb <b>night</b>")
@@ -95,19 +95,25 @@ def test_every_page_copes_without_evidence(app, run):
     app.visit("Analyse").sees("Nobody has marked evidence")
 
 
-def test_it_opens_on_an_example_where_the_controls_do_something(app, served):
+def test_it_opens_on_a_telling_example_and_says_what_its_epsilon_does(app, served):
     view = app.open("sana").sees("Between epochs comes a round").page.locator(".counterfactuals")
-    expect(app.page.get_by_text("no better than")).to_have_count(0)
     expect(view.locator(".detail")).to_be_in_viewport(ratio=1)
-    before = view.evaluate("root => root.view.state")
+    before, marked = view.evaluate("root => [root.view.state, root.view.marked]")
+    effects = np.array(before["effects"])[marked]
+    assert max(before["probability"], 1 - before["probability"]) > 0.9 and effects.max() > 0.5
+    below, median = (effects < np.median(effects)).sum(), np.median(effects)
+    app.sees(f"decays {below} of {len(effects)} marked words: their effect is below {median:.2g}")
     view.get_by_role("slider", name="Round").press("End")
     assert view.evaluate("root => root.view.state.target") != pytest.approx(before["target"])
-    assert max(before["effects"]) > 0.01
     expect(view.locator(".effects [data-hover]")).to_be_in_viewport(ratio=1)
+
+    app.page.set_viewport_size({"width": 390, "height": 800})
+    texts = app.open("sana").page.locator(".counterfactuals .text")
+    expect(texts).to_have_count(3)
+    assert all(text.bounding_box()["width"] > 300 for text in texts.all())
 
 
 def test_the_experiments_need_no_corpus(app):
-    app.open("sana?tab=experiments&experiment=accuracy").sees("What each idea adds")
-    for view in ("Training-set size", "Change in prediction", "Robustness", "Annotation space"):
-        app.choose("Experiment", view)
-        expect(app.page.locator(".js-plotly-plot, table, canvas").first).to_be_visible()
+    app.open("sana?tab=experiments").sees("How much labelling does a word list save?")
+    expect(app.page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(app.page.locator("table.results")).to_have_count(4)

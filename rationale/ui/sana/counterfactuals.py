@@ -22,31 +22,23 @@ from rationale.workspace.workspace import Workspace
 _EXAMPLE = "sample-reviews"
 _OF_A_RUN = ("words", "round", "epsilon", "quantile")
 _EXPLANATION = (
-    "SANA (Choi et al. 2020) trains a model's attention towards a **target**: the words that a "
-    "word list or another model marks. Between epochs comes a **round**, which takes each marked "
-    "word's attention away in turn. If the **effect** on the prediction is below **ε**, that "
-    "word is **decayed**: its share of the target shrinks."
+    "SANA (Choi et al. 2020) trains attention towards a **target**: the words that a list or "
+    "another model marks. Between epochs comes a **round**, which takes each one's attention away "
+    "in turn. Those with too little **effect** on the prediction, as set by **ε**, are "
+    "**decayed**: their target shrinks."
 )
 
 
-def show(workspace: Workspace) -> None:
-    st.caption(_EXPLANATION)
-    if url.get("dataset") is None:
-        url.assume(dataset=_EXAMPLE)
-    with st.sidebar:
-        titles = {"document": "A document", "typed": "Your text"}
-        typed = url.segments("Text", "input", titles, resets=("words",)) == "typed"
-    (_of_typed_text if typed else _of_document)(workspace)
-
-
-def _of_document(workspace: Workspace) -> None:
+def of_document(workspace: Workspace) -> None:
+    _introduce()
     dataset = sidebar.choose_dataset(workspace, described=False)
     runs = list(filter(examples.has_traces, workspace.runs.of(dataset.id)))
     splits = [name for name in dataset.splits if name != "train"]
     traced = [name for name in splits if any(run.has_predictions(name) for run in runs)]
     split = sidebar.choose_split(traced or splits)
-    run = _choose_run(workspace, [run for run in runs if run.has_predictions(split)])
-    documents = examples.documents(run, dataset, split)
+    run = _choose_run([run for run in runs if run.has_predictions(split)], split)
+    run.check(dataset, split)
+    documents = examples.documents(run, split)
     if not documents:
         raise Empty("This run traced no document of this split. Choose another run or split.")
     if (wanted := url.get("doc")) is not None and wanted not in documents:
@@ -57,16 +49,25 @@ def _of_document(workspace: Workspace) -> None:
     _mount(Trace.of(document, run, run.prediction(split, document), dataset.about))
 
 
-def _of_typed_text(workspace: Workspace) -> None:
+def of_typed_text(workspace: Workspace) -> None:
+    _introduce()
     dataset_id = sidebar.choose_dataset_id(workspace)
     runs = [run for run in workspace.runs.of(dataset_id) if examples.has_traces(run)]
-    run = _choose_run(workspace, [run for run in runs if scorable(workspace, run)])
+    run = _choose_run([run for run in runs if scorable(workspace, run)], "dev")
     document = typed_text.choose_text(workspace, dataset_id).document
-    (prediction,) = typed_text.score(workspace, [run], document)
-    _mount(Trace.of(document, run, prediction, workspace.about(dataset_id), typed=True))
+    typed_text.score_next(workspace, [run], document)
+    if isinstance(answer := typed_text.known([run], document)[run], Exception):
+        raise answer
+    _mount(Trace.of(document, run, answer.prediction, workspace.about(dataset_id), typed=True))
 
 
-def _choose_run(workspace: Workspace, runs: Sequence[Run]) -> Run:
+def _introduce() -> None:
+    st.caption(_EXPLANATION)
+    if url.get("dataset") is None:
+        url.assume(dataset=_EXAMPLE)
+
+
+def _choose_run(runs: Sequence[Run], split: str) -> Run:
     traced = {run.id: run for group in groups.group(runs) for run in group.runs}
     if not traced:
         example = dict.fromkeys((*OF_A_DATASET, "split")) | {"dataset": _EXAMPLE}
@@ -74,14 +75,13 @@ def _choose_run(workspace: Workspace, runs: Sequence[Run]) -> Run:
         raise Empty(
             "No run of this dataset has recorded its attention. To make one, train a BiGRU "
             "variant, such as the one with task-level supervision and SANA.",
-            "runs",
+            "train",
         )
-    dataset = workspace.stored_dataset(next(iter(traced.values())).record.dataset_id)
-    titles, default = groups.titles(traced.values()), examples.best_run(traced.values(), dataset)
+    titles, default = groups.titles(traced.values()), examples.best_run(traced.values(), split)
     with st.sidebar:
         run = traced[url.choose("Run", "run", titles, default=default.id, resets=_OF_A_RUN)]
         # The box is too narrow for most titles.
-        st.caption(markdown(f"{titles[run.id]}. {examples.describe_accuracy(run, dataset)}"))
+        st.caption(markdown(f"{titles[run.id]}. {examples.describe_accuracy(run, split)}"))
     url.assume(run=run.id)
     return run
 

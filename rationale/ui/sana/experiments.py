@@ -1,4 +1,4 @@
-"""The SANA page's experiments. They read stored runs only, and need no corpus."""
+"""The slides' experiments, one after another. They read stored runs only, and need no corpus."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from rationale.evaluation.significance import METHOD
 from rationale.reports import comparison, groups, sana
 from rationale.reports.groups import Group
 from rationale.systems.kinds import describe
-from rationale.ui.messages import Empty
+from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import charts, tables, url
 from rationale.workspace.workspace import Workspace
 
@@ -19,111 +19,109 @@ _SYSTEMS = (
     "towards a word list, and *distillation* towards BERT's attention. *SANA* then drops, "
     "round by round, the words that have no effect on the prediction."
 )
+_NO_PAIR = "This needs a SANA run, and one trained alike without SANA."
 
 
-def _choose(workspace: Workspace, edited: bool = False) -> list[Group]:
+def show(workspace: Workspace) -> None:
+    st.caption(_SYSTEMS)
     with st.sidebar:
-        shipped = url.segments("Runs", "whose", {"shipped": "Shipped", "own": "Yours"}) == "shipped"
+        own = url.flag("Your own runs", "own", help="In place of the shipped ones.")
     runs = [
         run
         for run in workspace.runs.scan().runs
-        if run.shipped == shipped
-        and "test" in run.record.fingerprints
-        and (
-            run.record.dataset_id == sana.EDITED
-            if edited
-            else run.record.variant in _SHOWN and not run.record.trained_on
-        )
+        if run.shipped != own and "test" in run.record.fingerprints
     ]
-    chosen = groups.in_workspace(workspace, runs)
-    if not shipped:  # each view shows the shipped runs of one set-up, and names it
-        tables.notices(
-            [comparison.mixture(g for g in chosen if edited or g.record.variant != "weighted")]
-        )
-    return chosen
+    applied = [run for run in runs if run.record.dataset_id == sana.EDITED]
+    trained = [run for run in runs if run.record.variant in _SHOWN and not run.record.trained_on]
+    edited, chosen = (groups.in_workspace(workspace, each) for each in (applied, trained))
+    if own:  # each experiment shows the shipped runs of one set-up, and names it
+        compared = [group for group in chosen if group.record.variant != "weighted"]
+        tables.notices(map(comparison.mixture, (compared, edited)))
+    for question, experiment, of in (
+        ("Does supervising attention help to classify?", _accuracy, chosen),
+        ("What does each idea add?", _gains, chosen),
+        ("Does it help more when data is scarce?", _by_size, chosen),
+        ("Do the attended words matter more after SANA?", _changes, chosen),
+        ("Does the model follow an edit that flips the label?", _robustness, edited),
+        ("How much labelling does a word list save?", _space, chosen),
+    ):
+        st.subheader(question, anchor=False)
+        with messages():
+            experiment(of)
 
 
-def _choose_dataset(names: Sequence[str]) -> str:
-    first = (*PUBLISHED_AS, *SANA_CORPORA)
-    order = [name for name in dict.fromkeys([*first, *sorted(names)]) if name in names]
-    with st.sidebar:
-        return url.choose("Dataset", "corpus", {name: sana.dataset_title(name) for name in order})
+def _in_order(datasets: Sequence[str]) -> list[str]:
+    """Return each dataset once, the slides' corpora first."""
+    order = dict.fromkeys([*PUBLISHED_AS, *SANA_CORPORA, *sorted(datasets)])
+    return [name for name in order if name in datasets]
 
 
-def _accuracy(workspace: Workspace) -> None:
-    table = sana.accuracy(chosen := _choose(workspace))
+def _accuracy(chosen: Sequence[Group]) -> None:
+    table = sana.accuracy(chosen)
     table.caption = (
         "Test accuracy in percent: the mean over seeds, and its 95% interval over documents and "
         f"seeds. Published: Choi et al. 2020, slides. {table.caption}"
     )
     tables.show(table, name="sana-accuracy")
-    st.markdown("**What each idea adds**")
+
+
+def _gains(chosen: Sequence[Group]) -> None:
     titles = {"document_accuracy": "Accuracy", "map": "MAP, where there is evidence"}
-    metric = url.segments("Metric", "tested", titles, label_visibility="collapsed")
-    if not (gains := sana.gains(chosen, metric)).rows:
-        raise Empty("This needs a SANA run, and one trained alike without SANA.", "runs")
+    if not (table := sana.gains(chosen, url.choose("Metric", "tested", titles, width=300))).rows:
+        raise Empty(_NO_PAIR, "train")
     caption = (
         f"Differences on the test split, in points, with intervals from {METHOD}. An interval "
         "that holds 0 shows no gain, and one seed gives none."
     )
-    tables.show(gains, name="sana-gains", caption=caption)
+    tables.show(table, name="sana-gains", caption=caption)
 
 
-def _by_size(workspace: Workspace) -> None:
-    chosen = _choose(workspace)
-    names = {group.record.dataset for group in chosen}
+def _by_size(chosen: Sequence[Group]) -> None:
     found = {
         name: chart
-        for name in names
-        if (chart := sana.by_size([g for g in chosen if g.record.dataset == name]))
+        for name in _in_order([group.record.dataset for group in chosen])
+        if (chart := sana.by_size([group for group in chosen if group.record.dataset == name]))
     }
     if not found:
-        raise Empty("To fill this chart, sweep a BiGRU variant over the training size.", "runs")
-    charts.show(found[_choose_dataset(list(found))])
+        raise Empty("To fill this chart, sweep a BiGRU variant over the training size.", "train")
+    titles = {name: sana.dataset_title(name) for name in found}
+    charts.show(found[url.choose("Dataset", "corpus", titles, width=300)])
     st.caption(
         "Mean ± deviation over seeds. A smaller sample is part of each larger one, and trains for "
         "as many epochs. The slides give this as a picture only, so there are no published values."
     )
 
 
-def _changes(workspace: Workspace) -> None:
-    pairs = [
-        pair
-        for pair in sana.pairs(_choose(workspace))
-        if pair[0].record.variant.endswith("-sana")
-        and all(g.runs[0].has_predictions("test") for g in pair)
-    ]
+def _changes(chosen: Sequence[Group]) -> None:
+    pairs = {
+        after.id: (before, after)
+        for dataset in _in_order([group.record.dataset for group in chosen])
+        for after, before in sana.pairs([each for each in chosen if each.record.dataset == dataset])
+        if after.record.variant.endswith("-sana")
+        and all(group.runs[0].has_predictions("test") for group in (before, after))
+    }
     if not pairs:
-        raise Empty("This needs a SANA run, and one trained alike without SANA.", "runs")
-    dataset = _choose_dataset([after.record.dataset for after, _ in pairs])
-    own = {
-        after.runs[0].id: (before, after)
-        for after, before in pairs
-        if after.record.dataset == dataset
-    }
-    with st.sidebar:
-        pair = own[url.choose("System", "system", {id: each[1].title for id, each in own.items()})]
+        raise Empty(_NO_PAIR, "train")
     titles = {
-        "marked": "Each word that the target marks",
-        "top": "Each document's most attended word",
+        id: f"{sana.dataset_title(after.record.dataset)}: {after.title}"
+        for id, (_, after) in pairs.items()
     }
-    which = url.segments("Remove the attention of", "removed", titles)
-    values = {
-        name: sana.effects(g.runs[0], "test", which)
-        for name, g in zip(("Without SANA", "With SANA"), pair, strict=True)
-    }
+    pair = pairs[url.choose("System", "system", titles)]
+    names = ("Without SANA", "With SANA")
+    values = {name: sana.effects(each.runs[0]) for name, each in zip(names, pair, strict=True)}
     if not all(map(len, values.values())):
         raise Empty("These runs traced no marked word.")
     charts.show(sana.histogram(values, [group.colour for group in pair]))
     st.caption(
-        f"The first seed, with {describe(pair[0].record).setup}, on the traced test documents. "
-        "The further right, the more the prediction hangs on the words that attention points to."
+        f"The first seed, with {describe(pair[0].record).setup}. Each word that the target marks "
+        "in a traced test document loses its attention in turn. The further right, the more the "
+        "prediction hangs on it."
     )
 
 
-def _robustness(workspace: Workspace) -> None:
-    if not (table := sana.robustness(_choose(workspace, edited=True))).rows:
-        raise Empty("Apply a run to “IMDB, edited pairs” to fill this table.", "runs")
+def _robustness(edited: Sequence[Group]) -> None:
+    if not (table := sana.robustness(edited)).rows:
+        raise Empty("Apply a run to “IMDB, edited pairs” to fill this table.", "train")
     caption = (
         "In percent, on 488 reviews and their edits that flip the sentiment (Kaushik, Hovy and "
         "Lipton 2020). No run on IMDB trains on those reviews. The slides give no values for this."
@@ -131,27 +129,10 @@ def _robustness(workspace: Workspace) -> None:
     tables.show(table, name="sana-robustness", caption=caption)
 
 
-def _space(workspace: Workspace) -> None:
+def _space(chosen: Sequence[Group]) -> None:
     caption = (
         "How many words a person would have to judge: each word of each document, or each "
         "distinct word once. We count the training words that the model reads, in lower case. "
         "Published: Choi et al. 2020, slides, rounded."
     )
-    table = sana.annotation_space(_choose(workspace))
-    tables.show(table, name="sana-annotation-space", caption=caption)
-
-
-EXPERIMENTS = {
-    "accuracy": ("Accuracy: does supervising attention help to classify?", _accuracy),
-    "size": ("Training-set size: does it help more when data is scarce?", _by_size),
-    "tvd": ("Change in prediction: do the attended words matter more after SANA?", _changes),
-    "robustness": ("Robustness: does the model follow an edit that flips the label?", _robustness),
-    "annotation": ("Annotation space: how much labelling does a word list save?", _space),
-}
-
-
-def show(workspace: Workspace) -> None:
-    titles = {name: title for name, (title, _) in EXPERIMENTS.items()}
-    chosen = url.choose("Experiment", "experiment", titles, label_visibility="collapsed")
-    st.caption(_SYSTEMS)
-    EXPERIMENTS[chosen][1](workspace)
+    tables.show(sana.annotation_space(chosen), name="sana-annotation-space", caption=caption)

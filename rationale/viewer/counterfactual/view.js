@@ -30,6 +30,7 @@ class CounterfactualView {
     };
     this.plot = svg("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": "Attention against effect", ...this.wordEvents });
     this.detail = h("p", { class: "detail", dir: "auto", role: "status" });
+    this.decayed = h("span", { "data-doomed": "" });
     const asShare = h("label", { title: "ε is then the share of the marked words that a round decays" }, this.quantile, " as a quantile");
     const idle = trace.target ? "The target marks no word of this text, so a round changes nothing." : "Without a target there are no rounds.";
     const hasRounds = this.marked.includes(true);
@@ -44,10 +45,10 @@ class CounterfactualView {
       h(
         "div",
         { class: "legend" },
-        hasRounds ? h("span", { "data-doomed": "" }, "would be decayed at this ε") : null,
+        hasRounds ? this.decayed : null,
         h("span", { "data-removed": "" }, "attention removed"),
         unread ? h("span", { class: "unread" }, "unread") : null,
-        h("small", {}, `${how} Keys: Tab to a text, ← →, Enter.`),
+        h("small", { title: "Keys: Tab to a text, ← →, Enter." }, how),
       ),
       h(
         "div",
@@ -171,6 +172,9 @@ class CounterfactualView {
     state.target = trace.target && targetAfter(trace, rounds, state.doomed);
     setText(this.round.output, `${rounds} of ${trace.rounds}`);
     setText(this.epsilon.output, String(epsilon));
+    const [doomed, ofAll] = [state.doomed, marked].map((flags) => flags.filter(Boolean).length);
+    const limit = this.quantile.checked ? `${+state.cut.toPrecision(2)}, the ε = ${epsilon} quantile` : `ε = ${epsilon}`;
+    setText(this.decayed, `A round decays ${doomed} of ${ofAll} marked words: their effect is below ${limit}`);
     this.reset.disabled = !removed.size;
     this.drawPrediction();
     // The target keeps the scale of its first round, so that a decay shows as fading.
@@ -219,7 +223,7 @@ class CounterfactualView {
     parts.push(label("Attention (share)", { x: (left + width) / 2, y: height - 4 }));
     parts.push(label("Effect", { transform: `translate(11 ${y(tallest / 2)}) rotate(-90)` }));
     if (this.marked.includes(true) && cut < tallest) {
-      parts.push(svg("path", { class: "cut", d: `M${left} ${y(cut)}H${width - right}` }), label("ε", { x: width - 7, y: y(cut) + 4 }));
+      parts.push(svg("path", { class: "cut", d: `M${left} ${y(cut)}H${width - right}` }), label("limit", { x: width - 14, y: y(cut) - 4, class: "small" }));
     }
     const taken = [];
     const covered = new Set(); // most words lie near the origin, under the dots of others
