@@ -6,7 +6,6 @@ import pytest
 from rationale.analysis.analysed import Analysed
 from rationale.evaluation.metrics import summarise
 from rationale.evaluation.rules import Rule
-from rationale.reports import raters
 from tests.reports.made_up import add_imported, add_run
 from tests.ui.driver import open_page, text_of
 
@@ -18,7 +17,7 @@ def test_runs_are_measured_on_the_documents_that_all_of_them_scored(workspace):
     assert list(scored.outcomes(whole)) == [each.id for each in shared]
     scores = np.concatenate([whole.prediction("test", each).scores for each in shared])
     assert np.array_equal(scored.marked(whole).marks, scores >= 0.7)
-    assert {len(each) for each in raters.compare(scored, raters.raters(scored)).values()} == {4}
+    assert len(scored.words.documents) == 4
     assert len(Analysed(dataset, "test", runs=(whole,)).outcomes(whole)) == 10
     app = open_page(f"analyse?dataset=planted&split=test&runs={whole.id},{partial.id}&tab=errors")
     assert "on the 4 documents that each of them scored" in text_of(app)

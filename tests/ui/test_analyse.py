@@ -148,7 +148,7 @@ def test_without_evidence_every_tab_still_answers(workspace, tables):
     assert "Nobody has marked evidence" in said["errors"]
     assert [row[f"Predicted {dataset.classes[0]}"] for row in tables["confusion"]] == ["5", "5"]
     assert SIGN_OFF in [row["Phrase"] for row in tables["relied"]]
-    assert "F1 between the words" in said["changes"]
+    assert "Read where they differ most" in said["changes"]
 
 
 def test_what_if_says_that_an_imported_run_cannot_answer(workspace):

@@ -15,7 +15,8 @@ from rationale.reports import comparison, groups
 from rationale.reports.analysed import changes
 from rationale.reports.escaping import markdown
 from rationale.reports.tables import p_value
-from rationale.ui.analyse import agreement, choosing
+from rationale.ui.analyse import choosing
+from rationale.ui.messages import Empty
 from rationale.ui.widgets import concordance, pick_table, tables, url
 from rationale.ui.widgets.concordance import Listing
 from rationale.ui.widgets.pick_table import Link
@@ -27,11 +28,9 @@ _LONG_HASH = re.compile(r"\b([0-9a-f]{8})[0-9a-f]{8,}\b")  # its start is enough
 
 def show(workspace: Workspace, scored: Analysed) -> None:
     if len(scored.runs) < 2:
-        st.info("Choose two runs in the sidebar to see what changed between them.")
-    else:
-        choosing.require_runs(scored)
-        _compare(workspace, scored, *_choose_pair(scored.runs))
-    agreement.show(scored)
+        raise Empty("Choose two runs in the sidebar to see what changed between them.")
+    choosing.require_runs(scored)
+    _compare(workspace, scored, *_choose_pair(scored.runs))
 
 
 def _choose_pair(runs: Sequence[Run]) -> tuple[Run, Run]:
