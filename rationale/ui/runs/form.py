@@ -1,7 +1,7 @@
 """The form of any action: a control for each field, its check, and the button that starts it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,17 +26,6 @@ Estimator = Callable[[machine.Machine], str]
 _NOT_ASKED = {CONSENT, *(each.name for each in declared_by(LongAction))}
 _LAST = "last-action"
 _SECONDS_BETWEEN_LOOKS = 2
-
-
-@dataclass
-class _Outcome:
-    """What the last action gave. It is shown for as long as the form holds that action."""
-
-    action: str
-    text: str = ""
-    run: str | None = None
-    said: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
 
 
 def fill(
@@ -82,10 +71,10 @@ def offer(
         start(workspace, filled(kind, values), label, now=now)
 
 
-def check(workspace: Workspace, action: Action) -> str:
-    """Show what an action's check says, and return its question, if it has one."""
+def check(workspace: Workspace, action: Action, observer: Observer) -> str:
+    """Check an action, and return its question, if it has one."""
     try:
-        action.check(workspace, Observer(say=_say, notice=_warn))
+        action.check(workspace, observer)
     except RationaleError as error:
         if error.option != CONSENT:
             raise
@@ -102,7 +91,7 @@ def start(
     now: bool = False,
 ) -> None:
     """Check the action, and draw its button. A long one is queued, and any other is done now."""
-    question, shown = check(workspace, action), repr(action)
+    question, shown = check(workspace, action, Observer(say=_say, notice=_warn)), repr(action)
     # The key makes the box empty again whenever the action changes.
     waits = bool(question) and not st.checkbox(markdown(question), key=f"consent-{shown}")
     pressed = st.button(label, type="primary", disabled=waits) or now
@@ -114,35 +103,36 @@ def start(
             queue.submit(workspace, *agreed.jobs(workspace))
         else:
             st.session_state.pop(_LAST, None)
-            st.session_state[_LAST] = _run(workspace, agreed, _Outcome(shown))
-    if (last := st.session_state.get(_LAST)) and last.action == shown:
-        _show_outcome(workspace, last)
+            st.session_state[_LAST] = shown, _run(workspace, agreed)
+    # What an action gave is shown for as long as the form holds that action.
+    last, draw_outcome = st.session_state.get(_LAST, (None, None))
+    if last == shown:
+        draw_outcome()
 
 
-def _run(workspace: Workspace, action: Action, outcome: _Outcome) -> _Outcome:
-    observer = Observer(say=outcome.said.append, notice=outcome.notices.append)
+def _run(workspace: Workspace, action: Action) -> Callable[[], None]:
+    """Do the action, and return what draws its result and its messages."""
+    said: list[str] = []
+    notices: list[str] = []
     try:
         with st.spinner(markdown(action.title(workspace))):
-            result = action.run(workspace, observer)
+            result = action.run(workspace, Observer(say=said.append, notice=notices.append))
     except results.IncompleteError as error:
         result = error.result
-        outcome.notices.append(str(error))
-    outcome.text = action.text(workspace, result)
-    outcome.run = result.id if isinstance(result, Run) else None
-    return outcome
+        notices.append(str(error))
+    text = action.text(workspace, result)
 
+    def draw() -> None:
+        if not isinstance(result, Run):
+            st.code(text or "Done.", language=None)
+        elif result in workspace.runs:
+            st.success(markdown(f"Stored as the run {result.id}."))
+            queue.show_result(result)
+        _say("\n".join(said))
+        for notice in notices:
+            _warn(notice)
 
-def _show_outcome(workspace: Workspace, outcome: _Outcome) -> None:
-    if outcome.run is None:
-        st.code(outcome.text or "Done.", language=None)
-    elif outcome.run in workspace.runs:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.success(markdown(f"Stored as the run {outcome.run}."))
-            queue.show_result(workspace.runs.open(outcome.run))
-    for message in outcome.said:
-        _say(message)
-    for notice in outcome.notices:
-        _warn(notice)
+    return draw
 
 
 def _say(message: str) -> None:

@@ -1,6 +1,7 @@
 """Show the disk use and the trash, and ask before anything is deleted."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -11,7 +12,7 @@ from rationale.jobs import dependents
 from rationale.operations import disk_use
 from rationale.reports.escaping import markdown
 from rationale.training.observer import Observer
-from rationale.ui.messages import messages, require_writing
+from rationale.ui.messages import confirm, messages, require_writing
 from rationale.ui.runs import form
 from rationale.ui.widgets import url
 from rationale.workspace.trash import Item
@@ -37,16 +38,9 @@ def confirm_deleting(workspace: Workspace, what: str, ids: Sequence[str]) -> Non
 
 
 def _confirm(workspace: Workspace, action: Action, title: str, button: str, note: str = "") -> None:
-    @st.dialog(title)
-    def ask() -> None:
-        with messages():
-            form.check(workspace, action)
-            st.markdown(note)
-            if st.button(button, type="primary"):
-                action.run(workspace, Observer())
-                st.rerun()
-
-    ask()
+    said: list[str] = []
+    form.check(workspace, action, Observer(say=said.append, notice=said.append))
+    confirm(title, "\n".join([*said, note]), button, partial(action.run, workspace, Observer()))
 
 
 def _disk(workspace: Workspace) -> None:
