@@ -113,3 +113,9 @@ def test_of_our_own_variants_only_auto_is_shown_unasked(dataset):
     ours = {name for name in variants if name.startswith(("evidence-rate", "supervised"))}
     assert 2 <= len(ids) <= 4
     assert ours == (set() if dataset == "sample-claims" else {"evidence-rate-auto"})
+
+
+def test_one_tabs_default_split_is_not_taken_for_anothers():
+    app = open_page("runs?tab=import")
+    assert query_of(app)["split"] == "test"
+    assert query_of(run(app.button_group(key="url-tab").set_value("ask")))["split"] == "dev"

@@ -36,9 +36,10 @@ def show(workspace: Workspace, scored: Analysed) -> None:
 def _choose_pair(runs: Sequence[Run]) -> tuple[Run, Run]:
     titles, by_id = groups.titles(runs), {run.id: run for run in runs}
     with st.container(horizontal=True):
-        first = url.choose("From", "first", titles, resets=("pick",))
+        first = url.choose("From", "first", titles, runs[-2].id, resets=("pick",))
         others = {id: title for id, title in titles.items() if id != first}
-        return by_id[first], by_id[url.choose("To", "second", others, resets=("pick",))]
+        second = url.choose("To", "second", others, runs[-1].id, resets=("pick",))
+    return by_id[first], by_id[second]
 
 
 def _compare(workspace: Workspace, scored: Analysed, before: Run, after: Run) -> None:

@@ -26,12 +26,3 @@ def show(figure: go.Figure, key: str | None = None, *, downloads: bool = True) -
         st.plotly_chart(figure, key=key, config=_CONFIG | {"displayModeBar": downloads})
     if notes := notes_of(figure):
         st.caption(markdown("\n".join(notes)))
-
-
-def pick_point(figure: go.Figure, key: str) -> tuple[int, int] | None:
-    """Show a chart, and return the trace and the index of the point that the reader has clicked."""
-    event = st.plotly_chart(
-        figure, key=key, config=_CONFIG, on_select="rerun", selection_mode="points"
-    )
-    points = event.selection.points
-    return (points[0]["curve_number"], points[0]["point_index"]) if points else None

@@ -82,6 +82,7 @@ def choose_split(names: Sequence[str], default: str = "dev") -> str:
     if not titles:
         raise Empty("This dataset has neither a dev nor a test split, so no run can score it.")
     default = next((name for name in (default, "dev", "test") if name in titles), "train")
+    url.forget_assumed("split")  # another tab's default is no choice
     with st.sidebar:
         split = url.choose("Split", "split", titles, default, resets=OF_A_SPLIT, **url.IN_A_ROW)
     url.assume(split=split)
