@@ -6,7 +6,6 @@ from rationale.evaluation.costs import Costs
 from rationale.evaluation.rules import Rule
 from rationale.operations import storing
 from rationale.operations.what_if import Edit, what_if, why_not
-from rationale.reports import groups
 from rationale.training.observer import Observer
 from rationale.training.result import Result
 from rationale.ui.widgets import pick_table, queue
@@ -69,7 +68,8 @@ def add_run(workspace, dataset, marks, name="Mistral", seed=0):
 
 
 def column(workspace, rows, id):
-    return [row[groups.titles([workspace.runs.open(id)])[id]] for row in rows]
+    (title,) = (each for each in rows[0] if each.startswith(workspace.runs.open(id).record.name))
+    return [row[title] for row in rows]
 
 
 def test_it_opens_on_findings_whose_examples_are_one_click_away(workspace, tables):
