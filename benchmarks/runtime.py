@@ -1,11 +1,16 @@
-"""Time whole fine-tuning steps, and write data/runtime.json. Run: python -m benchmarks.runtime
+"""Time whole fine-tuning steps, and write data/runtime.json.
 
-It needs the thesis' four corpora in the workspace, and takes about six minutes on one core.
+Run: python -m benchmarks.runtime [DOCUMENTS]
+
+It needs the thesis' four corpora in the workspace. DOCUMENTS of each are timed, eight by default,
+which takes about ten minutes on one core.
 """
 
 import os
+import sys
 from dataclasses import replace
 from importlib.metadata import version
+from itertools import product
 
 import torch
 
@@ -21,7 +26,7 @@ from rationale.training.device import Device, Stopwatch
 from rationale.training.encoder_runner import EncoderRunner
 from rationale.workspace.workspace import Workspace
 
-DOCUMENTS = 6  # of each corpus
+DOCUMENTS = int(sys.argv[1]) if sys.argv[1:] else 8
 LENGTHS = (128, 256, 512, 1024, 2048, 4096)
 SETUP = (
     "whole fine-tuning steps of RoBERTa-base and of a Longformer made from it: forward, backward, "
@@ -84,11 +89,13 @@ def steps():
     timed, systems = batches(), {variant: System(variant) for variant in runtime.SYSTEMS}
     for system in systems.values():
         system.seconds(timed[0][0][:1])  # the first step takes its memory
-    return [
-        runtime.Step(variant=variant, seconds=round(system.seconds(batch), 3), **facts)
-        for batch, facts in timed
-        for variant, system in systems.items()
-    ]
+    found = []
+    for (batch, facts), (variant, system) in product(timed, systems.items()):
+        found.append(
+            runtime.Step(variant=variant, seconds=round(system.seconds(batch), 3), **facts)
+        )
+        print(found[-1], flush=True)
+    return found
 
 
 if __name__ == "__main__":

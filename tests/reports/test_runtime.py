@@ -27,6 +27,11 @@ def test_our_savings_come_from_steps_on_the_same_documents():
         assert runtime.time_saved()[dataset] == pytest.approx(saved)
 
 
+def test_each_system_is_timed_from_short_documents_to_the_longest_that_longformer_reads():
+    for line in runtime.by_length().data:
+        assert min(line.x) <= 256 and max(line.x) > 4000, "Run: python -m benchmarks.runtime"
+
+
 def test_the_chart_has_ours_and_the_published_shares_on_each_corpus():
     bars = [each for each in runtime.bars().data if each.type == "bar" and not each.showlegend]
     shares = [*runtime.time_saved().values(), *runtime.time_saved(cited=True).values()]
