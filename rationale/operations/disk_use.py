@@ -92,7 +92,7 @@ def remove_leftovers(workspace: Workspace) -> None:
     workspace.first_looks.remove_abandoned()
     older = tuple(f"v{number}-" for number in range(1, cache.FORMAT))
     for folder in ownership.features(workspace.features):
-        if folder.name.startswith(older):
+        if folder.is_dir() and folder.name.startswith(older):
             shutil.rmtree(folder, ignore_errors=True)
 
 
