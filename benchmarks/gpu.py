@@ -1,27 +1,31 @@
-"""Check CUDA against the CPU, and measure fine-tuning on it. It needs no network.
+"""Count what training asks of a GPU; on one, also check it against the CPU and time it.
 
-    python -m benchmarks.gpu [agreement] [speed]
+    python -m benchmarks.gpu [counts] [agreement] [speed]
 
-All encoders have random weights, which cost the same time and memory as pretrained ones.
+`counts` runs anywhere: the CPU stands in, with CUDA's batches and an encoder of tiny width. It and
+`speed` read real reviews with RoBERTa's tokenizer, and fetch what is missing.
 """
 
 import gc
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils._pytree import tree_leaves
 from transformers import AutoConfig, AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 from benchmarks.timing import run_chosen
-from rationale.data import words
+from rationale.data.sampling import sample
 from rationale.data.task import Task
-from rationale.models.encoders.reading import LONGFORMER_FROM
+from rationale.models.encoders import encoder as encoding
+from rationale.models.encoders.reading import LONGFORMER_FROM, ROBERTA
 from rationale.models.recipe import Recipe
 from rationale.models.settings import MODES
-from rationale.models.variants import VARIANTS
+from rationale.models.variants import DEFAULT_VARIANT, VARIANTS
 from rationale.training import loop
 from rationale.training.device import Device, Stopwatch
 from rationale.training.observer import Observer
@@ -31,17 +35,103 @@ from rationale.workspace.workspace import Workspace
 from tests import tiny
 
 TOLERANCES = {"fp32": 0.005, "bf16": 0.1, "fp16": 0.05}
-BASE_SIZE = {
-    "vocab_size": 50265,
-    "hidden_size": 768,
-    "num_hidden_layers": 12,
-    "num_attention_heads": 12,
-    "intermediate_size": 3072,
-    "max_position_embeddings": 514,
-    "initializer_range": 0.02,
+TINY = {
+    "hidden_size": 16,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 1,
+    "intermediate_size": 16,
 }
-LENGTHS = (400, 1600, 3200)  # words; each is one subword, so the longest fits Longformer
-DOCUMENTS, WORDS_PER_SENTENCE = 16, 20
+DOCUMENTS, BATCH_SIZE = 640, 32
+# Each is a dataset, a variant, and what precedes the encoder's name.
+CASES = [
+    ("imdb", "compositional", ""),
+    ("imdb", "topk-rest0", LONGFORMER_FROM),
+    ("sst2", "topk-rest0", LONGFORMER_FROM),
+    ("sst2", DEFAULT_VARIANT, ""),
+]
+
+
+def _documents(dataset):
+    return sample(Workspace().dataset(dataset).split("train").documents, DOCUMENTS)
+
+
+def _prepared(variant, encoder, documents, device, **options):
+    """Return a runner that fine-tunes, and its examples. Without surprise it caches nothing."""
+    if variant == DEFAULT_VARIANT:
+        options["surprise_weight"] = 0
+    recipe = Recipe.make(
+        dataset="none", variant=variant, encoder=encoder, mode="finetune", options=options
+    )
+    runner = make_runner(recipe, device, Path(), task=Task())
+    return runner, runner.examples({"train": documents})["train"]
+
+
+def _fit(runner, examples):
+    how = {"settings": runner.recipe.settings, "seed": 1, "observer": Observer()}
+    return loop.fit(runner.network, examples, examples[:1], **how).history
+
+
+class Transfers(TorchFunctionMode):
+    """Counts the calls that would wait for a GPU, by following which tensors would be on it."""
+
+    READS = ("cpu", "item", "tolist", "__bool__", "__int__", "__float__")
+
+    def __init__(self, network):
+        super().__init__()
+        self.count = 0
+        for each in (*network.parameters(), *network.buffers()):
+            each.on_gpu = True
+
+    def __torch_function__(self, func, types, args=(), kwargs=None):
+        kwargs, name = kwargs or {}, func.__name__
+        result = func(*args, **kwargs)
+        given = [each for each in tree_leaves((args, kwargs)) if isinstance(each, torch.Tensor)]
+        there = [each for each in given if getattr(each, "on_gpu", False)]
+        uploads = (name == "to" and not there) or (name == "tensor" and "device" in kwargs)
+        by_mask = name == "__getitem__" and any(each.dtype == torch.bool for each in given[1:])
+        mixes = any(each.ndim for each in given if not getattr(each, "on_gpu", False))
+        waits = name in (*self.READS, "nonzero", "new_tensor") or by_mask or mixes
+        self.count += uploads or bool(there and waits)
+        if name == "cpu":
+            return result.clone()
+        for each in tree_leaves(result) if there or uploads or "device" in kwargs else ():
+            if isinstance(each, torch.Tensor):
+                each.on_gpu = True
+        return result
+
+
+def _counted(dataset, variant, encoder):
+    cpu, shapes = Device("cpu", "fp32"), []
+    options = {"epochs": 1, "words_per_pass": 8192}
+    runner, examples = _prepared(variant, encoder, _documents(dataset), cpu, **options)
+
+    def note_shape(module, inputs):
+        if module.training:
+            shapes.append(inputs[0].shape)
+
+    runner.encoder.model.get_input_embeddings().register_forward_pre_hook(note_shape)
+    _fit(runner, examples)
+    with Transfers(runner.network) as scoring:
+        runner.predict(examples)
+    real = sum(len(window.ids) for each in examples for window in each.source.windows)
+    padded = sum(each.numel() for each in shapes) / real
+    return f"{padded:.2f}× | {len(shapes)} | {len(set(shapes))} | {scoring.count / DOCUMENTS:.2f}"
+
+
+def counts():
+    print(f"One epoch of fine-tuning on {DOCUMENTS} documents, and then scoring them")
+    print("| Case | Positions against real ones | Encoder calls | Shapes | Syncs a scored text |")
+    budgets = encoding._SUBWORDS_PER_BATCH, encoding._SUBWORDS_PER_PACKED_BATCH
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.dict(budgets[0], cpu=budgets[0]["cuda"]),
+        patch.dict(budgets[1], cpu=budgets[1]["cuda"]),
+    ):
+        AutoModel.from_config(AutoConfig.from_pretrained(ROBERTA, **TINY)).save_pretrained(folder)
+        AutoTokenizer.from_pretrained(ROBERTA).save_pretrained(folder)
+        for dataset, variant, prefix in CASES:
+            cells = _counted(dataset, variant, prefix + folder)
+            print(f"| {dataset}, {variant}, {prefix}RoBERTa | {cells} |", flush=True)
 
 
 def _difference(workspace, encoders, variant, mode, precision):
@@ -80,79 +170,58 @@ def agreement():
         sys.exit(f"CUDA and the CPU disagree for {', '.join(wrong)}.")
 
 
-def _documents(length):
-    draw = np.random.default_rng(0)
-    shape = (length // WORDS_PER_SENTENCE, WORDS_PER_SENTENCE)
-    texts = (draw.choice(["the", "and", "a", "was"], shape).tolist() for _ in range(DOCUMENTS))
-    return [replace(words.from_sentences("a", text), label=n % 2) for n, text in enumerate(texts)]
-
-
 def _ours(variant, encoder, documents, device):
-    """Return the seconds of the second epoch, since the first also takes its memory."""
-    options = {"epochs": 2, "batch_size": 8}
-    recipe = Recipe.make(
-        dataset="none", variant=variant, encoder=encoder, mode="finetune", options=options
-    )
-    runner = make_runner(recipe, device, Path(), task=Task())  # fine-tuning caches nothing
-    examples = runner.examples({"train": documents})["train"]
-    how = {"settings": runner.recipe.settings, "seed": 1, "observer": Observer()}
-    return loop.fit(runner.network, examples, examples[:1], **how).history[-1].seconds
+    """Return the seconds of the first epoch, which meets each new shape, and of the second."""
+    runner, examples = _prepared(variant, encoder, documents, device, epochs=2)
+    return [epoch.seconds for epoch in _fit(runner, examples)]
 
 
-def _plain(encoder, documents, device):
-    """The same for transformers' own classifier, given each document in full windows."""
-    model = AutoModelForSequenceClassification.from_pretrained(encoder, use_kernels=False)
+def _plain(documents, device):
+    """The same for transformers' own classifier, which reads a document's first window."""
+    model = AutoModelForSequenceClassification.from_pretrained(ROBERTA, use_kernels=False)
     model.to("cuda").train()
-    tokenizer, optimiser = (
-        AutoTokenizer.from_pretrained(encoder),
-        torch.optim.AdamW(model.parameters()),
-    )
-    limit = model.config.max_position_embeddings - 2
-    windows = {"truncation": True, "max_length": limit, "return_overflowing_tokens": True}
+    tokenizer = AutoTokenizer.from_pretrained(ROBERTA)
+    optimiser, seconds = torch.optim.AdamW(model.parameters(), fused=True), []
     for _ in range(2):
         watch = Stopwatch(device)
-        for number, document in enumerate(documents, start=1):
-            inputs = tokenizer(document.text, padding=True, return_tensors="pt", **windows)
-            ids, mask = inputs["input_ids"].to("cuda"), inputs["attention_mask"].to("cuda")
+        for start in range(0, len(documents), BATCH_SIZE):
+            batch = documents[start : start + BATCH_SIZE]
+            texts, labels = [each.text for each in batch], [each.label for each in batch]
+            inputs = tokenizer(texts, padding=True, truncation=True, return_tensors="pt").to("cuda")
             with device.autocast():
-                loss = model(ids, mask, labels=ids.new_full((len(ids),), document.label)).loss
+                loss = model(**inputs, labels=torch.tensor(labels, device="cuda")).loss
             loss.backward()
-            if number % 8 == 0:
-                optimiser.step()
-                optimiser.zero_grad()
-    return watch.seconds()
+            optimiser.step()
+            optimiser.zero_grad()
+        seconds.append(watch.seconds())
+    return seconds
 
 
 def _measured(device, documents, train, *arguments):
     gc.collect()
     torch.cuda.reset_peak_memory_stats()
     try:
-        seconds = train(*arguments, documents, device)
+        epochs = train(*arguments, documents, device)
     except torch.OutOfMemoryError:
-        return "out of memory"
-    return f"{sum(map(len, documents)) / seconds:,.0f} words/s, {device.memory() / 1e9:.1f} GB"
+        return "out of memory | |"
+    speeds = (f"{sum(map(len, documents)) / seconds:,.0f}" for seconds in epochs)
+    return f"{' | '.join(speeds)} | {device.memory() / 1e9:.1f}"
 
 
 def speed():
     device = Device.choose("cuda")
-    print(f"{device.hardware}, {device.precision}; fine-tuning a RoBERTa of base size")
-    print("| Words a document | Compositional | Longformer | Plain transformers loop |")
-    with tempfile.TemporaryDirectory() as folder:
-        small, encoder = tiny.Encoders(Path(folder))["roberta"], str(Path(folder, "base"))
-        config = AutoConfig.from_pretrained(small, **BASE_SIZE)
-        AutoModel.from_config(config).save_pretrained(encoder)
-        AutoTokenizer.from_pretrained(small).save_pretrained(encoder)
-        systems = [
-            (_ours, "compositional", encoder),
-            (_ours, "topk-rest0", LONGFORMER_FROM + encoder),
-            (_plain, encoder),
-        ]
-        for length in LENGTHS:
-            cells = [_measured(device, _documents(length), *system) for system in systems]
-            print(f"| {length} | {' | '.join(cells)} |", flush=True)
+    print(f"{device.hardware}, {device.precision}; fine-tuning on {DOCUMENTS} documents")
+    print("| Case | Words a second, first epoch | Second epoch | GB |")
+    for dataset, variant, prefix in CASES:
+        cells = _measured(device, _documents(dataset), _ours, variant, prefix + ROBERTA)
+        print(f"| {dataset}, {variant}, {prefix}RoBERTa | {cells} |", flush=True)
+    for dataset in dict.fromkeys(dataset for dataset, *_ in CASES):
+        cells = _measured(device, _documents(dataset), _plain)
+        print(f"| {dataset}, a plain transformers loop | {cells} |", flush=True)
 
 
 if __name__ == "__main__":
-    if not torch.cuda.is_available():
+    on_gpu = {"agreement": agreement, "speed": speed}
+    if not torch.cuda.is_available() and on_gpu.keys() & sys.argv:
         sys.exit("PyTorch sees no CUDA device. If there is one, `rationale doctor` says why.")
-    run_chosen({"agreement": agreement, "speed": speed})
+    run_chosen({"counts": counts, **(on_gpu if torch.cuda.is_available() else {})})

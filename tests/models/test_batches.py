@@ -58,6 +58,15 @@ def test_windows_that_share_a_row_do_not_see_each_other(encoders, packing, kind)
     assert sum(each.numel() for each in shapes) <= 1.1 * sum(len(each.ids) for each in windows)
 
 
+@pytest.mark.parametrize("kind", ["roberta", "bert", "distilbert", "longformer"])
+def test_a_packed_row_may_be_longer_than_the_encoders_positions(encoders, packing, kind):
+    encoder, texts = load_encoder(encoders[kind]), [tiny.document("the " * 39)] * 3
+    apart = vectors(encoder, texts)
+    packing()
+    shapes = shapes_read_by(encoder)
+    assert torch.allclose(vectors(encoder, texts), apart, atol=1e-4) and shapes == [(1, 128)]
+
+
 @pytest.mark.parametrize("length", [5, 16, 17, 90])
 def test_longformer_pads_nothing_and_has_the_published_values_and_gradients(encoders, length):
     ours = load_encoder(encoders["longformer"])

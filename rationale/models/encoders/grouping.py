@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
-_ROW_LENGTHS = (64, 128, 256, 512)  # few, so that a GPU meets the same shapes again
+_ROW_LENGTHS = (64, 128, 256, 512, 1024)  # few, so that a GPU meets the same shapes again
 _ALIGNMENT = 16  # of any other row length
 _FULL_ENOUGH = 0.92
 
