@@ -75,6 +75,7 @@ class Transfers(TorchFunctionMode):
     """Counts the calls that would wait for a GPU, by following which tensors would be on it."""
 
     READS = ("cpu", "item", "tolist", "__bool__", "__int__", "__float__")
+    HOST = torch.device("cpu", 0)  # told apart from the stand-in for the GPU by its index
 
     def __init__(self, network):
         super().__init__()
@@ -87,14 +88,18 @@ class Transfers(TorchFunctionMode):
         result = func(*args, **kwargs)
         given = [each for each in tree_leaves((args, kwargs)) if isinstance(each, torch.Tensor)]
         there = [each for each in given if getattr(each, "on_gpu", False)]
-        uploads = (name == "to" and not there) or (name == "tensor" and "device" in kwargs)
+        if func == torch.Tensor.device.__get__:
+            return result if there else self.HOST
+        target = args[1] if name == "to" and len(args) > 1 else kwargs.get("device")
+        to_gpu = isinstance(target, str | torch.device) and target != self.HOST
+        uploads = to_gpu and not there and name in ("to", "tensor")
         by_mask = name == "__getitem__" and any(each.dtype == torch.bool for each in given[1:])
         mixes = any(each.ndim for each in given if not getattr(each, "on_gpu", False))
         waits = name in (*self.READS, "nonzero", "new_tensor") or by_mask or mixes
         self.count += uploads or bool(there and waits)
         if name == "cpu":
             return result.clone()
-        for each in tree_leaves(result) if there or uploads or "device" in kwargs else ():
+        for each in tree_leaves(result) if there or to_gpu else ():
             if isinstance(each, torch.Tensor):
                 each.on_gpu = True
         return result

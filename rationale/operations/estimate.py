@@ -14,6 +14,7 @@ from rationale.operations import timing
 from rationale.operations.machine import Machine
 from rationale.operations.training import spaced_alike, splits_of
 from rationale.training.cache import FeatureCache
+from rationale.training.int8_check import known_precision
 from rationale.workspace.workspace import Workspace
 
 STARTING_SECONDS = 8.0  # to import torch and load a model
@@ -76,13 +77,12 @@ def words_to_encode(
 ) -> int:
     """Return how many of the documents' words the feature cache lacks."""
     assert recipe.encoder is not None
-    precision = recipe.settings.precision
+    root, encoder, precision = workspace.features, recipe.encoder, recipe.settings.precision
+    revision, reading = sources.revision(encoder) or "", recipe.definition.reading
+    if precision == "auto":
+        precision = known_precision(root, encoder, revision, machine.hardware, machine.precision)
     cache = FeatureCache(
-        workspace.features,
-        encoder=recipe.encoder,
-        revision=sources.revision(recipe.encoder) or "",
-        reading=recipe.definition.reading,
-        precision=machine.precision if precision == "auto" else precision,
+        root, encoder=encoder, revision=revision, reading=reading, precision=precision
     )
-    layers = recipe.layers((sources.shape(recipe.encoder) or sources.Shape()).depth)
+    layers = recipe.layers((sources.shape(encoder) or sources.Shape()).depth)
     return sum(cache.missing_words(documents, layers) for documents in splits)

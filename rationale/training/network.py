@@ -138,9 +138,6 @@ class Network(nn.Module, Generic[Source]):
         rows = zip(examples, values.float().cpu(), strict=True)
         return [self._by_word(e.source, row)[..., : e.words].numpy().copy() for e, row in rows]
 
-    def words(self, example: Example[Source], values: Tensor) -> Scores:
-        return self.word_values([example], values[None])[0]
-
     def _traces(self, examples: Sequence[Example[Source]], done: Pass) -> list[dict[str, Scores]]:
         traces: list[dict[str, Scores]] = [{} for _ in examples]
         attended = done.output.attended

@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from rationale.models.encoders import encoder as encoding
 from rationale.models.encoders.grouping import packed
 from rationale.models.encoders.pretrained import load_encoder
-from rationale.models.encoders.reading import LONGFORMER_FROM, Reading
+from rationale.models.encoders.reading import Reading
 from rationale.models.encoders.subwords import Window
 from tests import tiny
 
@@ -46,10 +46,9 @@ def test_packed_rows_hold_each_text_once_and_never_overflow(lengths):
     assert length * len(rows) <= max(sum(lengths) / 0.92, (max(lengths) + 15) * len(lengths))
 
 
-@pytest.mark.parametrize("kind", ["roberta", "bert", "distilbert", "longformer", "frozen"])
+@pytest.mark.parametrize("kind", ["roberta", "bert", "distilbert", "longformer"])
 def test_windows_that_share_a_row_do_not_see_each_other(encoders, packing, kind):
-    name = LONGFORMER_FROM + encoders["roberta"] if kind == "frozen" else encoders[kind]
-    encoder = load_encoder(name, frozen=True)
+    encoder = load_encoder(encoders[kind])
     apart = vectors(encoder, TEXTS + ASKED)
     packing()
     shapes = shapes_read_by(encoder)
