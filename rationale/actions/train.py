@@ -53,7 +53,7 @@ class Trains(LongAction):
 class Train(Trains):
     """Train a variant, and give the run.
 
-    After a kill or Ctrl-C, the same call goes on from the last epoch.
+    After a kill or Ctrl-C, the same call goes on from the last save.
     """
 
     command = "train"

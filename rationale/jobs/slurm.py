@@ -64,7 +64,7 @@ class _Remote:
         pkgutil.resolve_name("rationale.worker:work_on_cluster")(self.home, self.job)
 
     def checkpoint(self) -> Any:
-        """Have submitit requeue the job before its time limit. It resumes from its last epoch."""
+        """Have submitit requeue the job before its time limit. It resumes from its last save."""
         import submitit
 
         return submitit.helpers.DelayedSubmission(self)
@@ -124,5 +124,5 @@ def time_limit_explained() -> Iterator[None]:
     except UncompletedJobError as error:
         raise RationaleError(
             "The job reached Slurm's time limit four times, and was not requeued again. Resume it "
-            "to go on from its last epoch, or start it with a longer --slurm timeout_min=N."
+            "to go on from its last save, or start it with a longer --slurm timeout_min=N."
         ) from error

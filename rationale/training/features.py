@@ -30,7 +30,7 @@ def frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
 def _frozen_encoder(name: str, revision: str | None, device: Device) -> Encoder:
     from rationale.models.encoders.pretrained import load_encoder
 
-    encoder = load_encoder(name, revision, frozen=True).requires_grad_(False).to(device.type)
+    encoder = load_encoder(name, revision).requires_grad_(False).to(device.type)
     if device.precision == "bf16":  # cast once, not at every use; buffers keep their precision
         for parameter in encoder.parameters():
             parameter.data = parameter.data.bfloat16()

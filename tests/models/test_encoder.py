@@ -262,18 +262,6 @@ def test_a_longformer_from_roberta_starts_as_roberta_and_reads_4096(encoders, lo
     assert len(read(longformer, [LONG])[0].vectors[4]) >= len(LONG)
 
 
-def test_its_quicker_frozen_form_computes_the_same(encoders):
-    name = LONGFORMER_FROM + encoders["roberta"]
-    quick, usual = (
-        read(load_encoder(name, frozen=frozen), [LONG, asked(LONG), SHORT])
-        for frozen in (True, False)
-    )
-    for ours, theirs in zip(quick, usual, strict=True):
-        assert torch.allclose(ours.vectors[4], theirs.vectors[4], atol=1e-4)
-        assert torch.allclose(ours.first_tokens, theirs.first_tokens, atol=1e-4)
-        assert torch.allclose(ours.attention, theirs.attention, atol=1e-4)
-
-
 @pytest.mark.parametrize("kind", KINDS)
 def test_surprise_is_minus_the_language_models_own_logit(encoders, loaded, kind):
     text = document("the the and")

@@ -1,6 +1,5 @@
 """Longformer (Beltagy et al. 2020): its attention, and one that starts from RoBERTa's weights."""
 
-from copy import deepcopy
 from typing import Any
 
 import torch
@@ -77,7 +76,9 @@ class Unpadded(LongformerModel):
         position_ids: Tensor | None = None,
         **_: Any,
     ) -> Any:
-        allowed, is_global = _allowed(attention_mask), global_attention_mask.bool()
+        allowed, is_global = attention_mask, global_attention_mask.bool()
+        if allowed.ndim == 2:  # it only marks the padding
+            allowed = (allowed[:, :, None] == allowed[:, None])[:, None]
         windows: Any = self.config.attention_window  # one for each layer
         sights = {window: _Sight(allowed, is_global, window) for window in set(windows)}
         hidden = self.embeddings(input_ids, token_type_ids, position_ids)
@@ -94,54 +95,8 @@ def stop_padding(model: PreTrainedModel) -> None:
             module.__class__ = replaced[type(module)]
 
 
-def _allowed(mask: Tensor) -> Tensor:
-    """Return (rows, 1, positions, positions), from that or from a mask of the padding."""
-    return mask if mask.ndim == 4 else (mask[:, :, None] == mask[:, None])[:, None]
-
-
 def from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
     """Return a Longformer that has had none of the published one's pretraining on long texts."""
-    weights, reserved, window = _lengthened(roberta)
-    config = LongformerConfig(
-        **{name: getattr(roberta.config, name) for name in _SHARED.split()},
-        max_position_embeddings=LENGTH + reserved,
-        attention_window=window,
-    )
-    for name, value in list(weights.items()):
-        for role in ("query", "key", "value"):
-            if f".self.{role}." in name:
-                weights[name.replace(f".{role}.", f".{role}_global.")] = value
-    longformer = LongformerModel(config, add_pooling_layer=False)
-    longformer.load_state_dict(weights)
-    return longformer
-
-
-def frozen_from_roberta(roberta: PreTrainedModel) -> PreTrainedModel:
-    """Return a model that computes what `from_roberta`'s does, with less work.
-
-    Until it is trained, the global attention has the weights of the local one. The Longformer
-    is then a RoBERTa with more positions and a mask.
-    """
-    weights, reserved, window = _lengthened(roberta)
-    config = deepcopy(roberta.config)
-    config.max_position_embeddings = LENGTH + reserved
-    config.attention_window = window  # so that it is told which tokens are global
-    masked = type(roberta)(config, add_pooling_layer=False)
-    masked.load_state_dict(weights)
-
-    def mask(module: nn.Module, args: Any, inputs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
-        is_global = inputs.pop("global_attention_mask").bool()
-        at = torch.arange(is_global.shape[1], device=is_global.device)
-        near = (at[:, None] - at).abs() <= window // 2
-        seen = (near | is_global[:, :, None] | is_global[:, None])[:, None]
-        return args, inputs | {"attention_mask": seen & _allowed(inputs["attention_mask"])}
-
-    masked.register_forward_pre_hook(mask, with_kwargs=True)
-    return masked
-
-
-def _lengthened(roberta: PreTrainedModel) -> tuple[dict[str, Tensor], int, int]:
-    """Return the weights with repeated positions, and the counts of reserved and learned ones."""
     source = roberta.config
     if source.model_type not in ("roberta", "xlm-roberta"):
         raise RationaleError(
@@ -154,4 +109,15 @@ def _lengthened(roberta: PreTrainedModel) -> tuple[dict[str, Tensor], int, int]:
     positions = weights["embeddings.position_embeddings.weight"]
     repeated = positions[reserved:][torch.arange(LENGTH) % learned]
     weights["embeddings.position_embeddings.weight"] = torch.cat([positions[:reserved], repeated])
-    return weights, reserved, learned
+    for name, value in list(weights.items()):
+        for role in ("query", "key", "value"):
+            if f".self.{role}." in name:
+                weights[name.replace(f".{role}.", f".{role}_global.")] = value
+    config = LongformerConfig(
+        **{name: getattr(source, name) for name in _SHARED.split()},
+        max_position_embeddings=LENGTH + reserved,
+        attention_window=learned,
+    )
+    longformer = LongformerModel(config, add_pooling_layer=False)
+    longformer.load_state_dict(weights)
+    return longformer

@@ -28,17 +28,11 @@ os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
 
 
 def load_encoder(
-    name: str,
-    revision: str | None = None,
-    kind: Any = AutoModel,
-    *,
-    frozen: bool = False,
-    embeddings_only: bool = False,
+    name: str, revision: str | None = None, kind: Any = AutoModel, *, embeddings_only: bool = False
 ) -> Encoder:
     """Load a hub id, a local folder, or `longformer-from:` before either.
 
-    `kind` is one of transformers' Auto classes. `frozen` promises that it will not be trained,
-    and `embeddings_only` that its layers will not be run.
+    `kind` is one of transformers' Auto classes. `embeddings_only` promises that no layer is run.
     """
     source = name.removeprefix(LONGFORMER_FROM)
     current = sources.revision(name)
@@ -54,7 +48,7 @@ def load_encoder(
             f"words after it. Choose an encoder, such as {ROBERTA}."
         )
     if source != name:
-        model = (longformer.frozen_from_roberta if frozen else longformer.from_roberta)(model)
+        model = longformer.from_roberta(model)
         tokenizer.model_max_length = longformer.LENGTH
     longformer.stop_padding(model)
     return Encoder(model, tokenizer, revision or sources.revision(name) or "unknown").eval()
