@@ -30,7 +30,7 @@ class _Sight:
         self.window, self.keys, self.sizes = window, torch.cat(keys), list(map(len, keys))
         self.global_columns = is_global.any(dim=0).nonzero()[:, 0]
         self.global_mask = allowed[:, :, self.global_columns]
-        self.is_global = is_global[:, None, self.global_columns, None]
+        self.is_global = is_global[:, None, :, None]
 
 
 class _Attention(published.LongformerSelfAttention):
@@ -58,8 +58,9 @@ class _Attention(published.LongformerSelfAttention):
             heads(self.value_global(hidden)),
             sight.global_mask,
         )
-        chosen = whole.where(sight.is_global, local.index_select(2, columns))
-        return (local.index_copy(2, columns, chosen).transpose(1, 2).flatten(2),)
+        whole = whole.masked_fill(~sight.is_global[:, :, columns], 0)
+        merged = local.masked_fill(sight.is_global, 0).index_add(2, columns, whole)
+        return (merged.transpose(1, 2).flatten(2),)
 
 
 class Unpadded(LongformerModel):
