@@ -87,7 +87,7 @@ def show(
     view: View | None = None,
     workspace: Workspace | None = None,
 ) -> Comparison:
-    """Return a view of a document's evidence beside the runs. By default it is the first one.
+    """Return a document's evidence beside the runs. By default, the first they scored.
 
     `view` is the layout, as for `write_figure`. Names are looked up in `workspace`, or the default.
     """
@@ -96,8 +96,10 @@ def show(
     if isinstance(dataset, str):
         openers = (run.open_dataset for run in opened if run.open_dataset)
         dataset = next(openers, workspace.dataset)(dataset)
-    id = document.id if isinstance(document, Document) else document
+    ids = dataset.split(split).ids
+    scored = (id for id in ids if all(id in run.predictions(split) for run in opened))
+    id = document.id if isinstance(document, Document) else document or next(scored, ids[0])
     if view not in (None, *get_args(View)):
         raise RationaleError(f"The view cannot be {view}. Use one of {', '.join(get_args(View))}.")
-    scene = Scene.of(dataset, split, id or dataset.split(split).ids[0], opened, rule)
+    scene = Scene.of(dataset, split, id, opened, rule)
     return Comparison(html.figure(scene.having(view=view or scene.view)))

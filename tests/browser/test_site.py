@@ -191,6 +191,13 @@ def test_an_epoch_brings_its_own_scores_and_pulls_to_every_segment(opened, serve
     assert set(words.evaluate_all(drawn)) == {"25% 1"}
 
 
+def test_a_site_opens_on_a_document_that_a_sampled_run_scored(opened, served):
+    dataset = served.dataset("planted")
+    sampled = made.stored(served, dataset, made.flat, only={"dev-4", "dev-7"})
+    app = opened(site.page(dataset, "dev", [sampled]))
+    assert app.page.get_by_role("combobox", name="Document").input_value() == "dev-4"
+
+
 def test_each_state_has_a_line_of_its_own(opened, served):
     dataset = served.dataset("planted")
     document = max(dataset.split("dev")[1::2], key=len)

@@ -70,6 +70,12 @@ def test_a_figure_has_lanes_from_three_runs_on_or_when_asked(
     assert f'"view":"{drawn}"' in inline.html and inline.html == file.read_text(encoding="utf-8")
 
 
+def test_a_notebook_opens_on_a_document_that_a_sampled_run_scored(workspace):
+    dataset = workspace.dataset("planted")
+    sampled = made.stored(workspace, dataset, made.flat, only={"dev-4", "dev-7"})
+    assert '"id":"dev-4"' in rationale.show(dataset, sampled, split="dev").html
+
+
 def restricted_run(workspace):
     about = About(title="Letters", licence="For this course only.", restricted=True)
     documents = [tiny.document("word " * 99 + "end", n, [0], f"dev-{n}") for n in (0, 1)]

@@ -28,7 +28,7 @@ class Site {
     const search = h("input", { type: "search", placeholder: "Words or an id" });
     const bar = h(
       "nav",
-      { class: "toolbar", "aria-label": "Search and filter" },
+      { class: "toolbar", "aria-label": "Filters" },
       this.field("q", "Search", search),
       this.choice("show", "Show", Object.entries(filters).map(([name, [title]]) => [name, title])),
       this.choice("order", "Order", [["dataset", "As in the dataset"], ...Object.entries(orders).map(([name, { title }]) => [name, title])]),
@@ -95,7 +95,8 @@ class Site {
       this.documents = [...listed].map(title);
       [this.listed, this.ids] = [listed.get(id) === "outside the filter" ? null : key, [...listed.keys()]];
     }
-    this.id = this.ids.includes(id) ? id : this.ids[0];
+    const isScored = (each) => split.byId.get(each).segments[0].columns.every(({ row, probabilities }) => row || probabilities);
+    this.id = this.ids.includes(id) ? id : (this.ids.find(isScored) ?? this.ids[0]);
   }
 
   draw() {
