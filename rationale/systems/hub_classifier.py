@@ -11,7 +11,7 @@ from rationale.data.document import Document
 from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
-from rationale.models.encoders.encoder import Encoded, Encoder
+from rationale.models.encoders.encoder import Encoded, Encoder, on_cpu
 from rationale.models.encoders.gating import GatedReader
 from rationale.models.encoders.pretrained import load_encoder, reads_one_way
 from rationale.models.encoders.reading import Reading
@@ -83,11 +83,11 @@ class Classifier:
             some = documents[start : start + _DOCUMENTS_AT_ONCE]
             split = list(map(self._split, some))
             with torch.inference_mode(), self.device.autocast():
-                read = encoder(split, [], summary=True)
+                read = on_cpu(encoder(split, [], summary=True))
             for document, subwords, encoded in zip(some, split, read, strict=True):
                 assert encoded.attention is not None
-                chances = self._logits(encoded).cpu().double().softmax(dim=0)
-                scores = relative(subwords.max_by_word(encoded.attention)).cpu().numpy()
+                chances = self._logits(encoded).double().softmax(dim=0)
+                scores = relative(subwords.max_by_word(encoded.attention)).numpy()
                 found.append(
                     Prediction(
                         id=document.id,

@@ -19,7 +19,7 @@ from rationale.models.encoders import relevance
 from rationale.models.encoders.encoder import Encoded, Encoder, join
 from rationale.models.encoders.subwords import Subwords, Window
 
-_SUBWORDS_KEPT = 1024  # past this many, the backward pass computes activations again
+_SUBWORDS_KEPT = 1024  # the backward pass computes the activations of any others again
 
 
 class GatedReader:
@@ -55,14 +55,16 @@ class GatedReader:
             if is_open[index] and id(window) in self._open
         }
         wanted = [index for index in range(len(windows)) if index not in done]
-        batches = list(self._encoder.batches([windows[index] for index in wanted]))
-        read: Any = self._read
-        is_long = len(batches) > 1 and sum(map(len, rows)) > _SUBWORDS_KEPT
-        if is_long and rows[0].requires_grad:
-            read = partial(checkpoint, read, use_reentrant=False, context_fn=_contexts)
-        for batch in ([wanted[place] for place in each] for each in batches):
+        left = sum(len(rows[index]) for index in wanted)
+        for places in self._encoder.batches([windows[index] for index in wanted]):
+            batch, read = [wanted[place] for place in places], self._read
+            size = sum(len(rows[index]) for index in batch)
+            # The backward pass begins with the last batches, and frees them before it needs more.
+            if rows[0].requires_grad and left > max(size, _SUBWORDS_KEPT):
+                read = partial(checkpoint, read, use_reentrant=False, context_fn=_contexts)
             padded = pad_sequence([rows[index] for index in batch], True, 1.0).to(self._baseline)
             done.update(zip(batch, read([windows[index] for index in batch], padded), strict=True))
+            left -= size
         self._open |= {id(windows[index]): done[index] for index in wanted if is_open[index]}
         parts = (done[index] for index in range(len(windows)))
         return [join(list(islice(parts, len(each.windows))), each.query_size) for each in documents]
