@@ -25,7 +25,7 @@ _PLAIN = (
     "get getitem to type type_as float half bfloat16 double clone contiguous view view_as reshape "
     "flatten unflatten squeeze unsqueeze transpose permute expand expand_as repeat as_strided flip "
     "repeat_interleave cat concat stack split chunk unbind narrow unfold pad pad_sequence gather "
-    "index_select index_add masked_fill where diagonal"
+    "select index_select index_add index_copy index_put scatter masked_fill where diagonal roll t"
 )
 _PRODUCTS = ("mul", "matmul", "bmm", "addmm", "baddbmm", "einsum", "linear", "conv1d")
 _ACTIVATIONS = ("gelu", "silu", "mish", "hardswish", "tanh")  # all are 0 at 0
