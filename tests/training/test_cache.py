@@ -1,3 +1,4 @@
+import errno
 import shutil
 import subprocess
 import sys
@@ -159,6 +160,18 @@ def test_writers_at_once_store_each_array_once(tmp_path):
     assert holds(ArrayStore(tmp_path), range(200))
     padded = sum(-(-(n % 7) // 2) * 8 for n in range(200))
     assert (tmp_path / "arrays-0.bin").stat().st_size == padded
+
+
+def test_a_full_disk_gives_a_message_and_keeps_what_was_there(tmp_path, monkeypatch):
+    def refuse(descriptor):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    store = ArrayStore(tmp_path)
+    store.add(numbered(range(5)))
+    monkeypatch.setattr("os.fsync", refuse)
+    with pytest.raises(RationaleError, match="could not be written: No space left"):
+        store.add(numbered(range(5, 9)))
+    assert holds(store, range(5)) and store.lacking([b"5"], ["row"]) == [{"row"}]
 
 
 def test_a_kill_while_writing_leaves_nothing_half_written(tmp_path):
