@@ -117,28 +117,3 @@ def retraining(workspace: Workspace, dataset: Dataset) -> Recipe:
 def estimate_of(run: Run) -> Estimate | None:
     stored = run.record.learned.get("estimate")
     return None if stored is None else TypeAdapter(Estimate).validate_python(stored)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Difference:
-    """How two runs' rationales differ on dev, each under its own threshold."""
-
-    kept: int
-    added: int
-    dropped: int
-    most_changed: str | None  # a document's id
-
-
-def difference(before: Run, after: Run, dataset: Dataset) -> Difference | None:
-    """Return what changed, or None unless both runs hold scores for these dev documents."""
-    if not all(run.has_predictions("dev") and run.fits(dataset, "dev") for run in (before, after)):
-        return None
-    old, new = before.predictions("dev"), after.predictions("dev")
-    counts: dict[str, list[int]] = {}
-    for id in new:
-        if id in old:
-            was, now = before.record.rule.mark(old[id]), after.record.rule.mark(new[id])
-            counts[id] = [int(each.sum()) for each in (was & now, now & ~was, was & ~now)]
-    kept, added, dropped = np.sum([[0, 0, 0], *counts.values()], axis=0).tolist()
-    most = max(counts, key=lambda id: sum(counts[id][1:])) if added or dropped else None
-    return Difference(kept=kept, added=added, dropped=dropped, most_changed=most)

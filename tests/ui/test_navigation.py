@@ -26,7 +26,7 @@ CONTENT = {
     "try/text": "Your text",
     "losses/": "Top-k Rest-0",
     "sana/typed": "press Score",
-    "sana/experiments": "a person would have to judge",
+    "sana/experiments": "edits that flip",
     "train/train": "Start training",
     "train/load": "A run's folder or archive",
     "train/apply": "score another",

@@ -39,7 +39,7 @@ def show(workspace: Workspace, dataset: Dataset, annotator: str) -> None:
     if runs and runs[-1].record.variant == GUIDED.name:
         before = runs[-2] if len(runs) > 1 else None
         _estimate(runs[-1], before)
-        _changes(runs[-1], before, dataset)
+        _offer_comparing(runs[-1], before)
     else:
         st.caption(
             "Mark a few documents, and then retrain. You can go on annotating meanwhile. "
@@ -71,16 +71,12 @@ def _estimate(run: Run, before: Run | None) -> None:
     )
 
 
-def _changes(run: Run, before: Run | None, dataset: Dataset) -> None:
-    change = None if before is None else annotating.difference(before, run, dataset)
-    if before is None or change is None:
+def _offer_comparing(run: Run, before: Run | None) -> None:
+    if before is None:
         if st.button("Open it in Compare", width="stretch"):
             queue.open_in_compare(run)
         return
-    st.markdown(
-        f"**What changed on dev.** It marks {change.added:,} words that the run before did not, "
-        f"drops {change.dropped:,}, and keeps {change.kept:,}."
-    )
-    if st.button("Compare the two runs", width="stretch", help="Opens where they differ most."):
-        view = {"dataset": dataset.id, "split": "dev", "runs": f"{before.id},{run.id}"}
-        url.go("compare", view | {"doc": change.most_changed})
+    st.caption("What changed on dev? Read the documents on which the runs differ most.")
+    if st.button("Compare the two runs", width="stretch"):
+        view = {"dataset": run.record.dataset_id, "split": "dev", "order": "disagreement"}
+        url.go("compare", view | {"runs": f"{before.id},{run.id}"})

@@ -14,11 +14,9 @@ from rationale.reports.escaping import markdown
 from rationale.training.observer import Observer
 from rationale.ui.messages import confirm, messages, require_writing
 from rationale.ui.runs import form
-from rationale.ui.widgets import url
 from rationale.workspace.trash import Item
 from rationale.workspace.workspace import Workspace
 
-_TRASH_SHOWN = 12
 _UNDO = "You can restore it on Runs, under Storage and trash."
 
 
@@ -77,8 +75,9 @@ def _trash(workspace: Workspace) -> None:
     if not items:
         st.caption("The trash is empty. Deleted datasets, runs and notes wait here.")
         return
-    shows_all = len(items) > _TRASH_SHOWN and url.flag(f"Show all {len(items)}", "all")
-    for item in items if shows_all else items[:_TRASH_SHOWN]:
+    if st.button("Empty the trash"):
+        _confirm(workspace, EmptyTrash(), "Empty the trash?", "Delete for good")
+    for item in items:
         with st.container(horizontal=True, vertical_alignment="center"):
             when = f"{item.label.deleted.astimezone():%Y-%m-%d %H:%M}"
             st.markdown(markdown(f"The {_title(item)}, deleted {when}"), width="stretch")
@@ -87,5 +86,3 @@ def _trash(workspace: Workspace) -> None:
             if restoring:
                 workspace.restore(item.id)
                 st.rerun()
-    if st.button("Empty the trash"):
-        _confirm(workspace, EmptyTrash(), "Empty the trash?", "Delete for good")

@@ -99,7 +99,7 @@ def _card(workspace: Workspace, job: Job, status: Status) -> None:
             if looks and st.button("Take a first look", key=f"look-{job.id}", type="primary"):
                 open_in_compare(looks[0])
         elif status.state != "done":
-            resuming = "A training goes on from its last whole epoch."
+            resuming = "A training goes on from its last save."
             if st.button("Resume", key=f"resume-{job.id}", help=resuming):
                 Queue(workspace).resume(job)
                 st.rerun()

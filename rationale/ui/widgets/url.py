@@ -119,7 +119,6 @@ def several(
 ) -> list[str]:
     """Return some of the keys of `titles`, written with commas between."""
     shown, given = distinct(titles), get(name)
-    note_default(name, _joined(default))
     wanted = default if given is None else [id.replace("%2C", ",") for id in given.split(",")]
     current = [id for id in dict.fromkeys(wanted) if id in shown][: arguments.get("max_selections")]
     arguments |= {"options": list(shown), "format_func": shown.get}
@@ -198,7 +197,3 @@ def rule() -> Rule | None:
 def selection_text(chosen: Sequence[int] | None) -> str | None:
     """Return a range of words as the URL writes it: from 1, as 12-30."""
     return None if chosen is None else f"{chosen[0] + 1}-{chosen[1]}"
-
-
-def segments(label: str, name: str, titles: Mapping[str, str], **arguments: Any) -> str:
-    return choose(label, name, titles, **IN_A_ROW, **arguments)
