@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from rationale import access
@@ -75,7 +74,10 @@ def train(
                 brief = spec_of(recipe, look, ())
                 shown = first_look.shown(workspace, dataset, look, brief, variant, id, observer)
                 until_stored.enter_context(shown)
-            result, checkpoint = _fit(workspace, recipe, dataset.task, read, observer)
+            runner = new_runner(recipe, dataset.task, workspace.features)
+            checkpoint = workspace.unfinished / f"{runner.identity(read)}.safetensors"
+            targeter = attention_targets.targeter(workspace, recipe, observer.progress)
+            result = runner.train(read, observer, checkpoint, targeter)
         except NoSurpriseError:
             if not variant.sets_itself:
                 raise
@@ -163,16 +165,6 @@ def _with_preset(recipe: Recipe, preset: str, task: Task) -> Recipe:
 
 def _without_surprise(recipe: Recipe) -> Recipe:
     return replace(recipe, options=recipe.options | {"surprise_weight": 0.0})
-
-
-def _fit(
-    workspace: Workspace, recipe: Recipe, task: Task, splits: Splits, observer: Observer
-) -> tuple[Result, Path]:
-    """Return the result and the file of saved epochs."""
-    targeter = attention_targets.targeter(workspace, recipe, observer.progress)
-    runner = new_runner(recipe, task, workspace.features)
-    checkpoint = workspace.unfinished / f"{runner.identity(splits)}.safetensors"
-    return runner.train(splits, observer, checkpoint, targeter), checkpoint
 
 
 def _train_plugin_system(

@@ -139,6 +139,7 @@ def test_a_disk_that_takes_nothing_gives_a_message_and_loses_nothing(
     def refuse(*arguments, **options):
         raise OSError(code, "The disk says no")
 
+    tiny.train(workspace, "weighted", encoders["roberta"], epochs=1)  # fills the feature cache
     before = contents(workspace)
     monkeypatch.setattr(Path, "replace" if code == errno.ENOSPC else "mkdir", refuse)
     for action in (
