@@ -41,7 +41,7 @@ def _stacked(documents: Sequence[Tensor], mask: Tensor) -> Tensor:
     places = mask.flatten().nonzero()[:, 0]
     joined = torch.cat(list(documents)).float()
     padded = joined.new_zeros(mask.numel(), joined.shape[1]).index_copy(0, places, joined)
-    return padded.unflatten(0, mask.shape)
+    return padded.view(*mask.shape, -1)
 
 
 class FrozenNetwork(Network[Features]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import torch
@@ -30,19 +30,12 @@ class Batch:
 
         With a slice for each, the backward pass would fill a whole batch with zeros for each.
         """
-        rows, columns, sizes = self._kept_places
-        return values.flatten(0, 1).index_select(0, rows * values.shape[1] + columns).split(sizes)
-
-    @cached_property
-    def _kept_places(self) -> tuple[Tensor, Tensor, list[int]]:
-        rows, columns, sizes = list[int](), list[int](), list[int]()
-        for row, start, window in self._places():
-            own = [*range(window.keep.start, window.keep.stop), *window.query]
-            rows += [row] * len(own)
-            columns += [start + position for position in own]
-            sizes.append(len(own))
-        both = torch.tensor([rows, columns], device=self.device)
-        return both[0], both[1], sizes
+        places = [
+            [row * values.shape[1] + start + at for at in (*range(w.keep.stop)[w.keep], *w.query)]
+            for row, start, w in self._places()
+        ]
+        index = torch.tensor(list(chain(*places)), device=self.device)
+        return torch.split(values.flatten(0, 1).index_select(0, index), list(map(len, places)))
 
     def _places(self) -> Iterator[tuple[int, int, Window]]:
         for row, windows in enumerate(self.rows):

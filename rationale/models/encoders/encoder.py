@@ -286,7 +286,7 @@ def on_cpu(documents: Sequence[Encoded]) -> list[Encoded]:
     def moved(values: list[Any]) -> Sequence[Any]:
         if values[0] is None or values[0].is_cpu:
             return values
-        return torch.cat(values).cpu().split([len(each) for each in values])
+        return torch.split(torch.cat(values).cpu(), [len(each) for each in values])
 
     vectors = {n: moved([each.vectors[n] for each in documents]) for n in documents[0].vectors}
     others = {

@@ -39,7 +39,7 @@ class _Attention(published.LongformerSelfAttention):
         hidden = hidden.transpose(0, 1).contiguous()  # `FirstRow` expects the published layout
 
         def heads(projected: Tensor) -> Tensor:  # -> (rows, heads, positions, head size)
-            return projected.unflatten(2, (self.num_heads, -1)).permute(1, 2, 0, 3)
+            return torch.unflatten(projected, 2, (self.num_heads, -1)).permute(1, 2, 0, 3)
 
         def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
             dropout = self.dropout if self.training else 0.0
@@ -68,7 +68,7 @@ class Unpadded(LongformerModel):
 
     takes_any_mask = True
 
-    def forward(  # type: ignore[override]
+    def forward(
         self,
         input_ids: Tensor,
         attention_mask: Tensor,
