@@ -11,6 +11,7 @@ from rationale.data import rewriting
 from rationale.errors import RationaleError
 from rationale.operations.text_scoring import Scorer
 from rationale.operations.what_if import Edit, what_if
+from rationale.reports import groups
 from rationale.systems import kinds, shared_passes
 from rationale.training.observer import Observer
 from tests import tiny
@@ -51,7 +52,7 @@ def test_a_shortcut_is_named_deleted_and_ignored(workspace, encoders, seed):
     assert accuracy(mended) == pytest.approx(accuracy(runs["clean"]), abs=0.03)
     assert not any("shortcut" in each for each in said)
     first = rationale.analyse(workspace, [run, mended], split="test").findings[0].sentence
-    assert first.endswith("yours) never reads it.")
+    assert first.endswith(f"{groups.titles([run, mended])[mended.id]} never reads it.")
     assert first.count("never reads") == 1
 
 
