@@ -13,7 +13,7 @@ _CONFIG = {
 }
 # The theme's grey is too faint on a projector, and a phone scrolls panels that it cannot fit.
 _STYLE = """<style>
-.js-plotly-plot :is(.cartesianlayer, .infolayer) text { fill: currentColor !important; }
+.js-plotly-plot :is(.cartesianlayer, .infolayer) text { fill-opacity: 1 !important; }
 [class*="st-key-panels-"] { overflow-x: auto; }
 [class*="st-key-panels-"] [data-testid="stElementContainer"] { min-width: 760px; }
 </style>"""
