@@ -62,7 +62,7 @@ class Attributor:
     def predict(
         self, documents: Sequence[Document], progress: Progress = silent
     ) -> list[Prediction]:
-        model, method, found = self.model, EXPLAINERS[self._method], {}
+        model, method, found = self.model, EXPLAINERS[self._method], dict[int, Prediction]()
         batches = [[position] for position in range(len(documents))]
         if method.one_pass:  # the others fill a batch with copies of one text
             assert isinstance(model, Differentiable)
@@ -72,9 +72,10 @@ class Attributor:
             progress("Explaining", done, total)
             some = [documents[position] for position in batch]
             rows = self._by_gradients(some) if method.needs_gradients else [self._by_hiding(*some)]
-            found.update(zip(batch, rows, strict=True))
+            for position, (plain, own) in zip(batch, rows, strict=True):
+                found[position] = self._scored(plain, own, len(documents[position]))
             done += sum(map(len, some))
-        return [self._scored(*found[place], len(each)) for place, each in enumerate(documents)]
+        return [found[position] for position in range(len(documents))]
 
     @torch.enable_grad()
     def _by_gradients(self, documents: Sequence[Document]) -> list[tuple[Prediction, Rows]]:

@@ -13,9 +13,7 @@ class LastTokenClassifier(Encoder):
 
     @classmethod
     def of(cls, loaded: Encoder) -> "LastTokenClassifier":
-        loaded.model.set_attn_implementation(
-            "eager"
-        )  # the others keep their attention to themselves
+        loaded.model.set_attn_implementation("eager")  # the others keep their weights hidden
         loaded.model.config.use_cache = False
         return cls(loaded.model, loaded.tokenizer, loaded.revision)
 

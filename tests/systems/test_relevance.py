@@ -245,16 +245,18 @@ def test_each_family_gives_what_it_gives_with_the_rules_put_in_by_hand(
 
 @pytest.mark.parametrize("kind", ["roberta", "longformer", "big_bird", "mpnet"])
 def test_the_rules_hold_where_a_long_document_is_computed_again(encoders, monkeypatch, kind):
-    model = Classifier(encoders.make(kind, LABELS))
-    document = LONG.with_segments([LONG, SHORT])
-    kept = relevance(model, document)
+    model = Classifier(encoders.make(kind, tiny.THREE_CLASSES.classes))
+    explainer = Attributor(model, tiny.THREE_CLASSES, "relevance", Attribution())
+    documents = [LONG.with_segments([LONG, SHORT])]
+    (kept,), (plain,) = explainer.predict(documents), model.predict(documents)
     monkeypatch.setattr(
         encoding.Encoder, "batches", lambda _, some: [[n] for n in range(len(some))]
     )
     monkeypatch.setattr(gating, "_SUBWORDS_KEPT", 0)
-    assert relevance(model, document).scores == pytest.approx(kept.scores, abs=1e-4)
+    (again,) = explainer.predict(documents)
+    assert again.class_scores == pytest.approx(kept.class_scores, abs=1e-4)
     assert kept.scores.all() and kept.query_scores.all()
-    assert kept.probability == pytest.approx(model.predict([document])[0].probability, abs=1e-5)
+    assert kept.probabilities == pytest.approx(plain.probabilities, abs=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -39,13 +39,13 @@ _in_force = ContextVar("rules", default=False)
 class Rules(TorchFunctionMode):
     """Gives each operation its rule. One that has none refuses, if relevance reaches it."""
 
-    def __enter__(self) -> "Rules":
+    def __enter__(self) -> None:
         self._before = _in_force.set(True)
-        return super().__enter__()
+        super().__enter__()  # type: ignore[no-untyped-call]
 
     def __exit__(self, *error: Any) -> None:
         _in_force.reset(self._before)
-        super().__exit__(*error)
+        super().__exit__(*error)  # type: ignore[no-untyped-call]
 
     def __torch_function__(
         self,
