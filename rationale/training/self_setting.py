@@ -103,7 +103,7 @@ class SelfSetting:
         # A threshold that imitates an annotator lies just above a shortcut that they pass over,
         # and one from a few repeated documents lies above the scores of all new ones.
         self.head.marks_verdict.fill_(bool(self.annotated) or self.repeats > 1)
-        self.head.to(self.network.device.type)
+        self._move_buffers(self.network.device.type)
         if estimate:
             notice(str(estimate))
         label, own = int(self.head.surprising_class), self.head.for_label
@@ -178,7 +178,7 @@ class SelfSetting:
     def _logits(self, examples: Examples) -> list[tuple[Tensor, Tensor]]:
         """Return each example's (members, classes, positions) and (members, classes).
 
-        They and the head are left on the CPU, since what follows goes document by document.
+        They and the head's buffers stay on the CPU, since what follows goes document by document.
         """
 
         def taken(some: Examples, done: Pass) -> list[tuple[Tensor, Tensor]]:
@@ -186,10 +186,14 @@ class SelfSetting:
             assert isinstance(output, MembersOutput)
             return list(zip(output.word_logits.cpu(), output.member_logits.cpu(), strict=True))
 
-        self.head.to(self.network.device.type)
+        self._move_buffers(self.network.device.type)
         found = loop.read(self.network, examples, self.recipe.settings.words_per_pass, taken)
-        self.head.cpu()
+        self._move_buffers("cpu")
         return found
+
+    def _move_buffers(self, device: str) -> None:
+        for name, buffer in self.head.named_buffers(recurse=False):
+            setattr(self.head, name, buffer.to(device))
 
 
 def draw_annotated(train: Sequence[Document], task: Task, recipe: Recipe) -> list[Document]:
