@@ -13,7 +13,7 @@ from rationale.data.prediction import Prediction
 from rationale.errors import RationaleError
 from rationale.models.variants import DEFAULT_VARIANT
 from rationale.operations.attention_targets import targeter
-from rationale.progress import Progress, silent
+from rationale.progress import silent
 from rationale.systems import kinds
 from rationale.systems.system import Use
 from rationale.workspace.run import Run
@@ -98,15 +98,10 @@ class Scorer:
         self._workspace = workspace
 
     def score(
-        self,
-        runs: Sequence[Run],
-        document: Document,
-        *,
-        traced: bool = False,
-        progress: Progress = silent,
+        self, runs: Sequence[Run], document: Document, *, traced: bool = False
     ) -> list[Prediction]:
         """Return each run's prediction. `traced` adds each word's attention, target and effect."""
-        found = self.score_some(runs, document, passes=len(runs), traced=traced, progress=progress)
+        found = self.score_some(runs, document, passes=len(runs), traced=traced)
         return [found[run] for run in runs]
 
     def answer_some(
@@ -127,13 +122,7 @@ class Scorer:
         return {run: Answer(each, labels.get(models[run])) for run, each in found.items()}
 
     def score_some(
-        self,
-        runs: Sequence[Run],
-        document: Document,
-        *,
-        passes: int,
-        traced: bool = False,
-        progress: Progress = silent,
+        self, runs: Sequence[Run], document: Document, *, passes: int, traced: bool = False
     ) -> dict[Run, Prediction]:
         """Return the predictions that take this many passes over the text, the quickest first."""
         from rationale.systems.shared_passes import predict_in_turn
@@ -143,5 +132,5 @@ class Scorer:
         use = Use(traced=traced, targets=targets)
         with TORCH, memory_explained():
             systems = [kinds.open_system(self._workspace, run, use) for run in runs]
-            turns = islice(predict_in_turn(systems, [document], progress), passes)
+            turns = islice(predict_in_turn(systems, [document], silent), passes)
             return {runs[index]: each for found in turns for index, (each,) in found.items()}

@@ -1,21 +1,18 @@
 """The experiments of Choi et al. 2020, from stored runs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
-from numpy.typing import NDArray
 
 from rationale.data.corpora import CORPORA, PUBLISHED_AS, SANA_CORPORA
 from rationale.data.published import published
 from rationale.evaluation.glossary import METRICS
 from rationale.evaluation.metrics import Outcome, count_classes
-from rationale.reports import comparison, groups, tables, trends
-from rationale.reports.charts.frame import framed
-from rationale.reports.escaping import plotly as text
+from rationale.reports import comparison, groups, tables
 from rationale.reports.groups import Group
 from rationale.reports.table import Cell, Table, Value
 from rationale.sana import targets
@@ -35,7 +32,6 @@ BASES = {
 }
 EDITED = "imdb-edited"
 _ACCURACY = "document_accuracy"
-_TVD_BINS = 20
 _TUNED = {
     "epochs": "epochs",
     "learning_rate": "learning rate",
@@ -176,47 +172,26 @@ def gains(chosen: Sequence[Group], metric: str) -> Table:
     return Table(rows, notices)
 
 
-def by_size(chosen: Sequence[Group]) -> go.Figure | None:
-    """Chart accuracy against the documents trained on, or return None unless those vary."""
-    modes = {group.record.mode for group in chosen if group.record.varies_only_size}
-    points = [
-        (groups.system_title(group.record.variant), group.record.training_data.documents, group)
-        for group in chosen
-        if group.record.mode in modes and group.record.training_data
-    ]
-    found = trends.trend(points, "Training documents (log scale)", "test", [_ACCURACY])
-    if (found := found[found.groupby("name")["value"].transform("count") > 1]).empty:
+def effects(chosen: Sequence[Group]) -> Table:
+    """Return the mean effect of the words that a target marks, without SANA and with it."""
+    rows: list[dict[str, Cell]] = []
+    for group, base in pairs(sorted(chosen, key=_setting)):
+        if group.record.variant.endswith("-sana"):
+            before, after = _mean_effect(base.runs[0]), _mean_effect(group.runs[0])
+            about = {"Dataset": _setting(group), "System": groups.system_title(base.record.variant)}
+            if before and after:
+                rows.append({**about, "Without SANA": before, "With SANA": after})
+    return Table(rows)
+
+
+@lru_cache(maxsize=64)
+def _mean_effect(run: Run) -> Value | None:
+    if not run.has_predictions("test"):
         return None
-    chart = trends.chart(found, {name: group.colour for name, _, group in points})
-    for line in chart.data:
-        line.x = list(map(int, line.x))
-    sizes = sorted(set(map(int, found["x"])))
-    return chart.update_xaxes(type="log", tickvals=sizes, categoryarray=None)
-
-
-def effects(run: Run) -> NDArray[np.float32]:
-    """Return the TVD without each word that the target marks, in the traced test documents."""
     predictions = run.predictions("test")
     traces = (predictions[id].arrays for id in predictions.having(targets.TARGET))
-    found = [each[targets.SHIFT][targets.marked(each[targets.TARGET])] for each in traces]
-    return np.abs(np.concatenate([np.empty(0, np.float32), *found]))
-
-
-def histogram(values: Mapping[str, NDArray[np.float32]], colours: Sequence[str]) -> go.Figure:
-    edges = np.linspace(0, 1, _TVD_BINS + 1)
-    bars = [
-        go.Bar(
-            x=((edges[1:] + edges[:-1]) / 2).tolist(),
-            y=(100 * np.histogram(each, edges)[0] / len(each)).tolist(),
-            name=text(f"{name}: mean {each.mean():.3f}, n = {len(each):,}"),
-            marker={"color": colour, "pattern": {"shape": "" if index else "/"}},
-        )
-        for index, ((name, each), colour) in enumerate(zip(values.items(), colours, strict=True))
-    ]
-    chart = framed(
-        bars, x="Change in the prediction (TVD)", y="Share of removals (%, log scale)", height=440
-    )
-    return chart.update_yaxes(type="log", dtick=1)
+    found = [s for t in traces for s in t[targets.SHIFT][targets.marked(t[targets.TARGET])]]
+    return Value(100 * float(np.abs(found).mean()), ".2f") if found else None
 
 
 def pair_accuracy(outcomes: Sequence[Outcome]) -> float | None:
@@ -239,32 +214,3 @@ def robustness(chosen: Sequence[Group]) -> Table:
             rows.append({"System": group.title, **values, **about})
             notices.append(group.notices("test"))
     return Table(rows, notices)
-
-
-def annotation_space(chosen: Sequence[Group]) -> Table:
-    def row(name: str, sample: float, task: float, marked: int | None = None) -> dict[str, Cell]:
-        return {
-            "Dataset": name,
-            "Sample-level: words": Value(sample, ",.0f"),
-            "Task-level: distinct words": Value(task, ",.0f"),
-            "Reduction": Value(1 - task / sample, ".1%"),
-            "Words that the list marks": None if marked is None else Value(marked / sample, ".1%"),
-        }
-
-    rows = []
-    for dataset in SANA_CORPORA:
-        whole = {
-            record.dataset: record.training_data
-            for record in (group.record for group in _beside(chosen, dataset))
-            if record.variant == "bigru-task"
-            and record.training_data
-            and not record.options.get("train_size")
-        }
-        rows += [
-            row(dataset_title(name), counts.words, counts.distinct_words, counts.marked_words)
-            for name, counts in whole.items()
-        ]
-        theirs = {each.metric: each.value for each in published() if each.dataset == dataset}
-        sample, task = theirs["sample_level_annotations"], theirs["task_level_annotations"]
-        rows.append(row(f"{dataset_title(dataset)} (published)", sample, task))
-    return Table(rows)

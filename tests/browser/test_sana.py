@@ -114,6 +114,5 @@ def test_it_opens_on_a_telling_example_and_says_what_its_epsilon_does(app, serve
 
 
 def test_the_experiments_need_no_corpus(app):
-    app.open("sana?tab=experiments").sees("How much labelling does a word list save?")
-    expect(app.page.locator(".js-plotly-plot")).to_have_count(2)
+    app.open("sana?tab=experiments").sees("edits that flip the sentiment")
     expect(app.page.locator("table.results")).to_have_count(4)

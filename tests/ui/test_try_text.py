@@ -48,8 +48,10 @@ def test_an_edit_lists_its_words_and_a_slow_explainer_waits(workspace, encoders,
     before = scenes[-1].columns[0]
     run(control(app, "Your text").set_value(document.text.replace("superb", "dull", 1)))
     (after,) = scenes[-1].columns
-    was, now = (after.shading.text(each.scores[at]) for each in (before, after))
-    assert f"“superb” {was} → “dull” {now}" in text_of(app) and "P(positive)" in text_of(app)
+    was, now = (each.shading.text(each.scores[at]) for each in (before, after))
+    assert f"“superb” {was} → “dull” {now}" in text_of(app)
+    chances = (f"{each.probabilities[after.predicted]:.2f}" for each in (before, after))
+    assert f"P({after.classes[after.predicted]}) {' → '.join(chances)}" in text_of(app)
     assert scenes[-1].text.evidence == document.evidence.nonzero()[0].tolist()[1:]
     assert scenes[-1].label is None
 

@@ -20,7 +20,7 @@ from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
 
 _EXAMPLE = "sample-reviews"
-_OF_A_RUN = ("words", "round", "epsilon", "quantile")
+_OF_A_RUN = ("words", "round", "epsilon")
 _EXPLANATION = (
     "SANA (Choi et al. 2020) trains attention towards a **target**: the words that a list or "
     "another model marks. Between epochs comes a **round**, which takes each one's attention away "
@@ -91,7 +91,7 @@ def _mount(trace: Trace) -> None:
         if change["subject"] == trace.subject:
             state = change["state"]
             url.put(words=",".join(str(word + 1) for word in state["removed"]) or None)
-            usual = {"round": 0, "epsilon": trace.epsilon, "quantile": trace.as_quantile}
+            usual = {"round": 0, "epsilon": trace.epsilon}
             url.put(**{n: None if state[n] == usual[n] else f"{state[n]:.12g}" for n in usual})
 
     data = {"trace": trace, "state": _state_in_url(trace)}
@@ -110,5 +110,4 @@ def _state_in_url(trace: Trace) -> dict[str, object]:
         "removed": removed if trace.vote else removed[:1],
         "round": int(number("round", 0, trace.rounds)),
         "epsilon": number("epsilon", trace.epsilon, 1),
-        "quantile": bool(number("quantile", trace.as_quantile, 1)),
     }

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from rationale.data.corpora import PUBLISHED_AS, SANA_CORPORA
 from rationale.evaluation.significance import METHOD
 from rationale.reports import comparison, groups, sana
 from rationale.reports.groups import Group
-from rationale.systems.kinds import describe
 from rationale.ui.messages import Empty, messages
-from rationale.ui.widgets import charts, tables, url
+from rationale.ui.widgets import tables, url
 from rationale.workspace.workspace import Workspace
 
 _SHOWN = {*sana.SYSTEMS, *sana.BASES, *sana.BASES.values(), "bigru-human"}
@@ -40,20 +38,12 @@ def show(workspace: Workspace) -> None:
     for question, experiment, of in (
         ("Does supervising attention help to classify?", _accuracy, chosen),
         ("What does each idea add?", _gains, chosen),
-        ("Does it help more when data is scarce?", _by_size, chosen),
-        ("Do the attended words matter more after SANA?", _changes, chosen),
+        ("Do the attended words matter more after SANA?", _effects, chosen),
         ("Does the model follow an edit that flips the label?", _robustness, edited),
-        ("How much labelling does a word list save?", _space, chosen),
     ):
         st.subheader(question, anchor=False)
         with messages():
             experiment(of)
-
-
-def _in_order(datasets: Sequence[str]) -> list[str]:
-    """Return each dataset once, the slides' corpora first."""
-    order = dict.fromkeys([*PUBLISHED_AS, *SANA_CORPORA, *sorted(datasets)])
-    return [name for name in order if name in datasets]
 
 
 def _accuracy(chosen: Sequence[Group]) -> None:
@@ -76,47 +66,14 @@ def _gains(chosen: Sequence[Group]) -> None:
     tables.show(table, name="sana-gains", caption=caption)
 
 
-def _by_size(chosen: Sequence[Group]) -> None:
-    found = {
-        name: chart
-        for name in _in_order([group.record.dataset for group in chosen])
-        if (chart := sana.by_size([group for group in chosen if group.record.dataset == name]))
-    }
-    if not found:
-        raise Empty("To fill this chart, sweep a BiGRU variant over the training size.", "train")
-    titles = {name: sana.dataset_title(name) for name in found}
-    charts.show(found[url.choose("Dataset", "corpus", titles, width=300)])
-    st.caption(
-        "Mean ± deviation over seeds. A smaller sample is part of each larger one, and trains for "
-        "as many epochs. The slides give this as a picture only, so there are no published values."
-    )
-
-
-def _changes(chosen: Sequence[Group]) -> None:
-    pairs = {
-        after.id: (before, after)
-        for dataset in _in_order([group.record.dataset for group in chosen])
-        for after, before in sana.pairs([each for each in chosen if each.record.dataset == dataset])
-        if after.record.variant.endswith("-sana")
-        and all(group.runs[0].has_predictions("test") for group in (before, after))
-    }
-    if not pairs:
+def _effects(chosen: Sequence[Group]) -> None:
+    if not (table := sana.effects(chosen)).rows:
         raise Empty(_NO_PAIR, "train")
-    titles = {
-        id: f"{sana.dataset_title(after.record.dataset)}: {after.title}"
-        for id, (_, after) in pairs.items()
-    }
-    pair = pairs[url.choose("System", "system", titles)]
-    names = ("Without SANA", "With SANA")
-    values = {name: sana.effects(each.runs[0]) for name, each in zip(names, pair, strict=True)}
-    if not all(map(len, values.values())):
-        raise Empty("These runs traced no marked word.")
-    charts.show(sana.histogram(values, [group.colour for group in pair]))
-    st.caption(
-        f"The first seed, with {describe(pair[0].record).setup}. Each word that the target marks "
-        "in a traced test document loses its attention in turn. The further right, the more the "
-        "prediction hangs on it."
+    caption = (
+        "How far the prediction moves (TVD), in points, when one word that the target marks loses "
+        "its attention: the mean over the first seed's traced test documents."
     )
+    tables.show(table, name="sana-effects", caption=caption)
 
 
 def _robustness(edited: Sequence[Group]) -> None:
@@ -127,12 +84,3 @@ def _robustness(edited: Sequence[Group]) -> None:
         "Lipton 2020). No run on IMDB trains on those reviews. The slides give no values for this."
     )
     tables.show(table, name="sana-robustness", caption=caption)
-
-
-def _space(chosen: Sequence[Group]) -> None:
-    caption = (
-        "How many words a person would have to judge: each word of each document, or each "
-        "distinct word once. We count the training words that the model reads, in lower case. "
-        "Published: Choi et al. 2020, slides, rounded."
-    )
-    tables.show(sana.annotation_space(chosen), name="sana-annotation-space", caption=caption)

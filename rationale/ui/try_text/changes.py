@@ -1,75 +1,56 @@
-"""Say what an edit did to each run's prediction and word scores."""
+"""Say what an edit did to each run's prediction, and to the scores of the edited words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
-import numpy as np
 import streamlit as st
 
 from rationale.data.document import Document
 from rationale.data.edits import Edit
 from rationale.data.prediction import Prediction
-from rationale.evaluation.curves import Range
+from rationale.operations.text_scoring import Answer
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
-from rationale.ui.try_text.typed_text import Draft
+from rationale.ui.try_text import typed_text, verdicts
 from rationale.viewer.column import Scale
 from rationale.workspace.run import Run
 
-_REPLACEMENTS = 6  # listed in all; half as many are listed with their scores
-_MOVED_WORDS = 3
-_QUOTED_WORDS, _QUOTED_CHARACTERS = 12, 80
-_NOTICEABLE = 0.01  # of the darkest shade
+_REPLACEMENTS = 3  # listed for each segment
+_QUOTED_CHARACTERS = 60
 
 
 def show(
-    earlier: Document, draft: Draft, pairs: Mapping[Run, tuple[Prediction, Prediction]]
+    earlier: Document, document: Document, answers: Mapping[Run, Answer | None], chosen: int | None
 ) -> None:
-    """List the edited words, and what moved between each run's two predictions."""
-    edits = list(map(Edit.between, earlier.segments, draft.document.segments))
-    swaps = [
-        f"{_phrase(edit.before, went)} → {_phrase(edit.after, came)}"
-        for edit in reversed(edits)  # a query stands above its text
-        for went, came in edit.replacements
-    ]
-    more = f", and {len(swaps) - _REPLACEMENTS} more" if len(swaps) > _REPLACEMENTS else ""
-    listed = "; ".join(swaps[:_REPLACEMENTS]) or "white space only"
-    lines, titles = [f"**The edit:** {markdown(listed)}{more}"], groups.titles(list(pairs))
-    for run, (before, after) in pairs.items():
-        moved = list(_probabilities(draft.about.classes, before, after))
-        for parts in reversed(list(zip(edits, before.segments, after.segments, strict=False))):
-            moved += _scores(*parts, run.record.score_range)
-        lines.append(f"**{markdown(titles[run.id])}:** {markdown('; '.join(moved) or 'no change')}")
+    """Write a line for each run that has scored both texts, by the class that it now marks."""
+    edits = list(map(Edit.between, earlier.segments, document.segments))
+    lines, titles = [], groups.titles(answers)
+    for run, old in typed_text.known(list(answers), earlier).items():
+        if isinstance(old, Answer) and (new := answers[run]):
+            label = verdicts.scored_class(run, new.prediction, chosen)
+            before, after = (verdicts.for_class(each.prediction, label) for each in (old, new))
+            moved = []
+            if before.probabilities and after.probabilities and not new.turns_on_the_stop:
+                now = after.label or 0
+                chances = f"{before.probabilities[now]:.2f} → {after.probabilities[now]:.2f}"
+                moved.append(f"P({run.record.task.classes[now]}) {chances}")
+            for parts in zip(edits, before.segments, after.segments, strict=False):
+                moved += _replacements(run, *parts)
+            lines.append(f"**{markdown(titles[run.id])}:** {markdown('; '.join(moved))}")
     st.markdown("  \n".join(lines))
 
 
-def _phrase(document: Document, words: range) -> str:
-    text = "".join(document.spaced_words[words.start : words.stop][:_QUOTED_WORDS]).strip()
-    return f"“{text[:_QUOTED_CHARACTERS]}”" if words else "nothing"
+def _replacements(run: Run, edit: Edit, before: Prediction, after: Prediction) -> Iterator[str]:
+    """Yield the words that went and those that came, each with its highest score."""
 
+    def quoted(document: Document, prediction: Prediction, words: range) -> str:
+        text = "".join(document.spaced_words[words.start : words.stop]).strip()
+        phrase = f"“{text[:_QUOTED_CHARACTERS]}”" if words else "nothing"
+        if prediction.scores is None or not words:
+            return phrase
+        scale = Scale.of(prediction.scores, run.record.score_range)
+        return f"{phrase} {scale.text(max(prediction.scores[words].tolist(), key=abs))}"
 
-def _probabilities(classes: Sequence[str], before: Prediction, after: Prediction) -> Iterator[str]:
-    """Yield the change for label 1 of two classes, or else for the classes that were predicted."""
-    if before.probabilities is None or after.probabilities is None:
-        return
-    for label in [1] if len(classes) == 2 else dict.fromkeys([before.label or 0, after.label or 0]):
-        was, now = before.probabilities[label], after.probabilities[label]
-        yield f"P({classes[label]}) {was:.2f} → {now:.2f}"
-
-
-def _scores(edit: Edit, before: Prediction, after: Prediction, span: Range) -> Iterator[str]:
-    """Yield the edited words with their highest scores, and then the others that moved most."""
-    old, new = before.scores, after.scores
-    if old is None or new is None:
-        return
-    scale = Scale.of(new, span)
-
-    def scored(document: Document, scores: np.ndarray, words: range) -> str:
-        largest = max(scores[words].tolist(), key=abs) if words else None
-        return _phrase(document, words) + ("" if largest is None else f" {scale.text(largest)}")
-
-    for went, came in edit.replacements[: _REPLACEMENTS // 2]:
-        yield f"{scored(edit.before, old, went)} → {scored(edit.after, new, came)}"
-    moves = sorted(edit.kept, key=lambda pair: -abs(new[pair[1]] - old[pair[0]]))
-    for was, now in moves[:_MOVED_WORDS]:
-        if abs(new[now] - old[was]) >= _NOTICEABLE * scale.darkest:
-            yield f"{scored(edit.before, old, range(was, was + 1))} → {scale.text(new[now])}"
+    for went, came in edit.replacements[:_REPLACEMENTS]:
+        yield f"{quoted(edit.before, before, went)} → {quoted(edit.after, after, came)}"
+    if (more := len(edit.replacements) - _REPLACEMENTS) > 0:
+        yield f"and {more} more"

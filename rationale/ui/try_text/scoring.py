@@ -40,25 +40,12 @@ def show(workspace: Workspace, runs: Sequence[Run], draft: Draft, *, class_first
         with st.sidebar:
             chosen = evidence.choose_class(draft.about, predictions)
         if before is not None:
-            _list_changes(before, draft, shown, chosen)
+            changes.show(before, document, shown, chosen)
     _draw(workspace, draft, shown, chosen, class_first)
     with said:
         for text in filter(None, [document, before]):
             if typed_text.score_next(workspace, [run for run in quick if run in shown], text):
                 st.rerun()
-
-
-def _list_changes(
-    before: Document, draft: Draft, answers: Mapping[Run, Answer | None], chosen: int | None
-) -> None:
-    """Say what an edit did, by the scores that are shown and the same class's before it."""
-    pairs = {}
-    for run, old in typed_text.known(list(answers), before).items():
-        if isinstance(old, Answer) and (new := answers[run]):
-            label = verdicts.scored_class(run, new.prediction, chosen)
-            was, now = (verdicts.for_class(each.prediction, label) for each in (old, new))
-            pairs[run] = was, now
-    changes.show(before, draft, pairs)
 
 
 def _draw(

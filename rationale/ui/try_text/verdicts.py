@@ -31,11 +31,15 @@ def scored_class(run: Run, prediction: Prediction, chosen: int | None) -> int | 
         return (
             own[0] if own and len(record.task.evidence_classes) == len(rows) else prediction.label
         )
-    variant = known_variant(record.variant)
-    trained_towards_1 = bool(variant and variant.losses) or "signed" in record.options
-    if prediction.scores is None or not trained_towards_1 or record.options.get("both_classes"):
+    if prediction.scores is None:
         return None
-    return (record.adaptation.order or [0, 1]).index(1)
+    towards = record.options.get("towards")  # of an explainer
+    if towards == "predicted" or record.options.get("both_classes"):
+        return prediction.label
+    variant = known_variant(record.variant)
+    if (variant and variant.losses) or "signed" in record.options:  # trained towards its label 1
+        return (record.adaptation.order or [0, 1]).index(1)
+    return 1 if towards == "positive" else None
 
 
 def for_class(prediction: Prediction, label: int | None) -> Prediction:

@@ -1,12 +1,10 @@
-// Target, attention and effect side by side, and attention plotted against effect.
+// Target, attention and effect side by side, under the prediction that they explain.
 
-import { button, h, setText, slider, svg, writing } from "../evidence/dom.js";
+import { button, h, setText, slider, writing } from "../evidence/dom.js";
 import { asComponent } from "../evidence/outbox.js";
 import { cutOff, markedWords, targetAfter, without } from "./model.js";
 
 const STEP_KEYS = { ",": -1, ".": 1, ArrowLeft: -1, ArrowRight: 1 };
-const PLOT = { width: 240, height: 215, left: 52, bottom: 38, top: 16, right: 16 };
-const NAMED_POINTS = 5;
 const SHADE_STEP = 4; // percent; a word whose shade stays needs no redrawing
 
 class CounterfactualView {
@@ -17,8 +15,7 @@ class CounterfactualView {
     this.root.view = this;
     this.wordEvents = { onclick: ({ target }) => this.toggle(target.word), onpointerover: ({ target }) => this.point(target.word) };
     this.round = this.slider(trace.decays ? "Round" : "Round, simulated", trace.rounds, 1);
-    this.epsilon = this.slider("ε", 1, 0.01);
-    this.quantile = h("input", { type: "checkbox", oninput: () => this.commit() });
+    this.epsilon = this.slider(trace.as_quantile ? "ε, as a quantile" : "ε", 1, 0.01);
     this.reset = button("Put all back", () => (this.removed.clear(), this.commit()));
     this.verdict = h("p", { class: "verdict", role: "status" });
     this.meter = h("div", { class: "meter" }, h("i"), h("b"));
@@ -28,13 +25,11 @@ class CounterfactualView {
       attention: this.panel("attention", "Attention", "Where the model looks."),
       effects: this.panel("effects", "Effect", `How far the prediction moves without it${trace.vote ? "" : " alone"}.`),
     };
-    this.plot = svg("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": "Attention against effect", ...this.wordEvents });
     this.detail = h("p", { class: "detail", dir: "auto", role: "status" });
     this.decayed = h("span", { "data-doomed": "" });
-    const asShare = h("label", { title: "ε is then the share of the marked words that a round decays" }, this.quantile, " as a quantile");
     const idle = trace.target ? "The target marks no word of this text, so a round changes nothing." : "Without a target there are no rounds.";
     const hasRounds = this.marked.includes(true);
-    const rounds = hasRounds ? [this.round.element, this.epsilon.element, asShare] : [idle];
+    const rounds = hasRounds ? [this.round.element, this.epsilon.element] : [idle];
     const ends = trace.classes.length === 2 ? trace.classes : ["0", "1"];
     const how = trace.vote ? "Click words to remove their attention." : "Click a word to remove its attention.";
     const unread = trace.words.length > trace.attention.length;
@@ -50,12 +45,8 @@ class CounterfactualView {
         unread ? h("span", { class: "unread" }, "unread") : null,
         h("small", { title: "Keys: Tab to a text, ← →, Enter." }, how),
       ),
-      h(
-        "div",
-        { class: "panels" },
-        ...Object.values(this.panels).map(({ element }) => element),
-        h("section", { class: "panel plot" }, h("header", {}, h("h2", {}, "Attention against effect"), h("small", {}, "Low and right: attended, without effect.")), this.plot, this.detail),
-      ),
+      h("div", { class: "panels" }, ...Object.values(this.panels).map(({ element }) => element)),
+      this.detail,
     );
   }
 
@@ -64,10 +55,10 @@ class CounterfactualView {
   }
 
   /** Set the controls, unless the reader is in the middle of moving one. */
-  show({ removed, round, epsilon, quantile }) {
+  show({ removed, round, epsilon }) {
     if (this.sliding) return;
     this.removed = new Set(removed);
-    [this.round.input.value, this.epsilon.input.value, this.quantile.checked] = [round, epsilon, quantile];
+    [this.round.input.value, this.epsilon.input.value] = [round, epsilon];
     this.exactEpsilon = epsilon; // a run's own ε may lie between the slider's steps
     this.update();
     if (this.cursor < 0) this.startAt(removed[0] ?? this.mostEffective());
@@ -91,7 +82,7 @@ class CounterfactualView {
   commit() {
     this.sliding = false;
     this.update();
-    this.onChange({ removed: [...this.removed], round: +this.round.input.value, epsilon: this.exactEpsilon, quantile: this.quantile.checked });
+    this.onChange({ removed: [...this.removed], round: +this.round.input.value, epsilon: this.exactEpsilon });
   }
 
   slider(name, max, step) {
@@ -167,13 +158,13 @@ class CounterfactualView {
     const marked = this.marked.map((mark, word) => mark && !removed.has(word));
     const state = (this.state = without(trace, removed));
     const [rounds, epsilon] = [+this.round.input.value, this.exactEpsilon];
-    state.cut = cutOff(state.effects, marked, epsilon, this.quantile.checked);
+    state.cut = cutOff(state.effects, marked, epsilon, trace.as_quantile);
     state.doomed = state.effects.map((effect, word) => Boolean(marked[word]) && effect < state.cut);
     state.target = trace.target && targetAfter(trace, rounds, state.doomed);
     setText(this.round.output, `${rounds} of ${trace.rounds}`);
     setText(this.epsilon.output, String(epsilon));
     const [doomed, ofAll] = [state.doomed, marked].map((flags) => flags.filter(Boolean).length);
-    const limit = this.quantile.checked ? `${+state.cut.toPrecision(2)}, the ε = ${epsilon} quantile` : `ε = ${epsilon}`;
+    const limit = trace.as_quantile ? `${+state.cut.toPrecision(2)}, the ε = ${epsilon} quantile` : `ε = ${epsilon}`;
     setText(this.decayed, `A round decays ${doomed} of ${ofAll} marked words: their effect is below ${limit}`);
     this.reset.disabled = !removed.size;
     this.drawPrediction();
@@ -181,7 +172,6 @@ class CounterfactualView {
     const first = trace.target ? Math.max(...trace.target) : 0;
     this.paint(this.panels.target, state.target, first);
     for (const name of ["attention", "effects"]) this.paint(this.panels[name], state[name], Math.max(...state[name]));
-    this.drawPlot();
     this.drawDetail();
   }
 
@@ -205,45 +195,6 @@ class CounterfactualView {
       cells[word].toggleAttribute("data-removed", this.removed.has(word));
       cells[word].toggleAttribute("data-doomed", this.state.doomed[word]);
     });
-  }
-
-  drawPlot() {
-    const { attention, effects, doomed, cut } = this.state;
-    const { width, height, left, bottom, top, right } = PLOT;
-    const [widest, tallest] = [attention, effects].map((values) => 1.1 * Math.max(...values) || 1);
-    const x = (value) => left + (value / widest) * (width - left - right);
-    const y = (value) => height - bottom - (value / tallest) * (height - bottom - top);
-    const label = (text, attributes) => svg("text", { "text-anchor": "middle", ...attributes }, text);
-    const parts = [svg("path", { class: "axis", d: `M${left} ${top}V${y(0)}H${width - right}` })];
-    for (const share of [0, 0.45, 0.9]) {
-      const figure = (value) => String(+value.toPrecision(2));
-      parts.push(label(figure(share * widest), { x: x(share * widest), y: y(0) + 15 }));
-      parts.push(label(figure(share * tallest), { x: left - 4, y: y(share * tallest) + 4, "text-anchor": "end", class: "small" }));
-    }
-    parts.push(label("Attention (share)", { x: (left + width) / 2, y: height - 4 }));
-    parts.push(label("Effect", { transform: `translate(11 ${y(tallest / 2)}) rotate(-90)` }));
-    if (this.marked.includes(true) && cut < tallest) {
-      parts.push(svg("path", { class: "cut", d: `M${left} ${y(cut)}H${width - right}` }), label("limit", { x: width - 14, y: y(cut) - 4, class: "small" }));
-    }
-    const taken = [];
-    const covered = new Set(); // most words lie near the origin, under the dots of others
-    const order = [...attention.keys()].filter((word) => attention[word]).sort((a, b) => attention[b] - attention[a]);
-    order.forEach((word, rank) => {
-      const [cx, cy] = [x(attention[word]), y(effects[word])];
-      const kind = doomed[word] ? "doomed" : this.marked[word] ? "marked" : "";
-      const spot = `${Math.round(cx / 2)} ${Math.round(cy / 2)} ${kind}`;
-      if (covered.has(spot)) return;
-      covered.add(spot);
-      const dot = svg("circle", { cx, cy, r: this.marked[word] ? 5 : 3.5, class: kind });
-      dot.word = word;
-      parts.push(dot);
-      if (rank < NAMED_POINTS && taken.every(([a, b]) => Math.abs(a - cx) > 70 || Math.abs(b - cy) > 20)) {
-        taken.push([cx, cy]);
-        const anchor = cx > width - 70 ? "end" : cx < left + 40 ? "start" : "middle";
-        parts.push(label(this.trace.words[word].slice(0, 14), { x: cx, y: cy - 8, "text-anchor": anchor, class: "name" }));
-      }
-    });
-    this.plot.replaceChildren(...parts);
   }
 }
 
