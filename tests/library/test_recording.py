@@ -26,9 +26,7 @@ def test_a_model_in_a_loop_is_scored_as_its_saved_copy_and_left_as_it_was(worksp
     assert model.classifier.training and not model.bert.embeddings.training
     assert all(each.requires_grad and each.grad is None for each in model.parameters())
     assert torch.equal(random_state, torch.get_rng_state())
-    saved = rationale.explain(
-        workspace, folder, dataset="planted", split="dev"
-    )
+    saved = rationale.explain(workspace, folder, dataset="planted", split="dev")
     for id, found in saved.predictions("dev").items():
         assert run.predictions("dev")[id].scores == pytest.approx(found.scores, abs=1e-4)
 
