@@ -23,6 +23,8 @@ lint: .venv/installed-dev
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.app
 	$(BIN)/python -m benchmarks.encoding
+	$(BIN)/python -m benchmarks.first_look
+	$(BIN)/python -m benchmarks.gpu
 	$(BIN)/python -m benchmarks.models
 	$(BIN)/python -m benchmarks.explainers
 	$(BIN)/python -m benchmarks.scale

@@ -15,9 +15,10 @@ from rationale.models.variants import DEFAULT_VARIANT
 from rationale.operations.attention_targets import targeter
 from rationale.progress import silent
 from rationale.systems import kinds
+from rationale.systems.explainer_methods import DEFAULT_METHOD
 from rationale.systems.system import Use
 from rationale.workspace.run import Run
-from rationale.workspace.spec import Explainer, Hub
+from rationale.workspace.spec import Hub
 from rationale.workspace.workspace import Workspace
 
 MAX_WORDS = 3000
@@ -54,15 +55,15 @@ def scorable(workspace: Workspace, run: Run) -> bool:
 def first_runs(workspace: Workspace, dataset_id: str) -> list[Run]:
     """Return the dataset's run that best suits a short text, if it has one.
 
-    That is the auto variant, whose verdict is a rate and so holds at any length, or else a quick
-    explainer of a published classifier. Soft attention learns the length of its corpus' texts.
+    That is the auto variant, whose verdict is a rate and so holds at any length, or else the
+    relevance of a published classifier. Soft attention learns the length of its corpus' texts.
     """
     runs = sorted(workspace.runs.of(dataset_id), key=lambda run: not run.shipped)
     suited = [run for run in runs if run.record.variant == DEFAULT_VARIANT]
     suited += [
         run
         for run in runs
-        if isinstance(run.record.spec, Explainer) and isinstance(run.record.model, Hub)
+        if run.record.variant == DEFAULT_METHOD and isinstance(run.record.model, Hub)
     ]
     return [run for run in suited if scorable(workspace, run) and is_quick(workspace, run)][:1]
 

@@ -1,17 +1,24 @@
 """What is shipped beside the trained runs: explainers, FRESH, faithfulness and a hub classifier."""
 
+from collections.abc import Mapping
+
 from rationale.operations import applying, explaining, fresh, training
 from rationale.reproduce.plan import CLAIMS, MOVIES, SEEDS
+from rationale.reproduce.shipping import SAMPLES
 from rationale.systems.class_matching import Matching
 from rationale.training.observer import Observer
 from rationale.workspace.run import Run
-from rationale.workspace.spec import Fresh
+from rationale.workspace.run_record import RunRecord
+from rationale.workspace.spec import Fresh, Hub
 from rationale.workspace.workspace import Workspace
 
+Methods = Mapping[str, Mapping[str, object]]  # each explainer, with its options
+
+_ONE_PASS: Methods = {"relevance": {}, "gradient-x-input": {}}
 # The BiGRU is the one model here whose 199 long reviews a CPU explains in minutes.
-_METHODS: dict[str, dict[str, object]] = {
+_ON_MOVIES: Methods = {
+    **_ONE_PASS,
     "integrated-gradients": {"steps": 8},
-    "gradient-x-input": {},
     "occlusion": {"width": 40},
 }
 _FRESH_SHARE = 0.1
@@ -26,40 +33,69 @@ _INFERENCE_LABELS = {
 def further_runs(workspace: Workspace, run: Run, observer: Observer) -> list[Run]:
     """Return the runs that are shipped with this one, making those that the workspace lacks."""
     record = run.record
+    if record.seed != SEEDS[0]:
+        return []
     if (record.dataset, record.variant) == (CLAIMS, "random"):
         return _on_claims(workspace, observer)
-    measured = record.dataset == MOVIES and record.variant == "bigru"
-    return _on_movies(workspace, run, observer) if measured and record.seed == SEEDS[0] else []
+    if (record.dataset, record.variant) == (MOVIES, "bigru"):
+        return _on_movies(workspace, run, observer)
+    if record.dataset in SAMPLES and (record.variant, record.mode) == ("compositional", "frozen"):
+        return _explained(workspace, run, SAMPLES[record.dataset], _ONE_PASS, observer)
+    return []
+
+
+def _made_from(workspace: Workspace, model: Run, dataset: str, variant: str) -> list[Run]:
+    """Return the user's runs of this variant that explain the model."""
+
+    def is_of_model(record: RunRecord) -> bool:
+        if record.explains:
+            return record.explains.run == model.id
+        return record.model == model.record.spec  # a hub classifier, which needs no run
+
+    own = (run for run in workspace.runs.of(dataset) if not run.shipped)
+    return [run for run in own if run.record.variant == variant and is_of_model(run.record)]
+
+
+def _explained(
+    workspace: Workspace,
+    run: Run,
+    dataset: str,
+    methods: Methods,
+    observer: Observer,
+    split: str | None = None,
+) -> list[Run]:
+    """Return each method's run on the model, making those that the workspace lacks."""
+    found = []
+    for name, options in methods.items():
+        found += _made_from(workspace, run, dataset, name)[:1] or [
+            explaining.explain(
+                workspace,
+                run.id,
+                dataset,
+                name,
+                split=split,
+                options=options,
+                progress=observer.progress,
+            )
+        ]
+    return found
 
 
 def _on_claims(workspace: Workspace, observer: Observer) -> list[Run]:
     """Return a published model's runs: the sample is too small to learn its task from."""
-    runs = (run for run in workspace.runs.of(CLAIMS) if not run.shipped)
-    if len(made := [run for run in runs if run.record.encoder == _INFERENCE_MODEL]) > 1:
-        return made
-    matching, progress = Matching(labels=_INFERENCE_LABELS), observer.progress
-    loaded = applying.apply_classifier(workspace, _INFERENCE_MODEL, CLAIMS, matching, progress)
-    method = "gradient-x-input"
-    return [loaded, explaining.explain(workspace, loaded.id, CLAIMS, method, progress=progress)]
+    made = (run for run in workspace.runs.of(CLAIMS) if isinstance(run.record.spec, Hub))
+    loaded = next((run for run in made if not run.shipped), None) or applying.apply_classifier(
+        workspace, _INFERENCE_MODEL, CLAIMS, Matching(labels=_INFERENCE_LABELS), observer.progress
+    )
+    return [loaded, *_explained(workspace, loaded, CLAIMS, _ONE_PASS, observer)]
 
 
 def _on_movies(workspace: Workspace, run: Run, observer: Observer) -> list[Run]:
-    runs, progress = workspace.runs.of(MOVIES), observer.progress
-    made = [each for each in runs if each.record.explains and each.record.explains.run == run.id]
-    present = {each.record.variant for each in made}
-    made += [
-        explaining.explain(
-            workspace, run.id, MOVIES, name, split="test", options=options, progress=progress
-        )
-        for name, options in _METHODS.items()
-        if name not in present
-    ]
-    if Fresh.variant not in present:
-        second = training.make_recipe(
-            workspace, dataset=MOVIES, variant="bigru", options={"epochs": 4}
-        )
-        made.append(fresh.train(workspace, run, second, _FRESH_SHARE, False, observer))
-    for each in [run, *(each for each in made if each.record.variant in _METHODS)]:
+    explained = _explained(workspace, run, MOVIES, _ON_MOVIES, observer, "test")
+    for each in (run, *explained):
         if workspace.runs.faithfulness(each, "test") is None:
-            explaining.measure_faithfulness(workspace, each, "test", progress=progress)
-    return made
+            explaining.measure_faithfulness(workspace, each, "test", progress=observer.progress)
+    if made := _made_from(workspace, run, MOVIES, Fresh.variant):
+        return [*explained, made[0]]
+    second = training.make_recipe(workspace, dataset=MOVIES, variant="bigru", options={"epochs": 4})
+    return [*explained, fresh.train(workspace, run, second, _FRESH_SHARE, False, observer)]

@@ -40,7 +40,7 @@ def test_import_train_annotate_retrain_and_compare(app, served, roberta, tmp_pat
     app.page.get_by_role("button", name="Import", exact=True).click()
     app.sees("Import mine.csv as mine")
     finish()
-    app.open("runs?dataset=mine").press("Start training").sees("Evidence rate, auto on mine")
+    app.open("train?dataset=mine").press("Start training").sees("Evidence rate, auto on mine")
     finish()
 
     app.visit("Annotate").fill("Your name", "First reader").press("Start annotating")

@@ -139,7 +139,8 @@ def test_their_heads_give_their_scores_again(having, roberta, name):
     runs = [r for r in having.runs.of(name) if having.runs.weights(r)]
     assert runs or name == "20ng-unquoted"  # the trial's trained word vectors are too large
     for run, found in zip(runs, Scorer(having).score(runs, document), strict=True):
-        rounding = 0.005 if run.record.costs.precision == "fp32" else 0.05
+        # New text is read at one byte a feature, and the shipped runs were not.
+        rounding = 0.02 if run.record.costs.precision == "fp32" else 0.05
         shipped = run.prediction("test", document)
         assert found.probability == pytest.approx(shipped.probability, abs=rounding)
         if shipped.scores is not None:

@@ -90,7 +90,7 @@ class Int8Encoder(Encoder):
     def _first_row(self, projections: Tensor) -> Tensor:
         """Return the attention from a window's first token, averaged over heads."""
         queries, keys, _ = projections.unflatten(1, (3, self._heads, -1)).unbind(dim=1)
-        logits = (queries[0] * keys).sum(dim=2) / keys.shape[2] ** 0.5  # (positions, heads)
+        logits: Tensor = (queries[0] * keys).sum(dim=2) / keys.shape[2] ** 0.5  # (positions, heads)
         return logits.softmax(dim=0).mean(dim=1)
 
 

@@ -44,7 +44,7 @@ class Trial:
     ) -> "Trial":
         order = [*THESIS_CORPORA, *SANA_CORPORA]
         whole = [name for name, own in values.items() if own.keys() >= set(claim.shown)]
-        whole.sort(key=lambda name: order.index(PUBLISHED_AS.get(name, name)))
+        whole.sort(key=lambda name: order.index(PUBLISHED_AS.get(name) or name))
         variants, by_seed = dict(claim.shown), sorted(runs, key=lambda run: run.record.seed)
         used = (run for name in variants for run in by_seed if run.record.variant == name)
         return cls(claim=claim, set_up=set_up, values={n: values[n] for n in whole}, runs=(*used,))

@@ -50,7 +50,7 @@ def choose_scope(workspace: Workspace, *, several: bool = False, usual: str = "t
     datasets = [sidebar.choose_dataset_id(workspace, default=THESIS_CORPORA[0])]
     sidebar.report_problems(workspace)
     if not (runs := workspace.runs.of(datasets[0])):
-        raise Empty("This dataset has no run yet. Train one, or load one.", "runs")
+        raise Empty("This dataset has no run yet. Train one, or load one.", "train")
     if several:
         datasets += _choose_beside(workspace, datasets[0])
     url.forget_assumed("split")
