@@ -44,7 +44,7 @@ def make_recipe(workspace: Workspace, *, dataset: str, **choices: Any) -> Recipe
 def train(
     workspace: Workspace, recipe: Recipe, observer: Observer, sweep: str | None = None
 ) -> Run:
-    """Train and store a run. A recipe that was killed or cancelled goes on from its last epoch."""
+    """Train and store a run. A recipe that was killed or cancelled goes on from its last save."""
     access.require_writing("Training")
     plugins.load()
     dataset = workspace.dataset(recipe.dataset, observer.progress)
@@ -69,6 +69,7 @@ def train(
             preset = _suggested_preset(workspace, recipe, dataset.task, read["train"], observer)
             observer.notice(f"The training labels suggest the preset {preset}. {PRESETS[preset]}")
             recipe = _with_preset(recipe, preset, dataset.task)
+        targeter = attention_targets.targeter(workspace, recipe, observer.progress)
         try:
             if look := first_look.trained(recipe, dataset.task, read, workspace.features, observer):
                 brief = spec_of(recipe, look, ())
@@ -76,7 +77,6 @@ def train(
                 until_stored.enter_context(shown)
             runner = new_runner(recipe, dataset.task, workspace.features)
             checkpoint = workspace.unfinished / f"{runner.identity(read)}.safetensors"
-            targeter = attention_targets.targeter(workspace, recipe, observer.progress)
             result = runner.train(read, observer, checkpoint, targeter)
         except NoSurpriseError:
             if not variant.sets_itself:

@@ -139,12 +139,12 @@ class FeatureCache:
             piece = pending.popleft()
             # A lock only spares two processes the same work, so a few serve all pieces.
             lock = FileLock(self._store.folder / f"{_key(piece[0])[0]}.lock", timeout=0.2)
-            try:
-                with atomic.explained(self._store.folder):
+            with atomic.explained(self._store.folder):
+                try:
                     held = lock.acquire()
-            except Timeout:  # another process has it; come back when the others are done
-                pending.append(piece)
-                continue
+                except Timeout:  # another process has it; come back when the others are done
+                    pending.append(piece)
+                    continue
             with held:
                 if new := list(self._missing(piece, names)):
                     self._store.add(zip(map(_key, new), compute(new), strict=True))

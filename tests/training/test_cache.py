@@ -162,6 +162,21 @@ def test_writers_at_once_store_each_array_once(tmp_path):
     assert (tmp_path / "arrays-0.bin").stat().st_size == padded
 
 
+def test_a_piece_that_another_process_is_encoding_is_waited_for(workspace, encoders, monkeypatch):
+    acquire, tries = cache.FileLock.acquire, []
+
+    def held_at_first(lock):
+        tries.append(lock.lock_file)
+        if len(tries) < 3:
+            raise cache.Timeout(lock.lock_file)
+        return acquire(lock)
+
+    runner, documents = runner_of(workspace, encoders), tiny.planted()["dev"]
+    monkeypatch.setattr(cache.FileLock, "acquire", held_at_first)
+    assert len(runner.examples({"dev": documents})["dev"]) == len(documents)
+    assert tries[0] == tries[2]
+
+
 def test_a_full_disk_gives_a_message_and_keeps_what_was_there(tmp_path, monkeypatch):
     def refuse(descriptor):
         raise OSError(errno.ENOSPC, "No space left")

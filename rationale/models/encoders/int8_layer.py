@@ -20,6 +20,9 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()  # for a program that had imported it already
 
 _LARGEST_BYTE = 127
+# Without VNNI a processor adds two products in 16 bits, which larger weights would overflow. All
+# processors keep to this, so that they give the same features.
+_LARGEST_WEIGHT = 64
 _TINY = 1e-6  # keeps a channel of zeros from being divided by
 
 # x and y: (subwords, hidden), of windows that lie end to end. lengths: (windows,).
@@ -78,7 +81,7 @@ def compiled(block: nn.Module, heads: int, sizes: Tensor) -> Any:
         weight = torch.cat([each.weight for each in linears])  # (outputs, inputs)
         smoothing = ((weight.abs().amax(dim=0) + _TINY) / (size + _TINY)).sqrt()
         weight /= smoothing
-        scale = (weight.abs().amax(dim=1) + _TINY) / _LARGEST_BYTE
+        scale = (weight.abs().amax(dim=1) + _TINY) / _LARGEST_WEIGHT
         values[f"weight{n}"] = weight.div_(scale[:, None]).round_().to(torch.int8).T.contiguous()
         values[f"bias{n}"] = torch.cat([each.bias for each in linears])
         values |= {f"smoothing{n}": smoothing, f"scale{n}": scale}
