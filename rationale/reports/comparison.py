@@ -49,7 +49,7 @@ def shown_at_first(offered: Sequence[Group]) -> list[Group]:
     shown = []
     for dataset in dict.fromkeys(each.record.dataset_id for each in offered):
         own = [each for each in offered if each.record.dataset_id == dataset]
-        usual = list(filter(groups.is_shown_at_first, own))
+        usual = groups.for_a_default_view(own)
         frozen = [each for each in usual if each.runs[0].shipped and each.record.mode == "frozen"]
         if any(each.record.variant == USUAL_BASELINE for each in frozen):
             shown += [g for g in frozen if g.record.variant in {*reported, groups.OUR_METHOD}]

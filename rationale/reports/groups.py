@@ -260,11 +260,16 @@ def in_view(chosen: Sequence[Group]) -> list[Group]:
     return [replace(each, title=title) for each, title in zip(chosen, found, strict=True)]
 
 
-def is_shown_at_first(group: Group) -> bool:
-    """Return whether a default view may have it: of our own shipped variants, only OUR_METHOD."""
-    run = group.runs[0]
-    is_aside = run.section in ("curve", "trial") or run.record.variant in _OUR_OTHER_VARIANTS
-    return not (run.shipped and is_aside)
+def for_a_default_view(offered: Sequence[Group]) -> list[Group]:
+    """Return a dataset's groups without side experiments. Of our own variants, one stays."""
+    has_auto = any(group.record.variant == OUR_METHOD for group in offered)
+    ours = OUR_METHOD if has_auto else "evidence-rate"
+
+    def is_aside(run: Run) -> bool:
+        is_spare = run.record.variant in _OUR_OTHER_VARIANTS and run.record.variant != ours
+        return run.shipped and (is_spare or run.section in ("curve", "trial"))
+
+    return [group for group in offered if not is_aside(group.runs[0])]
 
 
 def _given_name(record: RunRecord) -> str:

@@ -38,7 +38,7 @@ def test_two_clicks_download_a_report_with_three_examples_of_each_kind(app, scor
 
 
 def test_a_finding_leads_to_its_examples_and_those_to_their_place(app):
-    app.open("analyse?dataset=sample-reviews")
+    app.open("analyse?dataset=sample-reviews&runs=sample-reviews-compositional-s1")
     app.page.get_by_role("button", name="Examples").last.click()
     expect(listed(app)).to_have_count(3)
     expect(listed(app).last).to_be_in_viewport()

@@ -101,9 +101,11 @@ def test_hits_false_alarms_and_misses_differ_in_a_picture_without_colour(app, se
     def bar(word):
         box = app.words().nth(word).bounding_box()
         x, y = round(box["x"]), round(box["y"] + box["height"])
-        return is_dark[y + 1 : y + 5, x + 4 : x + 28]
+        return is_dark[y : y + 7, x + 4 : x + 28]
 
-    hit, false_alarm, miss, plain = map(bar, range(4))
+    rows = bar(0).any(axis=1)  # fonts differ by a pixel in where their line ends
+    hit, false_alarm, miss, plain = (bar(word)[rows] for word in range(4))
+    assert rows.sum() == 4
     assert hit.all() and not plain.any()
     assert (false_alarm == false_alarm[0]).all() and false_alarm.mean() == 0.5  # stripes
     assert miss[[0, 3]].all() and not miss[1:3].any()

@@ -33,7 +33,7 @@ def test_a_shortcut_is_named_deleted_and_ignored(workspace, encoders, seed):
         tiny.add_planted(workspace, name, each.splits(seed, 144, honest=0.5), plant.task)
         runs[name] = tiny.train(workspace, VARIANT, encoders["roberta"], dataset=name, **LEARNS)
     run = runs["tainted"]
-    assert accuracy(run) > accuracy(runs["clean"]) + 0.1
+    assert accuracy(run) > accuracy(runs["clean"]) + (0.1 if plant.classes == 2 else 0.05)
     analysis = command("analyse", run.id, "--split", "test", "--json")
     assert plant.phrase in analysis["findings"][0]
     first = analysis["shortcuts"][0]

@@ -11,6 +11,7 @@ from rationale.models.variants import DEFAULT_VARIANT
 from rationale.reports import groups
 from rationale.reports.escaping import markdown
 from rationale.reports.groups import Group
+from rationale.systems.explainer_methods import DEFAULT_METHOD
 from rationale.ui.messages import Empty, messages
 from rationale.ui.widgets import url
 from rationale.ui.widgets.address import OF_A_DATASET, OF_A_SPLIT
@@ -142,12 +143,14 @@ def _named_in_url(workspace: Workspace, usable: Container[str]) -> list[str]:
 
 def _usual(offered: Sequence[Group]) -> list[str]:
     """Return the id of one run of each usual variant. Where that gives too few, others fill in."""
+    suitable = groups.for_a_default_view(offered)
 
     def rank(group: Group) -> tuple[bool, ...]:
         record, is_shipped = group.record, group.runs[0].shipped
         return (
-            not groups.is_shown_at_first(group),
+            group not in suitable,
             record.variant not in _SANA_PAIR or bool(record.options.get("train_size")),
+            record.variant != DEFAULT_METHOD,
             not record.has_word_scores,
             record.encoder is None,
             not is_shipped,
