@@ -2,21 +2,24 @@
 
 Run: python -m benchmarks.runtime [DOCUMENTS]
 
-It needs the thesis' four corpora in the workspace. DOCUMENTS of each are timed, eight by default,
-which takes about ten minutes on one core.
+It needs the thesis' four corpora in the workspace. DOCUMENTS of each are timed, six by default,
+which takes about twenty minutes on one core without bf16.
 """
 
 import os
 import sys
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib.metadata import version
 from itertools import product
+from unittest.mock import patch
 
 import torch
 
 from benchmarks.timing import alone
 from rationale.data import words
 from rationale.data.corpora import THESIS_CORPORA
+from rationale.models.encoders import longformer
 from rationale.models.encoders.pretrained import load_encoder
 from rationale.models.encoders.reading import LONGFORMER_FROM_ROBERTA, ROBERTA
 from rationale.models.recipe import Recipe
@@ -26,13 +29,14 @@ from rationale.training.device import Device, Stopwatch
 from rationale.training.encoder_runner import EncoderRunner
 from rationale.workspace.workspace import Workspace
 
-DOCUMENTS = int(sys.argv[1]) if sys.argv[1:] else 8
+DOCUMENTS = int(sys.argv[1]) if sys.argv[1:] else 6
 LENGTHS = (128, 256, 512, 1024, 2048, 4096)
 SETUP = (
     "whole fine-tuning steps of RoBERTa-base and of a Longformer made from it: forward, backward, "
     f"and AdamW's update shared among a batch of 32. An epoch is scaled up from {DOCUMENTS} "
     "training documents that span the corpus' lengths. Longformer soft attention has the Top-k "
-    "Rest-0 loss. Ours skips the padding to a multiple of 512 that transformers' Longformer adds."
+    "Rest-0 loss, and transformers' own attention, which pads to a multiple of 512. Unpadded is "
+    "the same model as Rationale trains it."
 )
 
 
@@ -64,9 +68,12 @@ class System:
     """A network in training, with its optimiser."""
 
     def __init__(self, variant):
-        encoder = LONGFORMER_FROM_ROBERTA if variant == runtime.LONGFORMER else ROBERTA
-        recipe = Recipe.make(dataset="fce", variant=variant, encoder=encoder, mode="finetune")
-        self.runner = EncoderRunner(recipe, Device.choose(), Workspace().features)
+        trained = runtime.LONGFORMER if variant == runtime.UNPADDED else variant
+        encoder = LONGFORMER_FROM_ROBERTA if trained == runtime.LONGFORMER else ROBERTA
+        recipe = Recipe.make(dataset="fce", variant=trained, encoder=encoder, mode="finetune")
+        is_padded = variant == runtime.LONGFORMER
+        with patch.object(longformer, "stop_padding") if is_padded else nullcontext():
+            self.runner = EncoderRunner(recipe, Device.choose(), Workspace().features)
         self.network, self.settings = self.runner.network.train(), self.runner.recipe.settings
         rate = self.settings.learning_rate
         self.optimiser = torch.optim.AdamW(self.network.parameters(), lr=rate, fused=True)

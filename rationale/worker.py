@@ -13,10 +13,11 @@ from typing import Any
 from filelock import Timeout
 
 from rationale.actions.catalogue import action_of
+from rationale.data import words
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
 from rationale.jobs import slurm
-from rationale.jobs.queue import Job, Queue, Status
+from rationale.jobs.queue import DATA_SLOT, Job, Queue, Status
 from rationale.options import as_labels
 from rationale.systems import plugins
 from rationale.training.observer import Observer
@@ -159,4 +160,6 @@ def _take(workspace: Workspace, job: Job) -> bool:
 
 
 if __name__ == "__main__":
+    if sys.argv[2] == DATA_SLOT:
+        words.load_without_torch()
     sys.exit(work(Workspace(sys.argv[1]), sys.argv[2]))

@@ -23,7 +23,7 @@ class JudgeClaims(Action):
         rows = []
         for claim in claims.CLAIMS.values():
             trials = [*verdicts.ours(workspace, claim).values(), verdicts.as_published(claim)]
-            about = {"claim": claim.title, "verdict": trials[0].verdict, "test": claim.test}
+            about = {"claim": claim.title, "verdict": trials[0].headline, "test": claim.test}
             rows.append(about | {"trials": list(map(str, trials)), "limits": claim.limits})
         return rows
 

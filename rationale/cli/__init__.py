@@ -1,10 +1,8 @@
 """The `rationale` command. Each of its commands comes from an action's fields."""
 
-import gc
 import io
 import sys
 from collections.abc import Iterable
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +12,7 @@ from rationale.actions.action import Action
 from rationale.actions.catalogue import ACTIONS
 from rationale.cli.commands import function_for
 from rationale.cli.serve import Serve
+from rationale.data import words
 from rationale.errors import RationaleError
 from rationale.systems import plugins
 
@@ -63,25 +62,11 @@ def build(actions: Iterable[type[Action]]) -> typer.Typer:
 app = build([Serve, *ACTIONS.values()])
 
 
-def _load_spacy_without_torch() -> None:
-    """Save the seconds that spaCy spends on loading torch, which splitting words never uses.
-
-    Only a process that has one thread and will do nothing else may hide a module.
-    """
-    if "torch" not in sys.modules:
-        sys.modules["torch"] = None  # type: ignore[assignment]
-        gc.disable()  # loading makes many objects, and no garbage
-        import_module("spacy")
-        gc.freeze()
-        gc.enable()
-        del sys.modules["torch"]
-
-
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # into a file, Windows' own encoding has no μ
     if sys.argv[1:3] == ["data", "import"]:
-        _load_spacy_without_torch()
+        words.load_without_torch()
     try:
         app(prog_name="rationale")
     except RationaleError as error:

@@ -1,9 +1,12 @@
 """Make documents from running text or from given words."""
 
+import gc
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -24,6 +27,20 @@ _SPACE_BETWEEN = re.compile(f"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 _OWN_WORD = re.compile(
     f"[{UNSPACED}\u3001-\u3004\u3008-\u301f！（），：；？][\u3099\u309a\uff9e\uff9f\ufe00-\ufe0f]*"
 )
+
+
+def load_without_torch() -> None:
+    """Save the seconds that spaCy spends on loading torch, which splitting words never uses.
+
+    Only a process of our own, while it has one thread, may hide a module.
+    """
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        gc.disable()  # loading makes many objects, and no garbage
+        import_module("spacy")
+        gc.freeze()
+        gc.enable()
+        del sys.modules["torch"]
 
 
 @cache

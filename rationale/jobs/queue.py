@@ -29,7 +29,7 @@ State = Literal["queued", "running", "done", "failed", "cancelled", "interrupted
 
 ASKING = "ask"  # the kind of job that needs a language model's key
 # These need no model, so a worker of their own does them, and they never wait behind a sweep.
-_DATA_KINDS, _DATA_SLOT = ("data get", "data import", "predictions import"), "data"
+_DATA_KINDS, DATA_SLOT = ("data get", "data import", "predictions import"), "data"
 
 _INTERRUPTED = (
     "Its process ended unexpectedly: it was killed, or the machine ran out of memory. "
@@ -82,7 +82,7 @@ class Order(Stored):
         A worker inherits its key from whoever starts it, so each key has a worker of its own.
         """
         if self.task.kind in _DATA_KINDS:
-            return _DATA_SLOT
+            return DATA_SLOT
         return _asking_slot(self.key_mark) if self.task.kind == ASKING else None
 
     def check_key(self) -> None:
@@ -290,7 +290,7 @@ class Queue:
             return
         wanted = {job.order.slot for job in self.waiting()}
         workers = {
-            _DATA_SLOT: {},
+            DATA_SLOT: {},
             _asking_slot(""): {key.VARIABLE: ""},
             _asking_slot(key.mark()): {},
         }

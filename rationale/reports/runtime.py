@@ -18,9 +18,11 @@ from rationale.workspace.stored import Part, Stored
 
 FILE = SHIPPED_DATA / "runtime.json"
 LONGFORMER, COMPOSITIONAL = "topk-rest0", "compositional"  # they share their loss
+UNPADDED = "topk-rest0-unpadded"  # as Rationale computes it, and not as the thesis' library does
 SYSTEMS = {  # by variant
     "roberta": "RoBERTa, first 512 subwords",
     LONGFORMER: "Longformer soft attention",
+    UNPADDED: "The same, unpadded",
     COMPOSITIONAL: "Compositional",
 }
 _RELATIVE = "Time for an epoch, % of Longformer's"

@@ -37,7 +37,7 @@ def show(workspace: Workspace, claim: Claim) -> None:
     trials, published = verdicts.ours(workspace, claim), verdicts.as_published(claim)
     nearest = next(iter(trials.values()))
     with st.container(key="slide", gap="small"):
-        verdict = f":{_COLOURS[nearest.verdict]}-badge[{nearest.verdict.capitalize()}]"
+        verdict = f":{_COLOURS[nearest.verdict]}-badge[{nearest.headline}]"
         st.subheader(f"{claim.title} {verdict}", anchor=False)
         st.markdown(markdown(claim.idea))
         left, right = st.columns(2, gap="medium")

@@ -8,16 +8,21 @@ from itertools import product
 import pandas as pd
 
 from rationale.data.corpora import PUBLISHED_AS, SANA_CORPORA, THESIS_CORPORA
+from rationale.data.published import CLAIMED
 from rationale.evaluation.glossary import METRICS
 from rationale.reports import comparison, faithfulness, results, sana, trends
 from rationale.reports.groups import Group, system_title
 from rationale.reports.table import Cell, Result, Table, Value, each_of, lines, percent, text_of
+from rationale.reports.thesis import verdicts
+from rationale.reports.thesis.claims import CLAIMS
 from rationale.reproduce import sana_trial
 from rationale.reproduce.plan import HELD_OUT
 from rationale.workspace.workspace import Workspace
 from scripts.tables.markdown import MISSING, table
 
 _THESIS_METRICS = ("map", "token_f1", "document_f1")
+_TRIAL_METRICS = ("map", "token_precision", "token_recall", "token_f1", "document_f1")
+_STARTS = {"normal": "The author's", "default": "PyTorch's"}
 _ERASER_METRICS = ("auprc", "map", "token_f1", "iou_f1", "document_accuracy")
 _HEADLINE = {
     "compositional": "Compositional, our run",
@@ -40,6 +45,8 @@ def tables(workspace: Workspace) -> dict[str, str]:
     trial = groups(*SANA_CORPORA, *PUBLISHED_AS)
     return {name: _beside_the_thesis(own) for name, own in found.items()} | {
         "headline": _headline(list(found.values())),
+        "claims": _claims(workspace),
+        "trial": _trial(groups(*THESIS_CORPORA)),
         "annotations": _by_annotations(groups(*THESIS_CORPORA)),
         "held-out": _held_out(workspace),
         "sana-accuracy": table(_texts(sana.accuracy(trial))),
@@ -58,7 +65,7 @@ def tables(workspace: Workspace) -> dict[str, str]:
 def _measured(
     workspace: Workspace, groups: Sequence[Group], metrics: Sequence[str], split: str = "test"
 ) -> pd.DataFrame:
-    whole = [each for each in groups if each.runs[0].section != "curve"]
+    whole = [each for each in groups if each.runs[0].section not in ("curve", "trial")]
     return results.with_values(results.measure(whole, split, metrics, workspace))
 
 
@@ -97,6 +104,27 @@ def _headline(corpora: Sequence[pd.DataFrame]) -> str:
             if name in rows:
                 rows[name].setdefault(each.corpus, _mean(each))
     return table({"System": name, **cells} for name, cells in rows.items())
+
+
+def _claims(workspace: Workspace) -> str:
+    rows = []
+    for claim in CLAIMS.values():
+        trials = list(verdicts.ours(workspace, claim).values())
+        about = {"Claim": claim.title, "It holds if": claim.test, "Verdict": trials[0].headline}
+        rows.append(about | {"In our set-ups": " ".join(map(str, trials))})
+    return table(rows, 4)
+
+
+def _trial(groups: Sequence[Group]) -> str:
+    rows = []
+    for (start, title), variant in product(_STARTS.items(), CLAIMED):
+        for run in (each.runs[0] for each in groups if each.runs[0].section == "trial"):
+            record, metrics = run.record, run.metrics("test")
+            if (record.options["initialisation"], record.variant) == (start, variant):
+                about = {"Corpus": sana.dataset_title(record.dataset), "Start": title}
+                values = {METRICS[n].title: f"{100 * metrics[n]:.1f}" for n in _TRIAL_METRICS}
+                rows.append(about | {"System": system_title(variant)} | values)
+    return table(rows, 3)
 
 
 def _by_place(points: Iterable[trends.Point], axis: str, metric: str) -> str:

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import spacy
@@ -49,3 +52,15 @@ def test_annotating_marks_the_words_of_each_span(bounds):
     for span in spans:
         expected[document.words_of(span)] = True
     assert words.annotate(document, "me", spans).evidence.tolist() == expected.tolist()
+
+
+def test_an_importing_process_splits_words_without_torch_and_can_still_load_it():
+    program = """
+import importlib.util, sys
+from rationale.data import words
+words.load_without_torch()
+print(words.from_text("a", "It isn't.").words[1], "torch" in sys.modules)
+print(importlib.util.find_spec("torch").name)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.split() == ["is", "False", "torch"]

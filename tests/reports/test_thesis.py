@@ -30,12 +30,13 @@ def test_a_verdict_follows_from_how_many_corpora_pass(claim, passing, failing):
     assert trial(claim, fce=passing, bea2019=passing).verdict == "reproduced"
     assert trial(claim, fce=failing[0], bea2019=failing[1]).verdict == "not reproduced"
     mixed = trial(claim, bea2019=failing[0], fce=passing)
-    assert mixed.verdict == "partly reproduced"
+    assert mixed.verdict == mixed.headline == "partly reproduced"
     assert str(mixed) == "Made up: holds on FCE; does not hold on BEA 2019."
 
 
 def test_a_corpus_that_lacks_a_system_counts_neither_way():
-    assert list(trial("mended", fce=(20, 25, 25), bea2019=(20, 25)).values) == ["fce"]
+    found = trial("mended", fce=(20, 25, 25), bea2019=(20, 25))
+    assert list(found.values) == ["fce"] and found.headline == "reproduced on FCE"
 
 
 def test_the_published_values_are_those_of_the_thesis_tables():
@@ -65,5 +66,5 @@ def test_python_gives_each_claim_the_verdict_of_its_first_set_up(workspace):
     for row in rows:
         holds, fails = "holds on" in row["trials"][0], "does not hold on" in row["trials"][0]
         expected = "partly reproduced" if holds and fails else "reproduced"
-        assert row["verdict"] == (expected if holds else "not reproduced")
+        assert row["verdict"].startswith(expected if holds else "not reproduced")
         assert row["trials"][-1].startswith("Published: ")

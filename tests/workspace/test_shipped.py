@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import rationale
+from benchmarks.encoding import unrounded
 from rationale.data.corpora import THESIS_CORPORA
 from rationale.data.dataset import About
 from rationale.evaluation.curves import REVISION, Curves
@@ -134,13 +135,13 @@ def test_their_scores_give_their_metrics_again(having, name):
 
 @pytest.mark.weights
 @pytest.mark.parametrize("name", DATASETS)
-def test_their_heads_give_their_scores_again(having, roberta, name):
+def test_their_heads_give_their_scores_again(having, roberta, name, monkeypatch):
+    monkeypatch.setattr("rationale.training.rounding.to_bytes", unrounded)  # as they were made
     document = min(having.dataset(name).split("test")[:32], key=len)
     runs = [r for r in having.runs.of(name) if having.runs.weights(r)]
     assert runs or name == "20ng-unquoted"  # the trial's trained word vectors are too large
     for run, found in zip(runs, Scorer(having).score(runs, document), strict=True):
-        # New text is read at one byte a feature, and the shipped runs were not.
-        rounding = 0.02 if run.record.costs.precision == "fp32" else 0.05
+        rounding = 0.005 if run.record.costs.precision == "fp32" else 0.05
         shipped = run.prediction("test", document)
         assert found.probability == pytest.approx(shipped.probability, abs=rounding)
         if shipped.scores is not None:

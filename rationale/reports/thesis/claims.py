@@ -111,7 +111,8 @@ CLAIMS = {
         shown=(TIME_SAVED,),
         axis="Training time saved (%)",
         source="Bujel 2022, Table 6.12, on a Tesla T4",
-        limits="Ours are a few steps on a CPU, at the thesis' model size. No GPU was measured.",
+        limits="Ours are a few steps on a CPU, at the thesis' model size, against transformers' own "
+        "Longformer. Results also has one without padding. No GPU was measured.",
         page="results",
         view={"tab": "runtime"},
     ),

@@ -59,6 +59,12 @@ class Trial:
             return "not reproduced"
         return "reproduced" if len(self.holds_on) == len(self.values) else "partly reproduced"
 
+    @property
+    def headline(self) -> str:
+        """The verdict, with its corpus if it rests on only one."""
+        first, *others = self.values
+        return self.verdict if others else f"{self.verdict} on {corpus_title(first)}"
+
     def __str__(self) -> str:
         """Name the set-up, the corpora on which the claim holds, and those on which it fails."""
         fails_on = [name for name in self.values if name not in self.holds_on]
