@@ -24,7 +24,8 @@ from rationale.workspace.spec import Trained
 from rationale.workspace.workspace import Workspace
 
 # For each split: the fewest documents, the most, and the words at which to stop in between.
-_SIZES = {"train": (32, 100, 30_000), "dev": (6, 20, 5_000)}
+# Auto learns next to nothing from forty long reviews, so fewer words would mislead.
+_SIZES = {"train": (32, 100, 70_000), "dev": (6, 20, 8_000)}
 _TIMES_AS_MANY_WORDS = 3  # must wait to be encoded, or the run itself comes about as soon
 _WORTHWHILE_SECONDS = 30.0  # and their encoding must take this long
 
