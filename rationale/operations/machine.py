@@ -41,7 +41,7 @@ class Machine:
 
     @property
     def description(self) -> str:
-        return f"{'CPU' if self.device == 'cpu' else 'GPU'}: {self.hardware}, in {self.precision}"
+        return f"{'CPU' if self.device == 'cpu' else 'GPU'}: {self.hardware}"
 
     @cached_property
     def advice(self) -> str:

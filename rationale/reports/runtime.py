@@ -66,10 +66,10 @@ def epoch_seconds(*, cited: bool = False) -> Seconds:
     }
 
 
-def time_saved(*, cited: bool = False) -> dict[str, float]:
+def time_saved(*, cited: bool = False, against: str = LONGFORMER) -> dict[str, float]:
     """Return the share of Longformer soft attention's time that Compositional saves, by dataset."""
     seconds = epoch_seconds(cited=cited)
-    return {id: 1 - seconds[id, COMPOSITIONAL] / seconds[id, LONGFORMER] for id, _ in seconds}
+    return {id: 1 - seconds[id, COMPOSITIONAL] / seconds[id, against] for id, _ in seconds}
 
 
 def caption() -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
 
 from rationale.data import published
 from rationale.data.corpora import CORPORA, THESIS_CORPORA
@@ -24,8 +23,13 @@ CLAIMS, MOVIES = "sample-claims", "eraser-movies"
 HELD_OUT = {"toxic-spans-mixed": reading.ROBERTA, "multiged-de": reading.MULTILINGUAL}  # encoders
 _HELD_OUT_SIZE = 1600
 _CURVE = (5, 10, 100)  # annotations, beside the default number
-# The trial of the thesis' claims: how much of each corpus a CPU fine-tunes on in ten minutes.
-_TRIAL_EFFORT = {"fce": {"epochs": 3}, "imdb-pos": {"epochs": 1, "train_size": 800}}
+# The trial of the thesis' claims, by corpus and start: twenty minutes a run at most, on one core.
+_TRIAL_EFFORT = {
+    ("fce", "normal"): {"epochs": 3},
+    ("fce", "default"): {"epochs": 2},  # it does not begin saturated, and so learns sooner
+    ("imdb-pos", "normal"): {"epochs": 1, "train_size": 800},
+    ("imdb-pos", "default"): {"epochs": 1, "train_size": 800},
+}
 _TRIAL = {"batch_size": 8, "learning_rate": 1e-4, "attention_dropout": False, "keep_last": True}
 _ELSEWHERE = ("ranked", AUTO.name, GUIDED.name, SURPRISE.name)
 _MAIN = [name for name, each in VARIANTS.items() if not each.traces and name not in _ELSEWHERE]
@@ -101,7 +105,7 @@ def _thesis(mode: str) -> Iterator[Recipe]:
 
 def _trial() -> Iterator[Recipe]:
     """Yield the systems of the thesis' claims, fine-tuned alike from both starts."""
-    for (dataset, effort), start in product(_TRIAL_EFFORT.items(), ("normal", "default")):
+    for (dataset, start), effort in _TRIAL_EFFORT.items():
         options = {**_TRIAL, **effort, "initialisation": start}
         yield from _make(dataset, published.CLAIMED, [1], reading.MINILM, "finetune", **options)
 

@@ -10,7 +10,7 @@ import pandas as pd
 from rationale.data.corpora import PUBLISHED_AS, SANA_CORPORA, THESIS_CORPORA
 from rationale.data.published import CLAIMED
 from rationale.evaluation.glossary import METRICS
-from rationale.reports import comparison, faithfulness, results, sana, trends
+from rationale.reports import comparison, faithfulness, results, runtime, sana, trends
 from rationale.reports.groups import Group, system_title
 from rationale.reports.table import Cell, Result, Table, Value, each_of, lines, percent, text_of
 from rationale.reports.thesis import verdicts
@@ -47,6 +47,7 @@ def tables(workspace: Workspace) -> dict[str, str]:
         "headline": _headline(list(found.values())),
         "claims": _claims(workspace),
         "trial": _trial(groups(*THESIS_CORPORA)),
+        "runtime": _time_saved(),
         "annotations": _by_annotations(groups(*THESIS_CORPORA)),
         "held-out": _held_out(workspace),
         "sana-accuracy": table(_texts(sana.accuracy(trial))),
@@ -125,6 +126,19 @@ def _trial(groups: Sequence[Group]) -> str:
                 values = {METRICS[n].title: f"{100 * metrics[n]:.1f}" for n in _TRIAL_METRICS}
                 rows.append(about | {"System": system_title(variant)} | values)
     return table(rows, 3)
+
+
+def _time_saved() -> str:
+    found = {
+        "Longformer soft attention (published)": runtime.time_saved(cited=True),
+        "transformers' Longformer": runtime.time_saved(),
+        "The same, unpadded": runtime.time_saved(against=runtime.UNPADDED),
+    }
+    return table(
+        {"Time that Compositional saves, against": name}
+        | {sana.dataset_title(id): f"{share:.0%}" for id, share in shares.items()}
+        for name, shares in found.items()
+    )
 
 
 def _by_place(points: Iterable[trends.Point], axis: str, metric: str) -> str:

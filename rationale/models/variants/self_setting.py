@@ -84,7 +84,7 @@ class SurpriseAlone:
 
 AUTO = Variant(
     name="evidence-rate-auto",
-    colour="#b0309a",
+    colour="#ff5fa2",
     title="Evidence rate, auto",
     description="Start here: it finds the words that decide the label, from the labels alone.",
     head=Auto(),

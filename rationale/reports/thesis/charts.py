@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 from rationale.evaluation.glossary import METRICS
 from rationale.reports.charts.frame import framed
@@ -32,13 +33,13 @@ def _bars(trial: Trial) -> go.Figure:
     for key in claim.shown:
         variant = key[0]
         is_first = key == next(each for each in claim.shown if each[0] == variant)
+        opacity = 1 if is_first else _REPEATED
         bar = go.Bar(
             x=list(map(corpus_title, trial.values)),
             y=[own[key] for own in trial.values.values()],
             name=_name(claim, key),
-            marker_color=variant_colour(variant),
+            marker_color=f"rgba{(*hex_to_rgb(variant_colour(variant)), opacity)}",
             marker_pattern=_HATCHED if trial.set_up == PUBLISHED else {},
-            marker_opacity=1 if is_first else _REPEATED,
             texttemplate="%{y:.1f}",
             textposition="outside",
             showlegend=True,

@@ -17,8 +17,8 @@ _LEAST_SAVING = 25.0  # the thesis' text says 30, and its Table 6.12 gives 26
 _LEAST_SANA_GAIN = 0.5  # the slides' smallest is 0.6
 _TRIAL_LIMITS = (
     "The verdict is that of the first set-up, the nearest to the thesis'. It is a small trial: six "
-    "layers, windows of 512 subwords in place of Longformer, and one to three epochs. Values are "
-    "of the test split, and no run used word labels."
+    "layers, windows of 512 subwords in place of Longformer, two or three epochs, and one seed on "
+    "FCE. Values are of the test split, and no run used word labels."
 )
 
 
@@ -111,8 +111,8 @@ CLAIMS = {
         shown=(TIME_SAVED,),
         axis="Training time saved (%)",
         source="Bujel 2022, Table 6.12, on a Tesla T4",
-        limits="Ours are a few steps on a CPU, at the thesis' model size, against transformers' own "
-        "Longformer. Results also has one without padding. No GPU was measured.",
+        limits="Ours are a few steps on a CPU, at the thesis' model size, against transformers' "
+        "own Longformer. Results also has one without padding. No GPU was measured.",
         page="results",
         view={"tab": "runtime"},
     ),

@@ -59,7 +59,10 @@ def show_paper(workspace: Workspace) -> None:
         published = url.flag("Add published values", "published", widget=st.checkbox)
     if not metrics:
         raise Empty("Choose at least one metric.")
-    found = paper.arranged(scope.measure(metrics), baseline, trivial=trivial, published=published)
+    found = scope.measure(metrics)
+    has_values = found.groupby("system")["value"].transform("count") > 0  # a classifier may not
+    found = found[has_values | (found["system"] == baseline)]
+    found = paper.arranged(found, baseline, trivial=trivial, published=published)
     tables.show(paper.table(found), name=scope.name)
     references, hint = citations.bibtex(found), "For the published datasets and methods above."
     name = f"{scope.name}.bib"
