@@ -112,7 +112,7 @@ def test_of_our_own_variants_only_auto_is_shown_unasked(dataset):
     variants = {Workspace().runs.open(id).record.variant for id in ids}
     ours = {name for name in variants if name.startswith(("evidence-rate", "supervised"))}
     assert 2 <= len(ids) <= 4
-    assert ours == {"evidence-rate" if dataset == "sample-claims" else "evidence-rate-auto"}
+    assert ours == (set() if dataset == "sample-claims" else {"evidence-rate-auto"})
 
 
 def test_one_tabs_default_split_is_not_taken_for_anothers():

@@ -17,6 +17,7 @@ from rationale.ui.widgets import url
 from rationale.ui.widgets.address import OF_A_DATASET, OF_A_SPLIT
 from rationale.viewer.column import MAX_COLUMNS
 from rationale.workspace.run import Run
+from rationale.workspace.spec import Explainer
 from rationale.workspace.workspace import Workspace
 
 _USUAL = ("weighted", "topk-rest0", "compositional", DEFAULT_VARIANT)  # as the thesis tells it
@@ -151,6 +152,7 @@ def _usual(offered: Sequence[Group]) -> list[str]:
             group not in suitable,
             record.variant not in _SANA_PAIR or bool(record.options.get("train_size")),
             record.variant != DEFAULT_METHOD,
+            not isinstance(record.spec, Explainer),
             not record.has_word_scores,
             record.encoder is None,
             not is_shipped,
