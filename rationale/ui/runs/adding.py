@@ -164,7 +164,8 @@ def any_command(workspace: Workspace, dataset: Dataset) -> None:
     }
     kind = ACTIONS[url.choose("Command", "command", offered, default="doctor", resets=("set.",))]
     st.caption(markdown(" ".join((kind.__doc__ or "").replace("`", "").split())))
-    runs = groups.titles(workspace.runs.of(dataset.id))
+    is_model = partial(explaining.explainable, workspace)  # such a run suits every command
+    runs = groups.titles(sorted(workspace.runs.of(dataset.id), key=is_model, reverse=True))
     choices = {each.name: runs for each in kind.declared() if each.metavar == fields.RUN}
     is_of_dataset = any(each.name == "dataset" and each.required for each in kind.declared())
     given = {"dataset": dataset} if is_of_dataset else {}
