@@ -36,7 +36,8 @@ def test_a_table_is_previewed_imported_compared_and_corrected(app, served, tmp_p
     app.page.get_by_role("button", name="Import", exact=True).click()
     app.sees("Import mine.csv as mine")
     assert wait(Queue(served).jobs()[-1]).state == "done"
-    app.press("Open in Compare").sees("its evidence stands alone")
+    app.page.get_by_role("link", name="Open in Compare").click()
+    app.sees("its evidence stands alone")
 
     app.open("?dataset=mine&annotator=second")
     assert app.states(1) == ["plain", "hit", "plain", "false", "plain"]

@@ -40,7 +40,7 @@ def test_each_kind_of_system_trains_through_the_app_and_outlives_the_tab(
     )
 
     app = tab(address).open("train?dataset=planted")
-    app.page.get_by_role("button", name="Open in Compare").first.click()
+    app.page.get_by_role("link", name="Open in Compare").first.click()
     expect(app.view).to_contain_text(VARIANTS["bigru-task-sana"].title)
 
 
@@ -65,7 +65,7 @@ def test_a_sweep_is_started_and_leads_to_its_chart(app, served, encoders):
     app.fill("Its values, with commas between", "0.1, 0.3").press("Start 2 runs")
     jobs = Queue(served).jobs()[-2:]
     assert [wait(job).state for job in jobs] == ["done"] * 2 and jobs[0].title != jobs[1].title
-    app.page.get_by_role("button", name="Open the sweep's chart").first.click()
+    app.page.get_by_role("link", name="Open the sweep's chart").first.click()
     app.until(tab="training")
     expect(app.page.locator(".js-plotly-plot").first).to_be_visible()
 

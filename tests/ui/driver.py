@@ -34,6 +34,12 @@ def control(app, label):
     return found
 
 
+def follow(app, label):
+    """Open the page that the first link of this label leads to."""
+    link = next(each.proto for each in app.get("page_link") if label in each.proto.label)
+    return open_page(f"{link.page}?{link.query_string}")
+
+
 def text_of(app):
     texts = [each.value for kind in _TEXTS for each in getattr(app, kind)]
     labels = [each.label for kind in _CONTROLS for each in getattr(app, kind)]

@@ -11,7 +11,7 @@ from rationale.jobs.queue import Queue, Status
 from rationale.models.encoders.reading import MULTILINGUAL
 from rationale.models.variants import DEFAULT_VARIANT, VARIANTS
 from tests import tiny
-from tests.ui.driver import control, open_page, query_of, queued, run, text_of
+from tests.ui.driver import control, follow, open_page, query_of, queued, run, text_of
 
 pytestmark = pytest.mark.usefixtures("no_other_process")
 
@@ -102,7 +102,7 @@ def test_a_run_opens_in_compare_on_a_split_that_it_scored(workspace):
     scores = [each.evidence * 1.0 for each in workspace.dataset("planted").split("test")]
     id = rationale.add_scores(workspace, dataset="planted", split="test", scores=scores).id
     app = open_page(f"runs?tab=manage&dataset=planted&run={id}")
-    opened = query_of(run(control(app, "Open in Compare").click()))
+    opened = query_of(follow(app, "Open in Compare"))
     assert (opened["split"], opened["runs"]) == ("test", id)
 
 
@@ -110,7 +110,7 @@ def test_a_read_only_app_shows_runs_and_offers_no_change(workspace, monkeypatch)
     tiny.train(workspace, "random", None)
     monkeypatch.setenv("RATIONALE_READ_ONLY", "1")
     offered = {each.label for each in open_page("runs?dataset=planted").button}
-    assert offered == {"Take the tour", "Open in Compare"}
+    assert offered == {"Take the tour"}
     assert "for reading only" in text_of(open_page("train"))
 
 
@@ -121,8 +121,8 @@ def test_a_finished_sweep_leads_to_its_chart(workspace, encoders):
     )
     for job in jobs:
         worker.perform(workspace, job)
-    app = run(open_page("train?dataset=planted").button(f"sweep-{jobs[0].id}").click())
-    assert query_of(app)["runs"] == jobs[0].status().run and app.get("plotly_chart")
+    app = follow(open_page("train?dataset=planted"), "Open the sweep's chart")
+    assert query_of(app)["runs"] == jobs[-1].status().run and app.get("plotly_chart")
 
 
 def test_a_training_ends_on_its_curves_and_its_dev_metrics(workspace, encoders):
@@ -136,7 +136,7 @@ def test_a_training_ends_on_its_curves_and_its_dev_metrics(workspace, encoders):
     made = workspace.runs.open(job.status().run)
     assert f"On dev: MAP **{100 * made.metrics('dev')['map']:.1f}**" in text_of(run(app))
     assert len(app.get("plotly_chart")) == 2
-    assert query_of(run(control(app, "Open in Compare").click()))["runs"] == made.id
+    assert query_of(follow(app, "Open in Compare"))["runs"] == made.id
 
 
 def test_a_first_look_is_offered_by_its_job_and_shown_only_in_compare(workspace):
@@ -146,6 +146,6 @@ def test_a_first_look_is_offered_by_its_job_and_shown_only_in_compare(workspace)
         shutil.copytree(made.folder, folder)
         workspace.runs.delete_for_good(made)
         job.report(Status(state="running", first_look=made.id))
-        app = run(control(open_page("train?dataset=planted"), "Take a first look").click())
+        app = follow(open_page("train?dataset=planted"), "Take a first look")
         assert control(app, "Runs").value == [made.id] and not app.warning
         assert "Choose a run" in text_of(open_page(f"analyse?dataset=planted&runs={made.id}"))

@@ -73,8 +73,7 @@ def _estimate(run: Run, before: Run | None) -> None:
 
 def _offer_comparing(run: Run, before: Run | None) -> None:
     if before is None:
-        if st.button("Open it in Compare", width="stretch"):
-            queue.open_in_compare(run)
+        queue.link_to_compare(run, "Open it in Compare")
         return
     st.caption("What changed on dev? Read the documents on which the runs differ most.")
     if st.button("Compare the two runs", width="stretch"):

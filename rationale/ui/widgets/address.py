@@ -22,7 +22,7 @@ OF_A_DATASET = (
 )
 _OUTDATED_BY = {"dataset": OF_A_DATASET, "split": OF_A_SPLIT, "runs": ("systems",)}
 
-_REVISIT = "revisit"  # address.js adds it on Back and Forward, which makes an old address new
+REVISIT = "revisit"  # makes an old address new: links have it, and so do Back and Forward
 _REMEMBERED = 100  # addresses; a browser is never that far behind
 _LONGEST_VALUE = 40_000  # once encoded; servers refuse much longer addresses
 
@@ -46,7 +46,7 @@ class PageView:
 
     def replace(self, view: View) -> None:
         self.assumed = {name for name in self.assumed if view.get(name) == self.view.get(name)}
-        self.view = {name: value for name, value in view.items() if name != _REVISIT}
+        self.view = {name: value for name, value in view.items() if name != REVISIT}
 
     def follow(self, left: "PageView") -> None:
         """Take over the shared choices of the page that was left, and drop what they outdate."""

@@ -1,7 +1,6 @@
 """Watch the queue: progress, curves, time left, the result, cancel and resume."""
 
 from collections.abc import Callable, Sequence
-from typing import NoReturn
 
 import streamlit as st
 
@@ -95,9 +94,9 @@ def _card(workspace: Workspace, job: Job, status: Status) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if status.active:
             st.button("Cancel", key=f"cancel-{job.id}", on_click=job.cancel)
-            looks = [run for run in workspace.first_looks.all() if run.id == status.first_look]
-            if looks and st.button("Take a first look", key=f"look-{job.id}", type="primary"):
-                open_in_compare(looks[0])
+            for look in workspace.first_looks.all():
+                if look.id == status.first_look:
+                    link_to_compare(look, "**Take a first look**")
         elif status.state != "done":
             resuming = "A training goes on from its last save."
             if st.button("Resume", key=f"resume-{job.id}", help=resuming):
@@ -106,12 +105,12 @@ def _card(workspace: Workspace, job: Job, status: Status) -> None:
             forget = Queue(workspace).forget
             st.button("Dismiss", key=f"dismiss-{job.id}", on_click=forget, args=(job,))
         elif status.run and status.run in workspace.runs:
-            show_result(workspace.runs.open(status.run), job.id)
-        elif job.order.task.kind == "data import" and st.button("Open in Compare", key=job.id):
-            url.go("compare", {"dataset": job.order.task.get("name")})
+            show_result(workspace.runs.open(status.run))
+        elif job.order.task.kind == "data import":
+            url.link("Open in Compare", "compare", {"dataset": job.order.task.get("name")})
 
 
-def show_result(run: Run, key: str = "") -> None:
+def show_result(run: Run) -> None:
     """Give a new run's main metrics, and the ways on to its words and its sweep."""
     split = _first_split(run)
     metrics = current_metrics.measure(run, None, split)
@@ -124,15 +123,16 @@ def show_result(run: Run, key: str = "") -> None:
         st.markdown(f"On {split}: {', '.join(values)}.", width="stretch")
     for notice in metrics.notices:
         st.caption(markdown(notice))
-    if run.has_predictions(split) and st.button("Open in Compare", key=f"open-{key}"):
-        open_in_compare(run)
-    if run.record.sweep and st.button("Open the sweep's chart", key=f"sweep-{key}"):
-        url.go("results", {"tab": "training", "dataset": run.record.dataset_id, "runs": run.id})
+    if run.has_predictions(split):
+        link_to_compare(run)
+    if run.record.sweep:
+        view = {"tab": "training", "dataset": run.record.dataset_id, "runs": run.id}
+        url.link("Open the sweep's chart", "results", view)
 
 
-def open_in_compare(run: Run) -> NoReturn:
+def link_to_compare(run: Run, label: str = "Open in Compare") -> None:
     view = {"dataset": run.record.dataset_id, "split": _first_split(run), "runs": run.id}
-    url.go("compare", view)
+    url.link(label, "compare", view)
 
 
 def _first_split(run: Run) -> str:

@@ -5,6 +5,7 @@ change takes out of the URL, where "set." stands for all that begin so. `widget`
 Streamlit's widgets than the usual one, and further arguments go to that.
 """
 
+import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NoReturn, TypeVar
@@ -69,6 +70,18 @@ def go(page: str, query: Mapping[str, str | None]) -> NoReturn:
     given = {name: value for name, value in wanted.items() if value is not None}
     address.current().known.clear()
     st.switch_page(f"pages/{page}.py", query_params=given)
+
+
+def link(label: str, page: str, query: Mapping[str, str | None]) -> None:
+    """Draw a link that opens a page with exactly this view.
+
+    Where a part of the page refreshes itself, a refresh could overtake `go` and blank the new page.
+    """
+    wanted = {"tour": get("tour"), **query, address.REVISIT: str(time.time_ns())}
+    given = {name: value for name, value in wanted.items() if value is not None}
+    st.page_link(
+        f"pages/{page}.py", label=label, icon=":material/arrow_forward:", query_params=given
+    )
 
 
 def distinct(titles: Mapping[str, str]) -> dict[str, str]:
