@@ -58,7 +58,6 @@ def test_they_are_what_reproduce_would_train_with_four_exceptions(tmp_path):
         # 2. On the short reviews the plan draws 2,000 documents; the shipped runs took the first.
         # 3. The trial of the thesis' claims has been run on FCE alone.
         is_untried = (recipe.dataset, recipe.encoder) == ("imdb-pos", MINILM)
-        is_untried |= recipe.encoder == MINILM and recipe.options["initialisation"] == "default"
         assert (
             recipe.variant == "evidence-rate-guided" or recipe.dataset == "imdb-short" or is_untried
         )
