@@ -26,7 +26,7 @@ _CURVE = (5, 10, 100)  # annotations, beside the default number
 # The trial of the thesis' claims, by corpus and start: twenty minutes a run at most, on one core.
 _TRIAL_EFFORT = {
     ("fce", "normal"): {"epochs": 3},
-    ("fce", "default"): {"epochs": 2},  # it does not begin saturated, and so learns sooner
+    ("fce", "default"): {"epochs": 2},
     ("imdb-pos", "normal"): {"epochs": 1, "train_size": 800},
     ("imdb-pos", "default"): {"epochs": 1, "train_size": 800},
 }
