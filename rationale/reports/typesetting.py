@@ -1,6 +1,7 @@
 """Write a table as booktabs LaTeX, Markdown, CSV or HTML."""
 
 import math
+import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from itertools import chain, groupby
@@ -113,8 +114,8 @@ def latex(table: Table) -> str:
 
     def height(row: int) -> int:
         """Return a row's lines. The caption's count towards the first."""
-        lines = max(_width(text_of(cell)) / widths[each] for each, cell in table.rows[row].items())
-        return math.ceil(lines) + (0 if row else math.ceil(_width(caption) / page))
+        lines = max(_lines(text_of(cell), widths[each]) for each, cell in table.rows[row].items())
+        return lines + (0 if row else math.ceil(_width(caption) / page))
 
     batches = _packed(range(len(table.rows)), height, _PAGE_LINES - _HEAD_LINES)
     blocks = [(rows, [corner, *panel]) for panel in panels for rows in batches]
@@ -143,6 +144,13 @@ def _packed(items: Iterable[Item], size: Callable[[Item], float], room: float) -
             batches.append([])
         batches[-1].append(item)
     return batches
+
+
+def _lines(text: str, room: float) -> int:
+    """Return how many lines the text takes in a column, where it breaks between words."""
+    if _width(text) <= room:
+        return 1
+    return len(textwrap.wrap(text, max(1, int(len(text) * room / _width(text)))))
 
 
 def _width(text: str) -> float:
