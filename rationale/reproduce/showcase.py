@@ -83,8 +83,10 @@ def _explained(
 
 def _on_claims(workspace: Workspace, observer: Observer) -> list[Run]:
     """Return a published model's runs: the sample is too small to learn its task from."""
-    made = (run for run in workspace.runs.of(CLAIMS) if isinstance(run.record.spec, Hub))
-    loaded = next((run for run in made if not run.shipped), None) or applying.apply_classifier(
+    own = (run for run in workspace.runs.of(CLAIMS) if not run.shipped)
+    classifiers = (run for run in own if isinstance(run.record.spec, Hub))
+    made = (run for run in classifiers if run.record.encoder == _INFERENCE_MODEL)
+    loaded = next(made, None) or applying.apply_classifier(
         workspace, _INFERENCE_MODEL, CLAIMS, Matching(labels=_INFERENCE_LABELS), observer.progress
     )
     return [loaded, *_explained(workspace, loaded, CLAIMS, _ONE_PASS, observer)]
