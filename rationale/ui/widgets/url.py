@@ -66,8 +66,7 @@ def query() -> dict[str, str]:
 
 def go(page: str, query: Mapping[str, str | None]) -> NoReturn:
     """Open a page with exactly this view or, given none, as the reader left it."""
-    wanted = {"tour": get("tour"), **query} if query else {}
-    given = {name: value for name, value in wanted.items() if value is not None}
+    given = _with_tour(query) if query else {}
     address.current().known.clear()
     st.switch_page(f"pages/{page}.py", query_params=given)
 
@@ -77,11 +76,16 @@ def link(label: str, page: str, query: Mapping[str, str | None]) -> None:
 
     Where a part of the page refreshes itself, a refresh could overtake `go` and blank the new page.
     """
-    wanted = {"tour": get("tour"), **query, address.REVISIT: str(time.time_ns())}
-    given = {name: value for name, value in wanted.items() if value is not None}
+    given = _with_tour(query) | {address.REVISIT: str(time.time_ns())}
     st.page_link(
         f"pages/{page}.py", label=label, icon=":material/arrow_forward:", query_params=given
     )
+
+
+def _with_tour(query: Mapping[str, str | None]) -> dict[str, str]:
+    """Return the parameters that have a value, and the tour's while the reader is on it."""
+    wanted = {"tour": get("tour"), **query}
+    return {name: value for name, value in wanted.items() if value is not None}
 
 
 def distinct(titles: Mapping[str, str]) -> dict[str, str]:
