@@ -76,6 +76,8 @@ class Column(Copyable):
     curves: Curves | None = None  # of the whole split
     off_grid: tuple[int, int] | None = None  # the split's hits and marks, where `curves` has none
     off_grid_rule: Rule | None = None  # the rule of those counts
+    tuned_on_split: bool = False  # this split chose the threshold, so `curves` would flatter it
+    held_out: tuple[int, int] | None = None  # then the hits and marks that every table counts
     pulls: list[int] | None = None  # in training, the sign of the word loss's pull on each word
     note: str = ""  # follows the verdict, or stands in its place if there are no probabilities
     # An excerpt keeps these from the whole document.

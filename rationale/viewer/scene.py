@@ -188,14 +188,20 @@ def _measured(
 ) -> dict[str, object]:
     """Return a column's counts of the split at every step of the sliders, and under `rule`."""
     curves = _curves(run, dataset, split, segment, span)
-    notices = current_metrics.notices(run, dataset, split, rule or run.record.rule)
+    notices = current_metrics.notices(run, dataset, split, rule)
     fields: dict[str, object] = {"curves": curves, "notices": notices}
+
+    def counts(under: Rule | None) -> tuple[int, int]:
+        outcomes = current_metrics.outcomes(run, dataset, split, under)
+        parts = [each.query for each in outcomes if each.query] if segment else outcomes
+        return sum(each.hits or 0 for each in parts), sum(each.marked or 0 for each in parts)
+
+    if current_metrics.is_tuned_on(run.record, split):
+        can_hold_out = current_metrics.held_out_rules(run, dataset, split)
+        fields |= {"tuned_on_split": True, "held_out": counts(None) if can_hold_out else None}
     for counted in filter(None, [rule, run.record.rule]):
         if curves and not curves.at(counted):
-            outcomes = current_metrics.outcomes(run, dataset, split, counted)
-            parts = [each.query for each in outcomes if each.query] if segment else outcomes
-            counts = sum(each.hits or 0 for each in parts), sum(each.marked or 0 for each in parts)
-            return fields | {"off_grid": counts, "off_grid_rule": counted}
+            return fields | {"off_grid": counts(counted), "off_grid_rule": counted}
     return fields
 
 

@@ -200,7 +200,7 @@ def _threshold_notices(
     if rule is not None:
         return [f"Its threshold was chosen on {split}. Judge its marks on test."]
     if _can_hold_out(run, dataset, split):
-        return [f"On {split}, each document is marked by a threshold chosen on the others."]
+        return [f"The metrics of {split} mark each document by a threshold chosen on the others."]
     return [
         f"Metrics of marked words are left out on {split}, which chose its threshold. Holding "
         "documents out needs its scores, the dataset and two documents with evidence."

@@ -84,6 +84,17 @@ def test_colours_and_metrics_equal_pythons_with_ties_and_unread_words(opened, se
     assert set(states[:41][scores[:41] == np.float32(0.7)]) <= {"hit", "false"}
 
 
+def test_a_threshold_from_dev_is_held_out_until_the_reader_sets_one(opened, served):
+    dataset = served.dataset("sample-claims")
+    run = served.runs.open("sample-claims-evidence-rate-s1")
+    held_out, fitted = (measure(run, dataset, "dev", rule) for rule in (None, run.record.rule))
+    assert held_out["token_f1"] < fitted["token_f1"]
+    app = opened(site.page(dataset, "dev", [run]))
+    assert shown(app, "split") == pytest.approx([held_out[each] for each in WORD_METRICS])
+    app.slide("Threshold", round(100 * run.record.rule.value))
+    assert shown(app, "split") == pytest.approx([fitted[each] for each in WORD_METRICS])
+
+
 def test_search_filters_orders_and_notes_lead_to_the_apps_documents(opened, served):
     dataset, rule = served.dataset("planted"), Rule("threshold", 0.7)
     runs = [made.tied(served, dataset, seed) for seed in (1, 2)]

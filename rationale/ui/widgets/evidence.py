@@ -18,7 +18,7 @@ from rationale.workspace.stored import Part
 # What may differ between two replies without the view being built again.
 _PASSING_OPTIONS = {"documents", "caption", "undoable", "seen", "resettable", "frame", "revealed"}
 _PASSING_FIELDS = {"rule": True, "view": True, "selection": True, "evidence_name": True}
-_MEASURED = {"__all__": {"curves", "off_grid", "off_grid_rule", "notices"}}
+_MEASURED = {"__all__": {"curves", "off_grid", "off_grid_rule", "held_out", "notices"}}
 
 
 class Gesture(Part):

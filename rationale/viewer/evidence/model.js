@@ -91,10 +91,13 @@ export class Scored {
     return evidence && scores ? metricsOf(hits, marked, relevant) : null;
   }
 
-  /** Return the split's metrics, from counts that were made for each step of the sliders. */
-  splitMetrics({ kind, value }) {
-    const { curves, off_grid: counts, off_grid_rule: counted } = this.column;
+  /** Return the split's metrics, from counts that were made for each step of the sliders.
+      Without a rule, the run's own holds. */
+  splitMetrics(rule) {
+    const { curves, off_grid: counts, off_grid_rule: counted, held_out: heldOut } = this.column;
     if (!curves) return null;
+    if (!rule && this.column.tuned_on_split) return heldOut && metricsOf(...heldOut, curves.evidence);
+    const { kind, value } = rule ?? this.column.rule;
     if (counts && kind === counted.kind && value === counted.value) return metricsOf(...counts, curves.evidence);
     const span = kind === "threshold" ? curves.span : [0, 1];
     const step = gridStep(value, span);

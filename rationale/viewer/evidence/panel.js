@@ -112,7 +112,7 @@ export class Panel {
       const speaksFor = column.scores_for && !this.values.length && `marks for ${column.scores_for}`;
       setText(this.aside, (scores ? shade || speaksFor : !this.waiting && "no word scores") || "");
       setText(this.rule, describeRule(rule ?? column.rule));
-      for (const { output, metric, measure } of this.values) showMetric(output, metric, measure(rule ?? column.rule));
+      for (const { output, metric, measure } of this.values) showMetric(output, metric, measure(rule));
     } else {
       const marked = evidence[0]?.reduce((sum, mark) => sum + mark, 0) ?? text.target?.length;
       const words = `${text.words.length.toLocaleString("en")} words`;
