@@ -70,13 +70,17 @@ class _Remote:
         return submitit.helpers.DelayedSubmission(self)
 
 
+def is_here() -> bool:
+    return shutil.which("sbatch") is not None
+
+
 def send(home: Path, logs: Path, jobs: Sequence[str], cluster: Cluster) -> list[str]:
     """Submit the jobs as one array, and return Slurm's id for each."""
     try:
         import submitit
     except ImportError as error:
         raise RationaleError('Slurm needs submitit. Install it: pip install ".[slurm]"') from error
-    if cluster.kind == "slurm" and shutil.which("sbatch") is None:
+    if cluster.kind == "slurm" and not is_here():
         raise RationaleError("This machine has no sbatch. Run this on the cluster's login node.")
     try:
         typed = {name: _typed(name, text) for name, text in cluster.parameters.items()}

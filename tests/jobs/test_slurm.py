@@ -11,6 +11,7 @@ from rationale.actions.datasets import GetDataset
 from rationale.errors import RationaleError
 from rationale.jobs import slurm
 from rationale.jobs.queue import Queue, Status
+from tests.ui.driver import control, open_page, run, text_of
 
 CLUSTER = slurm.Cluster({"slurm_partition": "gpu"})
 
@@ -40,6 +41,25 @@ def controller(monkeypatch):
     monkeypatch.setattr(slurm, "_states", slurm._states.__wrapped__)
     monkeypatch.setattr(Queue, "wake", lambda self: pytest.fail("A local worker was started."))
     return controller
+
+
+def test_the_app_asks_slurm_for_resources_but_never_for_a_command(
+    workspace, controller, monkeypatch
+):
+    monkeypatch.setattr("rationale.ui.runs.form.show_estimate", lambda estimate: None)
+    monkeypatch.setattr(Queue, "wake", lambda self: None)
+    monkeypatch.setattr(slurm, "is_here", lambda: True)
+    app = open_page("train?dataset=planted&set.on=slurm")
+    (toggle,) = (each for each in app.toggle if each.label == "Run it on Slurm")
+    assert not toggle.value
+    app = run(toggle.set_value(True))
+    for given in ("slurm_setup=reboot", "slurm_partition=gpu;reboot"):
+        app = run(control(app, "What each job needs").set_value(given))
+        assert f"cannot ask Slurm for {given}" in text_of(app)
+        assert "Start training" not in text_of(app)
+    app = run(control(app, "What each job needs").set_value("slurm_partition=gpu"))
+    run(control(app, "Start training").click())
+    assert controller.sent == [CLUSTER] and not Queue(workspace).waiting()
 
 
 def ending_in(error, monkeypatch):

@@ -16,6 +16,7 @@ from rationale.options import Option, declared_by, filled
 from rationale.reports.escaping import markdown
 from rationale.training.observer import Observer
 from rationale.ui.messages import messages
+from rationale.ui.runs import cluster
 from rationale.ui.widgets import forms, queue, url
 from rationale.workspace.run import Run
 from rationale.workspace.workspace import Workspace
@@ -94,13 +95,16 @@ def start(
     question, shown = check(workspace, action, Observer(say=_say, notice=_warn)), repr(action)
     # The key makes the box empty again whenever the action changes.
     waits = bool(question) and not st.checkbox(markdown(question), key=f"consent-{shown}")
+    is_job = isinstance(action, LongAction) and not action.is_preview
+    if is_job:
+        action = cluster.placed(action)
     pressed = st.button(label, type="primary", disabled=waits) or now
-    if estimate:
+    if estimate and not action.cluster:  # this machine's pace says nothing of a node's
         show_estimate(estimate)
     if pressed and not waits:
         agreed = replace(action, yes=True) if question else action
-        if isinstance(agreed, LongAction) and not agreed.is_preview:
-            queue.submit(workspace, *agreed.jobs(workspace))
+        if is_job:
+            queue.submit(workspace, *agreed.jobs(workspace), cluster=agreed.cluster)
         else:
             st.session_state.pop(_LAST, None)
             st.session_state[_LAST] = shown, _run(workspace, agreed)
@@ -144,22 +148,29 @@ def _warn(notice: str) -> None:
 
 
 def show_estimate(estimate: Estimator) -> None:
-    """Draw the estimate once the machine has been measured. The page does not wait for that."""
+    """Draw the estimate, or look again and again until there is one. The page does not wait."""
+    place = st.empty()
+    with place.container():
+        is_final = _draw_estimate(estimate)
+    if not is_final:
+        with place.container():
+            st.fragment(_draw_estimate, run_every=_SECONDS_BETWEEN_LOOKS)(estimate)
 
-    @st.fragment(run_every=_SECONDS_BETWEEN_LOOKS)
-    def draw() -> None:
-        if not machine.measuring().done():
-            st.caption("Finding the device, and how long it will take.")
-            return
-        with messages():
-            here = machine.measure()
-            try:
-                time = estimate(here)
-            except NotTimedError as reason:
-                time = str(reason)
-            device = markdown(here.description)
-            st.markdown(f"**Device:** {device}.  \n**Estimate:** {markdown(time.rstrip('.'))}.")
-            if here.advice:
-                st.warning(markdown(here.advice))
 
-    draw()
+def _draw_estimate(estimate: Estimator) -> bool:
+    """Draw what is known of the device and the time, and return whether that is all."""
+    if not machine.measuring().done():
+        st.caption("Finding the device, and how long it will take.")
+        return False
+    is_final = True
+    with messages():
+        here = machine.measure()
+        try:
+            time = estimate(here)
+        except NotTimedError as reason:
+            time, is_final = str(reason), False
+        device = markdown(here.description)
+        st.markdown(f"**Device:** {device}.  \n**Estimate:** {markdown(time.rstrip('.'))}.")
+        if here.advice:
+            st.warning(markdown(here.advice))
+    return is_final

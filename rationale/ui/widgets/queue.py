@@ -7,6 +7,7 @@ import streamlit as st
 from rationale import access
 from rationale.evaluation.glossary import METRICS
 from rationale.jobs.queue import Job, Queue, Request, Status, Task
+from rationale.jobs.slurm import Cluster
 from rationale.reports.escaping import markdown
 from rationale.systems.wording import duration
 from rationale.ui.messages import messages
@@ -19,12 +20,12 @@ _SHOWN = 4  # jobs, until the reader asks for all
 _OF_A_RESULT = ("map", "token_f1", "document_f1")
 
 
-def submit(workspace: Workspace, *requests: Request) -> None:
+def submit(workspace: Workspace, *requests: Request, cluster: Cluster | None = None) -> None:
     """Queue the requests, except those that are under way already, as after a double click."""
     queue = Queue(workspace)
     active = [job.order.task for job in queue.jobs() if job.status().active]
     if new := [each for each in requests if each.stored() not in active]:
-        queue.submit(*new)
+        queue.submit(*new, cluster=cluster)
     st.toast("Started. It goes on if you leave this page." if new else "That is under way already.")
 
 
@@ -48,7 +49,8 @@ def show(
 
     busy = any(status.active for _, status in statuses())
 
-    @st.fragment(run_every=1 if busy else None)
+    # A refresh could overtake a click in an open list of passages, and blank the next page.
+    @st.fragment(run_every=1 if busy and not url.get("pick") else None)
     def watch() -> None:
         jobs = statuses()
         with messages():
