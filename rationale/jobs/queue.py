@@ -39,6 +39,7 @@ _LEFT_SLURM = "Slurm no longer has this job: it was cancelled there, or killed. 
 _NOT_SENT = "The command was stopped before Slurm had taken this job. Resume it."
 _OTHER_KEY = f"It runs only for someone with the {key.VARIABLE} that it was queued with."
 _SLURM_LOGS, _SLURM_ID, _SENDING = ".slurm", "slurm-id", ".sending.lock"
+_SECONDS_TO_START = 30  # a worker that has not looked at the queue by then is given up
 # A worker must outlive the terminal, and its Ctrl-C. Elsewhere, a new session sees to that.
 _OWN_GROUP_ON_WINDOWS = sum(
     getattr(subprocess, flag, 0) for flag in ("CREATE_NEW_PROCESS_GROUP", "CREATE_NO_WINDOW")
@@ -284,6 +285,15 @@ class Queue:
     def slot_lock(self, slot: int | str) -> FileLock:
         return FileLock(self._workspace.jobs / f".worker-{slot}.lock", timeout=0)
 
+    def starting_mark(self, slot: int | str) -> Path:
+        """Return the file that is there from a worker's start until it first looks for jobs."""
+        return self._workspace.jobs / f".worker-{slot}.starting"
+
+    def _is_starting(self, slot: str) -> bool:
+        with suppress(FileNotFoundError):
+            return abs(time.time() - self.starting_mark(slot).stat().st_mtime) < _SECONDS_TO_START
+        return False
+
     def wake(self) -> None:
         """Start the idle workers that jobs wait for: each device's, and those that need none."""
         if access.is_read_only():
@@ -301,7 +311,9 @@ class Queue:
             with atomic.explained(self._workspace.jobs), suppress(Timeout):
                 with self.slot_lock(slot):
                     pass
-                self._start_worker(slot, environment)
+                if not self._is_starting(slot):  # a page asks every second
+                    self.starting_mark(slot).touch()
+                    self._start_worker(slot, environment)
 
     def _start_worker(self, slot: str, environment: dict[str, str]) -> None:
         command = [sys.executable, "-m", "rationale.jobs.supervisor"]

@@ -77,6 +77,23 @@ def test_each_gpu_gets_a_worker_of_its_own(workspace, monkeypatch):
     assert [env["CUDA_VISIBLE_DEVICES"] for env in started] == machine.gpus() == ["3", "5"]
 
 
+def test_no_second_worker_starts_until_the_first_has_looked_or_is_given_up(workspace, monkeypatch):
+    started, queue = [], Queue(workspace)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **_: started.append(command))
+    monkeypatch.setattr(Train, "run", lambda *_: None)
+    jobs = queue.submit(Train.of(tiny.recipe("mean", "any")))
+    jobs += queue.submit(Train.of(tiny.recipe("weighted", "any")))
+    assert len(started) == 1
+    os.utime(queue.starting_mark(0), (0, 0))
+    queue.wake()
+    assert len(started) == 2
+    worker.work(workspace, 0)
+    assert {job.status().state for job in jobs} == {"done"}
+    queue.submit(Train.of(tiny.recipe("mean", "any")))
+    assert len(started) == 3
+
+
 def test_an_import_does_not_wait_behind_trainings(workspace):
     queue = Queue(workspace)
     training = queue.add(Train.of(tiny.recipe("mean", "any")))
