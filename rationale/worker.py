@@ -14,6 +14,7 @@ from filelock import Timeout
 
 from rationale.actions.catalogue import action_of
 from rationale.data import words
+from rationale.ending import skip_last_collection
 from rationale.errors import RationaleError
 from rationale.evaluation.costs import Epoch
 from rationale.jobs import slurm
@@ -138,6 +139,7 @@ def work_on_cluster(home: str, id: str) -> None:
 def work(workspace: Workspace, slot: int | str) -> int:
     """Do the waiting jobs in turn, and return the process' exit status."""
     queue = Queue(workspace)
+    queue.starting_mark(slot).unlink(missing_ok=True)
     # The outer loop looks once more after the slot is freed, for a job that came just before.
     while queue.waiting(str(slot)):
         try:
@@ -160,6 +162,7 @@ def _take(workspace: Workspace, job: Job) -> bool:
 
 
 if __name__ == "__main__":
+    skip_last_collection()
     if sys.argv[2] == DATA_SLOT:
         words.load_without_torch()
     sys.exit(work(Workspace(sys.argv[1]), sys.argv[2]))

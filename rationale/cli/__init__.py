@@ -13,6 +13,7 @@ from rationale.actions.catalogue import ACTIONS
 from rationale.cli.commands import function_for
 from rationale.cli.serve import Serve
 from rationale.data import words
+from rationale.ending import skip_last_collection
 from rationale.errors import RationaleError
 from rationale.systems import plugins
 
@@ -63,6 +64,7 @@ app = build([Serve, *ACTIONS.values()])
 
 
 def main() -> None:
+    skip_last_collection()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # into a file, Windows' own encoding has no μ
     if sys.argv[1:3] == ["data", "import"]:

@@ -16,6 +16,7 @@ import numpy as np
 from rationale.data.corpora.sample import REVIEWS
 from rationale.data.document import Document
 from rationale.data.task import Task
+from rationale.ending import skip_last_collection
 from rationale.errors import RationaleError
 from rationale.models.encoders import sources
 from rationale.models.encoders.reading import NoSurpriseError
@@ -148,4 +149,5 @@ def _here(home: Path, steps: Training | Predicting) -> list[float]:
 
 
 if __name__ == "__main__":
+    skip_last_collection()
     print(json.dumps(_here(*pickle.load(sys.stdin.buffer))))
