@@ -1,6 +1,7 @@
 import gc
 import os
 import platform
+import shutil
 from pathlib import Path
 from unittest.mock import patch
 
@@ -46,13 +47,19 @@ def encoders(tmp_path_factory):
     return tiny.Encoders(tmp_path_factory.mktemp("encoders"))
 
 
+@pytest.fixture(scope="session")
+def planted_home(tmp_path_factory):
+    """A workspace's folder with only the dataset `planted`. To copy it is quicker than to add."""
+    tiny.add_planted(Workspace(home := tmp_path_factory.mktemp("planted")))
+    return home
+
+
 @pytest.fixture
-def workspace(tmp_path, monkeypatch):
+def workspace(tmp_path, monkeypatch, planted_home):
     """An empty workspace, which the commands use too, with the dataset `planted` in it."""
-    monkeypatch.setenv("RATIONALE_HOME", str(tmp_path / "home"))
-    workspace = Workspace()
-    tiny.add_planted(workspace)
-    return workspace
+    home = shutil.copytree(planted_home, tmp_path / "home", dirs_exist_ok=True)
+    monkeypatch.setenv("RATIONALE_HOME", str(home))
+    return Workspace()
 
 
 @pytest.fixture(autouse=True)

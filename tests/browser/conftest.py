@@ -15,7 +15,8 @@ VIEWPORT = {"width": 1280, "height": 720}
 def chromium():
     if driver.find_chromium() is None and not os.environ.get("CI"):
         pytest.skip("Browser tests need Chromium on the PATH, or its path in CHROMIUM.")
-    with driver.chromium() as browser:
+    # A test's page is gone before optimising its scripts would pay.
+    with driver.chromium("--js-flags=--no-turbofan,--no-maglev", "--process-per-site") as browser:
         yield browser
 
 
@@ -30,8 +31,9 @@ def served(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def address(chromium, served):
-    with driver.serving(served.home) as (address, _):
+def address(context, served):
+    with driver.serving(served.home) as (address, _), context.new_page() as keeper:
+        keeper.goto(f"{address}/_stcore/health")  # keeps alive the process that the tabs share
         yield address
 
 
@@ -57,6 +59,13 @@ def tab(chromium, context):
 
         yield open
     assert not [fault for app in apps for fault in app.faults]
+
+
+@pytest.fixture
+def untimed(served):
+    """Keep the forms from timing a model for an estimate, as they do while a job runs."""
+    with served.using_caches():
+        yield
 
 
 @pytest.fixture

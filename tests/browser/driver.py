@@ -46,12 +46,13 @@ def find_chromium():
 
 
 @contextmanager
-def chromium():
+def chromium(*more_flags):
     flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
     # This blocks other hosts and, unlike intercepting requests, leaves the browser its cache.
     rules = "MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     flags.append(f"--host-resolver-rules={rules}")
     with sync_playwright() as playwright:
+        flags += more_flags
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
         yield browser
         browser.close()

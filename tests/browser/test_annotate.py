@@ -27,7 +27,7 @@ def table():
     return "\n".join(["text,label", *rows])
 
 
-def test_import_train_annotate_retrain_and_compare(app, served, roberta, tmp_path):
+def test_import_train_annotate_retrain_and_compare(app, served, roberta, tmp_path, untimed):
     def finish():
         assert wait(Queue(served).jobs()[-1]).state == "done"
 

@@ -13,11 +13,13 @@ from playwright.sync_api import expect
 
 from rationale.ui.pages import PAGES
 from rationale.ui.try_text.examples import examples_for
+from rationale.workspace.workspace import Workspace
 from tests.browser import driver
 
 pytestmark = pytest.mark.browser
 
 SAMPLES = ("sample-reviews", "sample-essays", "sample-claims")
+ALIKE = ("notes", "thesis", "losses")  # the pages that have no choice of dataset
 # Prepares its arguments, and prints the hub cache's folder of each model that this opens.
 PREPARE = """
 import re, sys, rationale
@@ -45,7 +47,10 @@ def offline(home, models=()):
 
 def views(app, page, sample):
     """Open each tab of a page in turn, and check that it has no error once the caller is done."""
-    app.open(f"{'' if page == 'compare' else page}?dataset={sample}")
+    if page == "compare":
+        app.open(f"?dataset={sample}")
+    else:
+        assert app.visit(PAGES[page].title).query["dataset"] == sample
     tabs = app.page.get_by_role("radiogroup", name="View").get_by_role("radio")
     for number in range(max(1, tabs.count())):
         if number:
@@ -62,12 +67,13 @@ def test_after_prepare_every_default_view_of_every_sample_works(tab, tmp_path, r
     command = [sys.executable, "-c", PREPARE, *SAMPLES]
     models = subprocess.check_output(command, env=environment, text=True).splitlines()[-1].split()
     scored = []
-    with offline(tmp_path, models) as address:
+    # In use, so that no form starts a timing that nobody waits for.
+    with offline(tmp_path, models) as address, Workspace(tmp_path).using_caches():
         app = tab(address)
         for sample in SAMPLES:
             example = examples_for(sample)[0]
             button = app.page.get_by_role("button", name=example.query or example.text)
-            for page in PAGES:
+            for page in (each for each in PAGES if sample == SAMPLES[0] or each not in ALIKE):
                 for _ in views(app, page, sample):
                     if button.count():
                         button.click()

@@ -31,6 +31,8 @@ def test_each_kind_of_system_trains_through_the_app_and_outlives_the_tab(
         if variant.head:
             app.choose("Encoder", encoders["roberta"], new=True)
         app.sees("Estimate:").sees("Device: CPU")
+        if name == "compositional":
+            app.sees(re.compile("to encode, once, then up to about .* of training"))
         app.page.get_by_role("button", name="Start training").dblclick()
         app.sees(f"{variant.title} on planted").settle()
     app.page.close()
@@ -44,7 +46,9 @@ def test_each_kind_of_system_trains_through_the_app_and_outlives_the_tab(
     expect(app.view).to_contain_text(VARIANTS["bigru-task-sana"].title)
 
 
-def test_a_training_shows_live_curves_survives_a_reload_and_can_be_cancelled(app, served, encoders):
+def test_a_training_shows_live_curves_survives_a_reload_and_can_be_cancelled(
+    app, served, encoders, untimed
+):
     app.open("train?dataset=planted&variant=mean&mode=finetune")
     app.choose("Encoder", encoders["roberta"], new=True).unfold("Options")
     app.fill("Epochs at most", "0").sees("cannot be 0")
@@ -59,7 +63,7 @@ def test_a_training_shows_live_curves_survives_a_reload_and_can_be_cancelled(app
     assert not [run for run in served.runs.of("planted") if run.record.mode == "finetune"]
 
 
-def test_a_sweep_is_started_and_leads_to_its_chart(app, served, encoders):
+def test_a_sweep_is_started_and_leads_to_its_chart(app, served, encoders, untimed):
     app.open("train?dataset=planted&sweep=1&variant=topk-rest0&mode=frozen&over=loss_k")
     app.choose("Encoder", encoders["roberta"], new=True)
     app.fill("Its values, with commas between", "0.1, 0.3").press("Start 2 runs")

@@ -1,8 +1,10 @@
 """Run a page of the app without a browser."""
 
 import html
+from unittest.mock import patch
 from urllib.parse import parse_qsl
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 from rationale.actions.catalogue import action_of
@@ -18,7 +20,9 @@ def open_page(link):
     page, _, query = link.partition("?")
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=300)
     app.switch_page(f"pages/{page or 'compare'}.py").query_params.update(parse_qsl(query))
-    return run(app)
+    # Streamlit would read every installed package's metadata each time. Our components need none.
+    with patch.object(BidiComponentManager, "discover_and_register_components"):
+        return run(app)
 
 
 def run(app_or_widget):
