@@ -26,6 +26,8 @@ from rationale.models.encoders.reading import LONGFORMER_FROM, ROBERTA
 from rationale.models.recipe import Recipe
 from rationale.models.settings import MODES
 from rationale.models.variants import DEFAULT_VARIANT, VARIANTS
+from rationale.systems.system import Use
+from rationale.systems.trained import TrainedSystem
 from rationale.training import loop
 from rationale.training.device import Device, Stopwatch
 from rationale.training.observer import Observer
@@ -149,7 +151,7 @@ def _difference(workspace, encoders, variant, mode, precision):
     runner.load(read_weights(workspace.runs.weights(run)))
     documents, on_gpu = run.aligned(workspace.dataset("planted"), "dev")
     gaps = []
-    for first, second in zip(on_gpu, runner.predict_afresh(documents), strict=True):
+    for first, second in zip(on_gpu, TrainedSystem(runner, Use()).predict(documents), strict=True):
         gaps.append(abs(first.probability - second.probability))
         if first.scores is not None:
             gaps.append(np.abs(first.scores - second.scores).max())

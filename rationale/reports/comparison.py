@@ -12,7 +12,7 @@ from rationale.data.published import THESIS_SOURCE, published
 from rationale.evaluation import significance
 from rationale.evaluation.glossary import FAITHFULNESS_METRICS, METRICS
 from rationale.evaluation.significance import Difference
-from rationale.models.variants import VARIANTS
+from rationale.models.variants import DEFAULT_VARIANT, VARIANTS
 from rationale.reports import groups, results
 from rationale.reports.groups import Group
 from rationale.systems.wording import MODE_TITLES
@@ -52,7 +52,7 @@ def shown_at_first(offered: Sequence[Group]) -> list[Group]:
         usual = groups.for_a_default_view(own)
         frozen = [each for each in usual if each.runs[0].shipped and each.record.mode == "frozen"]
         if any(each.record.variant == USUAL_BASELINE for each in frozen):
-            shown += [g for g in frozen if g.record.variant in {*reported, groups.OUR_METHOD}]
+            shown += [g for g in frozen if g.record.variant in {*reported, DEFAULT_VARIANT}]
         else:
             shown += latest(usual) or own[-_MOST_AT_FIRST:]
     return [each for each in offered if each in shown]

@@ -24,7 +24,6 @@ from rationale.workspace.spec import Fresh, Imported
 from rationale.workspace.workspace import Workspace
 
 GREY = "#8c8c8c"
-OUR_METHOD = "evidence-rate-auto"
 _OUR_OTHER_VARIANTS = (
     *("evidence-rate", "evidence-rate-guided", "evidence-rate-imitating"),
     *("ranked", "surprise", "supervised", "soft-task", "soft-task-sana"),
@@ -261,12 +260,10 @@ def in_view(chosen: Sequence[Group]) -> list[Group]:
 
 
 def for_a_default_view(offered: Sequence[Group]) -> list[Group]:
-    """Return a dataset's groups without side experiments. Of our own variants, one stays."""
-    has_auto = any(group.record.variant == OUR_METHOD for group in offered)
-    ours = OUR_METHOD if has_auto else "evidence-rate"
+    """Return a dataset's groups without side experiments. Of our variants, only auto stays."""
 
     def is_aside(run: Run) -> bool:
-        is_spare = run.record.variant in _OUR_OTHER_VARIANTS and run.record.variant != ours
+        is_spare = run.record.variant in _OUR_OTHER_VARIANTS
         return run.shipped and (is_spare or run.section in ("curve", "trial"))
 
     return [group for group in offered if not is_aside(group.runs[0])]

@@ -21,7 +21,7 @@ from rationale.workspace.run_record import RunRecord
 from rationale.workspace.spec import Explainer, Hub, Prompted
 from rationale.workspace.workspace import Workspace
 
-OUR_METHOD = "evidence-rate"
+_TUNED_ON_DEV = "evidence-rate"
 SAMPLES = {"imdb-pos": "sample-reviews", "fce": "sample-essays"}  # whose heads score which
 # Users' runs point at the weights of the imitating runs, which were shipped under the long name.
 _SHORT_NAMES = {GUIDED.name: "guided"}
@@ -86,7 +86,7 @@ def _keeps_head(record: RunRecord) -> bool:
 
 def keeps_scores(record: RunRecord, split: str) -> bool:
     """Return whether the run ships its word scores on this split."""
-    if record.variant == OUR_METHOD and split == "dev":  # to hold documents out from its threshold
+    if record.variant == _TUNED_ON_DEV and split == "dev":  # to hold documents out
         return True
     if plan.section(record) == "trial" and record.dataset not in SAMPLES.values():
         return split == "test" and (_is_shown_trial(record) or record.dataset == "fce")

@@ -73,12 +73,6 @@ class Runner:
         """Return an example of a document that is already cut, without using any cache."""
         raise NotImplementedError
 
-    def predict_afresh(self, documents: Sequence[Document]) -> list[Prediction]:
-        examples = [
-            completed(self.fresh_example(self.cut(d)), d, None, traced=False) for d in documents
-        ]
-        return self.predict(examples)
-
     def predict(self, examples: Examples, progress: Progress = silent) -> list[Prediction]:
         """Return the predictions for the whole documents of `completed` examples."""
         settings = self.recipe.settings

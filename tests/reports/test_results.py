@@ -174,7 +174,7 @@ def test_at_first_come_the_systems_that_the_thesis_reports_and_our_method(tmp_pa
             *("Mean", "Top-k Rest-0", "Compositional", "Evidence rate, auto"),
         ]
     shown = comparison.shown_at_first(comparison.groups_of(workspace, "eraser-movies", "test"))
-    assert "evidence-rate" in {each.record.variant for each in shown}  # auto has no run there
+    assert shown and "evidence-rate" not in {each.record.variant for each in shown}
 
 
 def test_a_published_bar_stands_under_ours_in_the_panel_of_its_own_corpus(tmp_path):
