@@ -6,6 +6,7 @@ import { STATES, Scored, TARGET, flags } from "./model.js";
 
 const WORDS_PER_BLOCK = 90;
 const WORDS_PER_BLOCK_OF_LANES = 300;
+const WORDS_IN_A_NARROW_COLUMN = 200; // about as many as a large screen shows beside three runs
 const UNSHADED = 127; // no percentage
 
 /** Return the paragraphs, with long ones cut after a sentence, so that each is repainted alone.
@@ -53,6 +54,7 @@ export class Passage {
     const { view, part } = this;
     for (const { start, stop, properties } of blocksOf(part, runs.length > 0)) {
       const block = this.box.appendChild(h("p", properties));
+      if (part.columns.length > 2 && start > WORDS_IN_A_NARROW_COLUMN) block.classList.add("below");
       for (let word = start; word < stop; word++) {
         block.append(this.addCell(word, h("span", {}, part.words[word])), part.gaps[word] ? " " : "");
         if (runs.length && part.gaps[word].includes("\n")) block.append(h("i", { class: "pilcrow" }));

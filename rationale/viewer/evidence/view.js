@@ -85,6 +85,7 @@ export class EvidenceView {
     for (const panel of this.panels) panel.refresh();
     setText(this.caption, options.caption ?? "");
     this.controls.arrange();
+    if (rebuilt && !isFirst && !scrolled) this.showTopFirst();
     if (rebuilt || mode !== this.mode) this.build();
     else this.update();
     this.fit();
@@ -96,6 +97,12 @@ export class EvidenceView {
     else if (place !== undefined && (rebuilt || String(selection) !== String(this.selection))) this.scrollTo(place);
     else if (isFirst && options.opensOnEvidence) this.scrollToEvidence();
     if (this.waitingSteps.length && !this.isWaiting) for (const step of this.waitingSteps.splice(0)) this.press(step);
+  }
+
+  /** Leave the runs' columns below the fold out of the next frame, which then comes sooner. */
+  showTopFirst() {
+    this.root.classList.add("top-first");
+    requestAnimationFrame(() => setTimeout(() => this.root.classList.remove("top-first")));
   }
 
   /** Return the rule, view and selection to take on, or null if the reader's own are newer. */
