@@ -16,7 +16,7 @@ FORMATS = {".tex": "LaTeX (booktabs)", ".md": "Markdown", ".csv": "CSV"}
 # Widths are in em: the least column of a two-column paper, and the least page of a plain article.
 _COLUMN, _PAGE, _GAP, _NARROWEST_NAMES, _WIDEST_TEXT = 19.5, 32.8, 0.8, 6.5, 11.0
 _WIDEST_HEADING = 8.5
-_PAGE_LINES, _HEAD_LINES = 34, 5
+_PAGE_LINES, _HEAD_LINES, _MOST_CAPTION_LINES = 34, 5, 24
 _LONGEST_UNBROKEN = 12  # characters
 
 Item = TypeVar("Item")
@@ -94,7 +94,7 @@ def latex(table: Table) -> str:
     """Return floats that need booktabs alone, and are set at the text's size.
 
     Long texts wrap. Columns that do not fit side by side go into a further panel, and rows that do
-    not fit the page into a further float.
+    not fit the page into a further float. Notes that would fill the page follow as a paragraph.
     """
     corner, *columns = table.headings
     widths = {each: _column_width(table, each) for each in columns}
@@ -110,7 +110,10 @@ def latex(table: Table) -> str:
     narrow = taken + _column_width(table, corner) <= _COLUMN
     page, environment = (_COLUMN, "table") if narrow else (_PAGE, "table*")
     widths[corner] = page - taken
-    caption = " ".join([table.caption, *table.notes]).strip()
+    caption, overflow = " ".join([table.caption, *table.notes]).strip(), ""
+    if _width(caption) > _MOST_CAPTION_LINES * page:  # a caption cannot go on to the next page
+        subject, _, overflow = caption.partition(". ")
+        caption = f"{subject}. Its notes stand in the text."
 
     def height(row: int) -> int:
         """Return a row's lines. The caption's count towards the first."""
@@ -129,6 +132,8 @@ def latex(table: Table) -> str:
             rf"\end{{{environment}}}",
         ]
         caption = "The previous table, continued."
+    if overflow:
+        parts.append(rf"\par\noindent\textit{{Notes on the table.}} {_text(overflow)}\par")
     if escaping.beyond_pdflatex("".join(parts)):
         parts.insert(
             0, "% Needs a Unicode engine, such as lualatex, and a font with these characters."
