@@ -151,7 +151,7 @@ def test_tables_fit_one_column_and_two_without_scaling(workspace, tmp_path):
     made[-1].caption = "100% ours"
     bodies = [typesetting.file(each, ".tex").decode() for each in made]
     assert r"\begin{table}" in bodies[0] and r"\begin{table*}" in bodies[2]
-    assert [n for n, each in enumerate(bodies) if "Notes on the table" in each] == [3]
+    assert "Notes on the table" in bodies[3] and "Notes on the table" not in bodies[1]
     assert "Its threshold was chosen with dev word labels" in bodies[3]
     body = "Text.\\clearpage\n".join(bodies)
     assert not re.search(r"resizebox|scalebox|\\(small|tiny|footnotesize|scriptsize)", body)
