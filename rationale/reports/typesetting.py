@@ -133,7 +133,7 @@ def latex(table: Table) -> str:
         ]
         caption = "The previous table, continued."
     if overflow:
-        parts.append(rf"\par\noindent\textit{{Notes on the table.}} {_text(overflow)}\par")
+        parts.append(rf"{{\raggedright\textit{{Notes on the table.}} {_text(overflow)}\par}}")
     if escaping.beyond_pdflatex("".join(parts)):
         parts.insert(
             0, "% Needs a Unicode engine, such as lualatex, and a font with these characters."

@@ -47,10 +47,7 @@ def offline(home, models=()):
 
 def views(app, page, sample):
     """Open each tab of a page in turn, and check that it has no error once the caller is done."""
-    if page == "compare":
-        app.open(f"?dataset={sample}")
-    else:
-        assert app.visit(PAGES[page].title).query["dataset"] == sample
+    assert app.visit(PAGES[page].title).query["dataset"] == sample
     tabs = app.page.get_by_role("radiogroup", name="View").get_by_role("radio")
     for number in range(max(1, tabs.count())):
         if number:
@@ -71,6 +68,7 @@ def test_after_prepare_every_default_view_of_every_sample_works(tab, tmp_path, r
     with offline(tmp_path, models) as address, Workspace(tmp_path).using_caches():
         app = tab(address)
         for sample in SAMPLES:
+            app.open(f"results?dataset={sample}")  # not its default, so other pages follow it
             example = examples_for(sample)[0]
             button = app.page.get_by_role("button", name=example.query or example.text)
             for page in (each for each in PAGES if sample == SAMPLES[0] or each not in ALIKE):
