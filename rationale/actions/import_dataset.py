@@ -8,6 +8,7 @@ from rationale.analysis import shortcuts
 from rationale.data.dataset import Dataset
 from rationale.data.importers.choices import Choices
 from rationale.errors import RationaleError
+from rationale.jobs import dependents
 from rationale.models.encoders import sources
 from rationale.operations import dataset_import
 from rationale.options import option
@@ -33,6 +34,12 @@ class ImportDataset(LongAction, Choices):
     replace: bool = option(False, "Move a dataset of this name to the trash.")
     trash_marks: bool = option(False, "Replace it even with your corrections or annotations.")
     upload: str | None = option(None, hidden=True)  # the file's name, if `source` is a copy of it
+
+    def check(self, workspace: Workspace, observer: Observer) -> None:
+        if self.replace and self.name in workspace.datasets.names():
+            dataset_import.check_name(workspace, self.name, replacing=True)
+            for sentence in dependents.of_dataset(workspace, self.name):
+                observer.say(sentence)
 
     def jobs(self, workspace: Workspace) -> list["ImportDataset"]:
         if not isinstance(self.source, str | Path):

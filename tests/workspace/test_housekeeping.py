@@ -66,6 +66,15 @@ def test_a_dataset_replaced_under_its_runs_and_corrections_fools_neither(workspa
     assert run.metrics("dev")["map"] > 0
 
 
+def test_replacing_a_dataset_names_the_runs_and_jobs_that_need_it(workspace, capsys):
+    tiny.train(workspace, "random", None)
+    Queue(workspace).add(GetDataset(dataset="planted"))
+    choices = {"name": "planted", "positive": "positive", "split": "test", "replace": True}
+    rationale.import_dataset(workspace, EXAMPLES / "doccano.jsonl", **choices)
+    said = capsys.readouterr().err
+    assert "1 run can show metrics but no documents" in said and "1 unfinished job" in said
+
+
 def test_whatever_is_deleted_comes_back_whole(workspace):
     run, id = tiny.train(workspace, "random", None), workspace.notes.add(**NOTE)
     before, notes = contents(workspace), workspace.notes.all()
