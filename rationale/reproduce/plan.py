@@ -23,7 +23,7 @@ CLAIMS, MOVIES = "sample-claims", "eraser-movies"
 HELD_OUT = {"toxic-spans-mixed": reading.ROBERTA, "multiged-de": reading.MULTILINGUAL}  # encoders
 _HELD_OUT_SIZE = 1600
 _CURVE = (5, 10, 100)  # annotations, beside the default number
-# The trial of the thesis' claims, by corpus and start: twenty minutes a run at most, on one core.
+# The trial of the thesis' claims, by corpus and start: about twenty minutes a run, on one core.
 _TRIAL_EFFORT = {
     ("fce", "normal"): {"epochs": 3},
     ("fce", "default"): {"epochs": 2},

@@ -125,7 +125,7 @@ def _trial(groups: Sequence[Group]) -> str:
                 about = {"Corpus": sana.dataset_title(record.dataset), "Start": title}
                 values = {METRICS[n].title: f"{100 * metrics[n]:.1f}" for n in _TRIAL_METRICS}
                 rows.append(about | {"System": system_title(variant)} | values)
-    return table(rows, 3)
+    return table(sorted(rows, key=lambda row: row["Corpus"]), 3)
 
 
 def _time_saved() -> str:

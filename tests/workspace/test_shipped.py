@@ -14,7 +14,6 @@ from rationale.data.dataset import About
 from rationale.evaluation.curves import REVISION, Curves
 from rationale.evaluation.metrics import summarise
 from rationale.locations import SHIPPED_RUNS
-from rationale.models.encoders.reading import MINILM
 from rationale.operations import applying, storing
 from rationale.operations.text_scoring import Scorer
 from rationale.reports import groups
@@ -49,23 +48,19 @@ def test_all_open_without_a_corpus_and_their_documents_give_their_metrics(tmp_pa
             assert_gives(summarise(run.outcomes(split)), run, split)
 
 
-def test_they_are_what_reproduce_would_train_with_four_exceptions(tmp_path):
+def test_they_are_what_reproduce_would_train_with_three_exceptions(tmp_path):
     workspace = Workspace(tmp_path)
     found = [(recipe, storing.runs_of(workspace, recipe)) for recipe in plan.recipes("frozen")]
     assert all(len(runs) <= 1 for _, runs in found)
     for recipe in (recipe for recipe, runs in found if not runs):
         # 1. The plan's guided runs are not all shipped yet: at most seed 1 on the four corpora is.
         # 2. On the short reviews the plan draws 2,000 documents; the shipped runs took the first.
-        # 3. The trial of the thesis' claims has been run on FCE alone.
-        is_untried = (recipe.dataset, recipe.encoder) == ("imdb-pos", MINILM)
-        assert (
-            recipe.variant == "evidence-rate-guided" or recipe.dataset == "imdb-short" or is_untried
-        )
+        assert recipe.variant == "evidence-rate-guided" or recipe.dataset == "imdb-short"
 
     planned = {run for _, runs in found for run in runs}
     for record in (run.record for run in workspace.runs.scan().runs if run not in planned):
         if isinstance(record.spec, Trained | Random) and not record.trained_on:
-            # 4. The imitating runs stay, though the plan no longer makes them.
+            # 3. The imitating runs stay, though the plan no longer makes them.
             is_exception = record.variant == "evidence-rate-imitating" or record.scored_first
             assert is_exception or record.dataset in SAMPLES, record.id
 

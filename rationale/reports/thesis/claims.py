@@ -17,8 +17,9 @@ _LEAST_SAVING = 25.0  # the thesis' text says 30, and its Table 6.12 gives 26
 _LEAST_SANA_GAIN = 0.5  # the slides' smallest is 0.6
 _TRIAL_LIMITS = (
     "The verdict is that of the first set-up, the nearest to the thesis'. It is a small trial: six "
-    "layers, windows of 512 subwords in place of Longformer, two or three epochs, and one seed on "
-    "FCE. Values are of the test split, and no run used word labels."
+    "layers, windows of 512 subwords in place of Longformer, one seed, two or three epochs on "
+    "FCE, and one of 800 reviews on IMDB-Pos. From PyTorch's start, Weighted and Mean did not "
+    "learn to classify. Values are of the test split, and no run used word labels."
 )
 
 
