@@ -134,6 +134,7 @@ class EncoderRunner(Runner):
         return self.recipe.mode == "frozen" or bool(self.frozen_layers)
 
     def fresh_example(self, document: Document) -> Example[Any]:
+        """Return an example of a document that is already cut, without using any cache."""
         return self.example(document, self._encode([document])[0] if self.needs_features else None)
 
     def gated(self, document: Document, towards_padding: bool) -> Gated:

@@ -69,10 +69,6 @@ class Runner:
         """Return examples of documents that are already cut to `max_words`."""
         raise NotImplementedError
 
-    def fresh_example(self, document: Document) -> Example[Any]:
-        """Return an example of a document that is already cut, without using any cache."""
-        raise NotImplementedError
-
     def predict(self, examples: Examples, progress: Progress = silent) -> list[Prediction]:
         """Return the predictions for the whole documents of `completed` examples."""
         settings = self.recipe.settings

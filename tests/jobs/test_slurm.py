@@ -44,10 +44,8 @@ def controller(monkeypatch):
 
 
 def test_the_app_asks_slurm_for_resources_but_never_for_a_command(
-    workspace, controller, monkeypatch
+    workspace, controller, no_other_process, monkeypatch
 ):
-    monkeypatch.setattr("rationale.ui.runs.form.show_estimate", lambda estimate: None)
-    monkeypatch.setattr(Queue, "wake", lambda self: None)
     monkeypatch.setattr(slurm, "is_here", lambda: True)
     app = open_page("train?dataset=planted&set.on=slurm")
     (toggle,) = (each for each in app.toggle if each.label == "Run it on Slurm")

@@ -142,7 +142,6 @@ def test_tables_fit_one_column_and_two_without_scaling(workspace, tmp_path):
     ]
     made = [*map(paper.table, papers), runtime.table()]
     of_fce, of_sst2 = (comparison.groups_of(workspace, name, "test") for name in ("fce", "sst2"))
-    of_fce = [each for each in of_fce if each.record.mode == "frozen"]  # as many as a page holds
     made += [
         tables.of_metrics(results.measure(of_fce, "test")),
         costs.table(of_fce),
